@@ -1,0 +1,1 @@
+"""The clock, the models that share it, and randomness."""

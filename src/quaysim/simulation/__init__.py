@@ -1,0 +1,1 @@
+"""The simulator, scenarios and results: where the parts are put together."""

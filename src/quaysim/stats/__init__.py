@@ -1,0 +1,1 @@
+"""Meters that record a run, and the figures that they give as plain data."""

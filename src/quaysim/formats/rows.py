@@ -1,0 +1,49 @@
+"""Column names that forgive letter case and spacing, and rows that are looked up by them."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from quaysim.kernel.errors import UnknownNameError, listing, suggest
+
+
+def fold(name: str) -> str:
+    """What 'Arrival Time', 'arrival_time' and 'ARRIVAL-TIME' have in common."""
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+@lru_cache(maxsize=1024)
+def _match(name: object, columns: tuple[object, ...]) -> str | None:
+    if not isinstance(name, str):
+        return None
+    if name in columns:
+        return name
+    alike = [column for column in columns if isinstance(column, str) and fold(column) == fold(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def find_column(name: object, columns: Iterable[str], owner: str) -> str:
+    """The column that `name` stands for. `owner` opens the message when there is none."""
+    known = tuple(columns)
+    if (column := _match(name, known)) is not None:
+        return column
+    hint = suggest(name, known)
+    if listing(known) not in hint:
+        hint += f" The columns are {listing(known)}."
+    raise UnknownNameError(f"{owner} has no column {name!r}. {hint}")
+
+
+class Row(dict[str, Any]):
+    """A dict in which `row["departure"]` also finds the key 'Departure'."""
+
+    __slots__ = ()
+
+    def __missing__(self, name: str) -> Any:
+        return self[_match(name, tuple(self)) or find_column(name, map(str, self), "The row")]
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or _match(name, tuple(self)) is not None
+
+    def get(self, name: str, default: Any = None, /) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401 (this is get)

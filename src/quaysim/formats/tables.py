@@ -1,0 +1,220 @@
+"""Finds the table in a CSV, Excel or Parquet file, and remembers where each row came from."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from quaysim.formats.rows import fold
+from quaysim.kernel.errors import InputError, listing, suggest
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+_SEPARATORS = ",;\t|"
+_ROWS_SEARCHED_FOR_HEADER = 50
+_ROWS_PER_BATCH = 500
+_MOST_CELLS_CITED = 5
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells under their column names: text, unless the file stores their type."""
+
+    source: str
+    cells: pl.DataFrame
+    lines: pl.Series
+    line_word: str = "row"
+    # False where the file gives reason to think that 1.234 may be over a thousand.
+    point_is_decimal: bool = True
+
+    def where(self, keep: pl.Series) -> Table:
+        """The rows that `keep` marks."""
+        return replace(self, cells=self.cells.filter(keep), lines=self.lines.filter(keep))
+
+    def error(self, column: str, marked: pl.Series, problem: str, fix: str) -> InputError:
+        """An error that cites the marked cells of a column by line and value."""
+        cited = self.where(marked)
+        cells = zip(cited.lines.head(_MOST_CELLS_CITED), cited.cells[column], strict=False)
+        places = ", ".join(
+            f"{self.line_word} {n} ({'empty' if cell is None else repr(str(cell))})" for n, cell in cells
+        )
+        if (hidden := len(cited.lines) - _MOST_CELLS_CITED) > 0:
+            places += f" and {hidden:,} more"
+        return InputError(f"{self.source}: column {column!r} {problem}: {places}. {fix}")
+
+
+def read_table(path: Path, key: str, *, separator: str | None, encoding: str, sheet: str | None) -> Table:
+    """The table whose header has the column `key`, with cells trimmed and without empty rows."""
+    import polars as pl
+
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the path of a CSV, Excel or Parquet file.")
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot open {path.absolute()}: {error.strerror}.") from None
+    if not content.strip():
+        raise InputError(f"{path} is empty.")
+    if path.suffix.lower() in _WORKBOOKS:
+        table = _read_workbook(str(path), content, key, sheet)
+    elif path.suffix.lower() in {".parquet", ".pq"}:
+        table = _read_parquet(str(path), content)
+    else:
+        table = _read_csv(str(path), _decode(path, content, encoding), key, separator)
+    cells = table.cells.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+    filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+    if not filled.any():
+        raise InputError(f"{table.source} has a header but no rows.")
+    return replace(table, cells=cells).where(filled)
+
+
+def _header_score(row: Sequence[str | None], key: str) -> tuple[bool, int]:
+    """Ranks candidates for the header: it has the key, no dates, and more words than a title."""
+    cells = [cell.strip() for cell in row if cell and cell.strip()]
+    if any(re.fullmatch(r"\d+[-/.]\w+[-/.]\d+[\dTZ :.+-]*", cell) for cell in cells):
+        return False, 0
+    return fold(key) in map(fold, cells), sum(not cell[0].isdigit() for cell in cells)
+
+
+def _find_header(rows: Sequence[Sequence[str | None]], key: str) -> tuple[tuple[bool, int], int]:
+    """The best score among the rows, and the index of the first row that has it."""
+    scores = [_header_score(row, key) for row in rows] or [(False, 0)]
+    return max(scores), scores.index(max(scores))
+
+
+def _with_header(source: str, header: Sequence[str | None], body: pl.DataFrame) -> pl.DataFrame:
+    columns = {}
+    for number, (title, cells) in enumerate(zip(header, body, strict=True), start=1):
+        name = " ".join((title or "").split())
+        if name in columns:
+            raise InputError(f"{source} has two columns named {name!r}. Rename one of them.")
+        if name or (cells.cast(str).str.strip_chars() != "").any():
+            columns[name or f"column_{number}"] = cells
+    if not columns:
+        raise InputError(f"{source} is empty.")
+    return type(body)(columns)
+
+
+def _decode(path: Path, content: bytes, encoding: str) -> str:
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
+        raise InputError(
+            f"{path} cannot be read as {encoding} text ({error}). Name its encoding, "
+            "such as encoding='cp1252' or encoding='utf-16', or save it as UTF-8."
+        ) from None
+
+
+def _read_csv(source: str, text: str, key: str, separator: str | None) -> Table:
+    import polars as pl
+
+    if separator is not None and len(separator) != 1:
+        raise InputError(f"separator= must be one character, not {separator!r}.")
+    stream = io.StringIO(text, newline="")
+    top = list(islice(stream, _ROWS_SEARCHED_FOR_HEADER))
+    # Line by line, so that a stray quote in a title cannot swallow the header.
+    headers = {
+        mark: _find_header(
+            [next(csv.reader([line[:10_000]], delimiter=mark, skipinitialspace=True)) for line in top], key
+        )
+        for mark in separator or _SEPARATORS
+    }
+    separator = max(headers, key=lambda mark: headers[mark][0])
+    title_lines = headers[separator][1]
+    stream.seek(sum(map(len, top[:title_lines])))
+    lines: list[int] = []
+    records = _records(source, stream, separator, title_lines, lines)
+    header = next(records, [])
+    schema = dict.fromkeys(map(str, range(len(header))), pl.String)
+    batches = [pl.DataFrame(schema=schema)]
+    while batch := list(islice(records, _ROWS_PER_BATCH)):
+        batches.append(pl.DataFrame(list(zip(*batch, strict=True)), schema=schema, orient="col"))
+    cells = _with_header(source, header, pl.concat(batches, rechunk=True))
+    has_decimal_commas = any(column.str.contains(r"^\s*-?[\d.]+,(\d{1,2}|\d{4,})\s*$").any() for column in cells)
+    return Table(
+        source, cells, pl.Series(lines[1:], dtype=pl.Int64), "line", separator == "," and not has_decimal_commas
+    )
+
+
+def _records(source: str, stream: io.StringIO, separator: str, skipped: int, lines: list[int]) -> Iterator[list[str]]:
+    """Records as wide as the first. The line on which each starts is added to `lines`."""
+    # Polars is quicker, but gives no line numbers and refuses a cell such as 40" reefer.
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
+    line, width = skipped + 1, 0
+    try:
+        for record in reader:
+            if len(record) != width:
+                width = width or len(record)
+                if "".join(record[width:]).strip():
+                    raise InputError(
+                        f"{source}: line {line} has {len(record)} cells, but the header on line {lines[0]} has "
+                        f"{width}. Put quotes around cells that hold {separator!r}, or pass the right separator=."
+                    )
+                record = (record + [""] * width)[:width]
+            lines.append(line)
+            yield record
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{source}: the row on line {line} is not valid CSV ({error}). Check its quotes.") from None
+
+
+def _read_workbook(source: str, content: bytes, key: str, sheet: str | None) -> Table:
+    import fastexcel
+    import polars as pl
+
+    try:
+        book = fastexcel.read_excel(content)
+        if sheet is not None and sheet not in book.sheet_names:
+            raise InputError(f"{source} has no sheet {sheet!r}. {suggest(sheet, book.sheet_names)}")
+        grids = {
+            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            for name in (book.sheet_names if sheet is None else [sheet])
+        }
+        headers = {name: _find_header(grid.head(_ROWS_SEARCHED_FOR_HEADER).rows(), key) for name, grid in grids.items()}
+        if len(with_key := [name for name, ((has_key, _), _) in headers.items() if has_key]) > 1:
+            raise InputError(f"{source} has a column {key!r} on the sheets {listing(with_key)}. Choose with sheet=.")
+        sheet = max(headers, key=lambda name: headers[name][0])
+        grid, first = grids[sheet], headers[sheet][1] + 1
+        if grid.is_empty():
+            raise InputError(f"{source}, sheet {sheet!r} is empty.")
+        stored = book.load_sheet(sheet, header_row=None, skip_rows=first, schema_sample_rows=None).to_polars()
+    except fastexcel.FastExcelError as error:
+        raise InputError(f"{source} cannot be read as a workbook: {str(error).splitlines()[0]}") from None
+    # A workbook stores a bare time of day on its day zero, and every number as a float.
+    body = grid.slice(first).with_columns(pl.all().str.strip_prefix("1899-12-31 "))
+    for numbers in stored.select(pl.col(pl.Float64)):
+        whole = numbers.cast(pl.Int64, strict=False)
+        body = body.with_columns(whole if whole.eq_missing(numbers).all() else numbers)
+    source = f"{source}, sheet {sheet!r}"
+    return Table(source, _with_header(source, grid.row(first - 1), body), _count_from(first + 1, body))
+
+
+def _read_parquet(source: str, content: bytes) -> Table:
+    import polars as pl
+    import polars.selectors as cs
+
+    try:
+        cells = pl.read_parquet(content)
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"{source} cannot be read as Parquet: {error}") from None
+    cells = cells.with_columns(
+        (cs.categorical() | cs.enum()).cast(pl.String),
+        (cs.float() | cs.decimal()).cast(pl.Float64).fill_nan(None),
+        cs.date().cast(pl.Datetime("us")),
+        cs.datetime().dt.cast_time_unit("us"),
+    )
+    return Table(source, cells, _count_from(1, cells))
+
+
+def _count_from(first: int, cells: pl.DataFrame) -> pl.Series:
+    import polars as pl
+
+    return pl.int_range(first, first + cells.height, eager=True)

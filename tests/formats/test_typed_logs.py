@@ -73,6 +73,14 @@ def test_a_mistyped_cell_is_cited_by_its_row_in_the_sheet(tmp_path):
         read_log(workbook(tmp_path / "calls.xlsx", Calls=rows))
 
 
+def test_the_decimal_mark_applies_only_to_numbers_typed_as_text(tmp_path):
+    rows = [["arrival", "draft", "teu"], [1, 9.125, "1.200"], [2, "8,5", "800"]]
+    log = read_log(workbook(tmp_path / "calls.xlsx", Calls=rows), decimal=",")
+    assert [(row["draft"], row["teu"]) for row in log] == [(9.125, 1200), (8.5, 800)]
+    with pytest.raises(InputError, match=r"'teu'.*decimal="):
+        read_log(tmp_path / "calls.xlsx", text="draft")
+
+
 def test_two_sheets_of_calls_need_a_choice(tmp_path):
     path = workbook(tmp_path / "calls.xlsx", March=[["arrival"], [1]], April=[["arrival"], [2.5]])
     with pytest.raises(InputError, match=r"'March', 'April'.*sheet="):

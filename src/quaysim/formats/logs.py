@@ -98,7 +98,9 @@ def read_log(
         raise InputError(f"decimal= must be '.' or ',', not {decimal!r}.")
     if day_first not in (None, True, False):
         raise InputError(f"day_first= must be True or False, not {day_first!r}.")
-    table = read_table(Path(path).expanduser(), time, separator=separator, encoding=encoding, sheet=sheet)
+    table = read_table(
+        Path(path).expanduser(), time, separator=separator, encoding=encoding, sheet=sheet, decimal=decimal
+    )
     names = table.cells.columns
     time = find_column(time, names, table.source)
     text = {find_column(name, names, table.source) for name in _as_list(text)}

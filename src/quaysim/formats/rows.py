@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 from quaysim.kernel.errors import UnknownNameError, listing, suggest
 
 
 def fold(name: str) -> str:
     """What 'Arrival Time', 'arrival_time' and 'ARRIVAL-TIME' have in common."""
-    return re.sub(r"[\s_-]+", "", name).casefold()
+    return re.sub(r"[\s_-]+", "", normalize("NFC", name)).casefold()
 
 
 @lru_cache(maxsize=1024)

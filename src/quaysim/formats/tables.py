@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _SEPARATORS = ",;\t|"
+_DECIMAL_COMMA = r"^-?[0-9.]+,([0-9]{1,2}|[0-9]{4,})$"
 _ROWS_SEARCHED_FOR_HEADER = 50
 _ROWS_PER_BATCH = 500
 _MOST_CELLS_CITED = 5
@@ -51,7 +52,9 @@ class Table:
         return InputError(f"{self.source}: column {column!r} {problem}: {places}. {fix}")
 
 
-def read_table(path: Path, key: str, *, separator: str | None, encoding: str, sheet: str | None) -> Table:
+def read_table(
+    path: Path, key: str, *, separator: str | None, encoding: str, sheet: str | None, decimal: str | None
+) -> Table:
     """The table whose header has the column `key`, with cells trimmed and without empty rows."""
     import polars as pl
 
@@ -64,16 +67,19 @@ def read_table(path: Path, key: str, *, separator: str | None, encoding: str, sh
     if not content.strip():
         raise InputError(f"{path} is empty.")
     if path.suffix.lower() in _WORKBOOKS:
-        table = _read_workbook(str(path), content, key, sheet)
+        table = _read_workbook(str(path), content, key, sheet, decimal or ".")
     elif path.suffix.lower() in {".parquet", ".pq"}:
         table = _read_parquet(str(path), content)
     else:
         table = _read_csv(str(path), _decode(path, content, encoding), key, separator)
-    cells = table.cells.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+    cells = table.cells.with_columns(
+        pl.col(pl.String).str.normalize("NFC").str.strip_chars().replace("", None), pl.col(pl.Float64).fill_nan(None)
+    )
     filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
     if not filled.any():
         raise InputError(f"{table.source} has a header but no rows.")
-    return replace(table, cells=cells).where(filled)
+    has_commas = any(column.str.contains(_DECIMAL_COMMA).any() for column in cells.select(pl.col(pl.String)))
+    return replace(table, cells=cells, point_is_decimal=table.point_is_decimal and not has_commas).where(filled)
 
 
 def _header_score(row: Sequence[str | None], key: str) -> tuple[bool, int]:
@@ -138,10 +144,7 @@ def _read_csv(source: str, text: str, key: str, separator: str | None) -> Table:
     while batch := list(islice(records, _ROWS_PER_BATCH)):
         batches.append(pl.DataFrame(list(zip(*batch, strict=True)), schema=schema, orient="col"))
     cells = _with_header(source, header, pl.concat(batches, rechunk=True))
-    has_decimal_commas = any(column.str.contains(r"^\s*-?[\d.]+,(\d{1,2}|\d{4,})\s*$").any() for column in cells)
-    return Table(
-        source, cells, pl.Series(lines[1:], dtype=pl.Int64), "line", separator == "," and not has_decimal_commas
-    )
+    return Table(source, cells, pl.Series(lines[1:], dtype=pl.Int64), "line", point_is_decimal=separator == ",")
 
 
 def _records(source: str, stream: io.StringIO, separator: str, skipped: int, lines: list[int]) -> Iterator[list[str]]:
@@ -166,7 +169,7 @@ def _records(source: str, stream: io.StringIO, separator: str, skipped: int, lin
         raise InputError(f"{source}: the row on line {line} is not valid CSV ({error}). Check its quotes.") from None
 
 
-def _read_workbook(source: str, content: bytes, key: str, sheet: str | None) -> Table:
+def _read_workbook(source: str, content: bytes, key: str, sheet: str | None, decimal: str) -> Table:
     import fastexcel
     import polars as pl
 
@@ -186,10 +189,15 @@ def _read_workbook(source: str, content: bytes, key: str, sheet: str | None) -> 
         if grid.is_empty():
             raise InputError(f"{source}, sheet {sheet!r} is empty.")
         stored = book.load_sheet(sheet, header_row=None, skip_rows=first, schema_sample_rows=None).to_polars()
+        # Numbers convert to booleans and text does not, which tells them apart in a column of both.
+        numeric = book.load_sheet(sheet, header_row=None, skip_rows=first, dtypes="boolean").to_polars()
     except fastexcel.FastExcelError as error:
         raise InputError(f"{source} cannot be read as a workbook: {str(error).splitlines()[0]}") from None
     # A workbook stores a bare time of day on its day zero, and every number as a float.
     body = grid.slice(first).with_columns(pl.all().str.strip_prefix("1899-12-31 "))
+    for flags in numeric:
+        cells = pl.col(flags.name)
+        body = body.with_columns(pl.when(flags).then(cells.str.replace(".", decimal, literal=True)).otherwise(cells))
     for numbers in stored.select(pl.col(pl.Float64)):
         whole = numbers.cast(pl.Int64, strict=False)
         body = body.with_columns(whole if whole.eq_missing(numbers).all() else numbers)
@@ -207,7 +215,7 @@ def _read_parquet(source: str, content: bytes) -> Table:
         raise InputError(f"{source} cannot be read as Parquet: {error}") from None
     cells = cells.with_columns(
         (cs.categorical() | cs.enum()).cast(pl.String),
-        (cs.float() | cs.decimal()).cast(pl.Float64).fill_nan(None),
+        (cs.float() | cs.decimal()).cast(pl.Float64),
         cs.date().cast(pl.Datetime("us")),
         cs.datetime().dt.cast_time_unit("us"),
     )

@@ -1,6 +1,7 @@
 """The errors that quaysim raises. Each message names the place and the fix."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 _MOST_NAMES_LISTED = 12
@@ -51,3 +52,12 @@ def listing(names: Iterable[str]) -> str:
     quoted = [repr(name) for name in names]
     hidden = len(quoted) - _MOST_NAMES_LISTED
     return ", ".join(quoted[:_MOST_NAMES_LISTED]) + (f" and {hidden:,} more" if hidden > 0 else "")
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put `place` before the message of a `ModelError` raised by code that does not know where it is."""
+    try:
+        yield
+    except ModelError as error:
+        raise ModelError(f"{place}: {error}") from None

@@ -1,0 +1,48 @@
+"""Checks on the plain arguments that users pass."""
+
+import math
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+from quaysim.kernel.errors import ModelError, suggest
+
+# The engine counts in 64 bits, which wrap round silently.
+LARGEST_COUNT = 2**60
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def whole_number(name: str, value: Any, least: int = 0, most: int = LARGEST_COUNT) -> int:
+    """`value` as an int. A float such as 1e6 will do."""
+    if not (is_number(value) and least <= value < math.inf and value == int(value)):
+        raise ModelError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    if value > most:
+        raise ModelError(f"{name} can be at most {most:,}, not {value!r}.")
+    return int(value)
+
+
+def limit_or_none(name: str, value: Any, least: int = 0) -> int | None:
+    """A whole number, or None for no limit, which may also be given as infinity."""
+    return None if value is None or value == math.inf else whole_number(name, value, least)
+
+
+def check_weights(name: str, weights: Iterable[Any]) -> list[float]:
+    """Finite weights, none below zero and at least one above."""
+    listed = list(weights) if isinstance(weights, Iterable) else [None]
+    if not all(is_number(weight) and 0 <= weight < math.inf for weight in listed) or not any(listed):
+        raise ModelError(f"{name} must be numbers of at least zero, and not all zero, but they are {weights!r}.")
+    return [float(weight) for weight in listed]
+
+
+def check_function(name: str, value: object) -> None:
+    if not callable(value):
+        raise ModelError(f"{name} must be a function, not {value!r}.")
+
+
+def check_option(name: str, value: object, options: Iterable[str]) -> None:
+    known = list(options)
+    if value not in known:
+        raise ModelError(f"{name} cannot be {value!r}. {suggest(value, known)}")

@@ -1,0 +1,172 @@
+"""The one clock that all models share."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from quaysim.kernel.calendar import ARRIVAL, CALLBACK, TICK, Calendar, Callbacks
+from quaysim.kernel.checks import check_function
+from quaysim.kernel.errors import ModelError, RunError, located
+from quaysim.kernel.events import Events
+from quaysim.kernel.interrupts import interrupts_between_events
+from quaysim.kernel.model import Model
+from quaysim.kernel.timescale import Timescale
+from quaysim.kernel.units import END_OF_TIME, MICROSECOND, Duration, Moment, as_date
+
+# Compiled code sees no signals and lets no other thread run, so a run is cut into slices of this many events.
+_SLICE = 20_000
+
+
+@dataclass(frozen=True)
+class Started:
+    """The clock has begun a run or a step."""
+
+    time: float
+
+
+@dataclass(frozen=True)
+class Stopped:
+    """The clock has ended a run or a step, also if an error ended it."""
+
+    time: float
+
+
+class TimeModel(Model):
+    """The clock and its calendar of events. It counts whole microseconds, and reports in `time_unit`.
+
+    Associated type: none. Provides: `TimeModel`. Needs: nothing.
+    """
+
+    def __init__(
+        self, time_unit: str | None = None, tick: Duration | None = None, start: date | str | None = None
+    ) -> None:
+        self.provides = (TimeModel,)
+        with located("time_unit"):
+            self.scale = Timescale("s" if time_unit is None else time_unit)
+        with located("tick"):
+            self.tick_micros = self.scale.duration("1s" if tick is None else tick)
+            if self.tick_micros == 0:
+                raise ModelError("it must last at least a microsecond.")
+        with located("start"):
+            self._given_start = None if start is None else as_date(start)
+            if start is not None and self._given_start is None:
+                raise ModelError(f'{start!r} is not a date. Give a datetime, or text such as "2021-03-01 06:00".')
+        self.calendar = Calendar(self.scale)
+        self.events: Events[Started | Stopped] = Events()
+        self.is_running = False
+        # Why a run with no `until` would never end, if any model knows.
+        self.endless: str | None = None
+        # Called now and then between events, and with True at the end of a run.
+        self.checks: list[Callable[[bool], None]] = []
+        self._callbacks = Callbacks(self.calendar)
+        self.calendar.add(self._callbacks)
+        self._awaiting_start: list[tuple[Moment, Callable[[], object]]] | None = []
+        self._stopping = False
+        self.propose_start(None)
+
+    @property
+    def time_unit(self) -> str:
+        """The unit of bare numbers, and of the times that users read."""
+        return self.scale.symbol
+
+    @property
+    def now(self) -> float:
+        """The current time, in `time_unit`."""
+        return self.scale.number(self.calendar.now)
+
+    @property
+    def date(self) -> datetime:
+        """The current time as a date."""
+        try:
+            return self.scale.start + int(self.calendar.now) * MICROSECOND
+        except OverflowError:
+            raise RunError("The clock is past the year 9999, which has no dates. Use `now` instead.") from None
+
+    def at(self, time: Moment, function: Callable[[], object]) -> None:
+        """Call `function()` at a time or a date."""
+        check_function("What at() calls", function)
+        with located("at()"):
+            if self._awaiting_start is not None:
+                # A log that is added later may still move time 0, so dates cannot be placed yet.
+                self._awaiting_start.append((as_date(time) or int(self.scale.duration(time)) * MICROSECOND, function))
+            else:
+                self._callbacks.call_at(self._not_past(time), CALLBACK, function)
+
+    def after(self, delay: Duration, function: Callable[[], object], priority: int = CALLBACK) -> None:
+        """Call `function()` once `delay` has passed."""
+        if self._awaiting_start is not None:
+            with located("after()"):
+                self.scale.duration(delay)
+            self.at(delay, function)
+            return
+        check_function("What after() calls", function)
+        try:
+            micros = self.scale.duration(delay)
+        except ModelError as error:
+            raise ModelError(f"after(): {error}") from None
+        self._callbacks.call_at(self.calendar.now + micros, priority, function)
+
+    def propose_start(self, first_date: datetime | None) -> None:
+        """Tie time 0 to this date, unless a start was given."""
+        self.scale.start = self._given_start or first_date or self.scale.start
+
+    def start(self) -> None:
+        awaiting, self._awaiting_start = self._awaiting_start or [], None
+        for time, function in awaiting:
+            self.at(time, function)
+
+    def run(self, until: Moment | None = None) -> None:
+        """Handle every event up to and including `until`, or until there are none."""
+        if until is None and self.endless:
+            raise ModelError(f'This run would never end: {self.endless}. Give until=, such as until="30d".')
+        is_open_ended = until is None or until == math.inf
+        with located("until"):
+            end = END_OF_TIME if until is None or is_open_ended else self._not_past(until)
+        with self._running(), interrupts_between_events(self.stop):
+            while not self._stopping and not self.calendar.run(end, ARRIVAL, _SLICE):
+                self._check(final=False)
+            self._check(final=True)
+            if self._stopping:
+                return
+            if not is_open_ended:
+                self.calendar.now = end
+            elif not self.calendar.is_empty():
+                raise RunError("The run has reached the end of the clock's range of 18,000 years. Give until=.")
+
+    def step(self) -> bool:
+        """Handle the next event. False if there was none."""
+        with self._running():
+            was_idle = self.calendar.run(END_OF_TIME, TICK, 1)
+            self._check(final=was_idle)
+        return not was_idle
+
+    def stop(self) -> None:
+        """End the current run once the current event is over."""
+        self._stopping = True
+        self.calendar.budget = 0
+
+    def _check(self, final: bool) -> None:
+        for check in self.checks:
+            check(final)
+
+    def _not_past(self, time: Moment) -> int:
+        micros = self.scale.moment(time)
+        if micros < self.calendar.now:
+            raise ModelError(f"{time!r} has passed: it is now {self.scale.describe(self.calendar.now)}.")
+        return micros
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        if self.is_running:
+            raise RunError("The clock is running already. Code that it calls cannot call run() or step().")
+        if self.calendar.broken:
+            raise RunError("An earlier error cut an event short, so this run cannot go on. Build a new simulator.")
+        self.is_running, self._stopping = True, False
+        try:
+            self.events.emit(Started(self.now))
+            yield
+        finally:
+            self.is_running = False
+            self.events.emit(Stopped(self.now))

@@ -1,0 +1,165 @@
+"""The distributions that models use. Sizes may be plain numbers or durations such as "6 min"."""
+
+import math
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.random import Generator
+
+from quaysim.kernel.checks import check_weights, whole_number
+from quaysim.kernel.distribution import Discrete, Distribution, Family, Parametric
+from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.units import Duration, as_quantity
+
+T = TypeVar("T")
+
+# Redrawing until a value is in bounds would take too long below this chance.
+_LEAST_CHANCE_IN_BOUNDS = 1e-4
+
+
+def exponential(mean: Duration) -> Distribution[Any]:
+    """Memoryless times. As the gaps between arrivals, they make a Poisson process."""
+    return Parametric(_EXPONENTIAL, (_size("exponential", "mean", mean),))
+
+
+def erlang(mean: Duration, k: int) -> Distribution[Any]:
+    """The sum of `k` equal exponential phases, with `mean` as the mean of the whole."""
+    with located("erlang"):
+        phases = whole_number("k", k, least=1)
+    return Parametric(_ERLANG, (_size("erlang", "mean", mean),), (phases,))
+
+
+def gamma(mean: Duration, std: Duration) -> Distribution[Any]:
+    """A gamma distribution with this mean and standard deviation."""
+    return Parametric(_GAMMA, (_size("gamma", "mean", mean), _size("gamma", "std", std)))
+
+
+def lognormal(mean: Duration, std: Duration) -> Distribution[Any]:
+    """A lognormal distribution. The mean and standard deviation are those of the values, not of their logarithms."""
+    return Parametric(_LOGNORMAL, (_size("lognormal", "mean", mean), _size("lognormal", "std", std)))
+
+
+def normal(
+    mean: Duration = 0.0, std: Duration = 1.0, low: Duration | None = None, high: Duration | None = None
+) -> Distribution[Any]:
+    """A normal distribution. Values outside [low, high) are drawn again, which moves the mean."""
+    sizes = (
+        _signed("normal", "mean", mean),
+        _size("normal", "std", std),
+        -math.inf if low is None or low == -math.inf else _signed("normal", "low", low),
+        math.inf if high is None or high == math.inf else _signed("normal", "high", high),
+    )
+    return Parametric(_NORMAL, sizes)
+
+
+def uniform(low: Duration, high: Duration) -> Distribution[Any]:
+    """Any value in [low, high), all equally likely."""
+    return Parametric(_UNIFORM, (_signed("uniform", "low", low), _signed("uniform", "high", high)))
+
+
+def triangular(low: Duration, mode: Duration, high: Duration) -> Distribution[Any]:
+    """For an estimate of the least, the most likely and the greatest value."""
+    given = {"low": low, "mode": mode, "high": high}
+    return Parametric(_TRIANGULAR, tuple(_signed("triangular", name, value) for name, value in given.items()))
+
+
+def weibull(shape: float, scale: Duration) -> Distribution[Any]:
+    """A Weibull distribution, whose mean is scale * gamma(1 + 1 / shape)."""
+    exponent = _size("weibull", "shape", shape)
+    if isinstance(exponent, timedelta) or exponent == 0:
+        raise ModelError(f"weibull: shape must be a plain number above zero, not {shape!r}.")
+    return Parametric(_WEIBULL, (_size("weibull", "scale", scale),), (exponent,))
+
+
+def empirical(values: Iterable[T]) -> Distribution[T]:
+    """One of the observed `values`, all equally likely."""
+    if isinstance(values, str) or not isinstance(values, Iterable) or not (observed := list(values)):
+        raise ModelError(f"empirical needs a list of at least one value, not {values!r}.")
+    return Discrete(observed)
+
+
+def choice(weights: Mapping[T, float]) -> Distribution[T]:
+    """One of the keys, with a chance in proportion to its weight: `choice({"import": 3, "export": 1})`."""
+    if not isinstance(weights, Mapping):
+        raise ModelError('choice needs a weight for each value, as in {"import": 3, "export": 1}.')
+    with located("choice"):
+        return Discrete(list(weights), check_weights("the weights", weights.values()))
+
+
+def _signed(family: str, name: str, value: Duration) -> float | timedelta:
+    if type(value) is not float and type(value) is not int:
+        with located(f"{family}, {name}"):
+            value = as_quantity(value)
+        if isinstance(value, timedelta):
+            return value
+    if not -1e300 < value < 1e300:
+        raise ModelError(f"{family}: {name} must be a finite number, not {value!r}.")
+    return float(value)
+
+
+def _size(family: str, name: str, value: Duration) -> float | timedelta:
+    if type(value) is float and 0.0 <= value < 1e300:  # a function of the item may come here for every item
+        return value
+    size = _signed(family, name, value)
+    if (size.total_seconds() if isinstance(size, timedelta) else size) < 0:
+        raise ModelError(f"{family}: {name} cannot be negative, but it is {value!r}.")
+    return size
+
+
+def _constant(size: int | None, value: float) -> Any:
+    return value if size is None else np.full(size, value)
+
+
+def _draw_gamma(rng: Generator, size: int | None, mean: float, std: float) -> Any:
+    return rng.gamma((mean / std) ** 2, std * std / mean, size) if std else _constant(size, mean)
+
+
+def _draw_lognormal(rng: Generator, size: int | None, mean: float, std: float) -> Any:
+    variance = math.log1p((std / mean) ** 2)
+    return rng.lognormal(math.log(mean) - variance / 2, math.sqrt(variance), size)
+
+
+def _draw_normal(rng: Generator, size: int | None, mean: float, std: float, low: float, high: float) -> Any:
+    if size is None:
+        while not low <= (value := rng.normal(mean, std)) < high:
+            pass
+        return value
+    kept = np.empty(0)
+    while len(kept) < size:
+        drawn = rng.normal(mean, std, size)
+        kept = np.concatenate([kept, drawn[(low <= drawn) & (drawn < high)]])
+    return kept[:size]
+
+
+def _draw_triangular(rng: Generator, size: int | None, low: float, mode: float, high: float) -> Any:
+    return rng.triangular(low, mode, high, size) if low < high else _constant(size, low)
+
+
+def _check_mean(mean: float, std: float) -> str | None:
+    return None if mean > 0 else "the mean must be above zero."
+
+
+def _check_order(*sizes: float) -> str | None:
+    return None if list(sizes) == sorted(sizes) else "the values must be in rising order."
+
+
+def _check_normal(mean: float, std: float, low: float, high: float) -> str | None:
+    if std == 0:
+        chance = float(low <= mean < high)
+    else:
+        chance = (math.erf((high - mean) / std / math.sqrt(2)) - math.erf((low - mean) / std / math.sqrt(2))) / 2
+    return None if chance >= _LEAST_CHANCE_IN_BOUNDS else "hardly any values lie between low and high. Widen them."
+
+
+_EXPONENTIAL = Family("exponential", ("mean",), lambda rng, size, mean: rng.standard_exponential(size) * mean)
+_ERLANG = Family("erlang", ("mean", "k"), lambda rng, size, mean, k: rng.gamma(k, mean / k, size))
+_GAMMA = Family("gamma", ("mean", "std"), _draw_gamma, _check_mean)
+_LOGNORMAL = Family("lognormal", ("mean", "std"), _draw_lognormal, _check_mean)
+_NORMAL = Family("normal", ("mean", "std", "low", "high"), _draw_normal, _check_normal)
+_UNIFORM = Family(
+    "uniform", ("low", "high"), lambda rng, size, low, high: low + (high - low) * rng.random(size), _check_order
+)
+_TRIANGULAR = Family("triangular", ("low", "mode", "high"), _draw_triangular, _check_order)
+_WEIBULL = Family("weibull", ("scale", "shape"), lambda rng, size, scale, shape: rng.weibull(shape, size) * scale)

@@ -1,0 +1,129 @@
+"""A simulator's set of models, and the entities registered with them."""
+
+from graphlib import CycleError, TopologicalSorter
+from typing import TypeVar, cast
+
+from quaysim.kernel.errors import ModelError, listing
+from quaysim.kernel.model import Model, Services, is_kind
+
+M = TypeVar("M")
+
+
+class Registry:
+    def __init__(self) -> None:
+        self.models: list[Model] = []
+        self.is_fixed = False
+        self._providers: dict[type, Model] = {}
+        # By identity, as entities may be equal or unhashable. Holding the entity keeps its id from being reused.
+        self._entities: dict[int, tuple[object, list[Model]]] = {}
+
+    def add(self, model: Model) -> None:
+        """Add a model and its children, or nothing."""
+        if not isinstance(model, Model):
+            fix = f"Did you mean {model.__name__}()?" if isinstance(model, type) else "Entities go to register()."
+            raise ModelError(f"add_model takes a model, not {model!r}. {fix}")
+        if self.is_fixed:
+            raise ModelError(
+                f"{_name(model)} comes too late. Add all models before the first entity is registered and before"
+                " time first moves."
+            )
+        models, providers = list(self.models), dict(self._providers)
+        family = [model]
+        for member in family:
+            if any(member is other for other in models):
+                raise ModelError(f"This {_name(member)} has been added already. Add each model once.")
+            for service in member.provides:
+                if service in providers:
+                    raise ModelError(
+                        f"{_name(providers[service])} and {_name(member)} both provide {service.__name__}."
+                        " Keep one of them."
+                    )
+                providers[service] = member
+            models.append(member)
+            family += member.children()
+        self.models, self._providers = models, providers
+
+    def provider(self, service: type[M]) -> M | None:
+        return cast(M | None, self._providers.get(service))
+
+    def find(self, kind: type[M]) -> M:
+        """The one model of this type."""
+        found = [model for model in self.models if is_kind(model, kind)]
+        if not found:
+            raise ModelError(f"This simulator has no {kind.__name__}. Add one with add_model().")
+        if len(found) > 1:
+            raise ModelError(f"{listing(map(_name, found))} are all a {kind.__name__}. Ask for a narrower type.")
+        return cast(M, found[0])
+
+    def fix(self) -> None:
+        """Set the models up, providers first, and offer them to each other."""
+        if self.is_fixed:
+            return
+        self.models = self._in_order_of_need()
+        self.is_fixed = True
+        for model in self.models:
+            provided = {service: self._providers[service].provide(service) for service in model.needs}
+            model.setup(Services(model, provided))
+        for guest in self.models:
+            for host in self.models:
+                if host is not guest and is_kind(guest, host.accepts):
+                    host.register(guest)
+
+    def register(self, entity: object) -> None:
+        """Offer an entity to every model that accepts its type. If one refuses it, none keeps it."""
+        if isinstance(entity, Model):
+            raise ModelError(f"{_name(entity)} is a model. Add it with add_model(), not register().")
+        if id(entity) in self._entities:
+            raise ModelError(f"This {_name(entity)} is registered already.")
+        if not any(isinstance(entity, model.accepts) for model in self.models):
+            raise ModelError(f"No model accepts a {_name(entity)}. First add a model whose `accepts` covers it.")
+        self.fix()
+        hosts: list[Model] = []
+        self._entities[id(entity)] = entity, hosts
+        try:
+            for model in self.models:
+                if isinstance(entity, model.accepts):
+                    model.register(entity)
+                    hosts.append(model)
+        except BaseException:
+            self.unregister(entity)
+            raise
+
+    def unregister(self, entity: object) -> None:
+        if id(entity) not in self._entities:
+            raise ModelError(f"This {_name(entity)} is not registered, so it cannot be unregistered.")
+        _, hosts = self._entities[id(entity)]
+        while hosts:
+            hosts[-1].unregister(entity)
+            hosts.pop()
+        del self._entities[id(entity)]
+
+    def _in_order_of_need(self) -> list[Model]:
+        position = {id(model): index for index, model in enumerate(self.models)}
+        needed: dict[int, list[int]] = {}
+        for index, model in enumerate(self.models):
+            for service in model.needs:
+                if service not in self._providers:
+                    raise ModelError(f"{_name(model)} needs {service.__name__}. Add a model that provides it.")
+            needed[index] = [position[id(self._providers[service])] for service in model.needs]
+        try:
+            TopologicalSorter(needed).prepare()
+        except CycleError as error:
+            cycle = " needs ".join(_name(self.models[index]) for index in reversed(error.args[1]))
+            raise ModelError(f"These models depend on each other: {cycle}. Drop one of the needs.") from None
+        ordered: dict[int, Model] = {}
+
+        # Unlike the sorter's order, this one keeps models as they were added wherever their needs allow.
+        def place(index: int) -> None:
+            if index not in ordered:
+                for provider in needed[index]:
+                    place(provider)
+                ordered[index] = self.models[index]
+
+        for index in needed:
+            place(index)
+        return list(ordered.values())
+
+
+def _name(thing: object) -> str:
+    return type(thing).__name__

@@ -1,0 +1,202 @@
+"""Finding items that block each other for good.
+
+A deadlock never clears, so it is enough to look now and then between events, which costs the engine nothing. A holder
+is live if it may yet let an item go. Liveness spreads from those with work in hand; a cycle of blocked holders that it
+never reaches is a deadlock. Where the future is unknown, as behind a user's node, it counts as live.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from graphlib import CycleError, TopologicalSorter
+
+from quaysim.kernel.errors import DeadlockError
+from quaysim.network.engine.arrival import Arrival
+from quaysim.network.engine.delay import Delay
+from quaysim.network.engine.ends import DeadEnd
+from quaysim.network.engine.fork import FixedFork, Fork
+from quaysim.network.engine.group import Group
+from quaysim.network.engine.holder import Holder
+from quaysim.network.engine.items import NO_ITEM
+from quaysim.network.engine.link import Link
+from quaysim.network.engine.mapping import Split
+from quaysim.network.engine.match import Match, MatchSide
+from quaysim.network.engine.queue import Queue
+from quaysim.network.engine.scripted import Script, ScriptOutlet
+from quaysim.network.engine.stores import Fifo, Tokens
+from quaysim.network.engine.tray import Tray
+from quaysim.network.nodes.compound import CompoundNode
+from quaysim.network.nodes.node import Node
+from quaysim.network.site import Site
+
+# In a larger network the check is made less often, so that its share of the time stays the same.
+_HOLDERS_PER_CHECK = 25
+
+
+class DeadlockWatch:
+    def __init__(self, nodes: Sequence[Node], site: Site) -> None:
+        self._holders = [link for link in site.links if isinstance(link, Queue | Delay) and not _counts_tokens(link)]
+        self._regions: dict[Link, list[Holder]] = {
+            group.tokens: [holder for inner in node.nodes for holder in inner._wiring.holders]
+            for node in nodes
+            if isinstance(node, CompoundNode) and isinstance(group := node._wiring.core, Group)
+        }
+        self._left: dict[Holder, int] = {}
+        self._calls = 0
+
+    @staticmethod
+    def is_needed(nodes: Iterable[Node]) -> bool:
+        return any(node._kind in ("connection", "match") for node in nodes)
+
+    def check(self, final: bool) -> None:
+        self._calls += 1
+        if not final and self._calls % (1 + len(self._holders) // _HOLDERS_PER_CHECK):
+            return
+        before, self._left = (
+            self._left,
+            {holder: holder.times.count for holder in self._holders if holder.has_blocked()},
+        )
+        stalled = [holder for holder, left in self._left.items() if final or before.get(holder) == left]
+        if cycle := stalled and _Liveness(self._regions).cycle_among(stalled):
+            raise self._failure(cycle)
+
+    def _failure(self, cycle: list[Holder]) -> DeadlockError:
+        items, calendar = cycle[0].items, cycle[0].calendar
+        since = max(
+            (items.finished if isinstance(holder, Delay) else items.since)[item]
+            for holder in cycle
+            for item in (holder.blocked.listed() if isinstance(holder, Delay) else _listed(holder))
+        )
+        first = min(range(len(cycle)), key=lambda position: cycle[position].address)
+        labels = [repr(holder.label) for holder in (*cycle[first:], *cycle[: first + 1])]
+        calendar.broken = True
+        return DeadlockError(
+            f"Deadlock since {calendar.scale.describe(since)}: items wait for each other in the cycle"
+            f" {' -> '.join(labels)}. Give one of these nodes more room, or let fewer items into the cycle, for"
+            " instance with then_subnetwork(capacity=)."
+        )
+
+
+def _listed(holder: Holder) -> list[int]:
+    assert isinstance(holder, Queue)
+    return holder.store.listed()
+
+
+def _counts_tokens(holder: Link) -> bool:
+    return isinstance(holder, Queue) and isinstance(holder.store, Tokens)
+
+
+class _Liveness:
+    def __init__(self, regions: dict[Link, list[Holder]]) -> None:
+        self._regions = regions
+        self._live: set[Holder] = set()
+        # For each holder that is not known to be live, those that it waits for.
+        self._waits_for: dict[Holder, list[Holder]] = {}
+        self._consulted: list[Holder] = []
+
+    def cycle_among(self, stalled: list[Holder]) -> list[Holder]:
+        self._spread(stalled)
+        blocked = [holder for holder in self._waits_for if holder.has_blocked() and not _counts_tokens(holder)]
+        try:
+            TopologicalSorter({holder: self._blockers(holder) for holder in blocked}).prepare()
+        except CycleError as error:
+            return list(reversed(error.args[1][1:]))
+        return []
+
+    def _spread(self, pending: list[Holder]) -> None:
+        waiters: dict[Holder, list[Holder]] = defaultdict(list)
+        seen = set(pending)
+        while pending:
+            holder = pending.pop()
+            if holder in self._live:
+                continue
+            self._consulted = []
+            if self._may_release(holder):
+                self._live.add(holder)
+                self._waits_for.pop(holder, None)
+                pending += waiters.pop(holder, [])
+                continue
+            self._waits_for[holder] = self._consulted
+            for other in self._consulted:
+                waiters[other].append(holder)
+                if other not in seen:
+                    seen.add(other)
+                    pending.append(other)
+
+    def _blockers(self, holder: Holder) -> list[Holder]:
+        """The holders with blocked items that this one waits for, directly or through empty ones."""
+        pending = list(self._waits_for[holder])
+        seen, found = set(pending), []
+        for other in pending:
+            if other.has_blocked() and not _counts_tokens(other):
+                found.append(other)
+                continue
+            for further in self._waits_for.get(other, []):
+                if further not in seen:
+                    seen.add(further)
+                    pending.append(further)
+        return found
+
+    def _is_live(self, holder: Holder) -> bool:
+        if holder in self._live:
+            return True
+        self._consulted.append(holder)
+        return False
+
+    def _may_release(self, holder: Holder) -> bool:
+        if isinstance(holder, Script) or (isinstance(holder.next, ScriptOutlet) and not holder.has_blocked()):
+            return True
+        if holder in self._regions:
+            inner = (other for other in self._regions[holder] if other.level.value and not isinstance(other, Group))
+            return any(self._is_live(other) for other in inner)
+        if not holder.has_blocked():
+            return holder.level.value > 0 or any(self._may_supply(way, only_new=True) for way in holder.ways_in())
+        # Where an item may overtake the blocked ones, its way on is unknown.
+        if isinstance(holder, Delay):
+            blocked = holder.blocked.listed() if holder.is_service else [holder.blocked.first]
+            if holder.is_service and holder.level.value > len(blocked):
+                return True
+            may_overtake = holder.is_service and holder.level.value < holder.capacity
+        else:
+            assert isinstance(holder, Queue)
+            in_order = isinstance(holder.store, Fifo) and not holder.next.overtakes
+            blocked, may_overtake = ([holder.store.head()], False) if in_order else ([], True)
+        return any(self._may_open(holder.next, item) for item in ([NO_ITEM] if may_overtake else blocked))
+
+    def _may_open(self, link: Link, item: int) -> bool:
+        if isinstance(link, Tray):
+            return (link.level.value == 0 or self._is_live(link)) and self._may_open(link.next, item)
+        if isinstance(link, Holder):
+            return link.level.value < link.capacity or self._is_live(link)
+        if link.is_stop():
+            return not isinstance(link, DeadEnd)
+        if isinstance(link, FixedFork) and (lane := _noted_lane(link, item)) is not None:
+            return self._may_open(link.targets[lane], item)
+        if isinstance(link, Fork):
+            return any(self._may_open(way, item) for lane, way in enumerate(link.targets) if link.lanes.is_usable(lane))
+        if isinstance(link, MatchSide):
+            return self._may_supply(link.match.prev) and self._may_open(link.match.next, NO_ITEM)
+        if isinstance(link, Match) and not self._may_supply(link.side.prev):
+            return False
+        if isinstance(link, Split) and not self._may_open(link.side.next, NO_ITEM):
+            return False
+        return self._may_open(link.next, item)
+
+    def _may_supply(self, link: Link, only_new: bool = False) -> bool:
+        """Whether an item is or may come on offer at this link's output. With `only_new`: whether one may move."""
+        if isinstance(link, Arrival):
+            return not link.is_exhausted
+        if isinstance(link, Holder) and not (isinstance(link, Tray) and link.level.value == 0):
+            return (link.level.value > 0 and not only_new) or self._is_live(link)
+        if isinstance(link, Match):
+            return self._may_supply(link.side.prev) and self._may_supply(link.prev, only_new)
+        return any(self._may_supply(sender, only_new) for sender in link.ways_in())
+
+
+def _noted_lane(fork: FixedFork, item: int) -> int | None:
+    note = None if item == NO_ITEM else fork.items.notes[item]
+    while note is not None and note.since == fork.items.since[item]:
+        if note.owner == fork.address:
+            assert isinstance(note.answer, int)
+            return note.answer
+        note = note.older
+    return None

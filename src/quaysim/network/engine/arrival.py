@@ -1,0 +1,162 @@
+"""The cores of an arrival node."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Final, final
+
+from mypy_extensions import i64
+
+from quaysim.kernel.calendar import ARRIVAL, MOST_AT_ONE_INSTANT, InstantCounter
+from quaysim.kernel.errors import ClosedChannelError, ModelError
+from quaysim.kernel.variates import BAD_TIME, Durations, Stream
+from quaysim.network.engine.delay import is_function, time_from
+from quaysim.network.engine.holder import UNLIMITED
+from quaysim.network.engine.items import NO_ITEM, Items
+from quaysim.network.engine.link import Link
+
+_END: Final = object()
+
+
+class Arrival(Link):
+    def __init__(self, items: Items, label: str, limit: i64, loses: bool) -> None:
+        super().__init__(items, label)
+        self.limit: Final = limit
+        self.emitted: i64 = 0
+        self.is_exhausted = False
+        # Makes the value of an item. Without it, the item is its serial number.
+        self.make: Callable[[], object] | None = None
+        self._loses: Final = loses
+        self._way_is_clear = False
+        self._at_once: Final = InstantCounter()
+
+    def fire(self, token: i64) -> None:
+        items = self.items
+        item = items.create(self.address, self.emitted)
+        self.emitted += 1
+        items.arrived += 1
+        self.fill(item)
+        if self.watched:
+            self.notify("emit", item)
+        if self._way_is_clear or self.next.accepts(item):
+            self.passed += 1
+            if self.watched:
+                self.notify("leave", item)
+            self.next.put(item)
+        else:
+            self._refuse(item)
+        self._schedule()
+
+    def fill(self, item: i64) -> None:
+        if self.make is not None:
+            self.items.set_value(item, self.produce(self.make))
+
+    def next_time(self) -> i64:
+        """When the next item comes, or `BAD_TIME` if none does."""
+        return BAD_TIME
+
+    def produce(self, function: Callable[[], object]) -> object:
+        try:
+            return function()
+        except BaseException as error:
+            self.blame(error)
+            raise
+
+    def opened(self) -> None:
+        pass
+
+    def offer(self, chosen: i64, send: bool) -> i64:
+        return NO_ITEM
+
+    def is_stop(self) -> bool:
+        return True
+
+    def survey(self) -> None:
+        pass
+
+    def start(self) -> None:
+        self._way_is_clear = self.next.always_open
+        self._schedule()
+
+    def _schedule(self) -> None:
+        time = self.next_time() if self.emitted < self.limit else BAD_TIME
+        if time == BAD_TIME:
+            self.is_exhausted = True
+            return
+        if time == self.calendar.now and self.limit == UNLIMITED and self._at_once.add(time) > MOST_AT_ONE_INSTANT:
+            raise self.failure(
+                "over a million items have come at this one instant, so time cannot move on. Give gaps above zero,"
+                " or a limit= if this is meant."
+            )
+        self.calendar.schedule(time, ARRIVAL, self.address, 0)
+
+    def _refuse(self, item: i64) -> None:
+        if self.next.dead_end:
+            raise self.dead_end_failure(self.next.dead_end)
+        if not self._loses:
+            raise self.failure(
+                f"an item has come, but the way to {self.next.label!r} is closed. Put a queue with room after"
+                ' the arrivals, or pass when_blocked="lose" to count such items as lost.',
+                ClosedChannelError,
+            )
+        self.lost += 1
+        if self.watched:
+            self.notify("lose", item)
+        self.end(item, True)
+
+
+@final
+class GapArrival(Arrival):
+    """Items come one gap after another."""
+
+    def __init__(self, items: Items, label: str, limit: i64, loses: bool, gap: Any, stream: Stream) -> None:
+        super().__init__(items, label, limit, loses)
+        self._stream: Final = stream
+        self._function: Final[Callable[[], object] | None] = gap if is_function(gap) else None
+        self._gaps: Final = Durations(0 if is_function(gap) else gap, stream, items.calendar.scale)
+
+    def next_time(self) -> i64:
+        if self._function is not None:
+            return self.calendar.now + time_from(self, self.produce(self._function), self._stream, NO_ITEM)
+        gap = self._gaps.next()
+        if gap == BAD_TIME:
+            raise self.failure(self._gaps.complaint())
+        return self.calendar.now + gap
+
+
+@final
+class ListedArrival(Arrival):
+    """Items come as an iterator says, which is read one step ahead. It gives times, or (time, value) pairs."""
+
+    def __init__(self, items: Items, label: str, limit: i64, loses: bool, listed: Iterator[Any], pairs: bool) -> None:
+        super().__init__(items, label, limit, loses)
+        # Turns the value of a pair into the item.
+        self.convert: Callable[[Any], object] | None = None
+        self._listed: Final = listed
+        self.has_items: Final = pairs
+        self._value: object = None
+
+    def fill(self, item: i64) -> None:
+        if self.convert is not None:
+            self.items.set_value(item, self.call(self.convert, self._value))
+        elif self.make is None and self.has_items:
+            self.items.set_value(item, self._value)
+        else:
+            super().fill(item)
+
+    def next_time(self) -> i64:
+        when: Any = self.call_with_two(next, self._listed, _END)
+        if when is _END:
+            return BAD_TIME
+        if self.has_items:
+            if not isinstance(when, (tuple, list)) or len(when) != 2:
+                raise self.failure(f"source= gave {when!r:.200}, but it must give (time, item) pairs.")
+            self._value = when[1]
+            when = when[0]
+        try:
+            time = self.calendar.scale.moment(when)
+        except ModelError as error:
+            raise self.failure(f"the time of arrival {self.emitted + 1:,} cannot be used: {error}") from None
+        if time < self.calendar.now:
+            raise self.failure(
+                f"arrival {self.emitted + 1:,} is at {when}, before the one in front of it. Sort the times first."
+            )
+        return time

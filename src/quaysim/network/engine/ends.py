@@ -1,0 +1,45 @@
+"""The cores at which items end or stop: the sink and the dead end."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from quaysim.network.engine.items import Items
+from quaysim.network.engine.link import Link
+from quaysim.stats.meters import Tally
+
+
+@final
+class Sink(Link):
+    def __init__(self, items: Items, label: str) -> None:
+        super().__init__(items, label)
+        self.ages: Final = Tally()
+
+    def accepts(self, item: i64) -> bool:
+        return True
+
+    def put(self, item: i64) -> None:
+        self.ages.add(self.calendar.now - self.items.born[item], 1)
+        self.count(item)
+        self.end(item, False)
+
+    def is_stop(self) -> bool:
+        return True
+
+    def survey(self) -> None:
+        self.always_open = True
+
+
+@final
+class DeadEnd(Link):
+    def accepts(self, item: i64) -> bool:
+        return False
+
+    def put(self, item: i64) -> None:
+        raise self.dead_end_failure(self.label)
+
+    def is_stop(self) -> bool:
+        return True
+
+    def survey(self) -> None:
+        self.dead_end = self.label

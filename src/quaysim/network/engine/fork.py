@@ -1,0 +1,192 @@
+"""The cores of forks."""
+
+from collections.abc import Callable
+from typing import Any, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from quaysim.kernel.errors import ClosedChannelError
+from quaysim.network.engine.items import NO_ITEM, Items
+from quaysim.network.engine.junction import Junction
+from quaysim.network.engine.lanes import NO_LANE, Lanes, TicketLanes
+from quaysim.network.engine.link import Link
+from quaysim.network.engine.stores import checked_index
+
+
+class Fork(Junction):
+    """Sends each item down one of the open lanes."""
+
+    def __init__(self, items: Items, label: str, lanes: Lanes) -> None:
+        super().__init__(items, label, lanes)
+        self.outlets: Final[list[Link]] = []
+        self.targets = vec[Link]()
+        self.all_open = False
+        self._heeding: list[Link] = []
+        self._tickets: Final = lanes if isinstance(lanes, TicketLanes) else None
+        self._found_open: i64 = NO_LANE
+
+    def accepts(self, item: i64) -> bool:
+        if self.only != NO_LANE:
+            return self.targets[self.only].accepts(item)
+        lanes = self.lanes
+        position = lanes.size
+        while position > 0:
+            position -= 1
+            lane = lanes.members[position]
+            target = self.targets[lane]
+            if target.accepts(item):
+                self._found_open = lane
+                return True
+            if not target.picky:
+                lanes.remove(lane)
+        return False
+
+    def put(self, item: i64) -> None:
+        self.passed += 1
+        if self.watched:
+            self.notify("enter", item)
+        lane = self.route(item)
+        self.only = NO_LANE
+        if self.watched:
+            self.notify("leave", item)
+        self.targets[lane].put(item)
+        if self._tickets is not None:
+            self.lanes.remove(lane)
+            self.reopen(lane)
+
+    def route(self, item: i64) -> i64:
+        lane = self.only
+        if lane == NO_LANE:
+            lane = self.lanes.pick() if self.all_open else self.choose(item)
+        if lane == NO_LANE:
+            # Asked again, a join may give way to an item that came into view when this one left its node.
+            lane = self._found_open
+        if lane == NO_LANE:
+            raise self.failure("all lanes closed while an item was on its way in.", ClosedChannelError)
+        self.lanes.used(lane)
+        return lane
+
+    def examine(self, lane: i64, subject: i64) -> bool:
+        target = self.targets[lane]
+        if target.accepts(subject):
+            return True
+        if target.picky:
+            self.set_aside(lane)
+        else:
+            self.lanes.remove(lane)
+        return False
+
+    def call_policy(self, function: Any, available: list[int], subject: i64) -> object:
+        return self.call_with_two(function, self.items.value(subject), available)
+
+    def reopen(self, lane: i64) -> None:
+        if self._tickets is not None:
+            # The order of waiting matters here, so a closed lane must not keep a place in it.
+            target = self.targets[lane]
+            if not target.picky and (self.lanes.has(lane) or not target.accepts(NO_ITEM)):
+                return
+            self._tickets.set_rank(lane, self.items.new_ticket())
+        self.lanes.add(lane)
+
+    def waiting(self, item: i64) -> None:
+        for target in self._heeding:
+            target.waiting(item)
+
+    def start(self) -> None:
+        for lane in range(self.lanes.count):
+            self.reopen(lane)
+
+    def ways_on(self) -> list[Link]:
+        return self.outlets
+
+    def survey_senders(self) -> None:
+        self.listens = True
+
+    def survey(self) -> None:
+        self.targets = vec[Link]([outlet.next for outlet in self.outlets])
+        usable = [outlet for lane, outlet in enumerate(self.outlets) if self.lanes.is_usable(lane)]
+        self._heeding = [way.next for way in usable if way.heeds]
+        self.always_open = any(way.always_open for way in usable)
+        self.all_open = all(way.always_open for way in usable) and not self.examines_all
+        self.picky = any(way.picky for way in usable)
+        self.heeds = len(self._heeding) > 0
+        self.overtakes = any(way.overtakes for way in usable)
+        self.indexes = any(way.indexes for way in usable)
+        self.dead_end = usable[0].dead_end if all(way.dead_end for way in usable) else ""
+
+
+@final
+class FixedFork(Fork):
+    """Each item has its lane, open or not: from a user's function, or else drawn from all lanes."""
+
+    def __init__(self, items: Items, label: str, lanes: Lanes, by: Callable[[Any], object] | None) -> None:
+        super().__init__(items, label, lanes)
+        self._by: Final = by
+
+    def accepts(self, item: i64) -> bool:
+        if not self.picky:
+            return True
+        lane = self.lane_of(item, False)
+        return (self.only == NO_LANE or self.only == lane) and self.targets[lane].accepts(item)
+
+    def route(self, item: i64) -> i64:
+        return self.lane_of(item, True) if self.picky else self._decide(item)
+
+    def lane_of(self, item: i64, leaving: bool) -> i64:
+        lane: Any = self.answer(item, leaving)
+        return i64(lane)
+
+    def compute(self, item: i64) -> object:
+        lane = self._decide(item)
+        if self.targets[lane].dead_end:
+            raise self.failure(
+                f"{self.items.value(item)!r:.200} is bound for lane {lane}, which leads only to the dead end"
+                f" {self.targets[lane].dead_end!r}. Send no items there, or let a policy choose among the open lanes."
+            )
+        return lane
+
+    def waiting(self, item: i64) -> None:
+        if item == NO_ITEM or not (self.indexes or self.items.recall(item, self.address)):
+            super().waiting(item)
+            return
+        target = self.targets[self.lane_of(item, False)]
+        if target.heeds:
+            target.waiting(item)
+
+    def survey_senders(self) -> None:
+        self.listens = self.prev.listens
+
+    def survey(self) -> None:
+        super().survey()
+        self.always_open = self.all_open
+        self.picky = not self.all_open
+
+    def _decide(self, item: i64) -> i64:
+        if self._by is None:
+            return self.lanes.pick()
+        return checked_index(self, self.call(self._by, self.items.value(item)), self.lanes.count, "by=", "lane")
+
+
+@final
+class ForkOutlet(Link):
+    """Tells the fork which lane a call up the chain comes from. Items go past it."""
+
+    def __init__(self, fork: Fork, lane: i64) -> None:
+        super().__init__(fork.items, fork.label)
+        self.fork: Final = fork
+        self.lane: Final = lane
+        self.prev = fork
+
+    def opened(self) -> None:
+        self.fork.reopen(self.lane)
+        self.fork.prev.opened()
+
+    def offer(self, chosen: i64, send: bool) -> i64:
+        fork = self.fork
+        if not fork.lanes.is_usable(self.lane):
+            return NO_ITEM
+        outer, fork.only = fork.only, self.lane
+        item = fork.prev.offer(chosen, send)
+        fork.only = outer
+        return item

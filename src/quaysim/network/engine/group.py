@@ -1,0 +1,89 @@
+"""The cores of a group: a match that gives each item a token, and splits that take it back."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from quaysim.network.engine.holder import UNLIMITED, Holder
+from quaysim.network.engine.items import NO_ITEM, Items
+from quaysim.network.engine.link import Link
+from quaysim.network.engine.match import Match
+from quaysim.network.engine.queue import Queue
+
+
+@final
+class Group(Holder):
+    """Measures a region. It holds the tokens of the items inside, and is on no channel itself."""
+
+    def __init__(self, items: Items, label: str, size: i64, tokens: Queue) -> None:
+        super().__init__(items, label, UNLIMITED)
+        self.size: Final = size
+        self.tokens: Final = tokens
+
+    def claim(self, item: i64, token: i64) -> None:
+        items = self.items
+        items.claim[token] = items.claim[item]
+        items.claim[item] = token
+        items.since[token] = self.calendar.now
+        self.admit(token)
+        if self.watched:
+            self.notify("enter", item)
+
+    def unclaim(self, item: i64, lost: bool) -> i64:
+        """Take the token from an item that has this group's as its innermost."""
+        items = self.items
+        now = self.calendar.now
+        token = items.claim[item]
+        items.claim[item] = items.claim[token]
+        items.claim[token] = NO_ITEM
+        self.level.change(now, -1)
+        if lost:
+            self.lost += 1
+        else:
+            self.times.add(now - items.since[token], 1)
+        if self.watched:
+            self.notify("lose" if lost else "leave", item)
+        return token
+
+    def reclaim(self, item: i64, lost: bool) -> None:
+        self.tokens.put(self.unclaim(item, lost))
+
+    def is_claimed_by(self, item: i64) -> bool:
+        token = self.items.claim[item]
+        while token != NO_ITEM and self.items.place[token] != self.address:
+            token = self.items.claim[token]
+        return token != NO_ITEM
+
+
+@final
+class Entrance(Match):
+    def __init__(self, group: Group) -> None:
+        super().__init__(group.items, group.label, None)
+        self.group: Final = group
+
+    def unite(self, item: i64, partner: i64) -> None:
+        self.group.claim(item, partner)
+
+    def waiting(self, item: i64) -> None:
+        self.next.waiting(item)
+
+    def survey(self) -> None:
+        self.inherit(self.next)
+        self.always_open = self.always_open and self.group.size == UNLIMITED
+
+
+@final
+class Exit(Link):
+    def __init__(self, group: Group) -> None:
+        super().__init__(group.items, group.label)
+        self.group: Final = group
+
+    def put(self, item: i64) -> None:
+        group = self.group
+        token = self.items.claim[item]
+        if token == NO_ITEM or self.items.place[token] != group.address:  # it was made inside
+            self.next.put(item)
+            return
+        group.unclaim(item, False)
+        self.next.put(item)
+        group.tokens.put(token)

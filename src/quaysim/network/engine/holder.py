@@ -1,0 +1,109 @@
+"""What all links that hold items have in common: a capacity, meters, and sending."""
+
+from typing import Final
+
+from mypy_extensions import i64
+
+from quaysim.kernel.errors import ClosedChannelError
+from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
+from quaysim.network.engine.link import NEXT, Link
+from quaysim.stats.meters import LevelMeter, Tally
+
+UNLIMITED: Final[i64] = 2**61
+
+
+class Holder(Link):
+    def __init__(self, items: Items, label: str, capacity: i64) -> None:
+        super().__init__(items, label)
+        self.capacity: Final = capacity
+        self.level: Final = LevelMeter()
+        self.times: Final = Tally()
+        self.way_is_clear = False
+        self.owes_opening = False
+
+    def accepts(self, item: i64) -> bool:
+        return self.level.value < self.capacity
+
+    def opened(self) -> None:
+        while self.level.value > 0:
+            item = self.find(NEXT)
+            if item == NO_ITEM:
+                return
+            self.send(item)
+
+    def offer(self, chosen: i64, send: bool) -> i64:
+        if self.level.value == 0:
+            return NO_ITEM
+        item = self.find(chosen)
+        if send and item != NO_ITEM:
+            self.send(item)
+            if self.level.value > 0:
+                self.offered_one()
+        return item
+
+    def offered_one(self) -> None:
+        """An item was pulled, and the next one may have another way on."""
+        self.calendar.defer(self)
+
+    def catch_up(self) -> None:
+        self.opened()
+        if self.owes_opening:
+            self.owes_opening = False
+            self.prev.opened()
+
+    def find(self, chosen: i64) -> i64:
+        """An item that may leave and is accepted, or `NO_ITEM`. It sets `offered_ticket`. The link is not empty."""
+        return NO_ITEM
+
+    def release(self, item: i64) -> None:
+        """Take a found item out of the store."""
+
+    def send(self, item: i64) -> None:
+        if self.level.value >= self.capacity:
+            self.owes_opening = True
+            self.calendar.defer(self)
+        self.release(item)
+        self.items.ticket[item] = 0
+        self.depart(item)
+        self.next.put(item)
+
+    def admit(self, item: i64) -> None:
+        if self.level.value >= self.capacity:
+            raise self.failure(
+                "it filled up while an item was on its way in. A hook or a function has sent another item there at"
+                " the same moment; have it use sim.after(0, ...) to do that.",
+                ClosedChannelError,
+            )
+        self.level.change(self.calendar.now, 1)
+        self.items.place[item] = self.address
+
+    def depart(self, item: i64) -> None:
+        now = self.calendar.now
+        self.level.change(now, -1)
+        self.times.add(now - self.items.since[item], 1)
+        if self.watched:
+            self.items.place[item] = NOWHERE
+            self.notify("leave", item)
+
+    def report_waiting(self, item: i64) -> None:
+        """Say that an item cannot leave."""
+        if self.next.dead_end:
+            raise self.dead_end_failure(self.next.dead_end)
+        if self.next.heeds:
+            self.next.waiting(item)
+
+    def has_blocked(self) -> bool:
+        """Whether an item is ready to leave."""
+        return False
+
+    def is_stop(self) -> bool:
+        return True
+
+    def survey_senders(self) -> None:
+        pass
+
+    def survey(self) -> None:
+        self.always_open = self.capacity == UNLIMITED
+
+    def start(self) -> None:
+        self.way_is_clear = self.next.always_open

@@ -1,0 +1,217 @@
+"""The protocol that all cores speak, and the core that only passes items on.
+
+An item moves in two steps: the sender asks `accepts`, lets go of the item, and calls `put`. Both calls run down the
+chain of links to the next one that holds items. Nothing else moves in between, because whatever a `put` sets free
+is woken later in the same instant, through `Calendar.defer`.
+
+Push and pull channels are the same here. A queue sends as soon as its way on is open, which is all that a pump does.
+A link that really pulls, such as the side of a match, calls `offer` up the chain and catches what is sent.
+"""
+
+from collections.abc import Callable
+from typing import Any, Final, cast
+
+from mypy_extensions import i64
+
+from quaysim.kernel.calendar import Handler
+from quaysim.kernel.errors import RunError
+from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
+
+# What `offer` can be asked for, other than one chosen item.
+NEXT: Final[i64] = -1
+ANY: Final[i64] = -2
+
+
+class Watcher:
+    def see(self, event: str, item: i64, other: i64) -> None:
+        """`other` is the side item of a match or a split."""
+
+
+class Link(Handler):
+    def __init__(self, items: Items, label: str) -> None:
+        super().__init__()
+        self.items: Final = items
+        self.calendar: Final = items.calendar
+        self.label: Final = label
+        self.passed: i64 = 0
+        self.lost: i64 = 0
+        self.watchers: Final[list[Watcher]] = []
+        self.watched = False
+
+        # What `survey` finds out about this link's input, so that senders can skip what cannot matter.
+        self.always_open = False
+        # The answer of `accepts` depends on the item. If it does not, it may be asked about `NO_ITEM`.
+        self.picky = False
+        # It wants `waiting` to be called.
+        self.heeds = False
+        # It may take items out of turn; and to find them, it wants `waiting` to name them.
+        self.overtakes = False
+        self.indexes = False
+        # The label of a dead end, if that is all that it leads to.
+        self.dead_end = ""
+        # About its output: after a refusal it wants `opened`, even if no item is waiting.
+        self.listens = False
+        # It must not send within `put`, as it is on a loop that takes no time, or far down a long chain.
+        self.pauses = False
+
+        self.next: Link = self
+        self.prev: Link = self
+
+    # Calls that go down the chain.
+
+    def accepts(self, item: i64) -> bool:
+        return self.next.accepts(item)
+
+    def put(self, item: i64) -> None:
+        self.count(item)
+        self.next.put(item)
+
+    def waiting(self, item: i64) -> None:
+        """Something up the chain is on offer. It may be given as `NO_ITEM`."""
+        self.next.waiting(item)
+
+    # Calls that go up the chain.
+
+    def opened(self) -> None:
+        """What was refused may now be accepted. It is never called within a `put`."""
+        self.prev.opened()
+
+    def offer(self, chosen: i64, send: bool) -> i64:
+        """The item on offer that is accepted along this very path, or `NO_ITEM`. With `send`, it is also sent."""
+        return self.prev.offer(chosen, send)
+
+    # The shape of the network.
+
+    def connect(self, receiver: "Link") -> None:
+        self.next = receiver
+        receiver.prev = self
+
+    def ways_on(self) -> list["Link"]:
+        return [] if self.next is self else [self.next]
+
+    def ways_in(self) -> list["Link"]:
+        return [] if self.prev is self else [self.prev]
+
+    def is_stop(self) -> bool:
+        """Whether calls along the chain end here."""
+        return False
+
+    def can_pause(self) -> bool:
+        return False
+
+    def survey_senders(self) -> None:
+        """Set `listens`. All links up the chain have been surveyed."""
+        self.listens = any(sender.listens for sender in self.ways_in())
+
+    def survey(self) -> None:
+        """Set the flags about the input. All links down the chain have been surveyed."""
+        self.inherit(self.next)
+
+    def inherit(self, way: "Link") -> None:
+        self.always_open, self.picky, self.dead_end = way.always_open, way.picky, way.dead_end
+        self.heeds, self.overtakes, self.indexes = way.heeds, way.overtakes, way.indexes
+
+    def start(self) -> None:
+        """Begin the run. Every link has been surveyed, and those down the chain have started."""
+
+    # Users' functions.
+
+    def compute(self, item: i64) -> object:
+        """The answer of this link's function about an item."""
+        raise NotImplementedError
+
+    def answer(self, item: i64, leaving: bool) -> object:
+        """`compute`, but only once however often the link is asked. When the item is `leaving`, it is forgotten."""
+        if not self.picky:
+            return self.compute(item)
+        note = self.items.recall(item, self.address)
+        if note is None:
+            if leaving:
+                return self.compute(item)
+            return self.items.remember(item, self.address, self.compute(item)).answer
+        if leaving:
+            note.owner = NOWHERE
+        return note.answer
+
+    def accepts_as(self, item: i64, value: object) -> bool:
+        """Whether the item would be accepted if it had this value."""
+        values = self.items.values
+        present = values[item]
+        values[item] = value
+        accepted = self.accepts(item)
+        values[item] = present
+        return accepted
+
+    def waiting_as(self, item: i64, value: object) -> None:
+        values = self.items.values
+        present = values[item]
+        values[item] = value
+        self.waiting(item)
+        values[item] = present
+
+    def call(self, function: Callable[[Any], object], argument: object) -> object:
+        try:
+            return function(argument)
+        except BaseException as error:
+            self.blame(error)
+            raise
+
+    def call_with_two(self, function: Callable[[Any, Any], object], first: object, second: object) -> object:
+        try:
+            return function(first, second)
+        except BaseException as error:
+            self.blame(error)
+            raise
+
+    def blame(self, error: BaseException) -> None:
+        """Add the node and the time to an error from a user's function, unless a node further in has done so."""
+        if not self.calendar.broken:
+            error.add_note(f"In {self.where()}.")
+        self.calendar.broken = True
+
+    def where(self) -> str:
+        return f"{self.label!r} at {self.calendar.scale.describe(self.calendar.now)}"
+
+    def failure(self, problem: str, kind: type[RunError] = RunError) -> RunError:
+        self.calendar.broken = True
+        return kind(f"{self.where()}: {problem}")
+
+    def dead_end_failure(self, dead_end: str) -> RunError:
+        return self.failure(
+            f"an item's only way on is the dead end {dead_end!r}. Give it another way, through a fork that may choose."
+        )
+
+    # Items.
+
+    def watch(self, watcher: Watcher) -> None:
+        self.watchers.append(watcher)
+        self.watched = True
+
+    def notify(self, event: str, item: i64, other: i64 = NO_ITEM) -> None:
+        for watcher in self.watchers:
+            watcher.see(event, item, other)
+
+    def count(self, item: i64) -> None:
+        """Record an item that passes in no time."""
+        self.passed += 1
+        if self.watched:
+            self.notify("enter", item)
+            self.notify("leave", item)
+
+    def end(self, item: i64, lost: bool) -> None:
+        """Let go of an item for good, and give back the tokens that it holds."""
+        items = self.items
+        while items.claim[item] != NO_ITEM:
+            self.link_at(items.place[items.claim[item]]).reclaim(item, lost)
+        items.retire(item)
+
+    def reclaim(self, item: i64, lost: bool) -> None:
+        """For a group: take back the token of an item that has ended inside."""
+        raise NotImplementedError
+
+    def rank(self, item: i64) -> object:
+        """For a link that holds the item: what it sorts its items by."""
+        return 0, self.items.ticket[item]
+
+    def link_at(self, address: i64) -> "Link":
+        return cast(Link, self.calendar.handler(address))

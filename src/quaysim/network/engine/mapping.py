@@ -1,0 +1,127 @@
+"""The cores of a map and a split, which change an item as it passes."""
+
+from collections.abc import Callable
+from typing import Any, Final, final
+
+from mypy_extensions import i64
+
+from quaysim.network.engine.items import NO_ITEM, Items
+from quaysim.network.engine.link import Link
+
+
+@final
+class Map(Link):
+    def __init__(self, items: Items, label: str, function: Callable[[Any], object]) -> None:
+        super().__init__(items, label)
+        self._function: Final = function
+
+    def compute(self, item: i64) -> object:
+        value = self.call(self._function, self.items.value(item))
+        return self.items.values[item] if value is None else value
+
+    def accepts(self, item: i64) -> bool:
+        return self.next.accepts_as(item, self.answer(item, False)) if self.picky else self.next.accepts(item)
+
+    def put(self, item: i64) -> None:
+        self.passed += 1
+        if self.watched:
+            self.notify("enter", item)
+        self.items.set_value(item, self.answer(item, True))
+        if self.watched:
+            self.notify("leave", item)
+        self.next.put(item)
+
+    def waiting(self, item: i64) -> None:
+        if self.indexes and item != NO_ITEM:
+            self.next.waiting_as(item, self.answer(item, False))
+        else:
+            self.next.waiting(NO_ITEM)
+
+
+@final
+class Split(Link):
+    def __init__(self, items: Items, label: str, function: Callable[[Any], object]) -> None:
+        super().__init__(items, label)
+        self._function: Final = function
+        # The `SplitOutlet`, set when it has been made.
+        self.side: Link = self.next
+
+    def compute(self, item: i64) -> object:
+        parts = self.call(self._function, self.items.value(item))
+        if not isinstance(parts, (tuple, list)) or len(parts) != 2:
+            raise self.failure(f"its function gave {parts!r:.200}, but it must give a pair: (main item, side item).")
+        return parts
+
+    def accepts(self, item: i64) -> bool:
+        main, side = self.next, self.side.next
+        if not ((main.picky or main.accepts(NO_ITEM)) and (side.picky or side.accepts(NO_ITEM))):
+            return False
+        if not self.picky:
+            return True
+        parts: Any = self.answer(item, False)
+        return (not main.picky or main.accepts_as(item, parts[0])) and (
+            not side.picky or side.accepts_as(item, parts[1])
+        )
+
+    def put(self, item: i64) -> None:
+        items = self.items
+        if self.watched:
+            self.notify("enter", item)
+        parts: Any = self.answer(item, True)
+        extra = items.create(self.address, self.passed)
+        self.passed += 1
+        items.set_value(item, parts[0])
+        items.set_value(extra, parts[1])
+        # What was noted while asking about the side item is on the main one.
+        items.notes[extra] = items.notes[item]
+        items.since[extra] = items.since[item]
+        if self.watched:
+            self.notify("split", item, extra)
+            self.notify("leave", item)
+        self.next.put(item)
+        self.side.next.put(extra)
+
+    def waiting(self, item: i64) -> None:
+        if self.indexes and item != NO_ITEM:
+            parts: Any = self.answer(item, False)
+            self.next.waiting_as(item, parts[0])
+        else:
+            self.remind(self.next)
+        self.remind(self.side.next)
+
+    def opened(self) -> None:
+        self.prev.opened()
+        self.remind(self.side.next)
+
+    def remind(self, way: Link) -> None:
+        """One way has opened, so what waits before the split may now be had along the other."""
+        if way.heeds:
+            way.waiting(NO_ITEM)
+
+    def ways_on(self) -> list[Link]:
+        return [self.next, self.side]
+
+    def survey_senders(self) -> None:
+        self.listens = True
+
+    def survey(self) -> None:
+        super().survey()
+        side = self.side
+        self.always_open = self.always_open and side.always_open
+        self.picky = self.picky or side.picky
+        self.heeds = self.heeds or side.heeds
+        self.dead_end = self.dead_end or side.dead_end
+
+
+@final
+class SplitOutlet(Link):
+    """Where calls up the chain from the side of a split come in. Items go past it."""
+
+    def __init__(self, split: Split) -> None:
+        super().__init__(split.items, split.label)
+        self.split: Final = split
+        self.prev = split
+
+    def opened(self) -> None:
+        self.split.prev.opened()
+        self.split.remind(self.split.next)

@@ -1,0 +1,175 @@
+"""The core of a match. Whichever of the two items comes last draws the other from where it waits."""
+
+from collections.abc import Callable
+from typing import Any, Final, final
+
+from mypy_extensions import i64
+
+from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
+from quaysim.network.engine.link import NEXT, Link
+from quaysim.network.engine.puller import Puller
+
+
+class Match(Link):
+    def __init__(self, items: Items, label: str, combine: Callable[[Any, Any], object] | None) -> None:
+        super().__init__(items, label)
+        self._combine: Final = combine
+        # The `MatchSide`, set when it has been made.
+        self.side: Puller = Puller(items, label)
+        # Set while a side item that came unasked is drawing a main one.
+        self.is_offered = False
+        self.offered: i64 = NO_ITEM
+        self.is_starved = False
+        self._is_taking = False
+        self._owes_main = False
+        self._owes_side = False
+
+    def accepts(self, item: i64) -> bool:
+        if self._is_taking:
+            self.wake_main()
+            return False
+        partner = self.offered
+        if not self.is_offered:
+            partner = self.find_partner(item, False)
+            if partner == NO_ITEM:
+                self.is_starved = True
+                return False
+        elif not self.fits_offered(item):
+            return False
+        if not self.next.picky or self._combine is None:
+            return self.next.accepts(item)
+        return self.next.accepts_as(item, self._combined(item, partner, self.side.seen, False))
+
+    def put(self, item: i64) -> None:
+        partner = self.offered
+        if self.is_offered:
+            self.is_offered = False
+        else:
+            self._is_taking = True
+            partner = self.find_partner(item, True)
+            self._is_taking = False
+            if partner == NO_ITEM:
+                raise self.failure(
+                    "the side item was gone when the main item came. The two inputs cannot draw on one queue."
+                )
+        self.passed += 1
+        self.unite(item, partner)
+        self.next.put(item)
+
+    def find_partner(self, item: i64, take: bool) -> i64:
+        return self.side.take(NEXT) if take else self.side.look(NEXT)
+
+    def fits_offered(self, item: i64) -> bool:
+        return True
+
+    def choose_main(self, partner: i64) -> i64:
+        """What to ask the main input for."""
+        return NEXT
+
+    def unite(self, item: i64, partner: i64) -> None:
+        if self.watched:
+            self.notify("enter", item)
+            self.notify("match", item, partner)
+        if self._combine is not None:
+            self.items.set_value(item, self._combined(item, partner, self.items.value(partner), True))
+        self.end(partner, False)
+        if self.watched:
+            self.notify("leave", item)
+
+    def draw_main(self, partner: i64, send: bool) -> bool:
+        """Look for a main item that can pass with this side item, or pass it."""
+        if self._is_taking or self.is_offered:
+            self._wake_side()
+            return False
+        self.is_offered, self.offered = True, partner
+        if self.side.picky:
+            self.side.seen = self.items.value(partner)
+        found = self.prev.offer(self.choose_main(partner), send)
+        was_taken = not self.is_offered
+        self.is_offered = False
+        return was_taken if send else found != NO_ITEM
+
+    def waiting(self, item: i64) -> None:
+        self._wake_side()
+        if self.next.heeds:
+            self.next.waiting(NO_ITEM)
+
+    def side_waiting(self, item: i64) -> None:
+        if self.is_starved or self.next.picky:
+            self.wake_main()
+
+    def opened(self) -> None:
+        self.prev.opened()
+        self._wake_side()
+
+    def wake_main(self) -> None:
+        self.is_starved = False
+        self._owes_main = True
+        self.calendar.defer(self)
+
+    def catch_up(self) -> None:
+        if self._owes_side:
+            self._owes_side = False
+            self.side.prev.opened()
+        if self._owes_main:
+            self._owes_main = False
+            self.prev.opened()
+            if self.next.heeds:
+                self.next.waiting(NO_ITEM)
+
+    def is_keyed(self) -> bool:
+        return False
+
+    def ways_in(self) -> list[Link]:
+        return [self.prev, self.side]
+
+    def survey(self) -> None:
+        way = self.next
+        self.picky, self.dead_end = way.picky, way.dead_end
+        self.heeds = way.heeds or self.side.listens
+        self.overtakes = way.overtakes and not way.indexes
+
+    def _wake_side(self) -> None:
+        if self.side.listens:
+            self._owes_side = True
+            self.calendar.defer(self)
+
+    def _combined(self, item: i64, partner: i64, side_value: object, leaving: bool) -> object:
+        items = self.items
+        note = items.recall(item, self.address) if self.next.picky else None
+        if note is not None:
+            is_current = note.partner == items.identity[partner]
+            if leaving or not is_current:
+                note.owner = NOWHERE
+            if is_current:
+                return note.answer
+        assert self._combine is not None
+        value = self.call_with_two(self._combine, items.value(item), side_value)
+        if value is None:
+            value = items.values[item]
+        if not leaving:
+            items.remember(item, self.address, value).partner = items.identity[partner]
+        return value
+
+
+@final
+class MatchSide(Puller):
+    def __init__(self, match: Match) -> None:
+        super().__init__(match.items, match.label)
+        self.match: Final = match
+        self.next = match
+
+    def wants_unasked(self, item: i64) -> bool:
+        return self.match.draw_main(item, False)
+
+    def take_unasked(self, item: i64) -> None:
+        if not self.match.draw_main(item, True):
+            raise self.failure("the main item was gone when the side item came. The inputs cannot draw on one queue.")
+
+    def waiting(self, item: i64) -> None:
+        self.match.side_waiting(item)
+
+    def survey(self) -> None:
+        self.heeds = True
+        self.picky = self.match.picky
+        self.overtakes = self.indexes = self.match.is_keyed()

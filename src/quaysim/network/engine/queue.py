@@ -1,0 +1,150 @@
+"""The core of a queue."""
+
+from typing import Final
+
+from mypy_extensions import i64
+
+from quaysim.network.engine.holder import Holder
+from quaysim.network.engine.items import NO_ITEM, Items
+from quaysim.network.engine.link import ANY, NEXT
+from quaysim.network.engine.stores import Fifo, Store, Tokens
+
+
+class Queue(Holder):
+    def __init__(self, items: Items, label: str, capacity: i64, store: Store) -> None:
+        super().__init__(items, label, capacity)
+        self.store: Final = store
+        self._is_counter: Final = isinstance(store, Tokens)
+        self._keeps_head: Final = isinstance(store, (Fifo, Tokens))
+        # Whether storing or sending an item takes more than storing or sending it.
+        self._attentive = False
+        # The turn of the item at the head, which began when the one before it left.
+        self._ticket: i64 = 0
+        # What it starts with: these values, or else serial numbers.
+        self.initial_count: i64 = 0
+        self.initial_values: list[object] | None = None
+
+    def put(self, item: i64) -> None:
+        self.items.since[item] = self.calendar.now
+        self.take_in(item)
+
+    def take_in(self, item: i64) -> None:
+        was_empty = self.level.value == 0
+        may_pass = was_empty and not self.pauses
+        if may_pass and not self.watched and (self.way_is_clear or self.next.accepts(item)):
+            self.times.count += 1
+            self.next.put(item)
+            return
+        self._store(item)
+        if self.watched:
+            if may_pass and self.level.value == 1 and self.next.accepts(item):
+                self.store.remove(item)
+                self.items.ticket[item] = 0
+                self.depart(item)
+                self.next.put(item)
+                return
+            if may_pass and self.level.value > 1:  # a hook has sent another item
+                self.calendar.defer(self)
+        if self._attentive:
+            self._attend(item, was_empty)
+
+    def _stock(self) -> None:
+        store, values, count = self.store, self.initial_values, self.initial_count
+        self.initial_values = None
+        if isinstance(store, Tokens):
+            store.stock(count)
+            self.level.change(0, count)
+        else:
+            for serial in range(count):
+                item = self.items.create(self.address, serial)
+                if values is not None:
+                    self.items.set_value(item, values[serial])
+                self._store(item)
+                if self.next.overtakes:
+                    self.report_waiting(item)
+        self._ticket = self.items.new_ticket()
+        self.calendar.defer(self)
+
+    def find(self, chosen: i64) -> i64:
+        if not self.next.picky:
+            return self.store.head() if self._is_accepted(NO_ITEM) else NO_ITEM
+        if chosen == ANY:
+            head = self.store.head()
+            if self._is_accepted(head):
+                return head
+            for other in self.store.listed():
+                if other != head and self._is_accepted(other):
+                    return other
+            return NO_ITEM
+        item = self.store.head() if chosen == NEXT else chosen
+        return item if self.items.place[item] == self.address and self._is_accepted(item) else NO_ITEM
+
+    def release(self, item: i64) -> None:
+        self.store.remove(item)
+        if self._attentive:
+            self._ticket = self.items.new_ticket()
+
+    def opened(self) -> None:
+        left = self.times.count
+        super().opened()
+        if self._attentive and self.times.count != left:
+            self._report_head()
+
+    def catch_up(self) -> None:
+        super().catch_up()
+        if self._attentive:
+            self._report_head()
+
+    def has_blocked(self) -> bool:
+        return self.level.value > 0
+
+    def rank(self, item: i64) -> object:
+        return self.store.rank(item)
+
+    def can_pause(self) -> bool:
+        return True
+
+    def start(self) -> None:
+        super().start()
+        way = self.next
+        self.store.owner = self
+        self.pauses = self.pauses or self._is_counter
+        self._attentive = self.pauses or way.heeds or way.picky or bool(way.dead_end)
+        if self.initial_count > 0:
+            self._stock()
+
+    def _is_accepted(self, item: i64) -> bool:
+        accepted = self.next.accepts(item)
+        self.items.offered_ticket = self._ticket
+        return accepted
+
+    def _store(self, item: i64) -> None:
+        self.admit(item)
+        self.items.ticket[item] = self.items.new_ticket()
+        if self._is_counter:  # it lets go of the item
+            if self.watched:
+                self.notify("enter", item)
+            self.store.add(item)
+            return
+        self.store.add(item)
+        if self.watched:
+            self.notify("enter", item)
+
+    def _attend(self, item: i64, was_empty: bool) -> None:
+        if was_empty:
+            self._ticket = self.items.new_ticket()
+        if self.next.overtakes and not self._is_counter:
+            self.report_waiting(item)
+        if was_empty and not self.pauses:
+            self._report_head()
+        elif was_empty or (self.next.picky and not self._keeps_head):
+            self.calendar.defer(self)
+
+    def _report_head(self) -> None:
+        if self.level.value == 0:
+            return
+        head = NO_ITEM
+        if self._is_counter and self.next.overtakes:  # its items are not announced as they come
+            head = self.store.head()
+            self.items.ticket[head] = self._ticket
+        self.report_waiting(head)

@@ -1,0 +1,282 @@
+"""The order in which a queue gives up its items. Every store can also give up any item out of turn."""
+
+from collections.abc import Callable
+from operator import index as as_index
+from typing import Any, Final, final
+
+from librt.vecs import append, pop, vec
+from mypy_extensions import i64
+
+from quaysim.kernel.variates import Stream
+from quaysim.network.engine.items import NO_ITEM, Items
+from quaysim.network.engine.link import Link
+
+
+class Store:
+    def __init__(self, items: Items) -> None:
+        self.items: Final = items
+        # Set by the queue, to answer for users' functions.
+        self.owner: Link = Link(items, "")
+
+    def add(self, item: i64) -> None:
+        raise NotImplementedError
+
+    def remove(self, item: i64) -> None:
+        raise NotImplementedError
+
+    def head(self) -> i64:
+        """The item whose turn it is. The store is not empty."""
+        raise NotImplementedError
+
+    def listed(self) -> list[int]:
+        """The items in the order of their turns or, where that is not known yet, of their coming."""
+        raise NotImplementedError
+
+    def rank(self, item: i64) -> object:
+        return 0, self.items.ticket[item]
+
+
+@final
+class Fifo(Store):
+    def __init__(self, items: Items) -> None:
+        super().__init__(items)
+        self.first: i64 = NO_ITEM
+        self._last: i64 = NO_ITEM
+
+    def add(self, item: i64) -> None:
+        items = self.items
+        items.follower[item] = NO_ITEM
+        if self.first == NO_ITEM:
+            self.first = item
+        else:
+            items.follower[self._last] = item
+            items.leader[item] = self._last
+        self._last = item
+
+    def remove(self, item: i64) -> None:
+        items = self.items
+        follower = items.follower[item]
+        if item == self.first:
+            self.first = follower
+            return
+        leader = items.leader[item]
+        items.follower[leader] = follower
+        if follower == NO_ITEM:
+            self._last = leader
+        else:
+            items.leader[follower] = leader
+
+    def head(self) -> i64:
+        return self.first
+
+    def listed(self) -> list[int]:
+        found: list[int] = []
+        item = self.first
+        while item != NO_ITEM:
+            found.append(item)
+            item = self.items.follower[item]
+        return found
+
+
+class Slotted(Store):
+    """Keeps its items in an array, and each item's position in its `follower` column."""
+
+    def __init__(self, items: Items) -> None:
+        super().__init__(items)
+        self.slots = vec[i64]()
+
+    def add(self, item: i64) -> None:
+        self.items.follower[item] = len(self.slots)
+        self.slots = append(self.slots, item)
+
+    def remove(self, item: i64) -> None:
+        """The last item takes its position."""
+        position = self.items.follower[item]
+        self.slots, last = pop(self.slots)
+        if last != item:
+            self.seat(last, position)
+
+    def seat(self, item: i64, position: i64) -> None:
+        self.slots[position] = item
+        self.items.follower[item] = position
+
+    def listed(self) -> list[int]:
+        ranked = sorted([(self.rank(item), int(item)) for item in self.slots])
+        return [item for _, item in ranked]
+
+
+@final
+class Ranked(Slotted):
+    """A heap: lowest key first, and among equals the oldest or the newest. Without a key function, all are equal."""
+
+    def __init__(self, items: Items, key: Callable[[Any], object] | None, newest_first: bool) -> None:
+        super().__init__(items)
+        self._key: Final = key
+        self._direction: Final[i64] = -1 if newest_first else 1
+        self._keys: Final[list[Any]] = []
+
+    def add(self, item: i64) -> None:
+        key: Any = 0 if self._key is None else self.owner.call(self._key, self.items.value(item))
+        if key is None or (isinstance(key, float) and key != key):
+            raise self.owner.failure(f"the priority of {self.items.value(item)!r} is {key}. Give every item one.")
+        super().add(item)
+        self._keys.append(key)
+        self._settle(len(self.slots) - 1)
+
+    def remove(self, item: i64) -> None:
+        position = self.items.follower[item]
+        super().remove(item)
+        key = self._keys.pop()
+        if position < len(self.slots):
+            self._keys[position] = key
+            self._settle(position)
+
+    def head(self) -> i64:
+        return self.slots[0]
+
+    def rank(self, item: i64) -> object:
+        return self._keys[self.items.follower[item]], self._direction * self.items.ticket[item]
+
+    def _settle(self, position: i64) -> None:
+        while position > 0 and self._precedes(position, (position - 1) >> 1):
+            self._swap(position, (position - 1) >> 1)
+            position = (position - 1) >> 1
+        size = len(self.slots)
+        while 2 * position + 1 < size:
+            child = 2 * position + 1
+            if child + 1 < size and self._precedes(child + 1, child):
+                child += 1
+            if not self._precedes(child, position):
+                return
+            self._swap(position, child)
+            position = child
+
+    def _precedes(self, a: i64, b: i64) -> bool:
+        first, second = self._keys[a], self._keys[b]
+        if first is not second:
+            try:
+                if first < second:
+                    return True
+                if second < first:
+                    return False
+            except TypeError:
+                problem = f"the priorities {first!r} and {second!r} cannot be compared. Give all items the same type."
+                raise self.owner.failure(problem) from None
+        tickets = self.items.ticket
+        return (tickets[self.slots[a]] - tickets[self.slots[b]]) * self._direction < 0
+
+    def _swap(self, a: i64, b: i64) -> None:
+        item = self.slots[a]
+        self.seat(self.slots[b], a)
+        self.seat(item, b)
+        self._keys[a], self._keys[b] = self._keys[b], self._keys[a]
+
+
+@final
+class Shuffled(Slotted):
+    """Random order. The head stays the same between changes, yet is always a fair draw from all that wait."""
+
+    def __init__(self, items: Items, stream: Stream) -> None:
+        super().__init__(items)
+        self._stream: Final = stream
+        self._head: i64 = NO_ITEM
+
+    def add(self, item: i64) -> None:
+        super().add(item)
+        if len(self.slots) == 1 or self._stream.below(len(self.slots)) == 0:
+            self._head = item
+
+    def remove(self, item: i64) -> None:
+        super().remove(item)
+        if item == self._head and len(self.slots) > 0:
+            self._head = self.slots[self._stream.below(len(self.slots))]
+
+    def head(self) -> i64:
+        return self._head
+
+
+@final
+class UserOrdered(Store):
+    """A user's function picks the position of the next item among those that wait, oldest first."""
+
+    def __init__(self, items: Items, pick: Callable[[Any], object]) -> None:
+        super().__init__(items)
+        self._pick: Final = pick
+        self._waiting: Final[list[int]] = []
+        self._values: Final[list[object]] = []
+        self._head: i64 = NO_ITEM
+        self._picked_at: i64 = 0
+
+    def add(self, item: i64) -> None:
+        self._waiting.append(item)
+        self._values.append(self.items.value(item))
+        self._head = NO_ITEM
+
+    def remove(self, item: i64) -> None:
+        position = self._waiting.index(item)
+        del self._waiting[position]
+        del self._values[position]
+        self._head = NO_ITEM
+
+    def head(self) -> i64:
+        now = self.items.calendar.now
+        if self._head == NO_ITEM or self._picked_at != now:
+            count = len(self._waiting)
+            answer = 0 if count == 1 else self.owner.call(self._pick, tuple(self._values))
+            self._head = self._waiting[checked_index(self.owner, answer, count, "the policy", "position")]
+            self._picked_at = now
+        return self._head
+
+    def listed(self) -> list[int]:
+        return list(self._waiting)
+
+
+@final
+class Tokens(Store):
+    """Counts its items instead of keeping them. Those that leave are new, and are their own serial numbers."""
+
+    def __init__(self, items: Items) -> None:
+        super().__init__(items)
+        self._count: i64 = 0
+        self._head: i64 = NO_ITEM
+        self._issued: i64 = 0
+
+    def stock(self, count: i64) -> None:
+        self._count = count
+        if count > 0:
+            self._issue()
+
+    def add(self, item: i64) -> None:
+        self._count += 1
+        if self._count == 1:
+            self._issue()
+        self.owner.end(item, False)
+
+    def remove(self, item: i64) -> None:
+        self._count -= 1
+        self.items.born[item] = self.items.calendar.now
+        if self._count > 0:
+            self._issue()
+
+    def head(self) -> i64:
+        return self._head
+
+    def listed(self) -> list[int]:
+        return [self._head] if self._count else []
+
+    def _issue(self) -> None:
+        self._head = self.items.create(self.owner.address, self._issued)
+        self._issued += 1
+        self.items.place[self._head] = self.owner.address
+
+
+def checked_index(link: Link, answer: Any, count: i64, function: str, meaning: str) -> i64:
+    """What a user's function returned, as a number from 0 to `count` - 1."""
+    try:
+        number: int = answer if isinstance(answer, int) else as_index(answer)
+    except TypeError:
+        # NumPy's booleans are no integers, though Python's are.
+        number = int(answer) if type(answer).__name__ == "bool" else -1
+    if not 0 <= number < int(count):
+        raise link.failure(f"{function} gave {answer!r}, but it must give a {meaning} from 0 to {count - 1}.")
+    return number

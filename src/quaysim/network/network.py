@@ -1,0 +1,257 @@
+"""The network model."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
+
+from quaysim.kernel.clock import Started, Stopped, TimeModel
+from quaysim.kernel.distribution import Distribution
+from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.labels import find_by_label
+from quaysim.kernel.model import Model, Services, TraceRow
+from quaysim.kernel.randomness import RandomModel
+from quaysim.kernel.units import Duration, Moment
+from quaysim.network.assembly import assemble
+from quaysim.network.deadlock import DeadlockWatch
+from quaysim.network.flow import Connection, Flow, QueuePolicy, Time
+from quaysim.network.nodes.compound import CompoundNode
+from quaysim.network.nodes.containers import Queue
+from quaysim.network.nodes.node import Node
+from quaysim.network.nodes.simple import LoopJoint
+from quaysim.network.nodes.sources import Arrivals, SourceNode
+from quaysim.network.ports import Kind, Output, Pull, Push
+from quaysim.network.shape import like_lanes, why_endless
+from quaysim.network.site import Site
+from quaysim.network.timetables import timing_from
+from quaysim.stats.figures import Figures
+
+T = TypeVar("T")
+K = TypeVar("K", bound=Kind)
+
+Row: TypeAlias = Mapping[str, Any]
+
+MOST_NESTED_GROUPS = 100
+
+
+class _Limits(TypedDict, total=False):
+    limit: int | None
+    when_blocked: Literal["fail", "lose"]
+
+
+class _Timing(_Limits, total=False):
+    every: Time | Callable[[], Time]
+    rate: float
+    per: Duration
+    times: Iterable[Moment]
+
+
+class Network(Model):
+    """A queue network. Start a flow with `arrivals`, and add nodes to it with its `then_` methods.
+
+    Associated type: none. Provides: `Network`. Needs: `TimeModel` and `RandomModel`.
+    """
+
+    needs = (TimeModel, RandomModel)
+
+    def __init__(self) -> None:
+        self.provides = (Network,)
+        self.nodes: dict[str, Node] = {}
+        """Every node by its path, in the order in which they were added."""
+        self._groups: list[CompoundNode[Any, Any]] = []
+        self._spare_labels: Counter[str] = Counter()
+        self._writers: list[Callable[[TraceRow], object]] = []
+        self._is_built = False
+        self._lane_sets: dict[Node, str] | None = None
+
+    def __getitem__(self, label: str) -> Any:
+        """The live node with this path, or with this label where it is unique."""
+        return find_by_label(self.nodes, label)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.nodes)
+
+    @overload
+    def arrivals(self, label: str, *, item: None = None, **timing: Unpack[_Timing]) -> Flow[int, Push]: ...
+    @overload
+    def arrivals(
+        self, label: str, *, item: Distribution[T] | Callable[[], T], **timing: Unpack[_Timing]
+    ) -> Flow[T, Push]: ...
+    @overload
+    def arrivals(self, label: str, *, item: T, **timing: Unpack[_Timing]) -> Flow[T, Push]: ...
+    @overload
+    def arrivals(
+        self, label: str, *, log: Any, time: str | None = None, item: None = None, **limits: Unpack[_Limits]
+    ) -> Flow[Row, Push]: ...
+    @overload
+    def arrivals(
+        self,
+        label: str,
+        *,
+        log: Any,
+        time: str | None = None,
+        item: Distribution[T] | Callable[[Row], T],
+        **limits: Unpack[_Limits],
+    ) -> Flow[T, Push]: ...
+    @overload
+    def arrivals(
+        self, label: str, *, log: Any, time: str | None = None, item: T, **limits: Unpack[_Limits]
+    ) -> Flow[T, Push]: ...
+    @overload
+    def arrivals(
+        self, label: str, *, source: Iterable[tuple[Moment, T]], **limits: Unpack[_Limits]
+    ) -> Flow[T, Push]: ...
+    def arrivals(
+        self,
+        label: str,
+        *,
+        every: Any = None,
+        rate: Any = None,
+        per: Any = None,
+        times: Any = None,
+        log: Any = None,
+        time: str | None = None,
+        source: Any = None,
+        item: Any = None,
+        limit: int | None = None,
+        when_blocked: str = "fail",
+    ) -> Flow[Any, Push]:
+        """Start a flow. Say when its items come in one of five ways:
+
+        - `every`: the gap before each item, as a constant, a distribution or a function.
+        - `rate`: a Poisson process with so many arrivals per time unit, or per `per`.
+        - `times`: a list of times or dates.
+        - `log`: rows from `read_log`; or any mappings or data frame, with `time` naming the column.
+        - `source`: (time, item) pairs in order of time, which are read as they are needed.
+
+        `item` is a value, a distribution or a function (of the row, with a log). The default is a serial number from
+        0, or the row. `limit` caps the number of items. An item that meets a closed channel fails the run, unless
+        `when_blocked` is "lose".
+        """
+        with located(repr(label)):
+            timing = timing_from(every, rate, per, times, log, time, source)
+        return self.flow_from(Arrivals(label, timing, item, limit, when_blocked))
+
+    @overload
+    def stock(self, label: str, initial: int, policy: QueuePolicy = "fifo") -> Flow[int, Pull]: ...
+    @overload
+    def stock(self, label: str, initial: Iterable[T], policy: QueuePolicy = "fifo") -> Flow[T, Pull]: ...
+    def stock(self, label: str, initial: Any, policy: QueuePolicy = "fifo") -> Flow[Any, Pull]:
+        """Start a flow from a queue that holds these items, or so many, at time 0 and gets no more."""
+        queue: Queue[Any] = Queue(label, policy=policy, initial=initial)
+        queue.inputs.clear()
+        self.include(queue)
+        return Flow(self, queue.output)
+
+    def connection(self, label: str | None = None) -> Connection[Any]:
+        """A flow whose sender comes later, through `then_connect`. With a label, it is counted in the results."""
+        joint = LoopJoint(self.spare_label("Connection") if label is None else label, is_named=label is not None)
+        self.include(joint)
+        return Connection(self, joint.outputs[0])
+
+    @overload
+    def flow_from(self, source: SourceNode[T]) -> Flow[T, Push]: ...
+    @overload
+    def flow_from(self, source: Output[T, K]) -> Flow[T, K]: ...
+    def flow_from(self, source: Any) -> Flow[Any, Any]:
+        """Start a flow from your own source node, or from any output of your own node."""
+        if isinstance(source, SourceNode):
+            source.check_initialised()
+            source = source.output
+        if not isinstance(source, Output):
+            raise ModelError(f"flow_from takes a SourceNode or a node's output, not {source!r}.")
+        self.include(source.node)
+        return Flow(self, source)
+
+    # For the builder.
+
+    def include(self, node: Node) -> None:
+        """Add a node to the group that is being built, unless it is in this network already."""
+        wiring = node._wiring
+        if wiring.network is self:
+            return
+        if wiring.network is not None:
+            raise ModelError(f"{node.path!r} is part of another network. Make each run's nodes inside the scenario.")
+        if self._is_built:
+            raise ModelError(f"{node.label!r} comes too late. Add all nodes before the simulator starts.")
+        group = self._groups[-1] if self._groups else None
+        path = f"{group.path}/{node.label}" if group else node.label
+        if path in self.nodes:
+            raise ModelError(f'Two nodes are labelled {path!r}. Give each its own label, as in f"{node.label} {{i}}".')
+        wiring.network, wiring.group, wiring.path = self, group, path
+        self.nodes[path] = node
+        for outer in self._groups:
+            outer.nodes.append(node)
+
+    def spare_label(self, kind: str) -> str:
+        self._spare_labels[kind] += 1
+        return f"({kind} {self._spare_labels[kind]})"
+
+    @contextmanager
+    def inside(self, group: CompoundNode[Any, Any]) -> Iterator[None]:
+        if len(self._groups) >= MOST_NESTED_GROUPS:
+            raise ModelError(f"{group.label!r} is nested more than {MOST_NESTED_GROUPS} deep. Use fewer levels.")
+        self._groups.append(group)
+        try:
+            yield
+        finally:
+            self._groups.pop()
+
+    def departures(self) -> dict[str, int]:
+        return {path: node._figures()["left"] for path, node in self.nodes.items() if _is_reported(node)}
+
+    # As a model.
+
+    def setup(self, services: Services) -> None:
+        if hasattr(self, "_site"):
+            raise ModelError("This network belongs to another simulator. Make a new Network() for each run.")
+        self._site = Site(services[TimeModel], services[RandomModel])
+
+    def first_date(self) -> datetime | None:
+        dates = []
+        for node in self.nodes.values():
+            if isinstance(node, Arrivals):
+                with located(repr(node.path)):
+                    dates.append(node.timing.first_date())
+        return min(filter(None, dates), default=None)
+
+    def start(self) -> None:
+        self._is_built = True
+        nodes, clock = list(self.nodes.values()), self._site.clock
+        for write in self._writers:
+            self.trace(write)
+        if depth := assemble(nodes, self._site):
+            clock.events.subscribe(lambda _: sys.setrecursionlimit(sys.getrecursionlimit() + depth), Started)
+            clock.events.subscribe(lambda _: sys.setrecursionlimit(sys.getrecursionlimit() - depth), Stopped)
+        clock.endless = clock.endless or why_endless(nodes)
+        if DeadlockWatch.is_needed(nodes):
+            clock.checks.append(DeadlockWatch(nodes, self._site).check)
+
+    def trace(self, write: Callable[[TraceRow], object]) -> None:
+        if not self._is_built:
+            self._writers.append(write)
+            return
+        for node in self.nodes.values():
+            if _is_reported(node):
+                node._trace(write)
+
+    def report(self) -> Iterator[Figures]:
+        if self._lane_sets is None:
+            self._lane_sets = like_lanes(self.nodes.values())
+        for node in filter(_is_reported, self.nodes.values()):
+            figures, group, inside = node._figures(), node._wiring.group, node.inside
+            yield Figures(
+                label=node.label,
+                kind=node._kind,
+                group=group.path if group else "",
+                entered=figures["left"] + figures.get("lost", 0) + inside,
+                inside=inside,
+                lane_set=self._lane_sets.get(node, ""),
+                **figures,
+            )
+
+
+def _is_reported(node: Node) -> bool:
+    return not isinstance(node, LoopJoint) or node.is_named or bool(node._wiring.holders)

@@ -1,0 +1,229 @@
+"""The base of all nodes."""
+
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from numpy.random import Generator
+
+from quaysim.kernel.calendar import ARRIVAL, ENDING
+from quaysim.kernel.checks import check_function
+from quaysim.kernel.errors import ModelError, RunError
+from quaysim.kernel.model import TraceRow
+from quaysim.kernel.units import Duration
+from quaysim.network.engine.holder import Holder
+from quaysim.network.engine.link import Link
+from quaysim.network.engine.scripted import Errand, Script, ScriptInlet
+from quaysim.network.engine.watchers import Hook, Tracer
+from quaysim.network.ports import Input, Output
+from quaysim.network.site import Site
+from quaysim.network.visits import HeldItems, Visit
+from quaysim.stats.estimate import Estimate
+from quaysim.stats.readings import read_level, read_times
+
+if TYPE_CHECKING:
+    from quaysim.network.network import Network
+    from quaysim.network.nodes.compound import CompoundNode
+
+T = TypeVar("T")
+
+_EVERY_EVENT = {event: event for event in ("emit", "enter", "block", "leave", "lose")}
+
+
+class Wiring:
+    """Where a node stands in its network, and its cores. It is kept apart from the attributes of users' classes."""
+
+    def __init__(self, label: str) -> None:
+        self.label = self.path = label
+        self.network: Network | None = None
+        self.group: CompoundNode[Any, Any] | None = None
+        self.site: Site | None = None
+        # The core that counts the node's items and tells its watchers.
+        self.core: Link | None = None
+        # The cores that hold its items.
+        self.holders: list[Holder] = []
+        self.held: HeldItems | None = None
+        self.on_built: list[Callable[[], object]] = []
+
+
+class Node:
+    """A labelled part of a network, with inputs and outputs.
+
+    To write one, subclass it or one of the other bases, and give it channels in `__init__`: `PushInput`, `PullInput`,
+    `PushOutput` or `PullOutput`. Items that it has received count as inside until it sends or discards them.
+    """
+
+    _kind = "custom"
+    _traced = _EVERY_EVENT
+
+    def __init__(self, label: str) -> None:
+        if not isinstance(label, str) or not label.strip():
+            raise ModelError(f"A node needs a label as its first argument, such as 'Gate', not {label!r}.")
+        self._wiring = Wiring(label)
+        self.inputs: list[Input[Any, Any]] = []
+        self.outputs: list[Output[Any, Any]] = []
+
+    @property
+    def label(self) -> str:
+        """The name that it was given."""
+        return self._wiring.label
+
+    @property
+    def path(self) -> str:
+        """The label, with those of the groups around it in front: "Site/Entry gate"."""
+        return self._wiring.path
+
+    @property
+    def inside(self) -> int:
+        """How many items it holds now."""
+        holders = self._wiring.holders
+        return holders[0].level.value if holders else 0
+
+    @property
+    def items(self) -> list[Any]:
+        """The items that it holds now, in a new list."""
+        core = self._wiring.core
+        return [] if core is None else [core.items.value(row) for row in self._rows()]
+
+    def on_enter(self, function: Callable[[Any], object]) -> None:
+        """Call `function(item)` when an item has come in."""
+        self._hook("enter", function)
+
+    def on_leave(self, function: Callable[[Any], object]) -> None:
+        """Call `function(item)` when an item has left, before it enters the next node."""
+        self._hook("leave", function)
+
+    def on_lose(self, function: Callable[[Any], object]) -> None:
+        """Call `function(item)` when an item is lost here."""
+        self._hook("lose", function)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.path!r}>" if hasattr(self, "_wiring") else super().__repr__()
+
+    # For nodes written in Python.
+
+    def start(self) -> None:
+        """Override it to act when the run begins."""
+
+    @property
+    def now(self) -> float:
+        """The current time, in the simulator's unit."""
+        return self.site().clock.now
+
+    @property
+    def random(self) -> Generator:
+        """This node's own random stream."""
+        generator: Generator = self.site().stream(self.path, "own draws").generator()
+        return generator
+
+    def after(self, delay: Duration, function: Callable[..., object], *arguments: object) -> None:
+        """Call `function(*arguments)` once `delay` has passed."""
+        check_function("What after() calls", function)
+        script = self.held().script
+        priority = ENDING if self.inputs else ARRIVAL
+        self.site().clock.after(delay, lambda: script.wake(lambda _: function(*arguments), None), priority)
+
+    def create(self, item: T) -> Visit[T]:
+        """Make a new item, which the node then holds."""
+        return self.held().create(item)
+
+    def discard(self, visit: Visit[Any], lost: bool = False) -> None:
+        """End an item here. It counts as having left, or as lost."""
+        self.held().discard(visit, lost)
+
+    # For the rest of the package.
+
+    def check_initialised(self) -> None:
+        if not hasattr(self, "_wiring"):
+            raise ModelError(f"{type(self).__name__}.__init__ must call super().__init__(label) before anything else.")
+
+    def check_written_in_python(self) -> None:
+        if self._kind != Node._kind:
+            raise ModelError(f"{self.path!r} is a built-in {self._kind}, which works its channels by itself.")
+
+    def site(self) -> Site:
+        if self._wiring.site is None:
+            raise RunError(f"{self.path!r} is not running yet. Do this in its start() method, or later.")
+        return self._wiring.site
+
+    def held(self) -> HeldItems:
+        if self._wiring.held is None:
+            self.check_written_in_python()
+            self.site()
+        assert self._wiring.held is not None
+        return self._wiring.held
+
+    def when_built(self, function: Callable[[], object]) -> None:
+        if self._wiring.core is None:
+            self._wiring.on_built.append(function)
+        else:
+            function()
+
+    def _build(self, site: Site) -> None:
+        """Make the cores, and set the `link` of every port."""
+        script = site.add(Script(site.items, self.path))
+        self._use(script, script)
+        self._wiring.held = HeldItems(script)
+        for port in (*self.inputs, *self.outputs):
+            port.build()
+        outboxes = [output.link.prev for output in self.outputs if output.link is not None]
+        for port in self.inputs:
+            if isinstance(port.link, ScriptInlet):
+                port.link.outboxes = outboxes
+        site.clock.calendar.defer(site.add(Errand(script, lambda _: self.start(), False)))
+
+    def _use(self, core: Link, *holders: Holder) -> None:
+        self._wiring.core, self._wiring.holders = core, list(holders)
+
+    def _use_for_all(self, core: Link, *holders: Holder) -> None:
+        """Use one core for the node and for each of its ports."""
+        self._use(core, *holders)
+        for port in (*self.inputs, *self.outputs):
+            port.link = core
+
+    def _rows(self) -> list[int]:
+        held = self._wiring.held
+        return [] if held is None else list(held.visits)
+
+    def _figures(self) -> dict[str, Any]:
+        """The fields of `Figures` that are this node's own."""
+        script = self.held().script
+        return self._holding(script) | {"blocked": self._times(script.blocked_times, script.times.count)}
+
+    def _design(self) -> Hashable:
+        """Equal for nodes of one class that are set up alike."""
+        return None
+
+    def _holding(self, holder: Holder) -> dict[str, Any]:
+        return {
+            "left": holder.times.count,
+            "lost": holder.lost,
+            "time": self._times(holder.times),
+            "occupancy": read_level(holder.level, holder.calendar.now),
+        }
+
+    def _times(self, tally: Any, count: int | None = None) -> Estimate:
+        return read_times(tally, self.site().clock.scale.unit, count)
+
+    def _hook(self, event: str, function: Callable[..., object]) -> None:
+        check_function(f"{self.path!r}: a hook", function)
+        self._watch(lambda core: Hook(core, event, function))
+
+    def _trace(self, write: Callable[[TraceRow], object]) -> None:
+        self._watch(lambda core: Tracer(core, self._traced, write))
+
+    def _watch(self, make: Callable[[Link], Any]) -> None:
+        def attach() -> None:
+            assert self._wiring.core is not None
+            self._wiring.core.watch(make(self._wiring.core))
+
+        self.when_built(attach)
+
+
+class PassingNode(Node):
+    """A built-in node that items pass in no time."""
+
+    _traced = {"leave": "pass"}  # noqa: RUF012
+
+    def _figures(self) -> dict[str, Any]:
+        assert self._wiring.core is not None
+        return {"left": self._wiring.core.passed - self.inside}

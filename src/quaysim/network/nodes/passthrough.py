@@ -1,0 +1,139 @@
+"""Nodes that change an item as it passes, in no time."""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from quaysim.kernel.checks import check_function
+from quaysim.kernel.errors import ModelError, located
+from quaysim.network.engine import mapping, match
+from quaysim.network.engine.keyed import KeyedMatch, KeyIndex
+from quaysim.network.engine.link import Link
+from quaysim.network.engine.scripted import ScriptPass
+from quaysim.network.engine.tray import Tray
+from quaysim.network.nodes.containers import Queue
+from quaysim.network.nodes.node import Node, PassingNode
+from quaysim.network.ports import Input, Output, Pull, Push
+from quaysim.network.site import Site
+
+In = TypeVar("In")
+Out = TypeVar("Out")
+
+
+class PassthroughNode(PassingNode, Generic[In, Out]):
+    """A node on a main channel of either kind, which items pass in no time.
+
+    Override `allows` and `transform`. For a side channel, make a `PullInput` or a `PushOutput` in `__init__`, with
+    `self.changed` as its `on_ready` or `on_open`. Side items that `transform` has pulled end with it.
+    """
+
+    _kind = Node._kind
+
+    def __init__(self, label: str) -> None:
+        super().__init__(label)
+        self.input: Input[In, Any] = Input(self, None)
+        self.output: Output[Out, Any] = Output(self, None)
+
+    def allows(self, item: In) -> bool:
+        """Whether an item may pass now. It may be asked many times, so it must change nothing."""
+        return True
+
+    def transform(self, item: In) -> Out | None:
+        """Called once as an item passes. What it returns goes on in the item's place, unless that is None."""
+        return None
+
+    def changed(self) -> None:
+        """Call it when `allows` may have become less strict."""
+        if self._wiring.core is not None:
+            self.check_written_in_python()
+            self._wiring.core.calendar.defer(self._wiring.core)
+
+    def _build(self, site: Site) -> None:
+        super()._build(site)
+        tray = self._with_tray(site, site.add(ScriptPass(self.held().script, self.allows, self._transform)))
+        tray.is_blind = True
+
+    def _transform(self, item: In) -> Out | None:
+        outcome = self.transform(item)
+        for visit in [visit for visit in self.held().visits.values() if not visit.is_offered]:
+            self.discard(visit)
+        return outcome
+
+    def _with_tray(self, site: Site, core: Link) -> Tray:
+        tray = site.add(Tray(site.items, self.path))
+        core.connect(tray)
+        self._use(core, tray)
+        self.input.link, self.output.link = core, tray
+        return tray
+
+    def _rows(self) -> list[int]:
+        return [row for tray in self._wiring.holders if isinstance(tray, Tray) for row in tray.store.listed()]
+
+
+class Map(PassthroughNode[In, Out]):
+    """Replaces each item with what a function makes of it."""
+
+    _kind = "map"
+
+    def __init__(self, label: str, function: Callable[[In], object]) -> None:
+        super().__init__(label)
+        check_function(f"{label!r}: the map", function)
+        self._function = function
+
+    def _build(self, site: Site) -> None:
+        self._use_for_all(site.add(mapping.Map(site.items, self.path, self._function)))
+
+
+class Split(PassthroughNode[In, Out]):
+    """Turns each item into a main item and a new side item."""
+
+    _kind = "split"
+
+    def __init__(self, label: str, function: Callable[[In], object]) -> None:
+        super().__init__(label)
+        check_function(f"{label!r}: the split", function)
+        self.side: Output[Any, Push] = Output(self, Push, "the side output")
+        self._function = function
+
+    def on_split(self, function: Callable[[Any, Any], object]) -> None:
+        """Call `function(main, side)` for each item that is split."""
+        self._hook("split", function)
+
+    def _build(self, site: Site) -> None:
+        core = site.add(mapping.Split(site.items, self.path, self._function))
+        self._use_for_all(core)
+        core.side = site.add(mapping.SplitOutlet(core))
+        self.side.link = site.add(Tray(site.items, self.path))
+        core.side.connect(self.side.link)
+
+
+class Match(PassthroughNode[In, Out]):
+    """Passes a main item only together with a side item."""
+
+    _kind = "match"
+
+    def __init__(self, label: str, combine: Callable[[In, Any], object] | None, key: Any) -> None:
+        super().__init__(label)
+        self.side: Input[Any, Pull] = Input(self, Pull)
+        with located(repr(label)):
+            if combine is not None:
+                check_function("combine", combine)
+            if key is not None and not (isinstance(key, tuple | list) and len(key) == 2 and all(map(callable, key))):
+                raise ModelError(f"key must be two functions, (key of a main item, key of a side item), not {key!r}.")
+        self._combine, self._key = combine, key
+
+    def on_match(self, function: Callable[[Any, Any], object]) -> None:
+        """Call `function(main, side)` for each pair, before it is combined."""
+        self._hook("match", function)
+
+    def _build(self, site: Site) -> None:
+        if self._key is None:
+            core = match.Match(site.items, self.path, self._combine)
+        else:
+            mains, sides = (site.add(KeyIndex(site.items, self.path, key)) for key in self._key)
+            core = KeyedMatch(site.items, self.path, self._combine, mains, sides)
+        self._use_for_all(site.add(core))
+        self.side.link = core.side = site.add(match.MatchSide(core))
+        supplier = self.side.sender and self.side.sender.node
+        # Taking a side item from anywhere else may close the way on.
+        if not (isinstance(supplier, Queue) and supplier.capacity != 0):
+            self._with_tray(site, core)

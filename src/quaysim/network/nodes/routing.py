@@ -1,0 +1,144 @@
+"""Forks and joins."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any
+
+from quaysim.kernel.checks import check_function, check_option, check_weights, is_number, whole_number
+from quaysim.kernel.errors import ModelError, located
+from quaysim.network.engine import fork, join, lanes
+from quaysim.network.nodes.node import PassingNode
+from quaysim.network.ports import Input, Kind, Output, Pull, Push
+from quaysim.network.site import Site
+
+MOST_LANES = 100_000
+LONGEST_WAITING = "longest_waiting"
+
+
+class LanePolicy:
+    """How a fork or a pull join chooses among the lanes that are available."""
+
+    def __init__(
+        self,
+        count: int,
+        by_load: str,
+        policy: str | Callable[..., object] | None = None,
+        weights: Iterable[float] | None = None,
+        priorities: Iterable[float] | None = None,
+    ) -> None:
+        self.count = count
+        self.name = policy or ("first" if priorities is not None else "random")
+        if not callable(self.name):
+            check_option("policy", self.name, ("random", "round_robin", "first", by_load))
+        self.goes_by_load = self.name in ("least_full", "most_full")
+        self._weights = None if weights is None else self.per_lane("weights", check_weights("weights", weights))
+        self._priorities = None if priorities is None else self.per_lane("priorities", priorities)
+        if self._weights is not None and self.name != "random":
+            raise ModelError('weights= goes only with the policy "random".')
+        if self._priorities is not None and self.name != "first":
+            raise ModelError("priorities= is a policy of its own. Leave out policy=.")
+
+    def per_lane(self, name: str, values: Iterable[float]) -> list[float]:
+        listed = list(values) if isinstance(values, Iterable) else []
+        if len(listed) != self.count or not all(is_number(value) and value == value for value in listed):
+            raise ModelError(f"{name} needs one number for each of the {self.count} lanes, but it is {values!r:.200}.")
+        return listed
+
+    def build(self, site: Site, path: str) -> lanes.Lanes:
+        if callable(self.name):
+            return lanes.UserLanes(self.count, self.name)
+        if self.name == "random":
+            stream = site.stream(path, "lanes")
+            if self._weights is None:
+                return lanes.RandomLanes(self.count, stream)
+            return lanes.WeightedLanes(self._weights, stream)
+        if self.name == "round_robin":
+            return lanes.RoundRobinLanes(self.count)
+        if self.name == LONGEST_WAITING:
+            return lanes.TicketLanes(self.count)
+        priorities = self._priorities or [0] * self.count
+        ranks = {priority: rank for rank, priority in enumerate(sorted(set(priorities)))}
+        return lanes.RankedLanes([ranks[priority] for priority in priorities])
+
+
+class Fork(PassingNode):
+    """Sends each item down one of its lanes."""
+
+    _kind = "fork"
+
+    def __init__(
+        self,
+        label: str,
+        count: int | None,
+        kind: type[Kind] = Push,
+        shares: Iterable[float] | None = None,
+        by: Callable[[Any], object] | None = None,
+        **policy: Any,
+    ) -> None:
+        super().__init__(label)
+        with located(repr(label)):
+            ways = [name for name, way in {"shares": shares, "by": by}.items() if way is not None]
+            self._is_fixed = bool(ways)
+            ways += [name for name, way in policy.items() if way is not None][:1]
+            if len(ways) > 1:
+                raise ModelError(f"give either {ways[0]}= or {ways[1]}=, not both.")
+            if by is not None:
+                check_function("by", by)
+            if shares is not None:
+                policy["weights"] = shares = check_weights("shares", shares)
+                if abs(sum(shares) - 1) > 1e-3:
+                    raise ModelError(f"shares must add up to 1, as in [0.95, 0.05], but they make {sum(shares):g}.")
+            count = len(shares) if count is None and isinstance(shares, list) else count
+            count = whole_number("the number of lanes", count, least=1, most=MOST_LANES)
+            if shares is not None:
+                LanePolicy(count, "").per_lane("shares", shares)
+            if kind is Pull:
+                policy["policy"] = LONGEST_WAITING
+            self.policy = LanePolicy(count, LONGEST_WAITING if kind is Pull else "least_full", **policy)
+        self._by = by
+        self.input: Input[Any, Any] = Input(self, kind)
+        for lane in range(count):
+            Output(self, kind, f"lane {lane}")
+
+    def _build(self, site: Site) -> None:
+        choices = self.policy.build(site, self.path)
+        core = site.add(
+            fork.FixedFork(site.items, self.path, choices, self._by)
+            if self._is_fixed
+            else fork.Fork(site.items, self.path, choices)
+        )
+        self._use_for_all(core)
+        for lane, output in enumerate(self.outputs):
+            output.link = site.add(fork.ForkOutlet(core, lane))
+            core.outlets.append(output.link)
+
+    def _design(self) -> Hashable:
+        return len(self.outputs)
+
+
+class Join(PassingNode):
+    """Merges its inputs."""
+
+    _kind = "join"
+
+    def __init__(self, label: str, count: int, kind: type[Kind], **policy: Any) -> None:
+        super().__init__(label)
+        with located(repr(label)):
+            if kind is Push and any(setting is not None for setting in policy.values()):
+                raise ModelError(
+                    "a policy needs inputs that can be pulled from. End every flow with then_queue, or leave the"
+                    " policy out: blocked items then pass in the order in which they blocked."
+                )
+            if kind is Pull:
+                self.policy = LanePolicy(count, "most_full", **policy)
+            else:
+                self.policy = LanePolicy(count, LONGEST_WAITING, LONGEST_WAITING)
+        for _ in range(count):
+            Input(self, kind)
+        self.output: Output[Any, Any] = Output(self, kind)
+
+    def _build(self, site: Site) -> None:
+        core = site.add(join.Join(site.items, self.path, self.policy.build(site, self.path)))
+        self._use_for_all(core)
+        for lane, port in enumerate(self.inputs):
+            port.link = inlet = site.add(join.JoinInlet(core, lane))
+            core.add_inlet(inlet)

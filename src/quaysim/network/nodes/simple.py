@@ -1,0 +1,76 @@
+"""The nodes that have no settings: the pump, the sink, the dead end, and the joint of a loop."""
+
+from typing import Any
+
+from quaysim.network.engine import ends
+from quaysim.network.engine.link import Link
+from quaysim.network.engine.loop import LoopGuard
+from quaysim.network.engine.queue import Queue
+from quaysim.network.nodes.node import PassingNode
+from quaysim.network.ports import Input, Output, Pull, Push
+from quaysim.network.site import Site
+
+
+class Pump(PassingNode):
+    """Moves an item as soon as one is ready and the way on is open."""
+
+    _kind = "pump"
+
+    def __init__(self, label: str) -> None:
+        super().__init__(label)
+        Input(self, Pull)
+        Output(self, Push)
+
+    def _build(self, site: Site) -> None:
+        self._use_for_all(site.add(Link(site.items, self.path)))
+
+
+class Sink(PassingNode):
+    """Counts items and lets go of them."""
+
+    _kind = "sink"
+    _traced = {"enter": "end"}  # noqa: RUF012
+
+    def __init__(self, label: str) -> None:
+        super().__init__(label)
+        Input(self, Push)
+
+    def _build(self, site: Site) -> None:
+        self._use_for_all(site.add(ends.Sink(site.items, self.path)))
+
+    def _figures(self) -> dict[str, Any]:
+        assert isinstance(self._wiring.core, ends.Sink)
+        return super()._figures() | {"time": self._times(self._wiring.core.ages)}
+
+
+class DeadEnd(PassingNode):
+    """Is always closed."""
+
+    _kind = "dead end"
+
+    def __init__(self, label: str) -> None:
+        super().__init__(label)
+        Input(self, None)
+
+    def _build(self, site: Site) -> None:
+        self._use_for_all(site.add(ends.DeadEnd(site.items, self.path)))
+
+
+class LoopJoint(PassingNode):
+    """The node behind a connection."""
+
+    _kind = "connection"
+
+    def __init__(self, label: str, is_named: bool) -> None:
+        super().__init__(label)
+        self.is_named = is_named
+        Input(self, Push)
+        Output(self, Push)
+
+    def _build(self, site: Site) -> None:
+        network = self._wiring.network
+        assert network is not None
+        self._use_for_all(site.add(LoopGuard(site.items, self.path, network.departures)))
+
+    def _rows(self) -> list[int]:
+        return [row for relay in self._wiring.holders if isinstance(relay, Queue) for row in relay.store.listed()]

@@ -1,0 +1,90 @@
+"""Nodes that make items."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from quaysim.kernel.checks import check_option, limit_or_none
+from quaysim.kernel.distribution import Distribution, as_distribution
+from quaysim.kernel.errors import located
+from quaysim.kernel.variates import Stream, next_block_size
+from quaysim.network.channels import PushOutput
+from quaysim.network.engine.arrival import Arrival, GapArrival, ListedArrival
+from quaysim.network.engine.holder import UNLIMITED
+from quaysim.network.nodes.node import Node
+from quaysim.network.site import Site
+from quaysim.network.timetables import Gaps, Timetable
+
+T = TypeVar("T")
+
+
+class SourceNode(Node, Generic[T]):
+    """A node with no inputs and one push output. Override `start` to get it going."""
+
+    def __init__(self, label: str) -> None:
+        super().__init__(label)
+        self.output: PushOutput[T] = PushOutput(self, on_open=self.opened)
+
+    def emit(self, item: T) -> None:
+        """Send a new item now. It fails if the output is closed."""
+        self.output.send(item)
+
+    def opened(self) -> None:
+        """Override it to act when the output has opened again."""
+
+    def on_emit(self, function: Callable[[T], object]) -> None:
+        """Call `function(item)` for each new item, also if it is then lost."""
+        self._hook("emit", function)
+
+    def on_enter(self, function: Callable[[Any], object]) -> None:
+        self.on_emit(function)
+
+
+class Arrivals(SourceNode[T]):
+    """Emits items after gaps, or at listed times."""
+
+    _kind = "arrivals"
+    _traced = {"emit": "emit", "lose": "lose"}  # noqa: RUF012
+
+    def __init__(self, label: str, timing: Gaps | Timetable, item: Any, limit: int | None, when_blocked: str) -> None:
+        super().__init__(label)
+        with located(repr(label)):
+            check_option("when_blocked", when_blocked, ("fail", "lose"))
+            self._limit = limit_or_none("limit", limit)
+        self.timing = timing
+        self._item = item
+        self._loses = when_blocked == "lose"
+
+    @property
+    def is_endless(self) -> bool:
+        return isinstance(self.timing, Gaps) and self._limit is None
+
+    def _build(self, site: Site) -> None:
+        scale = site.clock.scale
+        settings = site.items, self.path, UNLIMITED if self._limit is None else self._limit, self._loses
+        core: Arrival
+        if isinstance(self.timing, Gaps):
+            core = GapArrival(*settings, self.timing.gap(scale, self.is_endless), site.stream(self.path, "gaps"))
+        else:
+            core = ListedArrival(*settings, self.timing.in_order(scale), self.timing.has_items)
+        if distribution := as_distribution(self._item):
+            core.make = partial(next, _drawn(distribution, site.stream(self.path, "items")))
+        elif not callable(self._item):
+            core.make = None if self._item is None else lambda: self._item
+        elif isinstance(core, ListedArrival) and core.has_items:
+            core.convert = self._item
+        else:
+            core.make = self._item
+        self._use_for_all(site.add(core))
+
+    def _figures(self) -> dict[str, Any]:
+        core = self._wiring.core
+        assert core is not None
+        return {"left": core.passed, "lost": core.lost}
+
+
+def _drawn(distribution: Distribution[T], stream: Stream) -> Iterator[T]:
+    size = 0
+    while True:
+        size = next_block_size(size)
+        yield from distribution.samples(stream.generator(), size)

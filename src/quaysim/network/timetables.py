@@ -1,0 +1,172 @@
+"""The ways of saying when items come: gaps, a rate, listed times, a log, or a lazy source."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from datetime import datetime, timedelta
+from itertools import chain, islice
+from operator import itemgetter
+from typing import Any
+
+from quaysim.kernel.checks import is_number
+from quaysim.kernel.distribution import as_distribution
+from quaysim.kernel.distributions import exponential
+from quaysim.kernel.errors import ModelError, suggest
+from quaysim.kernel.timescale import Timescale
+from quaysim.kernel.units import as_date, as_quantity, to_micros
+
+
+def check_time(time: Any) -> None:
+    """Check a constant time as far as that can be done without knowing the time unit."""
+    if not callable(time) and as_distribution(time) is None:
+        to_micros(time, 1)
+
+
+class Gaps:
+    """Items come one after another without end."""
+
+    def __init__(self, every: Any) -> None:
+        check_time(every)
+        self._every = every
+
+    def first_date(self) -> datetime | None:
+        return None
+
+    def gap(self, scale: Timescale, is_endless: bool) -> Any:
+        is_constant = not callable(self._every) and as_distribution(self._every) is None
+        if is_endless and is_constant and scale.duration(self._every) == 0:
+            raise ModelError("with every=0, items would come for ever at time 0. Give a gap above zero, or a limit=.")
+        return self._every
+
+
+class Poisson(Gaps):
+    """A Poisson process with `rate` arrivals per time unit, or per `per`."""
+
+    def __init__(self, rate: float, per: Any) -> None:
+        self._rate = rate
+        self._per = 1 if per is None else per
+        if isinstance(per, str) and per.strip().isalpha():
+            self._per = f"1 {per}"
+        if to_micros(self._per, 10**6) == 0:
+            raise ModelError("per must be above zero.")
+
+    def gap(self, scale: Timescale, is_endless: bool) -> Any:
+        return exponential(mean=scale.number(scale.duration(self._per)) / self._rate)
+
+
+class Timetable:
+    """Items come at the times that an iterable gives, alone or in (time, item) pairs. It is read as time passes."""
+
+    def __init__(self, entries: Iterable[Any], has_items: bool) -> None:
+        self.has_items = has_items
+        self._entries = iter(entries)
+
+    def first_date(self) -> datetime | None:
+        first = list(islice(self._entries, 1))
+        self._entries = chain(first, self._entries)
+        is_pair = self.has_items and first and isinstance(first[0], tuple | list) and first[0]
+        return as_date(first[0][0] if is_pair else first[0]) if first else None
+
+    def in_order(self, scale: Timescale) -> Iterator[Any]:
+        return self._entries
+
+
+class UnsortedTimetable(Timetable):
+    """Times that are all known beforehand, so they can be checked and sorted before the run."""
+
+    def __init__(self, times: Iterable[Any], items: list[Any] | None) -> None:
+        self.has_items = items is not None
+        self._items = items
+        self._times = [_checked_time(time, row) for row, time in enumerate(times, 1)]
+        dates = [time for time in self._times if isinstance(time, datetime)]
+        if 0 < len(dates) < len(self._times):
+            row = next(row for row, time in enumerate(self._times, 1) if not isinstance(time, datetime))
+            raise ModelError(f"row {row} has {self._times[row - 1]} as its time, but others have dates. Use one kind.")
+        self._first_date = min(dates, default=None)
+
+    def first_date(self) -> datetime | None:
+        return self._first_date
+
+    def in_order(self, scale: Timescale) -> Iterator[Any]:
+        micros = [scale.moment(time) for time in self._times]
+        order = sorted(range(len(micros)), key=micros.__getitem__)
+        if self._items is None:
+            return (self._times[row] for row in order)
+        return ((self._times[row], self._items[row]) for row in order)
+
+
+def _checked_time(time: Any, row: int) -> datetime | float | timedelta:
+    try:
+        if type(time) is float and time >= 0:
+            return time
+        if date := as_date(time):
+            return date
+        to_micros(time, 1)
+        return as_quantity(time)
+    except ModelError as error:
+        raise ModelError(f"row {row} has no usable time: {error}") from None
+
+
+def timing_from(every: Any, rate: Any, per: Any, times: Any, log: Any, time: Any, source: Any) -> Gaps | Timetable:
+    ways = {"every": every, "rate": rate, "times": times, "log": log, "source": source}
+    given = [name for name, way in ways.items() if way is not None]
+    if len(given) != 1:
+        but = f", not {' and '.join(given)}" if given else ""
+        raise ModelError(f"say when items come with one of every=, rate=, times=, log= and source={but}.")
+    if per is not None and rate is None:
+        raise ModelError("per= goes only with rate=.")
+    if time is not None and log is None:
+        raise ModelError("time= names a column of log=. For a list of times, use times=.")
+    if every is not None:
+        return Gaps(every)
+    if rate is not None:
+        if not (is_number(rate) and 0 <= rate < float("inf")):
+            raise ModelError(f'rate must be a number of at least zero, as in rate=45, per="h", not {rate!r}.')
+        return Poisson(rate, per) if rate else Timetable((), has_items=False)
+    if log is not None:
+        return _from_log(log, time)
+    listed = ways[given[0]]
+    if isinstance(listed, str) or not isinstance(listed, Iterable):
+        raise ModelError(f"{given[0]}= must be a list or an iterator, not {listed!r:.200}.")
+    if isinstance(times, Collection) or hasattr(times, "dtype"):
+        return UnsortedTimetable(times, None)
+    return Timetable(listed, has_items=source is not None)
+
+
+def _from_log(log: Any, column: str | None) -> Timetable:
+    own_column = getattr(log, "time", None)
+    if isinstance(own_column, str) and column in (None, own_column):  # from `read_log`, and so in order
+        time_of = itemgetter(own_column)
+        return Timetable(((time_of(row), row) for row in log), has_items=True)
+    if isinstance(log, str | bytes) or hasattr(log, "__fspath__"):
+        raise ModelError(f"log= takes rows, not the name of a file. Write log=qs.read_log({str(log)!r}, time=...).")
+    if column is None:
+        raise ModelError("say which column of the log holds the time of arrival, with time=.")
+    rows = _rows_of(log)
+    return UnsortedTimetable(_column(rows, column), rows)
+
+
+def _rows_of(log: Any) -> list[Any]:
+    if hasattr(type(log), "columns") and not isinstance(getattr(log, "time", None), str):
+        import narwhals
+
+        frame = narwhals.from_native(log)
+        return list((frame.collect() if isinstance(frame, narwhals.LazyFrame) else frame).iter_rows(named=True))
+    if not isinstance(log, Iterable):
+        raise ModelError(f"log= must be a data frame, or rows that are mappings, not {log!r:.200}.")
+    return list(log)
+
+
+def _column(rows: list[Any], name: str) -> list[Any]:
+    values = []
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, Mapping):
+            raise ModelError(f"row {number} of the log is {row!r:.200}, but each row must be a mapping.")
+        if name not in row:
+            raise ModelError(f"row {number} of the log has no column {name!r}. {suggest(name, map(str, row))}")
+        values.append(row[name])
+    has_offset = [getattr(value, "tzinfo", None) is not None for value in values]
+    if any(has_offset) and not all(has_offset) and isinstance(values[has_offset.index(False)], datetime):
+        raise ModelError(
+            f"row {has_offset.index(True) + 1} has an offset from UTC, but row {has_offset.index(False) + 1} has"
+            " none, so they cannot be put in order. Give every time an offset, or none."
+        )
+    return values

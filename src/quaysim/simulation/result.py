@@ -1,0 +1,89 @@
+"""What a run gives back."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from quaysim.kernel.labels import find_by_label
+from quaysim.stats.figures import COUNTS, ESTIMATES, Figures
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """The figures of one run. Print it for a table, or look a part up: `result["Entry gate"].utilization.mean`."""
+
+    nodes: Mapping[str, Figures]
+    """The figures of each part, by path."""
+    duration: float
+    """The simulated time, in `time_unit`."""
+    time_unit: str
+    start: datetime
+    seed: int
+    replication: int = 0
+    name: str = ""
+    """The scenario's name."""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    """Reasons why some of these figures may mislead, each with its remedy."""
+
+    def __getitem__(self, label: str) -> Figures:
+        return find_by_label(self.nodes, label)
+
+    def __contains__(self, label: object) -> bool:
+        return any(path == label or path.endswith(f"/{label}") for path in self.nodes)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.nodes)
+
+    def __repr__(self) -> str:
+        return self.table()
+
+    def table(self, fold: bool = True) -> str:
+        """The figures as text. Like lanes share a row, unless `fold` is False."""
+        from quaysim.report.table import summary
+
+        return summary(self._heading(), list(self.nodes.values()), self.time_unit, self.warnings, fold)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The run and its figures in a form that JSON can hold."""
+        return {
+            "scenario": self.name,
+            "parameters": {name: _plain(value) for name, value in self.parameters.items()},
+            "seed": self.seed,
+            "replication": self.replication,
+            "start": self.start.isoformat(),
+            "duration": self.duration,
+            "time_unit": self.time_unit,
+            "warnings": list(self.warnings),
+            "nodes": {path: figures.to_dict() for path, figures in self.nodes.items()},
+        }
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A Polars frame with a row for each part, and columns such as `entered`, `time_mean` and `time_p95`."""
+        import polars as pl
+
+        rows = [{"label": path, **_flat(figures)} for path, figures in self.nodes.items()]
+        types = {"label": pl.String, "kind": pl.String} | dict.fromkeys(("servers", "capacity", *COUNTS), pl.Int64)
+        schema = {column: types.get(column, pl.Float64) for column in ("label", *_flat(Figures("")))}
+        return pl.DataFrame(rows, schema=schema)
+
+    def _heading(self) -> str:
+        settings = ", ".join(f"{name}={_plain(value)}" for name, value in self.parameters.items())
+        run = f"{self.duration:,.10g} {self.time_unit}, seed {self.seed}"
+        return f"{self.name}({settings}): {run}" if self.name else run
+
+
+def _flat(figures: Figures) -> dict[str, Any]:
+    row = figures.to_dict()
+    for name in ESTIMATES:
+        row |= {f"{name}_{figure}": value for figure, value in row.pop(name).items()}
+    return row
+
+
+def _plain(value: object) -> object:
+    is_finite = isinstance(value, float) and abs(value) < float("inf")
+    return value if is_finite or value is None or isinstance(value, int | str) else str(value)

@@ -1,0 +1,106 @@
+"""Scenarios: models as functions of their parameters."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, Concatenate, Generic, ParamSpec, overload
+
+from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
+from quaysim.kernel.units import Duration, Moment
+from quaysim.simulation.result import Result
+from quaysim.simulation.simulator import Simulator
+
+P = ParamSpec("P")
+
+
+@dataclass(frozen=True)
+class _Settings:
+    time_unit: str | None
+    until: Moment | None
+    tick: Duration | None
+    start: date | str | None
+
+
+class Scenario:
+    """A model with a value for each of its parameters. Every run builds it afresh."""
+
+    def __init__(self, function: "ScenarioFunction[...]", arguments: inspect.BoundArguments) -> None:
+        self._function = function
+        self._arguments = arguments
+        self.name: str = function.name
+        self.parameters: Mapping[str, Any] = dict(arguments.arguments)
+
+    def start(self, seed: int | None = None) -> Simulator:
+        """A simulator that is built and checked, with its clock at 0."""
+        settings = self._function.settings
+        sim = Simulator(seed=seed, time_unit=settings.time_unit, tick=settings.tick, start=settings.start)
+        sim.name, sim.parameters, sim.until = self.name, self.parameters, settings.until
+        self._function.build(sim, *self._arguments.args, **self._arguments.kwargs)
+        sim.build()
+        return sim
+
+    def run(self, until: Moment | None = None, seed: int | None = None) -> Result:
+        """Build the model and run it, to the scenario's own `until` unless one is given."""
+        return self.start(seed).run(until)
+
+    def __repr__(self) -> str:
+        return f"{self.name}({', '.join(f'{name}={value!r}' for name, value in self.parameters.items())})"
+
+
+class ScenarioFunction(Generic[P]):
+    """What `@scenario` makes of a function. Calling it with parameters gives a `Scenario`."""
+
+    def __init__(self, build: Callable[Concatenate[Simulator, P], object], settings: _Settings) -> None:
+        declared = list(inspect.signature(build).parameters.values()) if callable(build) else []
+        if not declared or declared[0].kind > inspect.Parameter.POSITIONAL_OR_KEYWORD:
+            raise ModelError("@scenario goes on a function whose first parameter is the simulator: def port(sim, ...).")
+        functools.update_wrapper(self, build)
+        self.name: str = getattr(build, "__name__", "scenario")
+        self.build = build
+        self.settings = settings
+        self.signature = inspect.Signature(declared[1:])
+        """The scenario's parameters, without the simulator."""
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Scenario:
+        declared = self.signature.parameters
+        if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in declared.values()):
+            for name in kwargs:
+                if name not in declared:
+                    raise UnknownNameError(f"{self.name} has no parameter {name!r}. {suggest(name, declared)}")
+        try:
+            arguments = self.signature.bind(*args, **kwargs)
+        except TypeError as error:
+            raise ModelError(f"{self.name}: {error}. Give a value for each parameter that has no default.") from None
+        arguments.apply_defaults()
+        return Scenario(self, arguments)
+
+
+@overload
+def scenario(build: Callable[Concatenate[Simulator, P], object], /) -> ScenarioFunction[P]: ...
+@overload
+def scenario(
+    *,
+    time_unit: str | None = None,
+    until: Moment | None = None,
+    tick: Duration | None = None,
+    start: date | str | None = None,
+) -> Callable[[Callable[Concatenate[Simulator, P], object]], ScenarioFunction[P]]: ...
+def scenario(
+    build: Any = None,
+    /,
+    *,
+    time_unit: str | None = None,
+    until: Moment | None = None,
+    tick: Duration | None = None,
+    start: date | str | None = None,
+) -> Any:
+    """Mark `f(sim, **parameters)`, which builds a model on `sim`, as a scenario.
+
+    Bare numbers count in `time_unit` (default: seconds). A run ends at `until`, and `start` is the date of time 0.
+    """
+    settings = _Settings(time_unit, until, tick, start)
+    if build is None:
+        return lambda function: ScenarioFunction(function, settings)
+    return ScenarioFunction(build, settings)

@@ -1,0 +1,65 @@
+"""What a run says about one quantity, as plain data."""
+
+import math
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from quaysim.kernel.checks import is_number
+from quaysim.kernel.errors import ModelError
+
+_REPORTED_QUANTILES = {"p50": 0.5, "p90": 0.9, "p95": 0.95, "p99": 0.99}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The mean, spread and quantiles of a time or a level. What cannot be known is None, never 0."""
+
+    mean: float | None = None
+    std: float | None = None
+    min: float | None = None
+    max: float | None = None
+    low: float | None = None
+    """The lower end of a 95% confidence interval for the mean, where there is one."""
+    high: float | None = None
+    """Its upper end."""
+    values: tuple[float, ...] = field(default=(), repr=False)
+    """The histogram: the middle of each bin that is not empty, in rising order."""
+    weights: tuple[int, ...] = field(default=(), repr=False)
+    """For each bin, the number of items or, for a level, the microseconds spent there."""
+
+    @classmethod
+    def of(cls, values: Iterable[float]) -> "Estimate":
+        """The estimate for values that a model has collected by itself."""
+        listed = [float(value) for value in values]
+        if not listed:
+            return cls()
+        mean = math.fsum(listed) / len(listed)
+        squares = math.fsum((value - mean) ** 2 for value in listed)
+        std = math.sqrt(squares / (len(listed) - 1)) if len(listed) > 1 else None
+        distinct, weights = zip(*sorted(Counter(listed).items()), strict=True)
+        return cls(mean, std, distinct[0], distinct[-1], values=distinct, weights=weights)
+
+    def quantile(self, q: float) -> float | None:
+        """The least value that a share `q` of the items, or of the time, does not exceed. It is right within 1%."""
+        if not (is_number(q) and 0 <= q <= 1):
+            raise ModelError(f"A quantile is between 0 and 1, such as 0.95, not {q!r}.")
+        return self._quantiles([q])[0]
+
+    def to_dict(self) -> dict[str, float | None]:
+        """The figures by name, with the quantiles p50, p90, p95 and p99."""
+        figures = {name: getattr(self, name) for name in ("mean", "low", "high", "std", "min", "max")}
+        return figures | dict(zip(_REPORTED_QUANTILES, self._quantiles(_REPORTED_QUANTILES.values()), strict=True))
+
+    def _quantiles(self, shares: Iterable[float]) -> list[float | None]:
+        if self.min is None or self.max is None or not self.values:
+            return [None for _ in shares]
+        cumulative = list(accumulate(self.weights))
+        found: list[float | None] = []
+        for share in shares:
+            # Rounding error must not carry 0.07 of 100 items over to the eighth.
+            value = self.values[bisect_left(cumulative, share * cumulative[-1] * (1 - 1e-12))]
+            found.append(self.min if share == 0 else self.max if share == 1 else min(max(value, self.min), self.max))
+        return found

@@ -1,0 +1,46 @@
+"""All that a run says about one part of a model, as plain data."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from quaysim.stats.estimate import Estimate
+
+COUNTS = ("entered", "left", "lost", "inside")
+ESTIMATES = ("time", "occupancy", "utilization", "blocked")
+
+
+@dataclass(frozen=True)
+class Figures:
+    """The figures of one node, group or other part. Always, entered = left + lost + inside."""
+
+    label: str
+    kind: str = ""
+    """What sort of part it is, such as "queue" or "service"."""
+    group: str = ""
+    """The path of the group that it is in, or "" if there is none."""
+    entered: int = 0
+    left: int = 0
+    lost: int = 0
+    inside: int = 0
+    time: Estimate = field(default_factory=Estimate)
+    """How long the items that have left stayed. For a sink, the time since each item's arrival."""
+    occupancy: Estimate = field(default_factory=Estimate)
+    """The number of items inside, weighted by time."""
+    utilization: Estimate = field(default_factory=Estimate)
+    """The share of the servers that are at work (not blocked), or of the capacity that is taken."""
+    blocked: Estimate = field(default_factory=Estimate)
+    """The part of `time` that each item spent finished but unable to leave."""
+    servers: int | None = None
+    capacity: int | None = None
+    lane_set: str = ""
+    """Equal for parts that are built alike and stand at the same place in the lanes of one fork, else ""."""
+
+    @property
+    def path(self) -> str:
+        """The label, with those of the groups around it in front: "Site/Entry gate"."""
+        return f"{self.group}/{self.label}" if self.group else self.label
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures in a form that JSON can hold."""
+        plain = {name: getattr(self, name) for name in ("kind", "servers", "capacity", *COUNTS)}
+        return plain | {name: getattr(self, name).to_dict() for name in ESTIMATES}

@@ -1,0 +1,74 @@
+"""Which part of a model limits its flow."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from quaysim.report.text import percent
+from quaysim.stats.figures import Figures
+
+# All of these are shares of the time.
+_SATURATED = 0.95
+_NEAR_ITS_LIMIT = 0.5
+_WORTH_A_MENTION = 0.1
+_AS_BUSY = 0.02
+
+
+class Verdict(NamedTuple):
+    """The bottleneck, if there is one, and what to say about it."""
+
+    part: Figures | None
+    text: str
+
+
+def find_bottleneck(parts: Sequence[Figures]) -> Verdict:
+    """The busiest service, unless it has time to spare because a subnetwork or a queue is short of room."""
+    services = sorted((part for part in parts if part.servers and _at_work(part)), key=_at_work, reverse=True)
+    rooms = [part for part in parts if _full(part) >= _WORTH_A_MENTION]
+    busiest = services[0] if services else None
+    at_work = _at_work(busiest) if busiest else 0.0
+    limiting = [room for room in rooms if _full(room) >= max(at_work, _NEAR_ITS_LIMIT)]
+    if limiting and at_work < _SATURATED:
+        # A full part backs up into those before and around it, so the cause is the last; a queue is seldom one.
+        room = max(reversed(limiting), key=lambda part: part.kind != "queue")
+        return Verdict(room, f"Bottleneck: {_how_full(room)}.{_about_busiest(busiest)}")
+    remarks = f" {_how_full(max(rooms, key=_full))}." if rooms else ""
+    if busiest is None:
+        return Verdict(None, remarks.strip())
+    if at_work + _blocked(busiest) < _NEAR_ITS_LIMIT:
+        return Verdict(None, f"No service is near its limit.{_about_busiest(busiest)}{remarks}")
+    rival = next((part for part in services[1:] if not part.lane_set or part.lane_set != busiest.lane_set), None)
+    if rival and _at_work(rival) >= at_work - _AS_BUSY:
+        remarks = f" {rival.path!r} is about as busy ({percent(_at_work(rival))}%).{remarks}"
+    return Verdict(busiest, f"Bottleneck: {busiest.path!r} {_how_busy(busiest)}.{remarks}")
+
+
+def _about_busiest(service: Figures | None) -> str:
+    return f" The busiest service, {service.path!r}, {_how_busy(service)}." if service else ""
+
+
+def _how_busy(service: Figures) -> str:
+    text = f"is at work {percent(_at_work(service))}% of the time"
+    blocked = _blocked(service)
+    return f"{text}, and blocked for another {percent(blocked)}%" if blocked >= _WORTH_A_MENTION else text
+
+
+def _how_full(room: Figures) -> str:
+    return f"{room.path!r} is at its capacity of {room.capacity:,} for {percent(_full(room))}% of the time"
+
+
+def _at_work(service: Figures) -> float:
+    return service.utilization.mean or 0.0
+
+
+def _blocked(service: Figures) -> float:
+    """The share of the servers' time for which they hold a finished item."""
+    return max((service.occupancy.mean or 0.0) / (service.servers or 1) - _at_work(service), 0.0)
+
+
+def _full(part: Figures) -> float:
+    """The share of the time for which it has no place left. A full store of tokens holds nothing up."""
+    level = part.occupancy
+    if not part.capacity or part.kind == "tokens" or not level.weights or (level.max or 0) < part.capacity:
+        return 0.0
+    # High levels are binned, so the last bin stands for the capacity.
+    return level.weights[-1] / sum(level.weights)

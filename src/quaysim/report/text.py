@@ -1,0 +1,35 @@
+"""Numbers and users' text, as a report spells them."""
+
+import math
+import re
+
+# Control characters, line separators, marks that reverse the direction of writing, and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with an escape in place of each character that a terminal would act on."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def number(value: float | None) -> str:
+    """Three significant digits, or every whole digit of a number below ten million. None is blank."""
+    if value is None:
+        return ""
+    if value == 0 or not math.isfinite(value):
+        return f"{value:g}"
+    digits, _, exponent = f"{value:.2e}".partition("e")
+    power = int(exponent)
+    return f"{value:,.{max(2 - power, 0)}f}" if -3 <= power < 7 else f"{digits}e{power}"
+
+
+def count(value: float | None) -> str:
+    """A whole number in full."""
+    return "" if value is None else f"{value:,.0f}" if value % 1 == 0 else number(value)
+
+
+def percent(share: float | None) -> str:
+    """A share in per cent, without the sign. Only nothing at all reads as 0."""
+    if share is None:
+        return ""
+    return "0" if share == 0 else "<0.1" if share < 0.0005 else f"{100 * share:.1f}"

@@ -233,3 +233,9 @@ def test_endless_arrivals_at_one_instant_stop_the_run(yard):
     yard.network.arrivals("Node", every=qs.exponential(0)).then_sink("Out")
     with pytest.raises(qs.RunError, match=r"'Node' at 0 min.*limit="):
         yard.run(1)
+
+
+@pytest.mark.parametrize("family", [qs.exponential, stats.gamma], ids=["ours", "SciPy's"])
+def test_a_distribution_that_was_given_no_parameters_is_refused(yard, family):
+    with pytest.raises(qs.QuaysimError, match="'Node'"):
+        yard.outcome(yard.network.arrivals("In", times=[1, 2]).then_delay("Node", family))

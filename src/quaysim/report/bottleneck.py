@@ -7,7 +7,7 @@ from quaysim.report.text import percent
 from quaysim.stats.figures import Figures
 
 # All of these are shares of the time.
-_SATURATED = 0.95
+_SATURATED = 0.9
 _NEAR_ITS_LIMIT = 0.5
 _WORTH_A_MENTION = 0.1
 _AS_BUSY = 0.02

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import COUNTS, ESTIMATES, Figures
@@ -15,9 +16,9 @@ _STANDS_OUT = (("utilization", 1.25, 0.1), ("occupancy", 2.0, 0.25))
 
 def pooled(lanes: Sequence[Figures]) -> Figures:
     """The lanes as one part. Counts are totals, times are over all items, and levels are those of one lane."""
-    counts = {name: sum(getattr(lane, name) for lane in lanes) for name in COUNTS}
-    estimates = {name: _pooled_estimate([getattr(lane, name) for lane in lanes]) for name in ESTIMATES}
-    return replace(lanes[0], label=_common_label([lane.label for lane in lanes]), **counts, **estimates)
+    figures: dict[str, Any] = {name: sum(getattr(lane, name) for lane in lanes) for name in COUNTS}
+    figures |= {name: _pooled_estimate([getattr(lane, name) for lane in lanes]) for name in ESTIMATES}
+    return replace(lanes[0], label=_common_label([lane.label for lane in lanes]), **figures)
 
 
 def standing_out(lanes: Sequence[Figures]) -> Figures | None:

@@ -15,7 +15,9 @@ from quaysim.report.text import count, number, percent, printable
 from quaysim.stats.figures import Figures
 
 _WIDTH = 100
-_LEAST_ROOM_FOR_LABELS = 24
+_ORDINARY_LABEL = 32
+# The columns that give way, in this order, where the labels need their room.
+_SPARE_COLUMNS = ("left", "limit")
 _GAP, _TOPIC_GAP = "  ", "   "
 _MARK = "<<"
 _PASSING_KINDS = frozenset({"fork", "join", "map", "match", "split", "pump", "dead end"})
@@ -76,7 +78,7 @@ def _rows(parts: Sequence[Figures], fold: bool) -> Iterator[_Row]:
 
 
 def _columns(rows: Sequence[_Row], time_unit: str) -> list[_Column]:
-    """The columns that have something to show."""
+    """The columns that have something to show, and fit."""
     parts = [row.figures for row in rows]
     time, inside = f"Time ({printable(time_unit)})", "Number inside"
     any_blocked = any(part.blocked.mean for part in parts)
@@ -91,15 +93,23 @@ def _columns(rows: Sequence[_Row], time_unit: str) -> list[_Column]:
         _Column(inside, "mean", [number(part.occupancy.mean) for part in parts]),
         _Column(inside, "max", [count(part.occupancy.max) for part in parts]),
         _Column(inside, "limit", [count(part.servers or part.capacity) for part in parts]),
-        _Column("Utilization", "(%)", [percent(part.utilization.mean) for part in parts]),
+        _Column("Util.", "(%)", [percent(part.utilization.mean) for part in parts]),
     ]
-    return [column for column in columns if any(column.cells)]
+    columns = [column for column in columns if any(column.cells)]
+    needed = min(max(cell_len(row.label) for row in rows), _ORDINARY_LABEL)
+    for spare in _SPARE_COLUMNS:
+        if _room_for_labels(_lines(columns)[0]) < needed:
+            columns = [column for column in columns if column.name != spare]
+    return columns
+
+
+def _room_for_labels(line: str) -> int:
+    return _WIDTH - len(f"{_GAP}{line} {_MARK}")
 
 
 def _grid(rows: Sequence[_Row], columns: Sequence[_Column], marked: _Row | None) -> Iterator[str]:
-    topics = [_topic_lines(topic, list(members)) for topic, members in groupby(columns, lambda column: column.topic)]
-    top, names, *lines = (_TOPIC_GAP.join(pieces) for pieces in zip(*topics, strict=True))
-    room = max(_WIDTH - len(f"{_GAP}{names} {_MARK}"), _LEAST_ROOM_FOR_LABELS)
+    top, names, *lines = _lines(columns)
+    room = _room_for_labels(names)
     widths = [cell_len(row.label) for row in rows]
     width = max((width for width in widths if width <= room), default=0)
     margin = " " * width + _GAP
@@ -111,6 +121,12 @@ def _grid(rows: Sequence[_Row], columns: Sequence[_Column], marked: _Row | None)
         start = f"{row.label}\n{margin}" if label_width > width else row.label + margin[label_width:]
         yield f"{start}{line} {_MARK}" if row is marked else (start + line).rstrip()
     yield "-" * len(margin + names)
+
+
+def _lines(columns: Sequence[_Column]) -> list[str]:
+    """Two lines of headings, then the figures of each row."""
+    topics = [_topic_lines(topic, list(members)) for topic, members in groupby(columns, lambda column: column.topic)]
+    return [_TOPIC_GAP.join(pieces) for pieces in zip(*topics, strict=True)]
 
 
 def _topic_lines(topic: str, columns: Sequence[_Column]) -> list[str]:

@@ -1,0 +1,18 @@
+"""The list of commands."""
+
+from cyclopts import App, Parameter
+
+from quaysim.cli.examples import examples
+from quaysim.cli.run import run
+from quaysim.simulation.simulator import compiled
+from quaysim.version import __version__
+
+app = App(
+    name="quaysim",
+    help="Simulate ports and logistics. To begin, try `quaysim run terminal`.",
+    version=f"quaysim {__version__} ({'compiled' if compiled else 'uncompiled'} engine)",
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+)
+app.command(run)
+app.command(examples)

@@ -1,0 +1,46 @@
+"""The event log, as CSV."""
+
+import csv
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from numbers import Real
+from pathlib import Path
+from typing import TextIO
+
+from quaysim.kernel.errors import InputError
+from quaysim.kernel.model import TraceRow
+from quaysim.report.text import printable
+
+_HEADER = "time,node,event,identity,item\n"
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def trace_writer(stream: TextIO) -> Callable[[TraceRow], object]:
+    """Write the header, and return the function that writes a row."""
+    stream.write(_HEADER)
+    write = csv.writer(stream, lineterminator="\n").writerow
+    return lambda row: write((row.time, *map(_cell, row[1:])))
+
+
+@contextmanager
+def trace_file(path: Path) -> Iterator[TextIO]:
+    """Open a file for the log. An earlier trace is the only file that it replaces."""
+    try:
+        if path.is_file() and not _is_trace(path):
+            raise InputError(f"{path} exists and is not a trace, so it is left alone. Give --trace another file.")
+        stream = path.open("w", encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"The trace cannot be written to {path}: {error.strerror}.") from None
+    with stream:
+        yield stream
+
+
+def _is_trace(path: Path) -> bool:
+    with path.open(encoding="utf-8", errors="replace") as existing:
+        return existing.read(len(_HEADER)) == _HEADER
+
+
+def _cell(value: object) -> str:
+    """A value on one line, with an apostrophe before text that a spreadsheet would run as a formula."""
+    text = printable(str(value))
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) and not isinstance(value, Real) else text

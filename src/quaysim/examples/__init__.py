@@ -1,0 +1,1 @@
+"""Models that come with quaysim. `quaysim examples` lists and copies them."""

@@ -45,12 +45,18 @@ def summary(heading: str, parts: list[Figures], time_unit: str, warnings: Sequen
     # A lane with a row of its own comes after the row of its set, and takes the mark.
     marked = next((row for row in reversed(rows) if any(part is bottleneck for part in row.stands_for)), None)
     blocks = [
-        _wrapped(heading),
+        _heading_lines(heading),
         [*_grid(rows, _columns(rows, time_unit), marked), *_notes(rows)] if rows else ["Nothing was measured."],
         _wrapped(f"{_MARK} {verdict}" if marked else verdict),
         *(_wrapped(f"Warning: {warning}") for warning in warnings),
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def _heading_lines(heading: str) -> list[str]:
+    """A long heading breaks between the scenario and the run."""
+    scenario, colon, run = heading.rpartition(": ")
+    return _wrapped(heading) if len(heading) <= _WIDTH else [*_wrapped(scenario + colon), *_wrapped(run)]
 
 
 def _rows(parts: Sequence[Figures], fold: bool) -> Iterator[_Row]:

@@ -127,12 +127,10 @@ class TimeModel(Model):
         with self._running(), interrupts_between_events(self.stop):
             while not self._stopping and not self.calendar.run(end, ARRIVAL, _SLICE):
                 self._check(final=False)
-            self._check(final=True)
-            if self._stopping:
-                return
-            if not is_open_ended:
+            if not (self._stopping or is_open_ended):
                 self.calendar.now = end
-            elif not self.calendar.is_empty():
+            self._check(final=True)
+            if is_open_ended and not (self._stopping or self.calendar.is_empty()):
                 raise RunError("The run has reached the end of the clock's range of 18,000 years. Give until=.")
 
     def step(self) -> bool:

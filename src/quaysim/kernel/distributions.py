@@ -112,6 +112,22 @@ def _constant(size: int | None, value: float) -> Any:
     return value if size is None else np.full(size, value)
 
 
+def _draw_exponential(rng: Generator, size: int | None, mean: float) -> Any:
+    return rng.standard_exponential(size) * mean
+
+
+def _draw_erlang(rng: Generator, size: int | None, mean: float, k: int) -> Any:
+    return rng.gamma(k, mean / k, size)
+
+
+def _draw_uniform(rng: Generator, size: int | None, low: float, high: float) -> Any:
+    return low + (high - low) * rng.random(size)
+
+
+def _draw_weibull(rng: Generator, size: int | None, scale: float, shape: float) -> Any:
+    return rng.weibull(shape, size) * scale
+
+
 def _draw_gamma(rng: Generator, size: int | None, mean: float, std: float) -> Any:
     return rng.gamma((mean / std) ** 2, std * std / mean, size) if std else _constant(size, mean)
 
@@ -153,13 +169,11 @@ def _check_normal(mean: float, std: float, low: float, high: float) -> str | Non
     return None if chance >= _LEAST_CHANCE_IN_BOUNDS else "hardly any values lie between low and high. Widen them."
 
 
-_EXPONENTIAL = Family("exponential", ("mean",), lambda rng, size, mean: rng.standard_exponential(size) * mean)
-_ERLANG = Family("erlang", ("mean", "k"), lambda rng, size, mean, k: rng.gamma(k, mean / k, size))
+_EXPONENTIAL = Family("exponential", ("mean",), _draw_exponential)
+_ERLANG = Family("erlang", ("mean", "k"), _draw_erlang)
 _GAMMA = Family("gamma", ("mean", "std"), _draw_gamma, _check_mean)
 _LOGNORMAL = Family("lognormal", ("mean", "std"), _draw_lognormal, _check_mean)
 _NORMAL = Family("normal", ("mean", "std", "low", "high"), _draw_normal, _check_normal)
-_UNIFORM = Family(
-    "uniform", ("low", "high"), lambda rng, size, low, high: low + (high - low) * rng.random(size), _check_order
-)
+_UNIFORM = Family("uniform", ("low", "high"), _draw_uniform, _check_order)
 _TRIANGULAR = Family("triangular", ("low", "mode", "high"), _draw_triangular, _check_order)
-_WEIBULL = Family("weibull", ("scale", "shape"), lambda rng, size, scale, shape: rng.weibull(shape, size) * scale)
+_WEIBULL = Family("weibull", ("scale", "shape"), _draw_weibull)

@@ -1,11 +1,15 @@
 """Finding a part by its path or its label."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from quaysim.kernel.errors import UnknownNameError, listing, suggest
 
 T = TypeVar("T")
+
+
+def has_label(paths: Iterable[str], label: object) -> bool:
+    return any(path == label or path.endswith(f"/{label}") for path in paths)
 
 
 def find_by_label(parts: Mapping[str, T], label: str) -> T:

@@ -13,6 +13,7 @@ class Registry:
     def __init__(self) -> None:
         self.models: list[Model] = []
         self.is_fixed = False
+        self._failure: BaseException | None = None
         self._providers: dict[type, Model] = {}
         # By identity, as entities may be equal or unhashable. Holding the entity keeps its id from being reused.
         self._entities: dict[int, tuple[object, list[Model]]] = {}
@@ -57,26 +58,35 @@ class Registry:
 
     def fix(self) -> None:
         """Set the models up, providers first, and offer them to each other."""
+        if self._failure is not None:
+            raise self._failure
         if self.is_fixed:
             return
         self.models = self._in_order_of_need()
         self.is_fixed = True
-        for model in self.models:
-            provided = {service: self._providers[service].provide(service) for service in model.needs}
-            model.setup(Services(model, provided))
-        for guest in self.models:
-            for host in self.models:
-                if host is not guest and is_kind(guest, host.accepts):
-                    host.register(guest)
+        try:
+            for model in self.models:
+                provided = {service: self._providers[service].provide(service) for service in model.needs}
+                model.setup(Services(model, provided))
+            for guest in self.models:
+                for host in self.models:
+                    if host is not guest and is_kind(guest, host.accepts):
+                        host.register(guest)
+        except BaseException as error:
+            self._failure = error
+            raise
 
-    def register(self, entity: object) -> None:
-        """Offer an entity to every model that accepts its type. If one refuses it, none keeps it."""
+    def check_new(self, entity: object) -> None:
         if isinstance(entity, Model):
             raise ModelError(f"{_name(entity)} is a model. Add it with add_model(), not register().")
         if id(entity) in self._entities:
             raise ModelError(f"This {_name(entity)} is registered already.")
         if not any(isinstance(entity, model.accepts) for model in self.models):
             raise ModelError(f"No model accepts a {_name(entity)}. First add a model whose `accepts` covers it.")
+
+    def register(self, entity: object) -> None:
+        """Offer an entity to every model that accepts its type. If one refuses it, none keeps it."""
+        self.check_new(entity)
         self.fix()
         hosts: list[Model] = []
         self._entities[id(entity)] = entity, hosts

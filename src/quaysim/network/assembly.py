@@ -16,7 +16,7 @@ from quaysim.network.engine.match import Match
 from quaysim.network.engine.tray import Outbox, Tray
 from quaysim.network.engine.watchers import LoadCounter
 from quaysim.network.nodes.node import Node
-from quaysim.network.nodes.routing import Fork, Join
+from quaysim.network.nodes.routing import MOST_LANES, Fork, Join
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.ports import Input, Output
 from quaysim.network.shape import groups_around, nodes_counted_as_load, nodes_feeding
@@ -48,6 +48,7 @@ def assemble(nodes: Sequence[Node], site: Site) -> int:
     for link in order:
         link.survey()
     _place_pauses(site.links)
+    _check_paths(order)
     for link in order:
         if isinstance(link, KeyedMatch):
             _check_side_is_known(link)
@@ -126,6 +127,18 @@ def _order_for_survey(nodes: Iterable[Node], site: Site) -> tuple[list[Link], in
         if length[link] > MOST_LINKS_WITHOUT_A_STOP:
             raise ModelError(f"Thousands of nodes in a row after {link.label!r} hold no items. Put a queue among them.")
     return order, max(length.values(), default=0)
+
+
+def _check_paths(order: Sequence[Link]) -> None:
+    """Where the way on depends on the item, each path to it may have to be tried."""
+    paths: dict[Link, int] = {}
+    for link in order:
+        paths[link] = 1 if link.is_stop() or not link.picky else sum(paths[way] for way in link.ways_on())
+        if paths[link] > 2 * MOST_LANES:
+            raise ModelError(
+                f"The forks and joins after {link.label!r} make too many paths to try for each item. Put a queue with"
+                " room among them."
+            )
 
 
 def _place_pauses(links: Sequence[Link]) -> None:

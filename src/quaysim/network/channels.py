@@ -232,7 +232,7 @@ class PushOutput(_ScriptOutput[T, Push]):
         if outlet.dead_end:
             raise outlet.dead_end_failure(outlet.dead_end)
         raise ClosedChannelError(
-            f"{outlet.where()}: it sent an item, but the way to {outlet.next.label!r} is closed. Look at is_open or"
+            f"{outlet.where()}: it sent an item, but {outlet.first_obstacle()!r} is closed. Look at is_open or"
             " accepts() first, or use offer(), which waits."
         )
 

@@ -69,10 +69,18 @@ class DeadlockWatch:
         first = min(range(len(cycle)), key=lambda position: cycle[position].address)
         labels = [repr(holder.label) for holder in (*cycle[first:], *cycle[: first + 1])]
         calendar.broken = True
+        advice = (
+            "Give one of these nodes more room, or let fewer items into the cycle, for instance with"
+            " then_subnetwork(capacity=)."
+        )
+        if not any(holder.level.value >= holder.capacity for holder in cycle):
+            advice = (
+                "They wait for side items or places that only they can free. Take these in the same order everywhere,"
+                " and put a queue on the main flow between a split and a match that needs its side item."
+            )
         return DeadlockError(
             f"Deadlock since {calendar.scale.describe(since)}: items wait for each other in the cycle"
-            f" {' -> '.join(labels)}. Give one of these nodes more room, or let fewer items into the cycle, for"
-            " instance with then_subnetwork(capacity=)."
+            f" {' -> '.join(labels)}. {advice}"
         )
 
 
@@ -92,6 +100,9 @@ class _Liveness:
         # For each holder that is not known to be live, those that it waits for.
         self._waits_for: dict[Holder, list[Holder]] = {}
         self._consulted: list[Holder] = []
+        # Pairs (supplier, waiter) where the way between leads through a match, and the holders that starve that match.
+        self._starved_by: dict[tuple[Holder, Holder], set[Holder]] = {}
+        self._current: Holder | None = None
 
     def cycle_among(self, stalled: list[Holder]) -> list[Holder]:
         self._spread(stalled)
@@ -109,7 +120,7 @@ class _Liveness:
             holder = pending.pop()
             if holder in self._live:
                 continue
-            self._consulted = []
+            self._current, self._consulted = holder, []
             if self._may_release(holder):
                 self._live.add(holder)
                 self._waits_for.pop(holder, None)
@@ -125,13 +136,15 @@ class _Liveness:
     def _blockers(self, holder: Holder) -> list[Holder]:
         """The holders with blocked items that this one waits for, directly or through empty ones."""
         pending = list(self._waits_for[holder])
-        seen, found = set(pending), []
+        direct, seen, found = set(pending), set(pending), []
         for other in pending:
             if other.has_blocked() and not _counts_tokens(other):
                 found.append(other)
                 continue
             for further in self._waits_for.get(other, []):
-                if further not in seen:
+                # Those who wait for the same side items are rivals. Where none are left, nobody is to blame.
+                is_rival = not direct.isdisjoint(self._starved_by.get((further, other), ()))
+                if further not in seen and not is_rival:
                     seen.add(further)
                     pending.append(further)
         return found
@@ -152,10 +165,10 @@ class _Liveness:
             return holder.level.value > 0 or any(self._may_supply(way, only_new=True) for way in holder.ways_in())
         # Where an item may overtake the blocked ones, its way on is unknown.
         if isinstance(holder, Delay):
-            blocked = holder.blocked.listed() if holder.is_service else [holder.blocked.first]
-            if holder.is_service and holder.level.value > len(blocked):
+            blocked = holder.blocked.listed() if holder.side_by_side else [holder.blocked.first]
+            if holder.side_by_side and holder.level.value > len(blocked):
                 return True
-            may_overtake = holder.is_service and holder.level.value < holder.capacity
+            may_overtake = holder.side_by_side and holder.level.value < holder.capacity
         else:
             assert isinstance(holder, Queue)
             in_order = isinstance(holder.store, Fifo) and not holder.next.overtakes
@@ -188,7 +201,14 @@ class _Liveness:
         if isinstance(link, Holder) and not (isinstance(link, Tray) and link.level.value == 0):
             return (link.level.value > 0 and not only_new) or self._is_live(link)
         if isinstance(link, Match):
-            return self._may_supply(link.side.prev) and self._may_supply(link.prev, only_new)
+            first = len(self._consulted)
+            has_side = self._may_supply(link.side.prev)
+            middle = len(self._consulted)
+            has_main = self._may_supply(link.prev, only_new)
+            if not has_side and self._current is not None:
+                for supplier in self._consulted[middle:]:
+                    self._starved_by[supplier, self._current] = set(self._consulted[first:middle])
+            return has_side and has_main
         return any(self._may_supply(sender, only_new) for sender in link.ways_in())
 
 

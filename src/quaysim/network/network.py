@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
 from quaysim.kernel.clock import Started, Stopped, TimeModel
 from quaysim.kernel.distribution import Distribution
 from quaysim.kernel.errors import ModelError, located
-from quaysim.kernel.labels import find_by_label
+from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.kernel.model import Model, Services, TraceRow
 from quaysim.kernel.randomness import RandomModel
 from quaysim.kernel.units import Duration, Moment
@@ -69,6 +69,9 @@ class Network(Model):
     def __getitem__(self, label: str) -> Any:
         """The live node with this path, or with this label where it is unique."""
         return find_by_label(self.nodes, label)
+
+    def __contains__(self, label: object) -> bool:
+        return has_label(self.nodes, label)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.nodes)

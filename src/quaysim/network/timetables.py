@@ -16,6 +16,9 @@ from quaysim.kernel.units import as_date, as_quantity, to_micros
 
 def check_time(time: Any) -> None:
     """Check a constant time as far as that can be done without knowing the time unit."""
+    if callable(time) and (hasattr(time, "rvs") or getattr(time, "__module__", "") == exponential.__module__):
+        name = getattr(time, "__name__", None) or getattr(time, "name", "it")
+        raise ModelError(f"the distribution has no parameters. Call it with them, as in {name}(...).")
     if not callable(time) and as_distribution(time) is None:
         to_micros(time, 1)
 
@@ -102,7 +105,8 @@ def _checked_time(time: Any, row: int) -> datetime | float | timedelta:
         to_micros(time, 1)
         return as_quantity(time)
     except ModelError as error:
-        raise ModelError(f"row {row} has no usable time: {error}") from None
+        hint = ' Write dates as in "2021-03-01 06:00", or use qs.read_log.' if isinstance(time, str) else ""
+        raise ModelError(f"row {row} has no usable time: {error}{hint}") from None
 
 
 def timing_from(every: Any, rate: Any, per: Any, times: Any, log: Any, time: Any, source: Any) -> Gaps | Timetable:
@@ -150,8 +154,8 @@ def _rows_of(log: Any) -> list[Any]:
 
         frame = narwhals.from_native(log)
         return list((frame.collect() if isinstance(frame, narwhals.LazyFrame) else frame).iter_rows(named=True))
-    if not isinstance(log, Iterable):
-        raise ModelError(f"log= must be a data frame, or rows that are mappings, not {log!r:.200}.")
+    if isinstance(log, Mapping) or not isinstance(log, Iterable):
+        raise ModelError(f"log= must be a data frame, or a list with a mapping for each row, not {log!r:.200}.")
     return list(log)
 
 

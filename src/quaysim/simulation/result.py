@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from quaysim.kernel.labels import find_by_label
+from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.stats.figures import COUNTS, ESTIMATES, Figures
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Result:
         return find_by_label(self.nodes, label)
 
     def __contains__(self, label: object) -> bool:
-        return any(path == label or path.endswith(f"/{label}") for path in self.nodes)
+        return has_label(self.nodes, label)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.nodes)

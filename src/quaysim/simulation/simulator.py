@@ -76,7 +76,9 @@ class Simulator:
 
     def register(self, entity: E) -> E:
         """Offer an entity to every model that accepts its type, and return it. No model can be added after this."""
-        self._add_missing_defaults()
+        if not self._registry.is_fixed:
+            self._registry.check_new(entity)
+            self._add_missing_defaults()
         self._registry.register(entity)
         return entity
 

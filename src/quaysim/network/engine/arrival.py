@@ -93,7 +93,7 @@ class Arrival(Link):
             raise self.dead_end_failure(self.next.dead_end)
         if not self._loses:
             raise self.failure(
-                f"an item has come, but the way to {self.next.label!r} is closed. Put a queue with room after"
+                f"an item has come, but {self.next.first_obstacle()!r} is closed. Put a queue with room after"
                 ' the arrivals, or pass when_blocked="lose" to count such items as lost.',
                 ClosedChannelError,
             )

@@ -19,8 +19,9 @@ from quaysim.stats.meters import LevelMeter, Tally
 class Delay(Holder):
     def __init__(self, items: Items, label: str, servers: i64, is_service: bool, time: Any, stream: Stream) -> None:
         super().__init__(items, label, servers)
+        self._is_service: Final = is_service
         # Servers stand side by side, so each blocks on its own. In a delay, finished items form a line.
-        self.is_service: Final = is_service
+        self.side_by_side = False
         self.blocked: Final = Fifo(items)
         self.blocked_times: Final = Tally()
         # Only kept where it can differ from `level`.
@@ -51,7 +52,7 @@ class Delay(Holder):
         if not self.way_is_clear:
             if self.meters_work:
                 self.working.change(self.calendar.now, -1)
-            if not ((self.is_service or self.blocked.first == NO_ITEM) and self.next.accepts(item)):
+            if not ((self.side_by_side or self.blocked.first == NO_ITEM) and self.next.accepts(item)):
                 self._block(item)
                 return
         was_full = self.level.value == self.capacity
@@ -66,7 +67,7 @@ class Delay(Holder):
             if (chosen < 0 or item == chosen) and self.next.accepts(item):
                 self.items.offered_ticket = self.items.ticket[item]
                 return item
-            if not (self.is_service and self.next.picky):
+            if not (self.side_by_side and self.next.picky):
                 break
             item = self.items.follower[item]
         return NO_ITEM
@@ -77,7 +78,7 @@ class Delay(Holder):
 
     def send(self, item: i64) -> None:
         super().send(item)
-        if not self.is_service and self.blocked.first != NO_ITEM:
+        if not self.side_by_side and self.blocked.first != NO_ITEM:
             self.report_waiting(self.blocked.first)
 
     def has_blocked(self) -> bool:
@@ -85,7 +86,8 @@ class Delay(Holder):
 
     def start(self) -> None:
         super().start()
-        self.meters_work = self.is_service and not self.way_is_clear
+        self.meters_work = self._is_service and not self.way_is_clear
+        self.side_by_side = self._is_service and not self.next.single_file
 
     def _block(self, item: i64) -> None:
         self.items.finished[item] = self.calendar.now
@@ -93,7 +95,7 @@ class Delay(Holder):
         self.blocked.add(item)
         if self.watched:
             self.notify("block", item)
-        if self.is_service or self.blocked.first == item:
+        if self.side_by_side or self.blocked.first == item:
             self.report_waiting(item)
 
 

@@ -1,7 +1,7 @@
 """The cores of forks."""
 
 from collections.abc import Callable
-from typing import Any, Final, final
+from typing import Any, Final, cast, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -90,8 +90,11 @@ class Fork(Junction):
         self.lanes.add(lane)
 
     def waiting(self, item: i64) -> None:
+        outer = self.items.broadcast
+        self.items.broadcast = outer or self.items.new_ticket()
         for target in self._heeding:
             target.waiting(item)
+        self.items.broadcast = outer
 
     def start(self) -> None:
         for lane in range(self.lanes.count):
@@ -113,6 +116,7 @@ class Fork(Junction):
         self.heeds = len(self._heeding) > 0
         self.overtakes = any(way.overtakes for way in usable)
         self.indexes = any(way.indexes for way in usable)
+        self.single_file = any(way.single_file for way in usable)
         self.dead_end = usable[0].dead_end if all(way.dead_end for way in usable) else ""
 
 
@@ -134,8 +138,7 @@ class FixedFork(Fork):
         return self.lane_of(item, True) if self.picky else self._decide(item)
 
     def lane_of(self, item: i64, leaving: bool) -> i64:
-        lane: Any = self.answer(item, leaving)
-        return i64(lane)
+        return cast(int, self.answer(item, leaving))
 
     def compute(self, item: i64) -> object:
         lane = self._decide(item)
@@ -161,6 +164,7 @@ class FixedFork(Fork):
         super().survey()
         self.always_open = self.all_open
         self.picky = not self.all_open
+        self.start()
 
     def _decide(self, item: i64) -> i64:
         if self._by is None:

@@ -27,8 +27,9 @@ class Note:
         self.given: Final = given
         self.answer: Final = answer
         self.older: Final = older
-        # For a match, the identity of the side item that the answer was made with.
+        # For a match, the side item that the answer was made with.
         self.partner: i64 = NO_ITEM
+        self.partner_identity: i64 = NO_ITEM
 
 
 @final
@@ -55,6 +56,12 @@ class Items:
         self.tickets: i64 = 0
         # The turn of the item that was last found on offer.
         self.offered_ticket: i64 = 0
+        # A join is checking whether another item goes first. The joins that this reaches do not check in turn.
+        self.is_comparing = False
+        # Above zero while a fork tells all its lanes of an item, so that a join can pass that on just once.
+        self.broadcast: i64 = 0
+        # Tokens that were there from the start, though they are only counted.
+        self.counted: i64 = 0
         self._free: i64 = NO_ITEM
         self._has_objects = False
 

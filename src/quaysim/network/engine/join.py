@@ -26,6 +26,7 @@ class Join(Junction):
         # A look and the pull that follows it must find the same lane.
         self._shown: i64 = NO_LANE
         self._shown_at: i64 = 0
+        self._heard: i64 = 0
 
     def add_inlet(self, inlet: "JoinInlet") -> None:
         self.inlets = append(self.inlets, inlet)
@@ -35,7 +36,11 @@ class Join(Junction):
             accepted = self.next.accepts(item)
             self._was_refused = not accepted
         else:
-            accepted = self.next.accepts(item) and (self.lanes.size == 0 or not self._must_give_way(inlet.lane))
+            accepted = self.next.accepts(item)
+            if accepted and self.lanes.size > 0 and self.only == NO_LANE and not self.items.is_comparing:
+                self.items.is_comparing = True
+                accepted = not self._must_give_way(inlet.lane)
+                self.items.is_comparing = False
         if not accepted and inlet.listens and not inlet.is_owed:
             inlet.is_owed = True
             self._owed.append(inlet)
@@ -55,7 +60,9 @@ class Join(Junction):
         if not self.lanes.has(lane):
             self._shown = NO_LANE
             self.lanes.add(lane)
-        if self.next.heeds:
+        broadcast = self.items.broadcast
+        if self.next.heeds and (broadcast == 0 or broadcast != self._heard or self.indexes):
+            self._heard = broadcast
             self.next.waiting(item)
 
     def opened(self) -> None:
@@ -74,11 +81,14 @@ class Join(Junction):
     def offer(self, chosen: i64, send: bool) -> i64:
         if self.lanes.size == 0 or not (self.picky or self.next.accepts(NO_ITEM)):
             return NO_ITEM
-        lane = self._shown
-        if lane == NO_LANE or self._shown_at != self.calendar.now or self._draw(lane, chosen, False) == NO_ITEM:
-            lane = self.choose(chosen)
-            if lane == NO_LANE:
-                return NO_ITEM
+        if self._shown != NO_LANE and self._shown_at == self.calendar.now:
+            item = self._draw(self._shown, chosen, send)
+            if item != NO_ITEM:
+                return item
+            self._shown = NO_LANE
+        lane = self.choose(chosen)
+        if lane == NO_LANE:
+            return NO_ITEM
         self._shown, self._shown_at = lane, self.calendar.now
         return self._draw(lane, chosen, send)
 

@@ -38,7 +38,7 @@ class KeyIndex(Link):
     def add(self, item: i64) -> object:
         """List a waiting item, and return its key."""
         key = self.answer(item, False)
-        entry: Entry = self.link_at(self.items.place[item]).rank(item), self.items.ticket[item], item
+        entry = self.link_at(self.items.place[item]).rank(item), self.items.ticket[item], item
         heappush(self._heaps.setdefault(key, []), entry)
         self._until_purge -= 1
         if self._until_purge == 0:
@@ -100,10 +100,10 @@ class KeyedMatch(Match):
         first = self._sides.first(key)
         if first is None:
             return NO_ITEM
-        partner = self._fetch(first[2], take)
+        partner = self.fetch(first[2], take)
         if partner == NO_ITEM:  # its own way here is closed
             for entry in self._sides.others(key):
-                partner = self._fetch(entry[2], take)
+                partner = self.fetch(entry[2], take)
                 if partner != NO_ITEM:
                     break
         return partner
@@ -150,9 +150,7 @@ class KeyedMatch(Match):
     def survey(self) -> None:
         super().survey()
         self.picky = self.heeds = self.overtakes = self.indexes = True
-
-    def _fetch(self, partner: i64, take: bool) -> i64:
-        return self.side.take(partner) if take else self.side.look(partner)
+        self.single_file = False
 
     def _pass_ready(self) -> None:
         while True:
@@ -166,7 +164,7 @@ class KeyedMatch(Match):
             return
         listed = self._listed.get(key)
         if listed is None or listed[0] is not first:
-            listed = first, key
+            listed = [first, key]  # a tuple would be copied when compiled, and its identity matters
             self._listed[key] = listed
             heappush(self._ready, listed)
 

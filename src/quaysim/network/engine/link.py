@@ -47,6 +47,8 @@ class Link(Handler):
         # It may take items out of turn; and to find them, it wants `waiting` to name them.
         self.overtakes = False
         self.indexes = False
+        # Asking about an item ties a side item to it, so others should wait their turn.
+        self.single_file = False
         # The label of a dead end, if that is all that it leads to.
         self.dead_end = ""
         # About its output: after a refusal it wants `opened`, even if no item is waiting.
@@ -92,6 +94,16 @@ class Link(Handler):
     def ways_in(self) -> list["Link"]:
         return [] if self.prev is self else [self.prev]
 
+    def first_obstacle(self) -> str:
+        """For a message: the label of the first link from here on that can be closed of its own accord."""
+        link = self
+        while not link.is_stop() and len(link.ways_on()) == 1 and not link.has_condition():
+            link = link.next
+        return link.label
+
+    def has_condition(self) -> bool:
+        return False
+
     def is_stop(self) -> bool:
         """Whether calls along the chain end here."""
         return False
@@ -110,6 +122,7 @@ class Link(Handler):
     def inherit(self, way: "Link") -> None:
         self.always_open, self.picky, self.dead_end = way.always_open, way.picky, way.dead_end
         self.heeds, self.overtakes, self.indexes = way.heeds, way.overtakes, way.indexes
+        self.single_file = way.single_file
 
     def start(self) -> None:
         """Begin the run. Every link has been surveyed, and those down the chain have started."""

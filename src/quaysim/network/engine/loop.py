@@ -36,7 +36,7 @@ class LoopGuard(Link):
         passes = self._passes.count
         if passes == _MOST_PASSES:
             self._arrived = self.items.arrived
-            self._allowed = _MOST_PASSES + _MORE_PER_ITEM * self.items.alive
+            self._allowed = _MOST_PASSES + _MORE_PER_ITEM * self.items.alive + 2 * self.items.counted
         elif self.items.arrived != self._arrived:  # a loop would have kept new items from coming
             self._passes.count = 0
         elif passes == self._allowed:

@@ -57,7 +57,15 @@ class Match(Link):
         self.next.put(item)
 
     def find_partner(self, item: i64, take: bool) -> i64:
-        return self.side.take(NEXT) if take else self.side.look(NEXT)
+        note = self.items.recall(item, self.address) if self.next.picky else None
+        if note is not None and self.items.identity[note.partner] == note.partner_identity:
+            partner = self.fetch(note.partner, take)
+            if partner != NO_ITEM:
+                return partner
+        return self.fetch(NEXT, take)
+
+    def fetch(self, chosen: i64, take: bool) -> i64:
+        return self.side.take(chosen) if take else self.side.look(chosen)
 
     def fits_offered(self, item: i64) -> bool:
         return True
@@ -117,6 +125,9 @@ class Match(Link):
             if self.next.heeds:
                 self.next.waiting(NO_ITEM)
 
+    def has_condition(self) -> bool:
+        return True
+
     def is_keyed(self) -> bool:
         return False
 
@@ -128,6 +139,7 @@ class Match(Link):
         self.picky, self.dead_end = way.picky, way.dead_end
         self.heeds = way.heeds or self.side.listens
         self.overtakes = way.overtakes and not way.indexes
+        self.single_file = way.single_file or (way.picky and self._combine is not None)
 
     def _wake_side(self) -> None:
         if self.side.listens:
@@ -138,7 +150,7 @@ class Match(Link):
         items = self.items
         note = items.recall(item, self.address) if self.next.picky else None
         if note is not None:
-            is_current = note.partner == items.identity[partner]
+            is_current = note.partner_identity == items.identity[partner]
             if leaving or not is_current:
                 note.owner = NOWHERE
             if is_current:
@@ -148,7 +160,8 @@ class Match(Link):
         if value is None:
             value = items.values[item]
         if not leaving:
-            items.remember(item, self.address, value).partner = items.identity[partner]
+            fresh = items.remember(item, self.address, value)
+            fresh.partner, fresh.partner_identity = partner, items.identity[partner]
         return value
 
 

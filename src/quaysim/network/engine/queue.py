@@ -61,8 +61,10 @@ class Queue(Holder):
                     self.items.set_value(item, values[serial])
                 self._store(item)
                 if self.next.overtakes:
-                    self.report_waiting(item)
+                    self.next.waiting(item)
         self._ticket = self.items.new_ticket()
+        if self.next.heeds:  # a join must know of all its inputs before the first of them sends
+            self.next.waiting(NO_ITEM)
         self.calendar.defer(self)
 
     def find(self, chosen: i64) -> i64:

@@ -187,6 +187,9 @@ class ScriptPass(Link):
     def waiting(self, item: i64) -> None:
         self.next.waiting(NO_ITEM)
 
+    def has_condition(self) -> bool:
+        return True
+
     def catch_up(self) -> None:
         self.script.wake(_tell_opened, self.prev)
         if self.heeds:

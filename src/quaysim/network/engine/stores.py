@@ -7,9 +7,12 @@ from typing import Any, Final, final
 from librt.vecs import append, pop, vec
 from mypy_extensions import i64
 
+from quaysim.kernel.calendar import InstantCounter
 from quaysim.kernel.variates import Stream
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link
+
+MOST_ITEMS_AT_ONCE: Final[i64] = 10_000_000
 
 
 class Store:
@@ -240,6 +243,7 @@ class Tokens(Store):
         self._count: i64 = 0
         self._head: i64 = NO_ITEM
         self._issued: i64 = 0
+        self._taken: Final = InstantCounter()
 
     def stock(self, count: i64) -> None:
         self._count = count
@@ -253,6 +257,8 @@ class Tokens(Store):
         self.owner.end(item, False)
 
     def remove(self, item: i64) -> None:
+        if self._taken.add(self.items.calendar.now) > MOST_ITEMS_AT_ONCE:
+            raise self.owner.failure("over ten million tokens have left it at one instant. Put a service after it.")
         self._count -= 1
         self.items.born[item] = self.items.calendar.now
         if self._count > 0:

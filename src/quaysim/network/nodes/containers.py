@@ -11,7 +11,7 @@ from quaysim.network.channels import PushInput, PushOutput
 from quaysim.network.engine import delay, queue
 from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.stores import Fifo, Ranked, Shuffled, Store, Tokens, UserOrdered
+from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE, Fifo, Ranked, Shuffled, Store, Tokens, UserOrdered
 from quaysim.network.nodes.node import Node
 from quaysim.network.ports import Pull
 from quaysim.network.site import Site
@@ -22,8 +22,6 @@ from quaysim.stats.readings import read_level
 
 In = TypeVar("In")
 Out = TypeVar("Out")
-
-MOST_INITIAL_ITEMS = 20_000_000
 
 
 class ContainerNode(Node, Generic[In, Out]):
@@ -84,13 +82,13 @@ class Queue(ContainerNode[In, In]):
     def _contents(self, initial: int | Iterable[In]) -> tuple[list[object] | None, int]:
         if isinstance(initial, Iterable) and not isinstance(initial, str):
             # One more than the limit is enough to refuse an iterator that never ends.
-            values: list[object] = [value for _, value in zip(range(MOST_INITIAL_ITEMS + 1), initial, strict=False)]
+            values: list[object] = [value for _, value in zip(range(MOST_ITEMS_AT_ONCE + 1), initial, strict=False)]
             initial = len(values)
         else:
             values = []
         count = whole_number("initial", initial)
-        if count > MOST_INITIAL_ITEMS and self._policy != "tokens":
-            raise ModelError(f'it can start with {MOST_INITIAL_ITEMS:,} items at most. For more, use policy="tokens".')
+        if count > MOST_ITEMS_AT_ONCE and self._policy != "tokens":
+            raise ModelError(f'it can start with {MOST_ITEMS_AT_ONCE:,} items at most. For more, use policy="tokens".')
         if self.capacity is not None and count > self.capacity:
             raise ModelError(f"its {count:,} initial items do not fit its capacity of {self.capacity:,}.")
         return values or None, count
@@ -101,6 +99,8 @@ class Queue(ContainerNode[In, In]):
             return
         core = site.add(queue.Queue(site.items, self.path, self.capacity or UNLIMITED, self._store(site)))
         core.initial_count, core.initial_values, self._values = self.initial_count, self._values, None
+        if self._policy == "tokens":
+            site.items.counted += min(self.initial_count, MOST_ITEMS_AT_ONCE)
         self._use_for_all(core, core)
 
     def _store(self, site: Site) -> Store:

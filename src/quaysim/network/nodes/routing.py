@@ -1,6 +1,6 @@
 """Forks and joins."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sized
 from typing import Any
 
 from quaysim.kernel.checks import check_function, check_option, check_weights, is_number, whole_number
@@ -87,7 +87,11 @@ class Fork(PassingNode):
                 policy["weights"] = shares = check_weights("shares", shares)
                 if abs(sum(shares) - 1) > 1e-3:
                     raise ModelError(f"shares must add up to 1, as in [0.95, 0.05], but they make {sum(shares):g}.")
-            count = len(shares) if count is None and isinstance(shares, list) else count
+            if count is None:
+                per_lane = [way for way in policy.values() if isinstance(way, Sized) and not isinstance(way, str)]
+                if not per_lane:
+                    raise ModelError("say how many lanes it has, as in then_fork(label, 3).")
+                count = len(per_lane[0])
             count = whole_number("the number of lanes", count, least=1, most=MOST_LANES)
             if shares is not None:
                 LanePolicy(count, "").per_lane("shares", shares)

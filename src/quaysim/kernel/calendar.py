@@ -12,6 +12,7 @@ from mypy_extensions import i64
 
 from quaysim.kernel.backlog import NEVER, Backlog, zeros
 from quaysim.kernel.errors import RunError
+from quaysim.kernel.interrupts import handle_signals
 from quaysim.kernel.timescale import Timescale
 
 # The order of events at one instant.
@@ -26,6 +27,7 @@ _HANDLER_BITS: Final[i64] = 24
 _HANDLER_MASK: Final[i64] = 2**24 - 1
 _MOST_SORTED: Final[i64] = 64
 _NOBODY: Final[i64] = -1
+_BETWEEN_SIGNAL_CHECKS: Final[i64] = 2**16 - 1
 
 
 class Handler:
@@ -64,6 +66,7 @@ class Calendar:
         self._last_deferred: i64 = _NOBODY
         self._polled: list[Handler] = []
         self._unsettled = False
+        self._caught_up: i64 = 0
 
     def add(self, handler: Handler) -> None:
         handler.address = len(self._handlers)
@@ -132,6 +135,9 @@ class Calendar:
                 self._first_deferred = handler.next_deferred
                 handler.deferred = False
                 handler.catch_up()
+                self._caught_up += 1
+                if self._caught_up & _BETWEEN_SIGNAL_CHECKS == 0:
+                    handle_signals()
             self._unsettled = len(self._polled) > 0
             if self._unsettled:
                 for handler in self._polled:

@@ -9,6 +9,10 @@ from contextlib import contextmanager
 _SECONDS_TO_FINISH_AN_EVENT = 0.5
 
 
+def handle_signals() -> None:
+    """For compiled code to call in a long loop: Python sees to pending signals when it enters a function."""
+
+
 @contextmanager
 def interrupts_between_events(stop: Callable[[], None]) -> Iterator[None]:
     """Make Ctrl-C call `stop`, and raise `KeyboardInterrupt` only when the block ends.

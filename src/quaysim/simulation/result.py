@@ -85,5 +85,9 @@ def _flat(figures: Figures) -> dict[str, Any]:
 
 
 def _plain(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return [_plain(part) for part in value]
+    if isinstance(value, Mapping):
+        return {str(key): _plain(part) for key, part in value.items()}
     is_finite = isinstance(value, float) and abs(value) < float("inf")
     return value if is_finite or value is None or isinstance(value, int | str) else str(value)

@@ -9,11 +9,17 @@ _MANY_AS_A_SHARE = 0.05
 _MANY_AS_A_COUNT = 10
 
 
+def _is_in_flow(part: Figures) -> bool:
+    """Whether the items inside are just passing through, as in a delay that holds about as many as it usually does."""
+    is_steady = part.left > part.inside and part.inside <= 1.5 * (part.occupancy.mean or 0)
+    return part.kind == "tokens" or (part.kind == "delay" and is_steady)
+
+
 def cautions(parts: Iterable[Figures]) -> tuple[str, ...]:
     crowded = [
         part
         for part in parts
-        if part.inside >= max(_MANY_AS_A_COUNT, _MANY_AS_A_SHARE * part.entered) and part.kind != "tokens"
+        if part.inside >= max(_MANY_AS_A_COUNT, _MANY_AS_A_SHARE * part.entered) and not _is_in_flow(part)
     ]
     if not crowded:
         return ()

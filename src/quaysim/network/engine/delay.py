@@ -64,7 +64,7 @@ class Delay(Holder):
     def find(self, chosen: i64) -> i64:
         item = self.blocked.first
         while item != NO_ITEM:
-            if (chosen < 0 or item == chosen) and self.next.accepts(item):
+            if (chosen < 0 or item == chosen) and item != self.items.disguised and self.next.accepts(item):
                 self.items.offered_ticket = self.items.ticket[item]
                 return item
             if not (self.side_by_side and self.next.picky):

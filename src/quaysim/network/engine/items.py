@@ -58,6 +58,8 @@ class Items:
         self.offered_ticket: i64 = 0
         # A join is checking whether another item goes first. The joins that this reaches do not check in turn.
         self.is_comparing = False
+        # The item that is being asked about under another value. Until that is over, it is not on offer.
+        self.disguised: i64 = NO_ITEM
         # Above zero while a fork tells all its lanes of an item, so that a join can pass that on just once.
         self.broadcast: i64 = 0
         # Tokens that were there from the start, though they are only counted.

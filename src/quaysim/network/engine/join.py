@@ -95,7 +95,7 @@ class Join(Junction):
     def examine(self, lane: i64, subject: i64) -> bool:
         self._was_refused = False
         if self._draw(lane, subject, False) == NO_ITEM:
-            if self.picky and (self._was_refused or subject >= 0):
+            if self.picky and (self._was_refused or subject >= 0 or self.items.disguised != NO_ITEM):
                 self.set_aside(lane)
             else:
                 self.lanes.remove(lane)
@@ -136,7 +136,7 @@ class Join(Junction):
             if self._draw(other, NEXT, False) != NO_ITEM:
                 self.calendar.defer(self)
                 return True
-            if not self._was_refused:
+            if not self._was_refused and self.items.disguised == NO_ITEM:
                 lanes.remove(other)
         return False
 

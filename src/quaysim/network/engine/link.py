@@ -148,11 +148,11 @@ class Link(Handler):
 
     def accepts_as(self, item: i64, value: object) -> bool:
         """Whether the item would be accepted if it had this value."""
-        values = self.items.values
-        present = values[item]
-        values[item] = value
+        items = self.items
+        present, outer = items.values[item], items.disguised
+        items.values[item], items.disguised = value, item
         accepted = self.accepts(item)
-        values[item] = present
+        items.values[item], items.disguised = present, outer
         return accepted
 
     def waiting_as(self, item: i64, value: object) -> None:

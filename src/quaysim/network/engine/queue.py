@@ -20,6 +20,8 @@ class Queue(Holder):
         self._attentive = False
         # The turn of the item at the head, which began when the one before it left.
         self._ticket: i64 = 0
+        # Hooks are told of an item before it is stored or passed on, yet must find it inside.
+        self.entering: Final[list[int]] = []
         # What it starts with: these values, or else serial numbers.
         self.initial_count: i64 = 0
         self.initial_values: list[object] | None = None
@@ -29,22 +31,16 @@ class Queue(Holder):
         self.take_in(item)
 
     def take_in(self, item: i64) -> None:
+        if self.watched:
+            self._announce(item)
         was_empty = self.level.value == 0
-        may_pass = was_empty and not self.pauses
-        if may_pass and not self.watched and (self.way_is_clear or self.next.accepts(item)):
+        if was_empty and not self.pauses and (self.way_is_clear or self.next.accepts(item)):
             self.times.count += 1
+            if self.watched:
+                self.notify("leave", item)
             self.next.put(item)
             return
         self._store(item)
-        if self.watched:
-            if may_pass and self.level.value == 1 and self.next.accepts(item):
-                self.store.remove(item)
-                self.items.ticket[item] = 0
-                self.depart(item)
-                self.next.put(item)
-                return
-            if may_pass and self.level.value > 1:  # a hook has sent another item
-                self.calendar.defer(self)
         if self._attentive:
             self._attend(item, was_empty)
 
@@ -59,6 +55,8 @@ class Queue(Holder):
                 item = self.items.create(self.address, serial)
                 if values is not None:
                     self.items.set_value(item, values[serial])
+                if self.watched:
+                    self._announce(item)
                 self._store(item)
                 if self.next.overtakes:
                     self.next.waiting(item)
@@ -116,21 +114,19 @@ class Queue(Holder):
             self._stock()
 
     def _is_accepted(self, item: i64) -> bool:
-        accepted = self.next.accepts(item)
+        accepted = (item == NO_ITEM or item != self.items.disguised) and self.next.accepts(item)
         self.items.offered_ticket = self._ticket
         return accepted
+
+    def _announce(self, item: i64) -> None:
+        self.entering.append(item)
+        self.notify("enter", item)
+        self.entering.pop()
 
     def _store(self, item: i64) -> None:
         self.admit(item)
         self.items.ticket[item] = self.items.new_ticket()
-        if self._is_counter:  # it lets go of the item
-            if self.watched:
-                self.notify("enter", item)
-            self.store.add(item)
-            return
         self.store.add(item)
-        if self.watched:
-            self.notify("enter", item)
 
     def _attend(self, item: i64, was_empty: bool) -> None:
         if was_empty:

@@ -79,6 +79,13 @@ class Queue(ContainerNode[In, In]):
         if policy == "tokens":
             self._kind = "tokens"
 
+    @property
+    def inside(self) -> int:
+        core = self._wiring.core
+        if core is None:
+            return self.initial_count
+        return core.level.value + len(core.entering) if isinstance(core, queue.Queue) else 0
+
     def _contents(self, initial: int | Iterable[In]) -> tuple[list[object] | None, int]:
         if isinstance(initial, Iterable) and not isinstance(initial, str):
             # One more than the limit is enough to refuse an iterator that never ends.
@@ -114,7 +121,7 @@ class Queue(ContainerNode[In, In]):
 
     def _rows(self) -> list[int]:
         core = self._wiring.core
-        return core.store.listed() if isinstance(core, queue.Queue) and self._policy != "tokens" else []
+        return core.store.listed() + core.entering if isinstance(core, queue.Queue) and self._kind == "queue" else []
 
     def _figures(self) -> dict[str, Any]:
         core = self._wiring.core

@@ -1,0 +1,1 @@
+"""Points, graphs, routing and the road models."""

@@ -1,0 +1,1 @@
+"""The parts of the road models that are compiled."""

@@ -4,7 +4,7 @@ from quaysim.kernel.errors import ModelError, suggest
 
 
 def _by_name(*units: tuple[float, str, str]) -> dict[str, float]:
-    sizes = {}
+    sizes: dict[str, float] = {}
     for size, symbols, words in units:
         plurals = [f"{word}s" for word in words.split(",")]
         sizes |= dict.fromkeys([*symbols.split(","), *words.split(","), *plurals], size)

@@ -149,8 +149,11 @@ class Calendar:
         keys, entries = self._keys, self._entries
         i = self._size
         self._size = i + 1
-        while i > 0 and keys[i - 1] <= key:
-            keys[i] = keys[i - 1]
+        while i > 0:
+            sooner = keys[i - 1]
+            if sooner > key:
+                break
+            keys[i] = sooner
             entries[i] = entries[i - 1]
             i -= 1
         keys[i] = key

@@ -51,13 +51,14 @@ class Family(NamedTuple):
 class Parametric(Distribution[Any]):
     """A distribution of numbers or times that is given by a few parameters."""
 
-    __slots__ = ("_family", "_shape", "_sizes", "_timed")
+    __slots__ = ("_family", "_key", "_shape", "_sizes", "_timed")
 
     def __init__(self, family: Family, sizes: tuple[Any, ...], shape: tuple[Any, ...] = ()) -> None:
         self._family = family
         # Floats or timedeltas. They scale with the time unit, and the shape does not.
         self._sizes = sizes
         self._shape = shape
+        self._key = family.name, sizes, shape
         self._timed = False
         for size in sizes:
             if type(size) is not float:
@@ -101,13 +102,10 @@ class Parametric(Distribution[Any]):
             raise ModelError(f"{self!r}: {problem}")
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Parametric) and self._identity() == other._identity()
+        return isinstance(other, Parametric) and self._key == other._key
 
     def __hash__(self) -> int:
-        return hash(self._identity())
-
-    def _identity(self) -> tuple[object, ...]:
-        return self._family.name, self._sizes, self._shape
+        return hash(self._key)
 
     def __repr__(self) -> str:
         values = zip(self._family.parameters, (*self._sizes, *self._shape), strict=True)

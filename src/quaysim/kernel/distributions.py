@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,28 +18,30 @@ T = TypeVar("T")
 
 # Redrawing until a value is in bounds would take too long below this chance.
 _LEAST_CHANCE_IN_BOUNDS = 1e-4
+# A function of the item may ask for the same few distributions millions of times.
+_described = lru_cache(maxsize=256)(Parametric)
 
 
 def exponential(mean: Duration) -> Distribution[Any]:
     """Memoryless times. As the gaps between arrivals, they make a Poisson process."""
-    return Parametric(_EXPONENTIAL, (_size("exponential", "mean", mean),))
+    return _described(_EXPONENTIAL, (_size("exponential", "mean", mean),))
 
 
 def erlang(mean: Duration, k: int) -> Distribution[Any]:
     """The sum of `k` equal exponential phases, with `mean` as the mean of the whole."""
     with located("erlang"):
         phases = whole_number("k", k, least=1)
-    return Parametric(_ERLANG, (_size("erlang", "mean", mean),), (phases,))
+    return _described(_ERLANG, (_size("erlang", "mean", mean),), (phases,))
 
 
 def gamma(mean: Duration, std: Duration) -> Distribution[Any]:
     """A gamma distribution with this mean and standard deviation."""
-    return Parametric(_GAMMA, (_size("gamma", "mean", mean), _size("gamma", "std", std)))
+    return _described(_GAMMA, (_size("gamma", "mean", mean), _size("gamma", "std", std)))
 
 
 def lognormal(mean: Duration, std: Duration) -> Distribution[Any]:
     """A lognormal distribution. The mean and standard deviation are those of the values, not of their logarithms."""
-    return Parametric(_LOGNORMAL, (_size("lognormal", "mean", mean), _size("lognormal", "std", std)))
+    return _described(_LOGNORMAL, (_size("lognormal", "mean", mean), _size("lognormal", "std", std)))
 
 
 def normal(
@@ -51,18 +54,18 @@ def normal(
         -math.inf if low is None or low == -math.inf else _signed("normal", "low", low),
         math.inf if high is None or high == math.inf else _signed("normal", "high", high),
     )
-    return Parametric(_NORMAL, sizes)
+    return _described(_NORMAL, sizes)
 
 
 def uniform(low: Duration, high: Duration) -> Distribution[Any]:
     """Any value in [low, high), all equally likely."""
-    return Parametric(_UNIFORM, (_signed("uniform", "low", low), _signed("uniform", "high", high)))
+    return _described(_UNIFORM, (_signed("uniform", "low", low), _signed("uniform", "high", high)))
 
 
 def triangular(low: Duration, mode: Duration, high: Duration) -> Distribution[Any]:
     """For an estimate of the least, the most likely and the greatest value."""
     given = {"low": low, "mode": mode, "high": high}
-    return Parametric(_TRIANGULAR, tuple(_signed("triangular", name, value) for name, value in given.items()))
+    return _described(_TRIANGULAR, tuple(_signed("triangular", name, value) for name, value in given.items()))
 
 
 def weibull(shape: float, scale: Duration) -> Distribution[Any]:
@@ -70,7 +73,7 @@ def weibull(shape: float, scale: Duration) -> Distribution[Any]:
     exponent = _size("weibull", "shape", shape)
     if isinstance(exponent, timedelta) or exponent == 0:
         raise ModelError(f"weibull: shape must be a plain number above zero, not {shape!r}.")
-    return Parametric(_WEIBULL, (_size("weibull", "scale", scale),), (exponent,))
+    return _described(_WEIBULL, (_size("weibull", "scale", scale),), (exponent,))
 
 
 def empirical(values: Iterable[T]) -> Distribution[T]:
@@ -100,8 +103,8 @@ def _signed(family: str, name: str, value: Duration) -> float | timedelta:
 
 
 def _size(family: str, name: str, value: Duration) -> float | timedelta:
-    if type(value) is float and 0.0 <= value < 1e300:  # a function of the item may come here for every item
-        return value
+    if (type(value) is float or type(value) is int) and 0 <= value < 1e300:  # this may run once for every item
+        return value + 0.0
     size = _signed(family, name, value)
     if (size.total_seconds() if isinstance(size, timedelta) else size) < 0:
         raise ModelError(f"{family}: {name} cannot be negative, but it is {value!r}.")

@@ -15,6 +15,7 @@ from quaysim.kernel.units import END_OF_TIME
 # Blocks start small, as a large model has many streams that are hardly used.
 _FIRST_BLOCK: Final[i64] = 32
 _LARGEST_BLOCK: Final[i64] = 4096
+_MOST_FAMILIAR: Final = 32
 
 # Stands for a time that cannot be used, until its turn comes.
 BAD_TIME: Final[i64] = -1
@@ -78,11 +79,7 @@ class Durations:
 
     def complaint(self) -> str:
         """What is wrong with the time that came out as `BAD_TIME`."""
-        drawn = self._first_bad / float(self._scale.unit)
-        return (
-            f"{self._distribution!r} gave {drawn:.6g} {self._scale.symbol}, which cannot be a time. Use a distribution"
-            " that stays finite and at or above zero, such as qs.lognormal, or qs.normal with low=0."
-        )
+        return _complaint(self._distribution, self._first_bad, self._scale)
 
     def _refill(self) -> None:
         if self._distribution is None:
@@ -96,14 +93,42 @@ class Durations:
         self._block = vec[i64](np.rint(micros, out=micros).astype(np.int64))
 
 
-def resolve_time(answer: Any, stream: Stream, scale: Timescale) -> i64:
-    """Microseconds for what a user's function returned: a duration, or a distribution to draw one from."""
-    if isinstance(answer, (float, int)):
-        return scale.duration(answer)
-    distribution = as_distribution(answer)
-    if distribution is None:
-        return scale.duration(answer)
-    micros: float = distribution.draw_micros(stream.generator(), None, scale.unit)
-    if not 0.0 <= micros <= END_OF_TIME:
-        raise ModelError(f"{distribution!r} gave {micros / float(scale.unit):.6g}, which cannot be a time.")
-    return i64(micros + 0.5)
+@final
+class Answers:
+    """Turns what a user's function returns into microseconds: a duration, or a distribution to draw one from."""
+
+    def __init__(self, stream: Stream, scale: Timescale) -> None:
+        self._stream: Final = stream
+        self._scale: Final = scale
+        # A function mostly picks among a few distributions, which are then drawn from in blocks too.
+        self._familiar: Final[dict[object, Durations]] = {}
+
+    def micros(self, answer: Any) -> i64:
+        if isinstance(answer, (float, int)):
+            return self._scale.duration(answer)
+        key = getattr(answer, "_key", None)
+        durations = self._familiar.get(key) if isinstance(key, tuple) else None
+        if durations is None:
+            distribution = as_distribution(answer)
+            if distribution is None:
+                return self._scale.duration(answer)
+            if key is None or len(self._familiar) >= _MOST_FAMILIAR:
+                return self._draw_one(distribution)
+            durations = self._familiar[key] = Durations(distribution, self._stream, self._scale)
+        time = durations.next()
+        if time == BAD_TIME:
+            raise ModelError(durations.complaint())
+        return time
+
+    def _draw_one(self, distribution: Any) -> i64:
+        micros: float = distribution.draw_micros(self._stream.generator(), None, self._scale.unit)
+        if not 0.0 <= micros <= END_OF_TIME:
+            raise ModelError(_complaint(distribution, micros, self._scale))
+        return i64(micros + 0.5)
+
+
+def _complaint(distribution: object, micros: float, scale: Timescale) -> str:
+    return (
+        f"{distribution!r} gave {micros / float(scale.unit):.6g} {scale.symbol}, which cannot be a time. Use a"
+        " distribution that stays finite and at or above zero, such as qs.lognormal, or qs.normal with low=0."
+    )

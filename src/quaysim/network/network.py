@@ -100,10 +100,6 @@ class Network(Model):
     ) -> Flow[T, Push]: ...
     @overload
     def arrivals(
-        self, label: str, *, log: Any, time: str | None = None, item: T, **limits: Unpack[_Limits]
-    ) -> Flow[T, Push]: ...
-    @overload
-    def arrivals(
         self, label: str, *, source: Iterable[tuple[Moment, T]], **limits: Unpack[_Limits]
     ) -> Flow[T, Push]: ...
     def arrivals(

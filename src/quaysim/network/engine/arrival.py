@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from quaysim.kernel.calendar import ARRIVAL, MOST_AT_ONE_INSTANT, InstantCounter
 from quaysim.kernel.errors import ClosedChannelError, ModelError
-from quaysim.kernel.variates import BAD_TIME, Durations, Stream
+from quaysim.kernel.variates import BAD_TIME, Answers, Durations, Stream
 from quaysim.network.engine.delay import is_function, time_from
 from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.items import NO_ITEM, Items
@@ -109,13 +109,13 @@ class GapArrival(Arrival):
 
     def __init__(self, items: Items, label: str, limit: i64, loses: bool, gap: Any, stream: Stream) -> None:
         super().__init__(items, label, limit, loses)
-        self._stream: Final = stream
+        self._answers: Final = Answers(stream, items.calendar.scale)
         self._function: Final[Callable[[], object] | None] = gap if is_function(gap) else None
         self._gaps: Final = Durations(0 if is_function(gap) else gap, stream, items.calendar.scale)
 
     def next_time(self) -> i64:
         if self._function is not None:
-            return self.calendar.now + time_from(self, self.produce(self._function), self._stream, NO_ITEM)
+            return self.calendar.now + time_from(self, self.produce(self._function), self._answers, NO_ITEM)
         gap = self._gaps.next()
         if gap == BAD_TIME:
             raise self.failure(self._gaps.complaint())

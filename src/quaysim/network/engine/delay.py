@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from quaysim.kernel.calendar import ENDING
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.variates import BAD_TIME, Durations, Stream, resolve_time
+from quaysim.kernel.variates import BAD_TIME, Answers, Durations, Stream
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link
@@ -27,7 +27,7 @@ class Delay(Holder):
         # Only kept where it can differ from `level`.
         self.working: Final = LevelMeter()
         self.meters_work = False
-        self._stream: Final = stream
+        self._answers: Final = Answers(stream, items.calendar.scale)
         self._function: Final[Callable[[Any], object] | None] = time if is_function(time) else None
         self._durations: Final = Durations(0 if is_function(time) else time, stream, items.calendar.scale)
 
@@ -44,7 +44,7 @@ class Delay(Holder):
             if time == BAD_TIME:
                 raise self.failure(self._durations.complaint())
         else:
-            time = time_from(self, self.call(self._function, self.items.value(item)), self._stream, item)
+            time = time_from(self, self.call(self._function, self.items.value(item)), self._answers, item)
         self.calendar.schedule(now + time, ENDING, self.address, item)
 
     def fire(self, token: i64) -> None:
@@ -104,10 +104,10 @@ def is_function(time: object) -> bool:
     return callable(time) and not hasattr(time, "draw_micros") and not hasattr(time, "rvs")
 
 
-def time_from(link: Link, answer: object, stream: Stream, item: i64) -> i64:
+def time_from(link: Link, answer: object, answers: Answers, item: i64) -> i64:
     """Microseconds for what a user's function gave as a time."""
     try:
-        return resolve_time(answer, stream, link.calendar.scale)
+        return answers.micros(answer)
     except ModelError as error:
         about = "" if item == NO_ITEM else f" for {link.items.value(item)!r:.200}"
         raise link.failure(f"its function gave no usable time{about}: {error}") from None

@@ -1,4 +1,5 @@
 import pytest
+
 from network.building import Yard
 
 

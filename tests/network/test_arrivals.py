@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from network.building import Yard, counts
 from scipy import stats
 
 import quaysim as qs
+from network.building import Yard, counts
 
 SHIPS = [
     {"ship": "c", "eta": datetime(2021, 3, 1, 8)},

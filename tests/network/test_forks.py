@@ -1,6 +1,7 @@
 import pytest
-from network.building import at, lasting, order
 from scipy import stats
+
+from network.building import at, lasting, order
 
 
 def taken(yard, lanes, time=0):

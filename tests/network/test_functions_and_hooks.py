@@ -1,9 +1,9 @@
 from collections import Counter
 
 import pytest
-from network.building import Yard, at, noting
 
 import quaysim as qs
+from network.building import Yard, at, noting
 
 NAMES = "abcdefgh"
 

@@ -1,8 +1,8 @@
 import pytest
-from network.building import at, lasting, order
 from scipy import stats
 
 import quaysim as qs
+from network.building import at, lasting, order
 
 
 def test_a_join_merges_streams(yard):

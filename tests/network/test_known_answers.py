@@ -8,10 +8,10 @@ from datetime import datetime
 
 import numpy as np
 import pytest
-from network.building import Yard
 from scipy import stats
 
 import quaysim as qs
+from network.building import Yard
 
 long_run = pytest.mark.skipif(not qs.compiled, reason="it takes millions of items")
 

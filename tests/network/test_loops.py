@@ -1,7 +1,7 @@
 import pytest
-from network.building import at, counts
 
 import quaysim as qs
+from network.building import at, counts
 
 ZERO_TIME = {
     "map": lambda flow: flow.then_map("Node", lambda _: None),

@@ -1,9 +1,9 @@
 import operator
 
 import pytest
-from network.building import at, counts, lasting, order
 
 import quaysim as qs
+from network.building import at, counts, lasting, order
 
 BY_LETTER = (str.lower, str.lower)
 

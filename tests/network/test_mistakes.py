@@ -4,10 +4,10 @@ import math
 
 import pandas as pd
 import pytest
-from network.building import Yard, at, lasting
 from scipy import stats
 
 import quaysim as qs
+from network.building import Yard, at, lasting
 
 
 def case(name, build, message):

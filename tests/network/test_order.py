@@ -1,7 +1,7 @@
 import pytest
-from network.building import Yard, at, lasting, order
 
 import quaysim as qs
+from network.building import Yard, at, lasting, order
 
 
 def test_an_item_that_comes_exactly_when_the_server_frees_is_not_lost(yard):

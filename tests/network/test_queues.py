@@ -1,8 +1,9 @@
 from collections import Counter
 
 import pytest
-from network.building import at, counts, order
 from scipy import stats
+
+from network.building import at, counts, order
 
 
 def served_in_order(yard, **settings):

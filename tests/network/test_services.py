@@ -1,9 +1,9 @@
 from datetime import timedelta
 
 import pytest
-from network.building import at, counts, lasting
 
 import quaysim as qs
+from network.building import at, counts, lasting
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
-from network.building import Yard, at, counts, lasting
 
 import quaysim as qs
+from network.building import Yard, at, counts, lasting
 
 
 def road(flow):

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PEERS := .venv-peers
+SHARED ?= ../shared
+SOURCES := pyproject.toml setup.py $(shell find src -name '*.py')
+
+.PHONY: demo test lint bench clean
+
+demo: $(VENV)/installed
+	$(BIN)/quaysim run terminal
+
+test: $(VENV)/tools
+	$(BIN)/python -m pytest -q -n auto
+
+lint: $(VENV)/tools
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/installed $(PEERS)/installed
+	$(BIN)/python benchmarks/run.py --peers $(PEERS)/bin/python --shared $(SHARED) $(ONLY)
+
+clean:
+	rm -rf $(VENV) $(PEERS) build src/*.egg-info
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+# Not an editable install, which would be uncompiled. Old build files could bring back a module that is gone.
+$(VENV)/installed: $(SOURCES) | $(BIN)/python
+	@echo "Installing quaysim and compiling its engine, which takes about a minute."
+	@rm -rf build src/*.egg-info
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check .
+	@touch $@
+
+$(VENV)/tools: requirements-dev.txt $(VENV)/installed
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	@touch $@
+
+$(PEERS)/installed: $(SHARED)/peers/requirements.txt
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	@touch $@

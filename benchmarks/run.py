@@ -1,0 +1,94 @@
+"""Runs quaysim and its peers in turns, and prints the ratios. Nothing else should be running."""
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+from timing import HERE, in_own_process, in_turns
+
+import quaysim as qs
+
+
+def verdict(value, at_least=None, at_most=None):
+    if at_least is None and at_most is None:
+        return ""
+    is_met = value >= at_least if at_most is None else value <= at_most
+    return f"{'meets' if is_met else 'MISSES'} {'>= ' + str(at_least) if at_most is None else '<= ' + str(at_most)}"
+
+
+def ours(script, *arguments):
+    return partial(in_own_process, HERE / script, *arguments)
+
+
+def versus(name, mine, peers):
+    """`peers` has a measurement and a target, or None, for each peer's name."""
+    own, *others = in_turns(mine, *(measure for measure, _ in peers.values()))
+    print(f"{name:34} quaysim {own['per_second']:>12,.0f} /s   check {own['check']:.2f}")
+    for (peer, (_, target)), other in zip(peers.items(), others, strict=True):
+        ratio = own["per_second"] / other["per_second"]
+        figures = f"{other['per_second']:>12,.0f} /s   check {other['check']:.2f}"
+        print(f"{'':31} {peer:>10} {figures}   {ratio:7.2f}x  {verdict(ratio, at_least=target)}", flush=True)
+
+
+def scaling(name, small, large, at_most):
+    fast, slow = (result["per_second"] for result in in_turns(small, large))
+    costs = f"{1e9 / fast:.0f} ns -> {1e9 / slow:.0f} ns"
+    print(f"{name:50} {costs:>22}   {fast / slow:7.2f}x  {verdict(fast / slow, at_most=at_most)}", flush=True)
+
+
+def queue_peers(peer, _):
+    mm1 = {"Cimba": (peer("mm1", "cimba"), 1.3), "SimPy": (peer("mm1", "simpy"), None)}
+    versus("mm1", ours("queues.py", "rate", "mm1", 5e6), mm1 | {"Ciw": (peer("mm1", "ciw"), None)})
+    terminal = {"Cimba": (peer("terminal", "cimba"), 2), "SimPy": (peer("terminal", "simpy"), None)}
+    versus("terminal", ours("queues.py", "rate", "terminal", 1e6), terminal)
+
+
+def functions(_, python):
+    simpy = {"SimPy": (partial(in_own_process, HERE / "objects.py", "with_simpy", 6e4, python=python), 8)}
+    versus("objects, functions give times", ours("objects.py", "with_quaysim", 5e5), simpy)
+    versus("objects, they give distributions", ours("objects.py", "with_quaysim_distributions", 5e5), simpy)
+
+
+def queue_scaling(*_):
+    queues = partial(ours, "queues.py")
+    scaling("one delay, 10 -> 1,000,000 items", queues("delay", 10), queues("delay", 1_000_000), 8)
+    for policy in ("random", "round_robin", "least_full", "shares", "first", "pull"):
+        scaling(f"fork ({policy}), 4 -> 1,000 lanes", queues("fork", policy, 4), queues("fork", policy, 1000), 8)
+
+
+def queue_memory(*_):
+    for example, minutes in (("mm1", 1e6), ("terminal", 432_000)):
+        short, long = (ours("queues.py", "memory", example, minutes * factor)()["bytes"] for factor in (1, 10))
+        growth = 100 * (long / short - 1)
+        sizes = f"{short / 1e6:.1f} MB -> {long / 1e6:.1f} MB"
+        name = f"peak memory, {example}, ten times as long"
+        print(f"{name:50} {sizes:>22}   {growth:7.2f}%  {verdict(growth, at_most=10)}")
+    for policy in ("fifo", "priority"):
+        size = ours("queues.py", "waiting_item", policy)()["bytes"]
+        print(f"{'bytes per waiting item, ' + policy:73}   {size:7.0f}   {verdict(size, at_most=200)}")
+
+
+SUITES = [queue_peers, functions, queue_scaling, queue_memory]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peers", required=True, help="a Python that has the peers installed")
+    parser.add_argument("--shared", required=True, type=Path, help="the folder with peers/ and data/")
+    parser.add_argument("only", nargs="*", help=f"some of: {', '.join(suite.__name__ for suite in SUITES)}")
+    options = parser.parse_args()
+    if unknown := set(options.only) - {suite.__name__ for suite in SUITES}:
+        parser.error(f"there is no suite {unknown.pop()}")
+    if not qs.compiled:
+        parser.error("quaysim is not compiled")
+
+    def peer(workload, name):
+        return partial(in_own_process, options.shared / "peers" / "measure.py", workload, name, python=options.peers)
+
+    for suite in SUITES:
+        if not options.only or suite.__name__ in options.only:
+            suite(peer, options.peers)
+
+
+if __name__ == "__main__":
+    main()

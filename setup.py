@@ -10,9 +10,9 @@ from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("src/quaysim")
 ENGINE = [
-    *(PACKAGE / "kernel" / f"{name}.py" for name in ("backlog", "calendar", "timescale", "variates")),
+    *(PACKAGE / "kernel" / f"{name}.py" for name in ("backlog", "calendar", "ticks", "timescale", "variates")),
     PACKAGE / "stats" / "meters.py",
-    *sorted((PACKAGE / "network" / "engine").glob("[!_]*.py")),
+    *sorted(PACKAGE.glob("*/engine/[!_]*.py")),
 ]
 
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from quaysim.formats import dot, graphml, movingai
-from quaysim.formats.tables import _decode as decode
+from quaysim.formats.tables import decode as decode
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import InputError, ModelError
 from quaysim.roads.drafts import Scales

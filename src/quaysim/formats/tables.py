@@ -71,7 +71,7 @@ def read_table(
     elif path.suffix.lower() in {".parquet", ".pq"}:
         table = _read_parquet(str(path), content)
     else:
-        table = _read_csv(str(path), _decode(path, content, encoding), key, separator)
+        table = _read_csv(str(path), decode(path, content, encoding), key, separator)
     cells = table.cells.with_columns(
         pl.col(pl.String).str.normalize("NFC").str.strip_chars().replace("", None), pl.col(pl.Float64).fill_nan(None)
     )
@@ -109,7 +109,7 @@ def _with_header(source: str, header: Sequence[str | None], body: pl.DataFrame) 
     return type(body)(columns)
 
 
-def _decode(path: Path, content: bytes, encoding: str) -> str:
+def decode(path: Path, content: bytes, encoding: str) -> str:
     try:
         return content.decode(encoding).removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:

@@ -5,13 +5,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import Any
 
 from quaysim.kernel.calendar import ARRIVAL, CALLBACK, TICK, Calendar, Callbacks
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.events import Events
 from quaysim.kernel.interrupts import interrupts_between_events
-from quaysim.kernel.model import Model
+from quaysim.kernel.listener import TickListener
+from quaysim.kernel.model import Model, WrappingModel
+from quaysim.kernel.ticks import Ticker
 from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import END_OF_TIME, MICROSECOND, Duration, Moment, as_date
 
@@ -36,8 +39,10 @@ class Stopped:
 class TimeModel(Model):
     """The clock and its calendar of events. It counts whole microseconds, and reports in `time_unit`.
 
-    Associated type: none. Provides: `TimeModel`. Needs: nothing.
+    Associated type: `TickListener`. Provides: `TimeModel`. Needs: nothing.
     """
+
+    accepts = TickListener
 
     def __init__(
         self, time_unit: str | None = None, tick: Duration | None = None, start: date | str | None = None
@@ -62,6 +67,8 @@ class TimeModel(Model):
         self.checks: list[Callable[[bool], None]] = []
         self._callbacks = Callbacks(self.calendar)
         self.calendar.add(self._callbacks)
+        self.ticker = Ticker(self.calendar, self.tick_micros)
+        self.calendar.add(self.ticker)
         self._awaiting_start: list[tuple[Moment, Callable[[], object]]] | None = []
         self._stopping = False
         self.propose_start(None)
@@ -112,6 +119,17 @@ class TimeModel(Model):
         """Tie time 0 to this date, unless a start was given."""
         self.scale.start = self._given_start or first_date or self.scale.start
 
+    def register(self, entity: TickListener) -> None:
+        listener: Any = entity
+        while isinstance(listener, WrappingModel) and not isinstance(listener, TickListener):
+            listener = listener.inner
+        object.__setattr__(listener, "clock", self)
+        tick, after_tick = listener._phases()
+        self.ticker.add(entity, tick, after_tick, isinstance(entity, Model))
+
+    def unregister(self, entity: TickListener) -> None:
+        self.ticker.remove(entity)
+
     def start(self) -> None:
         awaiting, self._awaiting_start = self._awaiting_start or [], None
         for time, function in awaiting:
@@ -127,23 +145,37 @@ class TimeModel(Model):
         with self._running(), interrupts_between_events(self.stop):
             while not self._stopping and not self.calendar.run(end, ARRIVAL, _SLICE):
                 self._check(final=False)
-            if not (self._stopping or is_open_ended):
+            if self._stopping:
+                self._finish_tick(end)
+            elif not is_open_ended:
                 self.calendar.now = end
+            else:
+                self.calendar.now = max(self.calendar.now, self.ticker.end)
             self._check(final=True)
             if is_open_ended and not (self._stopping or self.calendar.is_empty()):
                 raise RunError("The run has reached the end of the clock's range of 18,000 years. Give until=.")
 
     def step(self) -> bool:
-        """Handle the next event. False if there was none."""
+        """Run to the end of the next tick or, where nothing listens to ticks, handle one event. False if idle."""
+        if self.ticker.has_listeners():
+            self.run(int(self.ticker.next_start() + self.tick_micros) * MICROSECOND)
+            return True
         with self._running():
             was_idle = self.calendar.run(END_OF_TIME, TICK, 1)
             self._check(final=was_idle)
         return not was_idle
 
     def stop(self) -> None:
-        """End the current run once the current event is over."""
+        """End the current run once the current event, or the current tick, is over."""
         self._stopping = True
         self.calendar.budget = 0
+
+    def _finish_tick(self, end: int) -> None:
+        end = min(end, self.ticker.end)
+        if end > self.calendar.now:
+            while not self.calendar.run(end, ARRIVAL, _SLICE):
+                pass
+            self.calendar.now = end
 
     def _check(self, final: bool) -> None:
         for check in self.checks:

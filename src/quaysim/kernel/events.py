@@ -15,7 +15,8 @@ class Events(Generic[E]):
     A change of subscriptions that is made while an event is being passed on applies after that event.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, on_change: Callable[[], object] | None = None) -> None:
+        self._on_change = on_change or (lambda: None)
         # Replaced, never changed, so that a dispatch under way keeps the subscribers it began with.
         self.subscribers: tuple[tuple[Callable[[Any], object], tuple[type, ...]], ...] = ()
 
@@ -25,6 +26,7 @@ class Events(Generic[E]):
         if not all(isinstance(kind, type) for kind in types):
             raise ModelError(f"Events are chosen by their classes, not by {types!r}.")
         self.subscribers += ((listener, types or (object,)),)
+        self._on_change()
 
     def unsubscribe(self, listener: Callable[[Any], object]) -> None:
         """End every subscription of `listener`."""
@@ -32,6 +34,7 @@ class Events(Generic[E]):
         if len(remaining) == len(self.subscribers):
             raise ModelError(f"{listener!r} is not subscribed to these events.")
         self.subscribers = remaining
+        self._on_change()
 
     def emit(self, event: E) -> None:
         """Pass `event` on."""

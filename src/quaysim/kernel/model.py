@@ -44,6 +44,13 @@ class Model:
     provides: tuple[type, ...] = ()
     needs: tuple[type, ...] = ()
 
+    _wrapper: "Model | None" = None
+
+    @property
+    def outermost(self) -> Any:
+        """What to hand to entities as this model: itself, or the model that wraps it."""
+        return self if self._wrapper is None else self._wrapper.outermost
+
     def children(self) -> Iterable["Model"]:
         """Models that are added to the simulator along with this one."""
         return ()
@@ -60,6 +67,10 @@ class Model:
 
     def unregister(self, entity: Any) -> None:
         """Let go of an entity."""
+
+    def withdraw(self, entity: Any) -> None:
+        """Undo `register`, as another model has refused the entity."""
+        self.unregister(entity)
 
     def first_date(self) -> datetime | None:
         """The earliest date in this model's data. The earliest of all is time 0, unless `start=` is given."""
@@ -84,13 +95,16 @@ class WrappingModel(Model):
     """
 
     def __init__(self, inner: Model) -> None:
-        self.inner = inner
+        self.inner, inner._wrapper = inner, self
         self.accepts, self.provides, self.needs = inner.accepts, inner.provides, inner.needs
 
     def __getattr__(self, name: str) -> Any:
         if name == "inner":
             raise AttributeError(f"{type(self).__name__}.__init__ must call super().__init__(model).")
         return getattr(self.inner, name)
+
+    def __contains__(self, item: object) -> bool:
+        return item in cast(Any, self.inner)
 
     def children(self) -> Iterable[Model]:
         return self.inner.children()
@@ -107,6 +121,9 @@ class WrappingModel(Model):
 
     def unregister(self, entity: Any) -> None:
         self.inner.unregister(entity)
+
+    def withdraw(self, entity: Any) -> None:
+        self.inner.withdraw(entity)
 
     def first_date(self) -> datetime | None:
         return self.inner.first_date()

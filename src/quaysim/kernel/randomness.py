@@ -1,6 +1,9 @@
 """Named random streams."""
 
 import hashlib
+import struct
+from collections import Counter
+from typing import NoReturn
 
 import numpy as np
 from numpy.random import BitGenerator, Generator, SeedSequence
@@ -12,11 +15,62 @@ from quaysim.kernel.model import Model
 DEFAULT_SEED = 0
 
 
+class RandomProvider:
+    """Offered to an entity while it is being registered. It may take exactly one of these four things."""
+
+    def __init__(self, model: "RandomModel", entity: object, name: str, index: int) -> None:
+        self._model, self._name, self._index = model, name, index
+        self._taker = type(entity).__name__
+        self.is_open = True
+
+    def seed(self) -> int:
+        """A whole number of its own, derived from the simulator's seed."""
+        return int(self.private().integers(2**63))
+
+    def private(self) -> Generator:
+        """A generator of its own, named by its class and its index in that class."""
+        return self._take().derive(f"entity: {self._name} {self._index}")
+
+    def shared(self, kind: type | None = None) -> Generator:
+        """The generator that all entities of its class, or all who ask for `kind`, draw from."""
+        return self._take().shared_stream(f"class: {self._name if kind is None else kind.__qualname__}")
+
+    def master(self) -> Generator:
+        """The generator that all entities who ask for it draw from."""
+        return self._take().shared_stream("master")
+
+    def _take(self) -> "RandomModel":
+        if not self.is_open:
+            raise ModelError(f"A {self._taker} may take one source of randomness, and only within take_random().")
+        self.is_open = False
+        return self._model
+
+
+class RandomUser:
+    """An entity with a `random` generator. By default it is its own, so adding other entities does not change it."""
+
+    random: Generator
+
+    def take_random(self, provider: RandomProvider) -> None:
+        """Called at registration. Override it to take something else: `self.random = provider.shared()`."""
+        self.random = provider.private()
+
+
+class _SharedGenerator(Generator):
+    """Others draw from it too, so it does not give out the means to set it back."""
+
+    @property
+    def bit_generator(self) -> NoReturn:
+        raise ModelError("A shared generator cannot be reset or reseeded. Take a private one for that.")
+
+
 class RandomModel(Model):
     """Gives each consumer of randomness a stream of its own, derived from the seed, the replication and a name.
 
-    Associated type: none. Provides: `RandomModel`. Needs: nothing.
+    Associated type: `RandomUser`. Provides: `RandomModel`. Needs: nothing.
     """
+
+    accepts = RandomUser
 
     def __init__(
         self, seed: int | None = None, generator: type[BitGenerator] | None = None, replication: int = 0
@@ -28,13 +82,36 @@ class RandomModel(Model):
         self.replication = whole_number("replication", replication, most=2**32 - 1)
         self._bit_generator = generator or np.random.PCG64
         self._streams: dict[str, Generator] = {}
+        self._shared: dict[str, Generator] = {}
+        self._registered: Counter[str] = Counter()
 
     def stream(self, name: str) -> Generator:
         """The generator with this name: the same one on each call, whatever other streams there are."""
         if not isinstance(name, str):
             raise ModelError(f"A random stream is named by text, not by {name!r}.")
         if name not in self._streams:
-            digest = hashlib.blake2b(name.encode(errors="surrogatepass"), digest_size=16).digest()
-            key = (self.replication, *np.frombuffer(digest, "<u4").tolist())
-            self._streams[name] = Generator(self._bit_generator(SeedSequence(self.seed, spawn_key=key)))
+            self._streams[name] = self.derive(name)
         return self._streams[name]
+
+    def shared_stream(self, name: str) -> Generator:
+        if name not in self._shared:
+            self._shared[name] = _SharedGenerator(self.derive(name).bit_generator)
+        return self._shared[name]
+
+    def derive(self, name: str) -> Generator:
+        """A new generator at the start of the stream with this name."""
+        digest = hashlib.blake2b(name.encode(errors="surrogatepass"), digest_size=16).digest()
+        key = (self.replication, *struct.unpack("<4I", digest))
+        return Generator(self._bit_generator(SeedSequence(self.seed, spawn_key=key)))
+
+    def register(self, entity: RandomUser) -> None:
+        name = type(entity).__qualname__
+        provider = RandomProvider(self, entity, name, self._registered[name])
+        try:
+            entity.take_random(provider)
+        finally:
+            provider.is_open = False
+        self._registered[name] += 1
+
+    def withdraw(self, entity: RandomUser) -> None:
+        self._registered[type(entity).__qualname__] -= 1

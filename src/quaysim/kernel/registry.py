@@ -1,5 +1,6 @@
 """A simulator's set of models, and the entities registered with them."""
 
+from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar, cast
 
@@ -13,6 +14,7 @@ class Registry:
     def __init__(self) -> None:
         self.models: list[Model] = []
         self.is_fixed = False
+        self._welcome: set[type] = set()
         self._failure: BaseException | None = None
         self._providers: dict[type, Model] = {}
         # By identity, as entities may be equal or unhashable. Holding the entity keeps its id from being reused.
@@ -76,18 +78,28 @@ class Registry:
             self._failure = error
             raise
 
-    def check_new(self, entity: object) -> None:
+    def check_new(self, entity: object, coming: Iterable[type[Model]] = ()) -> None:
+        """Refuse an entity that the models, with those that are `coming`, cannot take."""
         if isinstance(entity, Model):
             raise ModelError(f"{_name(entity)} is a model. Add it with add_model(), not register().")
         if id(entity) in self._entities:
             raise ModelError(f"This {_name(entity)} is registered already.")
-        if not any(isinstance(entity, model.accepts) for model in self.models):
+        if type(entity) in self._welcome:
+            return
+        # A base such as `RoadUser` is of no use without its model, though another model may accept the entity.
+        for base in type(entity).__mro__:
+            needed = vars(base).get("_needs_model")
+            if needed and not any(_serves(model, base) for model in self.models):
+                raise ModelError(f"A {_name(entity)} needs {needed}. Add that with add_model() first.")
+        accepted = [model.accepts for model in self.models] + [model.accepts for model in coming]
+        if not any(isinstance(entity, kinds) for kinds in accepted):
             raise ModelError(f"No model accepts a {_name(entity)}. First add a model whose `accepts` covers it.")
 
     def register(self, entity: object) -> None:
         """Offer an entity to every model that accepts its type. If one refuses it, none keeps it."""
         self.check_new(entity)
         self.fix()
+        self._welcome.add(type(entity))
         hosts: list[Model] = []
         self._entities[id(entity)] = entity, hosts
         try:
@@ -96,12 +108,17 @@ class Registry:
                     model.register(entity)
                     hosts.append(model)
         except BaseException:
-            self.unregister(entity)
+            for host in reversed(hosts):
+                host.withdraw(entity)
+            del self._entities[id(entity)]
             raise
 
-    def unregister(self, entity: object) -> None:
+    def check_registered(self, entity: object) -> None:
         if id(entity) not in self._entities:
             raise ModelError(f"This {_name(entity)} is not registered, so it cannot be unregistered.")
+
+    def unregister(self, entity: object) -> None:
+        self.check_registered(entity)
         _, hosts = self._entities[id(entity)]
         while hosts:
             hosts[-1].unregister(entity)
@@ -133,6 +150,11 @@ class Registry:
         for index in needed:
             place(index)
         return list(ordered.values())
+
+
+def _serves(model: Model, base: type) -> bool:
+    kinds = model.accepts if isinstance(model.accepts, tuple) else (model.accepts,)
+    return any(issubclass(kind, base) for kind in kinds)
 
 
 def _name(thing: object) -> str:

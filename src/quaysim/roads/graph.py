@@ -42,6 +42,7 @@ class Graph:
         self.version = 0
         """Raised by every edit."""
         self._is_frozen = False
+        self._frozen_copy: Graph | None = None
         self._by_id: dict[object, Vertex] = {}
         self._next_index = 0
         self._vertices: list[Vertex] | None = None
@@ -305,9 +306,11 @@ class Graph:
         """A copy that cannot be edited, or the graph itself if it is one."""
         if self._is_frozen:
             return self
-        copy = self.copy()
-        copy._is_frozen = True
-        return copy
+        # Kept until the next edit, so that many runs on one map share what has been prepared for routing.
+        if self._frozen_copy is None:
+            self._frozen_copy = self.copy()
+            self._frozen_copy._is_frozen = True
+        return self._frozen_copy
 
     def in_units(self, distance_unit: str | None, speed_unit: str | None) -> Graph:
         """A converted copy, or the graph itself if it declares no units or already has these."""
@@ -410,6 +413,7 @@ class Graph:
 
     def _announce(self, event: type[GraphEvent], edges: list[Edge]) -> None:
         self.version += 1
+        self._frozen_copy = None
         self._router.note_edits(edges)
         if self.events.subscribers:
             for edge in edges:

@@ -50,6 +50,7 @@ class Simulator:
         """Where `run()` stops when it is not told."""
         self._registry = Registry()
         self._defaults: set[type] = set()
+        self._leaving: set[int] = set()
         self._is_built = False
         self._build_error: BaseException | None = None
         if any(setting is not None for setting in (time_unit, tick, start)):
@@ -77,14 +78,22 @@ class Simulator:
     def register(self, entity: E) -> E:
         """Offer an entity to every model that accepts its type, and return it. No model can be added after this."""
         if not self._registry.is_fixed:
-            self._registry.check_new(entity)
+            self._registry.check_new(entity, coming=_SETTINGS)
             self._add_missing_defaults()
         self._registry.register(entity)
         return entity
 
     def unregister(self, entity: object) -> None:
-        """Take an entity out of every model."""
-        self._registry.unregister(entity)
+        """Take an entity out of every model. Within a tick, that happens when the current phase ends."""
+        self._registry.check_registered(entity)
+        ticker = self._clock.ticker
+        if not ticker.is_ticking:
+            self._registry.unregister(entity)
+        elif id(entity) in self._leaving:
+            raise ModelError(f"This {type(entity).__name__} has been unregistered already in this phase of the tick.")
+        else:
+            self._leaving.add(id(entity))
+            ticker.after_phase(lambda: self._finish_leaving(entity))
 
     def random(self, name: str) -> Generator:
         """The NumPy generator with this name. It is the same one on each call."""
@@ -156,12 +165,12 @@ class Simulator:
         return self.result()
 
     def step(self) -> bool:
-        """Handle the next event. False if there was none."""
+        """Run to the end of the next tick or, where nothing listens to ticks, handle one event. False if idle."""
         self.build()
         return self._clock.step()
 
     def stop(self) -> None:
-        """End the current run once the current event is over."""
+        """End the current run once the current event, or the current tick, is over."""
         self._clock.stop()
 
     def result(self) -> Result:
@@ -184,6 +193,10 @@ class Simulator:
             parameters=self.parameters,
             warnings=cautions(nodes.values()),
         )
+
+    def _finish_leaving(self, entity: object) -> None:
+        self._leaving.remove(id(entity))
+        self._registry.unregister(entity)
 
     @property
     def _clock(self) -> TimeModel:

@@ -1,12 +1,20 @@
 """All that a run says about one part of a model, as plain data."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from quaysim.stats.estimate import Estimate
 
 COUNTS = ("entered", "left", "lost", "inside")
 ESTIMATES = ("time", "occupancy", "utilization", "blocked")
+
+
+class Measure(NamedTuple):
+    """A total or a count with its unit. The value is None if it cannot be known."""
+
+    value: float | None
+    unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,8 @@ class Figures:
     capacity: int | None = None
     lane_set: str = ""
     """Equal for parts that are built alike and stand at the same place in the lanes of one fork, else ""."""
+    measures: Mapping[str, Measure] = field(default_factory=dict)
+    """Further figures that only this kind of part has, such as the distance driven."""
 
     @property
     def path(self) -> str:

@@ -22,7 +22,9 @@ class Point:
         return math.sqrt(across * across + up * up)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Point) and self.x == other.x and self.y == other.y
+        if not isinstance(other, Point):
+            return NotImplemented
+        return self.x == other.x and self.y == other.y
 
     def __hash__(self) -> int:
         return hash((self.x, self.y))

@@ -1,0 +1,190 @@
+"""Driving along the edges of a graph."""
+
+import math
+from typing import Any, Final
+
+from mypy_extensions import i64
+
+from quaysim.kernel.errors import ModelError, UnknownNameError
+from quaysim.kernel.ticks import Ticker
+from quaysim.roads.engine.motion import Body
+from quaysim.roads.engine.places import (
+    GraphPoint,
+    Spot,
+    edges_between,
+    find_spot,
+    measure_way,
+    point_along,
+    spot_along,
+    stop_of,
+)
+from quaysim.roads.engine.points import Point, as_point
+from quaysim.roads.engine.space import Space
+from quaysim.roads.engine.streets import Edge, Vertex
+
+_OFF_THE_LINE: Final = 1e-9
+
+
+class Streets(Space):
+    def __init__(self, ticker: Ticker, per_micro: float, snap: float, graph: Any, route_by: str) -> None:
+        super().__init__(ticker, per_micro, snap)
+        self.graph: Final = graph
+        # Raised when the graph has been edited. A route from before that is found anew.
+        self.version: i64 = 0
+        self._route_by: Final = route_by
+        self._routes_by_speed: Final = route_by != "length"
+        self._node_points: Final[dict[Vertex, GraphPoint]] = {}
+
+    def locate(self, body: Body, position: object) -> None:
+        spot = find_spot(self.graph, position)
+        self.settle(body, spot.vertex, spot.edge, spot.offset)
+
+    def position_of(self, body: Body) -> object:
+        spot = spot_of(body)
+        return self._node_point(spot.vertex) if spot.edge is None else spot.public()
+
+    def aim(self, body: Body, position: object) -> None:
+        end = find_spot(self.graph, position)
+        public = self._node_point(end.vertex) if end.edge is None else end.public()
+        if body.route is None or body.routed_version < 0 or not public == body.destination:  # noqa: SIM201
+            self._plan(body, end)
+            body.destination = public
+
+    def check_path(self, body: Body, path: Any) -> None:
+        spot = spot_of(body)
+        for waypoint in path:
+            spot = self._next_spot(spot, self.resolved(waypoint))
+
+    def aim_directly(self, body: Body, waypoint: object) -> None:
+        start = spot_of(body)
+        end = self._next_spot(start, waypoint)
+        edge = start.edge or end.edge or start.vertex.out.get(end.vertex)
+        body.route = [] if edge is None or start.is_at(end) else [edge]
+        body.step, body.stop, body.destination = 0, stop_of(end), end.public()
+        # It is no best route, and it is good for this one call.
+        body.routed_version = -1
+
+    def advance(self, body: Body, budget: float) -> float:
+        route = self._current_route(body)
+        vertex, inside, offset, step = spot_vertex(body), body.edge, body.offset, body.step
+        last: i64 = len(route) - 1
+        left, driven = budget, 0.0
+        while step <= last:
+            edge = route[step]
+            end = min(body.stop, edge.length) if step == last else edge.length
+            speed = min(body.speed, edge.speed_limit) * self.per_micro
+            reach = end
+            if end > offset:
+                if speed == 0.0 or left <= 0.0:
+                    break
+                if end - (offset + speed * left) > self.snap:
+                    reach = offset + speed * left
+                if self.has_collisions:
+                    allowed = self.room(body, edge, offset, reach)
+                    left = 0.0 if allowed == reach < end else max(left - (allowed - offset) / speed, 0.0)
+                    reach = allowed
+                else:
+                    left = 0.0 if reach < end else max(left - (end - offset) / speed, 0.0)
+                driven += reach - offset
+            if reach >= edge.length:
+                vertex, inside, offset = edge.end, None, 0.0
+                self._note_reached(self._node_point(vertex))
+            elif reach > 0.0:
+                vertex, inside, offset = edge.start, edge, reach
+            if reach < end:
+                break
+            step += 1
+        body.step, body.has_arrived = step, step > last
+        if body.has_arrived and inside is not None:
+            self._note_reached(body.destination)
+        body.distance += driven
+        self.settle(body, vertex, inside, offset)
+        return budget - left
+
+    def time_to_go(self, body: Body) -> float:
+        route = self._current_route(body)
+        return measure_way(route, body.step, body.offset, body.stop, body.speed)[1] / self.per_micro
+
+    def room(self, body: Body, edge: Edge, offset: float, wanted: float) -> float:
+        """How far along an edge, up to `wanted`, other vehicles let the body go."""
+        return wanted
+
+    def settle(self, body: Body, vertex: Vertex, edge: Edge | None, offset: float) -> None:
+        body.vertex, body.edge, body.offset = vertex, edge, offset
+        point = vertex.point if edge is None else point_along(edge, offset)
+        if point is not None:
+            body.x, body.y = point.x, point.y
+
+    def catch_up(self) -> None:
+        """The graph has been edited."""
+        for body in self.travelling():
+            self.replan(body)
+
+    def _current_route(self, body: Body) -> list[Edge]:
+        is_stale = body.routed_version != self.version or (self._routes_by_speed and body.routed_speed != body.speed)
+        if is_stale and body.routed_version >= 0:
+            self._plan(body, find_spot(self.graph, body.destination))
+        assert body.route is not None
+        return body.route
+
+    def _plan(self, body: Body, end: Spot) -> None:
+        start = spot_of(body)
+        speed = body.speed if body.speed > 0.0 else 1.0
+        body.route = [] if start.is_at(end) else edges_between(self.graph, start, end, self._route_by, speed)
+        body.step, body.stop = 0, stop_of(end)
+        body.routed_version, body.routed_speed = self.version, body.speed
+
+    def _next_spot(self, start: Spot, waypoint: object) -> Spot:
+        """Where a waypoint lies, which must be at most one edge on from `start`."""
+        try:
+            end = find_spot(self.graph, waypoint)
+        except UnknownNameError:
+            found = _spot_on_the_way(start, as_point(waypoint)) if isinstance(waypoint, (Point, tuple, list)) else None
+            if found is None:
+                raise
+            end = found
+        edge = start.edge
+        if edge is not None:
+            is_next = end.vertex is edge.end if end.edge is None else end.edge is edge and end.offset >= start.offset
+        else:
+            is_next = end.vertex is start.vertex or (end.edge is None and end.vertex in start.vertex.out)
+        if not is_next:
+            rule = "the end of its edge or a point before that" if edge is not None else "one edge away at most"
+            raise ModelError(
+                f"A path cannot go from {start.public()!r} straight to {end.public()!r}: the next waypoint must be"
+                f" {rule}. To have a route found, use move_to."
+            )
+        return end
+
+    def _node_point(self, vertex: Vertex) -> GraphPoint:
+        point = self._node_points.get(vertex)
+        if point is None:
+            point = self._node_points[vertex] = Spot(vertex, None, 0.0).public()
+        return point
+
+    def _note_reached(self, waypoint: object) -> None:
+        if self.reached is None:
+            self.reached = [waypoint]
+        else:
+            self.reached.append(waypoint)
+
+
+def spot_vertex(body: Body) -> Vertex:
+    assert body.vertex is not None
+    return body.vertex
+
+
+def spot_of(body: Body) -> Spot:
+    return Spot(spot_vertex(body), body.edge, body.offset)
+
+
+def _spot_on_the_way(start: Spot, point: Point) -> Spot | None:
+    """The spot with these coordinates on an edge that leads on from `start`."""
+    for edge in list(start.vertex.out.values()) if start.edge is None else [start.edge]:
+        a, b = edge.start.point, edge.end.point
+        if a is not None and b is not None and (span := a.distance_to(b)) > 0.0:
+            along = ((point.x - a.x) * (b.x - a.x) + (point.y - a.y) * (b.y - a.y)) / span
+            aside = math.fabs((point.x - a.x) * (b.y - a.y) - (point.y - a.y) * (b.x - a.x)) / span
+            if 0.0 <= along <= span and aside <= _OFF_THE_LINE * span:
+                return spot_along(edge, along / span * edge.length)
+    return None

@@ -1,0 +1,352 @@
+"""What all road models do alike: keeping objects, steering them within a time lapse, and driving them by themselves.
+
+A kind of road only has to say how a body is aimed at a target, and how far it gets in a given time.
+
+Where vehicles cannot meet, one that drives by itself coasts: its arrival is a single event, and its position is
+brought up to date only when somebody looks. Elsewhere the model moves it on each tick.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, Final
+
+from mypy_extensions import i64
+
+from quaysim.kernel.calendar import ENDING, MOST_AT_ONE_INSTANT, Handler, InstantCounter
+from quaysim.kernel.checks import is_number
+from quaysim.kernel.errors import ModelError, RunError
+from quaysim.kernel.ticks import Ticker, TimeLapse
+from quaysim.kernel.units import END_OF_TIME
+from quaysim.roads.engine.cells import Cells
+from quaysim.roads.engine.motion import NOWHERE, Body, Move
+
+_FOR_EVER: Final = 1e300
+
+
+class Space(Handler):
+    def __init__(self, ticker: Ticker, per_micro: float, snap: float) -> None:
+        super().__init__()
+        self.ticker: Final = ticker
+        self.calendar: Final = ticker.calendar
+        # The distance that a speed of 1 covers in a microsecond.
+        self.per_micro: Final = per_micro
+        # A move that falls short by less than this arrives.
+        self.snap: Final = snap
+        self.has_collisions = False
+        self.bodies: Final[list[Body]] = []
+        self.added: i64 = 0
+        self.cells: Final = Cells()
+        # The index is only kept up once something has asked for neighbours.
+        self.is_indexed = False
+        # Called with the mover and its `Move`, if anybody listens.
+        self.on_moved: Callable[[Any, Any], object] | None = None
+        # The waypoints of the move under way.
+        self.reached: list[object] | None = None
+        self.distance_of_removed = 0.0
+        self.driving_of_removed: int = 0
+        self._trips: Final[dict[int, Body]] = {}
+        self._ticked: Final[dict[Body, None]] = {}
+        self._last_trip: i64 = 0
+        self._synced_at: i64 = -1
+        self._empty_trips: Final = InstantCounter()
+
+    # What a kind of road supplies.
+
+    def locate(self, body: Body, position: object) -> None:
+        """Put a new body at a position, or refuse."""
+        raise NotImplementedError
+
+    def position_of(self, body: Body) -> object:
+        raise NotImplementedError
+
+    def aim(self, body: Body, position: object) -> None:
+        """Make a position the body's destination, or refuse and change nothing."""
+        raise NotImplementedError
+
+    def check_path(self, body: Body, path: Any) -> None:
+        raise NotImplementedError
+
+    def aim_directly(self, body: Body, waypoint: object) -> None:
+        self.aim(body, waypoint)
+
+    def advance(self, body: Body, budget: float) -> float:
+        """Move towards the destination for at most `budget` microseconds, and return how many that took."""
+        raise NotImplementedError
+
+    def time_to_go(self, body: Body) -> float:
+        """The microseconds to its destination, with nothing in the way."""
+        raise NotImplementedError
+
+    def vacate(self, body: Body) -> None:
+        """A body is leaving."""
+
+    # Objects.
+
+    def add(self, entity: Any, position: object, is_mover: bool, asks_speed: bool) -> None:
+        body = Body(entity, is_mover, self.added)
+        body.asks_speed = asks_speed
+        if is_mover:
+            body.speed = checked_speed(entity, entity.speed)
+        self.locate(body, self.resolved(position))
+        body.space, body.slot = self, len(self.bodies)
+        self.added += 1
+        self.bodies.append(body)
+        self.index(body)
+        entity._body = body
+
+    def remove(self, entity: Any) -> None:
+        body = self.body_of(entity)
+        self.halt(body)
+        self.vacate(body)
+        self.distance_of_removed += body.distance
+        self.driving_of_removed += int(body.driving)
+        last = self.bodies.pop()
+        self.cells.remove(last.slot)
+        if last is not body:
+            last.slot = body.slot
+            self.bodies[last.slot] = last
+            self.index(last)
+        body.space, body.slot = None, NOWHERE
+        entity._body = None
+
+    def body_of(self, entity: Any) -> Body:
+        body = getattr(entity, "_body", None)
+        if isinstance(body, Body) and body.space is self and body.entity is entity:
+            return body
+        raise ModelError(f"This {type(entity).__name__} is not on the road. Register it, or add it, first.")
+
+    def mover_body(self, entity: Any) -> Body:
+        body = self.body_of(entity)
+        if not body.is_mover:
+            raise ModelError(f"A {type(entity).__name__} cannot move. Make it a subclass of qs.Mover.")
+        if body.asks_speed:
+            body.speed = checked_speed(entity, entity.speed)
+        return body
+
+    def position(self, entity: Any) -> object:
+        body = self.body_of(entity)
+        self.sync(body)
+        return self.position_of(body)
+
+    def resolved(self, position: object) -> object:
+        """A position, where an object may stand for its own."""
+        return self.position(position) if hasattr(position, "_body") else position
+
+    def index(self, body: Body) -> None:
+        if self.is_indexed:
+            self.cells.place(body.slot, body.x, body.y)
+
+    def prepare_search(self) -> None:
+        self.sync_all()
+        if not self.is_indexed:
+            self.is_indexed = True
+            for body in self.bodies:
+                self.index(body)
+
+    # Steering.
+
+    def move_to(self, mover: Any, target: object, lapse: TimeLapse) -> Move:
+        body = self.mover_body(mover)
+        if body.trip != 0:
+            self._take_over(body, target, lapse)
+        elif target is not body.goal or target is None:
+            self._aim_at(body, target)
+        distance, start = body.distance, lapse.now_micros
+        self.reached = None
+        self._spend(body, lapse)
+        return self._result(body, body.has_arrived, distance, lapse.now_micros - start)
+
+    def follow_path(self, mover: Any, path: Any, lapse: TimeLapse) -> Move:
+        body = self.mover_body(mover)
+        if not hasattr(path, "__delitem__") or len(path) == 0:
+            raise ModelError(f"follow_path needs a list or deque with at least one waypoint, not {path!r:.200}.")
+        if lapse.now_micros == lapse.end_micros:
+            raise RunError("follow_path needs time, but none of this lapse is left. Look at lapse.left first.")
+        self.sync(body)
+        if len(path) != body.checked_length or path is not body.checked_path:
+            self.check_path(body, path)
+        self._end_trip_for(body, lapse)
+        distance, start = body.distance, lapse.now_micros
+        reached: list[object] = []
+        body.goal = None
+        while len(path) > 0:
+            self.aim_directly(body, self.resolved(path[0]))
+            self._spend(body, lapse)
+            if not body.has_arrived:
+                break
+            reached.append(path[0])
+            del path[0]
+        body.checked_path, body.checked_length = path, len(path)
+        if len(path) > 0:
+            body.destination = None
+        self.reached = reached
+        return self._result(body, len(path) == 0, distance, lapse.now_micros - start)
+
+    def _aim_at(self, body: Body, target: object) -> None:
+        position = self.resolved(target)
+        self.aim(body, position)
+        body.checked_path = None
+        body.goal = target if position is target and getattr(target, "__hash__", None) is not None else None
+
+    def _take_over(self, body: Body, target: object, lapse: TimeLapse) -> None:
+        self.sync(body)
+        self._aim_at(body, target)
+        self._end_trip_for(body, lapse)
+
+    def _end_trip_for(self, body: Body, lapse: TimeLapse) -> None:
+        if body.trip != 0:
+            self._forget_trip(body)
+            # The part of this tick that it has driven by itself is not there to be spent again.
+            lapse.now_micros = min(max(lapse.now_micros, body.moved_until), lapse.end_micros)
+
+    def _spend(self, body: Body, lapse: TimeLapse) -> None:
+        lapse.now_micros += self._drive(body, lapse.end_micros - lapse.now_micros)
+        body.moved_until = lapse.now_micros
+
+    def _drive(self, body: Body, budget: i64) -> i64:
+        """`advance` in whole microseconds. What rounding leaves over is carried to the next move."""
+        distance = body.distance
+        exact = self.advance(body, max(float(budget) - body.carry, 0.0)) + body.carry
+        whole = min(i64(exact + 0.5), budget)
+        body.carry = exact - float(whole)
+        if body.distance != distance:
+            body.driving += whole
+            self.index(body)
+        return whole
+
+    def _result(self, body: Body, arrived: bool, distance: float, micros: i64) -> Move:
+        move = Move(arrived, body.distance - distance, micros, self.reached, self.calendar.scale)
+        if self.on_moved is not None:
+            self.on_moved(body.entity, move)
+        return move
+
+    # Driving by itself.
+
+    def drive_to(self, mover: Any, target: object, then: Any) -> None:
+        body = self.mover_body(mover)
+        self.sync(body)
+        self._aim_at(body, target)
+        if body.trip != 0:
+            self._forget_trip(body)
+        body.moved_until = max(body.moved_until, self.ticker.present())
+        body.then, body.trip_distance, body.trip_driving = then, body.distance, body.driving
+        body.has_arrived = False
+        body.is_coasting = not (self.has_collisions or body.asks_speed)
+        self._number_trip(body)
+        if body.is_coasting:
+            self._schedule_arrival(body)
+            return
+        self._ticked[body] = None
+        if len(self._ticked) == 1:
+            self.ticker.add(self, self._tick, None, True)
+        # It must not wait for the next tick to begin.
+        self._step(body, self.ticker.next_start())
+
+    def halt(self, body: Body) -> None:
+        if body.trip != 0:
+            self.sync(body)
+            self._forget_trip(body)
+        body.goal = body.destination = None
+
+    def set_speed(self, body: Body, speed: float) -> None:
+        self.sync(body)
+        body.speed = speed
+        self.replan(body)
+
+    def replan(self, body: Body) -> None:
+        """Something has changed that the time of arrival depends on. The body is up to date."""
+        if body.is_coasting and not body.has_arrived:
+            del self._trips[body.trip]
+            self._number_trip(body)
+            self._schedule_arrival(body)
+
+    def sync(self, body: Body) -> None:
+        if body.is_coasting and not body.has_arrived:
+            time = self.ticker.present()
+            if time > body.moved_until:
+                self.reached = None
+                self._drive(body, time - body.moved_until)
+                body.moved_until = time
+
+    def sync_all(self) -> None:
+        if len(self._trips) > len(self._ticked) and self._synced_at != self.ticker.present():
+            self._synced_at = self.ticker.present()
+            for body in self._trips.values():
+                self.sync(body)
+
+    def travelling(self) -> list[Body]:
+        return list(self._trips.values())
+
+    def fire(self, token: i64) -> None:
+        body = self._trips.get(token)
+        if body is None:  # the trip was given up, or has a new time
+            return
+        now = self.calendar.now
+        if body.is_coasting and not body.has_arrived:
+            self.advance(body, _FOR_EVER)
+            self.index(body)
+            body.driving += max(now - body.moved_until, 0)
+        body.moved_until = now
+        then = body.then
+        self._forget_trip(body)
+        try:
+            if self.on_moved is not None:
+                self.reached = None
+                self._result(body, True, body.trip_distance, body.driving - body.trip_driving)
+            if then is not None:
+                then()
+        except Exception as error:
+            error.add_note(f"When a {type(body.entity).__name__} arrived, at {self.calendar.scale.describe(now)}.")
+            raise
+
+    def _number_trip(self, body: Body) -> None:
+        self._last_trip += 1
+        body.trip = self._last_trip
+        self._trips[body.trip] = body
+
+    def _forget_trip(self, body: Body) -> None:
+        del self._trips[body.trip]
+        body.trip, body.then, body.is_coasting = 0, None, False
+        if body in self._ticked:
+            del self._ticked[body]
+            if not self._ticked:
+                self.ticker.remove(self)
+
+    def _schedule_arrival(self, body: Body) -> None:
+        exact = self.time_to_go(body) + body.carry
+        if exact < END_OF_TIME:  # else it stands still until its speed is set
+            self._arrive_at(body, body.moved_until + i64(exact + 0.5))
+
+    def _arrive_at(self, body: Body, time: i64) -> None:
+        now = self.calendar.now
+        if time <= now and self._empty_trips.add(now) > MOST_AT_ONE_INSTANT + len(self.bodies):
+            raise RunError(
+                f"At {self.calendar.scale.describe(now)}, a {type(body.entity).__name__} keeps driving to where it"
+                " is, so time cannot move on. Send it elsewhere, or let it wait."
+            )
+        self.calendar.schedule(max(time, now), ENDING, self.address, body.trip)
+
+    def _tick(self, lapse: TimeLapse) -> None:
+        for body in list(self._ticked):
+            if not body.has_arrived:
+                if body.asks_speed:
+                    body.speed = checked_speed(body.entity, body.entity.speed)
+                self._step(body, lapse.end_micros)
+
+    def _step(self, body: Body, until: i64) -> None:
+        self.reached = None
+        used = self._drive(body, max(until - body.moved_until, 0))
+        if body.has_arrived:
+            body.moved_until += used
+            self._arrive_at(body, body.moved_until)
+        else:
+            body.moved_until = max(until, body.moved_until)
+
+
+def checked_speed(entity: object, speed: Any) -> float:
+    if (isinstance(speed, (float, int)) or is_number(speed)) and 0 <= speed < math.inf:
+        return float(speed)
+    raise ModelError(
+        f"The speed of a {type(entity).__name__} must be a finite number of at least zero, not {speed!r}."
+        " Give it one with speed=."
+    )

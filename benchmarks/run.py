@@ -31,32 +31,43 @@ def versus(name, mine, peers):
 
 
 def scaling(name, small, large, at_most):
-    fast, slow = (result["per_second"] for result in in_turns(small, large))
+    results = in_turns(small, large)
+    fast, slow = (result["per_second"] for result in results)
     costs = f"{1e9 / fast:.0f} ns -> {1e9 / slow:.0f} ns"
     print(f"{name:50} {costs:>22}   {fast / slow:7.2f}x  {verdict(fast / slow, at_most=at_most)}", flush=True)
+    return results[1]
 
 
-def queue_peers(peer, _):
-    mm1 = {"Cimba": (peer("mm1", "cimba"), 1.3), "SimPy": (peer("mm1", "simpy"), None)}
-    versus("mm1", ours("queues.py", "rate", "mm1", 5e6), mm1 | {"Ciw": (peer("mm1", "ciw"), None)})
-    terminal = {"Cimba": (peer("terminal", "cimba"), 2), "SimPy": (peer("terminal", "simpy"), None)}
+def size(name, count, at_most):
+    print(f"{name:73}   {count:7.0f}   {verdict(count, at_most=at_most)}", flush=True)
+
+
+def peer(options, workload, name):
+    return partial(in_own_process, options.shared / "peers" / "measure.py", workload, name, python=options.peers)
+
+
+def queue_peers(options):
+    other = partial(peer, options)
+    mm1 = {"Cimba": (other("mm1", "cimba"), 1.3), "SimPy": (other("mm1", "simpy"), None)}
+    versus("mm1", ours("queues.py", "rate", "mm1", 5e6), mm1 | {"Ciw": (other("mm1", "ciw"), None)})
+    terminal = {"Cimba": (other("terminal", "cimba"), 2), "SimPy": (other("terminal", "simpy"), None)}
     versus("terminal", ours("queues.py", "rate", "terminal", 1e6), terminal)
 
 
-def functions(_, python):
-    simpy = {"SimPy": (partial(in_own_process, HERE / "objects.py", "with_simpy", 6e4, python=python), 8)}
+def functions(options):
+    simpy = {"SimPy": (partial(in_own_process, HERE / "objects.py", "with_simpy", 6e4, python=options.peers), 8)}
     versus("objects, functions give times", ours("objects.py", "with_quaysim", 5e5), simpy)
     versus("objects, they give distributions", ours("objects.py", "with_quaysim_distributions", 5e5), simpy)
 
 
-def queue_scaling(*_):
+def queue_scaling(_):
     queues = partial(ours, "queues.py")
     scaling("one delay, 10 -> 1,000,000 items", queues("delay", 10), queues("delay", 1_000_000), 8)
     for policy in ("random", "round_robin", "least_full", "shares", "first", "pull"):
         scaling(f"fork ({policy}), 4 -> 1,000 lanes", queues("fork", policy, 4), queues("fork", policy, 1000), 8)
 
 
-def queue_memory(*_):
+def queue_memory(_):
     for example, minutes in (("mm1", 1e6), ("terminal", 432_000)):
         short, long = (ours("queues.py", "memory", example, minutes * factor)()["bytes"] for factor in (1, 10))
         growth = 100 * (long / short - 1)
@@ -64,11 +75,27 @@ def queue_memory(*_):
         name = f"peak memory, {example}, ten times as long"
         print(f"{name:50} {sizes:>22}   {growth:7.2f}%  {verdict(growth, at_most=10)}")
     for policy in ("fifo", "priority"):
-        size = ours("queues.py", "waiting_item", policy)()["bytes"]
-        print(f"{'bytes per waiting item, ' + policy:73}   {size:7.0f}   {verdict(size, at_most=200)}")
+        size(f"bytes per waiting item, {policy}", ours("queues.py", "waiting_item", policy)()["bytes"], 200)
 
 
-SUITES = [queue_peers, functions, queue_scaling, queue_memory]
+def agent_peers(options):
+    agents, other = partial(ours, "agents.py", options.shared), partial(peer, options)
+    versus("plane", agents("plane", "plane", 3600), {"Mesa": (other("plane", "mesa"), 4)})
+    versus("plane, with drive_to", agents("plane", "drive_to", 3600), {"Mesa": (other("plane", "mesa"), 50)})
+    versus("city", agents("city"), {"Mesa": (other("city", "mesa"), 60)})
+    versus("radio", agents("plane", "radio", 300), {"Mesa": (other("radio", "mesa"), 15)})
+    versus("routes", agents("routes"), {"RoutingKit": (other("routes", "routingkit"), 0.5)})
+    print("Leuven: {load:.2f} s to load, {prepare:.2f} s to prepare, imports included".format(**agents("loading")()))
+
+
+def agent_scaling(options):
+    crowd = partial(ours, "agents.py", options.shared, "crowd")
+    for name in ("plane", "radio", "collisions"):
+        large = scaling(f"{name}, 1,000 -> 100,000 movers", crowd(name, 1000), crowd(name, 100_000), 3)
+        size(f"bytes per mover, {name}", large["bytes"], 2500)
+
+
+SUITES = [queue_peers, functions, queue_scaling, queue_memory, agent_peers, agent_scaling]
 
 
 def main():
@@ -82,12 +109,9 @@ def main():
     if not qs.compiled:
         parser.error("quaysim is not compiled")
 
-    def peer(workload, name):
-        return partial(in_own_process, options.shared / "peers" / "measure.py", workload, name, python=options.peers)
-
     for suite in SUITES:
         if not options.only or suite.__name__ in options.only:
-            suite(peer, options.peers)
+            suite(options)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,12 @@
 """Named random streams."""
 
 import hashlib
-import struct
 from collections import Counter
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
-from numpy.random import BitGenerator, Generator, SeedSequence
+from numpy.random import BitGenerator, Generator
+from numpy.random.bit_generator import ISpawnableSeedSequence
 
 from quaysim.kernel.checks import whole_number
 from quaysim.kernel.errors import ModelError
@@ -64,6 +64,24 @@ class _SharedGenerator(Generator):
         raise ModelError("A shared generator cannot be reset or reseeded. Take a private one for that.")
 
 
+class _HashedSeed(ISpawnableSeedSequence):
+    """Does the job of NumPy's `SeedSequence` in a fraction of its time and memory, which counts with many entities."""
+
+    __slots__ = ("_spawned", "_text")
+
+    def __init__(self, text: str) -> None:
+        self._text, self._spawned = text, 0
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Any:
+        kind = np.dtype(dtype)
+        digest = hashlib.shake_128(self._text.encode(errors="surrogatepass")).digest(n_words * kind.itemsize)
+        return np.frombuffer(digest, kind.newbyteorder("<")).astype(kind)
+
+    def spawn(self, n_children: int) -> list[Any]:
+        self._spawned += n_children
+        return [_HashedSeed(f"{self._text} / {child}") for child in range(self._spawned - n_children, self._spawned)]
+
+
 class RandomModel(Model):
     """Gives each consumer of randomness a stream of its own, derived from the seed, the replication and a name.
 
@@ -82,6 +100,7 @@ class RandomModel(Model):
         self.replication = whole_number("replication", replication, most=2**32 - 1)
         self._bit_generator = generator or np.random.PCG64
         self._streams: dict[str, Generator] = {}
+        self.is_used = False
         self._shared: dict[str, Generator] = {}
         self._registered: Counter[str] = Counter()
 
@@ -100,9 +119,8 @@ class RandomModel(Model):
 
     def derive(self, name: str) -> Generator:
         """A new generator at the start of the stream with this name."""
-        digest = hashlib.blake2b(name.encode(errors="surrogatepass"), digest_size=16).digest()
-        key = (self.replication, *struct.unpack("<4I", digest))
-        return Generator(self._bit_generator(SeedSequence(self.seed, spawn_key=key)))
+        self.is_used = True
+        return Generator(self._bit_generator(_HashedSeed(f"{self.seed} {self.replication} {name}")))  # type: ignore[arg-type]
 
     def register(self, entity: RandomUser) -> None:
         name = type(entity).__qualname__

@@ -19,11 +19,12 @@ class Result:
     nodes: Mapping[str, Figures]
     """The figures of each part, by path."""
     duration: float
-    """The simulated time, in `time_unit`."""
+    """The simulated time that the figures cover, in `time_unit`. It leaves out the warm-up."""
     time_unit: str
     start: datetime
     seed: int
     replication: int = 0
+    warmup: float = 0.0
     name: str = ""
     """The scenario's name."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
@@ -56,6 +57,7 @@ class Result:
             "seed": self.seed,
             "replication": self.replication,
             "start": self.start.isoformat(),
+            "warmup": self.warmup,
             "duration": self.duration,
             "time_unit": self.time_unit,
             "warnings": list(self.warnings),
@@ -67,8 +69,11 @@ class Result:
         import polars as pl
 
         rows = [{"label": path, **_flat(figures)} for path, figures in self.nodes.items()]
-        types = {"label": pl.String, "kind": pl.String} | dict.fromkeys(("servers", "capacity", *COUNTS), pl.Int64)
-        schema = {column: types.get(column, pl.Float64) for column in ("label", *_flat(Figures("")))}
+        types = dict.fromkeys(("label", "kind", "unit"), pl.String) | dict.fromkeys(
+            ("servers", "capacity", *COUNTS), pl.Int64
+        )
+        columns = ("label", *_flat(Figures("")), *(name for part in self.nodes.values() for name in part.measures))
+        schema = {column: types.get(column, pl.Float64) for column in columns}
         return pl.DataFrame(rows, schema=schema)
 
     def _heading(self) -> str:
@@ -81,7 +86,8 @@ def _flat(figures: Figures) -> dict[str, Any]:
     row = figures.to_dict()
     for name in ESTIMATES:
         row |= {f"{name}_{figure}": value for figure, value in row.pop(name).items()}
-    return row
+    del row["measures"]
+    return row | {name: measure.value for name, measure in figures.measures.items()}
 
 
 def _plain(value: object) -> object:

@@ -32,18 +32,29 @@ class Scenario:
         self.name: str = function.name
         self.parameters: Mapping[str, Any] = dict(arguments.arguments)
 
-    def start(self, seed: int | None = None) -> Simulator:
+    def start(self, seed: int | None = None, replication: int = 0) -> Simulator:
         """A simulator that is built and checked, with its clock at 0."""
         settings = self._function.settings
-        sim = Simulator(seed=seed, time_unit=settings.time_unit, tick=settings.tick, start=settings.start)
+        sim = Simulator(
+            seed=seed, replication=replication, time_unit=settings.time_unit, tick=settings.tick, start=settings.start
+        )
         sim.name, sim.parameters, sim.until = self.name, self.parameters, settings.until
         self._function.build(sim, *self._arguments.args, **self._arguments.kwargs)
         sim.build()
         return sim
 
-    def run(self, until: Moment | None = None, seed: int | None = None) -> Result:
-        """Build the model and run it, to the scenario's own `until` unless one is given."""
-        return self.start(seed).run(until)
+    def run(
+        self,
+        until: Moment | None = None,
+        seed: int | None = None,
+        warmup: Moment | None = None,
+        *,
+        replication: int = 0,
+        precision: float | None = None,
+        of: tuple[str, str] | None = None,
+    ) -> Result:
+        """Build the model and run it, to the scenario's own `until` unless one is given. See `Simulator.run`."""
+        return self.start(seed, replication).run(until, warmup, precision=precision, of=of)
 
     def __repr__(self) -> str:
         return f"{self.name}({', '.join(f'{name}={value!r}' for name, value in self.parameters.items())})"

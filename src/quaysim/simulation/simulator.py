@@ -39,6 +39,7 @@ class Simulator:
         self,
         *,
         seed: int | None = None,
+        replication: int = 0,
         generator: type[BitGenerator] | None = None,
         time_unit: str | None = None,
         tick: Duration | None = None,
@@ -55,8 +56,8 @@ class Simulator:
         self._build_error: BaseException | None = None
         if any(setting is not None for setting in (time_unit, tick, start)):
             self._add_default(TimeModel(time_unit, tick, start))
-        if seed is not None or generator is not None:
-            self._add_default(RandomModel(seed, generator))
+        if seed is not None or generator is not None or replication:
+            self._add_default(RandomModel(seed, generator, replication))
 
     def add_model(self, model: AnyModel) -> AnyModel:
         """Add a model, and return it."""
@@ -154,7 +155,14 @@ class Simulator:
                 stacklevel=3,
             )
 
-    def run(self, until: Moment | None = None) -> Result:
+    def run(
+        self,
+        until: Moment | None = None,
+        warmup: Moment | None = None,
+        *,
+        precision: float | None = None,
+        of: tuple[str, str] | None = None,
+    ) -> Result:
         """Handle every event up to and including `until`, and return the figures from time 0 on.
 
         With no `until`, it runs to the scenario's, or else until nothing is left to do. Call it again to go on, also

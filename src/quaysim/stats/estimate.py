@@ -25,6 +25,12 @@ class Estimate:
     """The lower end of a 95% confidence interval for the mean, where there is one."""
     high: float | None = None
     """Its upper end."""
+    reason: str = ""
+    """Why there is no interval, if there is none."""
+    series_times: tuple[float, ...] = field(default=(), repr=False)
+    """For a level: where each step of its series ends. The first begins at time 0."""
+    series: tuple[float, ...] = field(default=(), repr=False)
+    """The mean of the level during each step."""
     values: tuple[float, ...] = field(default=(), repr=False)
     """The histogram: the middle of each bin that is not empty, in rising order."""
     weights: tuple[int, ...] = field(default=(), repr=False)

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from quaysim.stats.estimate import Estimate
 
 COUNTS = ("entered", "left", "lost", "inside")
-ESTIMATES = ("time", "occupancy", "utilization", "blocked")
+ESTIMATES = ("time", "occupancy", "utilization", "blocked", "value")
+TOTALS = ("busy_time", "duty_time")
 
 
 class Measure(NamedTuple):
@@ -15,6 +16,8 @@ class Measure(NamedTuple):
 
     value: float | None
     unit: str = ""
+    is_total: bool = True
+    """Whether it adds up over time, so that what fell into a warm-up is taken off."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,14 @@ class Figures:
     """The share of the servers that are at work (not blocked), or of the capacity that is taken."""
     blocked: Estimate = field(default_factory=Estimate)
     """The part of `time` that each item spent finished but unable to leave."""
+    value: Estimate = field(default_factory=Estimate)
+    """The figure of a counter, tally, level or measure of the user's own."""
+    unit: str = ""
+    """The unit of `value`."""
+    busy_time: float | None = None
+    """The time at work, added up over all servers."""
+    duty_time: float | None = None
+    """The time on duty, added up over all servers."""
     servers: int | None = None
     capacity: int | None = None
     lane_set: str = ""
@@ -46,11 +57,21 @@ class Figures:
     """Further figures that only this kind of part has, such as the distance driven."""
 
     @property
+    def distance(self) -> float | None:
+        """The distance driven, for a part that has vehicles."""
+        return self.measures["distance"].value if "distance" in self.measures else None
+
+    @property
     def path(self) -> str:
         """The label, with those of the groups around it in front: "Site/Entry gate"."""
         return f"{self.group}/{self.label}" if self.group else self.label
 
     def to_dict(self) -> dict[str, Any]:
         """The figures in a form that JSON can hold."""
-        plain = {name: getattr(self, name) for name in ("kind", "servers", "capacity", *COUNTS)}
-        return plain | {name: getattr(self, name).to_dict() for name in ESTIMATES}
+        plain = {name: getattr(self, name) for name in ("kind", "unit", "servers", "capacity", *COUNTS, *TOTALS)}
+        measures = {
+            "measures": {
+                name: {"value": measure.value, "unit": measure.unit} for name, measure in self.measures.items()
+            }
+        }
+        return plain | {name: getattr(self, name).to_dict() for name in ESTIMATES} | measures

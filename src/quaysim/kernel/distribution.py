@@ -29,9 +29,13 @@ class Distribution(Generic[T_co]):
         """The value for a whole number: the same number always gives the same value."""
         return self.sample(np.random.default_rng(seed % 2**64))
 
+    def block_size(self, wanted: int) -> int:
+        """How many values may be drawn ahead of their use."""
+        return wanted
+
     def draw_micros(self, rng: np.random.Generator, size: int | None, unit: int) -> Any:
-        """Times in microseconds: a new array of floats, or one float if `size` is None. Bare numbers count `unit`s."""
-        micros = [float(to_micros(value, unit)) for value in self.samples(rng, size or 1)]
+        """Times in microseconds: a new array of up to `size` floats, or one float. Bare numbers count `unit`s."""
+        micros = [float(to_micros(value, unit)) for value in self.samples(rng, self.block_size(size or 1))]
         return micros[0] if size is None else np.array(micros)
 
     def check_as_time(self, unit: int) -> None:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from quaysim.kernel.checks import check_weights, whole_number
+from quaysim.kernel.checks import LARGEST_COUNT, check_list, check_weights, whole_number
 from quaysim.kernel.distribution import Discrete, Distribution, Family, Parametric
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.units import Duration, as_quantity
@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 # Redrawing until a value is in bounds would take too long below this chance.
 _LEAST_CHANCE_IN_BOUNDS = 1e-4
+# A normal tail beyond this many deviations is too small for a float to show.
+_NO_TAIL = 10.0
 # A function of the item may ask for the same few distributions millions of times.
 _described = lru_cache(maxsize=256)(Parametric)
 
@@ -45,21 +47,39 @@ def lognormal(mean: Duration, std: Duration) -> Distribution[Any]:
 
 
 def normal(
-    mean: Duration = 0.0, std: Duration = 1.0, low: Duration | None = None, high: Duration | None = None
+    mean: Duration = 0.0,
+    std: Duration = 1.0,
+    low: Duration | None = None,
+    high: Duration | None = None,
+    *,
+    clamp: bool = False,
+    keep_mean: bool = False,
 ) -> Distribution[Any]:
-    """A normal distribution. Values outside [low, high) are drawn again, which moves the mean."""
+    """A normal distribution. Values outside [low, high) are drawn again or, with `clamp`, moved onto the bound.
+
+    Either moves the mean. With only `low`, `keep_mean` shifts the bell so that the values do average `mean`.
+    """
     sizes = (
         _signed("normal", "mean", mean),
         _size("normal", "std", std),
         -math.inf if low is None or low == -math.inf else _signed("normal", "low", low),
         math.inf if high is None or high == math.inf else _signed("normal", "high", high),
     )
+    if clamp or keep_mean:
+        return _described(_ADJUSTED_NORMAL, sizes, (bool(clamp), bool(keep_mean)))
     return _described(_NORMAL, sizes)
 
 
 def uniform(low: Duration, high: Duration) -> Distribution[Any]:
     """Any value in [low, high), all equally likely."""
     return _described(_UNIFORM, (_signed("uniform", "low", low), _signed("uniform", "high", high)))
+
+
+def uniform_int(low: int, high: int) -> Distribution[int]:
+    """Any whole number from `low` to `high`, both included, all equally likely."""
+    with located("uniform_int"):
+        ends = whole_number("low", low, least=-LARGEST_COUNT), whole_number("high", high, least=-LARGEST_COUNT)
+    return _described(_UNIFORM_INT, (), ends)
 
 
 def triangular(low: Duration, mode: Duration, high: Duration) -> Distribution[Any]:
@@ -78,6 +98,7 @@ def weibull(shape: float, scale: Duration) -> Distribution[Any]:
 
 def empirical(values: Iterable[T]) -> Distribution[T]:
     """One of the observed `values`, all equally likely."""
+    check_list("empirical: values", values)
     if isinstance(values, str) or not isinstance(values, Iterable) or not (observed := list(values)):
         raise ModelError(f"empirical needs a list of at least one value, not {values!r}.")
     return Discrete(observed)
@@ -127,6 +148,11 @@ def _draw_uniform(rng: Generator, size: int | None, low: float, high: float) -> 
     return low + (high - low) * rng.random(size)
 
 
+def _draw_uniform_int(rng: Generator, size: int | None, low: int, high: int) -> Any:
+    drawn = rng.integers(low, high, size, endpoint=True)
+    return int(drawn) if size is None else drawn
+
+
 def _draw_weibull(rng: Generator, size: int | None, scale: float, shape: float) -> Any:
     return rng.weibull(shape, size) * scale
 
@@ -152,6 +178,35 @@ def _draw_normal(rng: Generator, size: int | None, mean: float, std: float, low:
     return kept[:size]
 
 
+def _draw_adjusted_normal(
+    rng: Generator, size: int | None, mean: float, std: float, low: float, high: float, clamp: bool, keep_mean: bool
+) -> Any:
+    centre = _centre_for(mean, std, low, clamp) if keep_mean else mean
+    if not clamp:
+        return _draw_normal(rng, size, centre, std, low, high)
+    if size is None:
+        return min(max(rng.normal(centre, std), low), high)
+    return rng.normal(centre, std, size).clip(low, high)
+
+
+@lru_cache(maxsize=256)
+def _centre_for(mean: float, std: float, low: float, clamp: bool) -> float:
+    """Where the bell must be centred for the values to average `mean`, once those below `low` are dealt with."""
+    if mean - low >= _NO_TAIL * std:
+        return mean
+    # Bisect on the number of deviations by which the centre lies above the bound.
+    below, above = -_NO_TAIL, _NO_TAIL
+    for _ in range(64):
+        z = (below + above) / 2
+        chance = math.erfc(-z / math.sqrt(2)) / 2
+        excess = z * chance + math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+        if std * (excess if clamp else excess / chance) < mean - low:
+            below = z
+        else:
+            above = z
+    return low + above * std
+
+
 def _draw_triangular(rng: Generator, size: int | None, low: float, mode: float, high: float) -> Any:
     return rng.triangular(low, mode, high, size) if low < high else _constant(size, low)
 
@@ -172,11 +227,29 @@ def _check_normal(mean: float, std: float, low: float, high: float) -> str | Non
     return None if chance >= _LEAST_CHANCE_IN_BOUNDS else "hardly any values lie between low and high. Widen them."
 
 
+def _check_adjusted_normal(
+    mean: float, std: float, low: float, high: float, clamp: bool, keep_mean: bool
+) -> str | None:
+    if not keep_mean:
+        return None if low <= high else "low cannot be above high."
+    if low == -math.inf or high < math.inf:
+        return "keep_mean needs low, and no high."
+    if mean <= low:
+        return "with keep_mean, the mean must be above low."
+    if not clamp and _check_normal(_centre_for(mean, std, low, clamp), std, low, high):
+        return "the mean is too close to low for so large a std. Use qs.gamma or qs.lognormal."
+    return None
+
+
 _EXPONENTIAL = Family("exponential", ("mean",), _draw_exponential)
 _ERLANG = Family("erlang", ("mean", "k"), _draw_erlang)
 _GAMMA = Family("gamma", ("mean", "std"), _draw_gamma, _check_mean)
 _LOGNORMAL = Family("lognormal", ("mean", "std"), _draw_lognormal, _check_mean)
 _NORMAL = Family("normal", ("mean", "std", "low", "high"), _draw_normal, _check_normal)
+_ADJUSTED_NORMAL = Family(
+    "normal", (*_NORMAL.parameters, "clamp", "keep_mean"), _draw_adjusted_normal, _check_adjusted_normal
+)
+_UNIFORM_INT = Family("uniform_int", ("low", "high"), _draw_uniform_int, _check_order)
 _UNIFORM = Family("uniform", ("low", "high"), _draw_uniform, _check_order)
 _TRIANGULAR = Family("triangular", ("low", "mode", "high"), _draw_triangular, _check_order)
 _WEIBULL = Family("weibull", ("scale", "shape"), _draw_weibull)

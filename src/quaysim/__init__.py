@@ -1,5 +1,24 @@
 """A simulator for ports and logistics. `import quaysim as qs` gives every public name."""
 
+from quaysim.comm.engine.device import Device
+from quaysim.comm.engine.message import Message
+from quaysim.comm.model import Comm, UserAdded, UserRemoved
+from quaysim.comm.users import CommUser
+from quaysim.delivery.containers import Depot, Vehicle
+from quaysim.delivery.events import (
+    DeliveryEnded,
+    DeliveryEvent,
+    DeliveryStarted,
+    NewParcel,
+    NewVehicle,
+    ParcelAvailable,
+    PickupEnded,
+    PickupStarted,
+)
+from quaysim.delivery.model import PickupDelivery
+from quaysim.delivery.parcels import Parcel
+from quaysim.delivery.routes import RouteVehicle
+from quaysim.delivery.states import ParcelState, VehicleState
 from quaysim.formats.logs import Log, read_log
 from quaysim.formats.maps import read_graph, write_dot
 from quaysim.kernel.clock import Started, Stopped, TimeModel
@@ -14,6 +33,7 @@ from quaysim.kernel.distributions import (
     normal,
     triangular,
     uniform,
+    uniform_int,
     weibull,
 )
 from quaysim.kernel.errors import (
@@ -29,6 +49,7 @@ from quaysim.kernel.events import Events
 from quaysim.kernel.listener import TickListener
 from quaysim.kernel.model import Model, Services, TraceRow, WrappingModel
 from quaysim.kernel.randomness import RandomModel, RandomProvider, RandomUser
+from quaysim.kernel.suppliers import checked, constant, in_turn, rounded
 from quaysim.kernel.ticks import TimeLapse
 from quaysim.kernel.windows import TimeWindow
 from quaysim.network.channels import PullInput, PullOutput, PushInput, PushOutput
@@ -62,10 +83,17 @@ __all__ = [
     "ClosedChannelError",
     "CollisionGraphRoads",
     "CollisionPlaneRoads",
+    "Comm",
+    "CommUser",
     "CompoundNode",
     "Connection",
     "ContainerNode",
     "DeadlockError",
+    "DeliveryEnded",
+    "DeliveryEvent",
+    "DeliveryStarted",
+    "Depot",
+    "Device",
     "Distribution",
     "DynamicGraphRoads",
     "EdgeAdded",
@@ -81,17 +109,26 @@ __all__ = [
     "InputError",
     "Log",
     "Measure",
+    "Message",
     "Model",
     "ModelError",
     "Move",
     "Moved",
     "Mover",
     "Network",
+    "NewParcel",
+    "NewVehicle",
     "NoRouteError",
     "Node",
     "ObjectAdded",
     "ObjectRemoved",
+    "Parcel",
+    "ParcelAvailable",
+    "ParcelState",
     "PassthroughNode",
+    "PickupDelivery",
+    "PickupEnded",
+    "PickupStarted",
     "PlaneRoads",
     "Point",
     "Pull",
@@ -108,6 +145,7 @@ __all__ = [
     "RoadModel",
     "RoadUser",
     "Route",
+    "RouteVehicle",
     "RunError",
     "Scenario",
     "Services",
@@ -121,23 +159,32 @@ __all__ = [
     "TimeWindow",
     "TraceRow",
     "UnknownNameError",
+    "UserAdded",
+    "UserRemoved",
+    "Vehicle",
+    "VehicleState",
     "Visit",
     "WrappingModel",
     "__version__",
+    "checked",
     "choice",
     "compiled",
+    "constant",
     "empirical",
     "erlang",
     "exponential",
     "gamma",
+    "in_turn",
     "join",
     "lognormal",
     "normal",
     "read_graph",
     "read_log",
+    "rounded",
     "scenario",
     "triangular",
     "uniform",
+    "uniform_int",
     "weibull",
     "write_dot",
 ]

@@ -1,0 +1,98 @@
+"""The messages of the latest delivery, sorted by recipient.
+
+Appending to the inboxes of many scattered devices would miss the processor's cache for every copy. So the copies are
+noted as pairs of numbers and sorted by counting, and a list is only made for a device when it reads.
+"""
+
+from typing import Final, final
+
+from librt.vecs import extend, vec
+from mypy_extensions import i64
+
+from quaysim.comm.engine.message import Message
+from quaysim.kernel.backlog import zeros
+
+
+@final
+class Pigeonholes:
+    def __init__(self) -> None:
+        self.messages: Final[list[Message]] = []
+        self.copies: i64 = 0
+        # The slot that each copy is for, and for each message the number of copies up to its last.
+        self._recipients = zeros(64)
+        self._copies_until = zeros(64)
+        # The slots that have been given a copy.
+        self.reached = zeros(0)
+        self.reached_count: i64 = 0
+        # A slot's unread messages are numbered in `_sorted`, in the `_counts[slot]` places before `_ends[slot]`.
+        self._sorted = zeros(0)
+        self._counts = zeros(0)
+        self._ends = zeros(0)
+
+    def reserve(self, slots: i64) -> None:
+        if slots > len(self._counts):
+            self._counts = _grown(self._counts, slots)
+            self._ends = _grown(self._ends, slots)
+            self.reached = _grown(self.reached, slots)
+
+    def clear(self) -> None:
+        """Get ready for the next delivery. Every slot has been emptied."""
+        self.messages.clear()
+        self.copies = self.reached_count = 0
+
+    def add(self, message: Message, slots: vec[i64], count: i64) -> None:
+        """Note a copy for each of the first `count` slots."""
+        copies, number = self.copies, len(self.messages)
+        if copies + count > len(self._recipients):
+            self._recipients = _grown(self._recipients, copies + count)
+        if number == len(self._copies_until):
+            self._copies_until = _grown(self._copies_until, number + 1)
+        recipients = self._recipients
+        for i in range(count):
+            recipients[copies + i] = slots[i]
+        self.copies = self._copies_until[number] = copies + count
+        self.messages.append(message)
+
+    def sort(self) -> None:
+        """Hand the copies out. Each slot's stay in the order in which they were added."""
+        if self.copies > len(self._sorted):
+            self._sorted = _grown(self._sorted, self.copies)
+        recipients, counts, ends, reached, numbers = (
+            self._recipients,
+            self._counts,
+            self._ends,
+            self.reached,
+            self._sorted,
+        )
+        reached_count: i64 = 0
+        for copy in range(self.copies):
+            slot = recipients[copy]
+            if counts[slot] == 0:
+                reached[reached_count] = slot
+                reached_count += 1
+            counts[slot] += 1
+        self.reached_count = reached_count
+        place: i64 = 0
+        for i in range(reached_count):
+            ends[reached[i]] = place
+            place += counts[reached[i]]
+        first: i64 = 0
+        for number in range(i64(len(self.messages))):
+            for copy in range(first, self._copies_until[number]):
+                slot = recipients[copy]
+                numbers[ends[slot]] = number
+                ends[slot] += 1
+            first = self._copies_until[number]
+
+    def count(self, slot: i64) -> i64:
+        return self._counts[slot]
+
+    def take(self, slot: i64) -> list[Message]:
+        end, count = self._ends[slot], self._counts[slot]
+        self._counts[slot] = 0
+        messages, numbers = self.messages, self._sorted
+        return [messages[numbers[place]] for place in range(end - count, end)]
+
+
+def _grown(column: vec[i64], least: i64) -> vec[i64]:
+    return extend(column, zeros(max(least - len(column), len(column) // 4)))

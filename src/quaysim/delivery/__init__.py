@@ -1,1 +1,1 @@
-"""Pickup and delivery."""
+"""Parcels, and the vehicles that pick them up and deliver them."""

@@ -11,6 +11,7 @@ from rich.cells import cell_len
 
 from quaysim.report.bottleneck import find_bottleneck
 from quaysim.report.lanes import pooled, standing_out
+from quaysim.report.measures import has_only_totals, measure_lines
 from quaysim.report.text import count, number, percent, printable
 from quaysim.stats.figures import Figures
 
@@ -36,17 +37,20 @@ class _Column(NamedTuple):
 
 
 def summary(heading: str, parts: list[Figures], time_unit: str, warnings: Sequence[str], fold: bool) -> str:
-    """A table of the parts, then the bottleneck, then the warnings.
+    """A table of the parts, then their measures, then the bottleneck, then the warnings.
 
     With `fold`, like lanes share a row, and parts that only pass items on have none.
     """
-    rows = list(_rows(parts, fold))
+    groups = {part.group for part in parts}
+    rows = list(_rows([part for part in parts if part.path in groups or not has_only_totals(part)], fold))
+    measures = list(measure_lines(parts, _WIDTH))
     bottleneck, verdict = find_bottleneck(parts)
     # A lane with a row of its own comes after the row of its set, and takes the mark.
     marked = next((row for row in reversed(rows) if any(part is bottleneck for part in row.stands_for)), None)
     blocks = [
         _heading_lines(heading),
-        [*_grid(rows, _columns(rows, time_unit), marked), *_notes(rows)] if rows else ["Nothing was measured."],
+        [*_grid(rows, _columns(rows, time_unit), marked), *_notes(rows)] if rows else [],
+        measures if rows or measures else ["Nothing was measured."],
         _wrapped(f"{_MARK} {verdict}" if marked else verdict),
         *(_wrapped(f"Warning: {warning}") for warning in warnings),
     ]

@@ -1,0 +1,126 @@
+"""The bases of everything that holds parcels."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from quaysim.delivery.arguments import Window, amount, as_window, set_given
+from quaysim.delivery.records import Hold, Service
+from quaysim.delivery.states import VehicleState
+from quaysim.kernel.errors import ModelError
+from quaysim.kernel.listener import Phase
+from quaysim.kernel.ticks import TimeLapse
+from quaysim.kernel.windows import TimeWindow
+from quaysim.roads.users import Mover, RoadUser
+
+if TYPE_CHECKING:
+    from quaysim.delivery.model import PickupDelivery
+
+
+class _Capacity:
+    """An attribute that cannot be set while its container is registered."""
+
+    def __init__(self, default: object) -> None:
+        self._default = default
+
+    def __get__(self, container: "Container | None", owner: type) -> Any:
+        return self._default if container is None else getattr(container, "_given_capacity", self._default)
+
+    def __set__(self, container: "Container", capacity: float) -> None:
+        name = type(container).__name__
+        if container._hold is not None:
+            raise ModelError(f"The capacity of a {name} is fixed once it is registered. Set it before that.")
+        amount(f"The capacity of a {name}", capacity)
+        container._given_capacity = capacity
+
+
+class Container(RoadUser):
+    """What vehicles and depots share. The simulator sets `delivery` at registration."""
+
+    _needs_model = "qs.PickupDelivery()"
+    _hold: Hold | None = None
+    _given_capacity: float
+
+    capacity: float
+    delivery: "PickupDelivery"
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # A plain `capacity = 4` would hide the attribute that guards it.
+        if "capacity" in vars(cls) and not hasattr(vars(cls)["capacity"], "__get__"):
+            cls.capacity = _Capacity(vars(cls)["capacity"])  # type: ignore[assignment]
+
+    @property
+    def cargo(self) -> list[Any]:
+        """Its parcels, in the order in which they came in."""
+        return [] if self._hold is None else [order.parcel for order in self._hold.cargo]
+
+    @property
+    def load(self) -> float:
+        """The total size of its cargo."""
+        return 0.0 if self._hold is None else float(self._hold.load)
+
+
+class Depot(Container):
+    """A container that stays where it is. It holds nothing with a size unless it is given a `capacity`."""
+
+    capacity: float = 0
+
+    def __init__(self, at: Any = None, capacity: float | None = None) -> None:
+        super().__init__(at)
+        set_given(self, capacity=capacity)
+
+
+class Vehicle(Mover, Container):
+    """A mover that picks parcels up and delivers them, through `self.delivery`.
+
+    Each argument may be a class attribute instead. `availability` is the window in which it is meant to work, which
+    the model does not enforce. A service under way takes its share of each tick before `tick` gets the rest.
+    """
+
+    _service: Service | None = None
+    _speed = 50.0
+
+    at: Any = (0, 0)
+    capacity: float = 1
+    availability: Window = TimeWindow.ALWAYS
+
+    def __init__(
+        self,
+        at: Any = None,
+        speed: float | None = None,
+        capacity: float | None = None,
+        availability: Window | None = None,
+    ) -> None:
+        super().__init__(at, speed)
+        set_given(self, capacity=capacity, availability=availability)
+        as_window(f"The availability of a {type(self).__name__}", self.availability)
+
+    @property
+    def state(self) -> VehicleState:
+        """Which service it is busy with, if any."""
+        if self._service is None:
+            return VehicleState.IDLE
+        return VehicleState.PICKING_UP if self._service.kind == "pickup" else VehicleState.DELIVERING
+
+    @property
+    def service_left(self) -> float:
+        """The time until its service ends, or 0."""
+        if self._service is None:
+            return 0.0
+        return self.clock.scale.number(max(self._service.end - self.clock.ticker.present(), 0))
+
+    def drive_to(self, target: Any, then: Callable[[], object] | None = None) -> None:
+        if self._service is not None:
+            raise ModelError(
+                f"This {type(self).__name__} cannot drive off while it is {self.state}. Give the service then=."
+            )
+        super().drive_to(target, then)
+
+    def _phases(self) -> tuple[Phase | None, Phase | None]:
+        tick, after_tick = super()._phases()
+        return tick and self._resume_and_tick, after_tick
+
+    def _resume_and_tick(self, lapse: TimeLapse) -> None:
+        if self._service is not None:
+            self.delivery._resume(self, lapse)
+        self.tick(lapse)

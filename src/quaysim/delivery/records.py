@@ -1,0 +1,80 @@
+"""What the model keeps about each entity. All times are in microseconds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, Literal
+
+from quaysim.delivery.states import ParcelState
+
+if TYPE_CHECKING:
+    from quaysim.delivery.containers import Container
+    from quaysim.delivery.parcels import Parcel
+
+# Sizes of 0.1 and 0.2 add up to a hair more than a capacity of 0.3.
+_ROUNDING = 1 + 1e-12
+
+ServiceKind = Literal["pickup", "delivery", "drop"]
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    """The window and the duration of a pickup or a delivery."""
+
+    opens: int
+    closes: int
+    duration: int
+
+
+@dataclass(eq=False, slots=True)
+class Order:
+    """A parcel's terms, as they were at registration, and its progress."""
+
+    parcel: "Parcel"
+    name: str
+    size: float
+    pickup: Stop
+    delivery: Stop
+    destination: Any
+    registered_at: int
+    since: int
+    """When its present wait or ride began."""
+    state: ParcelState = ParcelState.ANNOUNCED
+    hold: "Hold | None" = None
+    """The container that has it, from the start of its pickup to the end of its delivery."""
+    is_registered: bool = True
+
+
+@dataclass(eq=False, slots=True)
+class Service:
+    """A pickup, delivery or drop that is under way."""
+
+    kind: ServiceKind
+    order: Order
+    start: int
+    end: int
+    then: Callable[[], object] | None
+
+
+@dataclass(eq=False, slots=True)
+class Hold:
+    """The cargo space of a vehicle or a depot."""
+
+    container: "Container"
+    name: str
+    capacity: float
+    cargo: dict[Order, None] = field(default_factory=dict)
+    # A float would drift as parcels come and go.
+    load: Fraction = Fraction(0)
+
+    def has_room(self, size: float) -> bool:
+        return self.load + size <= self.capacity * _ROUNDING
+
+    def add(self, order: Order) -> None:
+        self.cargo[order] = None
+        self.load += Fraction(order.size)
+
+    def discard(self, order: Order) -> None:
+        if order in self.cargo:
+            del self.cargo[order]
+            self.load -= Fraction(order.size)

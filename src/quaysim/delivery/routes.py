@@ -1,0 +1,192 @@
+"""A vehicle that works through a list of stops by itself."""
+
+import math
+from collections import Counter, deque
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Any
+
+from quaysim.delivery.arguments import as_window
+from quaysim.delivery.containers import Vehicle
+from quaysim.delivery.parcels import Parcel
+from quaysim.delivery.records import Order
+from quaysim.delivery.refusals import describe
+from quaysim.delivery.states import ParcelState
+from quaysim.kernel.errors import ModelError
+from quaysim.kernel.ticks import TimeLapse
+from quaysim.kernel.units import END_OF_TIME
+
+
+class Activity(StrEnum):
+    """What a `RouteVehicle` is doing."""
+
+    WAITING = "waiting"
+    DRIVING = "driving"
+    WAITING_FOR_OPENING = "waiting for opening"
+    SERVING = "serving"
+    GOING_HOME = "going home"
+
+
+# Looking a member up on its class is slow, and these are needed on every tick.
+_WAITING, _DRIVING, _WAITING_FOR_OPENING, _SERVING, _GOING_HOME = Activity
+_DELIVERED = ParcelState.DELIVERED
+
+
+class RouteVehicle(Vehicle):
+    """A vehicle that follows its `route`, a list of parcels: the first mention is a pickup, the second a delivery.
+
+    It leaves for each stop just in time for the window's opening, and for the depot just in time for the end of its
+    `availability`. The model must have exactly one depot. A subclass that overrides `tick` calls `super().tick`.
+    """
+
+    can_divert = False
+    """Whether a new route may turn it away from the stop that it is heading for."""
+    defers_routes = False
+    """Whether a route that would turn it away waits until that stop is served. Otherwise it is refused."""
+    parking: Any = None
+    """Where it drives home to, if not to the depot."""
+
+    _stops: deque[Order] | tuple[Order, ...] = ()
+    _deferred: list[Order] | None = None
+    _activity = _WAITING
+    _target: Any = None
+    # When to leave, and what that was worked out from.
+    _departure = 0
+    _planned_for: object = None
+
+    @property
+    def route(self) -> tuple[Any, ...]:
+        """The stops to come. Each stays on it until its service ends. Assign a list of parcels to change it."""
+        return tuple(order.parcel for order in self._stops)
+
+    @route.setter
+    def route(self, parcels: Iterable[Parcel]) -> None:
+        orders = self._checked(parcels)
+        keeps_stop = bool(orders and self._stops) and orders[0] is self._stops[0]
+        if keeps_stop or self.committed_stop is None:
+            self._stops, self._deferred = deque(orders), None
+            if not keeps_stop:
+                self._wait()
+        elif self.defers_routes:
+            self._deferred = orders
+        else:
+            raise ModelError(
+                f"{self._name} is committed to {self._stops[0].name}, so its new route must begin with that."
+                " Or set `can_divert` or `defers_routes` on the vehicle."
+            )
+
+    @property
+    def activity(self) -> Activity:
+        """Where it is in its cycle."""
+        return self._activity
+
+    @property
+    def committed_stop(self) -> Any:
+        """The parcel that it must serve next, whatever its new route, or None."""
+        is_heading = self._activity in (_DRIVING, _WAITING_FOR_OPENING)
+        is_committed = self._activity is _SERVING or (is_heading and not self.can_divert)
+        return self._stops[0].parcel if is_committed else None
+
+    def tick(self, lapse: TimeLapse) -> None:
+        while self._service is None and lapse.now_micros < lapse.end_micros:
+            if not self._stops:
+                self._go_home(lapse)
+                return
+            order = self._stops[0]
+            if self._is_gone(order):
+                self._next_stop()
+            elif not self._approach(order, lapse):
+                return
+
+    def _approach(self, order: Order, lapse: TimeLapse) -> bool:
+        """Get on with a stop, and say whether its service has started."""
+        is_pickup = order.hold is None
+        opens = (order.pickup if is_pickup else order.delivery).opens
+        if self._activity is _WAITING:
+            if self._is_plan_stale():
+                self._depot()
+                target = self.roads.position(order.parcel) if is_pickup else order.destination
+                self._plan(target, 0 if order.state is ParcelState.AVAILABLE else opens)
+            if self._departure >= lapse.end_micros:
+                return False
+            self._activity = _DRIVING
+        if self._activity is _DRIVING:
+            if not self.roads.move_to(self, self._target, lapse).arrived:
+                return False
+            self._activity = _WAITING_FOR_OPENING
+        if opens >= lapse.end_micros:
+            return False
+        lapse.now_micros = max(lapse.now_micros, opens)
+        self._activity = _SERVING
+        self.delivery.serve(self, order.parcel, lapse, self._next_stop)
+        return True
+
+    def _go_home(self, lapse: TimeLapse) -> None:
+        if self._activity is _WAITING:
+            if self._is_plan_stale():
+                depot = self._depot()
+                _, end = as_window("availability", self.availability).in_micros(self.clock.scale)
+                self._plan(self.roads.position(depot if self.parking is None else self.parking), end)
+            if self._departure >= lapse.end_micros:
+                return
+            self._activity = _GOING_HOME
+        if self.roads.move_to(self, self._target, lapse).arrived:
+            self._activity, self._departure, self._planned_for = _WAITING, END_OF_TIME, self._circumstances()
+
+    def _next_stop(self) -> None:
+        assert isinstance(self._stops, deque)
+        served = self._stops.popleft()
+        if self._deferred is not None:
+            self._stops, self._deferred = deque(self._deferred), None
+            # That route was drawn up before this stop was served.
+            if served in self._stops:
+                self._stops.remove(served)
+        self._wait()
+
+    def _wait(self) -> None:
+        self._activity, self._planned_for = _WAITING, None
+
+    def _is_plan_stale(self) -> bool:
+        return self._planned_for != self._circumstances()
+
+    def _circumstances(self) -> object:
+        graph = getattr(self.roads, "graph", None)
+        return self.speed, self.availability, self._body and self._body.distance, graph is None or graph.version
+
+    def _plan(self, target: Any, due: int) -> None:
+        self._target, self._departure, self._planned_for = target, due, self._circumstances()
+        if 0 < due < END_OF_TIME and self.speed > 0:
+            time = self.roads.route(self, target, self.speed).time or 0.0
+            # The error of the float must not count as one more microsecond.
+            self._departure -= math.ceil(round(time * int(self.clock.scale.unit), 3))
+
+    def _depot(self) -> Any:
+        depots = self.delivery.depots
+        if len(depots) != 1:
+            raise ModelError(f"{self._name} follows routes, so it needs exactly one qs.Depot, not {len(depots)}.")
+        return depots[0]
+
+    def _is_gone(self, order: Order) -> bool:
+        """Whether this vehicle can do nothing for the parcel."""
+        hold = order.hold
+        return (not order.is_registered or order.state is _DELIVERED) if hold is None else hold is not self._hold
+
+    def _checked(self, parcels: Iterable[Parcel]) -> list[Order]:
+        if self._hold is None:
+            raise ModelError(f"This {type(self).__name__} can have no route yet. Register it first.")
+        if not isinstance(parcels, Iterable):
+            raise ModelError(f"The route of {self._name} must be a list of parcels, not {parcels!r}.")
+        orders = [self.delivery._order_of(parcel) for parcel in parcels]
+        for order, mentions in Counter(orders).items():
+            if self._is_gone(order):
+                raise ModelError(f"{order.name} is {describe(order)}. Take it off the route of {self._name}.")
+            if mentions > (1 if order in self._hold.cargo else 2):
+                raise ModelError(
+                    f"{order.name} is on the route of {self._name} {mentions} times. List a parcel once for its"
+                    " pickup, unless it is carried already, and once for its delivery."
+                )
+        return orders
+
+    @property
+    def _name(self) -> str:
+        return self._hold.name if self._hold else type(self).__name__

@@ -5,7 +5,7 @@ to that handler). The next few events are kept sorted, and all later ones wait i
 """
 
 from collections.abc import Callable
-from typing import Final, final
+from typing import Any, Final, final
 
 from librt.vecs import append, extend, vec
 from mypy_extensions import i64
@@ -50,10 +50,14 @@ class Calendar:
     def __init__(self, scale: Timescale) -> None:
         self.scale: Final = scale
         self.now: i64 = 0
+        self._before: i64 = 0
         # The events that `run` may still fire. Setting it to 0 stops the run after the current one.
         self.budget: i64 = 0
         # Set by a handler that was cut off half-way, so that nobody runs on from a wrong state.
         self.broken = False
+        # When the warm-up ended, and the meters that start afresh then.
+        self.measured_from: i64 = 0
+        self.meters: Final[list[Any]] = []
         self._handlers = vec[Handler]()
         # Latest first, so that the next event comes off the end.
         self._keys = zeros(_MOST_SORTED + 1)
@@ -118,12 +122,17 @@ class Calendar:
                 return True
             entry = self._entries[last]
             self._size = last
+            self._before = self.now
             self.now = key >> 2
             self.budget -= 1
             self._handlers[entry & _HANDLER_MASK].fire(entry >> _HANDLER_BITS)
             if self._unsettled:
                 self._settle()
         return False
+
+    def disregard(self) -> None:
+        """The event that is firing had been called off, so it does not move the clock."""
+        self.now = self._before
 
     def is_empty(self) -> bool:
         return self._size == 0 and not self._refill()

@@ -83,6 +83,10 @@ class Model:
         """The `Figures` of this model's parts so far, which go into the result."""
         return ()
 
+    def cautions(self) -> Iterable[str]:
+        """Reasons why its figures may mislead, which become the result's warnings."""
+        return ()
+
     def trace(self, write: Callable[[TraceRow], object]) -> None:
         """From now on, pass what happens to `write`."""
 
@@ -134,8 +138,16 @@ class WrappingModel(Model):
     def report(self) -> Iterable[Any]:
         return self.inner.report()
 
+    def cautions(self) -> Iterable[str]:
+        return self.inner.cautions()
+
     def trace(self, write: Callable[[TraceRow], object]) -> None:
         self.inner.trace(write)
+
+
+def set_attribute(entity: object, name: str, value: object) -> None:
+    """Hand something to an entity, which may be a frozen dataclass."""
+    object.__setattr__(entity, name, value)
 
 
 def is_kind(model: object, kind: type | tuple[type, ...]) -> bool:

@@ -10,7 +10,7 @@ from numpy.random.bit_generator import ISpawnableSeedSequence
 
 from quaysim.kernel.checks import whole_number
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.model import Model
+from quaysim.kernel.model import Model, set_attribute
 
 DEFAULT_SEED = 0
 
@@ -37,7 +37,7 @@ class RandomProvider:
 
     def master(self) -> Generator:
         """The generator that all entities who ask for it draw from."""
-        return self._take().shared_stream("master")
+        return self._take().shared_stream("entity: master")
 
     def _take(self) -> "RandomModel":
         if not self.is_open:
@@ -53,7 +53,7 @@ class RandomUser:
 
     def take_random(self, provider: RandomProvider) -> None:
         """Called at registration. Override it to take something else: `self.random = provider.shared()`."""
-        self.random = provider.private()
+        set_attribute(self, "random", provider.private())
 
 
 class _SharedGenerator(Generator):
@@ -62,6 +62,9 @@ class _SharedGenerator(Generator):
     @property
     def bit_generator(self) -> NoReturn:
         raise ModelError("A shared generator cannot be reset or reseeded. Take a private one for that.")
+
+    def __str__(self) -> str:
+        return "Generator(shared)"
 
 
 class _HashedSeed(ISpawnableSeedSequence):

@@ -23,16 +23,13 @@ class TimeWindow:
         with located("TimeWindow"):
             for bound in (self.begin, *([] if self.end == math.inf else [self.end])):
                 to_micros(bound, 1)
-            # A bare number and a duration can be compared only once the time unit is known.
-            if isinstance(as_quantity(self.begin), timedelta) == isinstance(as_quantity(self.end), timedelta):
-                self._check(as_quantity(self.begin) <= as_quantity(self.end))  # type: ignore[operator]
+        self._check(not _is_before(self.end, self.begin))
 
     def __contains__(self, time: Duration) -> bool:
-        begin, moment, end = (as_quantity(value) for value in (self.begin, time, self.end))
-        try:
-            return bool((begin == 0 or begin <= moment) and (end == math.inf or moment < end))  # type: ignore[operator]
-        except TypeError:
-            raise ModelError(f"{time!r} and {self} cannot be compared. Give both with units, or neither.") from None
+        is_early, is_in_time = _is_before(time, self.begin), _is_before(time, self.end)
+        if is_early is None or is_in_time is None:
+            raise ModelError(f"{time!r} and {self} cannot be compared. Give both with units, or neither.")
+        return is_in_time and not is_early
 
     def in_micros(self, scale: Timescale) -> tuple[int, int]:
         """Both ends on a simulator's clock."""
@@ -42,7 +39,16 @@ class TimeWindow:
 
     def _check(self, is_in_order: bool) -> None:
         if not is_in_order:
-            raise ModelError(f"a window cannot end at {self.end!r}, before it begins at {self.begin!r}.")
+            raise ModelError(f"A time window cannot end at {self.end!r}, before it begins at {self.begin!r}.")
+
+
+def _is_before(time: Duration, other: Duration) -> bool | None:
+    """None if that depends on the time unit, as only one of the two is a bare number."""
+    a, b = (math.inf if value == math.inf else as_quantity(value) for value in (time, other))
+    x, y = (value.total_seconds() if isinstance(value, timedelta) else value for value in (a, b))
+    if isinstance(a, timedelta) != isinstance(b, timedelta) and 0 < x < math.inf and 0 < y < math.inf:
+        return None
+    return bool(x < y)
 
 
 TimeWindow.ALWAYS = TimeWindow()

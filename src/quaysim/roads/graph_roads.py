@@ -112,8 +112,7 @@ class DynamicGraphRoads(GraphRoads):
         space.sync_all()
         if self._checks_edits and edit.kind != "add":
             self._check_is_clear(space, edit)
-        space.version += 1
-        space.calendar.defer(space)
+        space.prepare_edit()
 
     def _check_is_clear(self, space: Streets, edit: Edit) -> None:
         stranded = [end for end in (edit.start, edit.end) if edit.kind != "change" and _loses_all_edges(end, edit)]

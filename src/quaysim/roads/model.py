@@ -11,7 +11,7 @@ from quaysim.kernel.checks import is_number, whole_number
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.events import Events
-from quaysim.kernel.model import Model, Services, TraceRow
+from quaysim.kernel.model import Model, Services, TraceRow, set_attribute
 from quaysim.kernel.ticks import Ticker, TimeLapse
 from quaysim.roads.engine import search
 from quaysim.roads.engine.motion import Move
@@ -70,6 +70,7 @@ class RoadModel(Model):
         self._metres = metres_in(distance_unit)
         self._per_second = metres_per_second_in(speed_unit) / self._metres
         self._core: Space | None = None
+        self._withdrawn = 0
 
     # Objects.
 
@@ -85,7 +86,7 @@ class RoadModel(Model):
         space = self._space
         with located(f"A {name} cannot be added"):
             space.add(entity, at, isinstance(entity, Mover), isinstance(entity, Mover) and has_own_speed(entity))
-        entity.roads = self.outermost
+        set_attribute(entity, "roads", self.outermost)
         self.events.emit(ObjectAdded(entity))
 
     def remove(self, entity: RoadUser) -> None:
@@ -201,19 +202,21 @@ class RoadModel(Model):
         if entity in self:
             self.remove(entity)
 
+    def withdraw(self, entity: RoadUser) -> None:
+        self.unregister(entity)
+        self._withdrawn += 1
+
     def report(self) -> Iterator[Figures]:
         space = self._space
         space.sync_all()
         driving = space.driving_of_removed + sum(int(body.driving) for body in space.bodies)
         distance = space.distance_of_removed + math.fsum(body.distance for body in space.bodies)
-        scale, inside = space.calendar.scale, len(space.bodies)
+        scale, entered, inside = space.calendar.scale, space.added - self._withdrawn, len(space.bodies)
         measures = {
             "distance": Measure(distance, self.distance_unit),
             "driving_time": Measure(driving / int(scale.unit), scale.symbol),
         }
-        yield Figures(
-            "Roads", "roads", entered=space.added, left=space.added - inside, inside=inside, measures=measures
-        )
+        yield Figures("Roads", "roads", entered=entered, left=entered - inside, inside=inside, measures=measures)
 
     def trace(self, write: Callable[[TraceRow], object]) -> None:
         def log(event: RoadEvent) -> None:

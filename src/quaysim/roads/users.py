@@ -6,12 +6,25 @@ from typing import TYPE_CHECKING, Any
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.listener import TickListener
+from quaysim.kernel.model import set_attribute
 from quaysim.kernel.randomness import RandomUser
 from quaysim.roads.engine.motion import Body
 from quaysim.roads.engine.space import Space, checked_speed
 
 if TYPE_CHECKING:
     from quaysim.roads.model import RoadModel
+
+
+class _Unset:
+    """Reads as None on an object. The class has no such attribute, or a dataclass would take it for a default."""
+
+    def __get__(self, user: object, owner: type) -> Any:
+        if user is None:
+            raise AttributeError(f"Only the objects of {owner.__name__} have this attribute, not the class.")
+        return self._value_for(user)
+
+    def _value_for(self, user: Any) -> Any:
+        return None
 
 
 class RoadUser:
@@ -23,7 +36,7 @@ class RoadUser:
     _needs_model = "a road model, such as qs.PlaneRoads()"
     _body: Body | None = None
 
-    at: Any = None
+    at: Any = _Unset()
     roads: "RoadModel"
 
     def __init__(self, at: Any = None) -> None:
@@ -36,15 +49,15 @@ class RoadUser:
         return None if self._body is None else self.roads.position(self)
 
 
-class _Speed:
+class _Speed(_Unset):
     """An attribute that tells the road model when it is set, so that a trip need not ask for it on each tick."""
 
-    def __get__(self, mover: "Mover | None", owner: type) -> Any:
-        return self if mover is None else mover._speed
+    def _value_for(self, user: Any) -> Any:
+        return user._speed
 
     def __set__(self, mover: "Mover", speed: float) -> None:
         checked = checked_speed(mover, speed)
-        mover._speed = speed
+        set_attribute(mover, "_speed", speed)
         body = mover._body
         if body is not None and isinstance(body.space, Space):
             body.space.set_speed(body, checked)
@@ -95,4 +108,4 @@ class Mover(RoadUser, TickListener, RandomUser):
 
 
 def has_own_speed(mover: Mover) -> bool:
-    return not isinstance(type(mover).speed, _Speed)
+    return hasattr(type(mover), "speed")

@@ -87,8 +87,12 @@ class Cells:
                             self.found[count] = point
                         count += 1
                     point = following[point]
-        self._waste += max(work - 4 * count - 32, 0)
+        self.note_work(work, count)
         return count
+
+    def note_work(self, work: i64, wanted: i64) -> None:
+        """It has taken `work` steps to find `wanted` points."""
+        self._waste += max(work - 4 * wanted - 32, 0)
 
     def spacing(self) -> float:
         """About how far apart the points are, or 0 if that is not known."""

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.errors import ModelError, UnknownNameError
+from quaysim.kernel.errors import ModelError, QuaysimError, UnknownNameError
 from quaysim.kernel.ticks import Ticker
 from quaysim.roads.engine.motion import Body
 from quaysim.roads.engine.places import (
@@ -13,6 +13,7 @@ from quaysim.roads.engine.places import (
     Spot,
     edges_between,
     find_spot,
+    is_coordinates,
     measure_way,
     point_along,
     spot_along,
@@ -46,7 +47,7 @@ class Streets(Space):
     def aim(self, body: Body, position: object) -> None:
         end = find_spot(self.graph, position)
         public = self._node_point(end.vertex) if end.edge is None else end.public()
-        if body.route is None or body.routed_version < 0 or not public == body.destination:  # noqa: SIM201
+        if body.route is None or self._is_stale(body) or not public == body.destination:  # noqa: SIM201
             self._plan(body, end)
             body.destination = public
 
@@ -105,6 +106,20 @@ class Streets(Space):
         route = self._current_route(body)
         return measure_way(route, body.step, body.offset, body.stop, body.speed)[1] / self.per_micro
 
+    def skip(self, body: Body, until: i64) -> bool:
+        old_route, first = body.route, body.step
+        route = self._current_route(body)
+        budget = float(until - body.moved_until)
+        while body.step < len(route) - 1 and body.speed > 0.0 and budget > 0.0:
+            edge = route[body.step]
+            rest = max(edge.length - body.offset, 0.0)
+            carry = body.carry + rest / (min(body.speed, edge.speed_limit) * self.per_micro)
+            if carry >= budget:
+                break
+            body.carry, body.distance, body.step = carry, body.distance + rest, body.step + 1
+            body.vertex, body.edge, body.offset = edge.end, None, 0.0
+        return route is not old_route or body.step != first
+
     def room(self, body: Body, edge: Edge, offset: float, wanted: float) -> float:
         """How far along an edge, up to `wanted`, other vehicles let the body go."""
         return wanted
@@ -115,14 +130,35 @@ class Streets(Space):
         if point is not None:
             body.x, body.y = point.x, point.y
 
-    def catch_up(self) -> None:
-        """The graph has been edited."""
+    def prepare_edit(self) -> None:
         for body in self.travelling():
-            self.replan(body)
+            self.commit(body)
+        self.version += 1
+        self.calendar.defer(self)
+
+    def catch_up(self) -> None:
+        """The graph has been edited. A trip that can no longer be made ends where it is."""
+        errors: list[QuaysimError] = []
+        for body in self.travelling():
+            try:
+                self.replan(body)
+            except QuaysimError as error:
+                error.add_note(
+                    f"An edit at {self.calendar.scale.describe(self.calendar.now)} has cut off a"
+                    f" {type(body.entity).__name__} from {body.destination!r}. Stop it or send it elsewhere first."
+                )
+                errors.append(error)
+                body.mark = None
+                self.halt(body)
+                self.index(body)
+        if errors:
+            raise errors[0]
+
+    def _is_stale(self, body: Body) -> bool:
+        return body.routed_version != self.version or (self._routes_by_speed and body.routed_speed != body.speed)
 
     def _current_route(self, body: Body) -> list[Edge]:
-        is_stale = body.routed_version != self.version or (self._routes_by_speed and body.routed_speed != body.speed)
-        if is_stale and body.routed_version >= 0:
+        if self._is_stale(body) and body.routed_version >= 0:
             self._plan(body, find_spot(self.graph, body.destination))
         assert body.route is not None
         return body.route
@@ -131,7 +167,7 @@ class Streets(Space):
         start = spot_of(body)
         speed = body.speed if body.speed > 0.0 else 1.0
         body.route = [] if start.is_at(end) else edges_between(self.graph, start, end, self._route_by, speed)
-        body.step, body.stop = 0, stop_of(end)
+        body.step, body.stop, body.blocker = 0, stop_of(end), None
         body.routed_version, body.routed_speed = self.version, body.speed
 
     def _next_spot(self, start: Spot, waypoint: object) -> Spot:
@@ -139,7 +175,7 @@ class Streets(Space):
         try:
             end = find_spot(self.graph, waypoint)
         except UnknownNameError:
-            found = _spot_on_the_way(start, as_point(waypoint)) if isinstance(waypoint, (Point, tuple, list)) else None
+            found = _spot_on_the_way(start, as_point(waypoint)) if is_coordinates(waypoint) else None
             if found is None:
                 raise
             end = found

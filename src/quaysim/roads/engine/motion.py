@@ -48,10 +48,13 @@ class Body:
 
         # For `drive_to`: the number of the trip under way or 0, what to call at its end, and where it began.
         self.trip: i64 = 0
-        self.is_coasting = False
+        self.mark: Mark | None = None
         self.then: Callable[[], object] | None = None
         self.trip_distance = 0.0
         self.trip_driving: i64 = 0
+        # The carry that it will have on arrival, and the time up to which its last trip has moved it.
+        self.final_carry = 0.0
+        self.driven_until: i64 = 0
 
         # On a graph it is at `vertex`, or else `offset` along `edge`.
         self.vertex: Vertex | None = None
@@ -67,6 +70,29 @@ class Body:
         # On a graph with collisions: who stopped it, and how far that one had driven at the time.
         self.blocker: Body | None = None
         self.blocker_distance = 0.0
+
+
+@final
+class Mark:
+    """A state of a coasting body. Each later one is worked out from here, so looking at the body changes nothing."""
+
+    def __init__(self, body: Body) -> None:
+        self.time: Final[i64] = body.moved_until
+        self._carry: Final = body.carry
+        self._distance: Final = body.distance
+        self._driving: Final[i64] = body.driving
+        self._x: Final = body.x
+        self._y: Final = body.y
+        self._vertex: Final = body.vertex
+        self._edge: Final = body.edge
+        self._offset: Final = body.offset
+        self._step: Final[i64] = body.step
+
+    def restore(self, body: Body) -> None:
+        body.moved_until, body.carry, body.has_arrived = self.time, self._carry, False
+        body.distance, body.driving = self._distance, self._driving
+        body.x, body.y = self._x, self._y
+        body.vertex, body.edge, body.offset, body.step = self._vertex, self._edge, self._offset, self._step
 
 
 @final

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Any, Final, final
 
+from numpy import ndarray
+
 from quaysim.kernel.errors import ModelError, UnknownNameError
 from quaysim.roads.engine.points import Point, as_point
 from quaysim.roads.engine.streets import Edge, Vertex
@@ -86,6 +88,10 @@ def spot_along(edge: Edge, offset: float) -> Spot:
     return Spot(edge.start if offset <= 0.0 else edge.end, None, 0.0)
 
 
+def is_coordinates(position: object) -> bool:
+    return isinstance(position, (Point, tuple, list, ndarray))
+
+
 def find_spot(graph: Any, position: object) -> Spot:
     """Where a `GraphPoint`, a node's id, or the coordinates of a node lie."""
     if isinstance(position, GraphPoint):
@@ -93,7 +99,7 @@ def find_spot(graph: Any, position: object) -> Spot:
         if ends is None:
             return Spot(graph.vertex(position.node), None, 0.0)
         return spot_along(graph.edge(ends[0], ends[1]), position.offset)
-    if position in graph or not isinstance(position, (Point, tuple, list)):
+    if position in graph or not is_coordinates(position):
         return Spot(graph.vertex(position), None, 0.0)
     vertex: Vertex | None = graph.vertex_at(as_point(position))
     if vertex is None:

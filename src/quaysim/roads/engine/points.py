@@ -13,8 +13,8 @@ class Point:
     """An immutable place in the plane, compared exactly."""
 
     def __init__(self, x: float, y: float) -> None:
-        self.x: Final = x
-        self.y: Final = y
+        self.x: Final = float(x)
+        self.y: Final = float(y)
 
     def distance_to(self, other: "Point") -> float:
         across = other.x - self.x
@@ -36,7 +36,7 @@ class Point:
         return Point, (self.x, self.y)
 
     def __repr__(self) -> str:
-        return f"Point({float(self.x)!r}, {float(self.y)!r})"
+        return f"Point({self.x!r}, {self.y!r})"
 
 
 def as_point(value: Any) -> Point:

@@ -48,6 +48,7 @@ def nearest(
             if searched < distance <= certain and _passes(body, kind, where, other_than):
                 ranked.append((distance, body.order, body.entity))
         searched, radius = certain, radius * 2.0
+    space.cells.note_work(len(ranked), count)
     return [entry[2] for entry in sorted(ranked)[:count]]
 
 

@@ -3,7 +3,7 @@
 A kind of road only has to say how a body is aimed at a target, and how far it gets in a given time.
 
 Where vehicles cannot meet, one that drives by itself coasts: its arrival is a single event, and its position is
-brought up to date only when somebody looks. Elsewhere the model moves it on each tick.
+worked out from its mark only when somebody looks. Elsewhere the model moves it on each tick.
 """
 
 import math
@@ -15,10 +15,11 @@ from mypy_extensions import i64
 from quaysim.kernel.calendar import ENDING, MOST_AT_ONE_INSTANT, Handler, InstantCounter
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError, RunError
+from quaysim.kernel.model import set_attribute
 from quaysim.kernel.ticks import Ticker, TimeLapse
 from quaysim.kernel.units import END_OF_TIME
 from quaysim.roads.engine.cells import Cells
-from quaysim.roads.engine.motion import NOWHERE, Body, Move
+from quaysim.roads.engine.motion import NOWHERE, Body, Mark, Move
 
 _FOR_EVER: Final = 1e300
 
@@ -77,6 +78,13 @@ class Space(Handler):
         """The microseconds to its destination, with nothing in the way."""
         raise NotImplementedError
 
+    def skip(self, body: Body, until: i64) -> bool:
+        """Put a coasting body on the last waypoint that it passes before `until`, with the time to there as carry.
+
+        False if that changes neither the body nor its route.
+        """
+        return False
+
     def vacate(self, body: Body) -> None:
         """A body is leaving."""
 
@@ -92,7 +100,7 @@ class Space(Handler):
         self.added += 1
         self.bodies.append(body)
         self.index(body)
-        entity._body = body
+        set_attribute(entity, "_body", body)
 
     def remove(self, entity: Any) -> None:
         body = self.body_of(entity)
@@ -107,7 +115,7 @@ class Space(Handler):
             self.bodies[last.slot] = last
             self.index(last)
         body.space, body.slot = None, NOWHERE
-        entity._body = None
+        set_attribute(entity, "_body", None)
 
     def body_of(self, entity: Any) -> Body:
         body = getattr(entity, "_body", None)
@@ -147,10 +155,9 @@ class Space(Handler):
 
     def move_to(self, mover: Any, target: object, lapse: TimeLapse) -> Move:
         body = self.mover_body(mover)
-        if body.trip != 0:
-            self._take_over(body, target, lapse)
-        elif target is not body.goal or target is None:
+        if body.trip != 0 or target is not body.goal or target is None:
             self._aim_at(body, target)
+            self._take_over(body, lapse)
         distance, start = body.distance, lapse.now_micros
         self.reached = None
         self._spend(body, lapse)
@@ -165,12 +172,13 @@ class Space(Handler):
         self.sync(body)
         if len(path) != body.checked_length or path is not body.checked_path:
             self.check_path(body, path)
-        self._end_trip_for(body, lapse)
+        self._take_over(body, lapse)
         distance, start = body.distance, lapse.now_micros
         reached: list[object] = []
         body.goal = None
         while len(path) > 0:
             self.aim_directly(body, self.resolved(path[0]))
+            self.reached = None
             self._spend(body, lapse)
             if not body.has_arrived:
                 break
@@ -183,21 +191,18 @@ class Space(Handler):
         return self._result(body, len(path) == 0, distance, lapse.now_micros - start)
 
     def _aim_at(self, body: Body, target: object) -> None:
+        self.sync(body)
         position = self.resolved(target)
         self.aim(body, position)
         body.checked_path = None
         body.goal = target if position is target and getattr(target, "__hash__", None) is not None else None
 
-    def _take_over(self, body: Body, target: object, lapse: TimeLapse) -> None:
-        self.sync(body)
-        self._aim_at(body, target)
-        self._end_trip_for(body, lapse)
-
-    def _end_trip_for(self, body: Body, lapse: TimeLapse) -> None:
+    def _take_over(self, body: Body, lapse: TimeLapse) -> None:
         if body.trip != 0:
             self._forget_trip(body)
+        if lapse is self.ticker.lapse:
             # The part of this tick that it has driven by itself is not there to be spent again.
-            lapse.now_micros = min(max(lapse.now_micros, body.moved_until), lapse.end_micros)
+            lapse.now_micros = min(max(lapse.now_micros, body.driven_until), lapse.end_micros)
 
     def _spend(self, body: Body, lapse: TimeLapse) -> None:
         lapse.now_micros += self._drive(body, lapse.end_micros - lapse.now_micros)
@@ -206,7 +211,7 @@ class Space(Handler):
     def _drive(self, body: Body, budget: i64) -> i64:
         """`advance` in whole microseconds. What rounding leaves over is carried to the next move."""
         distance = body.distance
-        exact = self.advance(body, max(float(budget) - body.carry, 0.0)) + body.carry
+        exact = self.advance(body, max(float(budget) - body.carry, 0.0) if budget > 0 else 0.0) + body.carry
         whole = min(i64(exact + 0.5), budget)
         body.carry = exact - float(whole)
         if body.distance != distance:
@@ -224,16 +229,14 @@ class Space(Handler):
 
     def drive_to(self, mover: Any, target: object, then: Any) -> None:
         body = self.mover_body(mover)
-        self.sync(body)
         self._aim_at(body, target)
         if body.trip != 0:
             self._forget_trip(body)
         body.moved_until = max(body.moved_until, self.ticker.present())
         body.then, body.trip_distance, body.trip_driving = then, body.distance, body.driving
         body.has_arrived = False
-        body.is_coasting = not (self.has_collisions or body.asks_speed)
         self._number_trip(body)
-        if body.is_coasting:
+        if not (self.has_collisions or body.asks_speed):
             self._schedule_arrival(body)
             return
         self._ticked[body] = None
@@ -246,33 +249,50 @@ class Space(Handler):
         if body.trip != 0:
             self.sync(body)
             self._forget_trip(body)
-        body.goal = body.destination = None
+        body.goal = body.destination = body.blocker = None
 
     def set_speed(self, body: Body, speed: float) -> None:
-        self.sync(body)
-        body.speed = speed
-        self.replan(body)
+        if speed != body.speed:
+            self.commit(body)
+            body.speed = speed
+            self.replan(body)
+
+    def commit(self, body: Body) -> None:
+        """Settle what a coasting body has done so far, as something that it depends on is about to change."""
+        if body.mark is not None:
+            self.sync(body)
+            body.mark = None if body.has_arrived else Mark(body)
 
     def replan(self, body: Body) -> None:
-        """Something has changed that the time of arrival depends on. The body is up to date."""
-        if body.is_coasting and not body.has_arrived:
+        """Something has changed that the time of arrival depends on."""
+        mark = body.mark
+        if mark is not None:
+            self._go_back(body, mark)
             del self._trips[body.trip]
             self._number_trip(body)
             self._schedule_arrival(body)
 
     def sync(self, body: Body) -> None:
-        if body.is_coasting and not body.has_arrived:
-            time = self.ticker.present()
-            if time > body.moved_until:
-                self.reached = None
-                self._drive(body, time - body.moved_until)
-                body.moved_until = time
+        """Put a coasting body where it is at present. From one listener to the next, that may be a step back."""
+        mark = body.mark
+        if mark is not None:
+            time = max(self.ticker.present(), mark.time)
+            if time != body.moved_until:
+                self._go_back(body, mark)
+                if time > mark.time:
+                    # Nobody can ask about a time before the clock's, so the mark may move up to that.
+                    if self.skip(body, self.calendar.now):
+                        body.mark = Mark(body)
+                    self.skip(body, time)
+                    self._drive(body, time - mark.time)
+                    body.moved_until = time
+                self.index(body)
 
     def sync_all(self) -> None:
         if len(self._trips) > len(self._ticked) and self._synced_at != self.ticker.present():
-            self._synced_at = self.ticker.present()
             for body in self._trips.values():
                 self.sync(body)
+            self._synced_at = self.ticker.present()
 
     def travelling(self) -> list[Body]:
         return list(self._trips.values())
@@ -280,12 +300,16 @@ class Space(Handler):
     def fire(self, token: i64) -> None:
         body = self._trips.get(token)
         if body is None:  # the trip was given up, or has a new time
+            self.calendar.disregard()
             return
-        now = self.calendar.now
-        if body.is_coasting and not body.has_arrived:
+        now, mark = self.calendar.now, body.mark
+        if mark is not None:
+            self._go_back(body, mark)
+            self.skip(body, END_OF_TIME)
             self.advance(body, _FOR_EVER)
             self.index(body)
-            body.driving += max(now - body.moved_until, 0)
+            body.driving += now - mark.time
+            body.carry = body.final_carry
         body.moved_until = now
         then = body.then
         self._forget_trip(body)
@@ -299,6 +323,10 @@ class Space(Handler):
             error.add_note(f"When a {type(body.entity).__name__} arrived, at {self.calendar.scale.describe(now)}.")
             raise
 
+    def _go_back(self, body: Body, mark: Mark) -> None:
+        mark.restore(body)
+        self.reached, self._synced_at = None, -1
+
     def _number_trip(self, body: Body) -> None:
         self._last_trip += 1
         body.trip = self._last_trip
@@ -306,7 +334,7 @@ class Space(Handler):
 
     def _forget_trip(self, body: Body) -> None:
         del self._trips[body.trip]
-        body.trip, body.then, body.is_coasting = 0, None, False
+        body.trip, body.then, body.mark, body.driven_until = 0, None, None, body.moved_until
         if body in self._ticked:
             del self._ticked[body]
             if not self._ticked:
@@ -314,8 +342,11 @@ class Space(Handler):
 
     def _schedule_arrival(self, body: Body) -> None:
         exact = self.time_to_go(body) + body.carry
-        if exact < END_OF_TIME:  # else it stands still until its speed is set
-            self._arrive_at(body, body.moved_until + i64(exact + 0.5))
+        body.mark = Mark(body)
+        if exact < float(END_OF_TIME - body.moved_until):  # else it stands still until its speed is set
+            whole = i64(exact + 0.5)
+            body.final_carry = exact - float(whole)
+            self._arrive_at(body, body.moved_until + whole)
 
     def _arrive_at(self, body: Body, time: i64) -> None:
         now = self.calendar.now

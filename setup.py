@@ -11,7 +11,7 @@ from setuptools.errors import BaseError, CCompilerError
 PACKAGE = Path("src/quaysim")
 ENGINE = [
     *(PACKAGE / "kernel" / f"{name}.py" for name in ("backlog", "calendar", "ticks", "timescale", "variates")),
-    PACKAGE / "stats" / "meters.py",
+    *(PACKAGE / "stats" / f"{name}.py" for name in ("batches", "meters")),
     *sorted(PACKAGE.glob("*/engine/[!_]*.py")),
 ]
 

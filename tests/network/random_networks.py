@@ -49,6 +49,7 @@ class RandomNetwork:
         self.sim = qs.Simulator(seed=seed)
         self.network = self.sim.add_model(qs.Network())
         self.holders, self.groups = [], []
+        self.places_left = []
         self.calls = Counter()
         self.numbers = itertools.count()
         self.labels = itertools.count()
@@ -91,7 +92,9 @@ class RandomNetwork:
         order = self.rng.choice(
             [{}, {}, {"policy": "lifo"}, {"policy": "random"}, {"priority": lambda box: box.sort}, {"policy": newest}]
         )
-        initial = [self.new_box() for _ in range(min(self.rng.choice([0, 0, 2]), 9 if capacity is None else capacity))]
+        count = min(self.rng.choice([0, 0, 2]), 9 if capacity is None else capacity, *self.places_left)
+        self.places_left = [places - count for places in self.places_left]
+        initial = [self.new_box() for _ in range(count)]
         flow = way.flow.then_queue(self.label("Queue"), capacity, initial=initial, **order)
         node = flow.node
         if capacity == 0:
@@ -236,7 +239,9 @@ class RandomNetwork:
 
         def build(flow):
             inner.append(Way(flow, way.is_pull))
+            self.places_left.append(capacity or 99)
             inner.append(self.stages(inner[0], depth))
+            self.places_left.pop()
             return inner[1].flow
 
         flow = way.flow.then_subnetwork(self.label("Group"), build, capacity)

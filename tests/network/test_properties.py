@@ -82,7 +82,9 @@ def test_functions_run_once_for_each_item_that_passes_where_no_lane_is_tried_in_
     list(instants(model))
     result = model.sim.result()
     # A fork that may choose, or a pairing that may fall through, can ask about an item that then goes elsewhere.
-    is_certain = not any(figures.kind in ("fork", "match") and figures.label not in model.calls for figures in result.nodes.values())
+    is_certain = not any(
+        figures.kind in ("fork", "match") and figures.label not in model.calls for figures in result.nodes.values()
+    )
     waiting = sum(figures.inside + figures.lost for figures in result.nodes.values())
     for label, calls in model.calls.items():
         assert calls >= result[label].entered

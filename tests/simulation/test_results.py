@@ -89,8 +89,8 @@ def test_a_result_is_plain_data_that_later_runs_leave_alone():
 
 
 def test_a_result_warns_only_when_many_items_are_still_inside():
-    assert port(trucks=6).run().warnings == ()
-    (warning,) = port(trucks=100).run().warnings
+    assert not any("still inside" in warning for warning in port(trucks=6).run().warnings)
+    (warning,) = (warning for warning in port(trucks=100).run().warnings if "still inside" in warning)
     assert warning.startswith("95 of the 100 items that entered 'North' are still inside")
 
 

@@ -60,11 +60,11 @@ def test_a_constant_has_no_spread():
 
 
 def test_values_that_were_not_recorded_can_be_counted_as_zeros():
-    estimate = read_times(tally_of([8]), 1, count=4)
+    estimate = read_times(tally_of([8]), 1, among=tally_of([1, 2, 3, 9]))
     assert (estimate.mean, estimate.std, estimate.quantile(0.75), estimate.quantile(0.76)) == (2, 4, 0, 8)
 
 
 def test_what_cannot_be_known_is_missing():
-    assert set(read_times(Tally(), 1).to_dict().values()) == {None}
-    assert set(read_level(LevelMeter(), 0).to_dict().values()) == {None}
+    assert set(read_times(Tally(), 1).to_dict().values()) == {None, ""}
+    assert set(read_level(LevelMeter(), 0).to_dict().values()) == {None, ""}
     assert read_times(tally_of([5]), 1).std is None

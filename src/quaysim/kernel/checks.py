@@ -1,7 +1,8 @@
 """Checks on the plain arguments that users pass."""
 
+import inspect
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
 
@@ -29,17 +30,33 @@ def limit_or_none(name: str, value: Any, least: int = 0) -> int | None:
     return None if value is None or value == math.inf else whole_number(name, value, least)
 
 
+def check_list(name: str, values: object) -> None:
+    """Refuse what would go through a loop as something other than its values."""
+    if isinstance(values, Mapping) or hasattr(type(values), "columns"):
+        what = "a mapping" if isinstance(values, Mapping) else "a data frame"
+        raise ModelError(f"{name} must be a list, not {what}. Pass its values, or one of its columns.")
+
+
 def check_weights(name: str, weights: Iterable[Any]) -> list[float]:
     """Finite weights, none below zero and at least one above."""
+    check_list(name, weights)
     listed = list(weights) if isinstance(weights, Iterable) else [None]
-    if not all(is_number(weight) and 0 <= weight < math.inf for weight in listed) or not any(listed):
+    if not all(is_number(weight) and 0 <= weight < 1e100 for weight in listed) or not any(listed):
         raise ModelError(f"{name} must be numbers of at least zero, and not all zero, but they are {weights!r}.")
     return [float(weight) for weight in listed]
 
 
-def check_function(name: str, value: object) -> None:
+def check_function(name: str, value: object, arguments: int | None = None) -> None:
     if not callable(value):
         raise ModelError(f"{name} must be a function, not {value!r}.")
+    if arguments is not None and inspect.isfunction(value) and value.__code__.co_argcount != arguments:
+        try:
+            inspect.signature(value, follow_wrapped=False).bind(*range(arguments))
+        except TypeError:
+            wanted = ("no arguments", "one argument, the item", "two arguments")[arguments]
+            raise ModelError(
+                f"{name} must take {wanted}, but it is {value.__name__}{inspect.signature(value)}."
+            ) from None
 
 
 def check_option(name: str, value: object, options: Iterable[str]) -> None:

@@ -99,7 +99,7 @@ class TimeModel(Model):
                 # A log that is added later may still move time 0, so dates cannot be placed yet.
                 self._awaiting_start.append((as_date(time) or int(self.scale.duration(time)) * MICROSECOND, function))
             else:
-                self._callbacks.call_at(self._not_past(time), CALLBACK, function)
+                self._callbacks.call_at(self.not_past(time), CALLBACK, function)
 
     def after(self, delay: Duration, function: Callable[[], object], priority: int = CALLBACK) -> None:
         """Call `function()` once `delay` has passed."""
@@ -137,11 +137,9 @@ class TimeModel(Model):
 
     def run(self, until: Moment | None = None) -> None:
         """Handle every event up to and including `until`, or until there are none."""
-        if until is None and self.endless:
-            raise ModelError(f'This run would never end: {self.endless}. Give until=, such as until="30d".')
-        is_open_ended = until is None or until == math.inf
-        with located("until"):
-            end = END_OF_TIME if until is None or is_open_ended else self._not_past(until)
+        self.check_can_end(until)
+        given_end = self.end_of(until)
+        end, is_open_ended = END_OF_TIME if given_end is None else given_end, given_end is None
         with self._running(), interrupts_between_events(self.stop):
             while not self._stopping and not self.calendar.run(end, ARRIVAL, _SLICE):
                 self._check(final=False)
@@ -170,6 +168,20 @@ class TimeModel(Model):
         self._stopping = True
         self.calendar.budget = 0
 
+    @property
+    def was_stopped(self) -> bool:
+        """Whether `stop` ended the last run."""
+        return self._stopping
+
+    def check_can_end(self, until: Moment | None) -> None:
+        if until is None and self.endless:
+            raise ModelError(f'This run would never end: {self.endless}. Give until=, such as until="30d".')
+
+    def end_of(self, until: Moment | None) -> int | None:
+        """When a run would end, in microseconds, or None if it is open-ended."""
+        with located("until"):
+            return None if until is None or until == math.inf else self.not_past(until)
+
     def _finish_tick(self, end: int) -> None:
         end = min(end, self.ticker.end)
         if end > self.calendar.now:
@@ -181,7 +193,7 @@ class TimeModel(Model):
         for check in self.checks:
             check(final)
 
-    def _not_past(self, time: Moment) -> int:
+    def not_past(self, time: Moment) -> int:
         micros = self.scale.moment(time)
         if micros < self.calendar.now:
             raise ModelError(f"{time!r} has passed: it is now {self.scale.describe(self.calendar.now)}.")

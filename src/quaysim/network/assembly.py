@@ -7,19 +7,22 @@ from typing import Any
 
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.engine.group import Entrance, Exit, Group
+from quaysim.network.engine.items import NO_ITEM
 from quaysim.network.engine.junction import Junction
 from quaysim.network.engine.keyed import KeyedMatch
 from quaysim.network.engine.lanes import RankedLanes
-from quaysim.network.engine.link import Link
+from quaysim.network.engine.link import NEXT, Link
 from quaysim.network.engine.mapping import SplitOutlet
 from quaysim.network.engine.match import Match
 from quaysim.network.engine.tray import Outbox, Tray
 from quaysim.network.engine.watchers import LoadCounter
+from quaysim.network.nodes.compound import CompoundNode
+from quaysim.network.nodes.containers import Queue
 from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.routing import MOST_LANES, Fork, Join
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.ports import Input, Output
-from quaysim.network.shape import groups_around, nodes_counted_as_load, nodes_feeding
+from quaysim.network.shape import groups_around, nodes_counted_as_load, nodes_feeding, on_main_path
 from quaysim.network.site import Site
 
 # Items are handed on by nested calls. After this many, the next queue breaks the chain.
@@ -63,6 +66,8 @@ def assemble(nodes: Sequence[Node], site: Site) -> int:
     for node in nodes:
         if isinstance(node, Fork | Join) and node.policy.goes_by_load:
             _count_loads(node)
+        if isinstance(node, CompoundNode) and any(isinstance(q, Queue) and q.initial_count for q in node.nodes):
+            _admit_initial_items(node)
     return depth
 
 
@@ -189,6 +194,21 @@ def _check_side_is_known(match: KeyedMatch) -> None:
                 f" room after {link.label!r}."
             )
         pending += [link.prev] if isinstance(link, Entrance) else link.ways_in()
+
+
+def _admit_initial_items(node: CompoundNode[Any, Any]) -> None:
+    """Items that start on a group's main path take places in it, like those that come through its entrance."""
+    entrance = node.input.link
+    assert isinstance(entrance, Entrance)
+    for queue in on_main_path(node):
+        for item in queue._rows() if isinstance(queue, Queue) else ():
+            token = entrance.side.take(NEXT)
+            if token == NO_ITEM:
+                raise ModelError(
+                    f"{node.path!r} holds at most {node.capacity} items, but starts with more in {queue.path!r}."
+                    " Give it fewer initial items, or the subnetwork a larger capacity."
+                )
+            entrance.group.claim(item, token)
 
 
 def _count_loads(node: Fork | Join) -> None:

@@ -76,6 +76,8 @@ class PushInput(Input[T, Push]):
         self.link = inlet = ScriptInlet(held.script, lambda row: self._receive(held.begin(row)), self._admits)
         inlet.is_open = self._is_open
         self.node.site().add(inlet)
+        if self._admits is not None:
+            held.on_departure.append(inlet.reopen)
 
     def _set(self, is_open: bool) -> None:
         self.node.check_written_in_python()
@@ -170,7 +172,16 @@ class _ScriptOutput(Output[T, K]):
         self._errand = site.add(Errand(script, self._tell_gone, False))
 
     def _as_visit(self, visit: Visit[Any] | T) -> Visit[Any]:
-        return visit if isinstance(visit, Visit) else self.node.create(visit)
+        if isinstance(visit, Visit):
+            return visit
+        if (
+            self.node.inputs and self is self.node.outputs[0]
+        ):  # most likely the item of a visit, which would stay behind
+            raise ModelError(
+                f"{self.node.path!r} must send or offer a visit, not {visit!r:.200}. Pass the visit that it received,"
+                " or self.create(item) for a new item."
+            )
+        return self.node.create(visit)
 
     def _finish(self, visit: Visit[Any]) -> int:
         held = self.node.held()
@@ -179,7 +190,7 @@ class _ScriptOutput(Output[T, K]):
         return row
 
     def _leaving(self, row: int) -> None:
-        visit = self.node.held().visits.pop(row)
+        visit = self.node.held().end(row)
         if visit.is_offered:
             # The item is on its way, so the node is told once it has arrived.
             self._gone.append(visit)
@@ -220,7 +231,7 @@ class PushOutput(_ScriptOutput[T, Push]):
         return _core(self, ScriptOutlet).accepts(self.node.held().row_of(visit))
 
     def send(self, visit: Visit[Any] | T) -> None:
-        """Hand an item over now, or fail. Anything but a visit is sent as a new item."""
+        """Hand an item over now, or fail. From a source or on a side output, a plain item is sent as a new one."""
         outlet = _core(self, ScriptOutlet)
         if outlet.picky or outlet.accepts(NO_ITEM):
             sent = self._as_visit(visit)

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
 from quaysim.kernel.clock import Started, Stopped, TimeModel
 from quaysim.kernel.distribution import Distribution
-from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.errors import ModelError, listing, located
 from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.kernel.model import Model, Services, TraceRow
 from quaysim.kernel.randomness import RandomModel
@@ -23,7 +23,7 @@ from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.nodes.sources import Arrivals, SourceNode
 from quaysim.network.ports import Kind, Output, Pull, Push
-from quaysim.network.shape import like_lanes, why_endless
+from quaysim.network.shape import is_a_supply, like_lanes, why_endless
 from quaysim.network.site import Site
 from quaysim.network.timetables import timing_from
 from quaysim.stats.figures import Figures
@@ -240,16 +240,26 @@ class Network(Model):
         if self._lane_sets is None:
             self._lane_sets = like_lanes(self.nodes.values())
         for node in filter(_is_reported, self.nodes.values()):
-            figures, group, inside = node._figures(), node._wiring.group, node.inside
-            yield Figures(
-                label=node.label,
-                kind=node._kind,
-                group=group.path if group else "",
-                entered=figures["left"] + figures.get("lost", 0) + inside,
-                inside=inside,
-                lane_set=self._lane_sets.get(node, ""),
-                **figures,
+            own = node._figures() | {"inside": node.inside}
+            yield _labelled(node, node.label, node._kind, own | {"lane_set": self._lane_sets.get(node, "")})
+            for key, share in node._figures_by_key():
+                yield _labelled(node, f"{node.label} [{key}]", "share", share)
+
+    def cautions(self) -> Iterator[str]:
+        if self._site.clock.calendar.now == 0 or not self._site.clock.calendar.is_empty():
+            return
+        holding = [node for node in self.nodes.values() if node.inside and node._kind not in ("subnetwork", "tokens")]
+        if stranded := [node for node in holding if not is_a_supply(node)]:
+            yield (
+                f"Nothing is left to happen, yet {sum(node.inside for node in stranded):,} items still wait in"
+                f" {listing(node.path for node in stranded)}. Times leave them out. Check what they are waiting for."
             )
+
+
+def _labelled(node: Node, label: str, kind: str, figures: dict[str, Any]) -> Figures:
+    group = node._wiring.group
+    entered = figures["left"] + figures.get("lost", 0) + figures["inside"]
+    return Figures(label, kind, group.path if group else "", entered, **figures)
 
 
 def _is_reported(node: Node) -> bool:

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from quaysim.network.engine.fork import FixedFork, ForkOutlet
+from quaysim.network.engine.fork import Fork as ChoosingFork
 from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.containers import Queue
 from quaysim.network.nodes.node import Node, PassingNode
@@ -46,7 +48,7 @@ def nodes_in_lane(start: Output[Any, Any]) -> list[Node]:
         if port is None or isinstance(port.node, LoopJoint):
             continue
         node = port.node
-        if isinstance(node, PassthroughNode) and port is not node.input:
+        if is_side(port):
             continue
         fed[node] += 1
         if fed[node] == len(main_inputs(node)) - _is_rework_join(node):
@@ -113,20 +115,51 @@ def why_endless(nodes: Sequence[Node]) -> str | None:
             return f"{node.path!r} has no limit"
     # Items may end, or wait for good, at these.
     finite = [node for node in nodes if not node.outputs or isinstance(node, Match) or node._kind == Node._kind]
-    can_end = _reached(finite, backwards=True)
+    can_end = _reached(finite, lambda node: [port.sender for port in node.inputs if _may_be_taken(port.sender)])
     stocked = [node for node in nodes if isinstance(node, Arrivals) or (isinstance(node, Queue) and node.initial_count)]
-    for node in _reached(stocked, backwards=False):
+    for node in _reached(stocked, lambda node: [port.receiver for port in node.outputs if _may_be_taken(port)]):
         if node not in can_end and node._kind in ("service", "delay"):
             return f"items that reach {node.path!r} go round a loop with no way out"
     return None
 
 
-def _reached(starts: Iterable[Node], backwards: bool) -> dict[Node, None]:
+def _may_be_taken(output: Output[Any, Any] | None) -> bool:
+    fork = output and output.node._wiring.core
+    if not (isinstance(fork, ChoosingFork) and output and isinstance(output.link, ForkOutlet)):
+        return True
+    is_avoided = bool(output.link.dead_end) and not fork.dead_end and not isinstance(fork, FixedFork)
+    return fork.lanes.is_usable(output.link.lane) and not is_avoided
+
+
+def on_main_path(group: CompoundNode[Any, Any]) -> list[Node]:
+    """The nodes of a group that the items from its entrance can reach."""
+    members = set(group.nodes)
+
+    def onward(node: Node) -> list[Port | None]:
+        ports = [port.receiver for port in (node.outputs[:1] if isinstance(node, PassthroughNode) else node.outputs)]
+        return [port for port in ports if port and port.node in members and not is_side(port)]
+
+    return list(_reached([group], onward))[1:]
+
+
+def is_side(port: Input[Any, Any]) -> bool:
+    return isinstance(port.node, PassthroughNode) and port is not port.node.input
+
+
+def is_a_supply(node: Node) -> bool:
+    """Whether its items wait to be taken as side items, so that it is no fault if some never are."""
+
+    def onward(other: Node) -> list[Input[Any, Any] | None]:
+        return [port.receiver for port in other.outputs] if other is node or not _holds_items(other) else []
+
+    return any(port is not None and is_side(port) for other in _reached([node], onward) for port in onward(other))
+
+
+def _reached(starts: Iterable[Node], peers: Callable[[Node], Sequence[Port | None]]) -> dict[Node, None]:
     pending = list(starts)
     found = dict.fromkeys(pending)
     for node in pending:
-        peers = [port.sender for port in node.inputs] if backwards else [port.receiver for port in node.outputs]
-        for peer in peers:
+        for peer in peers(node):
             if peer is not None and peer.node not in found:
                 found[peer.node] = None
                 pending.append(peer.node)

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
-from quaysim.kernel.checks import is_number
+from quaysim.kernel.checks import check_function, check_list, is_number
 from quaysim.kernel.distribution import as_distribution
 from quaysim.kernel.distributions import exponential
 from quaysim.kernel.errors import ModelError, suggest
@@ -14,12 +14,14 @@ from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import as_date, as_quantity, to_micros
 
 
-def check_time(time: Any) -> None:
+def check_time(time: Any, arguments: int) -> None:
     """Check a constant time as far as that can be done without knowing the time unit."""
     if callable(time) and (hasattr(time, "rvs") or getattr(time, "__module__", "") == exponential.__module__):
         name = getattr(time, "__name__", None) or getattr(time, "name", "it")
         raise ModelError(f"the distribution has no parameters. Call it with them, as in {name}(...).")
-    if not callable(time) and as_distribution(time) is None:
+    if callable(time):
+        check_function("the time", time, arguments)
+    elif as_distribution(time) is None:
         to_micros(time, 1)
 
 
@@ -27,7 +29,7 @@ class Gaps:
     """Items come one after another without end."""
 
     def __init__(self, every: Any) -> None:
-        check_time(every)
+        check_time(every, arguments=0)
         self._every = every
 
     def first_date(self) -> datetime | None:
@@ -100,6 +102,8 @@ def _checked_time(time: Any, row: int) -> datetime | float | timedelta:
     try:
         if type(time) is float and time >= 0:
             return time
+        if time is None or (isinstance(time, datetime) and time != time):
+            raise ModelError("it is missing. Fill it in, or drop the row.")
         if date := as_date(time):
             return date
         to_micros(time, 1)
@@ -128,6 +132,7 @@ def timing_from(every: Any, rate: Any, per: Any, times: Any, log: Any, time: Any
     if log is not None:
         return _from_log(log, time)
     listed = ways[given[0]]
+    check_list(f"{given[0]}=", listed)
     if isinstance(listed, str) or not isinstance(listed, Iterable):
         raise ModelError(f"{given[0]}= must be a list or an iterator, not {listed!r:.200}.")
     if isinstance(times, Collection) or hasattr(times, "dtype"):

@@ -1,5 +1,6 @@
 """The items that a node written in Python holds."""
 
+from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from quaysim.kernel.errors import RunError
@@ -39,6 +40,7 @@ class HeldItems:
     def __init__(self, script: Script) -> None:
         self.script = script
         self.visits: dict[int, Visit[Any]] = {}
+        self.on_departure: list[Callable[[], object]] = []
 
     def begin(self, row: int, event: str = "enter") -> Visit[Any]:
         visit: Visit[Any] = Visit(self, row)
@@ -47,12 +49,17 @@ class HeldItems:
             self.script.notify(event, row)
         return visit
 
+    def end(self, row: int) -> Visit[Any]:
+        for function in self.on_departure:
+            function()
+        return self.visits.pop(row)
+
     def create(self, item: object) -> Visit[Any]:
         return self.begin(self.script.create(item), "emit")
 
     def discard(self, visit: Visit[Any], lost: bool) -> None:
         row = self.row_of(visit)
-        del self.visits[row]
+        self.end(row)
         self.script.discard(row, lost)
 
     def row_of(self, visit: Visit[Any]) -> int:

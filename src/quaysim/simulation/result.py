@@ -1,5 +1,6 @@
 """What a run gives back."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -43,6 +44,31 @@ class Result:
     def __repr__(self) -> str:
         return self.table()
 
+    @property
+    def busy_time(self) -> float:
+        """The time at work of all servers together."""
+        return math.fsum(part.busy_time or 0 for part in self.nodes.values())
+
+    @property
+    def duty_time(self) -> float:
+        """The time on duty of all servers together."""
+        return math.fsum(part.duty_time or 0 for part in self.nodes.values())
+
+    @property
+    def distance(self) -> float | None:
+        """The distance driven on the road model, if there is one."""
+        return next((part.distance for part in self.nodes.values() if part.kind == "roads"), None)
+
+    def series(self, label: str) -> "pl.DataFrame":
+        """A level over time, the warm-up included: a Polars frame with the `start`, `end` and `mean` of each step."""
+        import polars as pl
+
+        part = self[label]
+        level = part.value if part.value.series else part.occupancy
+        ends = level.series_times
+        columns = {"start": (0.0, *ends)[:-1], "end": ends, "mean": level.series}
+        return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.Float64))
+
     def table(self, fold: bool = True) -> str:
         """The figures as text. Like lanes share a row, unless `fold` is False."""
         from quaysim.report.table import summary
@@ -85,7 +111,7 @@ class Result:
 def _flat(figures: Figures) -> dict[str, Any]:
     row = figures.to_dict()
     for name in ESTIMATES:
-        row |= {f"{name}_{figure}": value for figure, value in row.pop(name).items()}
+        row |= {f"{name}_{figure}": value for figure, value in row.pop(name).items() if figure != "reason"}
     del row["measures"]
     return row | {name: measure.value for name, measure in figures.measures.items()}
 

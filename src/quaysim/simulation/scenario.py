@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Concatenate, Generic, ParamSpec, overload
@@ -35,6 +35,11 @@ class Scenario:
     def start(self, seed: int | None = None, replication: int = 0) -> Simulator:
         """A simulator that is built and checked, with its clock at 0."""
         settings = self._function.settings
+        for name, value in self.parameters.items():
+            if isinstance(value, Iterator):
+                if any(value is used for used in self._function.used_up):
+                    raise ModelError(f"{self.name}: {name} is an iterator that an earlier run has read. Pass a list.")
+                self._function.used_up.append(value)
         sim = Simulator(
             seed=seed, replication=replication, time_unit=settings.time_unit, tick=settings.tick, start=settings.start
         )
@@ -71,6 +76,7 @@ class ScenarioFunction(Generic[P]):
         self.name: str = getattr(build, "__name__", "scenario")
         self.build = build
         self.settings = settings
+        self.used_up: list[Iterator[Any]] = []
         self.signature = inspect.Signature(declared[1:])
         """The scenario's parameters, without the simulator."""
 

@@ -2,23 +2,32 @@
 
 import warnings
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from datetime import date, datetime
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from numpy.random import BitGenerator, Generator
 
 from quaysim.kernel import calendar
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.clock import Started, Stopped, TimeModel
-from quaysim.kernel.errors import ModelError
+from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.events import Events
 from quaysim.kernel.model import Model, TraceRow
 from quaysim.kernel.randomness import RandomModel
 from quaysim.kernel.registry import Registry
-from quaysim.kernel.units import Duration, Moment
+from quaysim.kernel.units import MICROSECOND, Duration, Moment
+from quaysim.simulation.books import Books
 from quaysim.simulation.result import Result
-from quaysim.stats.cautions import cautions
-from quaysim.stats.figures import Figures
+from quaysim.simulation.run_length import (
+    has_settled,
+    is_precise,
+    precision_checkpoints,
+    precision_target,
+    warm_up_checkpoints,
+)
+from quaysim.stats.cautions import cautions, without_false_intervals
+from quaysim.stats.own import Counter, Gauge, Tally
 
 M = TypeVar("M")
 AnyModel = TypeVar("AnyModel", bound=Model)
@@ -52,6 +61,8 @@ class Simulator:
         self._registry = Registry()
         self._defaults: set[type] = set()
         self._leaving: set[int] = set()
+        self._books = Books()
+        self._notes: list[str] = []
         self._is_built = False
         self._build_error: BaseException | None = None
         if any(setting is not None for setting in (time_unit, tick, start)):
@@ -163,14 +174,35 @@ class Simulator:
         precision: float | None = None,
         of: tuple[str, str] | None = None,
     ) -> Result:
-        """Handle every event up to and including `until`, and return the figures from time 0 on.
+        """Handle every event up to and including `until`, and return the figures since the warm-up.
 
         With no `until`, it runs to the scenario's, or else until nothing is left to do. Call it again to go on, also
         after `stop()` or Ctrl-C.
+
+        `warmup` is the time, or "auto", before which nothing is measured. With `precision=0.01` and
+        `of=("Departed", "time")`, the run ends as soon as that figure's interval is within 1% of its mean.
         """
         self.build()
-        self._clock.run(self.until if until is None else until)
-        return self.result()
+        clock, until = self._clock, self.until if until is None else until
+        end = clock.end_of(until)
+        pick = None if precision is None and of is None else precision_target(precision, of)
+        if end is None and (pick is not None or warmup == "auto"):
+            raise ModelError('precision= and warmup="auto" need until=, the longest that the run may take.')
+        if pick is not None:
+            pick(self._plain_result())
+        if end is None:
+            clock.check_can_end(until)
+        if warmup is not None and not self._warm_up(warmup, end):
+            return self.result()
+        if pick is None or precision is None or end is None:
+            clock.run(until)
+            return self.result()
+        for time in precision_checkpoints(clock.calendar.now, end):
+            if not self._run_to(time) or is_precise(pick(self._plain_result()), precision):
+                return self.result()
+        result = self.result()
+        missed = f"A precision of {precision:.2%} was not reached. Give a later until=, or use replications."
+        return replace(result, warnings=(*result.warnings, missed))
 
     def step(self) -> bool:
         """Run to the end of the next tick or, where nothing listens to ticks, handle one event. False if idle."""
@@ -182,25 +214,80 @@ class Simulator:
         self._clock.stop()
 
     def result(self) -> Result:
-        """The figures from time 0 until now."""
+        """The figures from the end of the warm-up, or from time 0, until now."""
         self.build()
-        nodes: dict[str, Figures] = {}
-        for model in self._registry.models:
-            for figures in model.report():
-                if nodes.setdefault(figures.path, figures) is not figures:
-                    raise ModelError(f"Two parts report as {figures.path!r}. Give one of them another label.")
-        clock, randomness = self._clock, self._essential(RandomModel)
+        return self._books.with_measures(self._plain_result())
+
+    def counter(self, label: str, unit: str = "") -> Counter:
+        """A total of your own, which shows in the result as `result[label].value.mean`."""
+        return self._books.add_own(Counter(label, unit, self._clock.calendar))
+
+    def tally(self, label: str, unit: str = "") -> Tally:
+        """Observations of your own, which show in the result as `result[label].value`."""
+        return self._books.add_own(Tally(label, unit, self._clock.calendar))
+
+    def level(self, label: str, initial: float = 0, unit: str = "") -> Gauge:
+        """A level of your own, weighted by time, which shows in the result as `result[label].value`."""
+        return self._books.add_own(Gauge(label, unit, self._clock.calendar, initial))
+
+    def measure(self, label: str, function: Callable[[Result], float | None], unit: str = "") -> None:
+        """A figure such as cost, which `function(result)` works out from each result."""
+        self._books.add_measure(label, function, unit)
+
+    def __reduce__(self) -> NoReturn:
+        raise ModelError("A simulator cannot be copied or pickled. Start its scenario again, with the same seed.")
+
+    def _plain_result(self) -> Result:
+        clock, randomness, models = self._clock, self._essential(RandomModel), self._registry.models
+        figures = self._books.figures(models)
+        nodes = {path: without_false_intervals(part, randomness.is_used) for path, part in figures.items()}
+        warmup = clock.scale.number(clock.calendar.measured_from)
+        own_cautions = [caution for model in models for caution in model.cautions()]
         return Result(
             nodes=nodes,
-            duration=clock.now,
+            duration=clock.scale.number(clock.calendar.now - clock.calendar.measured_from),
+            warmup=warmup,
             time_unit=clock.time_unit,
             start=clock.scale.start,
             seed=randomness.seed,
             replication=randomness.replication,
             name=self.name,
             parameters=self.parameters,
-            warnings=cautions(nodes.values()),
+            warnings=(*self._notes, *own_cautions, *cautions(list(nodes.values()), warmup, randomness.is_used)),
         )
+
+    def _run_to(self, micros: int) -> bool:
+        """False if it was stopped."""
+        self._clock.run(micros * MICROSECOND)
+        return not self._clock.was_stopped
+
+    def _warm_up(self, warmup: Moment, end: int | None) -> bool:
+        """False if it was stopped."""
+        clock = self._clock
+        if clock.calendar.measured_from:
+            raise ModelError("This run has had its warm-up. To go on, call run() without warmup=.")
+        if warmup == "auto" and end is not None:
+            for time in warm_up_checkpoints(end):
+                if time > clock.calendar.now and not self._run_to(time):
+                    return False
+                if has_settled(self._plain_result()):
+                    break
+            else:
+                self._notes.append("The model had not settled when half of the run was over. Run for longer.")
+        else:
+            with located("warmup"):
+                cut = clock.not_past(warmup)
+            if cut == 0:
+                return True
+            if end is not None and cut >= end:
+                raise ModelError(
+                    f"The warm-up of {clock.scale.describe(cut)} leaves nothing of the run of"
+                    f" {clock.scale.describe(end)}. Shorten it, or give a later until=."
+                )
+            if not self._run_to(cut):
+                return False
+        self._books.end_warm_up(clock.calendar, self._registry.models)
+        return True
 
     def _finish_leaving(self, entity: object) -> None:
         self._leaving.remove(id(entity))

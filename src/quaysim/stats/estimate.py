@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import Any
 
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError
@@ -54,9 +55,9 @@ class Estimate:
             raise ModelError(f"A quantile is between 0 and 1, such as 0.95, not {q!r}.")
         return self._quantiles([q])[0]
 
-    def to_dict(self) -> dict[str, float | None]:
+    def to_dict(self) -> dict[str, Any]:
         """The figures by name, with the quantiles p50, p90, p95 and p99."""
-        figures = {name: getattr(self, name) for name in ("mean", "low", "high", "std", "min", "max")}
+        figures = {name: getattr(self, name) for name in ("mean", "low", "high", "std", "min", "max", "reason")}
         return figures | dict(zip(_REPORTED_QUANTILES, self._quantiles(_REPORTED_QUANTILES.values()), strict=True))
 
     def _quantiles(self, shares: Iterable[float]) -> list[float | None]:

@@ -1,11 +1,14 @@
 """Meters that record a run in bounded memory. Compiled."""
 
+import math
 from typing import Final, final
 
 from librt.vecs import extend, vec
 from mypy_extensions import i64
 
 from quaysim.kernel.backlog import zeros
+from quaysim.kernel.calendar import Calendar
+from quaysim.stats.batches import Batches
 
 # Each doubling of the value is cut into 64 bins, so the middle of a bin is within 0.8% of all that it holds.
 BIN_BITS: Final[i64] = 6
@@ -13,7 +16,6 @@ BIN_BITS: Final[i64] = 6
 _EXACT_LEVELS: Final[i64] = 1024
 
 
-@final
 class Tally:
     """Whole numbers of at least zero, each with a weight: their histogram, moments and extremes."""
 
@@ -45,6 +47,10 @@ class Tally:
             index = self._widen(index)
         self.bins[index] += weight
 
+    def clear(self) -> None:
+        self.count, self.total, self.squares, self.least_positive, self.greatest = 0, 0.0, 0.0, 2**62, 0
+        self.bins = vec[i64]()
+
     def _widen(self, index: i64) -> i64:
         """Make room for a bin, and return its new index."""
         wanted = self.first_bin + index
@@ -61,17 +67,58 @@ class Tally:
 
 
 @final
+class TimeMeter(Tally):
+    """The times of items, with the batches that an interval needs. It starts afresh when a warm-up ends."""
+
+    def __init__(self, calendar: Calendar) -> None:
+        super().__init__()
+        self._calendar: Final = calendar
+        self._batches: Final = Batches(calendar.measured_from)
+        calendar.meters.append(self)
+
+    def record(self, time: i64) -> None:
+        if self._calendar.now >= self._batches.boundary:
+            self._close()
+        self.add(time, 1)
+
+    def record_zero(self) -> None:
+        if self._calendar.now >= self._batches.boundary:
+            self._close()
+        self.count += 1
+
+    def parts(self) -> tuple[list[float], list[float]]:
+        self._close()
+        return self._batches.parts(self.total, float(self.count))
+
+    def restart(self) -> None:
+        self.clear()
+        self._batches.restart(self._calendar.now)
+
+    def _close(self) -> None:
+        self._batches.close(self._calendar.now, self.total, float(self.count), 0, 0.0, False)
+
+
+@final
 class LevelMeter:
     """A count that changes over time, and how long it has spent at each value."""
 
-    def __init__(self) -> None:
+    def __init__(self, calendar: Calendar | None = None) -> None:
         self.value: i64 = 0
-        self.changed: i64 = 0
+        self.changed: i64 = 0 if calendar is None else calendar.measured_from
         self.spent = zeros(2)
         self.high: Final = Tally()
+        self.unit: Final[i64] = 1 if calendar is None else calendar.scale.unit
+        # The batches of the warm-up, which its series still shows.
+        self.earlier: tuple[list[float], list[float]] = ([0.0], [float(self.changed)]) if self.changed else ([], [])
+        self._calendar: Final = calendar
+        self._batches: Final = Batches(self.changed)
+        if calendar is not None:
+            calendar.meters.append(self)
 
     def change(self, now: i64, by: i64) -> None:
         value = self.value
+        if now >= self._batches.boundary:
+            self._batches.close(now, self._area(), self._span(), self.changed, float(value), True)
         if value < len(self.spent):
             self.spent[value] += now - self.changed
         else:
@@ -79,9 +126,94 @@ class LevelMeter:
         self.changed = now
         self.value = value + by
 
+    def parts(self) -> tuple[list[float], list[float]]:
+        """Up to the last change."""
+        return self._batches.parts(self._area(), self._span())
+
+    def restart(self) -> None:
+        assert self._calendar is not None
+        self.change(max(self._calendar.now, self.changed), 0)
+        self.earlier = self.parts()
+        self.spent = zeros(2)
+        self.high.clear()
+        self._batches.restart(self.changed)
+
+    def _area(self) -> float:
+        area = self.high.total
+        for level in range(1, len(self.spent)):
+            area += float(level) * float(self.spent[level])
+        return area
+
+    def _span(self) -> float:
+        return float(self.changed - self._batches.origin)
+
     def _spend_high(self, time: i64) -> None:
         if self.value < _EXACT_LEVELS:
             self.spent = extend(self.spent, zeros(self.value + 1 - len(self.spent)))
             self.spent[self.value] += time
         elif time > 0:
             self.high.add(self.value, time)
+
+
+@final
+class ValueMeter:
+    """Any numbers, which count once each or, as a level, for as long as they last."""
+
+    def __init__(self, calendar: Calendar, is_timed: bool) -> None:
+        self.is_timed: Final = is_timed
+        self.level = 0.0
+        self.weight: int = 0
+        # The sums are of the differences from the first value, which keeps a small spread round a large mean exact.
+        self.first = 0.0
+        self.total = 0.0
+        self.squares = 0.0
+        self.least = math.inf
+        self.greatest = -math.inf
+        self.bins: Final[dict[float, int]] = {}
+        self.unit: Final = calendar.scale.unit
+        self.earlier: tuple[list[float], list[float]] = ([], [])
+        self._calendar: Final = calendar
+        self._changed: i64 = calendar.now
+        self._batches: Final = Batches(calendar.now)
+        calendar.meters.append(self)
+
+    def record(self, value: float) -> None:
+        now = self._calendar.now
+        self._close()
+        if not self.is_timed:
+            self._add(value, 1)
+        elif now > self._changed:
+            self._add(self.level, now - self._changed)
+        self.level, self._changed = value, now
+
+    def parts(self) -> tuple[list[float], list[float]]:
+        if self.is_timed:
+            self.record(self.level)
+        self._close()
+        return self._batches.parts(self._sum(), float(self.weight))
+
+    def restart(self) -> None:
+        self.earlier = self.parts()
+        self.weight, self.total, self.squares, self.least, self.greatest = 0, 0.0, 0.0, math.inf, -math.inf
+        self.bins.clear()
+        self._batches.restart(self._calendar.now)
+
+    def _sum(self) -> float:
+        return self.total + self.first * float(self.weight)
+
+    def _close(self) -> None:
+        now = self._calendar.now
+        if now >= self._batches.boundary:
+            self._batches.close(now, self._sum(), float(self.weight), self._changed, self.level, self.is_timed)
+
+    def _add(self, value: float, weight: int) -> None:
+        if self.weight == 0:
+            self.first = value
+        difference = value - self.first
+        self.weight += weight
+        self.total += difference * float(weight)
+        self.squares += difference * difference * float(weight)
+        self.least, self.greatest = min(self.least, value), max(self.greatest, value)
+        fraction, exponent = math.frexp(value)
+        rounded = math.ldexp(float(math.floor(fraction * 256.0 + 0.5)) / 256.0, exponent)
+        self.bins[rounded] = self.bins.get(rounded, 0) + weight

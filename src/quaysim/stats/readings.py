@@ -1,45 +1,86 @@
 """Estimates read off the meters."""
 
 import math
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
+from quaysim.stats.batches import CONSTANT, GROWING, TOO_FEW, interval, keeps_growing
 from quaysim.stats.estimate import Estimate
-from quaysim.stats.meters import BIN_BITS, LevelMeter, Tally
+from quaysim.stats.meters import BIN_BITS, LevelMeter, Tally, TimeMeter, ValueMeter
+
+_FEWEST_FOR_AN_INTERVAL = 100
 
 
-def read_times(tally: Tally, unit: int, count: int | None = None) -> Estimate:
-    """Times in units of `unit` microseconds. With `count`, as many zeros are added as it takes to reach it."""
-    count = tally.count if count is None else count
+def read_times(meter: Tally, unit: int, among: TimeMeter | None = None) -> Estimate:
+    """Times in units of `unit` microseconds. The items that `among` has counted and `meter` has not count as zero."""
+    count: int = (among or meter).count
     if count == 0:
         return Estimate()
-    values, weights = _histogram(tally)
+    values, weights = _histogram(meter)
     if zeros := count - sum(weights):
         values, weights = [0.0, *values], [zeros, *weights]
-    least = 0 if zeros else tally.least_positive
-    mean, variance = _moments(count, tally.total, tally.squares, least, tally.greatest)
+    least, greatest = 0 if zeros else int(meter.least_positive), int(meter.greatest)
+    mean, variance = _moments(count, meter.total, meter.squares, least, greatest)
     std = math.sqrt(variance * count / (count - 1)) if count > 1 else None
-    return _scaled(unit, mean, std, least, tally.greatest, values, weights)
+    parts: tuple[list[float], list[float]] = [], []
+    if isinstance(meter, TimeMeter) and count >= _FEWEST_FOR_AN_INTERVAL and least < greatest:
+        totals, counts = meter.parts()[0], (among or meter).parts()[1]
+        parts = totals + [0.0] * (len(counts) - len(totals)), counts
+    return _estimate(unit, mean, std, least, greatest, values, weights, parts)
 
 
-def read_level(meter: LevelMeter, now: int, per: int = 1) -> Estimate:
+def read_level(meter: LevelMeter, now: int, per: int = 1, with_series: bool = True) -> Estimate:
     """A level up to `now`, weighted by time and divided by `per`. Levels that lasted no time are left out."""
     meter.change(now, 0)
     exact: dict[int, int] = {level: time for level, time in enumerate(meter.spent) if time}
     high = meter.high
-    duration = sum(exact.values()) + high.count
+    duration = sum(exact.values()) + int(high.count)
     if duration == 0:
         return Estimate()
     total = sum(level * time for level, time in exact.items()) + high.total
     squares = sum(level * level * time for level, time in exact.items()) + high.squares
-    least = min(exact, default=high.least_positive)
-    greatest = high.greatest or max(exact)
+    least = min(exact, default=int(high.least_positive))
+    greatest = int(high.greatest) or max(exact)
     mean, variance = _moments(duration, total, squares, least, greatest)
     values, weights = _histogram(high)
-    return _scaled(per, mean, math.sqrt(variance), least, greatest, [*exact, *values], [*exact.values(), *weights])
+    parts = meter.parts()
+    series = _series(meter, parts, per) if with_series else {}
+    if with_series and greatest >= 10 and keeps_growing([area / span for area, span in zip(*parts, strict=True)]):
+        series["reason"] = GROWING
+    values, weights = [*exact, *values], [*exact.values(), *weights]
+    return _estimate(per, mean, math.sqrt(variance), least, greatest, values, weights, parts, **series)
 
 
-def _moments(weight: int, total: float, squares: float, least: int, greatest: int) -> tuple[float, float]:
+def read_values(meter: ValueMeter) -> Estimate:
+    """What a tally or a level of the user's own has recorded."""
+    parts = meter.parts()
+    if meter.weight == 0:
+        return Estimate()
+    offset, variance = _moments(meter.weight, meter.total, meter.squares, meter.least, meter.greatest)
+    mean = meter.least if meter.least == meter.greatest else meter.first + offset
+    std: float | None = math.sqrt(variance)
+    if not meter.is_timed:
+        std = math.sqrt(variance * meter.weight / (meter.weight - 1)) if meter.weight > 1 else None
+    series = _series(meter, parts, 1) if meter.is_timed else {}
+    if not meter.is_timed and meter.weight < _FEWEST_FOR_AN_INTERVAL:
+        parts = [], []
+    values, weights = zip(*sorted(meter.bins.items()), strict=True)
+    return _estimate(1, mean, std, meter.least, meter.greatest, values, weights, parts, **series)
+
+
+def _series(meter: LevelMeter | ValueMeter, parts: tuple[list[float], list[float]], per: int) -> dict[str, Any]:
+    totals, spans = meter.earlier[0] + parts[0], meter.earlier[1] + parts[1]
+    unit = int(meter.unit)
+    return {
+        "series_times": tuple([time / unit for time in accumulate(spans)]),
+        "series": tuple([total / span / per for total, span in zip(totals, spans, strict=True)]),
+    }
+
+
+def _moments(weight: float, total: float, squares: float, least: float, greatest: float) -> tuple[float, float]:
     if least == greatest:  # the sums would show their rounding error
         return least, 0.0
     mean = total / weight
@@ -57,9 +98,23 @@ def _histogram(tally: Tally) -> tuple[list[float], list[int]]:
     return middles.tolist(), bins[filled].tolist()
 
 
-def _scaled(
-    per: int, mean: float, std: float | None, least: int, greatest: int, values: list[float], weights: list[int]
+def _estimate(
+    per: int,
+    mean: float,
+    std: float | None,
+    least: float,
+    greatest: float,
+    values: Sequence[float],
+    weights: Sequence[int],
+    parts: tuple[list[float], list[float]],
+    **more: Any,
 ) -> Estimate:
+    if "reason" not in more:
+        below, above, more["reason"] = (0, 0, CONSTANT) if least == greatest else interval(*parts)
+        if sum(weights) == 1:
+            more["reason"] = TOO_FEW
+        if not more["reason"]:
+            more["low"], more["high"] = max(mean - below, min(least, 0)) / per, min(mean + above, greatest) / per
     return Estimate(
         mean=mean / per,
         std=None if std is None else std / per,
@@ -67,4 +122,5 @@ def _scaled(
         max=greatest / per,
         values=tuple([value / per for value in values]),
         weights=tuple(weights),
+        **more,
     )

@@ -12,7 +12,7 @@ from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.stores import Fifo
-from quaysim.stats.meters import LevelMeter, Tally
+from quaysim.stats.meters import LevelMeter, TimeMeter
 
 
 @final
@@ -23,9 +23,9 @@ class Delay(Holder):
         # Servers stand side by side, so each blocks on its own. In a delay, finished items form a line.
         self.side_by_side = False
         self.blocked: Final = Fifo(items)
-        self.blocked_times: Final = Tally()
+        self.blocked_times: Final = TimeMeter(items.calendar)
         # Only kept where it can differ from `level`.
-        self.working: Final = LevelMeter()
+        self.working: Final = LevelMeter(items.calendar)
         self.meters_work = False
         self._answers: Final = Answers(stream, items.calendar.scale)
         self._function: Final[Callable[[Any], object] | None] = time if is_function(time) else None
@@ -74,7 +74,7 @@ class Delay(Holder):
 
     def release(self, item: i64) -> None:
         self.blocked.remove(item)
-        self.blocked_times.add(self.calendar.now - self.items.finished[item], 1)
+        self.blocked_times.record(self.calendar.now - self.items.finished[item])
 
     def send(self, item: i64) -> None:
         super().send(item)

@@ -6,20 +6,20 @@ from mypy_extensions import i64
 
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.link import Link
-from quaysim.stats.meters import Tally
+from quaysim.stats.meters import TimeMeter
 
 
 @final
 class Sink(Link):
     def __init__(self, items: Items, label: str) -> None:
         super().__init__(items, label)
-        self.ages: Final = Tally()
+        self.ages: Final = TimeMeter(items.calendar)
 
     def accepts(self, item: i64) -> bool:
         return True
 
     def put(self, item: i64) -> None:
-        self.ages.add(self.calendar.now - self.items.born[item], 1)
+        self.ages.record(self.calendar.now - self.items.born[item])
         self.count(item)
         self.end(item, False)
 

@@ -40,7 +40,7 @@ class Group(Holder):
         if lost:
             self.lost += 1
         else:
-            self.times.add(now - items.since[token], 1)
+            self.times.record(now - items.since[token])
         if self.watched:
             self.notify("lose" if lost else "leave", item)
         return token

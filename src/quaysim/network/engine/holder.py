@@ -7,7 +7,7 @@ from mypy_extensions import i64
 from quaysim.kernel.errors import ClosedChannelError
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import NEXT, Link
-from quaysim.stats.meters import LevelMeter, Tally
+from quaysim.stats.meters import LevelMeter, TimeMeter
 
 UNLIMITED: Final[i64] = 2**61
 
@@ -16,8 +16,8 @@ class Holder(Link):
     def __init__(self, items: Items, label: str, capacity: i64) -> None:
         super().__init__(items, label)
         self.capacity: Final = capacity
-        self.level: Final = LevelMeter()
-        self.times: Final = Tally()
+        self.level: Final = LevelMeter(items.calendar)
+        self.times: Final = TimeMeter(items.calendar)
         self.way_is_clear = False
         self.owes_opening = False
 
@@ -80,7 +80,7 @@ class Holder(Link):
     def depart(self, item: i64) -> None:
         now = self.calendar.now
         self.level.change(now, -1)
-        self.times.add(now - self.items.since[item], 1)
+        self.times.record(now - self.items.since[item])
         if self.watched:
             self.items.place[item] = NOWHERE
             self.notify("leave", item)

@@ -35,7 +35,7 @@ class Queue(Holder):
             self._announce(item)
         was_empty = self.level.value == 0
         if was_empty and not self.pauses and (self.way_is_clear or self.next.accepts(item)):
-            self.times.count += 1
+            self.times.record_zero()
             if self.watched:
                 self.notify("leave", item)
             self.next.put(item)

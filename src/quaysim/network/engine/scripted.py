@@ -10,7 +10,7 @@ from quaysim.network.engine.holder import UNLIMITED, Holder
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.puller import Puller
-from quaysim.stats.meters import Tally
+from quaysim.stats.meters import TimeMeter
 
 
 @final
@@ -19,7 +19,7 @@ class Script(Holder):
 
     def __init__(self, items: Items, label: str) -> None:
         super().__init__(items, label, UNLIMITED)
-        self.blocked_times: Final = Tally()
+        self.blocked_times: Final = TimeMeter(items.calendar)
         self.made: i64 = 0
         self._made_at_once: Final = InstantCounter()
         self._calls_at_once: Final = InstantCounter()
@@ -142,7 +142,7 @@ class ScriptOutlet(Link):
         self._on_open: Final = on_open
 
     def put(self, item: i64) -> None:
-        self.script.blocked_times.add(self.calendar.now - self.items.finished[item], 1)
+        self.script.blocked_times.record(self.calendar.now - self.items.finished[item])
         self.items.place[item] = NOWHERE
         self.call(self._on_gone, item)
         self.script.depart(item)

@@ -120,7 +120,7 @@ class Ranked(Slotted):
 
     def add(self, item: i64) -> None:
         key: Any = 0 if self._key is None else self.owner.call(self._key, self.items.value(item))
-        if key is None or (isinstance(key, float) and key != key):
+        if key is None or (key != key) is True:  # NaN, or a missing date
             raise self.owner.failure(f"the priority of {self.items.value(item)!r} is {key}. Give every item one.")
         super().add(item)
         self._keys.append(key)
@@ -162,8 +162,8 @@ class Ranked(Slotted):
                     return True
                 if second < first:
                     return False
-            except TypeError:
-                problem = f"the priorities {first!r} and {second!r} cannot be compared. Give all items the same type."
+            except (TypeError, ValueError):
+                problem = f"the priorities {first!r} and {second!r} cannot be compared. Give numbers, or one type."
                 raise self.owner.failure(problem) from None
         tickets = self.items.ticket
         return (tickets[self.slots[a]] - tickets[self.slots[b]]) * self._direction < 0

@@ -10,7 +10,7 @@ from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.match import MatchSide
 from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.stores import Tokens
-from quaysim.network.nodes.node import Node
+from quaysim.network.nodes.node import Fixed, Node
 from quaysim.network.ports import Input, Output
 from quaysim.network.site import Site
 from quaysim.stats.readings import read_level
@@ -30,6 +30,7 @@ class CompoundNode(Node, Generic[In, Exits]):
     """
 
     _kind = "subnetwork"
+    capacity: Fixed[int | None] = Fixed()
 
     def __init__(self, label: str, capacity: float | None = None) -> None:
         super().__init__(label)
@@ -65,7 +66,7 @@ class CompoundNode(Node, Generic[In, Exits]):
         group = self._wiring.holders[0]
         figures = self._holding(group) | {"capacity": self.capacity}
         if self.capacity:
-            figures["utilization"] = read_level(group.level, group.calendar.now, self.capacity)
+            figures["utilization"] = read_level(group.level, group.calendar.now, self.capacity, with_series=False)
         return figures
 
     def _design(self) -> Hashable:

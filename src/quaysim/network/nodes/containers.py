@@ -5,14 +5,14 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from quaysim.kernel.checks import check_function, check_option, limit_or_none, whole_number
+from quaysim.kernel.checks import check_function, check_list, check_option, limit_or_none, whole_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.channels import PushInput, PushOutput
 from quaysim.network.engine import delay, queue
 from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE, Fifo, Ranked, Shuffled, Store, Tokens, UserOrdered
-from quaysim.network.nodes.node import Node
+from quaysim.network.nodes.node import Fixed, Node
 from quaysim.network.ports import Pull
 from quaysim.network.site import Site
 from quaysim.network.timetables import check_time
@@ -41,7 +41,10 @@ class ContainerNode(Node, Generic[In, Out]):
         raise ModelError(f"{type(self).__name__} must define receive(self, visit).")
 
     def admits(self, item: In) -> bool:
-        """Override it to let in only some items. It may be asked many times, so it must change nothing."""
+        """Override it to let in only some items. It may be asked many times, so it must change nothing.
+
+        It is asked again whenever an item has left. If anything else makes it less strict, call `self.input.open()`.
+        """
         return True
 
     def departed(self, visit: Visit[Any]) -> None:
@@ -55,6 +58,7 @@ class Queue(ContainerNode[In, In]):
     """Holds items until they are pulled."""
 
     _kind = "queue"
+    capacity: Fixed[int | None] = Fixed()
 
     def __init__(
         self,
@@ -72,7 +76,7 @@ class Queue(ContainerNode[In, In]):
             if not callable(policy):
                 check_option("policy", policy, ("fifo", "lifo", "random", "tokens"))
             if priority is not None:
-                check_function("priority", priority)
+                check_function("priority", priority, arguments=1)
                 if policy not in ("fifo", "lifo"):
                     raise ModelError('priority= goes only with the policy "fifo" or "lifo", which then breaks ties.')
             self._values, self.initial_count = self._contents(initial)
@@ -87,6 +91,7 @@ class Queue(ContainerNode[In, In]):
         return core.level.value + len(core.entering) if isinstance(core, queue.Queue) else 0
 
     def _contents(self, initial: int | Iterable[In]) -> tuple[list[object] | None, int]:
+        check_list("initial", initial)
         if isinstance(initial, Iterable) and not isinstance(initial, str):
             # One more than the limit is enough to refuse an iterator that never ends.
             values: list[object] = [value for _, value in zip(range(MOST_ITEMS_AT_ONCE + 1), initial, strict=False)]
@@ -134,7 +139,7 @@ class Queue(ContainerNode[In, In]):
         if self._policy == "tokens":
             figures["time"] = Estimate()
         if self.capacity:
-            figures["utilization"] = read_level(core.level, core.calendar.now, self.capacity)
+            figures["utilization"] = read_level(core.level, core.calendar.now, self.capacity, with_series=False)
         return figures
 
     def _design(self) -> Hashable:
@@ -145,12 +150,12 @@ class Delay(ContainerNode[In, In]):
     """Holds any number of items at once, each for its own time."""
 
     _kind = "delay"
-    servers: int | None = None
+    servers: Fixed[int | None] = Fixed()
 
     def __init__(self, label: str, time: Any) -> None:
         super().__init__(label)
         with located(repr(label)):
-            check_time(time)
+            check_time(time, arguments=1)
         self._time = time
 
     def _build(self, site: Site) -> None:
@@ -169,10 +174,13 @@ class Delay(ContainerNode[In, In]):
     def _figures(self) -> dict[str, Any]:
         core = self._wiring.core
         assert isinstance(core, delay.Delay)
-        figures = self._holding(core) | {"blocked": self._times(core.blocked_times, core.times.count)}
+        figures = self._holding(core) | {"blocked": self._times(core.blocked_times, core.times)}
         if self.servers:
             at_work = core.working if core.meters_work else core.level
-            figures |= {"servers": self.servers, "utilization": read_level(at_work, core.calendar.now, self.servers)}
+            utilization = read_level(at_work, core.calendar.now, self.servers, with_series=False)
+            on_duty = self.servers * core.calendar.scale.number(core.calendar.now - core.calendar.measured_from)
+            figures |= {"servers": self.servers, "utilization": utilization}
+            figures |= {"busy_time": on_duty * (utilization.mean or 0), "duty_time": on_duty}
         return figures
 
     def _design(self) -> Hashable:

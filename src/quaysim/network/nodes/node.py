@@ -1,23 +1,25 @@
 """The base of all nodes."""
 
-from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Hashable, Iterator
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from numpy.random import Generator
 
 from quaysim.kernel.calendar import ARRIVAL, ENDING
-from quaysim.kernel.checks import check_function
+from quaysim.kernel.checks import check_function, is_number
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.model import TraceRow
 from quaysim.kernel.units import Duration
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.scripted import Errand, Script, ScriptInlet
+from quaysim.network.engine.shares import KeySplitter
 from quaysim.network.engine.watchers import Hook, Tracer
 from quaysim.network.ports import Input, Output
 from quaysim.network.site import Site
 from quaysim.network.visits import HeldItems, Visit
 from quaysim.stats.estimate import Estimate
+from quaysim.stats.meters import TimeMeter
 from quaysim.stats.readings import read_level, read_times
 
 if TYPE_CHECKING:
@@ -42,7 +44,23 @@ class Wiring:
         # The cores that hold its items.
         self.holders: list[Holder] = []
         self.held: HeldItems | None = None
+        self.splitters: list[KeySplitter] = []
         self.on_built: list[Callable[[], object]] = []
+
+
+class Fixed(Generic[T]):
+    """A setting that is given once, when the node is made. The engine would not see a later change."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, node: "Node", owner: type | None = None) -> T:
+        return cast(T, self if node is None else vars(node).get(self._name))
+
+    def __set__(self, node: "Node", value: T) -> None:
+        if node._wiring.site is not None:
+            raise ModelError(f"{node.path!r}: {self._name} cannot change once the simulator has started.")
+        vars(node)[self._name] = value
 
 
 class Node:
@@ -95,6 +113,18 @@ class Node:
     def on_lose(self, function: Callable[[Any], object]) -> None:
         """Call `function(item)` when an item is lost here."""
         self._hook("lose", function)
+
+    def split_by(self, key: Callable[[Any], Hashable]) -> None:
+        """Also report this node's figures for each `key(item)`, as `result["Gate [import]"]`."""
+        check_function(f"{self.path!r}: the key", key, arguments=1)
+        if self._wiring.core is not None and (self.inside or self._wiring.core.calendar.now):
+            raise ModelError(f"{self.path!r} has seen items already. Call split_by before the run.")
+
+        def splitter(core: Link) -> KeySplitter:
+            self._wiring.splitters.append(KeySplitter(core, key, self._kind == "sink"))
+            return self._wiring.splitters[-1]
+
+        self._watch(splitter)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.path!r}>" if hasattr(self, "_wiring") else super().__repr__()
@@ -187,7 +217,19 @@ class Node:
     def _figures(self) -> dict[str, Any]:
         """The fields of `Figures` that are this node's own."""
         script = self.held().script
-        return self._holding(script) | {"blocked": self._times(script.blocked_times, script.times.count)}
+        return self._holding(script) | {"blocked": self._times(script.blocked_times, script.times)}
+
+    def _figures_by_key(self) -> Iterator[tuple[object, dict[str, Any]]]:
+        whole = self._figures() if self._wiring.splitters else {}
+        for splitter in self._wiring.splitters:
+            for key, share in sorted(splitter.shares.items(), key=lambda pair: _sortable(pair[0])):
+                figures = {
+                    "time": self._times(share.times),
+                    "occupancy": read_level(share.level, self.site().clock.calendar.now),
+                    "blocked": self._times(share.blocked_times, share.times),
+                }
+                counts = {"left": share.times.count, "lost": share.lost, "inside": share.level.value}
+                yield key, counts | {name: estimate for name, estimate in figures.items() if name in whole}
 
     def _design(self) -> Hashable:
         """Equal for nodes of one class that are set up alike."""
@@ -201,11 +243,11 @@ class Node:
             "occupancy": read_level(holder.level, holder.calendar.now),
         }
 
-    def _times(self, tally: Any, count: int | None = None) -> Estimate:
-        return read_times(tally, self.site().clock.scale.unit, count)
+    def _times(self, meter: TimeMeter, among: TimeMeter | None = None) -> Estimate:
+        return read_times(meter, self.site().clock.scale.unit, among)
 
     def _hook(self, event: str, function: Callable[..., object]) -> None:
-        check_function(f"{self.path!r}: a hook", function)
+        check_function(f"{self.path!r}: a hook", function, arguments=2 if event in ("match", "split") else 1)
         self._watch(lambda core: Hook(core, event, function))
 
     def _trace(self, write: Callable[[TraceRow], object]) -> None:
@@ -217,6 +259,10 @@ class Node:
             self._wiring.core.watch(make(self._wiring.core))
 
         self.when_built(attach)
+
+
+def _sortable(key: Any) -> tuple[bool, Any]:
+    return (False, key) if is_number(key) else (True, str(key))
 
 
 class PassingNode(Node):

@@ -76,7 +76,7 @@ class Map(PassthroughNode[In, Out]):
 
     def __init__(self, label: str, function: Callable[[In], object]) -> None:
         super().__init__(label)
-        check_function(f"{label!r}: the map", function)
+        check_function(f"{label!r}: the map", function, arguments=1)
         self._function = function
 
     def _build(self, site: Site) -> None:
@@ -90,7 +90,7 @@ class Split(PassthroughNode[In, Out]):
 
     def __init__(self, label: str, function: Callable[[In], object]) -> None:
         super().__init__(label)
-        check_function(f"{label!r}: the split", function)
+        check_function(f"{label!r}: the split", function, arguments=1)
         self.side: Output[Any, Push] = Output(self, Push, "the side output")
         self._function = function
 
@@ -116,7 +116,7 @@ class Match(PassthroughNode[In, Out]):
         self.side: Input[Any, Pull] = Input(self, Pull)
         with located(repr(label)):
             if combine is not None:
-                check_function("combine", combine)
+                check_function("combine", combine, arguments=2)
             if key is not None and not (isinstance(key, tuple | list) and len(key) == 2 and all(map(callable, key))):
                 raise ModelError(f"key must be two functions, (key of a main item, key of a side item), not {key!r}.")
         self._combine, self._key = combine, key

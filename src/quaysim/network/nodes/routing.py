@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Sized
 from typing import Any
 
-from quaysim.kernel.checks import check_function, check_option, check_weights, is_number, whole_number
+from quaysim.kernel.checks import check_function, check_list, check_option, check_weights, is_number, whole_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.engine import fork, join, lanes
 from quaysim.network.nodes.node import PassingNode
@@ -38,6 +38,7 @@ class LanePolicy:
             raise ModelError("priorities= is a policy of its own. Leave out policy=.")
 
     def per_lane(self, name: str, values: Iterable[float]) -> list[float]:
+        check_list(name, values)
         listed = list(values) if isinstance(values, Iterable) else []
         if len(listed) != self.count or not all(is_number(value) and value == value for value in listed):
             raise ModelError(f"{name} needs one number for each of the {self.count} lanes, but it is {values!r:.200}.")
@@ -82,7 +83,7 @@ class Fork(PassingNode):
             if len(ways) > 1:
                 raise ModelError(f"give either {ways[0]}= or {ways[1]}=, not both.")
             if by is not None:
-                check_function("by", by)
+                check_function("by", by, arguments=1)
             if shares is not None:
                 policy["weights"] = shares = check_weights("shares", shares)
                 if abs(sum(shares) - 1) > 1e-3:

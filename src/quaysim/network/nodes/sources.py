@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from quaysim.kernel.checks import check_option, limit_or_none
+from quaysim.kernel.checks import check_function, check_option, limit_or_none
 from quaysim.kernel.distribution import Distribution, as_distribution
 from quaysim.kernel.errors import located
 from quaysim.kernel.variates import Stream, next_block_size
@@ -50,6 +50,8 @@ class Arrivals(SourceNode[T]):
         super().__init__(label)
         with located(repr(label)):
             check_option("when_blocked", when_blocked, ("fail", "lose"))
+            if callable(item):
+                check_function("item", item, arguments=int(isinstance(timing, Timetable) and timing.has_items))
             self._limit = limit_or_none("limit", limit)
         self.timing = timing
         self._item = item

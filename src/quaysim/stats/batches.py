@@ -1,0 +1,177 @@
+"""A meter's running totals at evenly spaced times, and the confidence interval that they give. Compiled."""
+
+import math
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+# When there are this many batches, pairs of them are merged. So a run of any length ends with 64 to 127.
+_MOST_BATCHES: Final[i64] = 128
+_GROUPS: Final[i64] = 20
+_T_FOR_20_GROUPS: Final = 2.093024054408263
+_T_FOR_10_GROUPS: Final = 2.262157162798205
+# Correlation is judged on groups of half the size, where it is plainer.
+_FINER_GROUPS: Final[i64] = 40
+_SOME_CORRELATION: Final = 0.1
+_MOST_CORRELATION: Final = 0.45
+
+TOO_FEW: Final = "there are too few observations"
+TOO_RARE: Final = "it is zero in most parts of the run"
+CORRELATED: Final = "the run is too short for its parts to be independent"
+CONSTANT: Final = "it did not vary"
+GROWING: Final = "the level keeps growing"
+NOT_RANDOM: Final = "nothing in the model is random"
+
+
+@final
+class Batches:
+    def __init__(self, origin: i64) -> None:
+        self.origin: i64 = origin
+        self.length: i64 = 1
+        # When the open batch ends. The meter calls `close` at its first change from then on.
+        self.boundary: i64 = origin + 1
+        self.totals = vec[float]()
+        self.weights = vec[float]()
+
+    def restart(self, origin: i64) -> None:
+        self.origin, self.length, self.boundary = origin, 1, origin + 1
+        self.totals, self.weights = vec[float](), vec[float]()
+
+    def close(self, now: i64, total: float, weight: float, since: i64, level: float, is_timed: bool) -> None:
+        """End the batches up to `now`. For a level, `total` and `weight` stood at `since` and have grown since."""
+        while now - self.origin >= _MOST_BATCHES * self.length:
+            self.length *= 2
+            kept = len(self.totals) // 2
+            for i in range(kept):
+                self.totals[i], self.weights[i] = self.totals[2 * i + 1], self.weights[2 * i + 1]
+            self.totals, self.weights = self.totals[:kept], self.weights[:kept]
+        self.boundary = self.origin + (len(self.totals) + 1) * self.length
+        while self.boundary <= now:
+            passed = float(self.boundary - since) if is_timed else 0.0
+            self.totals = append(self.totals, total + level * passed)
+            self.weights = append(self.weights, weight + passed)
+            self.boundary += self.length
+
+    def parts(self, total: float, weight: float) -> tuple[list[float], list[float]]:
+        """The total and the weight of each batch, the open one included, given those of all together."""
+        totals: list[float] = []
+        weights: list[float] = []
+        total_before, weight_before = 0.0, 0.0
+        for i in range(len(self.totals)):
+            totals.append(self.totals[i] - total_before)
+            weights.append(self.weights[i] - weight_before)
+            total_before, weight_before = self.totals[i], self.weights[i]
+        if weight > weight_before:
+            totals.append(total - total_before)
+            weights.append(weight - weight_before)
+        return totals, weights
+
+
+def interval(totals: list[float], weights: list[float]) -> tuple[float, float, str]:
+    """How far a 95% interval reaches below and above the mean, or why there is none.
+
+    It is a t interval on 20 batch means, or on 10 where smaller ones show some correlation. It is widened for what
+    correlation is left, and corrected for skew as in Willink (2005), Metrologia 42.
+    """
+    if len(totals) < _FINER_GROUPS:
+        return 0.0, 0.0, TOO_FEW
+    grouped = _grouped(totals, _GROUPS)
+    if 2 * len([total for total in grouped if total != 0.0]) < _GROUPS:
+        return 0.0, 0.0, TOO_RARE
+    correlation = _correlation(_deviations(totals, weights, _FINER_GROUPS))
+    is_loose = correlation <= _SOME_CORRELATION
+    deviations = _deviations(totals, weights, _GROUPS if is_loose else _GROUPS // 2)
+    t = _T_FOR_20_GROUPS if is_loose else _T_FOR_10_GROUPS
+    squares, cubes = 0.0, 0.0
+    for deviation in deviations:
+        squares += deviation * deviation
+        cubes += deviation * deviation * deviation
+    count = float(len(deviations))
+    spread = math.sqrt(squares / (count - 1.0))
+    if spread <= 1e-12 * abs(_sum(totals) / _sum(weights)):
+        return 0.0, 0.0, CONSTANT
+    if correlation > _MOST_CORRELATION:
+        return 0.0, 0.0, CORRELATED
+    error = spread / math.sqrt(count) * math.sqrt(1.0 + 2.0 * max(_correlation(deviations), 0.0))
+    skew = count * cubes / ((count - 1.0) * (count - 2.0) * spread * spread * spread)
+    bend = skew / (6.0 * math.sqrt(count))
+    return _skewed(t, bend) * error, -_skewed(-t, bend) * error, ""
+
+
+def settling_point(means: list[float]) -> int:
+    """MSER: how many of the first batches to drop so that the mean of the rest is most precise, at most half."""
+    count = len(means)
+    total, squares = 0.0, 0.0
+    best, least = 0, math.inf
+    for dropped in range(count - 1, -1, -1):
+        value = means[dropped] - means[-1]
+        total += value
+        squares += value * value
+        kept = float(count - dropped)
+        score = (squares - total * total / kept) / (kept * kept)
+        if 2 * dropped <= count and score <= least:
+            best, least = dropped, score
+    return best
+
+
+def start_up_bias(means: list[float]) -> float:
+    """By what share the start of a level moves its mean, if that is well beyond chance; else 0."""
+    dropped = settling_point(means) if len(means) >= _FINER_GROUPS else 0
+    if dropped == 0:
+        return 0.0
+    rest = means[dropped:]
+    squares = 0.0
+    for deviation in _deviations(rest, [1.0] * len(rest), 10):
+        squares += deviation * deviation
+    settled = _sum(rest) / float(len(rest))
+    shift = _sum(means) / float(len(means)) - settled
+    # Dropping a stretch that happens to be high moves the mean too, by more the longer that stretch is.
+    is_real = shift * shift > 16.0 * squares / 90.0
+    return shift / max(settled, settled + shift) if is_real and shift != 0.0 else 0.0
+
+
+def keeps_growing(means: list[float]) -> bool:
+    """Whether a number of items rises through all four quarters of the run, and never comes back down."""
+    quarter = len(means) // 4
+    if quarter < 4:
+        return False
+    parts = [means[:quarter], means[quarter : 2 * quarter], means[2 * quarter : -quarter], means[-quarter:]]
+    a, b, c, d = [_sum(part) / float(len(part)) for part in parts]
+    return a < b < c < d and d - a >= 10.0 and d - c > 0.1 * (d - a) and min(parts[3]) > max(parts[0])
+
+
+def _sum(values: list[float]) -> float:
+    total = 0.0
+    for value in values:
+        total += value
+    return total
+
+
+def _grouped(values: list[float], groups: i64) -> list[float]:
+    count: i64 = len(values)
+    return [_sum(values[group * count // groups : (group + 1) * count // groups]) for group in range(groups)]
+
+
+def _deviations(totals: list[float], weights: list[float], groups: i64) -> list[float]:
+    """What each group adds to the error of the overall mean. Groups need not have equal weights."""
+    weight = _sum(weights)
+    mean = _sum(totals) / weight
+    sums, sizes = _grouped(totals, groups), _grouped(weights, groups)
+    return [(sums[group] - mean * sizes[group]) * float(groups) / weight for group in range(groups)]
+
+
+def _correlation(deviations: list[float]) -> float:
+    products, squares, previous = 0.0, 0.0, 0.0
+    for deviation in deviations:
+        products += deviation * previous
+        squares += deviation * deviation
+        previous = deviation
+    return products / squares if squares > 0.0 else 0.0
+
+
+def _skewed(t: float, bend: float) -> float:
+    if abs(bend) < 1e-9:
+        return t
+    cube = 1.0 + 6.0 * bend * (t - bend)
+    return (math.copysign(math.pow(abs(cube), 1.0 / 3.0), cube) - 1.0) / (2.0 * bend)

@@ -1,0 +1,85 @@
+"""Counters, tallies and levels that a model's own code keeps."""
+
+import math
+from typing import Any
+
+from quaysim.kernel.calendar import Calendar
+from quaysim.kernel.checks import is_number
+from quaysim.kernel.errors import ModelError
+from quaysim.stats.estimate import Estimate
+from quaysim.stats.figures import Figures
+from quaysim.stats.meters import ValueMeter
+from quaysim.stats.readings import read_values
+
+
+class OwnFigure:
+    """It shows in the result under its label, with its figure as `value`."""
+
+    _kind = ""
+
+    def __init__(self, label: str, unit: str, calendar: Calendar, is_timed: bool = False) -> None:
+        self.label, self.unit = label, unit
+        self._meter = ValueMeter(calendar, is_timed)
+
+    def figures(self) -> Figures:
+        return Figures(self.label, self._kind, value=self._estimate(), unit=self.unit)
+
+    def _estimate(self) -> Estimate:
+        return read_values(self._meter)
+
+    def _checked(self, value: Any) -> float:
+        if not ((type(value) is float or type(value) is int or is_number(value)) and -1e100 < value < 1e100):
+            raise ModelError(f"{self.label!r} takes finite numbers, not {value!r}.")
+        return float(value)
+
+
+class Counter(OwnFigure):
+    """A total, such as the litres of fuel used."""
+
+    _kind = "counter"
+
+    def add(self, amount: float = 1) -> None:
+        """Add to the total."""
+        self._meter.record(self._checked(amount))
+
+    @property
+    def value(self) -> float:
+        """The total since the warm-up ended."""
+        meter = self._meter
+        return math.fsum((meter.first * float(meter.weight), meter.total))
+
+    def _estimate(self) -> Estimate:
+        return Estimate(mean=self.value, reason="it is one total for the whole run")
+
+
+class Tally(OwnFigure):
+    """Observations that each count once, such as the lateness of each ship."""
+
+    _kind = "tally"
+
+    def add(self, value: float) -> None:
+        """Record one observation."""
+        self._meter.record(self._checked(value))
+
+
+class Gauge(OwnFigure):
+    """A level that is weighted by how long it lasts, such as the tonnes in store."""
+
+    _kind = "level"
+
+    def __init__(self, label: str, unit: str, calendar: Calendar, initial: float) -> None:
+        super().__init__(label, unit, calendar, is_timed=True)
+        self._meter.level = self._checked(initial)
+
+    @property
+    def value(self) -> float:
+        """The level now."""
+        return self._meter.level
+
+    def set(self, value: float) -> None:
+        """Change the level."""
+        self._meter.record(self._checked(value))
+
+    def add(self, amount: float) -> None:
+        """Raise the level, or lower it by a negative amount."""
+        self.set(self.value + self._checked(amount))

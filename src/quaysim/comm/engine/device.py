@@ -171,6 +171,7 @@ class Device:
 
     def _queue(self, message: Message) -> None:
         self.pending.append(message)
+        self.medium.pigeonholes.release_one()
         self.list_as_sender()
 
     def _uncollected(self) -> i64:

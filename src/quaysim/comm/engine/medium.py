@@ -139,9 +139,9 @@ class Medium:
         count: i64 = 0
         for i in range(in_square):
             slot = found[i]
-            if _distance(xs[slot] - x, ys[slot] - y) <= reach and slot != own_slot:
-                audience[count] = slot
-                count += 1
+            # Counted without a branch, which the processor would often guess wrong.
+            audience[count] = slot
+            count += i64((_distance(xs[slot] - x, ys[slot] - y) <= reach) & (slot != own_slot))
         return count
 
     def _try_each(self, sender: Device, message: Message, count: i64) -> i64:

@@ -16,7 +16,9 @@ from quaysim.kernel.backlog import zeros
 @final
 class Pigeonholes:
     def __init__(self) -> None:
-        self.messages: Final[list[Message]] = []
+        self._messages: list[Message] = []
+        # Those of the delivery before, until `release_one` lets them go.
+        self._spent: list[Message] = []
         self.copies: i64 = 0
         # The slot that each copy is for, and for each message the number of copies up to its last.
         self._recipients = zeros(64)
@@ -37,12 +39,18 @@ class Pigeonholes:
 
     def clear(self) -> None:
         """Get ready for the next delivery. Every slot has been emptied."""
-        self.messages.clear()
+        self._spent, self._messages = self._messages, []
         self.copies = self.reached_count = 0
+
+    def release_one(self) -> None:
+        """Free an old message for a new one. If the number of objects rose and fell with each tick, Python's garbage
+        collector would scan the whole model every few ticks."""
+        if self._spent:
+            self._spent.pop()
 
     def add(self, message: Message, slots: vec[i64], count: i64) -> None:
         """Note a copy for each of the first `count` slots."""
-        copies, number = self.copies, len(self.messages)
+        copies, number = self.copies, len(self._messages)
         if copies + count > len(self._recipients):
             self._recipients = _grown(self._recipients, copies + count)
         if number == len(self._copies_until):
@@ -51,19 +59,14 @@ class Pigeonholes:
         for i in range(count):
             recipients[copies + i] = slots[i]
         self.copies = self._copies_until[number] = copies + count
-        self.messages.append(message)
+        self._messages.append(message)
 
     def sort(self) -> None:
         """Hand the copies out. Each slot's stay in the order in which they were added."""
         if self.copies > len(self._sorted):
             self._sorted = _grown(self._sorted, self.copies)
-        recipients, counts, ends, reached, numbers = (
-            self._recipients,
-            self._counts,
-            self._ends,
-            self.reached,
-            self._sorted,
-        )
+        recipients, numbers = self._recipients, self._sorted
+        counts, ends, reached = self._counts, self._ends, self.reached
         reached_count: i64 = 0
         for copy in range(self.copies):
             slot = recipients[copy]
@@ -77,7 +80,7 @@ class Pigeonholes:
             ends[reached[i]] = place
             place += counts[reached[i]]
         first: i64 = 0
-        for number in range(i64(len(self.messages))):
+        for number in range(i64(len(self._messages))):
             for copy in range(first, self._copies_until[number]):
                 slot = recipients[copy]
                 numbers[ends[slot]] = number
@@ -90,8 +93,14 @@ class Pigeonholes:
     def take(self, slot: i64) -> list[Message]:
         end, count = self._ends[slot], self._counts[slot]
         self._counts[slot] = 0
-        messages, numbers = self.messages, self._sorted
-        return [messages[numbers[place]] for place in range(end - count, end)]
+        messages, numbers = self._messages, self._sorted
+        if count == 0:
+            return []
+        # Made at its full length, as growing it would move it in memory several times.
+        taken = [messages[numbers[end - 1]]] * count
+        for i in range(count - 1):
+            taken[i] = messages[numbers[end - count + i]]
+        return taken
 
 
 def _grown(column: vec[i64], least: i64) -> vec[i64]:

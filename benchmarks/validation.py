@@ -20,7 +20,7 @@ def erlang_berths(sim, load=0.7, berths=3):
 
 
 def erlang_berth_wait(load=0.7, berths=3, most=120):
-    """The mean wait in E2/E2/n, from the Markov chain of (arrival phase, ships in port, ships in their second phase)."""
+    """The mean wait in E2/E2/n, from the Markov chain of (arrival phase, ships, ships in their second phase)."""
     states = [(a, n, late) for a in (0, 1) for n in range(most + 1) for late in range(min(n, berths) + 1)]
     index = {state: position for position, state in enumerate(states)}
     rates = np.zeros((len(states), len(states)))

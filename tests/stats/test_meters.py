@@ -3,6 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from quaysim.kernel.calendar import Calendar
+from quaysim.kernel.timescale import Timescale
 from quaysim.stats.meters import LevelMeter, Tally
 from quaysim.stats.readings import read_level, read_times
 
@@ -36,7 +38,7 @@ def test_a_tally_agrees_with_numpy(micros, unit):
 
 @given(st.lists(st.tuples(LEVELS, st.integers(0, 3) | st.integers(0, 10**9)), max_size=40), LEVELS, st.integers(1, 7))
 def test_a_level_agrees_with_numpy_however_often_it_is_read(stays, last, per):
-    stays, meter, now = [*stays, (last, 1)], LevelMeter(), 0
+    stays, meter, now = [*stays, (last, 1)], LevelMeter(Calendar(Timescale("s"))), 0
     for level, time in stays:
         meter.change(now, level - meter.value)
         if time % 2:
@@ -66,5 +68,5 @@ def test_values_that_were_not_recorded_can_be_counted_as_zeros():
 
 def test_what_cannot_be_known_is_missing():
     assert set(read_times(Tally(), 1).to_dict().values()) == {None, ""}
-    assert set(read_level(LevelMeter(), 0).to_dict().values()) == {None, ""}
+    assert set(read_level(LevelMeter(Calendar(Timescale("s"))), 0).to_dict().values()) == {None, ""}
     assert read_times(tally_of([5]), 1).std is None

@@ -102,18 +102,17 @@ class TimeMeter(Tally):
 class LevelMeter:
     """A count that changes over time, and how long it has spent at each value."""
 
-    def __init__(self, calendar: Calendar | None = None) -> None:
+    def __init__(self, calendar: Calendar) -> None:
         self.value: i64 = 0
-        self.changed: i64 = 0 if calendar is None else calendar.measured_from
+        self.changed: i64 = calendar.measured_from
         self.spent = zeros(2)
         self.high: Final = Tally()
-        self.unit: Final[i64] = 1 if calendar is None else calendar.scale.unit
+        self.unit: Final = calendar.scale.unit
         # The batches of the warm-up, which its series still shows.
         self.earlier: tuple[list[float], list[float]] = ([0.0], [float(self.changed)]) if self.changed else ([], [])
         self._calendar: Final = calendar
         self._batches: Final = Batches(self.changed)
-        if calendar is not None:
-            calendar.meters.append(self)
+        calendar.meters.append(self)
 
     def change(self, now: i64, by: i64) -> None:
         value = self.value
@@ -131,7 +130,6 @@ class LevelMeter:
         return self._batches.parts(self._area(), self._span())
 
     def restart(self) -> None:
-        assert self._calendar is not None
         self.change(max(self._calendar.now, self.changed), 0)
         self.earlier = self.parts()
         self.spent = zeros(2)

@@ -4,10 +4,10 @@ Appending to the inboxes of many scattered devices would miss the processor's ca
 noted as pairs of numbers and sorted by counting, and a list is only made for a device when it reads.
 """
 
-from typing import Final, final
+from typing import final
 
 from librt.vecs import extend, vec
-from mypy_extensions import i64
+from mypy_extensions import i32, i64
 
 from quaysim.comm.engine.message import Message
 from quaysim.kernel.backlog import zeros
@@ -21,13 +21,13 @@ class Pigeonholes:
         self._spent: list[Message] = []
         self.copies: i64 = 0
         # The slot that each copy is for, and for each message the number of copies up to its last.
-        self._recipients = zeros(64)
+        self._recipients = vec[i32]()
         self._copies_until = zeros(64)
         # The slots that have been given a copy.
         self.reached = zeros(0)
         self.reached_count: i64 = 0
         # A slot's unread messages are numbered in `_sorted`, in the `_counts[slot]` places before `_ends[slot]`.
-        self._sorted = zeros(0)
+        self._sorted = vec[i32]()
         self._counts = zeros(0)
         self._ends = zeros(0)
 
@@ -43,8 +43,10 @@ class Pigeonholes:
         self.copies = self.reached_count = 0
 
     def release_one(self) -> None:
-        """Free an old message for a new one. If the number of objects rose and fell with each tick, Python's garbage
-        collector would scan the whole model every few ticks."""
+        """Free an old message for a new one.
+
+        If the number of objects rose and fell with each tick, the garbage collector would keep scanning them all.
+        """
         if self._spent:
             self._spent.pop()
 
@@ -52,24 +54,23 @@ class Pigeonholes:
         """Note a copy for each of the first `count` slots."""
         copies, number = self.copies, len(self._messages)
         if copies + count > len(self._recipients):
-            self._recipients = _grown(self._recipients, copies + count)
+            more = vec[i32]([0] * max(count, copies // 4))
+            self._recipients, self._sorted = extend(self._recipients, more), extend(self._sorted, more)
         if number == len(self._copies_until):
             self._copies_until = _grown(self._copies_until, number + 1)
         recipients = self._recipients
         for i in range(count):
-            recipients[copies + i] = slots[i]
+            recipients[copies + i] = i32(slots[i])
         self.copies = self._copies_until[number] = copies + count
         self._messages.append(message)
 
     def sort(self) -> None:
         """Hand the copies out. Each slot's stay in the order in which they were added."""
-        if self.copies > len(self._sorted):
-            self._sorted = _grown(self._sorted, self.copies)
         recipients, numbers = self._recipients, self._sorted
         counts, ends, reached = self._counts, self._ends, self.reached
         reached_count: i64 = 0
         for copy in range(self.copies):
-            slot = recipients[copy]
+            slot = i64(recipients[copy])
             if counts[slot] == 0:
                 reached[reached_count] = slot
                 reached_count += 1
@@ -82,8 +83,8 @@ class Pigeonholes:
         first: i64 = 0
         for number in range(i64(len(self._messages))):
             for copy in range(first, self._copies_until[number]):
-                slot = recipients[copy]
-                numbers[ends[slot]] = number
+                slot = i64(recipients[copy])
+                numbers[ends[slot]] = i32(number)
                 ends[slot] += 1
             first = self._copies_until[number]
 
@@ -97,9 +98,9 @@ class Pigeonholes:
         if count == 0:
             return []
         # Made at its full length, as growing it would move it in memory several times.
-        taken = [messages[numbers[end - 1]]] * count
+        taken = [messages[i64(numbers[end - 1])]] * count
         for i in range(count - 1):
-            taken[i] = messages[numbers[end - count + i]]
+            taken[i] = messages[i64(numbers[end - count + i])]
         return taken
 
 

@@ -7,12 +7,12 @@ from numbers import Real
 from pathlib import Path
 from typing import TextIO
 
+from quaysim.formats.exports import not_a_formula
 from quaysim.kernel.errors import InputError
 from quaysim.kernel.model import TraceRow
 from quaysim.report.text import printable
 
 _HEADER = "time,node,event,identity,item\n"
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def trace_writer(stream: TextIO) -> Callable[[TraceRow], object]:
@@ -43,4 +43,4 @@ def _is_trace(path: Path) -> bool:
 def _cell(value: object) -> str:
     """A value on one line, with an apostrophe before text that a spreadsheet would run as a formula."""
     text = printable(str(value))
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) and not isinstance(value, Real) else text
+    return text if isinstance(value, Real) else not_a_formula(text)

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from quaysim.formats.exports import export_table
+from quaysim.formats.output import FilePath
+from quaysim.formats.results import write_result
 from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.stats.figures import COUNTS, ESTIMATES, Figures
 
@@ -13,7 +16,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Result:
     """The figures of one run. Print it for a table, or look a part up: `result["Entry gate"].utilization.mean`."""
 
@@ -40,6 +43,9 @@ class Result:
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.nodes)
+
+    def __eq__(self, other: object) -> bool:
+        return self._as_saved() == other._as_saved() if isinstance(other, Result) else NotImplemented
 
     def __repr__(self) -> str:
         return self.table()
@@ -75,11 +81,19 @@ class Result:
 
         return summary(self._heading(), list(self.nodes.values()), self.time_unit, self.warnings, fold)
 
+    def save(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Write the whole result to a JSON file, which `qs.load` opens."""
+        write_result(path, self._as_saved(), overwrite)
+
+    def export(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Write `to_frame()` to a .csv, .parquet or .xlsx file."""
+        export_table(self.to_frame(), path, overwrite)
+
     def to_dict(self) -> dict[str, Any]:
         """The run and its figures in a form that JSON can hold."""
         return {
             "scenario": self.name,
-            "parameters": {name: _plain(value) for name, value in self.parameters.items()},
+            "parameters": _plain(self.parameters),
             "seed": self.seed,
             "replication": self.replication,
             "start": self.start.isoformat(),
@@ -102,9 +116,15 @@ class Result:
         schema = {column: types.get(column, pl.Float64) for column in columns}
         return pl.DataFrame(rows, schema=schema)
 
+    def _as_saved(self) -> dict[str, Any]:
+        """A parameter may be any object, so it is saved, and compared, in its plain form."""
+        return vars(self) | {"parameters": _plain(self.parameters)}
+
     def _heading(self) -> str:
         settings = ", ".join(f"{name}={_plain(value)}" for name, value in self.parameters.items())
-        run = f"{self.duration:,.10g} {self.time_unit}, seed {self.seed}"
+        warmup = f" after a warm-up of {self.warmup:,.10g} {self.time_unit}" if self.warmup else ""
+        replication = f", replication {self.replication}" if self.replication else ""
+        run = f"{self.duration:,.10g} {self.time_unit}{warmup}, seed {self.seed}{replication}"
         return f"{self.name}({settings}): {run}" if self.name else run
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Concatenate, Generic, ParamSpec, overload
 
+from quaysim.formats.output import FilePath
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
 from quaysim.kernel.units import Duration, Moment
 from quaysim.simulation.result import Result
@@ -57,9 +58,12 @@ class Scenario:
         replication: int = 0,
         precision: float | None = None,
         of: tuple[str, str] | None = None,
+        visits: FilePath | None = None,
+        overwrite: bool = False,
     ) -> Result:
         """Build the model and run it, to the scenario's own `until` unless one is given. See `Simulator.run`."""
-        return self.start(seed, replication).run(until, warmup, precision=precision, of=of)
+        sim = self.start(seed, replication)
+        return sim.run(until, warmup, precision=precision, of=of, visits=visits, overwrite=overwrite)
 
     def __repr__(self) -> str:
         return f"{self.name}({', '.join(f'{name}={value!r}' for name, value in self.parameters.items())})"

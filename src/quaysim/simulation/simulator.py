@@ -8,6 +8,8 @@ from typing import Any, NoReturn, TypeVar
 
 from numpy.random import BitGenerator, Generator
 
+from quaysim.formats.output import FilePath
+from quaysim.formats.visits import recording_visits
 from quaysim.kernel import calendar
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.clock import Started, Stopped, TimeModel
@@ -173,6 +175,8 @@ class Simulator:
         *,
         precision: float | None = None,
         of: tuple[str, str] | None = None,
+        visits: FilePath | None = None,
+        overwrite: bool = False,
     ) -> Result:
         """Handle every event up to and including `until`, and return the figures since the warm-up.
 
@@ -181,8 +185,14 @@ class Simulator:
 
         `warmup` is the time, or "auto", before which nothing is measured. With `precision=0.01` and
         `of=("Departed", "time")`, the run ends as soon as that figure's interval is within 1% of its mean.
+
+        `visits` is a Parquet file for a row on each stay of an item in a node. `overwrite` lets it replace a file.
         """
         self.build()
+        if visits is not None:
+            with recording_visits(self._books.figures(self._registry.models).values(), visits, overwrite) as recorder:
+                self.trace(recorder.see)
+                return self.run(until, warmup, precision=precision, of=of)
         clock, until = self._clock, self.until if until is None else until
         end = clock.end_of(until)
         pick = None if precision is None and of is None else precision_target(precision, of)

@@ -1,0 +1,153 @@
+"""A run's result as a file. docs/result-format.md describes it."""
+
+import json
+import math
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from numbers import Integral
+from typing import Any
+
+from quaysim.formats.output import FilePath, as_path, write_file
+from quaysim.kernel.errors import InputError
+from quaysim.stats.estimate import Estimate
+from quaysim.stats.figures import Figures, Measure
+
+FORMAT = "quaysim result"
+FORMAT_VERSION = 1
+
+_Reader = Callable[[Any], Any]
+
+
+def write_result(path: FilePath, fields: Mapping[str, Any], overwrite: bool) -> None:
+    """Save the fields of a `Result`."""
+    content = {"format": FORMAT, "format_version": FORMAT_VERSION} | _storable(fields)
+    write_file(path, json.dumps(content, separators=(",", ":")).encode() + b"\n", overwrite)
+
+
+def read_result(path: FilePath) -> dict[str, Any]:
+    """The fields of the `Result` in a file."""
+    opening = json.dumps({"format": FORMAT}, separators=(",", ":"))[:-1].encode()
+    try:
+        saved = as_path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    try:
+        content = json.loads(saved)
+    except (ValueError, RecursionError):
+        if saved.startswith(opening):
+            raise _damaged(path, "it is cut short or garbled") from None
+        content = None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise InputError(f"{path} is not a saved result. Give a file made by save() or --save, or a study's folder.")
+    version = content.get("format_version")
+    if type(version) is int and version > FORMAT_VERSION:
+        raise InputError(f"{path} has format version {version}, but this quaysim reads {FORMAT_VERSION}. Upgrade it.")
+    try:
+        if version != FORMAT_VERSION:
+            raise ValueError(f"there is no format version {version!r:.40}")
+        fields: dict[str, Any] = _read_run(content)
+    except ValueError as error:
+        raise _damaged(path, str(error)) from None
+    return fields
+
+
+def _damaged(path: FilePath, how: str) -> InputError:
+    return InputError(f"{path} is damaged ({how}). Restore it, or run the model again.")
+
+
+def _storable(value: Any) -> Any:
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Figures | Estimate):
+        return _storable(vars(value))
+    if isinstance(value, Measure):
+        return _storable(value._asdict())
+    if isinstance(value, Mapping):
+        return {key: _storable(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_storable(part) for part in value]
+    if isinstance(value, datetime):
+        return value.isoformat()
+    # A user's own model may report NumPy's numbers, and ones that JSON cannot spell.
+    if isinstance(value, Integral):
+        return int(value)
+    return float(value) if math.isfinite(value) else str(float(value))
+
+
+def _exactly(expected: str, *types: type) -> _Reader:
+    def read(value: object) -> object:
+        if type(value) not in types:
+            raise ValueError(f"{value!r:.40} is not {expected}")
+        return value
+
+    return read
+
+
+_text, _truth, _whole = _exactly("text", str), _exactly("true or false", bool), _exactly("a whole number", int)
+_finite, _list, _object = _exactly("a number", int, float), _exactly("a list", list), _exactly("an object", dict)
+
+
+def _number(value: object) -> Any:
+    return float(value) if isinstance(value, str) and value in ("inf", "-inf", "nan") else _finite(value)
+
+
+def _optional_number(value: object) -> Any:
+    return None if value is None else _number(value)
+
+
+def _several(read: _Reader) -> _Reader:
+    return lambda values: tuple(map(read, _list(values)))
+
+
+def _named(read: _Reader) -> _Reader:
+    return lambda values: {name: _field(values, name, read) for name in _object(values)}
+
+
+def _record(make: Callable[..., Any], **readers: _Reader) -> _Reader:
+    return lambda values: make(**{name: _field(_object(values), name, read) for name, read in readers.items()})
+
+
+def _field(values: Mapping[str, Any], name: str, read: _Reader) -> Any:
+    if name not in values:
+        raise ValueError(f"{name!r} is missing")
+    try:
+        return read(values[name])
+    except ValueError as error:
+        raise ValueError(f"{name!r}: {error}") from None
+
+
+def _whole_estimate(**fields: Any) -> Estimate:
+    for first, second in (("values", "weights"), ("series", "series_times")):
+        if len(fields[first]) != len(fields[second]):
+            raise ValueError(f"{first} and {second} differ in length")
+    return Estimate(**fields)
+
+
+# The fields are spelled out, so that the format does not change along with the classes.
+_read_estimate = _record(
+    _whole_estimate,
+    reason=_text,
+    **dict.fromkeys(("mean", "std", "min", "max", "low", "high"), _optional_number),
+    **dict.fromkeys(("series_times", "series", "values", "weights"), _several(_number)),
+)
+_read_figures = _record(
+    Figures,
+    measures=_named(_record(Measure, value=_optional_number, unit=_text, is_total=_truth)),
+    **dict.fromkeys(("label", "kind", "group", "unit", "lane_set"), _text),
+    **dict.fromkeys(("entered", "left", "lost", "inside"), _number),
+    **dict.fromkeys(("time", "occupancy", "utilization", "blocked", "value"), _read_estimate),
+    **dict.fromkeys(("busy_time", "duty_time", "servers", "capacity"), _optional_number),
+)
+_read_run = _record(
+    dict,
+    name=_text,
+    parameters=_object,
+    seed=_whole,
+    replication=_whole,
+    start=lambda value: datetime.fromisoformat(_text(value)),
+    time_unit=_text,
+    warmup=_number,
+    duration=_number,
+    warnings=_several(_text),
+    nodes=_named(_read_figures),
+)

@@ -123,3 +123,10 @@ def test_an_iterator_that_a_run_has_used_up_is_refused():
 def test_copying_a_simulator_says_what_to_do_instead(sim):
     with pytest.raises(qs.ModelError, match="same seed"):
         copy.deepcopy(sim)
+
+
+def test_items_that_are_given_in_turn_are_not_drawn_ahead(sim, network):
+    seen = []
+    network.arrivals("In", every=1, limit=3, item=qs.in_turn("abc")).then_sink("Out").on_enter(seen.append)
+    sim.run()
+    assert seen == ["a", "b", "c"]

@@ -14,11 +14,11 @@ class Registry:
     def __init__(self) -> None:
         self.models: list[Model] = []
         self.is_fixed = False
-        self._welcome: set[type] = set()
+        self._hosts: dict[type, list[Model]] = {}
         self._failure: BaseException | None = None
         self._providers: dict[type, Model] = {}
         # By identity, as entities may be equal or unhashable. Holding the entity keeps its id from being reused.
-        self._entities: dict[int, tuple[object, list[Model]]] = {}
+        self._entities: dict[int, object] = {}
 
     def add(self, model: Model) -> None:
         """Add a model and its children, or nothing."""
@@ -84,7 +84,7 @@ class Registry:
             raise ModelError(f"{_name(entity)} is a model. Add it with add_model(), not register().")
         if id(entity) in self._entities:
             raise ModelError(f"This {_name(entity)} is registered already.")
-        if type(entity) in self._welcome:
+        if type(entity) in self._hosts:
             return
         # A base such as `RoadUser` is of no use without its model, though another model may accept the entity.
         for base in type(entity).__mro__:
@@ -99,16 +99,17 @@ class Registry:
         """Offer an entity to every model that accepts its type. If one refuses it, none keeps it."""
         self.check_new(entity)
         self.fix()
-        self._welcome.add(type(entity))
-        hosts: list[Model] = []
-        self._entities[id(entity)] = entity, hosts
+        if type(entity) not in self._hosts:
+            self._hosts[type(entity)] = [model for model in self.models if isinstance(entity, model.accepts)]
+            _announce_attributes(entity)
+        self._entities[id(entity)] = entity
+        done: list[Model] = []
         try:
-            for model in self.models:
-                if isinstance(entity, model.accepts):
-                    model.register(entity)
-                    hosts.append(model)
+            for host in self._hosts[type(entity)]:
+                host.register(entity)
+                done.append(host)
         except BaseException:
-            for host in reversed(hosts):
+            for host in reversed(done):
                 host.withdraw(entity)
             del self._entities[id(entity)]
             raise
@@ -119,10 +120,8 @@ class Registry:
 
     def unregister(self, entity: object) -> None:
         self.check_registered(entity)
-        _, hosts = self._entities[id(entity)]
-        while hosts:
-            hosts[-1].unregister(entity)
-            hosts.pop()
+        for host in reversed(self._hosts[type(entity)]):
+            host.unregister(entity)
         del self._entities[id(entity)]
 
     def _in_order_of_need(self) -> list[Model]:
@@ -150,6 +149,18 @@ class Registry:
         for index in needed:
             place(index)
         return list(ordered.values())
+
+
+def _announce_attributes(entity: object) -> None:
+    """Let Python see the attributes that instances will set later, such as `goal` with `goal = None` in the class.
+
+    It then keeps room for them in every later instance, which saves each a dictionary of about 400 bytes.
+    """
+    state = getattr(entity, "__dict__", {})
+    for name, default in vars(type(entity)).items():
+        if name not in state and not name.startswith("__") and not hasattr(default, "__get__"):
+            state[name] = default
+            del state[name]
 
 
 def _serves(model: Model, base: type) -> bool:

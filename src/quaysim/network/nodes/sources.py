@@ -88,5 +88,5 @@ class Arrivals(SourceNode[T]):
 def _drawn(distribution: Distribution[T], stream: Stream) -> Iterator[T]:
     size = 0
     while True:
-        size = next_block_size(size)
+        size = distribution.block_size(next_block_size(size))
         yield from distribution.samples(stream.generator(), size)

@@ -10,10 +10,8 @@ from mypy_extensions import i64
 _MOST_BATCHES: Final[i64] = 128
 _GROUPS: Final[i64] = 20
 _T_FOR_20_GROUPS: Final = 2.093024054408263
-_T_FOR_10_GROUPS: Final = 2.262157162798205
 # Correlation is judged on groups of half the size, where it is plainer.
 _FINER_GROUPS: Final[i64] = 40
-_SOME_CORRELATION: Final = 0.1
 _MOST_CORRELATION: Final = 0.45
 
 TOO_FEW: Final = "there are too few observations"
@@ -71,18 +69,15 @@ class Batches:
 def interval(totals: list[float], weights: list[float]) -> tuple[float, float, str]:
     """How far a 95% interval reaches below and above the mean, or why there is none.
 
-    It is a t interval on 20 batch means, or on 10 where smaller ones show some correlation. It is widened for what
-    correlation is left, and corrected for skew as in Willink (2005), Metrologia 42.
+    It is a t interval on 20 batch means, widened for what correlation is left between them, and corrected for their
+    skew by Willink's method.
     """
     if len(totals) < _FINER_GROUPS:
         return 0.0, 0.0, TOO_FEW
     grouped = _grouped(totals, _GROUPS)
     if 2 * len([total for total in grouped if total != 0.0]) < _GROUPS:
         return 0.0, 0.0, TOO_RARE
-    correlation = _correlation(_deviations(totals, weights, _FINER_GROUPS))
-    is_loose = correlation <= _SOME_CORRELATION
-    deviations = _deviations(totals, weights, _GROUPS if is_loose else _GROUPS // 2)
-    t = _T_FOR_20_GROUPS if is_loose else _T_FOR_10_GROUPS
+    deviations = _deviations(totals, weights, _GROUPS)
     squares, cubes = 0.0, 0.0
     for deviation in deviations:
         squares += deviation * deviation
@@ -91,12 +86,14 @@ def interval(totals: list[float], weights: list[float]) -> tuple[float, float, s
     spread = math.sqrt(squares / (count - 1.0))
     if spread <= 1e-12 * abs(_sum(totals) / _sum(weights)):
         return 0.0, 0.0, CONSTANT
-    if correlation > _MOST_CORRELATION:
+    if _correlation(_deviations(totals, weights, _FINER_GROUPS)) > _MOST_CORRELATION:
         return 0.0, 0.0, CORRELATED
-    error = spread / math.sqrt(count) * math.sqrt(1.0 + 2.0 * max(_correlation(deviations), 0.0))
+    # Measured on so few values, a correlation comes out too low by about one over their number.
+    correlation = max(_correlation(deviations) + 1.0 / count, 0.0)
+    error = spread / math.sqrt(count) * math.sqrt(1.0 + 2.0 * correlation)
     skew = count * cubes / ((count - 1.0) * (count - 2.0) * spread * spread * spread)
     bend = skew / (6.0 * math.sqrt(count))
-    return _skewed(t, bend) * error, -_skewed(-t, bend) * error, ""
+    return _skewed(_T_FOR_20_GROUPS, bend) * error, -_skewed(-_T_FOR_20_GROUPS, bend) * error, ""
 
 
 def settling_point(means: list[float]) -> int:

@@ -19,6 +19,7 @@ from quaysim.delivery.model import PickupDelivery
 from quaysim.delivery.parcels import Parcel
 from quaysim.delivery.routes import RouteVehicle
 from quaysim.delivery.states import ParcelState, VehicleState
+from quaysim.experiment import Configuration, Experiment, Study, StudyWarning
 from quaysim.formats.logs import Log, read_log
 from quaysim.formats.maps import read_graph, write_dot
 from quaysim.kernel.clock import Started, Stopped, TimeModel
@@ -86,6 +87,7 @@ __all__ = [
     "Comm",
     "CommUser",
     "CompoundNode",
+    "Configuration",
     "Connection",
     "ContainerNode",
     "DeadlockError",
@@ -101,6 +103,7 @@ __all__ = [
     "EdgeRemoved",
     "Estimate",
     "Events",
+    "Experiment",
     "Figures",
     "Flow",
     "Graph",
@@ -153,6 +156,8 @@ __all__ = [
     "SourceNode",
     "Started",
     "Stopped",
+    "Study",
+    "StudyWarning",
     "TickListener",
     "TimeLapse",
     "TimeModel",

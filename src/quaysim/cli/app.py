@@ -4,6 +4,7 @@ from cyclopts import App, Parameter
 
 from quaysim.cli.examples import examples
 from quaysim.cli.run import run
+from quaysim.cli.sweep import sweep
 from quaysim.simulation.simulator import compiled
 from quaysim.version import __version__
 
@@ -15,4 +16,5 @@ app = App(
     result_action="return_value",
 )
 app.command(run)
+app.command(sweep)
 app.command(examples)

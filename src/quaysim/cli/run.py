@@ -57,7 +57,7 @@ def run(
             stack.enter_context(progress_bar(clock, end))
         result, is_interrupted = _run_until_interrupted(sim, until)
     if as_json:
-        print(_strict_json(result.to_dict() | {"interrupted": is_interrupted}))
+        print(strict_json(result.to_dict() | {"interrupted": is_interrupted}))
     else:
         print("\n" * is_printing_trace + result.table(fold=not unfold))
     return INTERRUPTED if is_interrupted else 0
@@ -79,6 +79,6 @@ def _run_until_interrupted(sim: Simulator, until: str | None) -> tuple[Result, b
     return replace(result, warnings=(*result.warnings, notice)), True
 
 
-def _strict_json(data: object) -> str:
+def strict_json(data: object) -> str:
     """JSON with null for the NaN or infinity that a user's own model may report."""
     return json.dumps(json.loads(json.dumps(data), parse_constant=lambda _: None), indent=2)

@@ -40,17 +40,18 @@ def read_settings(function: ScenarioFunction[...], settings: Iterable[str]) -> d
     return values
 
 
-def read_value(function: ScenarioFunction[...], name: str, text: str) -> Any:
+def read_value(function: ScenarioFunction[...], name: str, text: str, option: str = "--set") -> Any:
     """`text` as a value for one of the scenario's parameters."""
     reader = _reader(_declared_type(function, name))
     if reader is None:
         raise ModelError(
-            f"{name} has a type that --set cannot give. Let the scenario take a number or a text, and make it of that."
+            f"{name} has a type that {option} cannot give. Let the scenario take a number or a text, and make it of"
+            " that."
         )
     try:
         return reader.read(text)
     except ValueError:
-        raise ModelError(f"--set {name}: expected {reader.expected}, not {text!r}.") from None
+        raise ModelError(f"{option} {name}: expected {reader.expected}, not {text!r}.") from None
 
 
 def _declared_type(function: ScenarioFunction[...], name: str) -> Any:

@@ -1,0 +1,211 @@
+"""`quaysim sweep`."""
+
+import json
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from quaysim.cli.failures import INTERRUPTED
+from quaysim.cli.loading import load_function
+from quaysim.cli.run import strict_json
+from quaysim.cli.settings import read_settings
+from quaysim.cli.sweep_arguments import Goal, read_baseline, read_figure, read_grid
+from quaysim.experiment import Experiment, Progress, Study, StudyWarning
+from quaysim.experiment.export import check_destination
+from quaysim.experiment.outcomes import describe_point
+from quaysim.experiment.points import baselines
+from quaysim.kernel.errors import InputError, ModelError
+
+_SECONDS_TO_CONNECT = 5
+_SECONDS_FOR_A_WORKER = 30
+_MOST_POINTS_LISTED = 40
+
+# Cyclopts would round 2.5 to a whole number.
+_WHOLE = Parameter(converter=lambda _, tokens: int(tokens[0].value))
+_FLAG = Parameter(show_default=False)
+
+
+def _many(metavar: str, **more: Any) -> Parameter:
+    return Parameter(metavar=metavar, json_list=False, **more)
+
+
+def sweep(
+    model: str,
+    /,
+    *,
+    vary: Annotated[list[str] | None, _many("NAME=VALUES")] = None,
+    replications: Annotated[int, _WHOLE] = 10,
+    settings: Annotated[list[str] | None, _many("NAME=VALUE", name="--set")] = None,
+    until: Annotated[str | None, Parameter(metavar="TIME")] = None,
+    warmup: Annotated[str | None, Parameter(metavar="TIME")] = None,
+    seed: Annotated[int | None, _WHOLE] = None,
+    precision: float | None = None,
+    of: Annotated[str | None, Parameter(metavar="FIGURE")] = None,
+    max_replications: Annotated[int, _WHOLE] = 1000,
+    workers: Annotated[int | None, _WHOLE] = None,
+    dask: Annotated[str | None, Parameter(metavar="ADDRESS")] = None,
+    store: Annotated[Path | None, Parameter(metavar="DIR")] = None,
+    inputs: Annotated[list[Path] | None, _many("PATH", name="--input")] = None,
+    time_limit: Annotated[str | None, Parameter(metavar="TIME")] = None,
+    dry_run: Annotated[bool, _FLAG] = False,
+    show: Annotated[list[str] | None, _many("FIGURE")] = None,
+    baseline: Annotated[list[str] | None, _many("NAME=VALUE")] = None,
+    minimize: Annotated[str | None, Parameter(metavar="WHAT")] = None,
+    maximize: Annotated[str | None, Parameter(metavar="WHAT")] = None,
+    subject_to: Annotated[list[str] | None, _many("CONSTRAINT")] = None,
+    export: Annotated[Path | None, Parameter(metavar="FILE")] = None,
+    export_runs: Annotated[Path | None, Parameter(metavar="FILE")] = None,
+    overwrite: Annotated[bool, _FLAG] = False,
+    as_json: Annotated[bool, Parameter(name="--json", show_default=False)] = False,
+) -> int:
+    """Run a model many times, for several values of its parameters, and print what differs.
+
+    Args:
+        model: A model file or the name of an example. FILE:NAME chooses among several scenarios.
+        vary: Values to try, as in gates=5,6,7 or gates=5..9 or load=0.5..0.9:0.1. Repeat it for a grid.
+        replications: The number of independent runs of each point.
+        settings: Set a parameter that is not varied, as in --set places=40.
+        until: When each run stops: a number in the model's time unit, a duration such as 30d, or a date.
+        warmup: The time to leave out at the start of each run, or auto.
+        seed: The seed of all random streams.
+        precision: Add replications until the interval of the figure in --of is within this share of its mean.
+        of: A label and a measure, as in Departed:time.
+        max_replications: Where --precision gives up.
+        workers: The number of processes. The default is one for each CPU.
+        dask: Run on the Dask cluster whose scheduler has this address.
+        store: Keep each run in this folder, and skip those that it holds.
+        inputs: A file or a folder that the model reads during a run, or through a library such as Polars.
+        time_limit: The time on the wall clock that one run may take, as in 10min.
+        dry_run: Check everything and say what would run.
+        show: A figure to have in the table, as in Departed:time.p95.
+        baseline: Also give the paired differences from this point, as in gates=6.
+        minimize: Name the point with the least of a parameter, or of a figure such as Cost:value.
+        maximize: Name the point with the most of it.
+        subject_to: A constraint on that point, as in 'Departed:time.p95<=60'.
+        export: Write the summary to a .csv, .parquet or .xlsx file.
+        export_runs: Write the figures of every run to such a file.
+        overwrite: Let an export replace a file.
+        as_json: Print all figures as JSON, and nothing else.
+    """
+    if dask is not None and workers is not None:
+        raise ModelError("A Dask cluster has its own workers. Give --workers or --dask, not both.")
+    exports = {table: file for table, file in {"summary": export, "runs": export_runs}.items() if file}
+    if export and export_runs and export.resolve() == export_runs.resolve():
+        raise InputError("--export and --export-runs name the same file. Give each its own.")
+    for file in exports.values():
+        check_destination(file, overwrite)
+    goal = Goal.read(minimize, maximize, subject_to or ())
+    with ExitStack() as stack:
+        if as_json:
+            stack.enter_context(redirect_stdout(sys.stderr))
+        function = load_function(model)
+        figures = [read_figure("--show", text) for text in show or ()]
+        experiment = Experiment(
+            function,
+            read_grid(function, vary or ()),
+            replications=replications,
+            seed=seed,
+            until=until,
+            warmup=warmup,
+            fixed=read_settings(function, settings or ()),
+            precision=precision,
+            of=None if of is None else read_figure("--of", of),
+            max_replications=max_replications,
+            time_limit=time_limit,
+            inputs=inputs or (),
+            show=[*figures, *(goal.figures if goal else ())],
+        )
+        compared_with = read_baseline(function, baseline) if baseline else None
+        if compared_with:
+            baselines(experiment.points, compared_with)
+        if goal:
+            goal.check(experiment.points)
+        client = None if dask is None else stack.enter_context(_dask_client(dask))
+        if dry_run:
+            plan = experiment.dry_run(store)
+            stack.close()
+            _print_plan(experiment, int(plan["stored"].sum()), as_json)
+            return 0
+        try:
+            study = experiment.run(workers, client, store, stack.enter_context(_progress_bar()))
+        except KeyboardInterrupt:
+            stack.close()
+            advice = "The same command goes on from here." if store else "With --store DIR, finished runs are kept."
+            print(f"Interrupted. {advice}", file=sys.stderr)
+            return INTERRUPTED
+    _export(study, exports, overwrite)
+    _print_study(study, compared_with, goal, as_json)
+    return 1 if study.failures else 0
+
+
+def _export(study: Study, exports: dict[str, Path], overwrite: bool) -> None:
+    # The table says the same.
+    with warnings.catch_warnings(action="ignore", category=StudyWarning):
+        for table, file in exports.items():
+            study.export(file, "runs" if table == "runs" else "summary", overwrite=overwrite)
+
+
+def _print_study(study: Study, baseline: dict[str, Any] | None, goal: Goal | None, as_json: bool) -> None:
+    if as_json:
+        print(strict_json(study.to_dict(baseline) | ({"best": vars(goal.best_of(study))} if goal else {})))
+        return
+    print(study.table(baseline=baseline))
+    if goal:
+        print(f"\n{goal.best_of(study)}")
+
+
+def _print_plan(experiment: Experiment, stored: int, as_json: bool) -> None:
+    points = experiment.points
+    if as_json:
+        print(json.dumps({"points": points, "runs": len(experiment), "stored": stored}, indent=2))
+        return
+    for point in points[:_MOST_POINTS_LISTED]:
+        print(describe_point(point))
+    if len(points) > _MOST_POINTS_LISTED:
+        print(f"and {len(points) - _MOST_POINTS_LISTED:,} more")
+    in_store = f", of which the store holds {stored:,}" if stored else ""
+    print(f"\n{len(experiment):,} runs, {len(experiment) // len(points):,} at each point{in_store}. Nothing was run.")
+
+
+@contextmanager
+def _dask_client(address: str) -> Iterator[Any]:
+    try:
+        from distributed import Client
+    except ModuleNotFoundError:
+        raise InputError("--dask needs Dask. Install it with: pip install 'quaysim[dask]'") from None
+    if not address.strip():
+        raise InputError("--dask takes the address of a scheduler, as in --dask tcp://HOST:8786.")
+    untyped_client: Any = Client
+    try:
+        client = untyped_client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`."
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
+        except TimeoutError:
+            raise InputError(f"The scheduler has no workers. Start some with `dask worker {address}`.") from None
+        yield client
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[Progress], None]]:
+    from rich import progress
+    from rich.console import Console
+
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn(), "{task.description}"
+    is_hidden = not sys.stderr.isatty()
+    with progress.Progress("Runs", *columns, console=Console(stderr=True), transient=True, disable=is_hidden) as bar:
+        task = bar.add_task("", total=None)
+
+        def update(now: Progress) -> None:
+            bar.update(task, completed=now.done, total=now.total, description=f"{now.failed} failed" * bool(now.failed))
+
+        yield update

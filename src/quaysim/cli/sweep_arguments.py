@@ -1,0 +1,115 @@
+"""The ranges, figures and constraints of `quaysim sweep`, read from text."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from quaysim.cli.settings import read_value
+from quaysim.experiment import Best, Study
+from quaysim.experiment.best import check_objective
+from quaysim.experiment.outcomes import Figure
+from quaysim.experiment.points import Shown, check_size
+from quaysim.kernel.errors import ModelError
+from quaysim.simulation.scenario import ScenarioFunction
+
+_NUMBER = r"[+-]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d{1,2})?"
+_RANGE = re.compile(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})(?::({_NUMBER}))?")
+_OPEN_RANGE = re.compile(rf"{_NUMBER}\s*\.\..*|\.\.\s*{_NUMBER}")
+_CONSTRAINT = re.compile(rf"(.+?)\s*(<=|>=|<|>)\s*({_NUMBER})")
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What --minimize or --maximize, and --subject-to, ask for."""
+
+    minimize: str | Figure | None
+    maximize: str | Figure | None
+    constraints: list[tuple[str, str, str, float]]
+
+    @classmethod
+    def read(cls, minimize: str | None, maximize: str | None, subject_to: Sequence[str]) -> "Goal | None":
+        if minimize is None and maximize is None and not subject_to:
+            return None
+        if (minimize is None) == (maximize is None):
+            raise ModelError("To name the best point, give either --minimize or --maximize, as in --minimize gates.")
+        least, most = (
+            read_figure("--minimize", text) if text and ":" in text else text for text in (minimize, maximize)
+        )
+        return cls(least, most, [_read_constraint(text) for text in subject_to])
+
+    @property
+    def figures(self) -> list[Figure]:
+        objectives = [each for each in (self.minimize, self.maximize) if isinstance(each, tuple)]
+        return [*objectives, *(constraint[:2] for constraint in self.constraints)]
+
+    def check(self, points: Sequence[Mapping[str, Shown]]) -> None:
+        for objective in (self.minimize, self.maximize):
+            if isinstance(objective, str):
+                check_objective(points, objective)
+
+    def best_of(self, study: Study) -> Best:
+        return study.best(self.minimize, self.constraints, maximize=self.maximize)
+
+
+def read_grid(function: ScenarioFunction[...], texts: Iterable[str]) -> dict[str, list[Any]]:
+    grid = {}
+    for name, listed in (_name_and_value("--vary", "gates=5,6,7", text) for text in texts):
+        if name in grid:
+            raise ModelError(f"--vary has {name!r} twice. List all its values in one, as in --vary {name}=1,2,5..9.")
+        spelled = [value for piece in _pieces(listed) for value in _spelled_out(name, piece)]
+        grid[name] = [read_value(function, name, text, "--vary") for text in spelled]
+    return grid
+
+
+def read_baseline(function: ScenarioFunction[...], texts: Iterable[str]) -> dict[str, Any]:
+    pairs = (_name_and_value("--baseline", "gates=6", text) for text in texts)
+    return {name: read_value(function, name, text, "--baseline") for name, text in pairs}
+
+
+def read_figure(option: str, text: str) -> Figure:
+    label, _, measure = text.rpartition(":")
+    if not (label.strip() and measure.strip()):
+        raise ModelError(f"{option} takes LABEL:MEASURE, as in Departed:time.p95, not {text!r}.")
+    return label.strip(), measure.strip()
+
+
+def _read_constraint(text: str) -> tuple[str, str, str, float]:
+    if not (found := _CONSTRAINT.fullmatch(text.strip())):
+        raise ModelError(f"--subject-to takes a constraint in quotes, as in 'Departed:time.p95<=60', not {text!r}.")
+    return (*read_figure("--subject-to", found[1]), found[2], float(found[3]))
+
+
+def _name_and_value(option: str, example: str, text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ModelError(f"{option} takes a name and an equals sign, as in {option} {example}, not {text!r}.")
+    return name.strip(), value
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """The text between those commas that are not in brackets."""
+    depth = start = 0
+    for place, character in enumerate(f"{text},"):
+        depth += (character in "([{") - (character in ")]}")
+        if character == "," and (depth <= 0 or place == len(text)):
+            yield text[start:place].strip()
+            start = place + 1
+
+
+def _spelled_out(name: str, piece: str) -> list[str]:
+    if not piece:
+        raise ModelError(f"--vary {name}: a value is empty. List them as in {name}=5,6,7.")
+    if not (found := _RANGE.fullmatch(piece)):
+        if _OPEN_RANGE.fullmatch(piece):
+            raise ModelError(f"--vary {name}: {piece!r} is not a range. Write FIRST..LAST or FIRST..LAST:STEP.")
+        return [piece]
+    # Decimals, so that 0.1..0.3:0.1 ends at 0.3.
+    first, last, step = Decimal(found[1]), Decimal(found[2]), Decimal(found[3] or 1)
+    if not step or (last - first) / step < 0:
+        raise ModelError(f"--vary {name}: the range {piece} is empty. Put the smaller end first, with a step above 0.")
+    if not found[3] and (first != int(first) or last != int(last)):
+        raise ModelError(f"--vary {name}: a range of fractions needs a step, as in {piece}:0.1.")
+    check_size(count := int((last - first) / step) + 1)
+    return [f"{first + index * step:f}" for index in range(count)]

@@ -1,0 +1,65 @@
+"""What a reader of a study's figures must know about its runs."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from quaysim.experiment.outcomes import Outcome, Run, describe_point
+from quaysim.experiment.points import Shown
+from quaysim.experiment.samples import Sample
+from quaysim.kernel.errors import listing
+
+_MOST_POINTS_NAMED = 4
+_OVERLOAD = "Overload"
+_PARTICULARS = re.compile(r"'.*'|\".*\"|\d[\d,.]*")
+
+
+def is_overload(warning: str) -> bool:
+    return warning.startswith(_OVERLOAD)
+
+
+def of_failures(points: Sequence[Mapping[str, Shown]], outcomes: Mapping[Run, Outcome]) -> Iterator[str]:
+    if failed := [run for run, outcome in outcomes.items() if outcome.error]:
+        yield (
+            f"{len(failed):,} of {len(outcomes):,} runs failed{_where(points, failed)}. The means leave them out, and"
+            " so may be biased."
+        )
+
+
+def of_runs(points: Sequence[Mapping[str, Shown]], outcomes: Mapping[Run, Outcome]) -> Iterator[str]:
+    """The runs' own warnings, overload first. Of those that differ only in labels and numbers, one stands for all."""
+    alike: dict[str, dict[Run, str]] = {}
+    for run, outcome in outcomes.items():
+        for warning in outcome.warnings:
+            alike.setdefault(_PARTICULARS.sub("", warning), {})[run] = warning
+    for kind in sorted(alike, key=lambda kind: not is_overload(kind)):
+        texts = Counter(alike[kind].values())
+        said = "Said so or alike" if len(texts) > 1 else "Said"
+        count = f"{len(alike[kind]):,} of {len(outcomes):,} runs"
+        yield f"{texts.most_common(1)[0][0]} ({said} by {count}{_where(points, list(alike[kind]))}.)"
+
+
+def of_gaps(samples: Sequence[Sample], outcomes: Mapping[Run, Outcome]) -> Iterator[str]:
+    labels: dict[str, None] = {}
+    for sample in samples:
+        is_missing = np.isnan(sample.values[[not outcomes[run].error for run in sample.runs]])
+        for column in np.flatnonzero(is_missing.any(axis=0) & ~is_missing.all(axis=0)):
+            labels[sample.figures[column][0]] = None
+    if labels:
+        yield (
+            f"Some figures of {listing(labels)} are missing in some runs, so their means are over the other runs."
+            " Run for longer."
+        )
+
+
+def _where(points: Sequence[Mapping[str, Shown]], runs: Sequence[Run]) -> str:
+    counts = Counter(run.point for run in runs)
+    if len(points) == 1:
+        return ""
+    if len(counts) == len(points):
+        return ", at every point"
+    named = [describe_point(points[index]) for index in list(counts)[:_MOST_POINTS_NAMED]]
+    hidden = len(counts) - len(named)
+    return f", at {'; '.join(named)}" + (f" and {hidden:,} more points" if hidden else "")

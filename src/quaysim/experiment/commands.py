@@ -1,0 +1,62 @@
+"""The command that repeats one run of an experiment."""
+
+import shlex
+import sys
+from datetime import date, timedelta
+from enum import Enum
+from pathlib import Path
+
+from quaysim.experiment.inputs import short_name
+from quaysim.experiment.job import Job, Point
+from quaysim.experiment.outcomes import Run
+from quaysim.simulation.scenario import ScenarioFunction
+
+_EXAMPLES = "quaysim.examples."
+
+
+def repeat_command(job: Job, point: Point, run: Run) -> str:
+    """A `quaysim run` command where the command line can say it all, else a Python expression."""
+    model = _model_argument(job.scenarios[point.scenario].function)
+    settings = {name: _spelled(value) for name, value in job.parameters(point).items()}
+    if model is None or point.configuration or job.post_process or None in settings.values():
+        return f"experiment.run_alone(point={run.point}, replication={run.replication})"
+    words = ["quaysim", "run", model]
+    for name, text in settings.items():
+        words += ["--set", f"{name}={text}"]
+    for name, value in {"until": job.until, "warmup": job.warmup, "seed": job.seed}.items():
+        if value is not None:
+            words += [f"--{name}", _spelled(value) or str(value)]
+    return shlex.join([*words, "--replication", str(run.replication)])
+
+
+def _model_argument(function: ScenarioFunction[...]) -> str | None:
+    module = sys.modules.get(function.__module__)
+    # To load the script that holds the experiment might start it all again.
+    if function.__module__ == "__main__" or getattr(module, function.name, None) is not function:
+        return None
+    source = function.__module__.removeprefix(_EXAMPLES)
+    if source == function.__module__:
+        if not (file := getattr(module, "__file__", None)):
+            return None
+        source = short_name(file)
+    has_others = sum(isinstance(value, ScenarioFunction) for value in vars(module).values()) > 1
+    return f"{source}:{function.name}" if has_others else source
+
+
+def _spelled(value: object) -> str | None:
+    """A value as the command line reads it, if it can."""
+    if isinstance(value, Enum):
+        return value.name
+    if isinstance(value, timedelta):
+        return f"{value.total_seconds():f}".rstrip("0").rstrip(".") + "s"
+    if isinstance(value, date):
+        return value.isoformat()
+    return str(value) if isinstance(value, Path) or _is_literal(value) else None
+
+
+def _is_literal(value: object) -> bool:
+    if isinstance(value, dict):
+        return _is_literal(list(value.items()))
+    if isinstance(value, list | tuple):
+        return all(map(_is_literal, value))
+    return value is None or isinstance(value, int | float | str)

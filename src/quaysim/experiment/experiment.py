@@ -1,0 +1,304 @@
+"""Experiments: a model, what to vary in it, and how often to run it."""
+
+import itertools
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from quaysim.experiment.commands import repeat_command
+from quaysim.experiment.configuration import Configuration
+from quaysim.experiment.dispatch import REACTIONS, Dispatcher, Progress, Reaction, failed_run
+from quaysim.experiment.executors import Venue, check_executor, elsewhere, this_machine
+from quaysim.experiment.fingerprint import fingerprint
+from quaysim.experiment.frames import points_frame
+from quaysim.experiment.inputs import listed_files, short_name
+from quaysim.experiment.job import Job, Point, PostProcessor, name_configurations, name_scenarios
+from quaysim.experiment.manifest import Manifest, PointRecord, current_versions
+from quaysim.experiment.measures import as_figure
+from quaysim.experiment.outcomes import Failure, Figure, Outcome, Run
+from quaysim.experiment.packing import pack
+from quaysim.experiment.points import Shown, Vary, check_size, expand, show_points, shown
+from quaysim.experiment.precision import Precision
+from quaysim.experiment.samples import samples_of
+from quaysim.experiment.store import finished_runs, open_store
+from quaysim.experiment.study import Study
+from quaysim.experiment.survey import Survey, resolved
+from quaysim.kernel.checks import check_function, check_option, is_number, whole_number
+from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.randomness import RandomModel
+from quaysim.kernel.units import Duration, Moment, to_micros, unit_micros
+from quaysim.simulation.result import Result
+from quaysim.simulation.scenario import Scenario, ScenarioFunction
+from quaysim.simulation.simulator import Simulator
+
+if TYPE_CHECKING:
+    import polars as pl
+
+AnyScenario: TypeAlias = ScenarioFunction[...] | Scenario
+Folder: TypeAlias = str | os.PathLike[str]
+
+_ORDER = ("replication", "scenario", "configuration", "point", "repeat")
+_MOST_WORKERS = 1024
+
+
+class Experiment:
+    """Runs a scenario at every point of `vary`, several times each. Replication k has the same streams everywhere.
+
+    Args:
+        scenario: A scenario function or a scenario, or a list of them, or a mapping from names to them.
+        vary: A grid such as {"gates": [5, 6]}, or a list of points such as [{"gates": 5, "places": 20}, ...].
+        replications: The number of independent runs of each point. With `precision`, the number to begin with.
+        seed: The seed of all random streams.
+        until: When each run ends, if not at the scenario's own `until`.
+        warmup: The time to leave out at the start of each run, or "auto".
+        fixed: Values for parameters that are not varied.
+        configurations: Ways to run each scenario, each with extra models and event handlers.
+        repeats: How often each replication is run with the same streams, for models that have other randomness.
+        order: The order of the runs, with what changes slowest first. It never changes the results.
+        precision: Add replications until the interval of `of` is within this share of its mean, at every point.
+        of: A label and a measure, such as ("Departed", "time").
+        max_replications: Where `precision` gives up.
+        post_process: A function of a run's simulator and result that returns further numbers by label.
+        on_error: "include", "abort" or "retry", or a function of the `Failure` that returns one of these.
+        retries: How often a run is retried at most, before it is included as failed.
+        time_limit: The time on the wall clock that one run may take. A bare number is in seconds.
+        inputs: Files and folders that the model reads unseen: during a run, or through a library such as Polars.
+        show: Figures that the printed table always has.
+    """
+
+    def __init__(
+        self,
+        scenario: AnyScenario | Sequence[AnyScenario] | Mapping[str, AnyScenario],
+        vary: Vary | None = None,
+        *,
+        replications: int = 10,
+        seed: int | None = None,
+        until: Moment | None = None,
+        warmup: Moment | None = None,
+        fixed: Mapping[str, Any] | None = None,
+        configurations: Sequence[Configuration] | None = None,
+        repeats: int = 1,
+        order: Sequence[str] = _ORDER,
+        precision: float | None = None,
+        of: Figure | None = None,
+        max_replications: int = 1000,
+        post_process: PostProcessor | None = None,
+        on_error: Reaction | Callable[[Failure], Reaction] = "include",
+        retries: int = 2,
+        time_limit: Duration | None = None,
+        inputs: Folder | Iterable[Folder] = (),
+        show: Iterable[Figure] = (),
+    ) -> None:
+        if post_process is not None:
+            check_function("post_process", post_process)
+        if not callable(on_error):
+            check_option("on_error", on_error, REACTIONS)
+        self._seed = RandomModel(seed).seed
+        scenarios, configured = name_scenarios(scenario), name_configurations(configurations)
+        self._job = job = Job(scenarios, configured, dict(fixed or {}), seed, until, warmup, post_process)
+        self._varied = expand(vary)
+        self._replications = whole_number("replications", replications, 1)
+        self._repeats = whole_number("repeats", repeats, 1)
+        check_size(len(scenarios) * max(len(configured), 1) * len(self._varied) * self._replications * self._repeats)
+        names: list[str | None] = [*configured] or [None]
+        self._points = [Point(*each) for each in itertools.product(scenarios, names, self._varied)]
+        self.points: list[dict[str, Shown]] = show_points(_columns(job, self._points))
+        """The values of what is varied, for each point."""
+        self._order = _checked_order(order)
+        self._precision = _checked_precision(precision, of, max_replications, self._replications)
+        self._on_error, self._retries = on_error, whole_number("retries", retries)
+        self._time_limit = _seconds(time_limit)
+        self._inputs = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+        self._show = [as_figure("show", figure) for figure in show] + (
+            [self._precision.figure] if self._precision else []
+        )
+
+    def __len__(self) -> int:
+        """The number of runs, without those that `precision` adds."""
+        return len(self._points) * self._replications * self._repeats
+
+    def run(
+        self,
+        workers: int | None = None,
+        executor: Any = None,
+        store: Folder | None = None,
+        progress: Callable[[Progress], object] = lambda _: None,
+    ) -> Study:
+        """Do the runs, each in a process apart from this one.
+
+        Args:
+            workers: The number of processes on this machine. The default is one for each CPU.
+            executor: A `concurrent.futures` executor or a Dask client to use instead. It is left running.
+            store: A folder that keeps each run as it ends. Runs that it holds already are not done again.
+            progress: Called at the start and after each run.
+        """
+        check_function("progress", progress)
+        if executor is not None:
+            if workers is not None:
+                raise ModelError("An executor has its own workers. Give workers= or executor=, not both.")
+            check_executor(executor)
+        workers = None if workers is None else whole_number("workers", workers, 1, _MOST_WORKERS)
+        packed_job, *packed_points = pack(self._job, *self._points)
+        with ExitStack() as stack:
+            venue = stack.enter_context(this_machine(packed_job, self._time_limit, workers))
+            survey, manifest = self._prepare(venue, packed_points)
+            if executor is not None:
+                stack.close()
+                venue = stack.enter_context(elsewhere(executor, packed_job, self._time_limit, survey.inputs.hashes))
+            survey.inputs.check_unchanged()
+            kept = None if store is None else stack.enter_context(open_store(Path(store), manifest))
+
+            def keep(run: Run, outcome: Outcome) -> None:
+                if not venue.reads_copies:
+                    survey.inputs.check_unchanged()
+                if kept:
+                    kept.add(run, outcome)
+
+            stored = kept.finished if kept else {}
+            dispatcher = Dispatcher(
+                venue, packed_points, self.points, self._command, self._on_error, self._retries, progress, stored, keep
+            )
+            manifest = self._replicate(dispatcher, manifest)
+            if kept:
+                kept.describe(manifest)
+        return Study(manifest, dispatcher.outcomes)
+
+    def dry_run(self, store: Folder | None = None) -> "pl.DataFrame":
+        """Check what `run` checks, and list the runs in order, with whether each is `stored`. It writes nothing."""
+        import polars as pl
+
+        packed_job, *packed_points = pack(self._job, *self._points)
+        with this_machine(packed_job, self._time_limit, None) as venue:
+            _, manifest = self._prepare(venue, packed_points)
+        stored = {} if store is None else finished_runs(Path(store), manifest)
+        runs = self._runs(range(self._replications))
+        columns = [
+            *points_frame(self.points, [run.point for run in runs]),
+            pl.Series("replication", [run.replication for run in runs]),
+            *[pl.Series("repeat", [run.repeat for run in runs])] * (self._repeats > 1),
+            pl.Series("stored", [run in stored for run in runs]),
+        ]
+        return pl.DataFrame(columns)
+
+    def run_alone(self, point: int, replication: int) -> Result:
+        """Do one run in this process, where a debugger can follow it. `point` is an index into `points`."""
+        job, index = self._job, whole_number("point", point, most=len(self._points) - 1)
+        sim = job.scenario(self._points[index]).start(job.seed, replication)
+        result = sim.run(job.until, job.warmup)
+        if job.post_process:
+            job.post_process(sim, result)
+        return result
+
+    def _prepare(self, venue: Venue, packed_points: Sequence[bytes]) -> tuple[Survey, Manifest]:
+        job = self._job
+        # Workers keep quiet about an uncompiled engine, so that it is said once, here.
+        Simulator().build()
+        # A post-processor's labels are not known before it has run.
+        checked = [] if job.post_process else self._show
+        survey = Survey(venue, packed_points, self.points, listed_files(self._inputs), bool(checked))
+        if outcome := survey.common_failure:
+            first = Run(0, 0)
+            raise failed_run(Failure.of(self.points[0], first, outcome._replace(command=self._command(first))))
+        survey.check_figures(checked)
+        names = {file: short_name(file) for file in survey.inputs.hashes}
+        points = [
+            PointRecord(
+                values,
+                self._replications,
+                fingerprint([sorted(point.varied.items()), job.configurations.get(point.configuration or "")]),
+                tuple((names[file], survey.inputs.hashes[file]) for file in files),
+            )
+            for values, point, files in zip(self.points, self._points, survey.files, strict=True)
+        ]
+        return survey, Manifest(
+            scenarios=list(job.scenarios),
+            model_hash=fingerprint([job.scenarios, sorted(job.fixed.items()), job.post_process]),
+            fixed={name: shown(value) for name, value in job.fixed.items()},
+            seed=self._seed,
+            until=shown(job.until),
+            warmup=shown(job.warmup),
+            repeats=self._repeats,
+            time_unit=survey.time_unit,
+            versions=current_versions(),
+            points=points,
+            show=[],
+            notes=[],
+        )
+
+    def _replicate(self, dispatcher: Dispatcher, manifest: Manifest) -> Manifest:
+        """Do the runs, in rounds if there is a precision to meet, and say in the manifest what came of that."""
+        count, notes = self._replications, []
+        dispatcher.complete(self._runs(range(count)))
+        # More runs would not make up for those that failed.
+        while self._precision and not any(outcome.error for outcome in dispatcher.outcomes.values()):
+            samples = samples_of(dispatcher.outcomes, len(self._points))
+            if (more := self._precision.next_count(samples, count)) <= count:
+                notes = self._precision.notes(samples, count)
+                break
+            dispatcher.complete(self._runs(range(count, more)))
+            count = more
+        layouts = {id(outcome.figures): outcome.figures for outcome in dispatcher.outcomes.values()}
+        show = resolved(self._show, [figure for layout in layouts.values() for figure in layout])
+        points = [replace(point, replications=count) for point in manifest.points]
+        return replace(manifest, points=points, show=show, notes=notes)
+
+    def _runs(self, replications: range) -> list[Run]:
+        configurations, varied = max(len(self._job.configurations), 1), len(self._varied)
+        sizes = (len(self._job.scenarios), configurations, varied, self._repeats)
+        axes = dict(zip(_ORDER, (replications, *map(range, sizes)), strict=True))
+        places = [self._order.index(name) for name in _ORDER]
+        runs = []
+        for indices in itertools.product(*(axes[name] for name in self._order)):
+            replication, scenario, configuration, point, repeat = (indices[place] for place in places)
+            runs.append(Run((scenario * configurations + configuration) * varied + point, replication, repeat))
+        return runs
+
+    def _command(self, run: Run) -> str:
+        return repeat_command(self._job, self._points[run.point], run)
+
+
+def _columns(job: Job, points: Sequence[Point]) -> list[dict[str, Any]]:
+    """What tells each point from the others. A parameter that a point leaves out has its default."""
+    names = dict.fromkeys(name for point in points for name in point.varied)
+    for configuration in job.configurations.values():
+        if both := names.keys() & configuration.parameters.keys():
+            raise ModelError(f"{min(both)!r} is varied, and set by configuration {configuration.name!r}. Choose one.")
+    if both := job.fixed.keys() & set.intersection(*(set(point.varied) for point in points)):
+        raise ModelError(f"{min(both)!r} is both fixed and varied. Leave one of them out.")
+    rows = []
+    for point in points:
+        parameters = {**job.scenario(point).parameters, **job.parameters(point)}
+        row: dict[str, Any] = {"scenario": point.scenario} if len(job.scenarios) > 1 else {}
+        row |= {"configuration": point.configuration} if point.configuration else {}
+        rows.append(row | {f"parameter_{name}" if name in row else name: parameters.get(name) for name in names})
+    return rows
+
+
+def _checked_order(order: Sequence[str]) -> list[str]:
+    given = [order] if isinstance(order, str) else list(order)
+    for name in given:
+        check_option("A name in order", name, _ORDER)
+    return list(dict.fromkeys([*given, *_ORDER]))
+
+
+def _checked_precision(share: float | None, of: Figure | None, most: int, first: int) -> Precision | None:
+    if share is None and of is None:
+        return None
+    if share is None or not (is_number(share) and 0 < share < 1):
+        raise ModelError(f"precision is a share of the mean, such as 0.01 for 1%, not {share!r}.")
+    if first < 2:
+        raise ModelError("precision needs at least 2 replications to begin with.")
+    return Precision(share, as_figure("of", of), whole_number("max_replications", most, first))
+
+
+def _seconds(time_limit: Duration | None) -> float | None:
+    if time_limit is None or time_limit == math.inf:
+        return None
+    with located("time_limit"):
+        if not (micros := to_micros(time_limit, second := unit_micros("s"))):
+            raise ModelError("it must be more than 0.")
+    return min(micros / second, 1e9)

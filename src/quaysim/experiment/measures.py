@@ -1,0 +1,66 @@
+"""The numbers that an experiment keeps of each run, and their names."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+from quaysim.experiment.outcomes import Figure
+from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
+from quaysim.kernel.labels import find_by_label
+from quaysim.simulation.result import Result
+from quaysim.stats.estimate import Estimate
+from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS, Figures
+
+_DETAILS = ("std", "min", "max", "p50", "p90", "p95", "p99")
+_OWN_KINDS = frozenset({"counter", "tally", "level", "measure"})
+
+
+def read_measures(result: Result) -> dict[Figure, float]:
+    """Every figure of a run, with NaN where it cannot be known."""
+    return {
+        (path, measure): math.nan if value is None else value
+        for path, part in result.nodes.items()
+        for measure, value in _measures_of(part)
+    }
+
+
+def possible_figures(result: Result) -> list[Figure]:
+    """The figures that a model may come to have, judged by its result before it has run."""
+    usual = [*COUNTS, *TOTALS, *(measure for name in ESTIMATES for measure, _ in _spread_out(name, Estimate()))]
+    return [(path, measure) for path, part in result.nodes.items() for measure in (*usual, *part.measures)]
+
+
+def as_figure(name: str, value: object) -> Figure:
+    match value:
+        case (str(label), str(measure)):
+            return label, measure
+    raise ModelError(f'{name} takes a label and a measure, such as ("Departed", "time.p95"), not {value!r}.')
+
+
+def find_figure(known: Iterable[Figure], wanted: Figure) -> Figure:
+    """The figure with its label as a full path."""
+    parts: dict[str, tuple[str, list[str]]] = {}
+    for path, measure in known:
+        parts.setdefault(path, (path, []))[1].append(measure)
+    path, measures = find_by_label(parts, wanted[0])
+    measure = wanted[1].removesuffix(".mean")
+    if measure not in measures:
+        raise UnknownNameError(f"{path!r} has no measure {measure!r}. {suggest(measure, measures)}")
+    return path, measure
+
+
+def _measures_of(part: Figures) -> Iterator[tuple[str, float | None]]:
+    is_own = part.kind in _OWN_KINDS
+    if not is_own:
+        yield from ((name, getattr(part, name)) for name in COUNTS)
+    for name in ESTIMATES:
+        estimate = getattr(part, name)
+        # A part's main figure is listed even when it is missing. The others may not apply to its kind.
+        if estimate.mean is not None or name == ("value" if is_own else "time"):
+            yield from _spread_out(name, estimate)
+    yield from ((name, total) for name in TOTALS if (total := getattr(part, name)) is not None)
+    yield from ((name, measure.value) for name, measure in part.measures.items())
+
+
+def _spread_out(name: str, estimate: Estimate) -> list[tuple[str, float | None]]:
+    figures = estimate.to_dict()
+    return [(name, estimate.mean), *((f"{name}.{detail}", figures[detail]) for detail in _DETAILS)]

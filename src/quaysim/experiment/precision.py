@@ -1,0 +1,43 @@
+"""How many replications it takes for an interval to be narrow enough."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from quaysim.experiment.measures import find_figure
+from quaysim.experiment.outcomes import Figure
+from quaysim.experiment.samples import Sample
+
+
+@dataclass(frozen=True)
+class Precision:
+    share: float
+    """The largest half-width of the interval, as a share of the mean."""
+    figure: Figure
+    most_replications: int
+
+    def excess(self, samples: Sequence[Sample]) -> float:
+        """How many times too wide the widest interval is."""
+        figure = find_figure((figure for sample in samples for figure in sample.figures), self.figure)
+        intervals = [sample.interval(figure) for sample in samples]
+        return max(self._excess(mean, high - mean) for mean, _, high in intervals)
+
+    def next_count(self, samples: Sequence[Sample], count: int) -> int:
+        """The number of replications to go on to, which is `count` if it is time to stop."""
+        if (excess := self.excess(samples)) <= 1:
+            return count
+        # The spread is only an estimate, so no round more than doubles the count.
+        return min(math.ceil(count * min(excess, math.sqrt(2)) ** 2 - 1e-9), self.most_replications)
+
+    def notes(self, samples: Sequence[Sample], count: int) -> list[str]:
+        if self.excess(samples) <= 1:
+            return []
+        return [
+            f"After {count:,} replications, {self.figure[1]} at {self.figure[0]!r} is not known to within"
+            f" {100 * self.share:g}% at every point. Raise max_replications, or run for longer."
+        ]
+
+    def _excess(self, mean: float, half: float) -> float:
+        if half == 0:
+            return 0
+        return half / (self.share * abs(mean)) if mean and math.isfinite(half) else math.inf

@@ -1,0 +1,109 @@
+"""The runs of each point as a matrix, and Student's t intervals over them."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quaysim.experiment.outcomes import Figure, Outcome, Run
+
+Numbers: TypeAlias = NDArray[np.float64]
+
+
+class Interval(NamedTuple):
+    """A mean and its 95% confidence interval. What cannot be known is NaN."""
+
+    mean: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A row for each run of one point, and a column for each figure. What is missing is NaN."""
+
+    runs: Sequence[Run]
+    figures: tuple[Figure, ...]
+    values: Numbers
+
+    @functools.cached_property
+    def columns(self) -> dict[Figure, int]:
+        return {figure: column for column, figure in enumerate(self.figures)}
+
+    @functools.cached_property
+    def by_replication(self) -> tuple[NDArray[np.int64], Numbers]:
+        """Repeats share their random numbers, so together they count as one observation."""
+        replications, starts = np.unique([run.replication for run in self.runs], return_index=True)
+        if len(replications) == len(self.runs):
+            return replications, self.values
+        return replications, np.array([_mean(repeats) for repeats in np.split(self.values, starts[1:])])
+
+    @functools.cached_property
+    def intervals(self) -> Numbers:
+        """The rows are the mean, and the low and the high end."""
+        return t_intervals(self.by_replication[1])
+
+    def interval(self, figure: Figure) -> Interval:
+        if figure not in self.columns:
+            return Interval(np.nan, np.nan, np.nan)
+        return Interval(*self.intervals[:, self.columns[figure]].tolist())
+
+    def minus(self, other: "Sample") -> "Sample":
+        """The differences, replication by replication, in the figures that both have."""
+        (mine, my_values), (theirs, their_values) = self.by_replication, other.by_replication
+        replications, my_rows, their_rows = np.intersect1d(mine, theirs, return_indices=True)
+        figures = tuple(figure for figure in self.figures if figure in other.columns)
+        left = my_values[my_rows][:, [self.columns[figure] for figure in figures]]
+        right = their_values[their_rows][:, [other.columns[figure] for figure in figures]]
+        with np.errstate(invalid="ignore"):
+            return Sample([Run(0, int(replication)) for replication in replications], figures, left - right)
+
+
+def samples_of(outcomes: Mapping[Run, Outcome], points: int) -> list[Sample]:
+    """A failed run is a row of NaN. Where all runs of a point failed, it has the figures of the other points."""
+    runs: list[list[Run]] = [[] for _ in range(points)]
+    for run in sorted(outcomes):
+        runs[run.point].append(run)
+    everywhere = _union([outcomes[run].figures for each in runs for run in each])
+    return [_sample(each, [outcomes[run] for run in each], everywhere) for each in runs]
+
+
+def t_intervals(values: Numbers) -> Numbers:
+    from scipy.special import stdtrit
+
+    counts, mean = (~np.isnan(values)).sum(axis=0), _mean(values)
+    with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
+        variance = np.nansum((values - mean) ** 2, axis=0) / (counts - 1)
+        distinct, places = np.unique(counts, return_inverse=True)
+        half = stdtrit(distinct - 1, 0.975)[places] * np.sqrt(variance / counts)
+        half[(counts < 2) | ~np.isfinite(mean)] = np.nan
+        return np.array([mean, mean - half, mean + half])
+
+
+def _mean(values: Numbers) -> Numbers:
+    with np.errstate(invalid="ignore"):
+        mean: Numbers = np.nansum(values, axis=0) / (~np.isnan(values)).sum(axis=0)
+    # Rounding must not give equal values a spread.
+    least, most = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+    return np.where(least == most, least, mean)
+
+
+def _union(layouts: Sequence[tuple[Figure, ...]]) -> tuple[Figure, ...]:
+    distinct = [layout for layout in {id(layout): layout for layout in layouts}.values() if layout]
+    if len(distinct) == 1:
+        return distinct[0]
+    return tuple(dict.fromkeys(figure for layout in distinct for figure in layout))
+
+
+def _sample(runs: Sequence[Run], outcomes: Sequence[Outcome], everywhere: tuple[Figure, ...]) -> Sample:
+    figures = _union([outcome.figures for outcome in outcomes]) or everywhere
+    sample = Sample(runs, figures, np.full((len(runs), len(figures)), np.nan))
+    for row, outcome in zip(sample.values, outcomes, strict=True):
+        if outcome.figures == figures:
+            row[:] = outcome.values
+        else:
+            row[[sample.columns[figure] for figure in outcome.figures]] = outcome.values
+    return sample

@@ -3,8 +3,10 @@
 import json
 import math
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack, redirect_stdout
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -14,11 +16,19 @@ from quaysim.cli.failures import INTERRUPTED
 from quaysim.cli.loading import load_scenario
 from quaysim.cli.progress import progress_bar
 from quaysim.cli.trace import trace_file, trace_writer
+from quaysim.formats.exports import check_export
+from quaysim.formats.output import as_path, check_output
+from quaysim.formats.visits import check_visits_file
 from quaysim.kernel.clock import TimeModel
-from quaysim.kernel.errors import located
+from quaysim.kernel.errors import InputError, ModelError, located
 from quaysim.kernel.units import Moment
 from quaysim.simulation.result import Result
 from quaysim.simulation.simulator import Simulator
+from quaysim.stats.figures import ESTIMATES
+
+# Cyclopts would round 2.5 to a whole number.
+_WHOLE = Parameter(converter=lambda _, tokens: int(tokens[0].value))
+_FILE = Parameter(metavar="FILE")
 
 
 def run(
@@ -27,11 +37,18 @@ def run(
     *,
     settings: Annotated[list[str] | None, Parameter(name="--set", metavar="NAME=VALUE", json_list=False)] = None,
     until: Annotated[str | None, Parameter(metavar="TIME")] = None,
-    # Cyclopts would round 2.5 to a whole number.
-    seed: Annotated[int | None, Parameter(converter=lambda _, tokens: int(tokens[0].value))] = None,
+    warmup: Annotated[str | None, Parameter(metavar="TIME")] = None,
+    seed: Annotated[int | None, _WHOLE] = None,
+    replication: Annotated[int, _WHOLE] = 0,
+    precision: Annotated[float | None, Parameter(metavar="SHARE")] = None,
+    of: Annotated[str | None, Parameter(metavar="LABEL.FIGURE")] = None,
     as_json: Annotated[bool, Parameter(name="--json", show_default=False)] = False,
     unfold: Annotated[bool, Parameter(show_default=False)] = False,
     trace: Annotated[list[Path] | None, Parameter(consume_multiple=(0, 1), metavar="[FILE]")] = None,
+    save: Annotated[Path | None, _FILE] = None,
+    export: Annotated[Path | None, _FILE] = None,
+    visits: Annotated[Path | None, _FILE] = None,
+    overwrite: Annotated[bool, Parameter(show_default=False)] = False,
 ) -> int:
     """Run a model once and print its figures. Ctrl-C stops it and prints the figures so far.
 
@@ -39,28 +56,70 @@ def run(
         model: A model file or the name of an example. FILE:NAME chooses among several scenarios.
         settings: Set one of the scenario's parameters, as in --set gates=7. Repeat it for more.
         until: When to stop: a number in the model's time unit, a duration such as 30d, or a date.
+        warmup: How long to run before measuring, or auto.
         seed: The seed of all random streams.
+        replication: Which of the seed's independent runs this is, as numbered in a sweep.
+        precision: Stop once the interval of --of is within this share of its mean, such as 0.01.
+        of: The figure that --precision is for, such as Departed.time.
         as_json: Print the figures as JSON, and nothing else.
         unfold: Give every lane, fork and join a row of its own.
         trace: Write every event as CSV to FILE, or print them if there is no FILE.
+        save: Save the result as a JSON file that quaysim.load opens.
+        export: Write the figures to a .csv, .parquet or .xlsx file.
+        visits: Write a row for each stay of an item in a node to a .parquet file.
+        overwrite: Let --save, --export and --visits replace files.
     """
+    target = _precision_target(precision, of)
+    _check_outputs(save, export, visits, trace[-1] if trace else None, overwrite)
+    # The model may change the working folder.
+    save, export, visits = (path and as_path(path).absolute() for path in (save, export, visits))
     is_printing_trace = trace == []
     with ExitStack() as stack:
         if as_json:
             stack.enter_context(redirect_stdout(sys.stderr))
-        sim = load_scenario(model, settings or ()).start(seed)
+        sim = load_scenario(model, settings or ()).start(seed, replication)
         clock = sim.model(TimeModel)
         end = _end_time(clock, sim.until if until is None else until)
         if trace is not None:
             sim.trace(trace_writer(stack.enter_context(trace_file(trace[-1])) if trace else sys.stdout))
         if sys.stderr.isatty() and not is_printing_trace:
             stack.enter_context(progress_bar(clock, end))
-        result, is_interrupted = _run_until_interrupted(sim, until)
-    if as_json:
-        print(strict_json(result.to_dict() | {"interrupted": is_interrupted}))
-    else:
-        print("\n" * is_printing_trace + result.table(fold=not unfold))
+        go = partial(sim.run, until, warmup, precision=precision, of=target, visits=visits, overwrite=overwrite)
+        result, is_interrupted = _run_until_interrupted(sim, go)
+    try:
+        if save:
+            result.save(save, overwrite=overwrite)
+        if export:
+            result.export(export, overwrite=overwrite)
+    finally:
+        # A full disk must not cost the figures of a long run, nor a closed pipe its files.
+        if as_json:
+            print(strict_json(result.to_dict() | {"interrupted": is_interrupted}))
+        else:
+            print("\n" * is_printing_trace + result.table(fold=not unfold))
     return INTERRUPTED if is_interrupted else 0
+
+
+def _precision_target(precision: float | None, of: str | None) -> tuple[str, str] | None:
+    if (precision is None) != (of is None):
+        raise ModelError("--precision and --of go together, as in --precision 0.01 --of Departed.time.")
+    if of is None:
+        return None
+    label, _, figure = of.rpartition(".")
+    if not label or figure not in ESTIMATES:
+        raise ModelError(f"--of takes a label, a dot and one of {', '.join(ESTIMATES)}, not {of!r}.")
+    return label, figure
+
+
+def _check_outputs(
+    save: Path | None, export: Path | None, visits: Path | None, trace: Path | None, overwrite: bool
+) -> None:
+    for check, path in ((check_output, save), (check_export, export), (check_visits_file, visits)):
+        if path:
+            check(path, overwrite)
+    files = [as_path(path).resolve() for path in (save, export, visits, trace) if path]
+    if twice := [file for file in files if files.count(file) > 1]:
+        raise InputError(f"Two options would write to {twice[0]}. Give each a file of its own.")
 
 
 def _end_time(clock: TimeModel, until: Moment | None) -> float | None:
@@ -70,12 +129,12 @@ def _end_time(clock: TimeModel, until: Moment | None) -> float | None:
         return clock.scale.number(clock.scale.moment(until))
 
 
-def _run_until_interrupted(sim: Simulator, until: str | None) -> tuple[Result, bool]:
+def _run_until_interrupted(sim: Simulator, go: Callable[[], Result]) -> tuple[Result, bool]:
     try:
-        return sim.run(until), False
+        return go(), False
     except KeyboardInterrupt:
         result = sim.result()
-    notice = f"Interrupted by Ctrl-C at {result.duration:,.10g} {result.time_unit}. These are the figures so far."
+    notice = f"Interrupted by Ctrl-C at {sim.now:,.10g} {result.time_unit}. These are the figures so far."
     return replace(result, warnings=(*result.warnings, notice)), True
 
 

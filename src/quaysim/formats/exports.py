@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from quaysim.formats.output import FilePath, as_path, check_output, write_file
@@ -12,21 +12,28 @@ from quaysim.kernel.errors import InputError
 if TYPE_CHECKING:
     import polars as pl
 
+_SUFFIXES = (".csv", ".parquet", ".xlsx")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _MOST_EXCEL_ROWS = 2**20 - 1
 
 
 def check_export(path: FilePath, overwrite: bool) -> None:
-    if as_path(path).suffix.lower() not in _WRITERS:
-        raise InputError(f"The name {path} must say which format to export to. End it in {', '.join(_WRITERS)}.")
+    if as_path(path).suffix.lower() not in _SUFFIXES:
+        raise InputError(f"The name {path} must say which format to export to. End it in .csv, .parquet or .xlsx.")
     check_output(path, overwrite)
 
 
-def export_table(table: pl.DataFrame, path: FilePath, overwrite: bool) -> None:
-    """Write it in the format that the name ends in."""
+def export_tables(tables: Mapping[str, pl.DataFrame], path: FilePath, overwrite: bool) -> None:
+    """Write the format that the name ends in. Excel gets a sheet for each table, and the others only the first."""
     check_export(path, overwrite)
-    content = io.BytesIO()
-    _WRITERS[as_path(path).suffix.lower()](table, content)
+    first, content = next(iter(tables.values())), io.BytesIO()
+    match as_path(path).suffix.lower():
+        case ".csv":
+            _write_csv(first, content)
+        case ".parquet":
+            first.write_parquet(content)
+        case _:
+            _write_excel(tables, content)
     write_file(path, content.getvalue(), overwrite)
 
 
@@ -43,24 +50,19 @@ def _write_csv(table: pl.DataFrame, stream: io.BytesIO) -> None:
     guarded.write_csv(stream, include_bom=True)
 
 
-def _write_excel(table: pl.DataFrame, stream: io.BytesIO) -> None:
+def _write_excel(tables: Mapping[str, pl.DataFrame], stream: io.BytesIO) -> None:
     from xlsxwriter import Workbook
 
-    if table.height > _MOST_EXCEL_ROWS:
-        raise InputError(f"Excel cannot hold {table.height:,} rows. Export them to .parquet or .csv.")
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True, "in_memory": True}
-    # Polars' own writer makes an Excel table, in which names must differ by more than case.
-    with Workbook(stream, options) as workbook:
-        sheet = workbook.add_worksheet()
-        sheet.write_row(0, 0, table.columns, workbook.add_format({"bold": True}))
-        for number, row in enumerate(table.iter_rows(), 1):
-            sheet.write_row(number, 0, row)
-        sheet.freeze_panes(1, 1)
-        sheet.autofit()
-
-
-_WRITERS: dict[str, Callable[[pl.DataFrame, io.BytesIO], object]] = {
-    ".csv": _write_csv,
-    ".parquet": lambda table, stream: table.write_parquet(stream),
-    ".xlsx": _write_excel,
-}
+    if (rows := max(table.height for table in tables.values())) > _MOST_EXCEL_ROWS:
+        raise InputError(f"An Excel sheet cannot hold {rows:,} rows. Export them to .parquet or .csv.")
+    # Polars' own writer makes Excel tables, in which names must differ by more than case.
+    with Workbook(stream, {"nan_inf_to_errors": True, "in_memory": True}) as workbook:
+        for name, table in tables.items():
+            sheet = workbook.add_worksheet(name)
+            # Left to itself, it makes formulas and links of some texts.
+            sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+            sheet.write_row(0, 0, table.columns, workbook.add_format({"bold": True}))
+            for number, row in enumerate(table.iter_rows(), 1):
+                sheet.write_row(number, 0, row)
+            sheet.freeze_panes(1, 0)
+            sheet.autofit()

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from quaysim.stats.batches import GROWING
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import COUNTS, ESTIMATES, Figures
 
@@ -32,7 +33,10 @@ def standing_out(lanes: Sequence[Figures]) -> Figures | None:
 
 
 def _pooled_estimate(estimates: Sequence[Estimate]) -> Estimate:
-    """The mean, the extremes and the histogram of all the observations together."""
+    """The mean, the extremes and the histogram of all the observations together.
+
+    Lanes depend on each other, so their intervals say nothing about that of the whole.
+    """
     histogram: dict[float, int] = defaultdict(int)
     total, total_weight = 0.0, 0
     for estimate in estimates:
@@ -48,6 +52,7 @@ def _pooled_estimate(estimates: Sequence[Estimate]) -> Estimate:
         mean=total / total_weight if total_weight else None,
         min=min((estimate.min for estimate in estimates if estimate.min is not None), default=None),
         max=max((estimate.max for estimate in estimates if estimate.max is not None), default=None),
+        reason=GROWING if any(estimate.reason == GROWING for estimate in estimates) else "",
         values=values,
         weights=tuple(histogram[value] for value in values),
     )

@@ -13,9 +13,14 @@ def has_only_totals(part: Figures) -> bool:
     return bool(part.measures) and all(getattr(part, name).mean is None for name in ESTIMATES)
 
 
+def measure_phrases(parts: Sequence[Figures]) -> list[tuple[str, list[str]]]:
+    """The label of each part that has measures, and a phrase for each of them."""
+    return [(printable(part.path) + ":", phrases) for part in parts if (phrases := _phrases(part))]
+
+
 def measure_lines(parts: Sequence[Figures], width: int) -> Iterator[str]:
     """Each part's label and its measures, which run on under each other."""
-    listed = [(printable(part.path) + ":", phrases) for part in parts if (phrases := _phrases(part))]
+    listed = measure_phrases(parts)
     indent = min(max((cell_len(label) for label, _ in listed), default=0), width // 3)
     for label, phrases in listed:
         line = label + " " * (indent - cell_len(label))

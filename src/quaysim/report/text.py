@@ -12,15 +12,15 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def number(value: float | None) -> str:
-    """Three significant digits, or every whole digit of a number below ten million. None is blank."""
+def number(value: float | None, significant: int = 3) -> str:
+    """So many significant digits, or every whole digit of a number below ten million. None is blank."""
     if value is None:
         return ""
     if value == 0 or not math.isfinite(value):
         return f"{value:g}"
-    digits, _, exponent = f"{value:.2e}".partition("e")
+    digits, _, exponent = f"{value:.{significant - 1}e}".partition("e")
     power = int(exponent)
-    return f"{value:,.{max(2 - power, 0)}f}" if -3 <= power < 7 else f"{digits}e{power}"
+    return f"{value:,.{max(significant - 1 - power, 0)}f}" if -3 <= power < 7 else f"{digits}e{power}"
 
 
 def count(value: float | None) -> str:

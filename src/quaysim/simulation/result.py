@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from quaysim.formats.exports import export_table
+from quaysim.formats.exports import export_tables
 from quaysim.formats.output import FilePath
 from quaysim.formats.results import write_result
 from quaysim.kernel.labels import find_by_label, has_label
@@ -50,6 +50,11 @@ class Result:
     def __repr__(self) -> str:
         return self.table()
 
+    def _repr_html_(self) -> str:
+        from quaysim.report.notebook import html_summary
+
+        return html_summary(self._heading(), list(self.nodes.values()), self.time_unit, self.warnings)
+
     @property
     def busy_time(self) -> float:
         """The time at work of all servers together."""
@@ -87,7 +92,7 @@ class Result:
 
     def export(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write `to_frame()` to a .csv, .parquet or .xlsx file."""
-        export_table(self.to_frame(), path, overwrite)
+        export_tables({"figures": self.to_frame()}, path, overwrite)
 
     def to_dict(self) -> dict[str, Any]:
         """The run and its figures in a form that JSON can hold."""

@@ -1,0 +1,52 @@
+"""The summary of a run, as HTML for a notebook."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+from itertools import groupby
+
+from quaysim.report.layout import MARK, NOTHING, Grid, lay_out, notes
+from quaysim.report.measures import measure_phrases
+from quaysim.report.text import printable
+from quaysim.stats.figures import Figures
+
+# These classes keep MathJax 2 and 3 from taking a label with dollar signs for a formula.
+_OPENING = '<div class="tex2jax_ignore mathjax_ignore">'
+
+
+def html_summary(heading: str, parts: Sequence[Figures], time_unit: str, warnings: Sequence[str]) -> str:
+    """What `summary` prints, with no column left out for lack of room."""
+    layout = lay_out(parts, time_unit, fold=True)
+    tables = ["".join(_table(grid)) for grid in (layout.parts, layout.own) if grid.rows]
+    measures = [f"{label} {'; '.join(phrases)}" for label, phrases in measure_phrases(parts)]
+    blocks = [
+        f"<p><b>{_safe(heading)}</b></p>",
+        *tables,
+        _paragraph(list(notes(layout.parts, layout.own))),
+        _paragraph(measures if tables or measures else [NOTHING]),
+        _paragraph([layout.verdict]),
+        *(f"<p><b>Warning:</b> {_safe(warning)}</p>" for warning in warnings),
+    ]
+    return "\n".join([_OPENING, *filter(None, blocks), "</div>"])
+
+
+def _table(grid: Grid) -> Iterator[str]:
+    yield "<table><thead><tr><th></th>"
+    for topic, columns in groupby(grid.columns, lambda column: column.topic):
+        yield f'<th colspan="{len(list(columns))}" style="text-align:center">{_safe(topic)}</th>'
+    yield "</tr><tr><th></th>"
+    yield from (f'<th scope="col">{_safe(column.name)}</th>' for column in grid.columns)
+    yield "</tr></thead><tbody>"
+    for index, row in enumerate(grid.rows):
+        label = f"{row.label} {MARK}" if row is grid.marked else row.label
+        yield f'\n<tr><th scope="row" style="text-align:left;padding-left:{0.5 + row.depth}em">{_safe(label)}</th>'
+        yield from (f'<td style="text-align:right">{_safe(column.cells[index])}</td>' for column in grid.columns)
+        yield "</tr>"
+    yield "</tbody></table>"
+
+
+def _paragraph(lines: Sequence[str]) -> str:
+    return f"<p>{'<br>'.join(map(_safe, lines))}</p>" if any(lines) else ""
+
+
+def _safe(text: str) -> str:
+    return escape(printable(text))

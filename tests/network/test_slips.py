@@ -127,6 +127,6 @@ def test_copying_a_simulator_says_what_to_do_instead(sim):
 
 def test_items_that_are_given_in_turn_are_not_drawn_ahead(sim, network):
     seen = []
-    network.arrivals("In", every=1, limit=3, item=qs.in_turn("abc")).then_sink("Out").on_enter(seen.append)
+    network.arrivals("In", every=1, limit=3, item=qs.in_turn(["a", "b", "c"])).then_sink("Out").on_enter(seen.append)
     sim.run()
     assert seen == ["a", "b", "c"]

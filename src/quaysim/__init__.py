@@ -22,6 +22,7 @@ from quaysim.delivery.states import ParcelState, VehicleState
 from quaysim.experiment import Configuration, Experiment, Study, StudyWarning
 from quaysim.formats.logs import Log, read_log
 from quaysim.formats.maps import read_graph, write_dot
+from quaysim.kernel.background import BackgroundRun
 from quaysim.kernel.clock import Started, Stopped, TimeModel
 from quaysim.kernel.distribution import Distribution
 from quaysim.kernel.distributions import (
@@ -49,10 +50,12 @@ from quaysim.kernel.errors import (
 from quaysim.kernel.events import Events
 from quaysim.kernel.listener import TickListener
 from quaysim.kernel.model import Model, Services, TraceRow, WrappingModel
+from quaysim.kernel.pacer import ModeChanged
 from quaysim.kernel.randomness import RandomModel, RandomProvider, RandomUser
 from quaysim.kernel.suppliers import checked, constant, in_turn, rounded
 from quaysim.kernel.ticks import TimeLapse
 from quaysim.kernel.windows import TimeWindow
+from quaysim.loading import load
 from quaysim.network.channels import PullInput, PullOutput, PushInput, PushOutput
 from quaysim.network.flow import Connection, Flow, join
 from quaysim.network.network import Network
@@ -81,6 +84,7 @@ from quaysim.stats.figures import Figures, Measure
 from quaysim.version import __version__
 
 __all__ = [
+    "BackgroundRun",
     "ClosedChannelError",
     "CollisionGraphRoads",
     "CollisionPlaneRoads",
@@ -113,6 +117,7 @@ __all__ = [
     "Log",
     "Measure",
     "Message",
+    "ModeChanged",
     "Model",
     "ModelError",
     "Move",
@@ -181,6 +186,7 @@ __all__ = [
     "gamma",
     "in_turn",
     "join",
+    "load",
     "lognormal",
     "normal",
     "read_graph",

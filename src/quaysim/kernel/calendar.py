@@ -53,6 +53,7 @@ class Calendar:
         self._before: i64 = 0
         # The events that `run` may still fire. Setting it to 0 stops the run after the current one.
         self.budget: i64 = 0
+        self._is_cut_short = False
         # Set by a handler that was cut off half-way, so that nobody runs on from a wrong state.
         self.broken = False
         # When the warm-up ended, and the meters that start afresh then.
@@ -111,6 +112,9 @@ class Calendar:
         """Fire at most `budget` events, up to and including a time and priority. True if no more are due by then."""
         limit = until << 2 | priority
         self.budget = budget
+        if self._is_cut_short:
+            self._is_cut_short = False
+            self.budget = min(budget, 1)
         if self._unsettled:
             self._settle()
         while self.budget > 0:
@@ -129,6 +133,17 @@ class Calendar:
             if self._unsettled:
                 self._settle()
         return False
+
+    def cut_short(self) -> None:
+        """Make `run` return after the current event, even if another thread is only just calling it."""
+        self._is_cut_short = True
+        self.budget = 0
+
+    def next_time(self) -> i64:
+        """When the next event is due, once deferred work is done. Past the end of time if there is none."""
+        if self._unsettled:
+            self._settle()
+        return (NEVER if self.is_empty() else self._keys[self._size - 1]) >> 2
 
     def disregard(self) -> None:
         """The event that is firing had been called off, so it does not move the clock."""
@@ -158,6 +173,8 @@ class Calendar:
         keys, entries = self._keys, self._entries
         i = self._size
         self._size = i + 1
+        # It always holds. Checked here, it lets the C compiler drop the checks in the loop.
+        assert 0 <= i < len(keys) and i < len(entries)  # noqa: PT018
         while i > 0:
             sooner = keys[i - 1]
             if sooner > key:

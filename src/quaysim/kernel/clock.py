@@ -1,8 +1,9 @@
 """The one clock that all models share."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
@@ -14,9 +15,11 @@ from quaysim.kernel.events import Events
 from quaysim.kernel.interrupts import interrupts_between_events
 from quaysim.kernel.listener import TickListener
 from quaysim.kernel.model import Model, WrappingModel
+from quaysim.kernel.pacer import ModeChanged, Pacer, speed_factor
 from quaysim.kernel.ticks import Ticker
 from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import END_OF_TIME, MICROSECOND, Duration, Moment, as_date
+from quaysim.kernel.wall_clock import SystemClock, WallClock
 
 # Compiled code sees no signals and lets no other thread run, so a run is cut into slices of this many events.
 _SLICE = 20_000
@@ -39,13 +42,21 @@ class Stopped:
 class TimeModel(Model):
     """The clock and its calendar of events. It counts whole microseconds, and reports in `time_unit`.
 
+    With `real_time`, which is True or a speed factor, it keeps pace with `wall_clock`: by default the system's.
+
     Associated type: `TickListener`. Provides: `TimeModel`. Needs: nothing.
     """
 
     accepts = TickListener
 
     def __init__(
-        self, time_unit: str | None = None, tick: Duration | None = None, start: date | str | None = None
+        self,
+        time_unit: str | None = None,
+        tick: Duration | None = None,
+        start: date | str | None = None,
+        real_time: bool | float | None = None,
+        *,
+        wall_clock: WallClock | None = None,
     ) -> None:
         self.provides = (TimeModel,)
         with located("time_unit"):
@@ -59,7 +70,7 @@ class TimeModel(Model):
             if start is not None and self._given_start is None:
                 raise ModelError(f'{start!r} is not a date. Give a datetime, or text such as "2021-03-01 06:00".')
         self.calendar = Calendar(self.scale)
-        self.events: Events[Started | Stopped] = Events()
+        self.events: Events[Started | Stopped | ModeChanged] = Events()
         self.is_running = False
         # Why a run with no `until` would never end, if any model knows.
         self.endless: str | None = None
@@ -71,6 +82,15 @@ class TimeModel(Model):
         self.calendar.add(self.ticker)
         self._awaiting_start: list[tuple[Moment, Callable[[], object]]] | None = []
         self._stopping = False
+        self.pacer: Pacer | None = None
+        """What holds a real-time clock to the wall clock. None in simulated time."""
+        if factor := speed_factor(real_time):
+            self.pacer = Pacer(self.ticker, factor, wall_clock or SystemClock(), self.events.emit)
+        # Each function comes with the wall clock's reading when it was handed in.
+        self._submitted: deque[tuple[float, Callable[[], object]]] = deque()
+        self._last_stamp = 0
+        self._whole_run: ExitStack | None = None
+        self._is_between_pieces = False
         self.propose_start(None)
 
     @property
@@ -115,6 +135,15 @@ class TimeModel(Model):
             raise ModelError(f"after(): {error}") from None
         self._callbacks.call_at(self.calendar.now + micros, priority, function)
 
+    def submit(self, function: Callable[[], object]) -> None:
+        """From any thread, have the simulation's thread call `function()` soon, between events or ticks.
+
+        In real time, it is an event at the simulated time that matches the wall clock now.
+        """
+        check_function("What submit() calls", function)
+        self._submitted.append((self.pacer.wall.now() if self.pacer else 0.0, function))
+        self._call_for_attention()
+
     def propose_start(self, first_date: datetime | None) -> None:
         """Tie time 0 to this date, unless a start was given."""
         self.scale.start = self._given_start or first_date or self.scale.start
@@ -140,8 +169,8 @@ class TimeModel(Model):
         self.check_can_end(until)
         given_end = self.end_of(until)
         end, is_open_ended = END_OF_TIME if given_end is None else given_end, given_end is None
-        with self._running(), interrupts_between_events(self.stop):
-            while not self._stopping and not self.calendar.run(end, ARRIVAL, _SLICE):
+        with self._running_piece(), interrupts_between_events(self.stop):
+            while not self._stopping and not self._advance(end, is_open_ended):
                 self._check(final=False)
             if self._stopping:
                 self._finish_tick(end)
@@ -153,12 +182,27 @@ class TimeModel(Model):
             if is_open_ended and not (self._stopping or self.calendar.is_empty()):
                 raise RunError("The run has reached the end of the clock's range of 18,000 years. Give until=.")
 
+    @contextmanager
+    def as_one_run(self) -> Iterator[None]:
+        """Let a real-time clock, which starts only once, take the calls of `run` in this block as pieces of one."""
+        if self.pacer is None or self._whole_run is not None:
+            yield
+            return
+        with ExitStack() as self._whole_run:
+            try:
+                yield
+            finally:
+                self._whole_run, self._is_between_pieces = None, False
+
     def step(self) -> bool:
         """Run to the end of the next tick or, where nothing listens to ticks, handle one event. False if idle."""
+        if self.pacer:
+            raise RunError("A real-time clock cannot be single-stepped. Call run(), or leave out real_time.")
         if self.ticker.has_listeners():
             self.run(int(self.ticker.next_start() + self.tick_micros) * MICROSECOND)
             return True
         with self._running():
+            self._schedule_submitted()
             was_idle = self.calendar.run(END_OF_TIME, TICK, 1)
             self._check(final=was_idle)
         return not was_idle
@@ -166,7 +210,7 @@ class TimeModel(Model):
     def stop(self) -> None:
         """End the current run once the current event, or the current tick, is over."""
         self._stopping = True
-        self.calendar.budget = 0
+        self._call_for_attention()
 
     @property
     def was_stopped(self) -> bool:
@@ -181,6 +225,27 @@ class TimeModel(Model):
         """When a run would end, in microseconds, or None if it is open-ended."""
         with located("until"):
             return None if until is None or until == math.inf else self.not_past(until)
+
+    def _advance(self, end: int, is_open_ended: bool) -> bool:
+        """Do a slice of a run. True if that completes it."""
+        self._schedule_submitted()
+        if self.pacer:
+            is_complete = self.pacer.advance(end, is_open_ended, _SLICE)
+        else:
+            is_complete = self.calendar.run(end, ARRIVAL, _SLICE)
+        return is_complete and not self._submitted
+
+    def _schedule_submitted(self) -> None:
+        for _ in range(len(self._submitted)):
+            seconds, function = self._submitted.popleft()
+            stamp = self.pacer.micros_at(seconds) if self.pacer and self.pacer.is_real_time else 0
+            self._last_stamp = max(stamp, self._last_stamp, self.calendar.now)
+            self._callbacks.call_at(self._last_stamp, CALLBACK, function)
+
+    def _call_for_attention(self) -> None:
+        self.calendar.cut_short()
+        if self.pacer:
+            self.pacer.wall.wake()
 
     def _finish_tick(self, end: int) -> None:
         end = min(end, self.ticker.end)
@@ -200,15 +265,30 @@ class TimeModel(Model):
         return micros
 
     @contextmanager
+    def _running_piece(self) -> Iterator[None]:
+        with ExitStack() as piece:
+            if not self._is_between_pieces:
+                (self._whole_run or piece).enter_context(self._running())
+            self._is_between_pieces = False
+            yield
+            self._is_between_pieces = self._whole_run is not None
+
+    @contextmanager
     def _running(self) -> Iterator[None]:
         if self.is_running:
             raise RunError("The clock is running already. Code that it calls cannot call run() or step().")
         if self.calendar.broken:
             raise RunError("An earlier error cut an event short, so this run cannot go on. Build a new simulator.")
+        pacing = ExitStack()
+        if self.pacer:
+            pacing.enter_context(self.pacer.running())
         self.is_running, self._stopping = True, False
         try:
-            self.events.emit(Started(self.now))
-            yield
+            with pacing:
+                self.events.emit(Started(self.now))
+                if self.pacer:
+                    self.pacer.start_schedule(self.calendar.now)
+                yield
         finally:
             self.is_running = False
             self.events.emit(Stopped(self.now))

@@ -22,6 +22,7 @@ class _Settings:
     until: Moment | None
     tick: Duration | None
     start: date | str | None
+    real_time: bool | float | None = None
 
 
 class Scenario:
@@ -33,8 +34,10 @@ class Scenario:
         self.name: str = function.name
         self.parameters: Mapping[str, Any] = dict(arguments.arguments)
 
-    def start(self, seed: int | None = None, replication: int = 0) -> Simulator:
-        """A simulator that is built and checked, with its clock at 0."""
+    def start(
+        self, seed: int | None = None, replication: int = 0, *, real_time: bool | float | None = None
+    ) -> Simulator:
+        """A simulator that is built and checked, with its clock at 0. `real_time` overrules the scenario's own."""
         settings = self._function.settings
         for name, value in self.parameters.items():
             if isinstance(value, Iterator):
@@ -42,7 +45,12 @@ class Scenario:
                     raise ModelError(f"{self.name}: {name} is an iterator that an earlier run has read. Pass a list.")
                 self._function.used_up.append(value)
         sim = Simulator(
-            seed=seed, replication=replication, time_unit=settings.time_unit, tick=settings.tick, start=settings.start
+            seed=seed,
+            replication=replication,
+            time_unit=settings.time_unit,
+            tick=settings.tick,
+            start=settings.start,
+            real_time=settings.real_time if real_time is None else real_time,
         )
         sim.name, sim.parameters, sim.until = self.name, self.parameters, settings.until
         self._function.build(sim, *self._arguments.args, **self._arguments.kwargs)
@@ -60,9 +68,10 @@ class Scenario:
         of: tuple[str, str] | None = None,
         visits: FilePath | None = None,
         overwrite: bool = False,
+        real_time: bool | float | None = None,
     ) -> Result:
         """Build the model and run it, to the scenario's own `until` unless one is given. See `Simulator.run`."""
-        sim = self.start(seed, replication)
+        sim = self.start(seed, replication, real_time=real_time)
         return sim.run(until, warmup, precision=precision, of=of, visits=visits, overwrite=overwrite)
 
     def __repr__(self) -> str:
@@ -107,6 +116,7 @@ def scenario(
     until: Moment | None = None,
     tick: Duration | None = None,
     start: date | str | None = None,
+    real_time: bool | float | None = None,
 ) -> Callable[[Callable[Concatenate[Simulator, P], object]], ScenarioFunction[P]]: ...
 def scenario(
     build: Any = None,
@@ -116,12 +126,14 @@ def scenario(
     until: Moment | None = None,
     tick: Duration | None = None,
     start: date | str | None = None,
+    real_time: bool | float | None = None,
 ) -> Any:
     """Mark `f(sim, **parameters)`, which builds a model on `sim`, as a scenario.
 
     Bare numbers count in `time_unit` (default: seconds). A run ends at `until`, and `start` is the date of time 0.
+    With `real_time`, which is True or a speed factor, runs keep pace with the wall clock.
     """
-    settings = _Settings(time_unit, until, tick, start)
+    settings = _Settings(time_unit, until, tick, start, real_time)
     if build is None:
         return lambda function: ScenarioFunction(function, settings)
     return ScenarioFunction(build, settings)

@@ -11,11 +11,13 @@ from numpy.random import BitGenerator, Generator
 from quaysim.formats.output import FilePath
 from quaysim.formats.visits import recording_visits
 from quaysim.kernel import calendar
+from quaysim.kernel.background import BackgroundRun
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.clock import Started, Stopped, TimeModel
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.events import Events
 from quaysim.kernel.model import Model, TraceRow
+from quaysim.kernel.pacer import ModeChanged, speed_factor
 from quaysim.kernel.randomness import RandomModel
 from quaysim.kernel.registry import Registry
 from quaysim.kernel.units import MICROSECOND, Duration, Moment
@@ -38,7 +40,7 @@ E = TypeVar("E")
 compiled = not str(calendar.__file__).endswith(".py")
 """Whether the engine in use is the compiled one."""
 
-_SETTINGS: dict[type, str] = {TimeModel: "time_unit, tick or start", RandomModel: "seed or generator"}
+_SETTINGS: dict[type, str] = {TimeModel: "time_unit, tick, start or real_time", RandomModel: "seed or generator"}
 
 
 class Simulator:
@@ -55,6 +57,7 @@ class Simulator:
         time_unit: str | None = None,
         tick: Duration | None = None,
         start: date | str | None = None,
+        real_time: bool | float | None = None,
     ) -> None:
         self.name = ""
         self.parameters: Mapping[str, Any] = {}
@@ -67,8 +70,8 @@ class Simulator:
         self._notes: list[str] = []
         self._is_built = False
         self._build_error: BaseException | None = None
-        if any(setting is not None for setting in (time_unit, tick, start)):
-            self._add_default(TimeModel(time_unit, tick, start))
+        if speed_factor(real_time) or any(setting is not None for setting in (time_unit, tick, start)):
+            self._add_default(TimeModel(time_unit, tick, start, real_time))
         if seed is not None or generator is not None or replication:
             self._add_default(RandomModel(seed, generator, replication))
 
@@ -126,8 +129,8 @@ class Simulator:
         return self._clock.date
 
     @property
-    def events(self) -> Events[Started | Stopped]:
-        """Says when the clock starts and stops."""
+    def events(self) -> Events[Started | Stopped | ModeChanged]:
+        """Says when the clock starts and stops, and when a real-time clock switches mode."""
         return self._clock.events
 
     def at(self, time: Moment, function: Callable[[], object]) -> None:
@@ -137,6 +140,10 @@ class Simulator:
     def after(self, delay: Duration, function: Callable[[], object]) -> None:
         """Call `function()` once `delay` has passed."""
         self._clock.after(delay, function)
+
+    def submit(self, function: Callable[[], object]) -> None:
+        """From any thread, have the simulation's thread call `function()` soon, between events or ticks."""
+        self._clock.submit(function)
 
     def trace(self, write: Callable[[TraceRow], object]) -> None:
         """From now on, call `write(row)` for each thing that happens in the models added so far."""
@@ -190,10 +197,22 @@ class Simulator:
         """
         self.build()
         if visits is not None:
-            with recording_visits(self._books.figures(self._registry.models).values(), visits, overwrite) as recorder:
+            parts = self._books.figures(self._registry.models).values()
+            with recording_visits(parts, self.now, visits, overwrite) as recorder:
                 self.trace(recorder.see)
                 return self.run(until, warmup, precision=precision, of=of)
-        clock, until = self._clock, self.until if until is None else until
+        with self._clock.as_one_run():
+            return self._run(self.until if until is None else until, warmup, precision, of)
+
+    def run_in_background(self, until: Moment | None = None, warmup: Moment | None = None) -> BackgroundRun[Result]:
+        """Start `run` on a thread of its own. Until it ends, touch the model only through `submit`."""
+        self.build()
+        return BackgroundRun(self._clock, lambda: self.run(until, warmup))
+
+    def _run(
+        self, until: Moment | None, warmup: Moment | None, precision: float | None, of: tuple[str, str] | None
+    ) -> Result:
+        clock = self._clock
         end = clock.end_of(until)
         pick = None if precision is None and of is None else precision_target(precision, of)
         if end is None and (pick is not None or warmup == "auto"):

@@ -18,6 +18,11 @@ from quaysim.delivery.events import (
 from quaysim.delivery.model import PickupDelivery
 from quaysim.delivery.parcels import Parcel
 from quaysim.delivery.routes import RouteVehicle
+from quaysim.delivery.solvers.dispatcher import Dispatcher
+from quaysim.delivery.solvers.evaluator import evaluate_schedule
+from quaysim.delivery.solvers.heuristics import cheapest_insertion
+from quaysim.delivery.solvers.snapshot import FleetSnapshot
+from quaysim.delivery.solvers.validator import SolverError, validate_schedule
 from quaysim.delivery.states import ParcelState, VehicleState
 from quaysim.experiment import Configuration, Experiment, Study, StudyWarning
 from quaysim.formats.logs import Log, read_log
@@ -100,6 +105,7 @@ __all__ = [
     "DeliveryStarted",
     "Depot",
     "Device",
+    "Dispatcher",
     "Distribution",
     "DynamicGraphRoads",
     "EdgeAdded",
@@ -109,6 +115,7 @@ __all__ = [
     "Events",
     "Experiment",
     "Figures",
+    "FleetSnapshot",
     "Flow",
     "Graph",
     "GraphPoint",
@@ -158,6 +165,7 @@ __all__ = [
     "Scenario",
     "Services",
     "Simulator",
+    "SolverError",
     "SourceNode",
     "Started",
     "Stopped",
@@ -176,12 +184,14 @@ __all__ = [
     "Visit",
     "WrappingModel",
     "__version__",
+    "cheapest_insertion",
     "checked",
     "choice",
     "compiled",
     "constant",
     "empirical",
     "erlang",
+    "evaluate_schedule",
     "exponential",
     "gamma",
     "in_turn",
@@ -196,6 +206,7 @@ __all__ = [
     "triangular",
     "uniform",
     "uniform_int",
+    "validate_schedule",
     "weibull",
     "write_dot",
 ]

@@ -17,6 +17,10 @@ _ROUNDING = 1 + 1e-12
 ServiceKind = Literal["pickup", "delivery", "drop"]
 
 
+def with_allowance(capacity: float) -> float:
+    return capacity * _ROUNDING
+
+
 @dataclass(frozen=True, slots=True)
 class Stop:
     """The window and the duration of a pickup or a delivery."""
@@ -68,7 +72,7 @@ class Hold:
     load: Fraction = Fraction(0)
 
     def has_room(self, size: float) -> bool:
-        return self.load + size <= self.capacity * _ROUNDING
+        return self.load + size <= with_allowance(self.capacity)
 
     def add(self, order: Order) -> None:
         self.cargo[order] = None

@@ -15,6 +15,7 @@ from quaysim.delivery.states import ParcelState
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.ticks import TimeLapse
 from quaysim.kernel.units import END_OF_TIME
+from quaysim.roads.layouts import Way
 
 
 class Activity(StrEnum):
@@ -30,6 +31,12 @@ class Activity(StrEnum):
 # Looking a member up on its class is slow, and these are needed on every tick.
 _WAITING, _DRIVING, _WAITING_FOR_OPENING, _SERVING, _GOING_HOME = Activity
 _DELIVERED = ParcelState.DELIVERED
+
+
+def travel_micros(way: Way, unit: int) -> int:
+    """The time that a way takes, rounded up."""
+    # The error of the float must not count as one more microsecond.
+    return math.ceil(round((way.time or 0.0) * unit, 3))
 
 
 class RouteVehicle(Vehicle):
@@ -98,6 +105,14 @@ class RouteVehicle(Vehicle):
             elif not self._approach(order, lapse):
                 return
 
+    def _reroute(self, orders: list[Order]) -> None:
+        """Take a dispatcher's route, which follows on from any service under way."""
+        if self._activity is _SERVING:
+            orders = [self._stops[0], *orders]
+        if not (orders and self._stops and orders[0] is self._stops[0]) and (orders or self._stops):
+            self._wait()
+        self._stops, self._deferred = deque(orders), None
+
     def _approach(self, order: Order, lapse: TimeLapse) -> bool:
         """Get on with a stop, and say whether its service has started."""
         is_pickup = order.hold is None
@@ -124,9 +139,8 @@ class RouteVehicle(Vehicle):
     def _go_home(self, lapse: TimeLapse) -> None:
         if self._activity is _WAITING:
             if self._is_plan_stale():
-                depot = self._depot()
                 _, end = as_window("availability", self.availability).in_micros(self.clock.scale)
-                self._plan(self.roads.position(depot if self.parking is None else self.parking), end)
+                self._plan(self._home(), end)
             if self._departure >= lapse.end_micros:
                 return
             self._activity = _GOING_HOME
@@ -156,9 +170,11 @@ class RouteVehicle(Vehicle):
     def _plan(self, target: Any, due: int) -> None:
         self._target, self._departure, self._planned_for = target, due, self._circumstances()
         if 0 < due < END_OF_TIME and self.speed > 0:
-            time = self.roads.route(self, target, self.speed).time or 0.0
-            # The error of the float must not count as one more microsecond.
-            self._departure -= math.ceil(round(time * int(self.clock.scale.unit), 3))
+            self._departure -= travel_micros(self.roads.route(self, target, self.speed), self.clock.scale.unit)
+
+    def _home(self) -> Any:
+        depot = self._depot()
+        return self.roads.position(depot if self.parking is None else self.parking)
 
     def _depot(self) -> Any:
         depots = self.delivery.depots

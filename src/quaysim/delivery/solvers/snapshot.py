@@ -1,0 +1,108 @@
+"""All that a solver is told: plain data that cannot be changed. Times are in the simulator's time unit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from quaysim.delivery.solvers.legs import Legs
+
+
+class Leg(NamedTuple):
+    """The way between two places. Its time is rounded up to the microsecond."""
+
+    time: float
+    length: float
+
+
+@dataclass(frozen=True)
+class StopView:
+    """Where and when a parcel is picked up or delivered. A window that never closes has infinity."""
+
+    position: Any
+    opens: float
+    closes: float
+    duration: float
+
+
+@dataclass(frozen=True, repr=False)
+class ParcelView:
+    """A parcel in a snapshot. It equals the same parcel in any other snapshot of the run."""
+
+    name: str
+    size: float = field(compare=False)
+    pickup: StopView = field(compare=False)
+    delivery: StopView = field(compare=False)
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class VehicleView:
+    """A vehicle in a snapshot, as it will be once any service under way has ended, which takes `service_left`."""
+
+    name: str
+    speed: float
+    capacity: float
+    position: Any
+    """On a graph, it also tells the edge that the vehicle is on."""
+    home: Any
+    due_home: float
+    service_left: float
+    cargo: tuple[ParcelView, ...]
+    committed_stop: ParcelView | None
+    route: tuple[ParcelView, ...]
+    """Its present route. The fleet's routes make a valid schedule but for the `unassigned` parcels."""
+
+
+Schedule = Sequence[Sequence[ParcelView]]
+"""One route for each vehicle, in order. A waiting parcel's first mention is its pickup."""
+
+
+@dataclass(frozen=True)
+class FleetSnapshot:
+    """The vehicles and the parcels at one moment."""
+
+    time: float
+    vehicles: tuple[VehicleView, ...]
+    waiting: tuple[ParcelView, ...]
+    """The parcels that are yet to be picked up, the oldest first."""
+    hard_windows: bool
+    seed: int
+    """For a solver that draws random numbers. Each snapshot has its own."""
+    legs: Legs = field(repr=False, compare=False)
+
+    @property
+    def time_unit(self) -> str:
+        return self.legs.roads.time_unit
+
+    @property
+    def distance_unit(self) -> str:
+        return self.legs.roads.distance_unit
+
+    @property
+    def speed_unit(self) -> str:
+        return self.legs.roads.speed_unit
+
+    @property
+    def parcels(self) -> tuple[ParcelView, ...]:
+        """The waiting parcels, and then the carried ones."""
+        return self.waiting + tuple(parcel for vehicle in self.vehicles for parcel in vehicle.cargo)
+
+    @property
+    def unassigned(self) -> tuple[ParcelView, ...]:
+        """The waiting parcels that are on no vehicle's route yet."""
+        assigned = {parcel for vehicle in self.vehicles for parcel in vehicle.route}
+        return tuple(parcel for parcel in self.waiting if parcel not in assigned)
+
+    @property
+    def places(self) -> dict[Any, int]:
+        """Every position that a route can touch, with a number for each."""
+        positions = [stop.position for parcel in self.parcels for stop in (parcel.pickup, parcel.delivery)]
+        positions += [position for vehicle in self.vehicles for position in (vehicle.position, vehicle.home)]
+        return {position: number for number, position in enumerate(dict.fromkeys(positions))}
+
+    def leg(self, start: Any, end: Any, speed: float) -> Leg:
+        """The `time` and the `length` of the way between two positions."""
+        micros, length = self.legs.between(start, end, speed)
+        return Leg(micros / self.legs.unit, length)

@@ -16,12 +16,12 @@ from quaysim.cli.run import strict_json
 from quaysim.cli.settings import read_settings
 from quaysim.cli.sweep_arguments import Goal, read_baseline, read_figure, read_grid
 from quaysim.experiment import Experiment, Progress, Study, StudyWarning
-from quaysim.experiment.export import check_destination
 from quaysim.experiment.outcomes import describe_point
 from quaysim.experiment.points import baselines
+from quaysim.formats.exports import check_export
 from quaysim.kernel.errors import InputError, ModelError
 
-_SECONDS_TO_CONNECT = 5
+_SECONDS_TO_CONNECT = 3
 _SECONDS_FOR_A_WORKER = 30
 _MOST_POINTS_LISTED = 40
 
@@ -98,7 +98,7 @@ def sweep(
     if export and export_runs and export.resolve() == export_runs.resolve():
         raise InputError("--export and --export-runs name the same file. Give each its own.")
     for file in exports.values():
-        check_destination(file, overwrite)
+        check_export(file, overwrite)
     goal = Goal.read(minimize, maximize, subject_to or ())
     with ExitStack() as stack:
         if as_json:

@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from quaysim.experiment.commands import repeat_command
@@ -27,6 +26,7 @@ from quaysim.experiment.samples import samples_of
 from quaysim.experiment.store import finished_runs, open_store
 from quaysim.experiment.study import Study
 from quaysim.experiment.survey import Survey, resolved
+from quaysim.formats.output import FilePath, as_path
 from quaysim.kernel.checks import check_function, check_option, is_number, whole_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness import RandomModel
@@ -39,7 +39,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 AnyScenario: TypeAlias = ScenarioFunction[...] | Scenario
-Folder: TypeAlias = str | os.PathLike[str]
 
 _ORDER = ("replication", "scenario", "configuration", "point", "repeat")
 _MOST_WORKERS = 1024
@@ -90,7 +89,7 @@ class Experiment:
         on_error: Reaction | Callable[[Failure], Reaction] = "include",
         retries: int = 2,
         time_limit: Duration | None = None,
-        inputs: Folder | Iterable[Folder] = (),
+        inputs: FilePath | Iterable[FilePath] = (),
         show: Iterable[Figure] = (),
     ) -> None:
         if post_process is not None:
@@ -125,7 +124,7 @@ class Experiment:
         self,
         workers: int | None = None,
         executor: Any = None,
-        store: Folder | None = None,
+        store: FilePath | None = None,
         progress: Callable[[Progress], object] = lambda _: None,
     ) -> Study:
         """Do the runs, each in a process apart from this one.
@@ -150,7 +149,7 @@ class Experiment:
                 stack.close()
                 venue = stack.enter_context(elsewhere(executor, packed_job, self._time_limit, survey.inputs.hashes))
             survey.inputs.check_unchanged()
-            kept = None if store is None else stack.enter_context(open_store(Path(store), manifest))
+            kept = None if store is None else stack.enter_context(open_store(as_path(store), manifest))
 
             def keep(run: Run, outcome: Outcome) -> None:
                 if not venue.reads_copies:
@@ -167,14 +166,14 @@ class Experiment:
                 kept.describe(manifest)
         return Study(manifest, dispatcher.outcomes)
 
-    def dry_run(self, store: Folder | None = None) -> "pl.DataFrame":
+    def dry_run(self, store: FilePath | None = None) -> "pl.DataFrame":
         """Check what `run` checks, and list the runs in order, with whether each is `stored`. It writes nothing."""
         import polars as pl
 
         packed_job, *packed_points = pack(self._job, *self._points)
         with this_machine(packed_job, self._time_limit, None) as venue:
             _, manifest = self._prepare(venue, packed_points)
-        stored = {} if store is None else finished_runs(Path(store), manifest)
+        stored = {} if store is None else finished_runs(as_path(store), manifest)
         runs = self._runs(range(self._replications))
         columns = [
             *points_frame(self.points, [run.point for run in runs]),

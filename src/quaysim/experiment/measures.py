@@ -11,7 +11,8 @@ from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS, Figures
 
 _DETAILS = ("std", "min", "max", "p50", "p90", "p95", "p99")
-_OWN_KINDS = frozenset({"counter", "tally", "level", "measure"})
+_SINGLE_KINDS = frozenset({"counter", "measure"})
+_OWN_KINDS = _SINGLE_KINDS | {"tally", "level"}
 
 
 def read_measures(result: Result) -> dict[Figure, float]:
@@ -56,7 +57,7 @@ def _measures_of(part: Figures) -> Iterator[tuple[str, float | None]]:
         estimate = getattr(part, name)
         # A part's main figure is listed even when it is missing. The others may not apply to its kind.
         if estimate.mean is not None or name == ("value" if is_own else "time"):
-            yield from _spread_out(name, estimate)
+            yield from [(name, estimate.mean)] if part.kind in _SINGLE_KINDS else _spread_out(name, estimate)
     yield from ((name, total) for name in TOTALS if (total := getattr(part, name)) is not None)
     yield from ((name, measure.value) for name, measure in part.measures.items())
 

@@ -2,11 +2,12 @@
 
 import functools
 import io
+import marshal
 import os
 import site
 import sys
 import sysconfig
-from types import MappingProxyType, ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from quaysim.kernel.errors import ModelError
@@ -47,7 +48,10 @@ def pack(*things: object) -> list[bytes]:
         def reducer_override(self, thing: Any) -> Any:
             if isinstance(thing, CACHED_FUNCTION) and is_own_module(thing.__module__):
                 cached: Any = thing
-                return _cached, (cached.__wrapped__, MappingProxyType(cached.cache_parameters()))
+                return _cached, (cached.__wrapped__, cached.cache_parameters())
+            if isinstance(thing, CodeType):
+                # Left to itself, cloudpickle drops the file's name, which a traceback needs.
+                return marshal.loads, (marshal.dumps(thing),)
             return super().reducer_override(thing)
 
     def dumps(thing: object) -> bytes:

@@ -1,19 +1,22 @@
 """Runs on disk. docs/store-format.md describes the files."""
 
+import io
 import json
+import math
 import os
 from array import array
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from fnmatch import fnmatch
 from pathlib import Path
-from typing import BinaryIO
 
 from quaysim.experiment.manifest import Manifest
 from quaysim.experiment.outcomes import Figure, Outcome, Run
+from quaysim.formats.output import write_file, writing_to
 from quaysim.kernel.errors import InputError
 
 MANIFEST, _RUNS, _JOURNAL, _LOCK = "manifest.json", "runs.parquet", "journal.jsonl", "lock"
-_UNFINISHED = ".partial"
+_DRAFT = ".quaysim-*.partial"
 _TEXTS = ("error", "traceback", "command")
 
 
@@ -41,8 +44,8 @@ class Store:
         if layout is None:
             layout = self._layouts[outcome.figures] = len(self._layouts)
             line["figures"] = outcome.figures
-        line |= {"layout": layout, "values": list(outcome.values)}
-        with _writing_to(self._folder), (self._folder / _JOURNAL).open("a", encoding="ascii") as journal:
+        line |= {"layout": layout, "values": [None if math.isnan(value) else value for value in outcome.values]}
+        with writing_to(self._folder), (self._folder / _JOURNAL).open("a", encoding="ascii") as journal:
             journal.write(json.dumps(line, separators=(",", ":")) + "\n")
         self._outcomes[run] = outcome
 
@@ -103,20 +106,6 @@ def write_store(folder: Path, manifest: Manifest, outcomes: Mapping[Run, Outcome
         _write_runs(folder, outcomes)
 
 
-def write_whole(file: Path, write: Callable[[BinaryIO], object]) -> None:
-    """Write a file so that it is there in full or not at all."""
-    unfinished = file.with_name(file.name + _UNFINISHED)
-    with _writing_to(file):
-        try:
-            with unfinished.open("wb") as stream:
-                write(stream)
-                stream.flush()
-                os.fsync(stream.fileno())
-            unfinished.replace(file)
-        finally:
-            unfinished.unlink(missing_ok=True)
-
-
 def _finished(stored: Manifest, outcomes: Mapping[Run, Outcome], manifest: Manifest) -> dict[Run, Outcome]:
     indices = {point.key: index for index, point in enumerate(manifest.points)}
     wanted = {place: indices[point.key] for place, point in enumerate(stored.points) if point.key in indices}
@@ -125,9 +114,9 @@ def _finished(stored: Manifest, outcomes: Mapping[Run, Outcome], manifest: Manif
 
 
 def _holds_study(folder: Path) -> bool:
-    with _writing_to(folder):
+    with writing_to(folder):
         names = set(os.listdir(folder)) if os.path.lexists(folder) else set()
-    if MANIFEST not in names and names - {_LOCK, MANIFEST + _UNFINISHED}:
+    if MANIFEST not in names and any(name != _LOCK and not fnmatch(name, _DRAFT) for name in names):
         raise InputError(f"{folder} holds other files, so it is left alone. Give a new or empty folder.")
     return MANIFEST in names
 
@@ -137,7 +126,7 @@ def _locked(folder: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     lock = FileLock(folder / _LOCK)
-    with _writing_to(folder):
+    with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire(blocking=False)
@@ -149,16 +138,8 @@ def _locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-@contextmanager
-def _writing_to(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
-
-
 def _write_manifest(folder: Path, manifest: Manifest) -> None:
-    write_whole(folder / MANIFEST, lambda stream: stream.write(manifest.to_json().encode()))
+    write_file(folder / MANIFEST, manifest.to_json().encode(), overwrite=True)
 
 
 def _write_runs(folder: Path, outcomes: Mapping[Run, Outcome]) -> None:
@@ -179,7 +160,8 @@ def _write_runs(folder: Path, outcomes: Mapping[Run, Outcome]) -> None:
         *(pl.Series(name, [getattr(outcome, name) for outcome in listed], pl.String) for name in _TEXTS),
     ]
     table = pl.DataFrame(columns).with_columns(pl.col("value").list.eval(pl.element().fill_nan(None)))
-    write_whole(folder / _RUNS, table.write_parquet)
+    table.write_parquet(content := io.BytesIO())
+    write_file(folder / _RUNS, content.getvalue(), overwrite=True)
 
 
 def _read_runs(file: Path) -> dict[Run, Outcome]:
@@ -190,7 +172,7 @@ def _read_runs(file: Path) -> dict[Run, Outcome]:
     outcomes = {}
     try:
         table = pl.read_parquet(file.read_bytes())
-        table = table.with_columns(pl.col("value").list.eval(pl.element().fill_null(float("nan"))))
+        table = table.with_columns(pl.col("value").list.eval(pl.element().fill_null(math.nan)))
         for alike in table.partition_by("label", "measure"):
             figures = tuple(zip(alike["label"][0], alike["measure"][0], strict=True))
             for row in alike.drop("label", "measure").iter_rows(named=True):
@@ -214,7 +196,8 @@ def _read_journal(file: Path) -> dict[Run, Outcome]:
             row = json.loads(line)
             if "figures" in row:
                 layouts[row["layout"]] = tuple((label, measure) for label, measure in row["figures"])
-            outcomes[_run_of(row)] = _outcome_of(row, layouts[row["layout"]], row["values"])
+            values = [math.nan if value is None else value for value in row["values"]]
+            outcomes[_run_of(row)] = _outcome_of(row, layouts[row["layout"]], values)
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{file} is damaged at line {number}. Delete that line and all after it.") from None
     return outcomes

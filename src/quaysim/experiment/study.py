@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import functools
-import os
 import warnings
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from quaysim.experiment import cautions, digest
 from quaysim.experiment.best import Best, Constraint, check_objective, find_best
-from quaysim.experiment.export import check_destination, export
 from quaysim.experiment.frames import intervals_frame, runs_frame
 from quaysim.experiment.manifest import Manifest
 from quaysim.experiment.measures import as_figure, find_figure
@@ -19,6 +16,8 @@ from quaysim.experiment.outcomes import Failure, Figure, Outcome, Run, describe_
 from quaysim.experiment.points import baselines
 from quaysim.experiment.samples import Sample, samples_of
 from quaysim.experiment.store import read_store, write_store
+from quaysim.formats.exports import check_export, export_tables
+from quaysim.formats.output import FilePath, as_path
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError
 
@@ -121,13 +120,13 @@ class Study:
             **compared,
         }
 
-    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+    def save(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write every run to a new folder, from which `qs.load` gives the same study."""
-        write_store(Path(path), self._manifest, self._outcomes, overwrite)
+        write_store(as_path(path), self._manifest, self._outcomes, overwrite)
 
     def export(
         self,
-        path: str | os.PathLike[str],
+        path: FilePath,
         table: Literal["summary", "runs"] = "summary",
         *,
         baseline: Mapping[str, Any] | None = None,
@@ -142,12 +141,13 @@ class Study:
         check_option("table", table, ("summary", "runs"))
         if table == "runs" and baseline is not None:
             raise ModelError('A baseline goes with the summary, not with table="runs". Leave one of them out.')
-        check_destination(file := Path(path), overwrite)
+        check_export(path, overwrite)
         self._warn()
         frame = self._runs() if table == "runs" else self._summary() if baseline is None else self._comparison(baseline)
         notes = [*self.warnings, *map(str, self.failures)]
         name = table if baseline is None else "comparison"
-        export(file, name, frame, {"warnings": pl.DataFrame({"warning": notes})} if notes else {})
+        more_sheets = {"warnings": pl.DataFrame({"warning": notes})} if notes else {}
+        export_tables({name: frame, **more_sheets}, path, overwrite)
 
     def __repr__(self) -> str:
         return self.table()
@@ -223,6 +223,6 @@ class Study:
         ]
 
 
-def load_study(path: str | os.PathLike[str]) -> Study:
+def load_study(path: FilePath) -> Study:
     """The study in a folder that `Study.save` or `store=` wrote, also if its sweep has not ended."""
-    return Study(*read_store(Path(path)))
+    return Study(*read_store(as_path(path)))

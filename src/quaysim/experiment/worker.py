@@ -114,7 +114,7 @@ def _extracted(given: object, taken: Mapping[Figure, float]) -> dict[Figure, flo
 
 
 def _failed(error: BaseException) -> Outcome:
-    text = " ".join([f"{type(error).__name__}: {error}", *getattr(error, "__notes__", [])])
+    text = f"{type(error).__name__}: {error}" + "".join(f" ({note})" for note in getattr(error, "__notes__", []))
     told = [text, "".join(traceback.format_exception(error))]
     text, trace = (each.encode(errors="backslashreplace").decode() for each in told)
     return Outcome(error=text, traceback=trace)

@@ -1,0 +1,122 @@
+import json
+import multiprocessing
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+
+import polars as pl
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+
+import quaysim as qs
+from experiment.toys import fragile, gate, pick
+from quaysim.cli.loading import load_function
+
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(qs.__file__).parents[1])}
+EXPERIMENT = qs.Experiment(gate, {"servers": [1, 2]}, replications=4, seed=3)
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    folder = str(tmp_path_factory.mktemp("dask"))
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    cluster = LocalCluster(n_workers=2, threads_per_worker=1, local_directory=folder, **options)
+    with cluster, Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def on_one_worker():
+    return EXPERIMENT.run(workers=1).runs()
+
+
+def test_results_are_identical_on_two_workers_and_on_dask(on_one_worker, client):
+    assert EXPERIMENT.run(workers=2).runs().equals(on_one_worker)
+    assert EXPERIMENT.run(executor=client).runs().equals(on_one_worker)
+
+
+def test_results_are_identical_on_the_standard_executors(on_one_worker):
+    with ThreadPoolExecutor(2) as threads:
+        assert EXPERIMENT.run(executor=threads).runs().equals(on_one_worker)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as processes:
+        assert EXPERIMENT.run(executor=processes).runs().equals(on_one_worker)
+    with pytest.raises(qs.ModelError, match="not both"):
+        EXPERIMENT.run(workers=2, executor=threads)
+
+
+def test_runs_that_hang_or_die_do_not_harm_the_cluster(client):
+    workers = client.run(os.getpid)
+    study = qs.Experiment(fragile, {"fault": ["hang", "die"]}, replications=2, time_limit=1.5).run(executor=client)
+    assert [failure.error[:20] for failure in study.failures] == ["It passed the time l", "It killed its worker"]
+    assert client.run(os.getpid) == workers
+    children = [child for pid in workers.values() for child in psutil.Process(pid).children()]
+    assert [child for child in children if "popen_loky" in " ".join(child.cmdline())] == []
+
+
+MODEL = """
+from pathlib import Path
+import polars as pl
+import quaysim as qs
+from sibling_at_top import TOP
+
+@qs.scenario(until=1)
+def port(sim, table: Path):
+    import sibling_within
+
+    total = TOP() + sibling_within.NUMBER + len(qs.read_log("data/calls.csv", time="at"))
+    total += int((Path(__file__).parent / "beside.txt").read_text()) + pl.read_csv(table).item()
+    sim.measure("Y", lambda _: total)
+    sim.at(0, lambda: sim.measure("Late", lambda _: int(Path("late.txt").read_text())))
+"""
+
+
+def test_code_and_input_files_reach_dask_workers_without_a_shared_disk(client, tmp_path, monkeypatch):
+    files = {
+        "far_model.py": MODEL,
+        "sibling_at_top.py": "def TOP(): return 1",
+        "sibling_within.py": "NUMBER = 20",
+        "data/calls.csv": "at\n" + "1\n" * 300,
+        "beside.txt": "4000",
+        "table.csv": "n\n50000\n",
+        "late.txt": "6",
+    }
+    (home := tmp_path / "home").joinpath("data").mkdir(parents=True)
+    for name, content in files.items():
+        (home / name).write_text(content)
+    monkeypatch.chdir(home)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    model = load_function("far_model.py")(home / "table.csv")
+
+    def take_the_disk_away(progress):
+        if progress.done == 0:
+            os.chdir(tmp_path)
+            shutil.rmtree(home)
+
+    study = qs.Experiment(model, replications=4, inputs="late.txt").run(executor=client, progress=take_the_disk_away)
+    runs = study.runs()
+    assert pick(runs, "Y")["value"].to_list() == [54321] * 4
+    assert pick(runs, "Late")["value"].to_list() == [6] * 4
+
+
+def test_the_command_line_reaches_a_scheduler(client):
+    arguments = ["sweep", "mm1", "--until", "100", "--replications", "1", "--dask", client.scheduler.address, "--json"]
+    output = subprocess.check_output([sys.executable, "-m", "quaysim", *arguments], env=ENVIRONMENT, timeout=120)
+    expected = load_function("mm1")().run(until=100)["Done"].time.mean
+    assert pick(pl.DataFrame(json.loads(output)["summary"]), "Done", "time")["mean"].item() == expected
+
+
+def test_a_model_typed_into_a_session_runs_in_parallel_without_a_main_guard():
+    session = """
+import quaysim as qs
+class Tariff:
+    rate = 3
+@qs.scenario(until=1)
+def port(sim, n=0):
+    sim.measure("Y", lambda _: n * Tariff.rate)
+print(qs.Experiment(port, {"n": [1, 2]}, replications=2).run(workers=2).runs().filter(measure="value")["value"].sum())
+"""
+    assert float(subprocess.check_output([sys.executable, "-c", session], env=ENVIRONMENT, timeout=120)) == 18

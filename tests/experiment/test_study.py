@@ -1,0 +1,164 @@
+import csv
+import math
+import zipfile
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import quaysim as qs
+from experiment.toys import draw, gate, line, pick
+from quaysim.experiment import load_study
+from quaysim.experiment.outcomes import Outcome, Run
+from quaysim.experiment.samples import samples_of
+
+DRAWS = np.array([draw(k) for k in range(8)])
+HOSTILE = ["=1+1", "{=SUM(1)}", "<b>bold</b>", "007", "https://example.org"]
+
+
+@pytest.fixture(scope="module")
+def study():
+    return qs.Experiment(line, {"x": [0, 10, 20], "noise": [1, 2]}, replications=8).run(workers=1)
+
+
+@pytest.fixture(scope="module")
+def hostile():
+    @qs.scenario(until=1)
+    def named(sim, mean):
+        sim.measure("@<i>", lambda _: len(mean))
+        sim.measure("Unknown", lambda _: None)
+
+    return qs.Experiment(named, {"mean": HOSTILE}, replications=2).run(workers=1)
+
+
+def t_interval(values):
+    return (np.mean(values), *stats.t.interval(0.95, len(values) - 1, np.mean(values), stats.sem(values)))
+
+
+def test_the_summary_has_students_t_interval(study):
+    summary = pick(study.summary(), "Y")
+    assert summary.columns == ["x", "noise", "label", "measure", "mean", "low", "high"]
+    assert summary.height == 6
+    for x, noise, _, _, *interval in summary.rows():
+        assert interval == pytest.approx(t_interval(x + noise * DRAWS))
+
+
+def test_comparisons_are_paired(study):
+    rows = pick(study.compare(baseline={"x": 0, "noise": 1}), "Y")
+    assert rows.height == 5
+    assert rows.filter(x=10, noise=1).row(0)[-3:] == pytest.approx((10, 10, 10))
+    assert rows.filter(x=10, noise=2).row(0)[-3:] == pytest.approx(t_interval(10 + DRAWS))
+
+
+def test_a_partial_baseline_compares_at_equal_values_of_the_rest(study):
+    rows = pick(study.compare(baseline={"x": 10}), "Y")
+    assert rows["low"].to_list() == pytest.approx([-10, -10, 10, 10])
+    with pytest.raises(qs.ModelError, match="No point has x=11"):
+        study.compare(baseline={"x": 11})
+
+
+figures = st.none() | st.integers(-1000, 1000).map(lambda number: number / 8)
+
+
+@given(st.lists(st.tuples(figures, figures), min_size=1, max_size=12), st.integers(1, 3))
+def test_a_paired_interval_uses_each_replication_that_both_points_have_once(pairs, repeats):
+    outcomes = {
+        Run(point, replication, repeat): Outcome((("Y", "value"),), [math.nan if value is None else value])
+        for replication, pair in enumerate(pairs)
+        for point, value in enumerate(pair)
+        for repeat in range(repeats)
+    }
+    first, second = samples_of(outcomes, 2)
+    differences = [b - a for a, b in pairs if a is not None and b is not None]
+    if len(set(differences)) > 1:
+        expected = t_interval(differences)
+    else:
+        mean = differences[0] if differences else math.nan
+        expected = (mean,) * 3 if len(differences) > 1 else (mean, math.nan, math.nan)
+    assert second.minus(first).interval(("Y", "value")) == pytest.approx(expected, nan_ok=True, abs=1e-9)
+
+
+def test_the_best_point_under_a_constraint(study):
+    best = study.best(minimize="x", subject_to=[("Y", "value", ">=", 5)])
+    assert (best["x"], best.is_clear, best.rivals) == (10, False, ({"x": 10, "noise": 2},))
+    none = study.best(minimize="x", subject_to=[("Y", "value", ">", 100)])
+    assert (none.point, none.is_clear, str(none)) == (None, True, "No point meets the constraints.")
+
+
+def test_best_says_when_the_runs_cannot_tell(study):
+    _, low, high = t_interval(DRAWS)
+    assert low < 0 < high
+    best = study.best(maximize=("Y", "value"))
+    assert [point["x"] for point in (best.point, *best.rivals)] == [20, 20]
+    assert "cannot tell it apart" in str(best)
+
+
+def test_best_is_clear_only_if_the_whole_interval_meets_the_constraint():
+    study = qs.Experiment(line, {"x": [0, 10, 20]}, replications=8).run(workers=1)
+    mean, low, high = t_interval(10 + DRAWS)
+
+    def answer(limit):
+        best = study.best("x", [("Y", "value", ">=", limit)])
+        return best["x"], best.is_clear, [rival["x"] for rival in best.rivals]
+
+    assert answer(low - 0.01) == (10, True, [])
+    assert answer((low + mean) / 2) == (10, False, [])
+    assert answer((mean + high) / 2) == (20, False, [10])
+    assert study.best(("Y", "value")).is_clear
+
+
+def test_overload_is_said_wherever_the_figures_are_given():
+    study = qs.Experiment(gate, {"service": [0.3, 2]}, replications=2, until=3000).run(workers=1)
+    assert "2 of 4 runs, at service=2" in study.warnings[0]
+    assert all("Overload" in text for text in (str(study), study._repr_html_(), study.to_dict()["warnings"][0]))
+    assert "overloaded" in str(study.best(maximize="service"))
+    with pytest.warns(qs.StudyWarning, match="Overload"):
+        study.summary()
+    assert len(str(study).splitlines()) < 25
+    assert max(map(len, str(study).splitlines())) <= 100
+
+
+def test_what_cannot_be_known_is_null(hostile):
+    assert pick(hostile.summary(), "Unknown").select("mean", "low", "high").rows() == [(None, None, None)] * 5
+    assert hostile.runs().filter(label="Unknown")["value"].unique().to_list() == [None]
+
+
+def test_html_escapes_the_users_text(hostile):
+    page = hostile._repr_html_()
+    assert "&lt;b&gt;bold" in page
+    assert "@&lt;i&gt;" in page
+    assert "<b>" not in page
+
+
+def test_exports_keep_text_as_text(hostile, tmp_path):
+    for suffix in ("csv", "parquet", "xlsx"):
+        hostile.export(tmp_path / f"out.{suffix}")
+    assert pl.read_parquet(tmp_path / "out.parquet").equals(hostile.summary())
+    sheet = pick(pl.read_excel(tmp_path / "out.xlsx"), "@<i>")
+    assert sheet.select("parameter_mean", "mean").rows() == [(text, len(text)) for text in HOSTILE]
+    with zipfile.ZipFile(tmp_path / "out.xlsx") as book:
+        cells = book.read("xl/worksheets/sheet1.xml")
+    assert b"<f" not in cells
+    assert b"hyperlink" not in cells
+    assert list(csv.reader((tmp_path / "out.csv").read_text().splitlines()))[1][:2] == ["'=1+1", "'@<i>"]
+
+
+def test_nothing_is_overwritten_unasked(study, hostile, tmp_path):
+    (file := tmp_path / "runs.csv").write_text("mine")
+    with pytest.raises(qs.InputError, match="exists already"):
+        study.export(file, "runs")
+    with pytest.raises(qs.InputError, match="holds other files"):
+        study.save(tmp_path, overwrite=True)
+    assert file.read_text() == "mine"
+    study.export(file, "runs", overwrite=True)
+    assert pl.read_csv(file).equals(study.runs())
+
+    study.save(tmp_path / "saved")
+    with pytest.raises(qs.InputError, match="holds a study already"):
+        hostile.save(tmp_path / "saved")
+    assert load_study(tmp_path / "saved").runs().equals(study.runs())
+    hostile.save(tmp_path / "saved", overwrite=True)
+    assert str(load_study(tmp_path / "saved")) == str(hostile)

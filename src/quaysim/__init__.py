@@ -17,6 +17,12 @@ from quaysim.delivery.events import (
 )
 from quaysim.delivery.model import PickupDelivery
 from quaysim.delivery.parcels import Parcel
+from quaysim.delivery.problems.areas import MapArea, MatrixArea, PlaneArea
+from quaysim.delivery.problems.conditions import AllDelivered, AnyTardiness, StopCondition, TimedOut, TimeLimit
+from quaysim.delivery.problems.controller import ProblemController, ProblemFinished, ProblemStarted
+from quaysim.delivery.problems.dynamism import dynamism
+from quaysim.delivery.problems.events import AddDepot, AddParcel, AddVehicle, MultiplyLimit, TimedEvent, TimeOut
+from quaysim.delivery.problems.problem import Problem
 from quaysim.delivery.routes import RouteVehicle
 from quaysim.delivery.solvers.dispatcher import Dispatcher
 from quaysim.delivery.solvers.evaluator import evaluate_schedule
@@ -25,6 +31,7 @@ from quaysim.delivery.solvers.snapshot import FleetSnapshot
 from quaysim.delivery.solvers.validator import SolverError, validate_schedule
 from quaysim.delivery.states import ParcelState, VehicleState
 from quaysim.experiment import Configuration, Experiment, Study, StudyWarning
+from quaysim.formats.instances import read_instance, read_solution
 from quaysim.formats.logs import Log, read_log
 from quaysim.formats.maps import read_graph, write_dot
 from quaysim.kernel.background import BackgroundRun
@@ -89,6 +96,11 @@ from quaysim.stats.figures import Figures, Measure
 from quaysim.version import __version__
 
 __all__ = [
+    "AddDepot",
+    "AddParcel",
+    "AddVehicle",
+    "AllDelivered",
+    "AnyTardiness",
     "BackgroundRun",
     "ClosedChannelError",
     "CollisionGraphRoads",
@@ -122,6 +134,8 @@ __all__ = [
     "GraphRoads",
     "InputError",
     "Log",
+    "MapArea",
+    "MatrixArea",
     "Measure",
     "Message",
     "ModeChanged",
@@ -130,6 +144,7 @@ __all__ = [
     "Move",
     "Moved",
     "Mover",
+    "MultiplyLimit",
     "Network",
     "NewParcel",
     "NewVehicle",
@@ -144,8 +159,13 @@ __all__ = [
     "PickupDelivery",
     "PickupEnded",
     "PickupStarted",
+    "PlaneArea",
     "PlaneRoads",
     "Point",
+    "Problem",
+    "ProblemController",
+    "ProblemFinished",
+    "ProblemStarted",
     "Pull",
     "PullInput",
     "PullOutput",
@@ -168,13 +188,18 @@ __all__ = [
     "SolverError",
     "SourceNode",
     "Started",
+    "StopCondition",
     "Stopped",
     "Study",
     "StudyWarning",
     "TickListener",
     "TimeLapse",
+    "TimeLimit",
     "TimeModel",
+    "TimeOut",
     "TimeWindow",
+    "TimedEvent",
+    "TimedOut",
     "TraceRow",
     "UnknownNameError",
     "UserAdded",
@@ -189,6 +214,7 @@ __all__ = [
     "choice",
     "compiled",
     "constant",
+    "dynamism",
     "empirical",
     "erlang",
     "evaluate_schedule",
@@ -200,7 +226,9 @@ __all__ = [
     "lognormal",
     "normal",
     "read_graph",
+    "read_instance",
     "read_log",
+    "read_solution",
     "rounded",
     "scenario",
     "triangular",

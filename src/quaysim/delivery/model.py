@@ -94,6 +94,14 @@ class PickupDelivery(Model):
         self._hold_of(vehicle, Vehicle)
         return self._fleet.is_home(vehicle)
 
+    def is_all_delivered(self) -> bool:
+        """Whether every registered parcel has been delivered."""
+        return sum(map(len, self._orders.values())) == len(self._orders[ParcelState.DELIVERED])
+
+    def fleet_figures(self) -> Figures:
+        """The row "Vehicles" of the result so far."""
+        return self._fleet.report()
+
     def can_pick_up(self, vehicle: Vehicle, parcel: Parcel, lapse: TimeLapse | None = None) -> bool:
         """Whether `pick_up` would be allowed."""
         return self._refusal("pickup", vehicle, parcel, self._time(lapse)) is None

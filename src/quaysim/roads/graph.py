@@ -195,7 +195,9 @@ class Graph:
 
     def route_edges(self, start: Vertex, end: Vertex, by: str = "length", speed: float = math.inf) -> list[Edge]:
         """A new list of the edges of the best route for a vehicle that never exceeds `speed`. Nothing is checked."""
-        return self._router.path(start, end, BY_LENGTH if by == "length" else (by, speed, speed))
+        if by == "direct" and start is not end and end in start.out:
+            return [start.out[end]]
+        return self._router.path(start, end, BY_LENGTH if by in ("length", "direct") else (by, speed, speed))
 
     def add_node(self, node: object, x: float | None = None, y: float | None = None) -> None:
         """Add a node with any hashable id. Without coordinates, its edges need lengths."""

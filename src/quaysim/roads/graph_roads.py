@@ -16,13 +16,15 @@ from quaysim.roads.graph import Graph
 from quaysim.roads.layouts import GraphLayout
 from quaysim.roads.model import RoadModel
 from quaysim.roads.roadway import positive
-from quaysim.roads.routing import MEASURES
+from quaysim.roads.routing import WAYS_TO_ROUTE
 from quaysim.roads.units import metres_in
 from quaysim.roads.users import RoadUser
 
 
 class GraphRoads(RoadModel):
-    """A fixed graph, on which vehicles pass through each other. `route_by` is "length", "time" or "free_flow".
+    """A fixed graph, on which vehicles pass through each other.
+
+    `route_by` is "length", "time", "free_flow", or "direct": the edge to the target if there is one, else by length.
 
     Associated type: `RoadUser`. Provides: `RoadModel`. Needs: `TimeModel`.
     """
@@ -33,7 +35,7 @@ class GraphRoads(RoadModel):
         with located(type(self).__name__):
             if not isinstance(graph, Graph):
                 raise ModelError(f"it needs a qs.Graph, not {graph!r:.100}. See qs.read_graph and Graph.from_networkx.")
-            check_option("route_by", route_by, MEASURES)
+            check_option("route_by", route_by, WAYS_TO_ROUTE)
             self.graph = self._adopt(graph.in_units(distance_unit, speed_unit))
             """The graph in use, in this model's units."""
             self._route_by = route_by

@@ -75,7 +75,7 @@ class GraphLayout(Layout):
         a, b = find_spot(self.graph, start), find_spot(self.graph, end)
         if a.is_at(b):
             return [a.public()], 0.0, 0.0
-        if speed == math.inf and self.route_by != "length":
+        if speed == math.inf and self.route_by not in ("length", "direct"):
             raise ModelError("These roads route by time, so a route needs a speed. Give speed=.")
         edges = edges_between(self.graph, a, b, self.route_by, speed)
         between = [Spot(edge.end, None, 0.0).public() for edge in edges[:-1]]

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from quaysim.roads.arcs import ArcRouter
 
 MEASURES = ("length", "time", "free_flow")
+WAYS_TO_ROUTE = (*MEASURES, "direct")
 # Up to this many nodes, a plain search whose answers are remembered beats any preparation.
 SMALL_GRAPH = 200
 _MOST_REMEMBERED = 50_000

@@ -1,0 +1,1 @@
+"""Pickup-and-delivery problems as plain data, and what plays them in a simulator."""

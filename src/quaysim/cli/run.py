@@ -42,6 +42,7 @@ def run(
     replication: Annotated[int, _WHOLE] = 0,
     precision: Annotated[float | None, Parameter(metavar="SHARE")] = None,
     of: Annotated[str | None, Parameter(metavar="LABEL.FIGURE")] = None,
+    real_time: Annotated[list[float] | None, Parameter(consume_multiple=(0, 1), metavar="[FACTOR]")] = None,
     as_json: Annotated[bool, Parameter(name="--json", show_default=False)] = False,
     unfold: Annotated[bool, Parameter(show_default=False)] = False,
     trace: Annotated[list[Path] | None, Parameter(consume_multiple=(0, 1), metavar="[FILE]")] = None,
@@ -61,6 +62,7 @@ def run(
         replication: Which of the seed's independent runs this is, as numbered in a sweep.
         precision: Stop once the interval of --of is within this share of its mean, such as 0.01.
         of: The figure that --precision is for, such as Departed.time.
+        real_time: Keep pace with the wall clock, or go FACTOR times as fast.
         as_json: Print the figures as JSON, and nothing else.
         unfold: Give every lane, fork and join a row of its own.
         trace: Write every event as CSV to FILE, or print them if there is no FILE.
@@ -74,10 +76,11 @@ def run(
     # The model may change the working folder.
     save, export, visits = (path and as_path(path).absolute() for path in (save, export, visits))
     is_printing_trace = trace == []
+    factor = None if real_time is None else [1.0, *real_time][-1]
     with ExitStack() as stack:
         if as_json:
             stack.enter_context(redirect_stdout(sys.stderr))
-        sim = load_scenario(model, settings or ()).start(seed, replication)
+        sim = load_scenario(model, settings or ()).start(seed, replication, real_time=factor)
         clock = sim.model(TimeModel)
         end = _end_time(clock, sim.until if until is None else until)
         if trace is not None:

@@ -26,9 +26,11 @@ class BackgroundRun(Generic[R]):
         self._has_begun, self._has_ended = threading.Event(), threading.Event()
         self._is_stop_asked = False
         clock.events.subscribe(self._on_started, Started)
-        # A daemon that is stopped at exit neither keeps the program alive nor is cut off in an event.
-        atexit.register(self._stop_and_join)
-        threading.Thread(target=self._work, args=(run,), name="quaysim clock", daemon=True).start()
+        try:
+            threading.Thread(target=self._work, args=(run,), name="quaysim clock", daemon=True).start()
+        except KeyboardInterrupt:
+            self.stop()
+            raise
         self._wait_for(self._has_begun, math.inf)
 
     @property
@@ -57,6 +59,8 @@ class BackgroundRun(Generic[R]):
             self._outcome.result()
 
     def _work(self, run: Callable[[], R]) -> None:
+        # A daemon that is stopped at exit neither keeps the program alive nor is cut off in an event.
+        atexit.register(self._stop_and_join)
         try:
             self._outcome.set_result(run())
         except BaseException as error:

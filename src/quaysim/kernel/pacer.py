@@ -125,7 +125,7 @@ class Pacer:
         horizon = min(switch_at - 1, last)
         if self._is_real_time:
             seconds = self.wall.now()
-            late = seconds - (self._origin_seconds + (target - self._origin_micros) / (self._factor * 1e6))
+            late = seconds - (self._origin_seconds + int(target - self._origin_micros) / (self._factor * 1e6))
             if late < 0:
                 self.wall.sleep(-late)
                 return False

@@ -18,11 +18,14 @@ from quaysim.delivery.events import (
 from quaysim.delivery.model import PickupDelivery
 from quaysim.delivery.parcels import Parcel
 from quaysim.delivery.problems.areas import MapArea, MatrixArea, PlaneArea
+from quaysim.delivery.problems.arrivals import SineRate
 from quaysim.delivery.problems.conditions import AllDelivered, AnyTardiness, StopCondition, TimedOut, TimeLimit
 from quaysim.delivery.problems.controller import ProblemController, ProblemFinished, ProblemStarted
 from quaysim.delivery.problems.dynamism import dynamism
 from quaysim.delivery.problems.events import AddDepot, AddParcel, AddVehicle, MultiplyLimit, TimedEvent, TimeOut
+from quaysim.delivery.problems.generator import generate_problem
 from quaysim.delivery.problems.problem import Problem
+from quaysim.delivery.problems.solutions import FixedRoutes, check_routes
 from quaysim.delivery.routes import RouteVehicle
 from quaysim.delivery.solvers.dispatcher import Dispatcher
 from quaysim.delivery.solvers.evaluator import evaluate_schedule
@@ -127,6 +130,7 @@ __all__ = [
     "Events",
     "Experiment",
     "Figures",
+    "FixedRoutes",
     "FleetSnapshot",
     "Flow",
     "Graph",
@@ -185,6 +189,7 @@ __all__ = [
     "Scenario",
     "Services",
     "Simulator",
+    "SineRate",
     "SolverError",
     "SourceNode",
     "Started",
@@ -210,6 +215,7 @@ __all__ = [
     "WrappingModel",
     "__version__",
     "cheapest_insertion",
+    "check_routes",
     "checked",
     "choice",
     "compiled",
@@ -220,6 +226,7 @@ __all__ = [
     "evaluate_schedule",
     "exponential",
     "gamma",
+    "generate_problem",
     "in_turn",
     "join",
     "load",

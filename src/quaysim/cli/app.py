@@ -4,6 +4,7 @@ from cyclopts import App, Parameter
 
 from quaysim.cli.examples import examples
 from quaysim.cli.run import run
+from quaysim.cli.solve import solve
 from quaysim.cli.sweep import sweep
 from quaysim.simulation.simulator import compiled
 from quaysim.version import __version__
@@ -17,4 +18,5 @@ app = App(
 )
 app.command(run)
 app.command(sweep)
+app.command(solve)
 app.command(examples)

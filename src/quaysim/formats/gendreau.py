@@ -6,9 +6,9 @@ from decimal import Decimal
 from quaysim.delivery.problems.areas import PlaneArea
 from quaysim.delivery.problems.conditions import AllDelivered, TimedOut
 from quaysim.delivery.problems.events import AddDepot, AddParcel, AddVehicle, TimeOut
-from quaysim.delivery.problems.fields import above_zero
+from quaysim.delivery.problems.fields import above_zero, fleet_size
 from quaysim.delivery.problems.problem import Problem
-from quaysim.formats.instance_rows import Line, fleet_size, is_numeral
+from quaysim.formats.instance_rows import Line, is_numeral
 from quaysim.kernel.checks import whole_number
 from quaysim.kernel.errors import InputError
 from quaysim.kernel.units import Duration, to_micros, unit_micros

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from quaysim.kernel.checks import whole_number
 from quaysim.kernel.errors import InputError, ModelError
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
 _LARGEST = 1e9
-_LARGEST_FLEET = 100_000
 
 
 class Line(NamedTuple):
@@ -54,7 +52,3 @@ def is_numeral(cell: str) -> bool:
 def lines_of(text: str) -> list[Line]:
     """Those that are not blank."""
     return [Line(number, line.strip()) for number, line in enumerate(text.splitlines(), start=1) if line.strip()]
-
-
-def fleet_size(vehicles: float) -> int:
-    return whole_number("vehicles", vehicles, least=1, most=_LARGEST_FLEET)

@@ -1,9 +1,9 @@
 """The static instances of Li and Lim."""
 
 from quaysim.delivery.problems.areas import PlaneArea
-from quaysim.delivery.problems.fields import number
+from quaysim.delivery.problems.fields import fleet_size, number
 from quaysim.delivery.problems.problem import Problem
-from quaysim.formats.instance_rows import Line, fleet_size
+from quaysim.formats.instance_rows import Line
 from quaysim.formats.task_tables import read_tasks, static_problem
 
 HEADER = ("vehicles", "capacity", "speed")

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from quaysim.delivery.problems.areas import Area
 from quaysim.delivery.problems.events import AddDepot, AddParcel, AddVehicle
-from quaysim.delivery.problems.fields import number, span
+from quaysim.delivery.problems.fields import fleet_size, number, span
 from quaysim.delivery.problems.problem import Problem
-from quaysim.formats.instance_rows import Line, fleet_size
+from quaysim.formats.instance_rows import Line
 from quaysim.kernel.checks import whole_number
 
 # A length of 1 takes a minute, so that distance and travel time are one figure.

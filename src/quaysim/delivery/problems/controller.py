@@ -121,7 +121,7 @@ class ProblemController(Model, TickListener):
 
     def setup(self, services: Services) -> None:
         clock = services[TimeModel]
-        self._pacer = getattr(clock, "pacer", None)
+        self._pacer = clock.pacer
         if self.problem.real_time and self._pacer is None:
             raise ModelError("This problem is meant for real time. Give the simulator real_time=True.")
         self._score = Score(self.problem, clock, self.roads, self.delivery, self._announcements)
@@ -141,7 +141,7 @@ class ProblemController(Model, TickListener):
             self._pacer.to_real_time()
 
     def after_tick(self, lapse: TimeLapse) -> None:
-        self._now = lapse.end_micros
+        self._now = int(lapse.end_micros)
         if self.problem.stop.holds(self):
             self._has_stopped = True
             self.clock.stop()

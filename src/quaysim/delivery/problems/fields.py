@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any, TypeVar
 
-from quaysim.kernel.checks import is_number
+from quaysim.kernel.checks import is_number, whole_number
 from quaysim.kernel.errors import ModelError
 
 T = TypeVar("T")
@@ -12,6 +12,7 @@ Span = tuple[float, float | None]
 """A begin and an end in the problem's time unit. None is no end."""
 
 _LARGEST = 1e18
+_LARGEST_FLEET = 100_000
 
 
 def settle(record: object, **values: object) -> None:
@@ -67,3 +68,7 @@ def place(name: str, value: Any) -> Any:
     if isinstance(value, str):
         return value
     return number(name, value) if is_number(value) else tuple(place(name, part) for part in items(name, value))
+
+
+def fleet_size(vehicles: float) -> int:
+    return whole_number("vehicles", vehicles, least=1, most=_LARGEST_FLEET)

@@ -56,8 +56,9 @@ class Problem:
             weights=tuple(number("A weight", weight, 0) for weight in items("weights", self.weights, 3)),
             tick=None if self.tick is None else above_zero("tick", self.tick),
         )
-        kinds = {"roads": Area, "stop": StopCondition, "problem_class": str, "instance_id": str}
-        for name, kind in (kinds | {"hard_windows": bool, "real_time": bool}).items():
+        kinds: dict[str, type] = {"roads": Area, "stop": StopCondition, "problem_class": str, "instance_id": str}
+        kinds |= {"hard_windows": bool, "real_time": bool}
+        for name, kind in kinds.items():
             of_type(name, getattr(self, name), kind)
         self._check_events()
 

@@ -14,6 +14,7 @@ from quaysim.stats.batches import Batches
 BIN_BITS: Final[i64] = 6
 # Levels below this are timed one by one, which is exact and takes a single addition.
 _EXACT_LEVELS: Final[i64] = 1024
+_IN_RANGE: Final[i64] = 2**61 - 1
 
 
 class Tally:
@@ -31,21 +32,25 @@ class Tally:
 
     def add(self, value: i64, weight: i64) -> None:
         self.count += weight
-        if value == 0:
-            return
+        if value > 0:
+            self._file(value, weight, float(weight))
+
+    def _file(self, value: i64, weight: i64, factor: float) -> None:
+        value &= _IN_RANGE  # it changes nothing, but lets the C compiler drop its checks for huge integers
         number = float(value)
-        weighted = number * float(weight)
-        self.total += weighted
-        self.squares += weighted * number
+        self.total += number * factor
+        self.squares += number * factor * number
         if value > self.greatest:
             self.greatest = value
         if value < self.least_positive:
             self.least_positive = value
-        shift: i64 = int(value >> (BIN_BITS + 1)).bit_length()
+        shift: i64 = int(value >> (BIN_BITS + 1)).bit_length() & 63
         index = (shift << BIN_BITS) + (value >> shift) - self.first_bin
-        if index < 0 or index >= len(self.bins):
+        if 0 <= index < len(self.bins):
+            self.bins[index] += weight
+        else:
             index = self._widen(index)
-        self.bins[index] += weight
+            self.bins[index] += weight
 
     def clear(self) -> None:
         self.count, self.total, self.squares, self.least_positive, self.greatest = 0, 0.0, 0.0, 2**62, 0
@@ -79,7 +84,9 @@ class TimeMeter(Tally):
     def record(self, time: i64) -> None:
         if self._calendar.now >= self._batches.boundary:
             self._close()
-        self.add(time, 1)
+        self.count += 1
+        if time > 0:
+            self._file(time, 1, 1.0)
 
     def record_zero(self) -> None:
         if self._calendar.now >= self._batches.boundary:
@@ -116,12 +123,10 @@ class LevelMeter:
 
     def change(self, now: i64, by: i64) -> None:
         value = self.value
-        if now >= self._batches.boundary:
-            self._batches.close(now, self._area(), self._span(), self.changed, float(value), True)
-        if value < len(self.spent):
+        if now < self._batches.boundary and 0 <= value < len(self.spent):
             self.spent[value] += now - self.changed
         else:
-            self._spend_high(now - self.changed)
+            self._spend_slowly(now)
         self.changed = now
         self.value = value + by
 
@@ -145,12 +150,16 @@ class LevelMeter:
     def _span(self) -> float:
         return float(self.changed - self._batches.origin)
 
-    def _spend_high(self, time: i64) -> None:
-        if self.value < _EXACT_LEVELS:
-            self.spent = extend(self.spent, zeros(self.value + 1 - len(self.spent)))
-            self.spent[self.value] += time
+    def _spend_slowly(self, now: i64) -> None:
+        value, time = self.value, now - self.changed
+        if now >= self._batches.boundary:
+            self._batches.close(now, self._area(), self._span(), self.changed, float(value), True)
+        if value < _EXACT_LEVELS:
+            if value >= len(self.spent):
+                self.spent = extend(self.spent, zeros(value + 1 - len(self.spent)))
+            self.spent[value] += time
         elif time > 0:
-            self.high.add(self.value, time)
+            self.high.add(value, time)
 
 
 @final

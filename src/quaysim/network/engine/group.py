@@ -61,6 +61,12 @@ class Entrance(Match):
         super().__init__(group.items, group.label, None)
         self.group: Final = group
 
+    def accepts(self, item: i64) -> bool:
+        if self.group.tokens.level.value == 0 and not self.is_offered:
+            self.is_starved = True
+            return False
+        return self.next.accepts(item)
+
     def unite(self, item: i64, partner: i64) -> None:
         self.group.claim(item, partner)
 

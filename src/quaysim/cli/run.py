@@ -14,6 +14,7 @@ from cyclopts import Parameter
 
 from quaysim.cli.failures import INTERRUPTED
 from quaysim.cli.loading import load_scenario
+from quaysim.cli.options import WHOLE, RealTime, real_time_factor
 from quaysim.cli.progress import progress_bar
 from quaysim.cli.trace import trace_file, trace_writer
 from quaysim.formats.exports import check_export
@@ -26,8 +27,6 @@ from quaysim.simulation.result import Result
 from quaysim.simulation.simulator import Simulator
 from quaysim.stats.figures import ESTIMATES
 
-# Cyclopts would round 2.5 to a whole number.
-_WHOLE = Parameter(converter=lambda _, tokens: int(tokens[0].value))
 _FILE = Parameter(metavar="FILE")
 
 
@@ -38,11 +37,11 @@ def run(
     settings: Annotated[list[str] | None, Parameter(name="--set", metavar="NAME=VALUE", json_list=False)] = None,
     until: Annotated[str | None, Parameter(metavar="TIME")] = None,
     warmup: Annotated[str | None, Parameter(metavar="TIME")] = None,
-    seed: Annotated[int | None, _WHOLE] = None,
-    replication: Annotated[int, _WHOLE] = 0,
+    seed: Annotated[int | None, WHOLE] = None,
+    replication: Annotated[int, WHOLE] = 0,
     precision: Annotated[float | None, Parameter(metavar="SHARE")] = None,
     of: Annotated[str | None, Parameter(metavar="LABEL.FIGURE")] = None,
-    real_time: Annotated[list[float] | None, Parameter(consume_multiple=(0, 1), metavar="[FACTOR]")] = None,
+    real_time: RealTime = None,
     as_json: Annotated[bool, Parameter(name="--json", show_default=False)] = False,
     unfold: Annotated[bool, Parameter(show_default=False)] = False,
     trace: Annotated[list[Path] | None, Parameter(consume_multiple=(0, 1), metavar="[FILE]")] = None,
@@ -76,7 +75,7 @@ def run(
     # The model may change the working folder.
     save, export, visits = (path and as_path(path).absolute() for path in (save, export, visits))
     is_printing_trace = trace == []
-    factor = None if real_time is None else [1.0, *real_time][-1]
+    factor = real_time_factor(real_time)
     with ExitStack() as stack:
         if as_json:
             stack.enter_context(redirect_stdout(sys.stderr))

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from quaysim.cli.run import _WHOLE, strict_json
+from quaysim.cli.options import WHOLE, RealTime, real_time_factor
+from quaysim.cli.run import strict_json
 from quaysim.delivery.problems.problem import Problem
 from quaysim.delivery.problems.solutions import FixedRoutes, check_routes
 from quaysim.delivery.solvers.dispatcher import Dispatcher
@@ -26,8 +27,8 @@ def solve(
     solver: Literal["random", "insertion", "improve", "pyvrp"] | None = None,
     seconds: Annotated[float | None, Parameter(metavar="N")] = None,
     routes: Annotated[Path | None, Parameter(metavar="SOLUTION")] = None,
-    real_time: Annotated[list[float] | None, Parameter(consume_multiple=(0, 1), metavar="[FACTOR]")] = None,
-    seed: Annotated[int | None, _WHOLE] = None,
+    real_time: RealTime = None,
+    seed: Annotated[int | None, WHOLE] = None,
     as_json: Annotated[bool, Parameter(name="--json", show_default=False)] = False,
 ) -> None:
     """Solve a pickup-and-delivery instance, drive the routes, and print what they cost.
@@ -44,7 +45,7 @@ def solve(
     if routes is not None and (solver is not None or seconds is not None):
         raise ModelError("--routes drives given routes, so it takes no --solver or --seconds. Leave one of them out.")
     problem = read_instance(file)
-    factor = (problem.real_time or None) if real_time is None else [1.0, *real_time][-1]
+    factor = problem.real_time if real_time is None else real_time_factor(real_time)
     measures = dict.fromkeys(_FIGURES, Measure(None))
     if routes is None:
         dispatcher = Dispatcher(solver or "insertion", seconds=seconds, hard_windows=problem.hard_windows)

@@ -12,6 +12,7 @@ from cyclopts import Parameter
 
 from quaysim.cli.failures import INTERRUPTED
 from quaysim.cli.loading import load_function
+from quaysim.cli.options import WHOLE
 from quaysim.cli.run import strict_json
 from quaysim.cli.settings import read_settings
 from quaysim.cli.sweep_arguments import Goal, read_baseline, read_figure, read_grid
@@ -25,8 +26,6 @@ _SECONDS_TO_CONNECT = 3
 _SECONDS_FOR_A_WORKER = 30
 _MOST_POINTS_LISTED = 40
 
-# Cyclopts would round 2.5 to a whole number.
-_WHOLE = Parameter(converter=lambda _, tokens: int(tokens[0].value))
 _FLAG = Parameter(show_default=False)
 
 
@@ -39,15 +38,15 @@ def sweep(
     /,
     *,
     vary: Annotated[list[str] | None, _many("NAME=VALUES")] = None,
-    replications: Annotated[int, _WHOLE] = 10,
+    replications: Annotated[int, WHOLE] = 10,
     settings: Annotated[list[str] | None, _many("NAME=VALUE", name="--set")] = None,
     until: Annotated[str | None, Parameter(metavar="TIME")] = None,
     warmup: Annotated[str | None, Parameter(metavar="TIME")] = None,
-    seed: Annotated[int | None, _WHOLE] = None,
+    seed: Annotated[int | None, WHOLE] = None,
     precision: float | None = None,
     of: Annotated[str | None, Parameter(metavar="FIGURE")] = None,
-    max_replications: Annotated[int, _WHOLE] = 1000,
-    workers: Annotated[int | None, _WHOLE] = None,
+    max_replications: Annotated[int, WHOLE] = 1000,
+    workers: Annotated[int | None, WHOLE] = None,
     dask: Annotated[str | None, Parameter(metavar="ADDRESS")] = None,
     store: Annotated[Path | None, Parameter(metavar="DIR")] = None,
     inputs: Annotated[list[Path] | None, _many("PATH", name="--input")] = None,

@@ -37,6 +37,8 @@ def parse(
     offline: bool = False,
 ) -> Problem:
     parcels = [_parcel(line, offline) for line in lines if not _is_skipped(line)]
+    if not parcels:
+        raise lines[-1].error("the file ends here with no request. Rows that begin with a negative number are skipped.")
     instance, problem_class = name, ""
     if named := NAME.search(name):
         instance, problem_class = named[1], f"{named[2]}_{named[3]}"

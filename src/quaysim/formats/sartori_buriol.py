@@ -1,14 +1,10 @@
 """The static instances of Sartori and Buriol (2020)."""
 
-import math
-
 from quaysim.delivery.problems.areas import MatrixArea
 from quaysim.delivery.problems.problem import Problem
 from quaysim.formats.instance_rows import Line
-from quaysim.formats.task_tables import Task, read_tasks, static_problem
+from quaysim.formats.task_tables import read_tasks, static_problem
 from quaysim.kernel.errors import InputError
-
-_KM_PER_DEGREE = 111.195
 
 
 def parse(lines: list[Line], name: str, *, vehicles: int | None = None) -> Problem:
@@ -26,7 +22,7 @@ def parse(lines: list[Line], name: str, *, vehicles: int | None = None) -> Probl
     lengths = tuple(_travel_times(line, len(tasks)) for line in lines[edges + 1 : end])
     return static_problem(
         tasks,
-        MatrixArea(lengths, tuple(_in_km(task, tasks[0]) for task in tasks)),
+        MatrixArea(lengths),
         lambda task: task.id,
         # The fleet has no limit, and no solution needs more than a vehicle for each request.
         max(len(tasks) // 2, 1) if vehicles is None else vehicles,
@@ -70,10 +66,3 @@ def _travel_times(line: Line, count: int) -> tuple[float, ...]:
     if min(times) < 0:
         raise line.error(f"a travel time cannot be negative, but one is {min(times):g}.")
     return times
-
-
-def _in_km(task: Task, depot: Task) -> tuple[float, float]:
-    """East and north of the depot."""
-    (latitude, longitude), (depot_latitude, depot_longitude) = task.point, depot.point
-    east = (longitude - depot_longitude) * math.cos(math.radians(depot_latitude))
-    return east * _KM_PER_DEGREE, (latitude - depot_latitude) * _KM_PER_DEGREE

@@ -6,7 +6,6 @@ from typing import Any
 
 from quaysim.delivery.problems.fields import above_zero, items, number, place, point, settle
 from quaysim.kernel.checks import check_option
-from quaysim.kernel.errors import ModelError
 from quaysim.roads.graph import Graph
 from quaysim.roads.graph_roads import DynamicGraphRoads, GraphRoads
 from quaysim.roads.model import RoadModel
@@ -104,27 +103,21 @@ class MapArea(GraphArea):
 
 @dataclass(frozen=True, repr=False)
 class MatrixArea(GraphArea):
-    """Places 0, 1, 2 and so on. The way from a to b is `lengths[a][b]`, even where a detour would be shorter.
-
-    `points` only say where to draw the places.
-    """
+    """Places 0, 1, 2 and so on. The way from a to b is `lengths[a][b]`, even where a detour would be shorter."""
 
     lengths: tuple[tuple[float, ...], ...]
-    points: tuple[tuple[float, float], ...] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
         rows = items("lengths", self.lengths)
         lengths = tuple(tuple(number("A length", cell, 0) for cell in items("A row", row, len(rows))) for row in rows)
-        settle(self, lengths=lengths, points=tuple(point("A point", one) for one in items("points", self.points)))
-        if len(self.points) not in (0, len(rows)):
-            raise ModelError(f"There are {len(self.points)} points for {len(rows)} places. Give one each, or none.")
+        settle(self, lengths=lengths)
 
     @cached_property
     def graph(self) -> Graph:
         graph = Graph()
         for node in range(len(self.lengths)):
-            graph.add_node(node, *(self.points[node] if self.points else ()))
+            graph.add_node(node)
         for start, row in enumerate(self.lengths):
             for end, length in enumerate(row):
                 if start != end:

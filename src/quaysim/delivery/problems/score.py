@@ -66,6 +66,8 @@ class Score:
     def _service_started(self, event: DeliveryEvent) -> None:
         self._used.add(id(event.vehicle))
         service, order = event.vehicle._service, event.parcel._order
+        # A last stop at the depot itself takes no drive home.
+        self._last_arrivals[id(event.vehicle)] = service.end
         if service.kind == "drop":
             return
         stop = order.pickup if service.kind == "pickup" else order.delivery

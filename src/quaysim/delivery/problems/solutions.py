@@ -1,13 +1,14 @@
 """Routes that are given in advance, as lists of task numbers."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
 
 from quaysim.delivery.problems.controller import ProblemController
 from quaysim.delivery.problems.events import AddParcel, AddVehicle
 from quaysim.delivery.problems.fields import items
 from quaysim.delivery.problems.problem import Problem
+from quaysim.delivery.records import with_allowance
 from quaysim.kernel.checks import whole_number
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.model import Model, Services
@@ -85,14 +86,13 @@ def _out_of_order(number: int, stops: Sequence[tuple[int, AddParcel]], visits: C
 
 
 def _overloaded(number: int, stops: Sequence[tuple[int, AddParcel]], capacity: float) -> Iterator[str]:
-    cargo: dict[int, Fraction] = {}
+    cargo: dict[int, float] = {}
     for task, parcel in stops:
         pickup = parcel.tasks[0]
         if task != pickup:
             cargo.pop(pickup, None)
             continue
-        # As written, so that 0.1 and 0.2 fit in 0.3.
-        cargo[pickup] = Fraction(str(parcel.size))
-        if (load := sum(cargo.values())) > Fraction(str(capacity)):
-            yield f"Task {task} takes the load on route {number} to {float(load):g}, over the capacity of {capacity:g}."
+        cargo[pickup] = parcel.size
+        if (load := math.fsum(cargo.values())) > with_allowance(capacity):
+            yield f"Task {task} takes the load on route {number} to {load:g}, over the capacity of {capacity:g}."
             return

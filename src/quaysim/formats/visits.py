@@ -1,7 +1,8 @@
 """One row for each stay of an item in a node, written to Parquet as the run goes."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,12 +18,15 @@ _ROWS_IN_MEMORY = 50_000
 class VisitRecorder:
     """Pairs the events of a trace into visits. Parquet cannot be appended to, so it writes pieces and joins them."""
 
-    def __init__(self, parts: Iterable[Figures], path: FilePath, draft: Path) -> None:
+    def __init__(self, parts: Collection[Figures], now: float, path: FilePath, draft: Path) -> None:
         self._nodes = {part.path for part in parts if part.kind in _VISITED_KINDS}
+        # The trace has not shown these items enter. Tokens are only a count, which may be vast.
+        self._unseen = Counter({part.path: part.inside for part in parts if part.kind in _VISITED_KINDS - {"tokens"}})
+        self._unseen_entered = None if now else 0.0
         self._path, self._draft = path, draft
         self._entered: dict[tuple[str, str], float] = {}
         self._blocked_since: dict[tuple[str, str], float] = {}
-        self._rows: list[tuple[str, str, float | None, float | None, float | None, bool]] = []
+        self._rows: list[tuple[str | None, str, float | None, float | None, float | None, bool]] = []
         self._pieces: list[Path] = []
 
     def see(self, row: TraceRow) -> None:
@@ -33,6 +37,9 @@ class VisitRecorder:
             self._entered[item, node] = time
         elif event == "leave" or event == "lose":
             entered = self._entered.pop((item, node), None)
+            if entered is None:
+                entered = self._unseen_entered
+                self._unseen[node] -= 1
             since = self._blocked_since.pop((item, node), None if entered is None else time)
             self._rows.append((item, node, entered, time, None if since is None else time - since, event == "lose"))
         elif event == "block":
@@ -50,6 +57,7 @@ class VisitRecorder:
         import polars as pl
 
         self._rows += [(item, node, entered, None, None, False) for (item, node), entered in self._entered.items()]
+        self._rows += [(None, node, self._unseen_entered, None, None, False) for node in self._unseen.elements()]
         self._write_piece()
         with writing_to(self._path):
             try:
@@ -77,12 +85,14 @@ def check_visits_file(path: FilePath, overwrite: bool) -> None:
 
 
 @contextmanager
-def recording_visits(parts: Iterable[Figures], path: FilePath, overwrite: bool) -> Iterator[VisitRecorder]:
+def recording_visits(
+    parts: Collection[Figures], now: float, path: FilePath, overwrite: bool
+) -> Iterator[VisitRecorder]:
     """The file appears when the block ends, also by Ctrl-C, but not after an error."""
     check_visits_file(path, overwrite)
     interrupt = None
     with draft_of(path, overwrite) as draft:
-        recorder = VisitRecorder(parts, path, draft)
+        recorder = VisitRecorder(parts, now, path, draft)
         try:
             yield recorder
         except KeyboardInterrupt as error:

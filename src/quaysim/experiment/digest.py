@@ -8,12 +8,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from rich.cells import cell_len
 
 from quaysim.experiment.outcomes import Figure
 from quaysim.experiment.points import Shown
 from quaysim.experiment.samples import Interval, Sample
 from quaysim.report.text import number, printable
+from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS
 
 _WIDTH = 100
 _GAP = "   "
@@ -62,6 +62,7 @@ def telling_figures(samples: Sequence[Sample], wanted: Sequence[Figure]) -> list
         *largest(with_measure("lost"))[:1],
         *largest(with_measure("utilization"))[:1],
         *largest(stays)[:2],
+        *(figure for figure in pool if figure[1].partition(".")[0] not in (*COUNTS, *TOTALS, *ESTIMATES)),
     ]
     chosen = list(dict.fromkeys([*wanted, *ranked])) or pool
     return chosen[: max(_MOST_FIGURES, len(wanted))]
@@ -114,6 +115,8 @@ def _cell(interval: Interval) -> str:
 
 def _panels(table: Grid) -> Iterator[list[str]]:
     """The table in as many pieces as the width demands, each with the parameters."""
+    from rich.cells import cell_len
+
     widths = [max(map(cell_len, column)) for column in zip(*table.rows, strict=True)]
     panels: list[list[int]] = []
     for column in range(table.parameters, len(widths)):

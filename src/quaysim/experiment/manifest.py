@@ -3,9 +3,10 @@
 import json
 import platform
 from dataclasses import dataclass, replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from quaysim.experiment.points import Shown
 from quaysim.kernel.errors import InputError
@@ -109,7 +110,7 @@ class Manifest:
 def current_versions() -> dict[str, str]:
     """Of what decides a run's figures and a model's hash."""
     python = ".".join(platform.python_version_tuple()[:2])
-    return {"quaysim": __version__, "python": python, "numpy": version("numpy")}
+    return {"quaysim": __version__, "python": python, "numpy": np.__version__}
 
 
 def _point(inputs: list[list[str]], **plain: Any) -> PointRecord:

@@ -154,3 +154,9 @@ def test_wrong_run_settings_fail_before_time_moves(arguments, message):
     with pytest.raises(qs.QuaysimError, match=message):
         sim.run(until=100, **arguments)
     assert sim.now == 0
+
+
+def test_a_model_that_is_only_filling_up_is_not_called_overloaded():
+    warnings = [warning for seed in range(20) for warning in terminal().run(until="1h", seed=seed).warnings]
+    assert any("too short" in warning for warning in warnings)
+    assert not any("Overload" in warning for warning in warnings)

@@ -151,7 +151,7 @@ class PickupDelivery(Model):
             end = None if self.end is None else self._clock.scale.duration(self.end)
         self._parcels = ParcelStatistics(self._clock.calendar)
         self._fleet = FleetStatistics(self._clock, self._roads, end)
-        self._clock.events.subscribe(self._time_the_run)
+        self._clock.events.subscribe(self._time_the_run, Started, Stopped)
 
     def register(self, entity: Parcel | Container) -> None:
         with located(f"A {type(entity).__name__} cannot be registered"):

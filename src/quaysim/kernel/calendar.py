@@ -173,8 +173,6 @@ class Calendar:
         keys, entries = self._keys, self._entries
         i = self._size
         self._size = i + 1
-        # It always holds. Checked here, it lets the C compiler drop the checks in the loop.
-        assert 0 <= i < len(keys) and i < len(entries)  # noqa: PT018
         while i > 0:
             sooner = keys[i - 1]
             if sooner > key:

@@ -11,11 +11,14 @@ from quaysim.stats.figures import ESTIMATES, Figures
 _MANY_AS_A_SHARE = 0.05
 _MANY_AS_A_COUNT = 10
 _BIAS_THAT_MATTERS = 0.01
+_FEWEST_FOR_OVERLOAD = 200
 
 
 def without_false_intervals(part: Figures, is_random: bool) -> Figures:
     """Take away the intervals that the batches alone could not know to be meaningless."""
-    if part.occupancy.reason == GROWING:
+    if part.occupancy.reason == GROWING and part.entered < _FEWEST_FOR_OVERLOAD:  # it may just be filling up
+        names, reason = ["time", "blocked", "occupancy"], CORRELATED
+    elif part.occupancy.reason == GROWING:
         names, reason = ["time", "blocked"], GROWING
     elif not is_random:
         names, reason = list(ESTIMATES), NOT_RANDOM

@@ -21,8 +21,8 @@ def solve(path, solver, **budget):
     controller = problem.add_to(sim)
     sim.add_model(qs.Dispatcher(solver, hard_windows=problem.hard_windows, **budget))
     measures = sim.run()["Problem"].measures
-    if violations := controller.violations():
-        sys.exit(f"{path.name}, {solver}: {violations[0]}")
+    if not measures["feasible" if problem.hard_windows else "valid"].value:
+        sys.exit(f"{path.name}, {solver}: {' '.join(controller.violations())}")
     return {name: measure.value for name, measure in measures.items()}
 
 

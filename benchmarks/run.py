@@ -38,8 +38,8 @@ def scaling(name, small, large, at_most):
     return results[1]
 
 
-def size(name, count, at_most):
-    print(f"{name:73}   {count:7.0f}   {verdict(count, at_most=at_most)}", flush=True)
+def figure(name, value, **target):
+    print(f"{name:73}   {value:7.2f}   {verdict(value, **target)}", flush=True)
 
 
 def peer(options, workload, name):
@@ -75,7 +75,7 @@ def queue_memory(_):
         name = f"peak memory, {example}, ten times as long"
         print(f"{name:50} {sizes:>22}   {growth:7.2f}%  {verdict(growth, at_most=10)}")
     for policy in ("fifo", "priority"):
-        size(f"bytes per waiting item, {policy}", ours("queues.py", "waiting_item", policy)()["bytes"], 200)
+        figure(f"bytes per waiting item, {policy}", ours("queues.py", "waiting_item", policy)()["bytes"], at_most=200)
 
 
 def agent_peers(options):
@@ -92,10 +92,24 @@ def agent_scaling(options):
     crowd = partial(ours, "agents.py", options.shared, "crowd")
     for name in ("plane", "radio", "collisions"):
         large = scaling(f"{name}, 1,000 -> 100,000 movers", crowd(name, 1000), crowd(name, 100_000), 3)
-        size(f"bytes per mover, {name}", large["bytes"], 2500)
+        figure(f"bytes per mover, {name}", large["bytes"], at_most=2500)
 
 
-SUITES = [queue_peers, functions, queue_scaling, queue_memory, agent_peers, agent_scaling]
+def sweeps(_):
+    added = ours("sweeps.py", "overhead")()
+    for name, key in (("without a store", "added_ms"), ("with a store", "added_with_store_ms")):
+        figure(f"ms added to each of 10,000 tiny runs, {name}", added[key], at_most=2)
+    figure("two workers against one, on a 20-second sweep", ours("sweeps.py", "speed_up")()["factor"], at_least=1.8)
+    figure("unpaired over paired interval, terminal with 6 and 7 gates", ours("sweeps.py", "pairing")()["factor"])
+
+
+def real_time(_):
+    late = ours("real_time.py", 60)()
+    figure("ms late at the 99th percentile, beyond a bare sleep loop", late["p99_excess_ms"], at_most=2)
+    print(f"clock: {late['clock']}\nsleep loop: {late['sleep_loop']}")
+
+
+SUITES = [queue_peers, functions, queue_scaling, queue_memory, agent_peers, agent_scaling, sweeps, real_time]
 
 
 def main():

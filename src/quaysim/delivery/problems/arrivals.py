@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from quaysim.delivery.problems.fields import number
+from quaysim.delivery.problems.fields import above_zero, number
 from quaysim.kernel.distribution import as_distribution
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.units import Duration, to_micros, unit_micros
@@ -50,6 +50,8 @@ def arrival_times(arrivals: Any, orders: float, length: float, rng: np.random.Ge
         return _poisson(orders, length, rng).tolist()  # type: ignore[no-any-return]
     if isinstance(arrivals, SineRate):
         return _thinned(arrivals, orders, length, rng)
+    if as_distribution(arrivals) is None:
+        above_zero("arrivals", minutes("arrivals", arrivals))
     times: list[float] = []
     time = 0.0
     while (time := time + draw_minutes("arrivals", arrivals, rng)) < length:

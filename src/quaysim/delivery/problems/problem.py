@@ -14,7 +14,7 @@ from quaysim.delivery.problems.dynamism import dynamism
 from quaysim.delivery.problems.events import AddDepot, AddParcel, AddVehicle, MultiplyLimit, TimedEvent
 from quaysim.delivery.problems.fields import above_zero, items, number, of_type, settle, span
 from quaysim.delivery.routes import RouteVehicle
-from quaysim.kernel.errors import ModelError, QuaysimError
+from quaysim.kernel.errors import InputError, ModelError, QuaysimError
 from quaysim.kernel.units import MICROSECOND, to_micros, unit_micros, unit_symbol
 from quaysim.roads.roadway import known
 
@@ -117,7 +117,10 @@ class Problem:
     @staticmethod
     def from_json(text: str, types: Iterable[type] = ()) -> "Problem":
         """The problem that `to_json` wrote. `types` are the classes of your own that it holds."""
-        return of_type("What the file holds", codec.loads(text, [Problem, *types]), Problem)
+        problem = codec.loads(text, [Problem, *types])
+        if not isinstance(problem, Problem):
+            raise InputError('The JSON must hold a Problem, with "type": "Problem". Write it with to_json().')
+        return problem
 
     @property
     def _unit(self) -> int:
@@ -127,6 +130,7 @@ class Problem:
         roads = self.roads.road_model()
         for event in self.events:
             try:
+                self.micros(event.time)
                 if isinstance(event, AddDepot | AddVehicle | AddParcel):
                     roads.position(event.at)
                 if isinstance(event, AddParcel):

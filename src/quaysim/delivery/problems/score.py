@@ -38,6 +38,8 @@ class Score:
             roads.events.subscribe(self._moved, Moved)
 
     def violations(self) -> list[str]:
+        if not self._problem.hard_windows:
+            return []
         late_vehicles = [
             f"Vehicle {number} is late: it is home {micros / _MINUTE:.6g} min after its availability ends."
             for number, micros in enumerate(self._exact_overtimes(), start=1)

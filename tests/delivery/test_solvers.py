@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import quaysim as qs
+from quaysim.delivery.solvers.repair import repaired
 
 UNITS = {"distance_unit": "m", "speed_unit": "m/s"}
 SOLVERS = {"random": {}, "insertion": {}, "improve": {"iterations": 30}, "pyvrp": {"iterations": 30}}
@@ -277,3 +278,26 @@ def solve_instance(path, solver, **budget):
 def test_pyvrp_reaches_the_best_known_solution_of_lc101(shared):
     found = solve_instance(shared / "data/li_lim/lc101.txt", "pyvrp", iterations=300)
     assert (found["feasible"], found["vehicles"], found["distance"]) == (1, 10, pytest.approx(828.9369, rel=0.01))
+
+
+def test_insertion_has_the_published_cost_on_gendreau_1_240_24_and_improve_is_cheaper(shared):
+    path = shared / "data/gendreau06/req_rapide_1_240_24"
+    plain, improved = solve_instance(path, "insertion"), solve_instance(path, "improve", iterations=10)
+    assert (plain["valid"], improved["valid"], plain["cost"]) == (1, 1, pytest.approx(979.90, abs=0.005))
+    assert improved["cost"] < 979.90
+
+
+def test_repair_puts_the_committed_stop_first(committed):
+    p, q = committed.vehicles[0].cargo[0], committed.waiting[0]
+    assert repaired([[p, p, q, q], []], committed) == [[q, p, q], []]
+
+
+@pytest.mark.parametrize("is_hard", [False, True])
+def test_repair_drops_a_schedule_that_would_break_hard_windows(is_hard):
+    yard = Yard(hard_windows=is_hard)
+    yard.parcel((1, 0), (20, 0), delivery_window=(0, 25))
+    yard.parcel((50, 0), (60, 0))
+    yard.sim.at(2, lambda: yard.sim.unregister(yard.parcel((0, 0), (0, 0))))
+    now = yard.snapshot(until=3)
+    far, urgent = now.parcels
+    assert repaired([[far, far, urgent]], now) == (None if is_hard else [[far, far, urgent]])

@@ -91,6 +91,11 @@ class Dispatcher(Model, TickListener):
         elif snapshot := self._new_problem():
             self._apply(self._solve(snapshot))
 
+    def after_tick(self, lapse: TimeLapse) -> None:
+        # This is the world that the next tick finds, so a solver that answers within a tick is not overtaken.
+        if self._clock.pacer is not None and (snapshot := self._new_problem()):
+            self._hired_worker().submit(snapshot)
+
     def report(self) -> Iterator[Figures]:
         yield Figures("Dispatcher", "dispatcher", measures={name: Measure(n) for name, n in self._counts.items()})
 
@@ -123,8 +128,6 @@ class Dispatcher(Model, TickListener):
         self._idle_ticks = 0 if worker.is_busy or self._needs_solving else self._idle_ticks + 1
         if not self._needs_solving and (schedule := worker.poll()):
             self._offer(schedule)
-        if snapshot := self._new_problem():
-            worker.submit(snapshot)
         if self._idle_ticks == 0:
             pacer.to_real_time()
         elif self._idle_ticks >= _IDLE_TICKS_BEFORE_FULL_SPEED and pacer.is_real_time:

@@ -295,6 +295,7 @@ def test_repair_puts_the_committed_stop_first(committed):
 @pytest.mark.parametrize("is_hard", [False, True])
 def test_repair_drops_a_schedule_that_would_break_hard_windows(is_hard):
     yard = Yard(hard_windows=is_hard)
+    yard.vans[0].can_divert = True
     yard.parcel((1, 0), (20, 0), delivery_window=(0, 25))
     yard.parcel((50, 0), (60, 0))
     yard.sim.at(2, lambda: yard.sim.unregister(yard.parcel((0, 0), (0, 0))))

@@ -68,16 +68,6 @@ class Stamp(qs.PassthroughNode):
         return item, self.side.pull().item
 
 
-@pytest.fixture
-def sim():
-    return qs.Simulator()
-
-
-@pytest.fixture
-def network(sim):
-    return sim.add_model(qs.Network())
-
-
 def record(sim, flow):
     seen = []
     flow.then_sink("Out").on_enter(lambda item: seen.append((sim.now, item)))

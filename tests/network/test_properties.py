@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -110,10 +109,8 @@ def test_cutting_a_run_into_pieces_changes_nothing(seed):
 def test_nothing_ever_leaves_a_reported_deadlock(seed):
     model = RandomNetwork(seed)
     message = ""
-    with suppress(qs.DeadlockError):
-        model.sim.run(until=HORIZON // 2)
     try:
-        RandomNetwork(seed).sim.run(until=HORIZON // 2)
+        model.sim.run(until=HORIZON // 2)
     except qs.DeadlockError as error:
         message = str(error)
     later = RandomNetwork(seed)

@@ -8,16 +8,6 @@ import pytest
 import quaysim as qs
 
 
-@pytest.fixture
-def sim():
-    return qs.Simulator()
-
-
-@pytest.fixture
-def network(sim):
-    return sim.add_model(qs.Network())
-
-
 @pytest.mark.parametrize("name", ["shares", "weights", "priorities"])
 def test_a_mapping_is_not_read_by_its_keys(network, name):
     with pytest.raises(qs.ModelError, match=r"'Fork'.*must be a list, not a mapping"):

@@ -30,7 +30,7 @@ $(BIN)/python:
 
 # Not an editable install, which would be uncompiled. Old build files could bring back a module that is gone.
 $(VENV)/installed: $(SOURCES) | $(BIN)/python
-	@echo "Installing quaysim and compiling its engine, which takes about a minute."
+	@echo "Installing quaysim and compiling its engine, which takes a minute or two."
 	@rm -rf build src/*.egg-info
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check .
 	@touch $@

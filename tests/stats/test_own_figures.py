@@ -100,3 +100,12 @@ def test_own_figures_refuse_what_is_no_number_and_labels_that_are_taken(sim):
     sim.tally("Queue")
     with pytest.raises(qs.ModelError, match="Two parts report as 'Queue'"):
         sim.run()
+
+
+@pytest.mark.parametrize("stops", [True, False])
+def test_a_run_that_ends_within_its_warm_up_fails(sim, stops):
+    three_jobs(sim)
+    if stops:
+        sim.at(3, sim.stop)
+    with pytest.raises(qs.RunError, match="over before its warm-up"):
+        sim.run(until=200 if stops else None, warmup=100)

@@ -53,6 +53,8 @@ class PickupDelivery(Model):
     """
 
     accepts = (Parcel, Container)
+    # A problem sets it, for dispatchers to go by.
+    has_hard_windows = False
     needs = (RoadModel, TimeModel)
 
     def __init__(self, policy: str | Policy = "liberal", end: Duration | None = None) -> None:

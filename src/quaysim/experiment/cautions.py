@@ -20,6 +20,10 @@ def is_overload(warning: str) -> bool:
     return warning.startswith(_OVERLOAD)
 
 
+def is_unfinished(warning: str) -> bool:
+    return warning.startswith("Unfinished")
+
+
 def of_failures(points: Sequence[Mapping[str, Shown]], outcomes: Mapping[Run, Outcome]) -> Iterator[str]:
     if failed := [run for run, outcome in outcomes.items() if outcome.error]:
         yield (

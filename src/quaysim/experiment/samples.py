@@ -9,8 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quaysim.experiment.outcomes import Figure, Outcome, Run
+from quaysim.stats.figures import COUNTS
 
 Numbers: TypeAlias = NDArray[np.float64]
+
+_ZERO_IF_ABSENT = frozenset({*COUNTS, "occupancy", "occupancy.max"})
 
 
 class Interval(NamedTuple):
@@ -105,5 +108,7 @@ def _sample(runs: Sequence[Run], outcomes: Sequence[Outcome], everywhere: tuple[
         if outcome.figures == figures:
             row[:] = outcome.values
         else:
+            if outcome.figures:  # a part that never turned up, such as a rare key of a split, has had no items
+                row[[column for column, (_, measure) in enumerate(figures) if measure in _ZERO_IF_ABSENT]] = 0
             row[[sample.columns[figure] for figure in outcome.figures]] = outcome.values
     return sample

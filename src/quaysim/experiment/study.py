@@ -28,7 +28,7 @@ _MOST_FAILURES_SHOWN = 5
 
 
 class StudyWarning(UserWarning):
-    """A table comes from a study in which runs failed, are missing or were overloaded."""
+    """A table comes from a study in which runs failed, are missing, or were overloaded or unfinished."""
 
 
 class Study:
@@ -93,6 +93,9 @@ class Study:
         constraints = [each._replace(figure=self._find(each.figure)) for each in map(Constraint.of, subject_to)]
         listed = self._outcomes.items()
         doubts = {run.point: "were overloaded" for run, each in listed if any(map(cautions.is_overload, each.warnings))}
+        doubts |= {
+            run.point: "were unfinished" for run, each in listed if any(map(cautions.is_unfinished, each.warnings))
+        }
         doubts |= {run.point: "failed" for run, each in listed if each.error}
         return find_best(self.points, self._samples, objective, -1 if minimize is None else 1, constraints, doubts)
 
@@ -195,7 +198,8 @@ class Study:
 
     def _warn(self) -> None:
         """A frame has no place for warnings, so the grave ones become Python's."""
-        if grave := [*self._shortcomings(), *filter(cautions.is_overload, self._run_warnings)]:
+        of_runs = [text for text in self._run_warnings if cautions.is_overload(text) or cautions.is_unfinished(text)]
+        if grave := [*self._shortcomings(), *of_runs]:
             warnings.warn("\n".join([*grave, *map(str, self.failures[:1])]), StudyWarning, stacklevel=3)
 
     def _telling_figures(self, show: Iterable[Figure]) -> list[Figure]:

@@ -14,7 +14,7 @@ from quaysim.kernel import calendar
 from quaysim.kernel.background import BackgroundRun
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.clock import Started, Stopped, TimeModel
-from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.events import Events
 from quaysim.kernel.model import Model, TraceRow
 from quaysim.kernel.pacer import ModeChanged, speed_factor
@@ -222,7 +222,10 @@ class Simulator:
         if end is None:
             clock.check_can_end(until)
         if warmup is not None and not self._warm_up(warmup, end):
-            return self.result()
+            raise RunError(
+                f"The run was over before its warm-up of {warmup!r}, so nothing was measured. Give a shorter warmup=,"
+                " or none for a model that ends by itself."
+            )
         if pick is None or precision is None or end is None:
             clock.run(until)
             return self.result()
@@ -291,7 +294,7 @@ class Simulator:
         return not self._clock.was_stopped
 
     def _warm_up(self, warmup: Moment, end: int | None) -> bool:
-        """False if it was stopped."""
+        """False if the run ended first."""
         clock = self._clock
         if clock.calendar.measured_from:
             raise ModelError("This run has had its warm-up. To go on, call run() without warmup=.")
@@ -313,7 +316,7 @@ class Simulator:
                     f"The warm-up of {clock.scale.describe(cut)} leaves nothing of the run of"
                     f" {clock.scale.describe(end)}. Shorten it, or give a later until=."
                 )
-            if not self._run_to(cut):
+            if not self._run_to(cut) or (end is None and clock.calendar.is_empty()):
                 return False
         self._books.end_warm_up(clock.calendar, self._registry.models)
         return True

@@ -52,7 +52,7 @@ def cautions(parts: Sequence[Figures], warmup: float, is_random: bool) -> Iterat
                 " functions are random, have them draw from sim.random(name)."
             )
         return
-    if growing:
+    if growing or any(part.kind == "problem" for part in parts):  # these have no long run to get closer to
         return
     if short := [part.path for part in parts if _is_too_short(part)]:
         yield f"The run is too short for intervals at {listing(short)}. Run for longer, or use replications."

@@ -126,7 +126,7 @@ def test_a_run_in_which_nobody_drives_is_given_up():
     ERRAND.add_to(sim)
     result = sim.run()
     assert figures(result)["valid"] == 0
-    assert "Add a qs.Dispatcher" in result.warnings[0]
+    assert "that a qs.Dispatcher or your own code gives them routes" in result.warnings[0]
 
 
 def test_a_limit_is_multiplied_under_a_vehicle():

@@ -76,7 +76,10 @@ class ProblemController(Model, TickListener):
         """Those that it has registered, in the order of `problem.parcels`."""
         self._host, self._make_vehicle = host, vehicle
         self._handlers = self._handler_of_each_type(handlers)
-        self._pending = deque((problem.micros(event.time), event) for event in problem.events)
+        self._pending = deque(
+            (problem.micros(self._due(event)), event) for event in sorted(problem.events, key=self._due)
+        )
+        self.delivery.has_hard_windows = problem.hard_windows
         self._announcements: dict[int, AddParcel] = {}
         self._parcels_to_come = len(problem.parcels)
         self._has_timed_out = self._has_stopped = self._has_stalled = False
@@ -130,7 +133,7 @@ class ProblemController(Model, TickListener):
         self.events.emit(ProblemStarted(self.clock.now))
         if not self._pending:
             self.events.emit(ProblemFinished(self.clock.now))
-        while self._pending and self._pending[0][1].time < 0:
+        while self._pending and self._due(self._pending[0][1]) < 0:
             self._play_next()
 
     def tick(self, lapse: TimeLapse) -> None:
@@ -154,7 +157,15 @@ class ProblemController(Model, TickListener):
     def cautions(self) -> Iterator[str]:
         problem, clock = self.problem, self.clock
         if self._has_stalled:
-            yield "The run was given up, as nothing moved any more. Add a qs.Dispatcher, or give the vehicles routes."
+            yield (
+                "The run was given up, as nothing moved any more. Check that there are vehicles, that a qs.Dispatcher"
+                " or your own code gives them routes, and that the stop condition can be met."
+            )
+        if not (self._has_stopped and self.is_all_delivered()):
+            yield (
+                "Unfinished: not all parcels are delivered and all vehicles home by the problem's stop condition, so"
+                " it has no cost, and its other figures are too low. Let it run to its end."
+            )
         # With hard windows, times are exact whatever the tick.
         if problem.tick and not problem.hard_windows and problem.micros(problem.tick) != clock.tick_micros:
             yield (
@@ -184,6 +195,11 @@ class ProblemController(Model, TickListener):
                 raise ModelError(f"{kind.__name__} has no handler. Pass handlers={{{kind.__name__}: function}}.")
             handlers[kind] = known[base]
         return handlers
+
+    def _due(self, event: TimedEvent) -> float:
+        """A vehicle joins the fleet no sooner than its shift begins."""
+        begin = (event.availability or self.problem.window)[0] if isinstance(event, AddVehicle) else 0
+        return max(event.time, begin) if begin > 0 else event.time
 
     def _play_next(self) -> None:
         _, event = self._pending.popleft()

@@ -54,16 +54,20 @@ class Score:
         if self._problem.hard_windows:
             overtime = sum(self._exact_overtimes()) / _MINUTE
         times = driving, self.tardiness / _MINUTE, overtime
+        # Work that is left undone adds nothing, so the cost of an unfinished run would flatter it.
+        cost = sum(w * time for w, time in zip(self._problem.weights, times, strict=True)) if is_valid else None
         measures = {
-            "vehicles": Measure(len(self._used), is_total=False),
+            "vehicles": Measure(len(self._used)),
             "distance": fleet["distance"],
-            "cost": Measure(sum(w * time for w, time in zip(self._problem.weights, times, strict=True)), "min"),
+            "cost": Measure(cost, "min"),
             "tardiness": Measure(self.tardiness / _MINUTE, "min"),
             "overtime": Measure(overtime, "min"),
-            "valid": Measure(int(is_valid), is_total=False),
-            "feasible": Measure(int(is_valid and not self.violations()), is_total=False),
+            "valid": Measure(int(is_valid)),
+            "feasible": Measure(int(is_valid and not self.violations())),
         }
-        return Figures("Problem", "problem", measures=measures)
+        # The score is that of the whole problem, whatever the warm-up.
+        whole = {name: measure._replace(is_total=False) for name, measure in measures.items()}
+        return Figures("Problem", "problem", measures=whole)
 
     def _service_started(self, event: DeliveryEvent) -> None:
         self._used.add(id(event.vehicle))

@@ -36,7 +36,8 @@ class Dispatcher(Model, TickListener):
 
     `solver` is "insertion", "random", "improve", "pyvrp", or a function or class that takes a `FleetSnapshot` and
     returns a route for each vehicle. One that yields publishes several schedules. `seconds` and `iterations` limit
-    each search of "improve" and "pyvrp". With `hard_windows`, service must start within its window.
+    each search of "improve" and "pyvrp". With `hard_windows`, service must start within its window; by default,
+    that is as the `Problem` says, if there is one.
 
     With a real-time clock, the solver runs in a worker process while the world moves on, and fails if it is silent
     for `timeout` real seconds. In simulated time it runs in line, or in a worker if a `timeout` limits each solve.
@@ -54,7 +55,7 @@ class Dispatcher(Model, TickListener):
         *,
         seconds: float | None = None,
         iterations: int | None = None,
-        hard_windows: bool = False,
+        hard_windows: bool | None = None,
         timeout: float | None = None,
     ) -> None:
         self.provides = (Dispatcher,)
@@ -73,7 +74,8 @@ class Dispatcher(Model, TickListener):
         if hasattr(self, "_fleet"):
             raise ModelError(f"This {type(self).__name__} belongs to another simulator. Make a new one for each run.")
         self._clock, delivery = services[TimeModel], services[PickupDelivery]
-        self._fleet = Fleet(self._clock, services[RoadModel], delivery, self._hard_windows)
+        is_hard = delivery.has_hard_windows if self._hard_windows is None else self._hard_windows
+        self._fleet = Fleet(self._clock, services[RoadModel], delivery, is_hard)
         self._random = services[RandomModel].stream("Dispatcher")
         delivery.events.subscribe(self._note_change, NewParcel)
         self._clock.events.subscribe(self._prepare, Started)

@@ -1,7 +1,7 @@
 """Lateness of 50 ms ticks: `python real_time.py [SECONDS]` prints one measurement as JSON.
 
-One process keeps a core busy, as a solver would. Another runs a bare sleep loop at the same time as the clock, on the
-clock's processor and half a tick apart from it.
+A dispatcher's solver keeps its core busy throughout. Another process runs a bare sleep loop at the same time as the
+clock, on the clock's processor and about half a tick apart from it.
 """
 
 import json
@@ -26,11 +26,23 @@ class Stopwatch(qs.TickListener):
         self.readings.append(time.perf_counter())
 
 
-def keep_busy(processors, seconds):
-    confine_to(processors)
-    end = time.perf_counter() + seconds
-    while time.perf_counter() < end:
-        pass
+def restless_solver(snapshot):
+    """Never done: it publishes a schedule after each half second of work."""
+    while True:
+        end = time.perf_counter() + 0.5
+        while time.perf_counter() < end:
+            pass
+        yield qs.cheapest_insertion(snapshot)
+
+
+def dispatched_fleet(sim):
+    for model in (qs.PlaneRoads(), qs.PickupDelivery(), qs.Dispatcher(restless_solver)):
+        sim.add_model(model)
+    sim.register(qs.Depot(at=(5, 5)))
+    for _ in range(10):
+        sim.register(qs.RouteVehicle(at=(5, 5), speed=30))
+    for n in range(20):
+        sim.register(qs.Parcel(at=(n / 2, 1), to=(9, n / 2)))
 
 
 def sleep_loop(processors, ticks):
@@ -57,20 +69,21 @@ def summary(late):
 def lateness(seconds=60):
     ticks = round(float(seconds) / TICK)
     sim = qs.Simulator(tick=TICK, real_time=True)
+    dispatched_fleet(sim)
     stopwatch, origin, jobs = sim.register(Stopwatch()), [], []
     processors = sorted(usable_processors())
     sim.model(qs.TimeModel).pacer.pin()
-    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
-        # Both workers have started by the time these end.
-        list(pool.map(time.sleep, [2, 2]))
-        jobs.append(pool.submit(keep_busy, processors[:-1] or processors, ticks * TICK))
-        jobs.append(pool.submit(sleep_loop, processors[-1:], ticks))
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        pool.submit(time.sleep, 0).result()  # its worker has started by the time this ends
+        sim.events.subscribe(lambda _: jobs.append(pool.submit(sleep_loop, processors[-1:], ticks)), qs.Started)
         sim.events.subscribe(lambda _: origin.append(time.perf_counter()), qs.Started)
-        sim.run(until=ticks * TICK)
-        _, bare_lateness = (job.result() for job in jobs)
+        solver = sim.run(until=ticks * TICK)["Dispatcher"].measures
+        bare_lateness = jobs[0].result()
+    published = sum(solver[name].value for name in ("applied", "repaired", "dropped"))
     clock = summary([reading - origin[0] - tick * TICK for tick, reading in enumerate(stopwatch.readings)])
     bare = summary(bare_lateness)
-    return {"ticks": ticks, "clock": clock, "sleep_loop": bare, "p99_excess_ms": clock["p99_ms"] - bare["p99_ms"]}
+    excess = clock["p99_ms"] - bare["p99_ms"]
+    return {"ticks": ticks, "schedules": published, "clock": clock, "sleep_loop": bare, "p99_excess_ms": excess}
 
 
 if __name__ == "__main__":

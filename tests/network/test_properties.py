@@ -1,12 +1,7 @@
 """What must hold in every network, tried on random ones."""
 
-import json
-import os
 import re
-import subprocess
-import sys
 from collections import Counter
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -15,6 +10,7 @@ from hypothesis import strategies as st
 import quaysim as qs
 from network import random_networks
 from network.random_networks import HORIZON, RandomNetwork, outcome
+from uncompiled import printed_uncompiled
 
 seeds = st.integers(0, 2**32)
 many = settings(max_examples=300)
@@ -122,7 +118,7 @@ def test_nothing_ever_leaves_a_reported_deadlock(seed):
 @pytest.mark.skipif(not qs.compiled, reason="there is no compiled engine to compare with")
 def test_compiled_and_uncompiled_runs_are_identical():
     count = 200
-    source = Path(__file__).parents[2] / "src"
-    environment = os.environ | {"PYTHONPATH": str(source), "PYTHONDONTWRITEBYTECODE": "1"}
-    printed = subprocess.check_output([sys.executable, random_networks.__file__, str(count)], env=environment)
-    assert json.loads(printed) == {"compiled": False, "outcomes": [outcome(seed) for seed in range(count)]}
+    assert printed_uncompiled(random_networks.__file__, count) == {
+        "compiled": False,
+        "outcomes": [outcome(seed) for seed in range(count)],
+    }

@@ -1,13 +1,8 @@
 """What holds for any speeds, tick lengths and positions."""
 
-import json
 import math
-import os
-import subprocess
-import sys
 from contextlib import suppress
 from itertools import combinations, pairwise, permutations
-from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -16,6 +11,7 @@ import pytest
 import quaysim as qs
 from roads import worlds
 from roads.worlds import FREE_MODELS, METRES, Cruiser, Script, Steered, crowd, on_graph, one_way_grid, outcome, xy
+from uncompiled import printed_uncompiled
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -156,7 +152,7 @@ def test_watching_trips_through_edits_changes_nothing(seed):
 @pytest.mark.skipif(not qs.compiled, reason="there is no compiled engine to compare with")
 def test_compiled_and_uncompiled_runs_are_identical():
     count = 60
-    source = Path(__file__).parents[2] / "src"
-    environment = os.environ | {"PYTHONPATH": str(source), "PYTHONDONTWRITEBYTECODE": "1"}
-    printed = subprocess.check_output([sys.executable, worlds.__file__, str(count)], env=environment)
-    assert json.loads(printed) == {"compiled": False, "outcomes": [outcome(seed) for seed in range(count)]}
+    assert printed_uncompiled(worlds.__file__, count) == {
+        "compiled": False,
+        "outcomes": [outcome(seed) for seed in range(count)],
+    }

@@ -14,7 +14,7 @@ from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.events import Events
 from quaysim.kernel.interrupts import interrupts_between_events
 from quaysim.kernel.listener import TickListener
-from quaysim.kernel.model import Model, WrappingModel
+from quaysim.kernel.model import Model, WrappingModel, set_attribute
 from quaysim.kernel.pacer import ModeChanged, Pacer, speed_factor
 from quaysim.kernel.ticks import Ticker
 from quaysim.kernel.timescale import Timescale
@@ -152,7 +152,7 @@ class TimeModel(Model):
         listener: Any = entity
         while isinstance(listener, WrappingModel) and not isinstance(listener, TickListener):
             listener = listener.inner
-        object.__setattr__(listener, "clock", self)
+        set_attribute(listener, "clock", self)
         tick, after_tick = listener._phases()
         self.ticker.add(entity, tick, after_tick, isinstance(entity, Model))
 

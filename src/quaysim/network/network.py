@@ -242,7 +242,7 @@ class Network(Model):
         for node in filter(_is_reported, self.nodes.values()):
             own = node._figures() | {"inside": node.inside}
             yield _labelled(node, node.label, node._kind, own | {"lane_set": self._lane_sets.get(node, "")})
-            for key, share in node._figures_by_key():
+            for key, share in node._figures_by_key(own):
                 yield _labelled(node, f"{node.label} [{key}]", "share", share)
 
     def cautions(self) -> Iterator[str]:

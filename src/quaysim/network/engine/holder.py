@@ -37,13 +37,9 @@ class Holder(Link):
         item = self.find(chosen)
         if send and item != NO_ITEM:
             self.send(item)
-            if self.level.value > 0:
-                self.offered_one()
+            if self.level.value > 0:  # the next item may have another way on
+                self.calendar.defer(self)
         return item
-
-    def offered_one(self) -> None:
-        """An item was pulled, and the next one may have another way on."""
-        self.calendar.defer(self)
 
     def catch_up(self) -> None:
         self.opened()

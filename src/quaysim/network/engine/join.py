@@ -126,11 +126,9 @@ class Join(Junction):
     def _must_give_way(self, lane: i64) -> bool:
         """Whether an item at another input could pass too. Then the policy decides, later in this instant."""
         lanes = self.lanes
-        position = lanes.size
-        while position > 0:
-            position = min(position, lanes.size) - 1
-            other = lanes.members[max(position, 0)]
-            if other == lane or position < 0:
+        for position in range(lanes.size - 1, -1, -1):
+            other = lanes.members[position]
+            if other == lane or position >= lanes.size:  # asking may have dropped lanes
                 continue
             self._was_refused = False
             if self._draw(other, NEXT, False) != NO_ITEM:

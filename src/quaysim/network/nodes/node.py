@@ -219,8 +219,8 @@ class Node:
         script = self.held().script
         return self._holding(script) | {"blocked": self._times(script.blocked_times, script.times)}
 
-    def _figures_by_key(self) -> Iterator[tuple[object, dict[str, Any]]]:
-        whole = self._figures() if self._wiring.splitters else {}
+    def _figures_by_key(self, whole: dict[str, Any]) -> Iterator[tuple[object, dict[str, Any]]]:
+        """For each key of `split_by`, those of the node's `whole` figures that can be split."""
         for splitter in self._wiring.splitters:
             for key, share in sorted(splitter.shares.items(), key=lambda pair: _sortable(pair[0])):
                 figures = {

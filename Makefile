@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PEERS := .venv-peers
 SHARED ?= ../shared
-SOURCES := pyproject.toml setup.py $(shell find src -name '*.py')
+SOURCES := pyproject.toml setup.py $(shell find src/quaysim -type f ! -name '*.pyc')
 
 .PHONY: demo test lint bench clean
 

@@ -1,0 +1,1 @@
+"""Fleets: the one place where networks and roads meet."""

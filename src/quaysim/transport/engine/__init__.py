@@ -1,0 +1,1 @@
+"""The compiled cores of fleets and of traffic control."""

@@ -1,0 +1,1 @@
+"""The live view of a model in a browser, and its server."""

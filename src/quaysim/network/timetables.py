@@ -1,7 +1,7 @@
 """The ways of saying when items come: gaps, a rate, listed times, a log, or a lazy source."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from datetime import datetime, timedelta
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
@@ -9,9 +9,10 @@ from typing import Any
 from quaysim.kernel.checks import check_function, check_list, is_number
 from quaysim.kernel.distribution import as_distribution
 from quaysim.kernel.distributions import exponential
-from quaysim.kernel.errors import ModelError, suggest
+from quaysim.kernel.errors import ModelError
 from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import as_date, as_quantity, to_micros
+from quaysim.kernel.units import as_date, to_micros
+from quaysim.network.records import checked_times, column_of, own_time_column, rows_of, time_column
 
 
 def check_time(time: Any, arguments: int) -> None:
@@ -80,12 +81,8 @@ class UnsortedTimetable(Timetable):
     def __init__(self, times: Iterable[Any], items: list[Any] | None) -> None:
         self.has_items = items is not None
         self._items = items
-        self._times = [_checked_time(time, row) for row, time in enumerate(times, 1)]
-        dates = [time for time in self._times if isinstance(time, datetime)]
-        if 0 < len(dates) < len(self._times):
-            row = next(row for row, time in enumerate(self._times, 1) if not isinstance(time, datetime))
-            raise ModelError(f"row {row} has {self._times[row - 1]} as its time, but others have dates. Use one kind.")
-        self._first_date = min(dates, default=None)
+        self._times = checked_times(times)
+        self._first_date = min((time for time in self._times if isinstance(time, datetime)), default=None)
 
     def first_date(self) -> datetime | None:
         return self._first_date
@@ -98,22 +95,9 @@ class UnsortedTimetable(Timetable):
         return ((self._times[row], self._items[row]) for row in order)
 
 
-def _checked_time(time: Any, row: int) -> datetime | float | timedelta:
-    try:
-        if type(time) is float and time >= 0:
-            return time
-        if time is None or (isinstance(time, datetime) and time != time):
-            raise ModelError("it is missing. Fill it in, or drop the row.")
-        if date := as_date(time):
-            return date
-        to_micros(time, 1)
-        return as_quantity(time)
-    except ModelError as error:
-        hint = ' Write dates as in "2021-03-01 06:00", or use qs.read_log.' if isinstance(time, str) else ""
-        raise ModelError(f"row {row} has no usable time: {error}{hint}") from None
-
-
-def timing_from(every: Any, rate: Any, per: Any, times: Any, log: Any, time: Any, source: Any) -> Gaps | Timetable:
+def timing_from(
+    every: Any, rate: Any, per: Any, times: Any, log: Any, time: Any, source: Any, appointments: Any = None
+) -> Gaps | Timetable:
     ways = {"every": every, "rate": rate, "times": times, "log": log, "source": source}
     given = [name for name, way in ways.items() if way is not None]
     if len(given) != 1:
@@ -141,41 +125,9 @@ def timing_from(every: Any, rate: Any, per: Any, times: Any, log: Any, time: Any
 
 
 def _from_log(log: Any, column: str | None) -> Timetable:
-    own_column = getattr(log, "time", None)
-    if isinstance(own_column, str) and column in (None, own_column):  # from `read_log`, and so in order
-        time_of = itemgetter(own_column)
+    column = time_column(log, column)
+    if column == own_time_column(log):
+        time_of = itemgetter(column)
         return Timetable(((time_of(row), row) for row in log), has_items=True)
-    if isinstance(log, str | bytes) or hasattr(log, "__fspath__"):
-        raise ModelError(f"log= takes rows, not the name of a file. Write log=qs.read_log({str(log)!r}, time=...).")
-    if column is None:
-        raise ModelError("say which column of the log holds the time of arrival, with time=.")
-    rows = _rows_of(log)
-    return UnsortedTimetable(_column(rows, column), rows)
-
-
-def _rows_of(log: Any) -> list[Any]:
-    if hasattr(type(log), "columns") and not isinstance(getattr(log, "time", None), str):
-        import narwhals
-
-        frame = narwhals.from_native(log)
-        return list((frame.collect() if isinstance(frame, narwhals.LazyFrame) else frame).iter_rows(named=True))
-    if isinstance(log, Mapping) or not isinstance(log, Iterable):
-        raise ModelError(f"log= must be a data frame, or a list with a mapping for each row, not {log!r:.200}.")
-    return list(log)
-
-
-def _column(rows: list[Any], name: str) -> list[Any]:
-    values = []
-    for number, row in enumerate(rows, 1):
-        if not isinstance(row, Mapping):
-            raise ModelError(f"row {number} of the log is {row!r:.200}, but each row must be a mapping.")
-        if name not in row:
-            raise ModelError(f"row {number} of the log has no column {name!r}. {suggest(name, map(str, row))}")
-        values.append(row[name])
-    has_offset = [getattr(value, "tzinfo", None) is not None for value in values]
-    if any(has_offset) and not all(has_offset) and isinstance(values[has_offset.index(False)], datetime):
-        raise ModelError(
-            f"row {has_offset.index(True) + 1} has an offset from UTC, but row {has_offset.index(False) + 1} has"
-            " none, so they cannot be put in order. Give every time an offset, or none."
-        )
-    return values
+    rows = rows_of(log)
+    return UnsortedTimetable(column_of(rows, column), rows)

@@ -1,0 +1,74 @@
+"""The rows and times of a user's table, which may be a log, a data frame or a list of mappings."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta
+from typing import Any
+
+from quaysim.kernel.errors import ModelError, suggest
+from quaysim.kernel.units import as_date, as_quantity, to_micros
+
+
+def checked_times(times: Iterable[Any]) -> list[Any]:
+    """The times, as all dates or all durations."""
+    checked = [_checked_time(time, row) for row, time in enumerate(times, 1)]
+    if 0 < sum(isinstance(time, datetime) for time in checked) < len(checked):
+        row = next(row for row, time in enumerate(checked, 1) if not isinstance(time, datetime))
+        raise ModelError(f"row {row} has {checked[row - 1]} as its time, but others have dates. Use one kind.")
+    return checked
+
+
+def _checked_time(time: Any, row: int) -> datetime | float | timedelta:
+    try:
+        if type(time) is float and time >= 0:
+            return time
+        if time is None or (isinstance(time, datetime) and time != time):
+            raise ModelError("it is missing. Fill it in, or drop the row.")
+        if date := as_date(time):
+            return date
+        to_micros(time, 1)
+        return as_quantity(time)
+    except ModelError as error:
+        hint = ' Write dates as in "2021-03-01 06:00", or use qs.read_log.' if isinstance(time, str) else ""
+        raise ModelError(f"row {row} has no usable time: {error}{hint}") from None
+
+
+def own_time_column(table: Any) -> str | None:
+    """The column by which the table is in order, if it comes from `read_log`."""
+    column = getattr(table, "time", None)
+    return column if isinstance(column, str) else None
+
+
+def time_column(table: Any, given: str | None) -> str:
+    if isinstance(table, str | bytes) or hasattr(table, "__fspath__"):
+        raise ModelError(f"give rows, not the name of a file. Write qs.read_log({str(table)!r}, time=...).")
+    if (column := given or own_time_column(table)) is None:
+        raise ModelError("say which column holds the time, with time=.")
+    return column
+
+
+def rows_of(log: Any) -> list[Any]:
+    if hasattr(type(log), "columns") and own_time_column(log) is None:
+        import narwhals
+
+        frame = narwhals.from_native(log)
+        return list((frame.collect() if isinstance(frame, narwhals.LazyFrame) else frame).iter_rows(named=True))
+    if isinstance(log, Mapping) or not isinstance(log, Iterable):
+        raise ModelError(f"the log must be a data frame, or a list with a mapping for each row, not {log!r:.200}.")
+    return list(log)
+
+
+def column_of(rows: list[Any], name: str) -> list[Any]:
+    values = []
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, Mapping):
+            raise ModelError(f"row {number} of the log is {row!r:.200}, but each row must be a mapping.")
+        if name not in row:
+            raise ModelError(f"row {number} of the log has no column {name!r}. {suggest(name, map(str, row))}")
+        values.append(row[name])
+    has_offset = [getattr(value, "tzinfo", None) is not None for value in values]
+    if any(has_offset) and not all(has_offset) and isinstance(values[has_offset.index(False)], datetime):
+        raise ModelError(
+            f"row {has_offset.index(True) + 1} has an offset from UTC, but row {has_offset.index(False) + 1} has"
+            " none, so they cannot be put in order. Give every time an offset, or none."
+        )
+    return values

@@ -7,9 +7,9 @@ from mypy_extensions import i64
 
 from quaysim.kernel.errors import ModelError, QuaysimError, UnknownNameError
 from quaysim.kernel.ticks import Ticker
+from quaysim.roads.engine.legs import Leg, Place
 from quaysim.roads.engine.motion import Body
 from quaysim.roads.engine.places import (
-    GraphPoint,
     Spot,
     edges_between,
     find_spot,
@@ -24,6 +24,10 @@ from quaysim.roads.engine.space import Space
 from quaysim.roads.engine.streets import Edge, Vertex
 
 _OFF_THE_LINE: Final = 1e-9
+# Legs are remembered up to this many edges in all, and at this many speeds between two nodes.
+_MOST_EDGES_REMEMBERED: Final = 2_000_000
+_MOST_SPEEDS: Final = 4
+_EDGES_PER_LEG: Final = 20
 
 
 class Streets(Space):
@@ -34,7 +38,8 @@ class Streets(Space):
         self.version: i64 = 0
         self._route_by: Final = route_by
         self._routes_by_speed: Final = route_by != "length"
-        self._node_points: Final[dict[Vertex, GraphPoint]] = {}
+        self._places: Final[dict[Vertex, Place]] = {}
+        self._edges_remembered: i64 = 0
 
     def locate(self, body: Body, position: object) -> None:
         spot = find_spot(self.graph, position)
@@ -50,6 +55,50 @@ class Streets(Space):
         if body.route is None or self._is_stale(body) or not public == body.destination:  # noqa: SIM201
             self._plan(body, end)
             body.destination = public
+
+    def place(self, position: object) -> Place:
+        return self._place_at(find_spot(self.graph, position))
+
+    def place_of(self, body: Body) -> Place:
+        return self._place_at(spot_of(body))
+
+    def node_place(self, vertex: Vertex) -> Place:
+        place = self._places.get(vertex)
+        if place is None:
+            spot = Spot(vertex, None, 0.0)
+            place = self._places[vertex] = Place(spot.public(), vertex.point, spot)
+        return place
+
+    def leg(self, start: Place, end: Place, speed: float) -> Leg:
+        legs = start.legs
+        first = None if legs is None else legs.get(end)
+        leg, speeds = first, 0
+        while leg is not None:
+            if leg.speed == speed:
+                return leg
+            leg, speeds = leg.other, speeds + 1
+        a, b = find_spot(self.graph, start.position), find_spot(self.graph, end.position)
+        edges = self._edges_between(a, b, speed)
+        length, time = measure_way(edges, 0, a.offset, stop_of(b), speed)
+        leg = Leg(self._place_at(b), speed, length, time / self.per_micro, edges)
+        if start.is_node and end.is_node and speeds < _MOST_SPEEDS:
+            self._edges_remembered += len(edges) + _EDGES_PER_LEG
+            if legs is None:
+                legs = start.legs = {}
+            leg.other, legs[end] = first, leg
+            if self._edges_remembered > _MOST_EDGES_REMEMBERED:
+                self._forget_legs()
+        return leg
+
+    def aim_along(self, body: Body, leg: Leg) -> None:
+        assert leg.end.spot is not None
+        self._give_route(body, leg.edges, leg.end.spot)
+
+    def land(self, body: Body, place: Place) -> None:
+        spot = place.spot
+        assert spot is not None
+        body.route = None
+        self.settle(body, spot.vertex, spot.edge, spot.offset)
 
     def check_path(self, body: Body, path: Any) -> None:
         spot = spot_of(body)
@@ -134,6 +183,7 @@ class Streets(Space):
         for body in self.travelling():
             self.commit(body)
         self.version += 1
+        self._forget_legs()
         self.calendar.defer(self)
 
     def catch_up(self) -> None:
@@ -164,11 +214,30 @@ class Streets(Space):
         return body.route
 
     def _plan(self, body: Body, end: Spot) -> None:
-        start = spot_of(body)
-        speed = body.speed if body.speed > 0.0 else 1.0
-        body.route = [] if start.is_at(end) else edges_between(self.graph, start, end, self._route_by, speed)
-        body.step, body.stop, body.blocker = 0, stop_of(end), None
+        edges = self._edges_between(spot_of(body), end, body.speed)
+        if body.escort is not None and body.route is not None:
+            body.escort.route_dropped(body.route, body.step)
+        self._give_route(body, edges, end)
+
+    def _edges_between(self, start: Spot, end: Spot, speed: float) -> list[Edge]:
+        if start.is_at(end):
+            return []
+        return edges_between(self.graph, start, end, self._route_by, speed if speed > 0.0 else 1.0)
+
+    def _give_route(self, body: Body, edges: list[Edge] | None, end: Spot) -> None:
+        body.route, body.step, body.stop, body.blocker = edges, 0, stop_of(end), None
         body.routed_version, body.routed_speed = self.version, body.speed
+
+    def _forget_legs(self) -> None:
+        if self._edges_remembered > 0:
+            self._edges_remembered = 0
+            for place in self._places.values():
+                place.legs = None
+
+    def _place_at(self, spot: Spot) -> Place:
+        if spot.edge is None:
+            return self.node_place(spot.vertex)
+        return Place(spot.public(), point_along(spot.edge, spot.offset), spot)
 
     def _next_spot(self, start: Spot, waypoint: object) -> Spot:
         """Where a waypoint lies, which must be at most one edge on from `start`."""
@@ -192,11 +261,8 @@ class Streets(Space):
             )
         return end
 
-    def _node_point(self, vertex: Vertex) -> GraphPoint:
-        point = self._node_points.get(vertex)
-        if point is None:
-            point = self._node_points[vertex] = Spot(vertex, None, 0.0).public()
-        return point
+    def _node_point(self, vertex: Vertex) -> object:
+        return self.node_place(vertex).position
 
     def _note_reached(self, waypoint: object) -> None:
         if self.reached is None:

@@ -6,6 +6,7 @@ from typing import Any, Final, final
 from mypy_extensions import i64, mypyc_attr
 
 from quaysim.kernel.timescale import Timescale
+from quaysim.roads.engine.legs import Escort, Leg
 from quaysim.roads.engine.streets import Edge, Vertex
 
 NOWHERE: Final[i64] = -1
@@ -55,6 +56,9 @@ class Body:
         # The carry that it will have on arrival, and the time up to which its last trip has moved it.
         self.final_carry = 0.0
         self.driven_until: i64 = 0
+        # For `set_off`: who hears of the trip, and the leg for as long as the body keeps to it.
+        self.escort: Escort | None = None
+        self.leg: Leg | None = None
 
         # On a graph it is at `vertex`, or else `offset` along `edge`.
         self.vertex: Vertex | None = None
@@ -67,7 +71,7 @@ class Body:
         self.routed_version: i64 = 0
         self.routed_speed = 0.0
 
-        # On a graph with collisions: who stopped it, and how far that one had driven at the time.
+        # With collisions: who stopped it and, on a graph, how far that one had driven at the time.
         self.blocker: Body | None = None
         self.blocker_distance = 0.0
 

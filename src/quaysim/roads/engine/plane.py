@@ -5,6 +5,7 @@ from typing import Any, Final, final
 
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.ticks import Ticker
+from quaysim.roads.engine.legs import Leg, Place
 from quaysim.roads.engine.motion import Body
 from quaysim.roads.engine.points import Point, as_point
 from quaysim.roads.engine.space import Space
@@ -46,6 +47,17 @@ class Plane(Space):
         point = point_within(position, self._low, self._high)
         body.destination, body.goal_x, body.goal_y = point, point.x, point.y
 
+    def place(self, position: object) -> Place:
+        point = point_within(position, self._low, self._high)
+        return Place(point, point, None)
+
+    def leg(self, start: Place, end: Place, speed: float) -> Leg:
+        length = as_point(start.point).distance_to(as_point(end.point))
+        return Leg(end, speed, length, self._time_for(length, speed), None)
+
+    def aim_along(self, body: Body, leg: Leg) -> None:
+        self.aim(body, leg.end.point)
+
     def check_path(self, body: Body, path: Any) -> None:
         for waypoint in path:
             point_within(self.resolved(waypoint), self._low, self._high)
@@ -73,8 +85,10 @@ class Plane(Space):
         return budget
 
     def time_to_go(self, body: Body) -> float:
-        away = math.hypot(body.goal_x - body.x, body.goal_y - body.y)
-        speed = min(body.speed, self._max_speed) * self.per_micro
+        return self._time_for(math.hypot(body.goal_x - body.x, body.goal_y - body.y), body.speed)
+
+    def _time_for(self, away: float, top_speed: float) -> float:
+        speed = min(top_speed, self._max_speed) * self.per_micro
         return 0.0 if away == 0.0 else away / speed if speed > 0.0 else math.inf
 
     def _arrive(self, body: Body, used: float) -> float:
@@ -89,14 +103,16 @@ class Plane(Space):
         count = self.cells.search(
             min(x, end_x) - apart, min(y, end_y) - apart, max(x, end_x) + apart, max(y, end_y) + apart
         )
-        cells = self.cells
+        cells, body.blocker = self.cells, None
         for i in range(count):
             slot = cells.found[i]
             to_x, to_y = cells.xs[slot] - x, cells.ys[slot] - y
             ahead = to_x * east + to_y * north
             aside = abs(to_x * north - to_y * east)
             if ahead > 0.0 and aside < apart * _TOUCHING and slot != body.slot and self.bodies[slot].is_mover:
-                reach = min(reach, max(ahead - math.sqrt(apart * apart - aside * aside), 0.0))
+                free = max(ahead - math.sqrt(apart * apart - aside * aside), 0.0)
+                if free < reach:
+                    reach, body.blocker = free, self.bodies[slot]
         return reach
 
 

@@ -19,6 +19,7 @@ from quaysim.kernel.model import set_attribute
 from quaysim.kernel.ticks import Ticker, TimeLapse
 from quaysim.kernel.units import END_OF_TIME
 from quaysim.roads.engine.cells import Cells
+from quaysim.roads.engine.legs import Escort, Leg, Place
 from quaysim.roads.engine.motion import NOWHERE, Body, Mark, Move
 
 _FOR_EVER: Final = 1e300
@@ -63,6 +64,27 @@ class Space(Handler):
     def aim(self, body: Body, position: object) -> None:
         """Make a position the body's destination, or refuse and change nothing."""
         raise NotImplementedError
+
+    def place(self, position: object) -> Place:
+        """Look a position up, or refuse."""
+        raise NotImplementedError
+
+    def place_of(self, body: Body) -> Place:
+        return self.place(self.position_of(body))
+
+    def leg(self, start: Place, end: Place, speed: float) -> Leg:
+        """The best way between two places, or refuse."""
+        raise NotImplementedError
+
+    def aim_along(self, body: Body, leg: Leg) -> None:
+        """As `aim`, for a body that is at the start of the leg."""
+        raise NotImplementedError
+
+    def land(self, body: Body, place: Place) -> None:
+        """Put a coasting body at its destination."""
+        point = place.point
+        if point is not None:
+            body.x, body.y = point.x, point.y
 
     def check_path(self, body: Body, path: Any) -> None:
         raise NotImplementedError
@@ -232,8 +254,19 @@ class Space(Handler):
         self._aim_at(body, target)
         if body.trip != 0:
             self._forget_trip(body)
+        body.then = then
+        self._begin_trip(body)
+
+    def set_off(self, body: Body, leg: Leg, escort: Escort) -> None:
+        """`drive_to` for a body that stands at the start of a leg. Coasting then costs the same however far it goes."""
+        self.aim_along(body, leg)
+        body.destination, body.goal, body.checked_path = leg.end.position, None, None
+        body.leg, body.escort = leg, escort
+        self._begin_trip(body)
+
+    def _begin_trip(self, body: Body) -> None:
         body.moved_until = max(body.moved_until, self.ticker.present())
-        body.then, body.trip_distance, body.trip_driving = then, body.distance, body.driving
+        body.trip_distance, body.trip_driving = body.distance, body.driving
         body.has_arrived = False
         self._number_trip(body)
         if not (self.has_collisions or body.asks_speed):
@@ -259,6 +292,7 @@ class Space(Handler):
 
     def commit(self, body: Body) -> None:
         """Settle what a coasting body has done so far, as something that it depends on is about to change."""
+        body.leg = None
         if body.mark is not None:
             self.sync(body)
             body.mark = None if body.has_arrived else Mark(body)
@@ -302,11 +336,15 @@ class Space(Handler):
         if body is None:  # the trip was given up, or has a new time
             self.calendar.disregard()
             return
-        now, mark = self.calendar.now, body.mark
+        now, mark, leg, escort = self.calendar.now, body.mark, body.leg, body.escort
         if mark is not None:
             self._go_back(body, mark)
-            self.skip(body, END_OF_TIME)
-            self.advance(body, _FOR_EVER)
+            if leg is None:
+                self.skip(body, END_OF_TIME)
+                self.advance(body, _FOR_EVER)
+            else:
+                self.land(body, leg.end)
+                body.distance, body.has_arrived = body.trip_distance + leg.length, True
             self.index(body)
             body.driving += now - mark.time
             body.carry = body.final_carry
@@ -322,6 +360,8 @@ class Space(Handler):
         except Exception as error:
             error.add_note(f"When a {type(body.entity).__name__} arrived, at {self.calendar.scale.describe(now)}.")
             raise
+        if escort is not None:
+            escort.trip_ended(leg)
 
     def _go_back(self, body: Body, mark: Mark) -> None:
         mark.restore(body)
@@ -335,13 +375,15 @@ class Space(Handler):
     def _forget_trip(self, body: Body) -> None:
         del self._trips[body.trip]
         body.trip, body.then, body.mark, body.driven_until = 0, None, None, body.moved_until
-        if body in self._ticked:
+        body.leg = body.escort = None
+        if len(self._ticked) > 0 and body in self._ticked:
             del self._ticked[body]
             if not self._ticked:
                 self.ticker.remove(self)
 
     def _schedule_arrival(self, body: Body) -> None:
-        exact = self.time_to_go(body) + body.carry
+        leg = body.leg
+        exact = (self.time_to_go(body) if leg is None else leg.micros) + body.carry
         body.mark = Mark(body)
         if exact < float(END_OF_TIME - body.moved_until):  # else it stands still until its speed is set
             whole = i64(exact + 0.5)

@@ -9,6 +9,7 @@ from typing import Any
 
 from quaysim.formats.output import FilePath, as_path, write_file
 from quaysim.kernel.errors import InputError
+from quaysim.stats.description import Description, Link, Part
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures, Measure
 
@@ -45,7 +46,7 @@ def read_result(path: FilePath) -> dict[str, Any]:
     try:
         if version != FORMAT_VERSION:
             raise ValueError(f"there is no format version {version!r:.40}")
-        fields: dict[str, Any] = _read_run(content)
+        fields: dict[str, Any] = _read_run({"description": {"parts": [], "links": []}} | content)
     except ValueError as error:
         raise _damaged(path, str(error)) from None
     return fields
@@ -58,7 +59,7 @@ def _damaged(path: FilePath, how: str) -> InputError:
 def _storable(value: Any) -> Any:
     if value is None or isinstance(value, str | int):
         return value
-    if isinstance(value, Figures | Estimate):
+    if isinstance(value, Figures | Estimate | Description | Part | Link):
         return _storable(vars(value))
     if isinstance(value, Measure):
         return _storable(value._asdict())
@@ -138,6 +139,11 @@ _read_figures = _record(
     **dict.fromkeys(("time", "occupancy", "utilization", "blocked", "value"), _read_estimate),
     **dict.fromkeys(("busy_time", "duty_time", "servers", "capacity"), _optional_number),
 )
+read_description = _record(
+    Description,
+    parts=_several(_record(Part, **dict.fromkeys(("label", "kind", "group", "lane_set"), _text))),
+    links=_several(_record(Link, source=_text, target=_text, kind=_text, is_side=_truth, output=_whole)),
+)
 _read_run = _record(
     dict,
     name=_text,
@@ -150,4 +156,5 @@ _read_run = _record(
     duration=_number,
     warnings=_several(_text),
     nodes=_named(_read_figures),
+    description=read_description,
 )

@@ -83,6 +83,10 @@ class Model:
         """The `Figures` of this model's parts so far, which go into the result."""
         return ()
 
+    def describe(self) -> Iterable[Any]:
+        """The `Part`s and `Link`s that make up this model's diagram."""
+        return ()
+
     def cautions(self) -> Iterable[str]:
         """Reasons why its figures may mislead, which become the result's warnings."""
         return ()
@@ -137,6 +141,9 @@ class WrappingModel(Model):
 
     def report(self) -> Iterable[Any]:
         return self.inner.report()
+
+    def describe(self) -> Iterable[Any]:
+        return self.inner.describe()
 
     def cautions(self) -> Iterable[str]:
         return self.inner.cautions()

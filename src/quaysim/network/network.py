@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
+from functools import cached_property
 from typing import Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
 from quaysim.kernel.clock import Started, Stopped, TimeModel
@@ -16,6 +17,7 @@ from quaysim.kernel.randomness import RandomModel
 from quaysim.kernel.units import Duration, Moment
 from quaysim.network.assembly import assemble
 from quaysim.network.deadlock import DeadlockWatch
+from quaysim.network.description import describe_nodes
 from quaysim.network.flow import Connection, Flow, QueuePolicy, Time
 from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.containers import Queue
@@ -64,7 +66,6 @@ class Network(Model):
         self._spare_labels: Counter[str] = Counter()
         self._writers: list[Callable[[TraceRow], object]] = []
         self._is_built = False
-        self._lane_sets: dict[Node, str] | None = None
 
     def __getitem__(self, label: str) -> Any:
         """The live node with this path, or with this label where it is unique."""
@@ -236,9 +237,14 @@ class Network(Model):
             if _is_reported(node):
                 node._trace(write)
 
+    @cached_property
+    def _lane_sets(self) -> dict[Node, str]:
+        return like_lanes(self.nodes.values())
+
+    def describe(self) -> Iterable[Any]:
+        return describe_nodes(list(filter(_is_reported, self.nodes.values())), self._lane_sets)
+
     def report(self) -> Iterator[Figures]:
-        if self._lane_sets is None:
-            self._lane_sets = like_lanes(self.nodes.values())
         for node in filter(_is_reported, self.nodes.values()):
             own = node._figures() | {"inside": node.inside}
             yield _labelled(node, node.label, node._kind, own | {"lane_set": self._lane_sets.get(node, "")})

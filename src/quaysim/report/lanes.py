@@ -19,7 +19,7 @@ def pooled(lanes: Sequence[Figures]) -> Figures:
     """The lanes as one part. Counts are totals, times are over all items, and levels are those of one lane."""
     figures: dict[str, Any] = {name: sum(getattr(lane, name) for lane in lanes) for name in COUNTS}
     figures |= {name: _pooled_estimate([getattr(lane, name) for lane in lanes]) for name in ESTIMATES}
-    return replace(lanes[0], label=_common_label([lane.label for lane in lanes]), **figures)
+    return replace(lanes[0], label=common_label([lane.label for lane in lanes]), **figures)
 
 
 def standing_out(lanes: Sequence[Figures]) -> Figures | None:
@@ -58,7 +58,7 @@ def _pooled_estimate(estimates: Sequence[Estimate]) -> Estimate:
     )
 
 
-def _common_label(labels: Sequence[str]) -> str:
+def common_label(labels: Sequence[str]) -> str:
     """Such as "Crane 0-28 (29 lanes)"."""
     split = [re.split(r"([0-9]+)", label) for label in labels]
     if all(pieces[::2] == split[0][::2] for pieces in split):

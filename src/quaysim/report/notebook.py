@@ -1,12 +1,11 @@
 """The summary of a run, as HTML for a notebook."""
 
 from collections.abc import Iterator, Sequence
-from html import escape
 from itertools import groupby
 
 from quaysim.report.layout import MARK, NOTHING, Grid, lay_out, notes
 from quaysim.report.measures import measure_phrases
-from quaysim.report.text import printable
+from quaysim.report.text import html_text
 from quaysim.stats.figures import Figures
 
 # These classes keep MathJax 2 and 3 from taking a label with dollar signs for a formula.
@@ -19,12 +18,12 @@ def html_summary(heading: str, parts: Sequence[Figures], time_unit: str, warning
     tables = ["".join(_table(grid)) for grid in (layout.parts, layout.own) if grid.rows]
     measures = [f"{label} {'; '.join(phrases)}" for label, phrases in measure_phrases(parts)]
     blocks = [
-        f"<p><b>{_safe(heading)}</b></p>",
+        f"<p><b>{html_text(heading)}</b></p>",
         *tables,
         _paragraph(list(notes(layout.parts, layout.own))),
         _paragraph(measures if tables or measures else [NOTHING]),
         _paragraph([layout.verdict]),
-        *(f"<p><b>Warning:</b> {_safe(warning)}</p>" for warning in warnings),
+        *(f"<p><b>Warning:</b> {html_text(warning)}</p>" for warning in warnings),
     ]
     return "\n".join([_OPENING, *filter(None, blocks), "</div>"])
 
@@ -32,21 +31,17 @@ def html_summary(heading: str, parts: Sequence[Figures], time_unit: str, warning
 def _table(grid: Grid) -> Iterator[str]:
     yield "<table><thead><tr><th></th>"
     for topic, columns in groupby(grid.columns, lambda column: column.topic):
-        yield f'<th colspan="{len(list(columns))}" style="text-align:center">{_safe(topic)}</th>'
+        yield f'<th colspan="{len(list(columns))}" style="text-align:center">{html_text(topic)}</th>'
     yield "</tr><tr><th></th>"
-    yield from (f'<th scope="col">{_safe(column.name)}</th>' for column in grid.columns)
+    yield from (f'<th scope="col">{html_text(column.name)}</th>' for column in grid.columns)
     yield "</tr></thead><tbody>"
     for index, row in enumerate(grid.rows):
         label = f"{row.label} {MARK}" if row is grid.marked else row.label
-        yield f'\n<tr><th scope="row" style="text-align:left;padding-left:{0.5 + row.depth}em">{_safe(label)}</th>'
-        yield from (f'<td style="text-align:right">{_safe(column.cells[index])}</td>' for column in grid.columns)
+        yield f'\n<tr><th scope="row" style="text-align:left;padding-left:{0.5 + row.depth}em">{html_text(label)}</th>'
+        yield from (f'<td style="text-align:right">{html_text(column.cells[index])}</td>' for column in grid.columns)
         yield "</tr>"
     yield "</tbody></table>"
 
 
 def _paragraph(lines: Sequence[str]) -> str:
-    return f"<p>{'<br>'.join(map(_safe, lines))}</p>" if any(lines) else ""
-
-
-def _safe(text: str) -> str:
-    return escape(printable(text))
+    return f"<p>{'<br>'.join(map(html_text, lines))}</p>" if any(lines) else ""

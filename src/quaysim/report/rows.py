@@ -9,7 +9,7 @@ from quaysim.report.lanes import pooled, standing_out
 from quaysim.report.text import printable
 from quaysim.stats.figures import Figures
 
-_PASSING_KINDS = frozenset({"fork", "join", "map", "match", "split", "pump", "dead end"})
+PASSING_KINDS = frozenset({"fork", "join", "map", "match", "split", "pump", "dead end"})
 
 
 class Row(NamedTuple):
@@ -25,7 +25,7 @@ def part_rows(parts: Sequence[Figures], fold: bool) -> list[Row]:
     sets: dict[tuple[bool, str], list[Figures]] = defaultdict(list)
     for part in parts:
         if part.path in shares and (
-            not fold or part.kind not in _PASSING_KINDS or part.inside or part.lost or shares[part.path]
+            not fold or part.kind not in PASSING_KINDS or part.inside or part.lost or shares[part.path]
         ):
             sets[(True, part.lane_set) if fold and part.lane_set else (False, part.path)].append(part)
     leaders = {lane.path: lanes[0].path for lanes in sets.values() for lane in lanes}

@@ -1,5 +1,6 @@
 """Numbers and users' text, as a report spells them."""
 
+import html
 import math
 import re
 
@@ -33,3 +34,14 @@ def percent(share: float | None) -> str:
     if share is None:
         return ""
     return "0" if share == 0 else "<0.1" if share < 0.0005 else f"{100 * share:.1f}"
+
+
+def shortened(text: str, most: int) -> str:
+    """`text` with its middle left out if it is too long. The end may be all that tells it from the next."""
+    text = printable(text)
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[most // 2 + 1 - most :]}"
+
+
+def html_text(text: str) -> str:
+    """`text` as it may stand in HTML or SVG, between tags or in an attribute."""
+    return html.escape(printable(text))

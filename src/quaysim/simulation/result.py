@@ -10,6 +10,7 @@ from quaysim.formats.exports import export_tables
 from quaysim.formats.output import FilePath
 from quaysim.formats.results import write_result
 from quaysim.kernel.labels import find_by_label, has_label
+from quaysim.stats.description import Description
 from quaysim.stats.figures import COUNTS, ESTIMATES, Figures
 
 if TYPE_CHECKING:
@@ -34,6 +35,8 @@ class Result:
     parameters: Mapping[str, Any] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     """Reasons why some of these figures may mislead, each with its remedy."""
+    description: Description = field(default_factory=Description)
+    """The model's parts and links, from which its diagram is drawn."""
 
     def __getitem__(self, label: str) -> Figures:
         return find_by_label(self.nodes, label)

@@ -31,6 +31,7 @@ from quaysim.simulation.run_length import (
     warm_up_checkpoints,
 )
 from quaysim.stats.cautions import cautions, without_false_intervals
+from quaysim.stats.description import Description
 from quaysim.stats.own import Counter, Gauge, Tally
 
 M = TypeVar("M")
@@ -248,7 +249,14 @@ class Simulator:
     def result(self) -> Result:
         """The figures from the end of the warm-up, or from time 0, until now."""
         self.build()
-        return self._books.with_measures(self._plain_result())
+        return self._books.with_measures(replace(self._plain_result(), description=self.describe()))
+
+    def describe(self) -> Description:
+        """What the models are made of and how that is connected, as plain data."""
+        self.build()
+        models = self._registry.models
+        pieces = (piece for model in models for piece in model.describe())
+        return Description.of(pieces, lambda: self._books.figures(models))
 
     def counter(self, label: str, unit: str = "") -> Counter:
         """A total of your own, which shows in the result as `result[label].value.mean`."""

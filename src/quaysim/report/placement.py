@@ -1,0 +1,86 @@
+"""Where the boxes and wires of a diagram go. Graphviz is given only sizes, so no label can mean anything to it."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from quaysim.report.folding import Box, Wire
+
+Point = tuple[float, float]
+
+FRAME_TITLE = 38
+_MARGIN = 8
+_POINTS_PER_INCH = 72
+# Graphviz keeps its state in globals.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+class Place(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Placement(NamedTuple):
+    width: float
+    height: float
+    boxes: dict[str, Place]
+    curves: dict[str, list[Point]]
+    """For each wire, the control points of its Bézier curves and then the tip of its arrow."""
+
+
+def place(boxes: Sequence[Box], wires: Sequence[Wire], sizes: Mapping[str, Point], room: Point) -> Placement:
+    """From left to right or from top to bottom, whichever has to shrink less to fit the room."""
+    with _ONE_AT_A_TIME:
+        options = [_lay_out(boxes, wires, sizes, direction) for direction in ("LR", "TB")]
+    return max(options, key=lambda option: min(room[0] / option.width, room[1] / option.height, 1))
+
+
+def _lay_out(boxes: Sequence[Box], wires: Sequence[Wire], sizes: Mapping[str, Point], direction: str) -> Placement:
+    import pygraphviz
+
+    graph = pygraphviz.AGraph(directed=True, strict=False, rankdir=direction, nodesep=0.25, nslimit=5, mclimit=0.5)
+    graph.graph_attr["ranksep"] = 0.42 if direction == "LR" else 0.3
+    frames: dict[str, Any] = {}
+    for box in boxes:
+        parent = frames[box.frame.id] if box.frame else graph
+        width, height = sizes[box.id]
+        if box.is_frame:
+            spacer = f'<<table border="0"><tr><td width="{width:.0f}" height="{FRAME_TITLE - 16}"></td></tr></table>>'
+            frames[box.id] = parent.add_subgraph(name=f"cluster_{box.id}", label=spacer, labeljust="l", margin=12)
+        else:
+            inches = {"width": width / _POINTS_PER_INCH, "height": height / _POINTS_PER_INCH}
+            parent.add_node(box.id, label="", shape="box", fixedsize=True, **inches)
+    for wire in wires:
+        is_main = wire.links[0].kind != "uses" and not wire.links[0].is_side
+        graph.add_edge(wire.source.id, wire.target.id, key=wire.id, weight=8 if is_main else 1, arrowsize=0.7)
+    graph.layout("dot")
+    return _read(graph, frames, boxes, wires, sizes)
+
+
+def _read(
+    graph: Any, frames: Mapping[str, Any], boxes: Sequence[Box], wires: Sequence[Wire], sizes: Mapping[str, Point]
+) -> Placement:
+    left, bottom, right, top = _numbers(graph.graph_attr["bb"])
+
+    def on_page(x: float, y: float) -> Point:
+        return x - left + _MARGIN, top - y + _MARGIN
+
+    places = {}
+    for box in boxes:
+        if box.is_frame:
+            x0, y0, x1, y1 = _numbers(frames[box.id].graph_attr["bb"])
+            places[box.id] = Place(*on_page(x0, y1), x1 - x0, y1 - y0)
+        else:
+            (x, y), (width, height) = on_page(*_numbers(graph.get_node(box.id).attr["pos"])), sizes[box.id]
+            places[box.id] = Place(x - width / 2, y - height / 2, width, height)
+    curves = {}
+    for wire in wires:
+        tip, *points = graph.get_edge(wire.source.id, wire.target.id, wire.id).attr["pos"].removeprefix("e,").split()
+        curves[wire.id] = [on_page(*_numbers(point)) for point in (*points, tip)]
+    return Placement(right - left + 2 * _MARGIN, top - bottom + 2 * _MARGIN, places, curves)
+
+
+def _numbers(text: str) -> list[float]:
+    return [float(number) for number in text.split(",")]

@@ -1,0 +1,65 @@
+"""What a model is made of and how it is connected, as plain data."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from quaysim.kernel.errors import ModelError
+from quaysim.stats.figures import Figures
+
+
+@dataclass(frozen=True)
+class Part:
+    """Something to draw. It shows the `Figures` that have the same path."""
+
+    label: str
+    kind: str = ""
+    group: str = ""
+    """The path of the part that it is in, or "" if there is none."""
+    lane_set: str = ""
+    """Equal for parts that may be drawn as one, else ""."""
+
+    @property
+    def path(self) -> str:
+        return f"{self.group}/{self.label}" if self.group else self.label
+
+
+@dataclass(frozen=True)
+class Link:
+    """A line from one part to another, by their paths."""
+
+    source: str
+    target: str
+    kind: Literal["push", "pull", "uses"] = "push"
+    """A channel that carries items is "push" or "pull". With "uses", the source needs or reads the target."""
+    is_side: bool = False
+    """Whether it carries side items, such as tokens, to or from the main flow."""
+    output: int = 0
+    """Which of the source's outputs it leaves from."""
+
+
+@dataclass(frozen=True)
+class Description:
+    """The parts of a simulator's models, and the links between them."""
+
+    parts: tuple[Part, ...] = ()
+    links: tuple[Link, ...] = ()
+
+    @classmethod
+    def of(cls, pieces: Iterable[object], figures: Callable[[], Mapping[str, Figures]]) -> "Description":
+        """Gather what models say of themselves. A link may also end at something that only reports figures."""
+        parts: dict[str, Part] = {}
+        links: list[Link] = []
+        for piece in pieces:
+            if isinstance(piece, Part):
+                parts[piece.path] = piece
+            elif isinstance(piece, Link):
+                links.append(piece)
+            else:
+                raise ModelError(f"A model's describe() must give qs.Part and qs.Link objects, not {piece!r:.200}.")
+        if missing := [path for link in links for path in (link.source, link.target) if path not in parts]:
+            reported = figures()
+            for path in missing:
+                known = reported.get(path) or Figures(path)
+                parts[path] = Part(known.label, known.kind, known.group, known.lane_set)
+        return cls(tuple(parts.values()), tuple(links))

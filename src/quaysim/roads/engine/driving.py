@@ -215,8 +215,8 @@ class Streets(Space):
 
     def _plan(self, body: Body, end: Spot) -> None:
         edges = self._edges_between(spot_of(body), end, body.speed)
-        if body.escort is not None and body.route is not None:
-            body.escort.route_dropped(body.route, body.step)
+        if body.escort is not None:
+            body.escort.dropping_route(body)
         self._give_route(body, edges, end)
 
     def _edges_between(self, start: Spot, end: Spot, speed: float) -> list[Edge]:

@@ -39,13 +39,3 @@ class Leg:
         self.other: Leg | None = None
         # How often it has been driven to its end since its edges were last counted.
         self.uncounted: i64 = 0
-
-
-class Escort:
-    """Compiled code that follows the trips of a body."""
-
-    def trip_ended(self, leg: Leg | None) -> None:
-        """The body has arrived. `leg` is the one that it set off on, if it has kept to it."""
-
-    def route_dropped(self, edges: list[Edge], passed: i64) -> None:
-        """The body is given another route, having passed so many edges of this one."""

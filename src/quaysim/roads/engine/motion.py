@@ -5,8 +5,9 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
+from quaysim.kernel.calendar import Handler
 from quaysim.kernel.timescale import Timescale
-from quaysim.roads.engine.legs import Escort, Leg
+from quaysim.roads.engine.legs import Leg
 from quaysim.roads.engine.streets import Edge, Vertex
 
 NOWHERE: Final[i64] = -1
@@ -59,6 +60,8 @@ class Body:
         # For `set_off`: who hears of the trip, and the leg for as long as the body keeps to it.
         self.escort: Escort | None = None
         self.leg: Leg | None = None
+        # The number by which its escort knows it.
+        self.row: i64 = NOWHERE
 
         # On a graph it is at `vertex`, or else `offset` along `edge`.
         self.vertex: Vertex | None = None
@@ -74,6 +77,16 @@ class Body:
         # With collisions: who stopped it and, on a graph, how far that one had driven at the time.
         self.blocker: Body | None = None
         self.blocker_distance = 0.0
+
+
+class Escort(Handler):
+    """Compiled code that follows the trips of bodies."""
+
+    def trip_ended(self, body: Body, leg: Leg | None) -> None:
+        """The body has arrived. `leg` is the one that it set off on, if it has coasted along that all the way."""
+
+    def dropping_route(self, body: Body) -> None:
+        """The body is about to be given another route."""
 
 
 @final

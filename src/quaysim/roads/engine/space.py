@@ -19,8 +19,8 @@ from quaysim.kernel.model import set_attribute
 from quaysim.kernel.ticks import Ticker, TimeLapse
 from quaysim.kernel.units import END_OF_TIME
 from quaysim.roads.engine.cells import Cells
-from quaysim.roads.engine.legs import Escort, Leg, Place
-from quaysim.roads.engine.motion import NOWHERE, Body, Mark, Move
+from quaysim.roads.engine.legs import Leg, Place
+from quaysim.roads.engine.motion import NOWHERE, Body, Escort, Mark, Move
 
 _FOR_EVER: Final = 1e300
 
@@ -361,7 +361,7 @@ class Space(Handler):
             error.add_note(f"When a {type(body.entity).__name__} arrived, at {self.calendar.scale.describe(now)}.")
             raise
         if escort is not None:
-            escort.trip_ended(leg)
+            escort.trip_ended(body, None if mark is None else leg)
 
     def _go_back(self, body: Body, mark: Mark) -> None:
         mark.restore(body)

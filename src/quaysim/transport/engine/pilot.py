@@ -10,15 +10,14 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Handler
-from quaysim.roads.engine.legs import Escort, Leg, Place
-from quaysim.roads.engine.motion import Body
+from quaysim.roads.engine.legs import Leg, Place
+from quaysim.roads.engine.motion import Body, Escort
 from quaysim.roads.engine.space import Space
 from quaysim.roads.engine.streets import Edge
 from quaysim.roads.routing import NoRouteError
 
 
-class Driver(Escort):
+class Driver:
     """A vehicle as its pilot sees it. Fleets and drives have their own subclasses."""
 
     def __init__(self, entity: Any, speed: float) -> None:
@@ -48,8 +47,13 @@ class EdgeCount:
         # The microseconds that vehicles have lost inside it, or waiting to enter it.
         self.held_up: i64 = 0
 
+    def copy(self) -> "EdgeCount":
+        twin = EdgeCount()
+        twin.passed, twin.held_up = self.passed, self.held_up
+        return twin
 
-class Pilot(Handler):
+
+class Pilot(Escort):
     def __init__(self, roads: Any) -> None:
         super().__init__()
         self.roads: Final = roads
@@ -91,13 +95,15 @@ class Pilot(Handler):
     def enter(self, driver: Driver, place: Place) -> None:
         """Put a vehicle on the road now, idle, or raise `ModelError`."""
         self.roads.add(driver.entity, place.position)
-        driver.body, driver.place = self.space.body_of(driver.entity), place
+        body = self.space.body_of(driver.entity)
+        driver.body, driver.place = body, place
         if self._free_rows:
             driver.row = self._free_rows.pop()
             self.drivers[driver.row] = driver
         else:
             driver.row = len(self.drivers)
             self.drivers.append(driver)
+        body.row = driver.row
 
     def launch(self, driver: Driver, origin: Place, destination: Place) -> None:
         """`enter` as soon as there is room, and drive. `arrived` is always called, but never from within this call."""

@@ -1,10 +1,11 @@
 """Values that change over time: shifts, opening hours, arrival rates and tides."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from enum import Enum
+from functools import cached_property
 from itertools import count, pairwise
 from typing import Any, Generic, TypeVar
 
@@ -84,12 +85,9 @@ class Schedule(Generic[T]):
         """
         with located(repr(self)):
             time = moment_in_week(when) or as_date(when) or as_quantity(when)
-            kinds = {
-                type(known) is timedelta for known in (time, self._repeat) if known and type(known) is not datetime
-            }
-            scale = Timescale(time_unit or "s")
-            if time_unit is None and len(kinds | self._kinds_of_duration()) > 1:
+            if time_unit is None and _mix_units((time, self._repeat, *self._kinds_of_time)):
                 raise ModelError("it needs the unit of bare numbers to be read here. Pass time_unit= to `at`.")
+            scale = Timescale(time_unit or "s")
             if (first := as_date(start)) is not None:
                 scale.start = first
             elif isinstance(time, datetime) != self._is_dated:
@@ -121,9 +119,7 @@ class Schedule(Generic[T]):
             zero = self._offset(0.0, scale)
             if (period := self.period(scale)) is not None:
                 if offsets[-1] - offsets[0] >= period or not (self._is_dated or offsets[-1] < period):
-                    raise ModelError(
-                        "its last step does not come before it repeats. Drop it, or give a longer repeat=."
-                    )
+                    raise ModelError("its last step must come before it repeats. Drop it, or lengthen repeat=.")
                 return _repeating(offsets, values, offsets[0] + (zero - offsets[0]) % period, period)
             index = bisect_right(offsets, zero)
             first = values[index - 1] if index else self._value_before(f"the start ({self._show_zero(scale)})")
@@ -142,8 +138,9 @@ class Schedule(Generic[T]):
     def _is_dated(self) -> bool:
         return isinstance(self._times[0], datetime)
 
-    def _kinds_of_duration(self) -> set[bool]:
-        return set() if self._is_dated else {isinstance(time, timedelta) for time in self._times if time}
+    @cached_property
+    def _kinds_of_time(self) -> Iterable[Any]:
+        return list({type(time): time for time in self._times if time}.values())
 
     def _offset(self, time: Any, scale: Timescale) -> int:
         """Microseconds on the schedule's own axis, which starts at a fixed Monday if it has dates."""
@@ -178,6 +175,11 @@ class Schedule(Generic[T]):
 
     def _why_over(self) -> str:
         return f"the table ends at {self._end}. Add rows, end the run sooner, or give the value from then on as after=."
+
+
+def _mix_units(times: Iterable[Any]) -> bool:
+    """Whether there are bare numbers, other than zero, beside durations or dates."""
+    return len({isinstance(time, timedelta | datetime) for time in times if time}) > 1
 
 
 def _differing(value: T, later: Iterator[tuple[int, T]]) -> Iterator[tuple[int, T]]:

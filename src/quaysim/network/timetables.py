@@ -2,17 +2,19 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from operator import itemgetter
 from typing import Any
 
 from quaysim.kernel.checks import check_function, check_list, is_number
 from quaysim.kernel.distribution import as_distribution
 from quaysim.kernel.distributions import exponential
-from quaysim.kernel.errors import ModelError
+from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import as_date, to_micros
+from quaysim.kernel.units import END_OF_TIME, as_date, as_quantity, to_micros
+from quaysim.network.appointments import Appointments
 from quaysim.network.records import checked_times, column_of, own_time_column, rows_of, time_column
+from quaysim.network.schedules import Schedule
 
 
 def check_time(time: Any, arguments: int) -> None:
@@ -26,15 +28,22 @@ def check_time(time: Any, arguments: int) -> None:
         to_micros(time, 1)
 
 
-class Gaps:
+class Timing:
+    """When items come or, with appointments, wish to."""
+
+    appointments: Appointments | None = None
+    has_items = False
+
+    def first_date(self) -> datetime | None:
+        return None
+
+
+class Gaps(Timing):
     """Items come one after another without end."""
 
     def __init__(self, every: Any) -> None:
         check_time(every, arguments=0)
         self._every = every
-
-    def first_date(self) -> datetime | None:
-        return None
 
     def gap(self, scale: Timescale, is_endless: bool) -> Any:
         is_constant = not callable(self._every) and as_distribution(self._every) is None
@@ -48,17 +57,36 @@ class Poisson(Gaps):
 
     def __init__(self, rate: float, per: Any) -> None:
         self._rate = rate
-        self._per = 1 if per is None else per
-        if isinstance(per, str) and per.strip().isalpha():
-            self._per = f"1 {per}"
-        if to_micros(self._per, 10**6) == 0:
-            raise ModelError("per must be above zero.")
+        self._per = per
 
     def gap(self, scale: Timescale, is_endless: bool) -> Any:
         return exponential(mean=scale.number(scale.duration(self._per)) / self._rate)
 
 
-class Timetable:
+class ChangingRate(Timing):
+    """A Poisson process whose rate is a schedule or a level."""
+
+    def __init__(self, rate: Any, per: Any) -> None:
+        self.rate = rate
+        self.per = per
+
+    def first_date(self) -> datetime | None:
+        return self.rate.first_date() if isinstance(self.rate, Schedule) else None
+
+    def spans(self, scale: Timescale) -> tuple[list[int], list[float], str]:
+        """For a schedule: the edges of its spans in one period, their rates per microsecond, and why it ends."""
+        end = self.rate.period(scale) or END_OF_TIME
+        edges, rates = [], []
+        try:
+            for time, rate in takewhile(lambda change: change[0] < end, self.rate.changes(scale)):
+                edges.append(time)
+                rates.append(float(rate) / int(scale.duration(self.per)))
+        except RunError as error:
+            return edges, rates[:-1], str(error)
+        return [*edges, end], rates, ""
+
+
+class Timetable(Timing):
     """Items come at the times that an iterable gives, alone or in (time, item) pairs. It is read as time passes."""
 
     def __init__(self, entries: Iterable[Any], has_items: bool) -> None:
@@ -97,7 +125,15 @@ class UnsortedTimetable(Timetable):
 
 def timing_from(
     every: Any, rate: Any, per: Any, times: Any, log: Any, time: Any, source: Any, appointments: Any = None
-) -> Gaps | Timetable:
+) -> Timing:
+    if not isinstance(appointments, Appointments | None):
+        raise ModelError(f"appointments= takes qs.Appointments(slot, quota), not {appointments!r:.200}.")
+    timing = _wishes(every, rate, per, times, log, time, source)
+    timing.appointments = appointments
+    return timing
+
+
+def _wishes(every: Any, rate: Any, per: Any, times: Any, log: Any, time: Any, source: Any) -> Timing:
     ways = {"every": every, "rate": rate, "times": times, "log": log, "source": source}
     given = [name for name, way in ways.items() if way is not None]
     if len(given) != 1:
@@ -110,9 +146,7 @@ def timing_from(
     if every is not None:
         return Gaps(every)
     if rate is not None:
-        if not (is_number(rate) and 0 <= rate < float("inf")):
-            raise ModelError(f'rate must be a number of at least zero, as in rate=45, per="h", not {rate!r}.')
-        return Poisson(rate, per) if rate else Timetable((), has_items=False)
+        return _from_rate(rate, per)
     if log is not None:
         return _from_log(log, time)
     listed = ways[given[0]]
@@ -122,6 +156,24 @@ def timing_from(
     if isinstance(times, Collection) or hasattr(times, "dtype"):
         return UnsortedTimetable(times, None)
     return Timetable(listed, has_items=source is not None)
+
+
+def _from_rate(rate: Any, per: Any) -> Timing:
+    if isinstance(per, str) and per.strip().isalpha():
+        per = f"1 {per}"
+    if isinstance(rate, Schedule) and rate.per is not None:
+        if per is not None and as_quantity(per) != rate.per:
+            raise ModelError(f"{rate} has its own unit of time, so leave per= out. To scale it, multiply it.")
+        per = rate.per
+    per = 1 if per is None else per
+    if to_micros(per, 10**6) == 0:
+        raise ModelError("per must be above zero.")
+    for value in rate.values if isinstance(rate, Schedule) else [rate]:
+        if not (is_number(value) and 0 <= value < 1e100):
+            raise ModelError(f'rate must be a number of at least zero, as in rate=45, per="h", not {value!r}.')
+    if isinstance(rate, Schedule):
+        return ChangingRate(rate, per)
+    return Poisson(rate, per) if rate else Timetable((), has_items=False)
 
 
 def _from_log(log: Any, column: str | None) -> Timetable:

@@ -5,7 +5,7 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import ARRIVAL, MOST_AT_ONE_INSTANT, InstantCounter
+from quaysim.kernel.calendar import ARRIVAL, MOST_AT_ONE_INSTANT, Handler, InstantCounter
 from quaysim.kernel.errors import ClosedChannelError, ModelError
 from quaysim.kernel.variates import BAD_TIME, Answers, Durations, Stream
 from quaysim.network.engine.delay import is_function, time_from
@@ -24,11 +24,17 @@ class Arrival(Link):
         self.is_exhausted = False
         # Makes the value of an item. Without it, the item is its serial number.
         self.make: Callable[[], object] | None = None
+        # What a timetable gave with the time of the next item.
+        self.given: object = None
         self._loses: Final = loses
         self._way_is_clear = False
         self._at_once: Final = InstantCounter()
 
     def fire(self, token: i64) -> None:
+        self.emit()
+        self._schedule()
+
+    def emit(self) -> None:
         items = self.items
         item = items.create(self.address, self.emitted)
         self.emitted += 1
@@ -43,15 +49,32 @@ class Arrival(Link):
             self.next.put(item)
         else:
             self._refuse(item)
-        self._schedule()
 
     def fill(self, item: i64) -> None:
         if self.make is not None:
             self.items.set_value(item, self.produce(self.make))
 
-    def next_time(self) -> i64:
-        """When the next item comes, or `BAD_TIME` if none does."""
+    def next_time(self, last: i64) -> i64:
+        """When the item after the one at `last` comes, or `BAD_TIME` if none does."""
         return BAD_TIME
+
+    def following(self, last: i64) -> i64:
+        """`next_time`, within the limit."""
+        time = self.next_time(last) if self.emitted < self.limit else BAD_TIME
+        if time == BAD_TIME:
+            self.is_exhausted = True
+        elif time == last and self.limit == UNLIMITED and self._at_once.add(time) > MOST_AT_ONE_INSTANT:
+            raise self.failure(
+                "over a million items have come at this one instant, so time cannot move on. Give gaps above zero,"
+                " or a limit= if this is meant."
+            )
+        return time
+
+    def fail_at(self, time: i64, problem: str) -> None:
+        """Fail if the run gets that far."""
+        failure = _LaterFailure(self, problem)
+        self.calendar.add(failure)
+        self.calendar.schedule(max(time, self.calendar.now), ARRIVAL, failure.address, 0)
 
     def produce(self, function: Callable[[], object]) -> object:
         try:
@@ -74,19 +97,15 @@ class Arrival(Link):
 
     def start(self) -> None:
         self._way_is_clear = self.next.always_open
+        self.begin()
+
+    def begin(self) -> None:
         self._schedule()
 
     def _schedule(self) -> None:
-        time = self.next_time() if self.emitted < self.limit else BAD_TIME
-        if time == BAD_TIME:
-            self.is_exhausted = True
-            return
-        if time == self.calendar.now and self.limit == UNLIMITED and self._at_once.add(time) > MOST_AT_ONE_INSTANT:
-            raise self.failure(
-                "over a million items have come at this one instant, so time cannot move on. Give gaps above zero,"
-                " or a limit= if this is meant."
-            )
-        self.calendar.schedule(time, ARRIVAL, self.address, 0)
+        time = self.following(self.calendar.now)
+        if time != BAD_TIME:
+            self.calendar.schedule(time, ARRIVAL, self.address, 0)
 
     def _refuse(self, item: i64) -> None:
         if self.next.dead_end:
@@ -104,6 +123,17 @@ class Arrival(Link):
 
 
 @final
+class _LaterFailure(Handler):
+    def __init__(self, link: Link, problem: str) -> None:
+        super().__init__()
+        self._link: Final = link
+        self._problem: Final = problem
+
+    def fire(self, token: i64) -> None:
+        raise self._link.failure(self._problem)
+
+
+@final
 class GapArrival(Arrival):
     """Items come one gap after another."""
 
@@ -113,13 +143,13 @@ class GapArrival(Arrival):
         self._function: Final[Callable[[], object] | None] = gap if is_function(gap) else None
         self._gaps: Final = Durations(0 if is_function(gap) else gap, stream, items.calendar.scale)
 
-    def next_time(self) -> i64:
+    def next_time(self, last: i64) -> i64:
         if self._function is not None:
-            return self.calendar.now + time_from(self, self.produce(self._function), self._answers, NO_ITEM)
+            return last + time_from(self, self.produce(self._function), self._answers, NO_ITEM)
         gap = self._gaps.next()
         if gap == BAD_TIME:
             raise self.failure(self._gaps.complaint())
-        return self.calendar.now + gap
+        return last + gap
 
 
 @final
@@ -132,30 +162,29 @@ class ListedArrival(Arrival):
         self.convert: Callable[[Any], object] | None = None
         self._listed: Final = listed
         self.has_items: Final = pairs
-        self._value: object = None
 
     def fill(self, item: i64) -> None:
         if self.convert is not None:
-            self.items.set_value(item, self.call(self.convert, self._value))
+            self.items.set_value(item, self.call(self.convert, self.given))
         elif self.make is None and self.has_items:
-            self.items.set_value(item, self._value)
+            self.items.set_value(item, self.given)
         else:
             super().fill(item)
 
-    def next_time(self) -> i64:
+    def next_time(self, last: i64) -> i64:
         when: Any = self.call_with_two(next, self._listed, _END)
         if when is _END:
             return BAD_TIME
         if self.has_items:
             if not isinstance(when, (tuple, list)) or len(when) != 2:
                 raise self.failure(f"source= gave {when!r:.200}, but it must give (time, item) pairs.")
-            self._value = when[1]
+            self.given = when[1]
             when = when[0]
         try:
             time = self.calendar.scale.moment(when)
         except ModelError as error:
             raise self.failure(f"the time of arrival {self.emitted + 1:,} cannot be used: {error}") from None
-        if time < self.calendar.now:
+        if time < last:
             raise self.failure(
                 f"arrival {self.emitted + 1:,} is at {when}, before the one in front of it. Sort the times first."
             )

@@ -8,12 +8,15 @@ from quaysim.kernel.checks import check_function, check_option, limit_or_none
 from quaysim.kernel.distribution import Distribution, as_distribution
 from quaysim.kernel.errors import located
 from quaysim.kernel.variates import Stream, next_block_size
+from quaysim.network.appointments import booked, caution_of, measures_of
 from quaysim.network.channels import PushOutput
 from quaysim.network.engine.arrival import Arrival, GapArrival, ListedArrival
+from quaysim.network.engine.booking import BookedArrival
 from quaysim.network.engine.holder import UNLIMITED
+from quaysim.network.engine.rates import ScheduledArrival
 from quaysim.network.nodes.node import Node
 from quaysim.network.site import Site
-from quaysim.network.timetables import Gaps, Timetable
+from quaysim.network.timetables import ChangingRate, Gaps, Timetable, Timing
 
 T = TypeVar("T")
 
@@ -46,29 +49,21 @@ class Arrivals(SourceNode[T]):
     _kind = "arrivals"
     _traced = {"emit": "emit", "lose": "lose"}  # noqa: RUF012
 
-    def __init__(self, label: str, timing: Gaps | Timetable, item: Any, limit: int | None, when_blocked: str) -> None:
+    def __init__(self, label: str, timing: Timing, item: Any, limit: int | None, when_blocked: str) -> None:
         super().__init__(label)
         with located(repr(label)):
             check_option("when_blocked", when_blocked, ("fail", "lose"))
             if callable(item):
-                check_function("item", item, arguments=int(isinstance(timing, Timetable) and timing.has_items))
+                check_function("item", item, arguments=int(timing.has_items))
             self._limit = limit_or_none("limit", limit)
         self.timing = timing
+        self.is_endless = False
+        """Whether its items never run out. It is known once the run has started."""
         self._item = item
         self._loses = when_blocked == "lose"
 
-    @property
-    def is_endless(self) -> bool:
-        return isinstance(self.timing, Gaps) and self._limit is None
-
     def _build(self, site: Site) -> None:
-        scale = site.clock.scale
-        settings = site.items, self.path, UNLIMITED if self._limit is None else self._limit, self._loses
-        core: Arrival
-        if isinstance(self.timing, Gaps):
-            core = GapArrival(*settings, self.timing.gap(scale, self.is_endless), site.stream(self.path, "gaps"))
-        else:
-            core = ListedArrival(*settings, self.timing.in_order(scale), self.timing.has_items)
+        core = self._timed_core(site)
         if distribution := as_distribution(self._item):
             core.make = partial(next, _drawn(distribution, site.stream(self.path, "items")))
         elif not callable(self._item):
@@ -77,12 +72,36 @@ class Arrivals(SourceNode[T]):
             core.convert = self._item
         else:
             core.make = self._item
+        if (appointments := self.timing.appointments) is not None:
+            site.clock.calendar.add(core)
+            core = booked(appointments, core, self._loses, site)
         self._use_for_all(site.add(core))
+
+    def _timed_core(self, site: Site) -> Arrival:
+        scale, timing, stream = site.clock.scale, self.timing, site.stream(self.path, "gaps")
+        settings = site.items, self.path, UNLIMITED if self._limit is None else self._limit, self._loses
+        if isinstance(timing, Timetable):
+            return ListedArrival(*settings, timing.in_order(scale), timing.has_items)
+        self.is_endless = self._limit is None
+        if isinstance(timing, Gaps):
+            return GapArrival(*settings, timing.gap(scale, self.is_endless), stream)
+        assert isinstance(timing, ChangingRate)
+        edges, rates, problem_at_end = timing.spans(scale)
+        period = timing.rate.period(scale)
+        self.is_endless &= any(rates if period else rates[-1:]) and not problem_at_end
+        core = ScheduledArrival(*settings, stream)
+        core.follow(edges, rates, period is not None, problem_at_end)
+        return core
 
     def _figures(self) -> dict[str, Any]:
         core = self._wiring.core
         assert core is not None
-        return {"left": core.passed, "lost": core.lost}
+        measures = measures_of(core) if isinstance(core, BookedArrival) else {}
+        return {"left": core.passed, "lost": core.lost, "measures": measures}
+
+    def _cautions(self) -> Iterator[str]:
+        if isinstance(core := self._wiring.core, BookedArrival) and (caution := caution_of(core)):
+            yield caution
 
 
 def _drawn(distribution: Distribution[T], stream: Stream) -> Iterator[T]:

@@ -1,0 +1,152 @@
+"""Poisson arrivals whose rate changes. An item comes whenever the rate has added up to a unit exponential."""
+
+from collections.abc import Callable
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from quaysim.kernel.calendar import ARRIVAL, Calendar
+from quaysim.kernel.checks import is_number
+from quaysim.kernel.units import END_OF_TIME
+from quaysim.kernel.variates import BAD_TIME, Stream, next_block_size
+from quaysim.network.engine.arrival import Arrival
+from quaysim.network.engine.items import Items
+
+
+@final
+class UnitExponentials:
+    def __init__(self, stream: Stream) -> None:
+        self._stream: Final = stream
+        self._block = vec[float]()
+        self._used: i64 = 0
+
+    def next(self) -> float:
+        if self._used == len(self._block):
+            self._block = vec[float](self._stream.generator().standard_exponential(next_block_size(self._used)))
+            self._used = 0
+        self._used += 1
+        return self._block[self._used - 1]
+
+
+@final
+class ScheduledArrival(Arrival):
+    """The rate is known beforehand. Call `follow` before the run."""
+
+    def __init__(self, items: Items, label: str, limit: i64, loses: bool, stream: Stream) -> None:
+        super().__init__(items, label, limit, loses)
+        self._draws: Final = UnitExponentials(stream)
+        self._edges = vec[i64]()
+        self._rates = vec[float]()
+        self._expected = vec[float]()
+        self._expected_in_all = 0.0
+        self._repeats = False
+        self._problem_at_end = ""
+        # Where the last item came: the start of that period, the span in it, and what was expected in that so far.
+        self._turn: i64 = 0
+        self._span: i64 = 0
+        self._used = 0.0
+
+    def follow(self, edges: list[int], rates: list[float], repeats: bool, problem_at_end: str) -> None:
+        """`rates`, per microsecond, hold between one edge and the next."""
+        expected = [rate * (edges[span + 1] - edges[span]) for span, rate in enumerate(rates)]
+        self._edges, self._rates, self._expected = vec[i64](edges), vec[float](rates), vec[float](expected)
+        self._expected_in_all = sum(expected)
+        self._repeats = repeats and self._expected_in_all > 0.0
+        self._problem_at_end = problem_at_end
+
+    def next_time(self, last: i64) -> i64:
+        used, span = self._used + self._draws.next(), self._span
+        while used >= self._expected[span]:
+            used -= self._expected[span]
+            span += 1
+            if span == len(self._expected):
+                end = self._edges[span]
+                if not self._repeats:
+                    if self._problem_at_end:
+                        self.fail_at(end, self._problem_at_end)
+                    return BAD_TIME
+                # A rare item may be many periods away.
+                if float(self._turn) + used / self._expected_in_all * float(end) > END_OF_TIME:
+                    return BAD_TIME
+                self._turn += (1 + i64(used // self._expected_in_all)) * end
+                used, span = used % self._expected_in_all, 0
+        self._used, self._span = used, span
+        return self._turn + min(self._edges[span] + i64(used / self._rates[span]), self._edges[span + 1] - 1)
+
+
+@final
+class Alarm:
+    """Wakes a link at a time that may be changed. Putting it off adds nothing to the calendar."""
+
+    def __init__(self, calendar: Calendar) -> None:
+        self.due: i64 = BAD_TIME
+        self._calendar: Final = calendar
+        # The times of its events, with the earliest last.
+        self._pending: Final[list[int]] = []
+
+    def set(self, due: i64, address: i64) -> None:
+        """`BAD_TIME` turns it off."""
+        self.due = due
+        if due != BAD_TIME and (not self._pending or due < self._pending[-1]):
+            self._pending.append(due)
+            self._calendar.schedule(due, ARRIVAL, address, 0)
+
+    def rings(self, address: i64) -> bool:
+        """For each of its events: whether this is the time that it is set to."""
+        if self._pending.pop() == self.due:
+            self.due = BAD_TIME
+            return True
+        self._calendar.disregard()
+        self.set(self.due, address)
+        return False
+
+
+@final
+class LevelArrival(Arrival):
+    """The rate is state that the model changes, per `per` microseconds. `signalled` tells of each change."""
+
+    def __init__(
+        self, items: Items, label: str, limit: i64, loses: bool, stream: Stream, read: Callable[[], object], per: i64
+    ) -> None:
+        super().__init__(items, label, limit, loses)
+        # Takes the place of emitting, if the items have to book first.
+        self.hand_over: Callable[[], None] | None = None
+        self._draws: Final = UnitExponentials(stream)
+        self._alarm: Final = Alarm(items.calendar)
+        self._read: Final = read
+        self._per: Final = per
+        self._rate = 0.0
+        # What the rate had yet to add up to, and when.
+        self._left: float = self._draws.next()
+        self._since: i64 = 0
+
+    def begin(self) -> None:
+        self.signalled()
+
+    def signalled(self) -> None:
+        rate = self._read()
+        if not (is_number(rate) and 0 <= rate < float("inf")):  # type: ignore[operator]
+            raise self.failure(f"its rate has become {rate!r}, but it must be a number of at least zero.")
+        self._left = max(self._left - self._rate * float(self.calendar.now - self._since), 0.0)
+        self._rate = float(rate) / float(self._per)  # type: ignore[arg-type]
+        self._aim()
+
+    def fire(self, token: i64) -> None:
+        if not self._alarm.rings(self.address):
+            return
+        self._left, self._since = self._draws.next(), self.calendar.now
+        if self.hand_over is None:
+            self.emit()
+        else:
+            self.hand_over()
+        self._aim()
+
+    def next_time(self, last: i64) -> i64:
+        is_in_range = self._left < self._rate * float(END_OF_TIME - last)
+        return last + i64(self._left / self._rate + 0.5) if is_in_range else BAD_TIME
+
+    def _aim(self) -> None:
+        self._since = self.calendar.now
+        self._alarm.set(self.following(self._since), self.address)
+        self.is_exhausted = self.emitted >= self.limit

@@ -68,6 +68,12 @@ class Backlog:
         # Buckets above `depth` are spares.
         self._buckets = vec[Bucket]()
 
+    def size(self) -> i64:
+        size: i64 = 0
+        for level in range(self.depth):
+            size += self._buckets[level].size
+        return size
+
     def horizon(self) -> i64:
         """The lowest key that belongs here."""
         return self._buckets[self.depth - 1].floor if self.depth else NEVER

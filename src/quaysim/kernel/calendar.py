@@ -16,13 +16,15 @@ from quaysim.kernel.interrupts import handle_signals
 from quaysim.kernel.timescale import Timescale
 
 # The order of events at one instant.
-ENDING: Final[i64] = 0
-CALLBACK: Final[i64] = 1
-ARRIVAL: Final[i64] = 2
-TICK: Final[i64] = 3
+CHANGE: Final[i64] = 0
+ENDING: Final[i64] = 1
+CALLBACK: Final[i64] = 2
+ARRIVAL: Final[i64] = 3
+TICK: Final[i64] = 4
 
 MOST_AT_ONE_INSTANT: Final[i64] = 1_000_000
 
+_PRIORITY_BITS: Final[i64] = 3
 _HANDLER_BITS: Final[i64] = 24
 _HANDLER_MASK: Final[i64] = 2**24 - 1
 _MOST_SORTED: Final[i64] = 64
@@ -44,6 +46,10 @@ class Handler:
     def catch_up(self) -> None:
         """Do the work that was put off with `Calendar.defer`."""
 
+    def is_waiting_for_routine(self) -> bool:
+        """For one of `Calendar.dependants`: whether it has work that a routine event may let it do."""
+        return False
+
 
 @final
 class Calendar:
@@ -59,6 +65,13 @@ class Calendar:
         # When the warm-up ended, and the meters that start afresh then.
         self.measured_from: i64 = 0
         self.meters: Final[list[Any]] = []
+        # The time after which the model's schedules repeat, or 0.
+        self.period: i64 = 0
+        # How many of the events are routine, like a change of shift, or called off. They do not keep a run going,
+        # unless one of the dependants waits for them.
+        self.needless: i64 = 0
+        self.dependants: Final[list[Handler]] = []
+        self.is_open_ended = False
         self._handlers = vec[Handler]()
         # Latest first, so that the next event comes off the end.
         self._keys = zeros(_MOST_SORTED + 1)
@@ -81,7 +94,7 @@ class Calendar:
         return self._handlers[address]
 
     def schedule(self, time: i64, priority: i64, address: i64, token: i64) -> None:
-        key = time << 2 | priority
+        key = time << _PRIORITY_BITS | priority
         entry = token << _HANDLER_BITS | address
         if key >= self._horizon:
             self._backlog.add(key, entry)
@@ -110,7 +123,7 @@ class Calendar:
 
     def run(self, until: i64, priority: i64, budget: i64) -> bool:
         """Fire at most `budget` events, up to and including a time and priority. True if no more are due by then."""
-        limit = until << 2 | priority
+        limit = until << _PRIORITY_BITS | priority
         self.budget = budget
         if self._is_cut_short:
             self._is_cut_short = False
@@ -127,7 +140,7 @@ class Calendar:
             entry = self._entries[last]
             self._size = last
             self._before = self.now
-            self.now = key >> 2
+            self.now = key >> _PRIORITY_BITS
             self.budget -= 1
             self._handlers[entry & _HANDLER_MASK].fire(entry >> _HANDLER_BITS)
             if self._unsettled:
@@ -143,7 +156,7 @@ class Calendar:
         """When the next event is due, once deferred work is done. Past the end of time if there is none."""
         if self._unsettled:
             self._settle()
-        return (NEVER if self.is_empty() else self._keys[self._size - 1]) >> 2
+        return (NEVER if self.is_empty() else self._keys[self._size - 1]) >> _PRIORITY_BITS
 
     def disregard(self) -> None:
         """The event that is firing had been called off, so it does not move the clock."""
@@ -151,6 +164,19 @@ class Calendar:
 
     def is_empty(self) -> bool:
         return self._size == 0 and not self._refill()
+
+    def has_only_needless(self) -> bool:
+        return self._size + self._backlog.size() == self.needless
+
+    def is_spent(self) -> bool:
+        """Whether nothing is left to do."""
+        return self.is_empty() or (self.has_only_needless() and self.waiting_dependant() is None)
+
+    def waiting_dependant(self) -> Handler | None:
+        for dependant in self.dependants:
+            if dependant.is_waiting_for_routine():
+                return dependant
+        return None
 
     def _settle(self) -> None:
         while True:

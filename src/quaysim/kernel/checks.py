@@ -53,7 +53,9 @@ def check_function(name: str, value: object, arguments: int | None = None) -> No
         try:
             inspect.signature(value, follow_wrapped=False).bind(*range(arguments))
         except TypeError:
-            wanted = ("no arguments", "one argument, the item", "two arguments")[arguments]
+            wanted = {0: "no arguments", 1: "one argument, the item", 2: "two arguments"}.get(
+                arguments, f"{arguments} arguments"
+            )
             raise ModelError(
                 f"{name} must take {wanted}, but it is {value.__name__}{inspect.signature(value)}."
             ) from None

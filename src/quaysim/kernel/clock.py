@@ -170,6 +170,7 @@ class TimeModel(Model):
         given_end = self.end_of(until)
         end, is_open_ended = END_OF_TIME if given_end is None else given_end, given_end is None
         with self._running_piece(), interrupts_between_events(self.stop):
+            self.calendar.is_open_ended = is_open_ended
             while not self._stopping and not self._advance(end, is_open_ended):
                 self._check(final=False)
             if self._stopping:
@@ -179,7 +180,7 @@ class TimeModel(Model):
             else:
                 self.calendar.now = max(self.calendar.now, self.ticker.end)
             self._check(final=True)
-            if is_open_ended and not (self._stopping or self.calendar.is_empty()):
+            if is_open_ended and not (self._stopping or self.calendar.is_spent()):
                 raise RunError("The run has reached the end of the clock's range of 18,000 years. Give until=.")
 
     @contextmanager
@@ -203,6 +204,7 @@ class TimeModel(Model):
             return True
         with self._running():
             self._schedule_submitted()
+            self.calendar.is_open_ended = False
             was_idle = self.calendar.run(END_OF_TIME, TICK, 1)
             self._check(final=was_idle)
         return not was_idle
@@ -232,7 +234,7 @@ class TimeModel(Model):
         if self.pacer:
             is_complete = self.pacer.advance(end, is_open_ended, _SLICE)
         else:
-            is_complete = self.calendar.run(end, ARRIVAL, _SLICE)
+            is_complete = self.calendar.run(end, ARRIVAL, _SLICE) or (is_open_ended and self.calendar.is_spent())
         return is_complete and not self._submitted
 
     def _schedule_submitted(self) -> None:

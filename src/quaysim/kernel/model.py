@@ -87,6 +87,10 @@ class Model:
         """The `Part`s and `Link`s that make up this model's diagram."""
         return ()
 
+    def live(self) -> Iterable[Any]:
+        """What the viewer shows of this model now, such as `Status` and `Marker` records. It must change nothing."""
+        return ()
+
     def cautions(self) -> Iterable[str]:
         """Reasons why its figures may mislead, which become the result's warnings."""
         return ()
@@ -144,6 +148,9 @@ class WrappingModel(Model):
 
     def describe(self) -> Iterable[Any]:
         return self.inner.describe()
+
+    def live(self) -> Iterable[Any]:
+        return self.inner.live()
 
     def cautions(self) -> Iterable[str]:
         return self.inner.cautions()

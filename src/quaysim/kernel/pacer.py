@@ -119,7 +119,7 @@ class Pacer:
         calendar, ticker = self._calendar, self._ticker
         next_event = calendar.next_time()
         boundary = max(calendar.now, ticker.end)
-        last = boundary if is_open_ended and calendar.is_empty() else end
+        last = boundary if is_open_ended and calendar.is_spent() else end
         switch_at = END_OF_TIME + 1 if self._wants_real_time is None else boundary
         target = min(next_event, switch_at, last)
         horizon = min(switch_at - 1, last)
@@ -139,7 +139,7 @@ class Pacer:
             self._switch(boundary)
             return False
         return calendar.run(horizon, ARRIVAL if horizon == end else TICK, budget) and (
-            horizon == end or (is_open_ended and target == last and calendar.is_empty())
+            horizon == end or (is_open_ended and target == last and calendar.is_spent())
         )
 
     def _request(self, real_time: bool) -> None:

@@ -15,7 +15,7 @@ Moment: TypeAlias = Duration | date
 
 MICROSECOND: Final = timedelta(microseconds=1)
 # About 18,000 years. It leaves room to add a duration and a priority without leaving 64 bits.
-END_OF_TIME: Final = 2**59
+END_OF_TIME: Final = 2**59 - 1
 DEFAULT_START: Final = datetime(2024, 1, 1)  # a Monday
 
 _SECOND = 1_000_000

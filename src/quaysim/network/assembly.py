@@ -6,7 +6,8 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from quaysim.kernel.errors import ModelError, located
-from quaysim.network.engine.group import Entrance, Exit, Group
+from quaysim.network.engine import cargo
+from quaysim.network.engine.group import Entrance, Exit
 from quaysim.network.engine.items import NO_ITEM
 from quaysim.network.engine.junction import Junction
 from quaysim.network.engine.keyed import KeyedMatch
@@ -14,11 +15,13 @@ from quaysim.network.engine.lanes import RankedLanes
 from quaysim.network.engine.link import NEXT, Link
 from quaysim.network.engine.mapping import SplitOutlet
 from quaysim.network.engine.match import Match
+from quaysim.network.engine.pool import Claim
 from quaysim.network.engine.tray import Outbox, Tray
 from quaysim.network.engine.watchers import LoadCounter
+from quaysim.network.nodes.cargo import Load
 from quaysim.network.nodes.compound import CompoundNode
-from quaysim.network.nodes.containers import Queue
 from quaysim.network.nodes.node import Node
+from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import MOST_LANES, Fork, Join
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.ports import Input, Output
@@ -68,6 +71,8 @@ def assemble(nodes: Sequence[Node], site: Site) -> int:
             _count_loads(node)
         if isinstance(node, CompoundNode) and any(isinstance(q, Queue) and q.initial_count for q in node.nodes):
             _admit_initial_items(node)
+        if isinstance(node, Load) and isinstance(core := node._wiring.core, cargo.Load):
+            core.supplies = [supply._wiring.holders[0] for supply in nodes_feeding(node.side)]
     return depth
 
 
@@ -100,10 +105,10 @@ def _connect(output: Output[Any, Any], site: Site) -> None:
     link, staying = output.link, groups_around(receiver)
     for group in groups_around(output):
         if group not in staying:
-            assert isinstance(group._wiring.core, Group)
-            way_out = site.add(Exit(group._wiring.core))
-            link.connect(way_out)
-            link = way_out
+            for lender in reversed(group._lenders):
+                way_out = site.add(Exit(lender))
+                link.connect(way_out)
+                link = way_out
     link.connect(receiver.link)
 
 
@@ -198,10 +203,17 @@ def _check_side_is_known(match: KeyedMatch) -> None:
 
 def _admit_initial_items(node: CompoundNode[Any, Any]) -> None:
     """Items that start on a group's main path take places in it, like those that come through its entrance."""
-    entrance = node.input.link
-    assert isinstance(entrance, Entrance)
+    entrance = node.entrance.link
+    if not isinstance(entrance, Entrance):
+        return
     for queue in on_main_path(node):
         for item in queue._rows() if isinstance(queue, Queue) else ():
+            for claim in node._lenders:
+                if isinstance(claim, Claim) and not claim.grant_if_it_fits(item):
+                    raise ModelError(
+                        f"{node.path!r} starts with more items in {queue.path!r} than its capacity or its pools allow."
+                        " Give it fewer initial items, or more room."
+                    )
             token = entrance.side.take(NEXT)
             if token == NO_ITEM:
                 raise ModelError(

@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from quaysim.kernel.errors import DeadlockError
+from quaysim.kernel.errors import DeadlockError, listing
 from quaysim.network.engine.arrival import Arrival
-from quaysim.network.engine.delay import Delay
+from quaysim.network.engine.cargo import Batch
 from quaysim.network.engine.ends import DeadEnd
 from quaysim.network.engine.fork import FixedFork, Fork
 from quaysim.network.engine.group import Group
@@ -20,10 +20,14 @@ from quaysim.network.engine.items import NO_ITEM
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.mapping import Split
 from quaysim.network.engine.match import Match, MatchSide
+from quaysim.network.engine.pool import Claim, Pool
 from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.scripted import Script, ScriptOutlet
+from quaysim.network.engine.spread import Spread
 from quaysim.network.engine.stores import Fifo, Tokens
 from quaysim.network.engine.tray import Tray
+from quaysim.network.engine.waiting import WaitingRoom
+from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.node import Node
 from quaysim.network.site import Site
@@ -34,18 +38,30 @@ _HOLDERS_PER_CHECK = 25
 
 class DeadlockWatch:
     def __init__(self, nodes: Sequence[Node], site: Site) -> None:
-        self._holders = [link for link in site.links if isinstance(link, Queue | Delay) and not _counts_tokens(link)]
-        self._regions: dict[Link, list[Holder]] = {
-            group.tokens: [holder for inner in node.nodes for holder in inner._wiring.holders]
-            for node in nodes
-            if isinstance(node, CompoundNode) and isinstance(group := node._wiring.core, Group)
-        }
+        self._holders = [link for link in site.links if isinstance(link, Queue | Worker) and not _counts_tokens(link)]
+        # For what takes tokens back (a group's supply, a pool, an item that waits for its parts), who may hold them.
+        self._regions: dict[Link, list[Holder]] = defaultdict(list)
+        for node in nodes:
+            inner = [holder for other in getattr(node, "nodes", ()) for holder in other._wiring.holders]
+            for lender in node._lenders if isinstance(node, CompoundNode) else (node._wiring.core, *_claims(node)):
+                if isinstance(lender, Claim):
+                    for pool in lender.pools:
+                        self._regions[pool] += inner or node._wiring.holders
+                elif isinstance(lender, Group):
+                    self._regions[lender.tokens] += inner
+                elif isinstance(lender, Spread):
+                    self._regions[lender] += [lender.parts, *inner]
+        # Members of a batch hold their claims while it is in a node that only knows the batch.
+        for link in site.links:
+            if isinstance(link, Batch):
+                for holders in self._regions.values():
+                    holders += [link] if link.members in holders else []
         self._left: dict[Holder, int] = {}
         self._calls = 0
 
     @staticmethod
     def is_needed(nodes: Iterable[Node]) -> bool:
-        return any(node._kind in ("connection", "match") for node in nodes)
+        return any(node._kind in ("connection", "match", "unload") or _claims(node) for node in nodes)
 
     def check(self, final: bool) -> None:
         self._calls += 1
@@ -62,9 +78,9 @@ class DeadlockWatch:
     def _failure(self, cycle: list[Holder]) -> DeadlockError:
         items, calendar = cycle[0].items, cycle[0].calendar
         since = max(
-            (items.finished if isinstance(holder, Delay) else items.since)[item]
+            (items.finished if isinstance(holder, Worker) else items.since)[item]
             for holder in cycle
-            for item in (holder.blocked.listed() if isinstance(holder, Delay) else _listed(holder))
+            for item in (holder.blocked.listed() if isinstance(holder, Worker) else _listed(holder))
         )
         first = min(range(len(cycle)), key=lambda position: cycle[position].address)
         labels = [repr(holder.label) for holder in (*cycle[first:], *cycle[: first + 1])]
@@ -73,7 +89,12 @@ class DeadlockWatch:
             "Give one of these nodes more room, or let fewer items into the cycle, for instance with"
             " then_subnetwork(capacity=)."
         )
-        if not any(holder.level.value >= holder.capacity for holder in cycle):
+        if pools := [pool.label for pool in self._regions if isinstance(pool, Pool) and pool.line.holds_up(cycle)]:
+            advice = (
+                f"They wait for units of {listing(pools)} that only they can give back. Claim all that an item needs"
+                " at once, put a queue with room after a step that holds units, or make the pool larger."
+            )
+        elif not any(holder.level.value >= holder.most for holder in cycle):
             advice = (
                 "They wait for side items or places that only they can free. Take these in the same order everywhere,"
                 " and put a queue on the main flow between a split and a match that needs its side item."
@@ -82,6 +103,10 @@ class DeadlockWatch:
             f"Deadlock since {calendar.scale.describe(since)}: items wait for each other in the cycle"
             f" {' -> '.join(labels)}. {advice}"
         )
+
+
+def _claims(node: Node) -> list[Claim]:
+    return [port.link for port in node.inputs if isinstance(port.link, Claim)]
 
 
 def _listed(holder: Holder) -> list[int]:
@@ -158,28 +183,44 @@ class _Liveness:
     def _may_release(self, holder: Holder) -> bool:
         if isinstance(holder, Script) or (isinstance(holder.next, ScriptOutlet) and not holder.has_blocked()):
             return True
-        if holder in self._regions:
-            inner = (other for other in self._regions[holder] if other.level.value and not isinstance(other, Group))
-            return any(self._is_live(other) for other in inner)
+        if isinstance(holder, WaitingRoom) and holder.level.value > 0 and holder.can_be_left():
+            return True
+        if isinstance(holder, Spread) and holder.level.value > len(blocked := holder.blocked.listed()):
+            return self._may_return(holder) or (bool(blocked) and self._may_open(holder.next, blocked[0]))
+        if holder in self._regions and not isinstance(holder, Spread):
+            return self._may_return(holder)
         if not holder.has_blocked():
             return holder.level.value > 0 or any(self._may_supply(way, only_new=True) for way in holder.ways_in())
         # Where an item may overtake the blocked ones, its way on is unknown.
-        if isinstance(holder, Delay):
+        if isinstance(holder, Worker):
             blocked = holder.blocked.listed() if holder.side_by_side else [holder.blocked.first]
             if holder.side_by_side and holder.level.value > len(blocked):
                 return True
-            may_overtake = holder.side_by_side and holder.level.value < holder.capacity
+            may_overtake = holder.side_by_side and holder.level.value < holder.most
         else:
             assert isinstance(holder, Queue)
             in_order = isinstance(holder.store, Fifo) and not holder.next.overtakes
             blocked, may_overtake = ([holder.store.head()], False) if in_order else ([], True)
         return any(self._may_open(holder.next, item) for item in ([NO_ITEM] if may_overtake else blocked))
 
+    def _may_return(self, lender: Link) -> bool:
+        inner = (other for other in self._regions[lender] if other.level.value and not isinstance(other, Group))
+        return any(self._is_live(other) for other in inner) or (isinstance(lender, Spread) and lender.is_finishing())
+
+    def _may_grant(self, claim: Claim, item: int) -> bool:
+        """Anything that moves among the claims on its pools may change whose turn it is."""
+        line = claim.pools[0].line
+        if not claim.is_holding_up(item) or any(pool.size < pool.largest for pool in line.pools):
+            return True
+        waiting = [ask.place for ask in line.asks if not ask.has_lapsed() and isinstance(ask.place, Holder)]
+        held_back = claim.has_one_that_fits()
+        return any(self._is_live(holder) for holder in (*line.pools, *(waiting if held_back else ())))
+
     def _may_open(self, link: Link, item: int) -> bool:
         if isinstance(link, Tray):
             return (link.level.value == 0 or self._is_live(link)) and self._may_open(link.next, item)
         if isinstance(link, Holder):
-            return link.level.value < link.capacity or self._is_live(link)
+            return link.level.value < link.most or self._is_live(link)
         if link.is_stop():
             return not isinstance(link, DeadEnd)
         if isinstance(link, FixedFork) and (lane := _noted_lane(link, item)) is not None:
@@ -189,6 +230,8 @@ class _Liveness:
         if isinstance(link, MatchSide):
             return self._may_supply(link.match.prev) and self._may_open(link.match.next, NO_ITEM)
         if isinstance(link, Match) and not self._may_supply(link.side.prev):
+            return False
+        if isinstance(link, Claim) and not self._may_grant(link, item):
             return False
         if isinstance(link, Split) and not self._may_open(link.side.next, NO_ITEM):
             return False

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 from quaysim.network.nodes.node import Node
-from quaysim.network.nodes.passthrough import PassthroughNode
 from quaysim.network.ports import Port, Pull
 from quaysim.network.shape import is_side
 from quaysim.stats.description import Link, Part
@@ -16,7 +15,7 @@ def describe_nodes(nodes: Sequence[Node], lane_sets: Mapping[Node, str]) -> Iter
         group = node._wiring.group
         yield Part(node.label, node._kind, group.path if group else "", lane_sets.get(node, ""))
         yield from _channels(node, shown)
-        for label in getattr(node, "_uses", tuple)():
+        for label in node._uses():
             yield Link(node.path, label, "uses")
 
 
@@ -28,12 +27,11 @@ def _channels(node: Node, shown: Set[Node]) -> Iterator[Link]:
             passed.add(receiver)
             receiver = receiver.node.outputs[0].receiver
         if receiver is not None and receiver.node in shown:
-            leaves_by_side = isinstance(node, PassthroughNode) and output is not node.output
             is_pulled = output.kind is Pull
             yield Link(
                 node.path,
                 receiver.node.path,
                 "pull" if is_pulled else "push",
-                leaves_by_side or is_side(receiver),
+                is_side(output) or is_side(receiver),
                 index,
             )

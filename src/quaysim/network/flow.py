@@ -5,14 +5,20 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeAlias, Ty
 
 from quaysim.kernel.distribution import Distribution, FrozenDistribution
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.units import Duration
+from quaysim.kernel.units import Duration, Moment
+from quaysim.network.breakdowns import Breakdowns
+from quaysim.network.needs import NeedsOf
+from quaysim.network.nodes.cargo import Batch, Load, Unbatch, Unload
 from quaysim.network.nodes.compound import CompoundNode, Subnetwork
-from quaysim.network.nodes.containers import Delay, Queue, Service
+from quaysim.network.nodes.each import Each
 from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.passthrough import Map, Match, PassthroughNode, Split
+from quaysim.network.nodes.queues import Gate, Queue
 from quaysim.network.nodes.routing import Fork, Join
+from quaysim.network.nodes.services import Delay, Service
 from quaysim.network.nodes.simple import DeadEnd, Pump, Sink
 from quaysim.network.ports import Input, Kind, Output, Pull, Push
+from quaysim.network.settings import Varying
 
 if TYPE_CHECKING:
     from quaysim.network.network import Network
@@ -29,6 +35,7 @@ K_co = TypeVar("K_co", bound=Kind, covariant=True)
 L_co = TypeVar("L_co", bound=Kind, covariant=True)
 
 Time: TypeAlias = Duration | Distribution[Any] | FrozenDistribution
+Parts: TypeAlias = int | Iterable[Any] | Distribution[Any] | Callable[[T], Any]
 QueuePolicy: TypeAlias = Literal["fifo", "lifo", "random", "tokens"]
 ForkPolicy: TypeAlias = Literal["random", "round_robin", "first", "least_full"]
 JoinPolicy: TypeAlias = Literal["random", "round_robin", "first", "most_full"]
@@ -63,27 +70,80 @@ class Flow(Generic[T_co, K_co]):
     def then_queue(
         self,
         label: str,
-        capacity: float | None = None,
+        capacity: float | Varying | None = None,
         policy: QueuePolicy | Callable[[Sequence[T_co]], int] = "fifo",
         initial: int | Iterable[T_co] = 0,
         priority: Callable[[T_co], Any] | None = None,
+        *,
+        patience: Time | Callable[[T_co], Time | Moment] | None = None,
+        balk: int | Callable[[T_co, int], bool] | None = None,
     ) -> "Flow[T_co, Pull]":
         """Hold items until they are pulled.
 
         With `priority`, the lowest key leaves first. A function as `policy` gets the waiting items, oldest first, and
         returns the position of the next. `initial` is the items that it starts with, or a number of them.
+
+        An item gives up when it has waited for `patience`. One that would have to wait balks if `balk` items wait
+        already, or if `balk(item, length)` is true. Both kinds are lost, unless `leavers` gives them a way on.
         """
-        return self._through(Queue(label, capacity, policy, priority, initial))
+        return self._through(Queue(label, capacity, policy, priority, initial, patience, balk))
+
+    def then_gate(
+        self,
+        label: str,
+        open: Varying | Sequence[Varying],
+        test: Callable[..., bool] | None = None,
+        *,
+        priority: Callable[[T_co], Any] | None = None,
+        patience: Time | Callable[[T_co], Time | Moment] | None = None,
+    ) -> "Flow[T_co, Pull]":
+        """Hold items while a schedule or a level is false or, with a `test`, until `test(item, value)` is true.
+
+        Items that pass the test overtake those that do not. With a list as `open`, all must be true, or the test gets
+        all their values. `priority` and `patience` are those of a queue.
+        """
+        return self._through(Gate(label, open, test, priority=priority, patience=patience))
+
+    def leavers(self) -> "Flow[T_co, Pull]":
+        """The flow of the items that balk or give up at the queue or gate that this flow comes out of."""
+        node = self._output.node
+        if not isinstance(node, Queue):
+            raise ModelError(f"leavers() goes straight after then_queue or then_gate, not after {node.path!r}.")
+        return Flow(self._network, node._add_way_out())
 
     def then_service(
-        self, label: str, time: Time | Callable[[T_co], Time], servers: float | None = 1
+        self,
+        label: str,
+        time: Time | Callable[[T_co], Time],
+        servers: float | Varying | None = 1,
+        *,
+        needs: NeedsOf[T_co] | None = None,
+        on_shift_end: Literal["finish", "resume", "restart"] = "finish",
+        breakdowns: Breakdowns | None = None,
+        priority: Callable[[T_co], Any] | None = None,
+        preempt: bool | Literal["resume", "restart"] = False,
     ) -> "Flow[T_co, Push]":
-        """Hold each item for `time`, as many at once as there are `servers`."""
-        return self._through(Service(label, time, servers))
+        """Hold each item for `time`, as many at once as there are `servers`, which may be a schedule or a level.
 
-    def then_delay(self, label: str, time: Time | Callable[[T_co], Time]) -> "Flow[T_co, Push]":
-        """Hold each item for `time`, any number at once."""
-        return self._through(Delay(label, time))
+        An item holds what it `needs` of pools until it leaves. `on_shift_end` says what becomes of jobs whose servers
+        are withdrawn. With `preempt`, an item with a lower `priority` key displaces the one with the highest, which
+        later resumes or restarts. A queue just before the service takes its `priority`, unless it has its own order.
+        """
+        interruptions: Any = {"on_shift_end": on_shift_end, "breakdowns": breakdowns, "preempt": preempt}
+        service = Service(label, time, servers, needs=needs, priority=priority, **interruptions)
+        sender = self._output.node
+        if priority is not None and not (preempt or isinstance(sender, Queue)):
+            raise ModelError(f"{label!r}: priority= orders the queue just before it, but there is none. Add one.")
+        flow = self._through(service)
+        if priority is not None and isinstance(sender, Queue) and self._output is sender.output:
+            sender._take_priority(priority)
+        return flow
+
+    def then_delay(
+        self, label: str, time: Time | Callable[[T_co], Time], *, needs: NeedsOf[T_co] | None = None
+    ) -> "Flow[T_co, Push]":
+        """Hold each item for `time`, any number at once. An item holds what it `needs` of pools until it leaves."""
+        return self._through(Delay(label, time, needs))
 
     def then_pump(self: "Flow[T, Pull]", label: str | None = None) -> "Flow[T, Push]":
         """Move each item on as soon as it is ready and the way on is open."""
@@ -150,13 +210,77 @@ class Flow(Generic[T_co, K_co]):
         """Replace each item with `fn(item)`, unless that is None. Its identity and age carry on."""
         return self._through(Map(label, fn))
 
-    def then_subnetwork(self, label: str, fn: "Callable[[Flow[T_co, K_co]], R]", capacity: float | None = None) -> R:
+    def then_subnetwork(
+        self,
+        label: str,
+        fn: "Callable[[Flow[T_co, K_co]], R]",
+        capacity: float | Varying | None = None,
+        *,
+        needs: NeedsOf[T_co] | None = None,
+    ) -> R:
         """Group the nodes that `fn(flow)` adds, and let at most `capacity` items be among them.
 
-        It gives back what `fn` returns: the flow that leaves the group, several of them, or None.
+        An item holds what it `needs` of pools while it is inside. It gives back what `fn` returns: the flow that
+        leaves the group, several of them, or None.
         """
-        exits: R = self._enclose(Subnetwork(label, fn, capacity))
+        exits: R = self._enclose(Subnetwork(label, fn, capacity, needs))
         return exits
+
+    def then_batch(
+        self, label: str, size: float | None, timeout: Time | Callable[[T_co], Time | Moment] | None = None
+    ) -> "Flow[list[T_co], Push]":
+        """Send items on as one list, when there are `size` of them or the first has waited for `timeout`."""
+        return self._through(Batch(label, size, timeout))
+
+    def then_unbatch(self, label: str | None = None) -> "Flow[Any, Pull]":
+        """Let the members of each batch go on alone, with the identity, age and claims that they had."""
+        return self._through(Unbatch(self._network.spare_label("Unbatch") if label is None else label))
+
+    def then_load(
+        self,
+        label: str,
+        side: "Flow[S, Pull]",
+        room: float | Callable[[T_co], float] | None = None,
+        size: float | Callable[[S], float] = 1,
+        until: Time | Callable[[T_co], Time | Moment] | None = None,
+        combine: Callable[[T_co, list[S]], Any] | None = None,
+    ) -> "Flow[Any, Push]":
+        """Fill each item, one at a time, with items from `side`, in order, while their sizes fit its `room`.
+
+        It leaves when the next does not fit, or when it has been here for `until`, which a function may also give as a
+        date. By default it takes what is waiting and leaves at once. It goes on as `combine(carrier, loads)`.
+        """
+        node: Load[Any] = Load(label, room, size, until, combine)
+        _attach(node, [self, side])
+        return Flow(self._network, node.output)
+
+    def then_unload(self, label: str) -> "tuple[Flow[T_co, Push], Flow[Any, Pull]]":
+        """Two flows: the carriers, and their loads. A carrier goes on when all of its load has."""
+        carriers, loads = self._lanes(Unload(label))
+        return carriers, loads
+
+    @overload
+    def then_each(
+        self, label: str, parts: Parts[T_co], fn: "Callable[[Flow[Any, Pull]], Any]", keep: Literal[False] = False
+    ) -> "Flow[T_co, Push]": ...
+    @overload
+    def then_each(
+        self, label: str, parts: Parts[T_co], fn: "Callable[[Flow[Any, Pull]], R]", keep: Literal[True]
+    ) -> "tuple[Flow[T_co, Push], R]": ...
+    def then_each(self, label: str, parts: Any, fn: Any, keep: bool = False) -> Any:
+        """Turn each item into parts, run them through the nodes that `fn(flow)` adds, and wait for the last.
+
+        `parts` is a number, a list or a distribution, or a function of the item that gives one. The parts end where
+        the flow that `fn` returns does. With `keep` they travel on, and it gives the items' flow and theirs.
+        """
+        node: Each[Any] = Each(label, parts, fn)
+        onward = self._enclose(node)
+        if keep and not _flows_in(onward):
+            raise ModelError(f"{label!r}: with keep=True, the function must return the flow of the parts.")
+        with self._network.inside(node):
+            for number, flow in enumerate([] if keep else _flows_in(onward), 1):
+                flow.then_sink("(Done)" if number == 1 else f"(Done {number})")
+        return (Flow(self._network, node.output), onward) if keep else Flow(self._network, node.output)
 
     def then_sink(self, label: str) -> Node:
         """Count the items and let go of them."""
@@ -243,6 +367,11 @@ def _attach(node: Node, flows: Sequence[Flow[Any, Any]]) -> Node:
     for output in node.outputs:
         output.kind = output.kind or flows[0]._output.kind
     return node
+
+
+def _flows_in(returned: Any) -> list[Flow[Any, Any]]:
+    parts = returned.values() if type(returned) is dict else returned if type(returned) in (list, tuple) else ()
+    return [returned] if isinstance(returned, Flow) else [flow for part in parts for flow in _flows_in(part)]
 
 
 def _as_exits(returned: Any, group: Node) -> Any:

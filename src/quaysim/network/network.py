@@ -15,23 +15,30 @@ from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.kernel.model import Model, Services, TraceRow
 from quaysim.kernel.randomness import RandomModel
 from quaysim.kernel.units import Duration, Moment
+from quaysim.network.appointments import Appointments
 from quaysim.network.assembly import assemble
 from quaysim.network.deadlock import DeadlockWatch
 from quaysim.network.description import describe_nodes
 from quaysim.network.flow import Connection, Flow, QueuePolicy, Time
 from quaysim.network.nodes.compound import CompoundNode
-from quaysim.network.nodes.containers import Queue
 from quaysim.network.nodes.node import Node
+from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.nodes.sources import Arrivals, SourceNode
+from quaysim.network.pools import Pool
 from quaysim.network.ports import Kind, Output, Pull, Push
+from quaysim.network.resources import Resource
+from quaysim.network.schedules import Schedule
+from quaysim.network.settings import Varying
 from quaysim.network.shape import is_a_supply, like_lanes, why_endless
 from quaysim.network.site import Site
 from quaysim.network.timetables import timing_from
+from quaysim.stats.description import Part
 from quaysim.stats.figures import Figures
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Kind)
+R = TypeVar("R", bound=Resource)
 
 Row: TypeAlias = Mapping[str, Any]
 
@@ -41,11 +48,12 @@ MOST_NESTED_GROUPS = 100
 class _Limits(TypedDict, total=False):
     limit: int | None
     when_blocked: Literal["fail", "lose"]
+    appointments: Appointments | None
 
 
 class _Timing(_Limits, total=False):
     every: Time | Callable[[], Time]
-    rate: float
+    rate: float | Varying
     per: Duration
     times: Iterable[Moment]
 
@@ -63,16 +71,17 @@ class Network(Model):
         self.nodes: dict[str, Node] = {}
         """Every node by its path, in the order in which they were added."""
         self._groups: list[CompoundNode[Any, Any]] = []
+        self._added: dict[str, Resource] = {}
         self._spare_labels: Counter[str] = Counter()
         self._writers: list[Callable[[TraceRow], object]] = []
         self._is_built = False
 
     def __getitem__(self, label: str) -> Any:
-        """The live node with this path, or with this label where it is unique."""
-        return find_by_label(self.nodes, label)
+        """The live node, pool or level with this path, or with this label where it is unique."""
+        return self.nodes[label] if label in self.nodes else find_by_label(self._parts(), label)
 
     def __contains__(self, label: object) -> bool:
-        return has_label(self.nodes, label)
+        return has_label(self._parts(), label)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.nodes)
@@ -117,21 +126,22 @@ class Network(Model):
         item: Any = None,
         limit: int | None = None,
         when_blocked: str = "fail",
+        appointments: Any = None,
     ) -> Flow[Any, Push]:
         """Start a flow. Say when its items come in one of five ways:
 
         - `every`: the gap before each item, as a constant, a distribution or a function.
-        - `rate`: a Poisson process with so many arrivals per time unit, or per `per`.
+        - `rate`: a Poisson process with so many arrivals per time unit, or per `per`. It may be a schedule or a level.
         - `times`: a list of times or dates.
         - `log`: rows from `read_log`; or any mappings or data frame, with `time` naming the column.
         - `source`: (time, item) pairs in order of time, which are read as they are needed.
 
         `item` is a value, a distribution or a function (of the row, with a log). The default is a serial number from
         0, or the row. `limit` caps the number of items. An item that meets a closed channel fails the run, unless
-        `when_blocked` is "lose".
+        `when_blocked` is "lose". With `appointments`, the timing says when items wish to come.
         """
         with located(repr(label)):
-            timing = timing_from(every, rate, per, times, log, time, source)
+            timing = timing_from(every, rate, per, times, log, time, source, appointments)
         return self.flow_from(Arrivals(label, timing, item, limit, when_blocked))
 
     @overload
@@ -144,6 +154,16 @@ class Network(Model):
         queue.inputs.clear()
         self.include(queue)
         return Flow(self, queue.output)
+
+    def add(self, resource: R) -> R:
+        """Add a pool or a level, and return it. One that a node uses is added by itself."""
+        if not isinstance(resource, Resource):
+            raise ModelError(f"add takes a qs.Pool or a qs.Level, not {resource!r}. For a node, use flow.then(node).")
+        if self._is_built:
+            raise ModelError(f"{resource.label!r} comes too late. Add it before the simulator starts.")
+        if self._added.setdefault(resource.label, resource) is not resource:
+            raise ModelError(f"Two pools or levels are labelled {resource.label!r}. Make it once, and share that one.")
+        return resource
 
     def connection(self, label: str | None = None) -> Connection[Any]:
         """A flow whose sender comes later, through `then_connect`. With a label, it is counted in the results."""
@@ -180,6 +200,9 @@ class Network(Model):
         path = f"{group.path}/{node.label}" if group else node.label
         if path in self.nodes:
             raise ModelError(f'Two nodes are labelled {path!r}. Give each its own label, as in f"{node.label} {{i}}".')
+        for setting in wiring.uses:
+            if isinstance(setting, Resource):
+                self.add(setting)
         wiring.network, wiring.group, wiring.path = self, group, path
         self.nodes[path] = node
         for outer in self._groups:
@@ -202,6 +225,9 @@ class Network(Model):
     def departures(self) -> dict[str, int]:
         return {path: node._figures()["left"] for path, node in self.nodes.items() if _is_reported(node)}
 
+    def _parts(self) -> dict[str, Any]:
+        return self._added | (self._site.resources if self._is_built else {}) | self.nodes
+
     # As a model.
 
     def setup(self, services: Services) -> None:
@@ -215,13 +241,21 @@ class Network(Model):
             if isinstance(node, Arrivals):
                 with located(repr(node.path)):
                     dates.append(node.timing.first_date())
-        return min(filter(None, dates), default=None)
+        if not any(dates):  # a tide table from January must not put idle months before a log from March
+            settings = [setting for node in self.nodes.values() for setting in node._wiring.uses]
+            settings += [pool._size for pool in self._added.values() if isinstance(pool, Pool)]
+            firsts = [setting.first_date() for setting in settings if isinstance(setting, Schedule)]
+            return max(filter(None, firsts), default=None)
+        return min(filter(None, dates))
 
     def start(self) -> None:
         self._is_built = True
         nodes, clock = list(self.nodes.values()), self._site.clock
         for write in self._writers:
             self.trace(write)
+        for resource in self._added.values():
+            with located(repr(resource.label)):
+                resource._join(self._site)
         if depth := assemble(nodes, self._site):
             clock.events.subscribe(lambda _: sys.setrecursionlimit(sys.getrecursionlimit() + depth), Started)
             clock.events.subscribe(lambda _: sys.setrecursionlimit(sys.getrecursionlimit() - depth), Stopped)
@@ -242,7 +276,13 @@ class Network(Model):
         return like_lanes(self.nodes.values())
 
     def describe(self) -> Iterable[Any]:
-        return describe_nodes(list(filter(_is_reported, self.nodes.values())), self._lane_sets)
+        yield from describe_nodes(list(filter(_is_reported, self.nodes.values())), self._lane_sets)
+        yield from (Part(part.label, part._kind) for part in self._parts().values() if isinstance(part, Resource))
+
+    def live(self) -> Iterable[Any]:
+        from quaysim.network.live import statuses
+
+        return statuses(list(self.nodes.values()))
 
     def report(self) -> Iterator[Figures]:
         for node in filter(_is_reported, self.nodes.values()):
@@ -250,9 +290,14 @@ class Network(Model):
             yield _labelled(node, node.label, node._kind, own | {"lane_set": self._lane_sets.get(node, "")})
             for key, share in node._figures_by_key(own):
                 yield _labelled(node, f"{node.label} [{key}]", "share", share)
+        for resource in self._site.resources.values():
+            yield resource._figures()
 
     def cautions(self) -> Iterator[str]:
-        if self._site.clock.calendar.now == 0 or not self._site.clock.calendar.is_empty():
+        for node in self.nodes.values():
+            if isinstance(node, Arrivals):
+                yield from node._cautions()
+        if self._site.clock.calendar.now == 0 or not self._site.clock.calendar.is_spent():
             return
         holding = [node for node in self.nodes.values() if node.inside and node._kind not in ("subnetwork", "tokens")]
         if stranded := [node for node in holding if not is_a_supply(node)]:

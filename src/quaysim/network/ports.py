@@ -27,8 +27,10 @@ K_co = TypeVar("K_co", bound=Kind, covariant=True)
 
 
 class Port:
-    def __init__(self, node: "Node", kind: type[Kind] | None) -> None:
+    def __init__(self, node: "Node", kind: type[Kind] | None, is_side: bool) -> None:
         node.check_initialised()
+        # It is not for the items that the node is mainly about.
+        self.is_side = is_side
         self.node = node
         # None stands for either kind, until the port is connected.
         self.kind = kind
@@ -42,8 +44,8 @@ class Port:
 class Input(Port, Generic[T_contra, K_co]):
     """The receiving end of a channel."""
 
-    def __init__(self, node: "Node", kind: type[Kind] | None) -> None:
-        super().__init__(node, kind)
+    def __init__(self, node: "Node", kind: type[Kind] | None, is_side: bool = False) -> None:
+        super().__init__(node, kind, is_side)
         self.sender: Output[Any, Any] | None = None
         node.inputs.append(self)
 
@@ -51,8 +53,8 @@ class Input(Port, Generic[T_contra, K_co]):
 class Output(Port, Generic[T_co, K_co]):
     """The sending end of a channel."""
 
-    def __init__(self, node: "Node", kind: type[Kind] | None, name: str = "the output") -> None:
-        super().__init__(node, kind)
+    def __init__(self, node: "Node", kind: type[Kind] | None, name: str = "the output", is_side: bool = False) -> None:
+        super().__init__(node, kind, is_side)
         self.name = name
         self.receiver: Input[Any, Any] | None = None
         node.outputs.append(self)

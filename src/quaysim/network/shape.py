@@ -8,9 +8,9 @@ from typing import Any
 from quaysim.network.engine.fork import FixedFork, ForkOutlet
 from quaysim.network.engine.fork import Fork as ChoosingFork
 from quaysim.network.nodes.compound import CompoundNode
-from quaysim.network.nodes.containers import Queue
 from quaysim.network.nodes.node import Node, PassingNode
-from quaysim.network.nodes.passthrough import Match, PassthroughNode
+from quaysim.network.nodes.passthrough import PassthroughNode
+from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import Fork, Join
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.nodes.sources import Arrivals
@@ -19,14 +19,14 @@ from quaysim.network.ports import Input, Output, Port
 _FEWEST_LANES_FOLDED = 3
 
 
-def groups_around(port: Port) -> list[Node]:
+def groups_around(port: Port) -> list[CompoundNode[Any, Any]]:
     """The groups that a port is in, from the inside out. A connection is wherever it leads to."""
     joints: set[Node] = set()
     while isinstance(port.node, LoopJoint) and port.node not in joints:
         joints.add(port.node)
         port = port.node.outputs[0].receiver or port
-    is_entrance = isinstance(port.node, CompoundNode) and port is port.node.entrance
-    group = port.node if is_entrance else port.node._wiring.group
+    node = port.node
+    group = node if isinstance(node, CompoundNode) and port is node.entrance else node._wiring.group
     groups = []
     while group is not None:
         groups.append(group)
@@ -35,7 +35,7 @@ def groups_around(port: Port) -> list[Node]:
 
 
 def main_inputs(node: Node) -> Sequence[Input[Any, Any]]:
-    return node.inputs[:1] if isinstance(node, PassthroughNode) else node.inputs
+    return node.inputs[:1] if node.inputs and is_side(node.inputs[-1]) else node.inputs
 
 
 def nodes_in_lane(start: Output[Any, Any]) -> list[Node]:
@@ -86,7 +86,7 @@ def nodes_feeding(port: Input[Any, Any]) -> list[Node]:
 
 
 def _holds_items(node: Node) -> bool:
-    return not isinstance(node, PassingNode | CompoundNode) and bool(node._wiring.holders)
+    return not isinstance(node, PassingNode) and node._kind != "subnetwork" and bool(node._wiring.holders)
 
 
 def like_lanes(nodes: Iterable[Node]) -> dict[Node, str]:
@@ -114,7 +114,7 @@ def why_endless(nodes: Sequence[Node]) -> str | None:
         if isinstance(node, Arrivals) and node.is_endless:
             return f"{node.path!r} has no limit"
     # Items may end, or wait for good, at these.
-    finite = [node for node in nodes if not node.outputs or isinstance(node, Match) or node._kind == Node._kind]
+    finite = [node for node in nodes if not node.outputs or node._may_end_items or node._kind == Node._kind]
     can_end = _reached(finite, lambda node: [port.sender for port in node.inputs if _may_be_taken(port.sender)])
     stocked = [node for node in nodes if isinstance(node, Arrivals) or (isinstance(node, Queue) and node.initial_count)]
     for node in _reached(stocked, lambda node: [port.receiver for port in node.outputs if _may_be_taken(port)]):
@@ -136,23 +136,29 @@ def on_main_path(group: CompoundNode[Any, Any]) -> list[Node]:
     members = set(group.nodes)
 
     def onward(node: Node) -> list[Port | None]:
-        ports = [port.receiver for port in (node.outputs[:1] if isinstance(node, PassthroughNode) else node.outputs)]
+        outputs = node.outputs[:1] if isinstance(node, PassthroughNode) else node.outputs
+        ports = [port.receiver for port in (node.outputs[1:] if node._kind == "each" else outputs)]
         return [port for port in ports if port and port.node in members and not is_side(port)]
 
     return list(_reached([group], onward))[1:]
 
 
-def is_side(port: Input[Any, Any]) -> bool:
-    return isinstance(port.node, PassthroughNode) and port is not port.node.input
+def is_side(port: Port) -> bool:
+    node = port.node
+    return port.is_side or (isinstance(node, PassthroughNode) and port is not node.input and port is not node.output)
 
 
 def is_a_supply(node: Node) -> bool:
-    """Whether its items wait to be taken as side items, so that it is no fault if some never are."""
+    """Whether its items wait to be used up as side items, so that it is no fault if some never are."""
 
     def onward(other: Node) -> list[Input[Any, Any] | None]:
         return [port.receiver for port in other.outputs] if other is node or not _holds_items(other) else []
 
-    return any(port is not None and is_side(port) for other in _reached([node], onward) for port in onward(other))
+    return any(
+        port is not None and is_side(port) and not port.is_side
+        for other in _reached([node], onward)
+        for port in onward(other)
+    )
 
 
 def _reached(starts: Iterable[Node], peers: Callable[[Node], Sequence[Port | None]]) -> dict[Node, None]:

@@ -258,6 +258,11 @@ class Simulator:
         pieces = (piece for model in models for piece in model.describe())
         return Description.of(pieces, lambda: self._books.figures(models))
 
+    def live(self) -> list[Any]:
+        """What the models show of themselves now, as plain data."""
+        self.build()
+        return [record for model in self._registry.models for record in model.live()]
+
     def counter(self, label: str, unit: str = "") -> Counter:
         """A total of your own, which shows in the result as `result[label].value.mean`."""
         return self._books.add_own(Counter(label, unit, self._clock.calendar))
@@ -324,7 +329,7 @@ class Simulator:
                     f"The warm-up of {clock.scale.describe(cut)} leaves nothing of the run of"
                     f" {clock.scale.describe(end)}. Shorten it, or give a later until=."
                 )
-            if not self._run_to(cut) or (end is None and clock.calendar.is_empty()):
+            if not self._run_to(cut) or (end is None and clock.calendar.is_spent()):
                 return False
         self._books.end_warm_up(clock.calendar, self._registry.models)
         return True

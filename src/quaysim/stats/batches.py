@@ -6,15 +6,23 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from quaysim.kernel.calendar import Calendar
+
 # When there are this many batches, pairs of them are merged. So a run of any length ends with 64 to 127.
 _MOST_BATCHES: Final[i64] = 128
 _GROUPS: Final[i64] = 20
-_T_FOR_20_GROUPS: Final = 2.093024054408263
+# A run with few periods of a repeating schedule has a group for each. These are Student's t for 8 to 20 groups.
+_FEWEST_PERIODS: Final[i64] = 8
+_T: Final = [
+    *(2.364624252, 2.306004135, 2.262157163, 2.228138852, 2.200985160, 2.178812830, 2.160368656),
+    *(2.144786688, 2.131449546, 2.119905299, 2.109815578, 2.100922040, 2.093024054408263),
+]
 # Correlation is judged on groups of half the size, where it is plainer.
 _FINER_GROUPS: Final[i64] = 40
 _MOST_CORRELATION: Final = 0.45
 
 TOO_FEW: Final = "there are too few observations"
+FEW_PERIODS: Final = "the run covers fewer than 8 periods of its schedules"
 TOO_RARE: Final = "it is zero in most parts of the run"
 CORRELATED: Final = "the run is too short for its parts to be independent"
 CONSTANT: Final = "it did not vary"
@@ -24,7 +32,8 @@ NOT_RANDOM: Final = "nothing in the model is random"
 
 @final
 class Batches:
-    def __init__(self, origin: i64) -> None:
+    def __init__(self, calendar: Calendar, origin: i64) -> None:
+        self._calendar: Final = calendar
         self.origin: i64 = origin
         self.length: i64 = 1
         # When the open batch ends. The meter calls `close` at its first change from then on.
@@ -36,8 +45,15 @@ class Batches:
         self.origin, self.length, self.boundary = origin, 1, origin + 1
         self.totals, self.weights = vec[float](), vec[float]()
 
+    def copy_from(self, other: "Batches") -> None:
+        self.origin, self.length, self.boundary = other.origin, other.length, other.boundary
+        self.totals, self.weights = other.totals[:], other.weights[:]
+
     def close(self, now: i64, total: float, weight: float, since: i64, level: float, is_timed: bool) -> None:
         """End the batches up to `now`. For a level, `total` and `weight` stood at `since` and have grown since."""
+        period = self._calendar.period
+        if period > 0 and self.length == 1 and len(self.totals) == 0:
+            self.length = period // (period & -period)  # so that doubling comes to the period itself
         while now - self.origin >= _MOST_BATCHES * self.length:
             self.length *= 2
             kept = len(self.totals) // 2
@@ -50,6 +66,11 @@ class Batches:
             self.totals = append(self.totals, total + level * passed)
             self.weights = append(self.weights, weight + passed)
             self.boundary += self.length
+
+    def per_period(self) -> i64:
+        """How many batches make a period of the model's schedules, or 0 if they have none."""
+        period = self._calendar.period
+        return max(period // self.length, 1) if period > 0 else 0
 
     def parts(self, total: float, weight: float) -> tuple[list[float], list[float]]:
         """The total and the weight of each batch, the open one included, given those of all together."""
@@ -66,18 +87,22 @@ class Batches:
         return totals, weights
 
 
-def interval(totals: list[float], weights: list[float]) -> tuple[float, float, str]:
+def interval(totals: list[float], weights: list[float], per_period: int = 0) -> tuple[float, float, str]:
     """How far a 95% interval reaches below and above the mean, or why there is none.
 
     It is a t interval on 20 batch means, widened for what correlation is left between them, and corrected for their
-    skew by Willink's method.
+    skew by Willink's method. Where `per_period` batches make a period, each mean is of whole periods.
     """
     if len(totals) < _FINER_GROUPS:
         return 0.0, 0.0, TOO_FEW
-    grouped = _grouped(totals, _GROUPS)
-    if 2 * len([total for total in grouped if total != 0.0]) < _GROUPS:
+    if per_period > 1:
+        totals, weights = by_period(totals, per_period), by_period(weights, per_period)
+        if len(totals) < _FEWEST_PERIODS:
+            return 0.0, 0.0, FEW_PERIODS
+    groups, finer_groups = min(len(totals), _GROUPS), min(len(totals), _FINER_GROUPS)
+    if 2 * len([total for total in _grouped(totals, groups) if total != 0.0]) < groups:
         return 0.0, 0.0, TOO_RARE
-    deviations = _deviations(totals, weights, _GROUPS)
+    deviations = _deviations(totals, weights, groups)
     squares, cubes = 0.0, 0.0
     for deviation in deviations:
         squares += deviation * deviation
@@ -86,14 +111,20 @@ def interval(totals: list[float], weights: list[float]) -> tuple[float, float, s
     spread = math.sqrt(squares / (count - 1.0))
     if spread <= 1e-12 * abs(_sum(totals) / _sum(weights)):
         return 0.0, 0.0, CONSTANT
-    if _correlation(_deviations(totals, weights, _FINER_GROUPS)) > _MOST_CORRELATION:
+    if _correlation(_deviations(totals, weights, finer_groups)) > _MOST_CORRELATION:
         return 0.0, 0.0, CORRELATED
     # Measured on so few values, a correlation comes out too low by about one over their number.
     correlation = max(_correlation(deviations) + 1.0 / count, 0.0)
     error = spread / math.sqrt(count) * math.sqrt(1.0 + 2.0 * correlation)
     skew = count * cubes / ((count - 1.0) * (count - 2.0) * spread * spread * spread)
     bend = skew / (6.0 * math.sqrt(count))
-    return _skewed(_T_FOR_20_GROUPS, bend) * error, -_skewed(-_T_FOR_20_GROUPS, bend) * error, ""
+    t = _T[groups - _FEWEST_PERIODS]
+    return _skewed(t, bend) * error, -_skewed(-t, bend) * error, ""
+
+
+def by_period(values: list[float], per_period: int) -> list[float]:
+    """The sum for each whole period."""
+    return [_sum(values[first : first + per_period]) for first in range(0, len(values) - per_period + 1, per_period)]
 
 
 def settling_point(means: list[float]) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from quaysim.kernel.errors import listing
-from quaysim.stats.batches import CORRELATED, GROWING, NOT_RANDOM, TOO_FEW, start_up_bias
+from quaysim.stats.batches import CORRELATED, FEW_PERIODS, GROWING, NOT_RANDOM, TOO_FEW, start_up_bias
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import ESTIMATES, Figures
 
@@ -28,7 +28,7 @@ def without_false_intervals(part: Figures, is_random: bool) -> Figures:
     changed = {
         name: replace(estimate, low=None, high=None, reason=reason)
         for name, estimate in estimates.items()
-        if estimate.std is not None
+        if estimate.std is not None or estimate.low is not None
     }
     return replace(part, **changed)  # type: ignore[arg-type]
 
@@ -53,6 +53,9 @@ def cautions(parts: Sequence[Figures], warmup: float, is_random: bool) -> Iterat
             )
         return
     if growing or any(part.kind == "problem" for part in parts):  # these have no long run to get closer to
+        return
+    if any(part.time.reason == FEW_PERIODS for part in parts):
+        yield f"There are no intervals, as {FEW_PERIODS}. Run for longer, or use replications."
         return
     if short := [part.path for part in parts if _is_too_short(part)]:
         yield f"The run is too short for intervals at {listing(short)}. Run for longer, or use replications."

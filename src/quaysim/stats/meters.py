@@ -52,6 +52,11 @@ class Tally:
             index = self._widen(index)
             self.bins[index] += weight
 
+    def copy_from(self, other: "Tally") -> None:
+        self.count, self.total, self.squares = other.count, other.total, other.squares
+        self.least_positive, self.greatest = other.least_positive, other.greatest
+        self.first_bin, self.bins = other.first_bin, other.bins[:]
+
     def clear(self) -> None:
         self.count, self.total, self.squares, self.least_positive, self.greatest = 0, 0.0, 0.0, 2**62, 0
         self.bins = vec[i64]()
@@ -78,31 +83,31 @@ class TimeMeter(Tally):
     def __init__(self, calendar: Calendar) -> None:
         super().__init__()
         self._calendar: Final = calendar
-        self._batches: Final = Batches(calendar.measured_from)
+        self.batches: Final = Batches(calendar, calendar.measured_from)
         calendar.meters.append(self)
 
     def record(self, time: i64) -> None:
-        if self._calendar.now >= self._batches.boundary:
+        if self._calendar.now >= self.batches.boundary:
             self._close()
         self.count += 1
         if time > 0:
             self._file(time, 1, 1.0)
 
     def record_zero(self) -> None:
-        if self._calendar.now >= self._batches.boundary:
+        if self._calendar.now >= self.batches.boundary:
             self._close()
         self.count += 1
 
     def parts(self) -> tuple[list[float], list[float]]:
         self._close()
-        return self._batches.parts(self.total, float(self.count))
+        return self.batches.parts(self.total, float(self.count))
 
     def restart(self) -> None:
         self.clear()
-        self._batches.restart(self._calendar.now)
+        self.batches.restart(self._calendar.now)
 
     def _close(self) -> None:
-        self._batches.close(self._calendar.now, self.total, float(self.count), 0, 0.0, False)
+        self.batches.close(self._calendar.now, self.total, float(self.count), 0, 0.0, False)
 
 
 @final
@@ -118,28 +123,38 @@ class LevelMeter:
         # The batches of the warm-up, which its series still shows.
         self.earlier: tuple[list[float], list[float]] = ([0.0], [float(self.changed)]) if self.changed else ([], [])
         self._calendar: Final = calendar
-        self._batches: Final = Batches(self.changed)
+        self.batches: Final = Batches(calendar, self.changed)
         calendar.meters.append(self)
 
     def change(self, now: i64, by: i64) -> None:
         value = self.value
-        if now < self._batches.boundary and 0 <= value < len(self.spent):
+        if now < self.batches.boundary and 0 <= value < len(self.spent):
             self.spent[value] += now - self.changed
         else:
             self._spend_slowly(now)
         self.changed = now
         self.value = value + by
 
+    def up_to(self, now: i64) -> "LevelMeter":
+        """A copy to read. Bringing the meter itself up to date would change how its sums are rounded."""
+        copy = LevelMeter(self._calendar)
+        self._calendar.meters.pop()
+        copy.value, copy.changed, copy.spent, copy.earlier = self.value, self.changed, self.spent[:], self.earlier
+        copy.high.copy_from(self.high)
+        copy.batches.copy_from(self.batches)
+        copy.change(now, 0)
+        return copy
+
     def parts(self) -> tuple[list[float], list[float]]:
         """Up to the last change."""
-        return self._batches.parts(self._area(), self._span())
+        return self.batches.parts(self._area(), self._span())
 
     def restart(self) -> None:
         self.change(max(self._calendar.now, self.changed), 0)
         self.earlier = self.parts()
         self.spent = zeros(2)
         self.high.clear()
-        self._batches.restart(self.changed)
+        self.batches.restart(self.changed)
 
     def _area(self) -> float:
         area = self.high.total
@@ -148,12 +163,12 @@ class LevelMeter:
         return area
 
     def _span(self) -> float:
-        return float(self.changed - self._batches.origin)
+        return float(self.changed - self.batches.origin)
 
     def _spend_slowly(self, now: i64) -> None:
         value, time = self.value, now - self.changed
-        if now >= self._batches.boundary:
-            self._batches.close(now, self._area(), self._span(), self.changed, float(value), True)
+        if now >= self.batches.boundary:
+            self.batches.close(now, self._area(), self._span(), self.changed, float(value), True)
         if value < _EXACT_LEVELS:
             if value >= len(self.spent):
                 self.spent = extend(self.spent, zeros(value + 1 - len(self.spent)))
@@ -181,7 +196,7 @@ class ValueMeter:
         self.earlier: tuple[list[float], list[float]] = ([], [])
         self._calendar: Final = calendar
         self._changed: i64 = calendar.now
-        self._batches: Final = Batches(calendar.now)
+        self.batches: Final = Batches(calendar, calendar.now)
         calendar.meters.append(self)
 
     def record(self, value: float) -> None:
@@ -193,25 +208,36 @@ class ValueMeter:
             self._add(self.level, now - self._changed)
         self.level, self._changed = value, now
 
+    def copy(self) -> "ValueMeter":
+        """A copy to read, as `parts` changes how later sums are rounded."""
+        copy = ValueMeter(self._calendar, self.is_timed)
+        self._calendar.meters.pop()
+        copy.level, copy.weight, copy.first, copy._changed = self.level, self.weight, self.first, self._changed
+        copy.total, copy.squares, copy.least, copy.greatest = self.total, self.squares, self.least, self.greatest
+        copy.earlier = self.earlier
+        copy.bins.update(self.bins)
+        copy.batches.copy_from(self.batches)
+        return copy
+
     def parts(self) -> tuple[list[float], list[float]]:
         if self.is_timed:
             self.record(self.level)
         self._close()
-        return self._batches.parts(self._sum(), float(self.weight))
+        return self.batches.parts(self._sum(), float(self.weight))
 
     def restart(self) -> None:
         self.earlier = self.parts()
         self.weight, self.total, self.squares, self.least, self.greatest = 0, 0.0, 0.0, math.inf, -math.inf
         self.bins.clear()
-        self._batches.restart(self._calendar.now)
+        self.batches.restart(self._calendar.now)
 
     def _sum(self) -> float:
         return self.total + self.first * float(self.weight)
 
     def _close(self) -> None:
         now = self._calendar.now
-        if now >= self._batches.boundary:
-            self._batches.close(now, self._sum(), float(self.weight), self._changed, self.level, self.is_timed)
+        if now >= self.batches.boundary:
+            self.batches.close(now, self._sum(), float(self.weight), self._changed, self.level, self.is_timed)
 
     def _add(self, value: float, weight: int) -> None:
         if self.weight == 0:

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from quaysim.stats.batches import CONSTANT, GROWING, TOO_FEW, interval, keeps_growing
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.meters import BIN_BITS, LevelMeter, Tally, TimeMeter, ValueMeter
+
+Timed: TypeAlias = LevelMeter | ValueMeter
 
 _FEWEST_FOR_AN_INTERVAL = 100
 
@@ -26,15 +28,17 @@ def read_times(meter: Tally, unit: int, among: TimeMeter | None = None) -> Estim
     mean, variance = _moments(count, meter.total, meter.squares, least, greatest)
     std = math.sqrt(variance * count / (count - 1)) if count > 1 else None
     parts: tuple[list[float], list[float]] = [], []
+    per_period = 0
     if isinstance(meter, TimeMeter) and count >= _FEWEST_FOR_AN_INTERVAL and least < greatest:
         totals, counts = meter.parts()[0], (among or meter).parts()[1]
         parts = totals + [0.0] * (len(counts) - len(totals)), counts
-    return _estimate(unit, mean, std, least, greatest, values, weights, parts)
+        per_period = meter.batches.per_period()
+    return _estimate(unit, mean, std, least, greatest, values, weights, parts, per_period)
 
 
 def read_level(meter: LevelMeter, now: int, per: int = 1, with_series: bool = True) -> Estimate:
     """A level up to `now`, weighted by time and divided by `per`. Levels that lasted no time are left out."""
-    meter.change(now, 0)
+    meter = meter.up_to(now)
     exact: dict[int, int] = {level: time for level, time in enumerate(meter.spent) if time}
     high = meter.high
     duration = sum(exact.values()) + int(high.count)
@@ -51,11 +55,14 @@ def read_level(meter: LevelMeter, now: int, per: int = 1, with_series: bool = Tr
     if with_series and greatest >= 10 and keeps_growing([area / span for area, span in zip(*parts, strict=True)]):
         series["reason"] = GROWING
     values, weights = [*exact, *values], [*exact.values(), *weights]
-    return _estimate(per, mean, math.sqrt(variance), least, greatest, values, weights, parts, **series)
+    return _estimate(
+        per, mean, math.sqrt(variance), least, greatest, values, weights, parts, meter.batches.per_period(), **series
+    )
 
 
 def read_values(meter: ValueMeter) -> Estimate:
     """What a tally or a level of the user's own has recorded."""
+    meter = meter.copy()
     parts = meter.parts()
     if meter.weight == 0:
         return Estimate()
@@ -68,10 +75,36 @@ def read_values(meter: ValueMeter) -> Estimate:
     if not meter.is_timed and meter.weight < _FEWEST_FOR_AN_INTERVAL:
         parts = [], []
     values, weights = zip(*sorted(meter.bins.items()), strict=True)
-    return _estimate(1, mean, std, meter.least, meter.greatest, values, weights, parts, **series)
+    return _estimate(
+        1, mean, std, meter.least, meter.greatest, values, weights, parts, meter.batches.per_period(), **series
+    )
 
 
-def _series(meter: LevelMeter | ValueMeter, parts: tuple[list[float], list[float]], per: int) -> dict[str, Any]:
+def read_share(used: Timed, offered: Timed, now: int, at_most_all: bool = False) -> Estimate:
+    """The time-weighted total of one level as a share of another's. Only its mean and its interval have a meaning."""
+    (totals, per_period), (weights, _) = _areas(used, now), _areas(offered, now)
+    if at_most_all:
+        weights = list(map(max, totals, weights))
+    if not any(weights):
+        return Estimate()
+    mean = min(math.fsum(totals) / math.fsum(weights), 1.0)
+    below, above, reason = interval(totals, weights, per_period)
+    return (
+        Estimate(mean, reason=reason) if reason else Estimate(mean, low=max(mean - below, 0), high=min(mean + above, 1))
+    )
+
+
+def total_time(level: Timed, now: int) -> float:
+    """A level multiplied by the time for which it has lasted, in the clock's unit."""
+    return math.fsum(_areas(level, now)[0]) / int(level.unit)
+
+
+def _areas(level: Timed, now: int) -> tuple[list[float], int]:
+    level = level.up_to(now) if isinstance(level, LevelMeter) else level.copy()
+    return level.parts()[0], level.batches.per_period()
+
+
+def _series(meter: Timed, parts: tuple[list[float], list[float]], per: int) -> dict[str, Any]:
     totals, spans = meter.earlier[0] + parts[0], meter.earlier[1] + parts[1]
     unit = int(meter.unit)
     return {
@@ -107,10 +140,11 @@ def _estimate(
     values: Sequence[float],
     weights: Sequence[int],
     parts: tuple[list[float], list[float]],
+    per_period: int,
     **more: Any,
 ) -> Estimate:
     if "reason" not in more:
-        below, above, more["reason"] = (0, 0, CONSTANT) if least == greatest else interval(*parts)
+        below, above, more["reason"] = (0, 0, CONSTANT) if least == greatest else interval(*parts, per_period)
         if sum(weights) == 1:
             more["reason"] = TOO_FEW
         if not more["reason"]:

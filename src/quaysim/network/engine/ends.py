@@ -31,6 +31,23 @@ class Sink(Link):
 
 
 @final
+class Scrap(Link):
+    """A sink that keeps no figures."""
+
+    def accepts(self, item: i64) -> bool:
+        return True
+
+    def put(self, item: i64) -> None:
+        self.end(item, False)
+
+    def is_stop(self) -> bool:
+        return True
+
+    def survey(self) -> None:
+        self.always_open = True
+
+
+@final
 class DeadEnd(Link):
     def accepts(self, item: i64) -> bool:
         return False

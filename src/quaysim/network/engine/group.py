@@ -21,10 +21,8 @@ class Group(Holder):
         self.tokens: Final = tokens
 
     def claim(self, item: i64, token: i64) -> None:
-        items = self.items
-        items.claim[token] = items.claim[item]
-        items.claim[item] = token
-        items.since[token] = self.calendar.now
+        self.items.add_claim(item, token)
+        self.items.since[token] = self.calendar.now
         self.admit(token)
         if self.watched:
             self.notify("enter", item)
@@ -33,9 +31,7 @@ class Group(Holder):
         """Take the token from an item that has this group's as its innermost."""
         items = self.items
         now = self.calendar.now
-        token = items.claim[item]
-        items.claim[item] = items.claim[token]
-        items.claim[token] = NO_ITEM
+        token = items.drop_claim(item)
         self.level.change(now, -1)
         if lost:
             self.lost += 1
@@ -80,16 +76,33 @@ class Entrance(Match):
 
 @final
 class Exit(Link):
-    def __init__(self, group: Group) -> None:
-        super().__init__(group.items, group.label)
-        self.group: Final = group
+    """Where items give back the tokens of one link, if they hold any. Those made inside do not."""
+
+    def __init__(self, lender: Link) -> None:
+        super().__init__(lender.items, lender.label)
+        self.lender: Final = lender
+
+    def accepts(self, item: i64) -> bool:
+        if not (self.picky and self._is_borrower(item)):
+            return self.next.accepts(item)
+        token = self.items.drop_claim(item)
+        self.lender.forecast(token, False)
+        accepted = self.next.accepts(item)
+        self.lender.forecast(token, True)
+        self.items.add_claim(item, token)
+        return accepted
 
     def put(self, item: i64) -> None:
-        group = self.group
-        token = self.items.claim[item]
-        if token == NO_ITEM or self.items.place[token] != group.address:  # it was made inside
-            self.next.put(item)
-            return
-        group.unclaim(item, False)
+        self._take_back(item)
         self.next.put(item)
-        group.tokens.put(token)
+
+    def _take_back(self, item: i64) -> None:
+        if self._is_borrower(item):
+            self.lender.reclaim(item, False)
+        if self.items.has_cargo and item in self.items.cargo:
+            for member in self.items.cargo[item]:
+                self._take_back(member)
+
+    def _is_borrower(self, item: i64) -> bool:
+        token = self.items.claim[item]
+        return token != NO_ITEM and self.items.place[token] == self.lender.address

@@ -15,7 +15,10 @@ UNLIMITED: Final[i64] = 2**61
 class Holder(Link):
     def __init__(self, items: Items, label: str, capacity: i64) -> None:
         super().__init__(items, label)
-        self.capacity: Final = capacity
+        self.capacity: i64 = capacity
+        # The most that the capacity will ever be, and whether it may be below what is held.
+        self.most: i64 = capacity
+        self.is_elastic = False
         self.level: Final = LevelMeter(items.calendar)
         self.times: Final = TimeMeter(items.calendar)
         self.way_is_clear = False
@@ -64,7 +67,7 @@ class Holder(Link):
         self.next.put(item)
 
     def admit(self, item: i64) -> None:
-        if self.level.value >= self.capacity:
+        if self.level.value >= self.capacity and not self.is_elastic:
             raise self.failure(
                 "it filled up while an item was on its way in. A hook or a function has sent another item there at"
                 " the same moment; have it use sim.after(0, ...) to do that.",
@@ -81,6 +84,14 @@ class Holder(Link):
             self.items.place[item] = NOWHERE
             self.notify("leave", item)
 
+    def lose(self, item: i64) -> None:
+        """End an item that is no longer in the store."""
+        self.lost += 1
+        self.level.change(self.calendar.now, -1)
+        if self.watched:
+            self.notify("lose", item)
+        self.end(item, True)
+
     def report_waiting(self, item: i64) -> None:
         """Say that an item cannot leave."""
         if self.next.dead_end:
@@ -88,9 +99,8 @@ class Holder(Link):
         if self.next.heeds:
             self.next.waiting(item)
 
-    def has_blocked(self) -> bool:
-        """Whether an item is ready to leave."""
-        return False
+    def is_closed(self) -> bool:
+        return self.level.value >= self.capacity
 
     def is_stop(self) -> bool:
         return True
@@ -99,7 +109,7 @@ class Holder(Link):
         pass
 
     def survey(self) -> None:
-        self.always_open = self.capacity == UNLIMITED
+        self.always_open = self.capacity == UNLIMITED and not self.is_elastic
 
     def start(self) -> None:
         self.way_is_clear = self.next.always_open

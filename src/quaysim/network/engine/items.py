@@ -46,7 +46,7 @@ class Items:
         # When it was ready to leave there, and its turn among all items that wait.
         self.finished = vec[i64]()
         self.ticket = vec[i64]()
-        # The token of the innermost group that it is in. That token's claim is the next group's token.
+        # The token of the innermost group or pool that it has a place in. That token's claim is the next token.
         self.claim = vec[i64]()
         # For the store that it is in, or for the list of free rows.
         self.follower = vec[i64]()
@@ -64,6 +64,11 @@ class Items:
         self.broadcast: i64 = 0
         # Tokens that were there from the start, though they are only counted.
         self.counted: i64 = 0
+        # The items that each batch or carrier has with it.
+        self.cargo: Final[dict[int, list[int]]] = {}
+        self.has_cargo = False
+        # A pool is checking whether an earlier claim still stands. The claims that this reaches do not check in turn.
+        self.probe: i64 = NOWHERE
         self._free: i64 = NO_ITEM
         self._has_objects = False
 
@@ -93,6 +98,24 @@ class Items:
     def set_value(self, item: i64, value: object) -> None:
         self._has_objects = True
         self.values[item] = value
+
+    def add_claim(self, item: i64, token: i64) -> None:
+        self.claim[token] = self.claim[item]
+        self.claim[item] = token
+
+    def drop_claim(self, item: i64) -> i64:
+        """Take the innermost token from an item."""
+        token = self.claim[item]
+        self.claim[item] = self.claim[token]
+        self.claim[token] = NO_ITEM
+        return token
+
+    def add_cargo(self, item: i64, member: i64) -> None:
+        self.has_cargo = True
+        self.cargo.setdefault(item, []).append(member)
+
+    def take_cargo(self, item: i64) -> list[int]:
+        return self.cargo.pop(item) if item in self.cargo else []
 
     def new_ticket(self) -> i64:
         self.tickets += 1

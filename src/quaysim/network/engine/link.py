@@ -82,6 +82,9 @@ class Link(Handler):
         """The item on offer that is accepted along this very path, or `NO_ITEM`. With `send`, it is also sent."""
         return self.prev.offer(chosen, send)
 
+    def signalled(self) -> None:
+        """A signal that it listens to has changed. That may be in the middle of a `put`, so nothing may move."""
+
     # The shape of the network.
 
     def connect(self, receiver: "Link") -> None:
@@ -100,6 +103,28 @@ class Link(Handler):
         while not link.is_stop() and len(link.ways_on()) == 1 and not link.has_condition():
             link = link.next
         return link.label
+
+    def is_closed(self) -> bool:
+        """Whether it is known, without asking anyone, to hold items up of its own accord."""
+        return False
+
+    def has_blocked(self) -> bool:
+        """Whether it holds an item that is ready to leave."""
+        return False
+
+    def has_waiting_before(self) -> bool:
+        """Whether one of the nearest holders up the chain has an item that is ready to leave."""
+        pending = self.ways_in()
+        seen = set(pending)
+        while pending:
+            link = pending.pop()
+            if link.has_blocked():
+                return True
+            for sender in [] if link.is_stop() else link.ways_in():
+                if sender not in seen:
+                    seen.add(sender)
+                    pending.append(sender)
+        return False
 
     def has_condition(self) -> bool:
         return False
@@ -214,13 +239,19 @@ class Link(Handler):
     def end(self, item: i64, lost: bool) -> None:
         """Let go of an item for good, and give back the tokens that it holds."""
         items = self.items
+        if items.has_cargo:
+            for member in items.take_cargo(item):
+                self.end(member, lost)
         while items.claim[item] != NO_ITEM:
             self.link_at(items.place[items.claim[item]]).reclaim(item, lost)
         items.retire(item)
 
     def reclaim(self, item: i64, lost: bool) -> None:
-        """For a group: take back the token of an item that has ended inside."""
+        """For a link that gives out tokens: take back the innermost token of an item, which is one of its own."""
         raise NotImplementedError
+
+    def forecast(self, token: i64, is_over: bool) -> None:
+        """For such a link: the way on is being asked about an item that would give this token back first."""
 
     def rank(self, item: i64) -> object:
         """For a link that holds the item: what it sorts its items by."""

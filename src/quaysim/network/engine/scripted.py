@@ -39,12 +39,10 @@ class Script(Holder):
 
     def discard(self, item: i64, lost: bool) -> None:
         if lost:
-            self.lost += 1
-            self.level.change(self.calendar.now, -1)
-            self.notify("lose", item)
+            self.lose(item)
         else:
             self.depart(item)
-        self.end(item, lost)
+            self.end(item, False)
 
     def wake(self, function: Callable[[Any], object], argument: object) -> None:
         """Tell the node that a channel has changed."""

@@ -119,9 +119,7 @@ class Ranked(Slotted):
         self._keys: Final[list[Any]] = []
 
     def add(self, item: i64) -> None:
-        key: Any = 0 if self._key is None else self.owner.call(self._key, self.items.value(item))
-        if key is None or (key != key) is True:  # NaN, or a missing date
-            raise self.owner.failure(f"the priority of {self.items.value(item)!r} is {key}. Give every item one.")
+        key = 0 if self._key is None else priority_of(self.owner, self._key, item)
         super().add(item)
         self._keys.append(key)
         self._settle(len(self.slots) - 1)
@@ -157,14 +155,10 @@ class Ranked(Slotted):
     def _precedes(self, a: i64, b: i64) -> bool:
         first, second = self._keys[a], self._keys[b]
         if first is not second:
-            try:
-                if first < second:
-                    return True
-                if second < first:
-                    return False
-            except (TypeError, ValueError):
-                problem = f"the priorities {first!r} and {second!r} cannot be compared. Give numbers, or one type."
-                raise self.owner.failure(problem) from None
+            if is_lower(self.owner, first, second):
+                return True
+            if is_lower(self.owner, second, first):
+                return False
         tickets = self.items.ticket
         return (tickets[self.slots[a]] - tickets[self.slots[b]]) * self._direction < 0
 
@@ -274,6 +268,21 @@ class Tokens(Store):
         self._head = self.items.create(self.owner.address, self._issued)
         self._issued += 1
         self.items.place[self._head] = self.owner.address
+
+
+def priority_of(link: Link, function: Callable[[Any], object], item: i64) -> object:
+    key: Any = link.call(function, link.items.value(item))
+    if key is None or (key != key) is True:  # NaN, or a missing date
+        raise link.failure(f"the priority of {link.items.value(item)!r} is {key}. Give every item one.")
+    return key
+
+
+def is_lower(link: Link, first: Any, second: Any) -> bool:
+    try:
+        return bool(first < second)
+    except (TypeError, ValueError):
+        problem = f"the priorities {first!r} and {second!r} cannot be compared. Give numbers, or one type."
+        raise link.failure(problem) from None
 
 
 def checked_index(link: Link, answer: Any, count: i64, function: str, meaning: str) -> i64:

@@ -1,19 +1,25 @@
 """Groups of nodes."""
 
 from collections.abc import Callable, Hashable
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from quaysim.kernel.checks import check_function, limit_or_none
+from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.engine.group import Entrance, Group
 from quaysim.network.engine.holder import UNLIMITED
+from quaysim.network.engine.link import Link
 from quaysim.network.engine.match import MatchSide
+from quaysim.network.engine.pool import UNIT, Claim, Pool
 from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.stores import Tokens
-from quaysim.network.nodes.node import Fixed, Node
+from quaysim.network.needs import Needs, NeedsOf
+from quaysim.network.nodes.node import Fixed, Node, design_of
+from quaysim.network.pools import pool_core
 from quaysim.network.ports import Input, Output
+from quaysim.network.settings import Varying, greatest_count, varies
 from quaysim.network.site import Site
-from quaysim.stats.readings import read_level
+from quaysim.stats.readings import read_level, read_share
 
 if TYPE_CHECKING:
     from quaysim.network.flow import Flow
@@ -21,21 +27,32 @@ if TYPE_CHECKING:
 In = TypeVar("In")
 Exits = TypeVar("Exits")
 
+_MOST_SCHEDULED = 10**12
+
 
 class CompoundNode(Node, Generic[In, Exits]):
     """A labelled group of nodes with its own statistics, which holds at most `capacity` items if that is given.
+
+    An item holds what the group `needs` for as long as it is inside.
 
     Override `build`. The group is made of a queue of tokens, a match at the entrance that gives each item one, the
     inner network, and a split at each exit that sends the token back.
     """
 
     _kind = "subnetwork"
-    capacity: Fixed[int | None] = Fixed()
+    capacity: Fixed[Any] = Fixed()
 
-    def __init__(self, label: str, capacity: float | None = None) -> None:
+    def __init__(self, label: str, capacity: float | Varying | None = None, needs: NeedsOf[In] | None = None) -> None:
         super().__init__(label)
         with located(repr(label)):
-            self.capacity = limit_or_none("capacity", capacity, least=1)
+            self._most = greatest_count("capacity", capacity, 1, _MOST_SCHEDULED if varies(capacity) else None)
+            self.capacity = self._depend_on(capacity) if varies(capacity) else self._most
+            self._needs = Needs(needs)
+        for pool in self._needs.amounts:
+            self._depend_on(pool)
+        # The links whose tokens the items inside hold, outermost first.
+        self._lenders: list[Link] = []
+        self._places: Pool | None = None
         self.input: Input[In, Any] = Input(self, None)
         self.entrance: Output[In, Any] = Output(self, None, "the entrance")
         self.nodes: list[Node] = []
@@ -46,7 +63,7 @@ class CompoundNode(Node, Generic[In, Exits]):
         raise ModelError(f"{type(self).__name__} must define build(self, flow).")
 
     def _build(self, site: Site) -> None:
-        size = self.capacity or UNLIMITED
+        size = UNLIMITED if varies(self.capacity) else self.capacity or UNLIMITED
         tokens = site.add(Queue(site.items, self.path, UNLIMITED, Tokens(site.items)))
         tokens.initial_count = min(size, UNLIMITED - 1)
         group = site.add(Group(site.items, self.path, size, tokens))
@@ -55,29 +72,46 @@ class CompoundNode(Node, Generic[In, Exits]):
         tokens.connect(entrance.side)
         self._use_for_all(entrance)
         self._use(group, group)
+        claims = [claim for claim in (self._scheduled_places(site), self._needs.build(site, self.path)) if claim]
+        self._lenders, self.input.link = [*claims, group], (*claims, entrance)[0]
+        for claim, way in pairwise((*claims, entrance)):
+            claim.connect(way)
+
+    def _scheduled_places(self, site: Site) -> Claim | None:
+        """A capacity that varies is a pool of its own."""
+        if not varies(self.capacity):
+            return None
+        self._places = pool_core(site, self.path, self.capacity, UNLIMITED if self._most is None else self._most * UNIT)
+        return site.add(Claim(site.items, self.path, [self._places], [UNIT]))
 
     def _rows(self) -> list[int]:
         group = self._wiring.core
         assert isinstance(group, Group)
-        inner = (node for node in self.nodes if not isinstance(node, CompoundNode))
-        return [row for node in inner for row in node._rows() if group.is_claimed_by(row)]
+        rows = [row for node in self.nodes if node._kind != "subnetwork" for row in node._rows()]
+        for row in rows:
+            rows += group.items.cargo.get(row, ())
+        return [row for row in rows if group.is_claimed_by(row)]
 
     def _figures(self) -> dict[str, Any]:
         group = self._wiring.holders[0]
+        if places := self._places:
+            return self._holding(group) | {"utilization": read_share(places.in_use, places.on_hand, group.calendar.now)}
         figures = self._holding(group) | {"capacity": self.capacity}
         if self.capacity:
             figures["utilization"] = read_level(group.level, group.calendar.now, self.capacity, with_series=False)
         return figures
 
     def _design(self) -> Hashable:
-        return self.capacity
+        return design_of(self.capacity), self._needs.design()
 
 
 class Subnetwork(CompoundNode[In, Exits]):
     """A group that a function builds."""
 
-    def __init__(self, label: str, function: Callable[["Flow[In, Any]"], Exits], capacity: float | None) -> None:
-        super().__init__(label, capacity)
+    def __init__(
+        self, label: str, function: Callable[["Flow[In, Any]"], Exits], capacity: Any, needs: Any = None
+    ) -> None:
+        super().__init__(label, capacity, needs)
         check_function(f"{label!r}: what builds the subnetwork", function)
         self._function = function
 

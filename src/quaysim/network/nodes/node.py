@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
+import numpy as np
 from numpy.random import Generator
 
 from quaysim.kernel.calendar import ARRIVAL, ENDING
@@ -14,8 +15,12 @@ from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.scripted import Errand, Script, ScriptInlet
 from quaysim.network.engine.shares import KeySplitter
+from quaysim.network.engine.tray import Outbox
 from quaysim.network.engine.watchers import Hook, Tracer
+from quaysim.network.engine.worker import Worker
 from quaysim.network.ports import Input, Output
+from quaysim.network.resources import Resource
+from quaysim.network.schedules import Schedule
 from quaysim.network.site import Site
 from quaysim.network.visits import HeldItems, Visit
 from quaysim.stats.estimate import Estimate
@@ -45,6 +50,8 @@ class Wiring:
         self.holders: list[Holder] = []
         self.held: HeldItems | None = None
         self.splitters: list[KeySplitter] = []
+        # The pools, levels and schedules that it depends on.
+        self.uses: list[Any] = []
         self.on_built: list[Callable[[], object]] = []
 
 
@@ -72,6 +79,8 @@ class Node:
 
     _kind = "custom"
     _traced = _EVERY_EVENT
+    # Items may end here, or wait for good, although it has a way on.
+    _may_end_items = False
 
     def __init__(self, label: str) -> None:
         if not isinstance(label, str) or not label.strip():
@@ -210,6 +219,25 @@ class Node:
         for port in (*self.inputs, *self.outputs):
             port.link = core
 
+    def _depend_on(self, setting: T) -> T:
+        self._wiring.uses.append(setting)
+        return setting
+
+    def _uses(self) -> list[str]:
+        return [setting.label for setting in self._wiring.uses if isinstance(setting, Resource)]
+
+    def _outbox(self, site: Site, feeder: Link | None = None) -> Outbox:
+        """A hidden queue for items that come off a core's main channel."""
+        outbox = site.add(Outbox(site.items, self.path))
+        outbox.pauses, outbox.prev = True, feeder or outbox
+        return outbox
+
+    def _rows_placed_in(self, core: Link) -> list[int]:
+        """Longest stay first."""
+        rows = np.flatnonzero(np.asarray(core.items.place) == core.address)
+        in_order: list[int] = rows[np.argsort(np.asarray(core.items.since)[rows], kind="stable")].tolist()
+        return in_order
+
     def _rows(self) -> list[int]:
         held = self._wiring.held
         return [] if held is None else list(held.visits)
@@ -243,11 +271,14 @@ class Node:
             "occupancy": read_level(holder.level, holder.calendar.now),
         }
 
+    def _working(self, worker: Worker) -> dict[str, Any]:
+        return self._holding(worker) | {"blocked": self._times(worker.blocked_times, worker.times)}
+
     def _times(self, meter: TimeMeter, among: TimeMeter | None = None) -> Estimate:
         return read_times(meter, self.site().clock.scale.unit, among)
 
     def _hook(self, event: str, function: Callable[..., object]) -> None:
-        check_function(f"{self.path!r}: a hook", function, arguments=2 if event in ("match", "split") else 1)
+        check_function(f"{self.path!r}: a hook", function, arguments=2 if event in ("match", "split", "load") else 1)
         self._watch(lambda core: Hook(core, event, function))
 
     def _trace(self, write: Callable[[TraceRow], object]) -> None:
@@ -259,6 +290,13 @@ class Node:
             self._wiring.core.watch(make(self._wiring.core))
 
         self.when_built(attach)
+
+
+def design_of(setting: object) -> Hashable:
+    """Functions that one line of code made in a loop count as alike."""
+    if isinstance(setting, Schedule):
+        return repr(setting)
+    return getattr(setting, "__code__", setting if isinstance(setting, Hashable) else id(setting))
 
 
 def _sortable(key: Any) -> tuple[bool, Any]:

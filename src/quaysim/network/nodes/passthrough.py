@@ -10,8 +10,8 @@ from quaysim.network.engine.keyed import KeyedMatch, KeyIndex
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.scripted import ScriptPass
 from quaysim.network.engine.tray import Tray
-from quaysim.network.nodes.containers import Queue
 from quaysim.network.nodes.node import Node, PassingNode
+from quaysim.network.nodes.queues import Queue
 from quaysim.network.ports import Input, Output, Pull, Push
 from quaysim.network.site import Site
 
@@ -110,6 +110,7 @@ class Match(PassthroughNode[In, Out]):
     """Passes a main item only together with a side item."""
 
     _kind = "match"
+    _may_end_items = True
 
     def __init__(self, label: str, combine: Callable[[In, Any], object] | None, key: Any) -> None:
         super().__init__(label)
@@ -135,5 +136,5 @@ class Match(PassthroughNode[In, Out]):
         self.side.link = core.side = site.add(match.MatchSide(core))
         supplier = self.side.sender and self.side.sender.node
         # Taking a side item from anywhere else may close the way on.
-        if not (isinstance(supplier, Queue) and supplier.capacity != 0):
+        if not (isinstance(supplier, Queue) and supplier._kind != "gate" and supplier.capacity != 0):
             self._with_tray(site, core)

@@ -1,0 +1,204 @@
+"""The cores that put items together: a batch, and the loading of a carrier."""
+
+from collections.abc import Callable
+from typing import Any, Final, final
+
+from mypy_extensions import i64
+
+from quaysim.kernel.variates import BAD_TIME
+from quaysim.network.engine.delay import Times
+from quaysim.network.engine.holder import UNLIMITED, Holder
+from quaysim.network.engine.items import NO_ITEM, Items
+from quaysim.network.engine.link import Link
+from quaysim.network.engine.pool import millionths
+from quaysim.network.engine.waiting import deadline_of
+from quaysim.network.engine.worker import Worker
+from quaysim.stats.meters import ValueMeter
+
+
+class Collector(Worker):
+    """Holds one item, which takes in others until it is full or its time is up."""
+
+    def __init__(self, items: Items, label: str, wait: Times | None) -> None:
+        super().__init__(items, label, 1, False)
+        self.current: i64 = NO_ITEM
+        self.is_collecting = False
+        self.fill: Final = ValueMeter(items.calendar, False)
+        self._wait: Final = wait
+        self._due: i64 = BAD_TIME
+
+    def open(self, item: i64, timed_by: i64) -> None:
+        self.current, self.is_collecting = item, True
+        if self._wait is not None:
+            self._leave_at(deadline_of(self, self._wait, timed_by))
+
+    def close(self) -> None:
+        self.is_collecting = False
+        if self._due != self.calendar.now:
+            self._leave_at(self.calendar.now)
+
+    def seal(self, item: i64) -> None:
+        """Get the item ready to leave."""
+
+    def fire(self, token: i64) -> None:
+        if self._due != self.calendar.now:
+            self.calendar.needless -= 1
+            self.calendar.disregard()
+            return
+        item, self.current, self.is_collecting, self._due = self.current, NO_ITEM, False, BAD_TIME
+        self.seal(item)
+        super().fire(item)
+
+    def values_on(self, item: i64, first: i64) -> list[object]:
+        return [self.items.value(member) for member in self.items.cargo.get(item, [])[first:]]
+
+    def _leave_at(self, time: i64) -> None:
+        if self._due != BAD_TIME:
+            self.calendar.needless += 1
+        self._due = time
+        if time != BAD_TIME:
+            self.finish_after(time - self.calendar.now, 0)
+
+
+@final
+class Batch(Collector):
+    """The item that it holds is the batch. `members` measures those in it."""
+
+    def __init__(self, items: Items, label: str, size: i64, timeout: Times | None, members: Holder) -> None:
+        super().__init__(items, label, timeout)
+        self.members: Final = members
+        self.sent: i64 = 0
+        self._size: Final = size
+
+    def accepts(self, item: i64) -> bool:
+        return self.level.value == 0 or self.is_collecting
+
+    def put(self, item: i64) -> None:
+        items, members = self.items, self.members
+        if not self.is_collecting:
+            batch = items.create(self.address, self.sent)
+            self.begin(batch)
+            self.open(batch, item)
+        items.since[item] = self.calendar.now
+        items.born[self.current] = min(items.born[self.current], items.born[item])
+        items.add_cargo(self.current, item)
+        members.admit(item)
+        if members.watched:
+            members.notify("enter", item)
+        if members.level.value == self._size:
+            self.close()
+
+    def seal(self, item: i64) -> None:
+        self.items.set_value(item, self.values_on(item, 0))
+        self.fill.record(float(self.members.level.value))
+
+
+@final
+class BatchOutlet(Link):
+    def __init__(self, batch: Batch) -> None:
+        super().__init__(batch.items, batch.label)
+        self._batch: Final = batch
+
+    def put(self, item: i64) -> None:
+        self._batch.sent += 1
+        for member in self.items.cargo[item]:
+            self._batch.members.depart(member)
+        self.next.put(item)
+
+
+@final
+class Load(Collector):
+    """Room and sizes are in millionths, or users' functions."""
+
+    def __init__(self, items: Items, label: str, room: Any, size: Any, until: Times | None, combine: Any) -> None:
+        super().__init__(items, label, until)
+        self.side: Link = Link(items, label)
+        # The holders in which side items wait.
+        self.supplies: list[Holder] = []
+        self.loaded: i64 = 0
+        self.left_behind: i64 = 0
+        self.room_left: i64 = 0
+        self.size: Final = size
+        self._room_of: Final = room
+        self._combine: Final[Callable[[Any, Any], object] | None] = combine
+        self._room: i64 = 0
+        self._on_board: i64 = 0
+
+    def put(self, item: i64) -> None:
+        self.begin(item)
+        self._room = self.room_left = self.measure(self._room_of, item, "room")
+        self._on_board = len(self.items.cargo.get(item, []))
+        self.open(item, item)
+        if self._room == 0:
+            self.close()
+        self.calendar.defer(self.side)
+
+    def take_on(self, item: i64, size: i64) -> None:
+        self.items.add_cargo(self.current, item)
+        self.items.place[item] = self.side.address
+        self.loaded += 1
+        self.room_left -= size
+        if self.watched:
+            self.notify("load", self.current, item)
+        if self.room_left == 0:
+            self.close()
+
+    def seal(self, item: i64) -> None:
+        if 0 < self._room < UNLIMITED:
+            self.fill.record(float(self._room - self.room_left) / float(self._room))
+        for supply in self.supplies:
+            self.left_behind += supply.level.value
+        if self._combine is not None:
+            value = self.call_with_two(self._combine, self.items.value(item), self.values_on(item, self._on_board))
+            if value is not None:
+                self.items.set_value(item, value)
+
+    def measure(self, setting: Any, item: i64, name: str) -> i64:
+        if isinstance(setting, int):
+            return setting
+        answer = self.call(setting, self.items.value(item))
+        amount = millionths(answer)
+        if amount < 0:
+            raise self.failure(
+                f"the {name} of {self.items.value(item)!r:.200} is {answer!r:.200}. Give a number of at least 0."
+            )
+        return amount
+
+
+@final
+class LoadSide(Link):
+    def __init__(self, load: Load, largest_room: i64) -> None:
+        super().__init__(load.items, load.label)
+        self.load: Final = load
+        self._largest_room: Final = largest_room
+
+    def compute(self, item: i64) -> object:
+        size = self.load.measure(self.load.size, item, "size")
+        if size > self._largest_room:
+            raise self.failure(
+                f"{self.items.value(item)!r:.200} has a size of {float(size) / 1e6:g}, so it will never fit a room of"
+                f" {float(self._largest_room) / 1e6:g}. Give more room, or send such items another way."
+            )
+        return size
+
+    def accepts(self, item: i64) -> bool:
+        load = self.load
+        if load.is_collecting and self._size(item, False) > load.room_left:
+            load.close()
+        return load.is_collecting
+
+    def put(self, item: i64) -> None:
+        self.load.take_on(item, self._size(item, True))
+
+    def catch_up(self) -> None:
+        self.prev.opened()
+
+    def is_stop(self) -> bool:
+        return True
+
+    def survey(self) -> None:
+        self.picky = not isinstance(self.load.size, int)
+
+    def _size(self, item: i64, leaving: bool) -> i64:
+        size: Any = self.answer(item, leaving) if self.picky else self.load.size
+        return i64(size)

@@ -1,0 +1,121 @@
+"""The core of a queue whose capacity changes, or whose items may give up."""
+
+import math
+from typing import Any, Final, final
+
+from mypy_extensions import i64
+
+from quaysim.kernel.calendar import CALLBACK, ENDING
+from quaysim.kernel.units import as_date
+from quaysim.kernel.variates import BAD_TIME
+from quaysim.network.engine.delay import Times, time_from
+from quaysim.network.engine.holder import UNLIMITED
+from quaysim.network.engine.items import Items
+from quaysim.network.engine.link import Link
+from quaysim.network.engine.queue import Queue
+from quaysim.network.engine.signal import Signal
+from quaysim.network.engine.stores import Store
+from quaysim.network.engine.tray import Outbox
+from quaysim.stats.meters import ValueMeter
+
+
+@final
+class WaitingRoom(Queue):
+    """An item's `finished` column holds the time at which it gives up, or `BAD_TIME`."""
+
+    def __init__(self, items: Items, label: str, capacity: i64, store: Store) -> None:
+        super().__init__(items, label, capacity, store)
+        self.room: Signal | None = None
+        # The capacity over time, unless it has ever had no limit.
+        self.places: Final = ValueMeter(items.calendar, True)
+        self.has_had_limit = True
+        self.patience: Times | None = None
+        # The length at which newcomers balk, or a test of the item and the length.
+        self.balk: Any = None
+        # Where those go who leave unserved. Without it, they are lost.
+        self.way_out: Outbox | None = None
+        self.balked: i64 = 0
+        self.gave_up: i64 = 0
+
+    def put(self, item: i64) -> None:
+        length = self.level.value
+        deadline = self._deadline(item)
+        # It balks only if it has not gone on by the time that all else at this instant has settled.
+        balks = self.balk is not None and self._balks(item, length)
+        super().put(item)
+        if self.level.value > length:
+            self._set_deadline(item, self.calendar.now if balks else deadline, balks)
+
+    def fire(self, token: i64) -> None:
+        items, item = self.items, token >> 1
+        if items.place[item] != self.address or items.ticket[item] == 0 or items.finished[item] != self.calendar.now:
+            self.calendar.needless -= 1
+            self.calendar.disregard()
+            return
+        self.balked += token & 1
+        self.gave_up += 1 - (token & 1)
+        self.owes_opening = self.owes_opening or self.level.value >= self.capacity
+        self.calendar.defer(self)
+        super().release(item)
+        items.ticket[item] = 0
+        if self.way_out is None:
+            self.lose(item)
+        else:
+            self.depart(item)
+            self.way_out.put(item)
+
+    def release(self, item: i64) -> None:
+        super().release(item)
+        if self.can_be_left() and self.items.finished[item] != BAD_TIME:
+            self.calendar.needless += 1
+
+    def can_be_left(self) -> bool:
+        return self.patience is not None or self.balk is not None
+
+    def signalled(self) -> None:
+        assert self.room is not None
+        self.capacity = self.room.count(self, "capacity", UNLIMITED)
+        self.has_had_limit = self.has_had_limit and self.capacity != UNLIMITED
+        self.places.record(float(self.capacity))
+        self.owes_opening = True
+        self.calendar.defer(self)
+
+    def is_waiting_for_routine(self) -> bool:
+        return self.capacity <= self.level.value < self.most and self.has_waiting_before()
+
+    def start(self) -> None:
+        if self.room is not None:
+            self.room.listen(self)
+            self.signalled()
+        super().start()
+        if self.can_be_left():
+            for item in self.store.listed():
+                self._set_deadline(item, self._deadline(item), False)
+
+    def _deadline(self, item: i64) -> i64:
+        return BAD_TIME if self.patience is None else deadline_of(self, self.patience, item)
+
+    def _balks(self, item: i64, length: i64) -> bool:
+        if isinstance(self.balk, int):
+            return int(length) >= self.balk
+        return bool(self.call_with_two(self.balk, self.items.value(item), length))
+
+    def _set_deadline(self, item: i64, deadline: i64, balks: bool) -> None:
+        self.items.finished[item] = deadline
+        if deadline != BAD_TIME:
+            self.calendar.schedule(deadline, ENDING if balks else CALLBACK, self.address, item << 1 | i64(balks))
+
+
+def deadline_of(link: Link, times: Times, item: i64) -> i64:
+    """When a wait that begins now ends. A function may also give a date, or infinity, which comes out as `BAD_TIME`."""
+    now = link.calendar.now
+    if times.function is None:
+        return now + times.draw(link, item)
+    answer = link.call(times.function, link.items.value(item))
+    if isinstance(answer, float):
+        if answer == math.inf:
+            return BAD_TIME
+    elif not isinstance(answer, int) and (date := as_date(answer)) is not None:
+        scale = link.calendar.scale
+        return max(now, scale.moment(max(date, scale.start)))
+    return now + time_from(link, answer, times.answers, item)

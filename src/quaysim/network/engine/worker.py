@@ -1,0 +1,92 @@
+"""What all links have in common that hold an item until it is finished, and then until its way on is open."""
+
+from typing import Final
+
+from mypy_extensions import i64
+
+from quaysim.kernel.calendar import ENDING
+from quaysim.network.engine.holder import Holder
+from quaysim.network.engine.items import NO_ITEM, Items
+from quaysim.network.engine.stores import Fifo
+from quaysim.stats.meters import LevelMeter, TimeMeter
+
+
+class Worker(Holder):
+    """A subclass's `put` calls `begin`. An event whose token is the item then says that it is finished."""
+
+    def __init__(self, items: Items, label: str, capacity: i64, has_servers: bool) -> None:
+        super().__init__(items, label, capacity)
+        self._has_servers: Final = has_servers
+        # Servers stand side by side, so each blocks on its own. Otherwise, finished items form a line.
+        self.side_by_side = False
+        self.blocked: Final = Fifo(items)
+        self.blocked_times: Final = TimeMeter(items.calendar)
+        # Only kept where it can differ from `level`.
+        self.working: Final = LevelMeter(items.calendar)
+        self.meters_work = False
+
+    def begin(self, item: i64) -> None:
+        now = self.calendar.now
+        self.admit(item)
+        self.items.since[item] = now
+        if self.meters_work:
+            self.working.change(now, 1)
+        if self.watched:
+            self.notify("enter", item)
+
+    def finish_after(self, time: i64, item: i64) -> None:
+        self.calendar.schedule(self.calendar.now + time, ENDING, self.address, item)
+
+    def fire(self, token: i64) -> None:
+        item = token
+        if not self.way_is_clear:
+            if self.meters_work:
+                self.working.change(self.calendar.now, -1)
+            if not self.may_leave(item):
+                self.block(item)
+                return
+        was_full = self.level.value == self.capacity
+        self.depart(item)
+        self.next.put(item)
+        if was_full:
+            self.prev.opened()
+
+    def may_leave(self, item: i64) -> bool:
+        return (self.side_by_side or self.blocked.first == NO_ITEM) and self.next.accepts(item)
+
+    def block(self, item: i64) -> None:
+        self.items.finished[item] = self.calendar.now
+        self.items.ticket[item] = self.items.new_ticket()
+        self.blocked.add(item)
+        if self.watched:
+            self.notify("block", item)
+        if self.side_by_side or self.blocked.first == item:
+            self.report_waiting(item)
+
+    def find(self, chosen: i64) -> i64:
+        item = self.blocked.first
+        while item != NO_ITEM:
+            if (chosen < 0 or item == chosen) and item != self.items.disguised and self.next.accepts(item):
+                self.items.offered_ticket = self.items.ticket[item]
+                return item
+            if not (self.side_by_side and self.next.picky):
+                break
+            item = self.items.follower[item]
+        return NO_ITEM
+
+    def release(self, item: i64) -> None:
+        self.blocked.remove(item)
+        self.blocked_times.record(self.calendar.now - self.items.finished[item])
+
+    def send(self, item: i64) -> None:
+        super().send(item)
+        if not self.side_by_side and self.blocked.first != NO_ITEM:
+            self.report_waiting(self.blocked.first)
+
+    def has_blocked(self) -> bool:
+        return self.blocked.first != NO_ITEM
+
+    def start(self) -> None:
+        super().start()
+        self.meters_work = self._has_servers and not self.way_is_clear
+        self.side_by_side = self._has_servers and not self.next.single_file

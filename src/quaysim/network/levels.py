@@ -1,0 +1,100 @@
+"""State that the model changes and that nodes can follow."""
+
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+
+from quaysim.kernel.checks import is_number
+from quaysim.kernel.errors import ModelError
+from quaysim.network.engine.signal import Signal
+from quaysim.network.resources import Resource
+from quaysim.stats.figures import Figures, Measure
+from quaysim.stats.meters import LevelMeter
+from quaysim.stats.own import Gauge
+from quaysim.stats.readings import read_level
+
+if TYPE_CHECKING:
+    from quaysim.network.site import Site
+
+T = TypeVar("T")
+
+MOST_STATES = 100
+
+
+class Level(Resource, Generic[T]):
+    """A number, such as the tonnes on a stockpile, or one of a few names, such as the direction of a channel.
+
+    It serves wherever a schedule does. The result has a number as `result[label].value`, weighted by time, and the
+    share of the time that each name has had in `result[label].measures`.
+    """
+
+    _kind = "level"
+
+    def __init__(self, label: str, initial: T, unit: str = "") -> None:
+        super().__init__(label)
+        self.unit = unit
+        self._is_named = isinstance(initial, str)
+        self._signal = Signal(f"the level {label!r}", self._checked(initial))
+        self._gauge: Gauge | None = None
+        self._states: dict[str, LevelMeter] = {}
+
+    @property
+    def value(self) -> T:
+        """The level now."""
+        value: T = self._signal.value
+        return value
+
+    def set(self, value: T) -> None:
+        """Change the level. Whatever waits for that goes on at this same instant."""
+        before = self._signal.value
+        if self._checked(value) == before:
+            return
+        if self._gauge is not None:
+            self._gauge.set(float(value))  # type: ignore[arg-type]
+        elif self._site is not None:
+            self._count(before, -1)
+            self._count(value, 1)
+        self._signal.set(value)
+
+    def add(self, amount: float) -> None:
+        """Raise the level, or lower it by a negative amount."""
+        if self._is_named or not is_number(amount):
+            raise ModelError(f"{amount!r} cannot be added to {self.label!r}, which is at {self.value!r}. Use set.")
+        self.set(self._signal.value + amount)
+
+    def __bool__(self) -> bool:
+        raise ModelError(f"{self} is neither true nor false. Read its value, as in level.value > 0.")
+
+    def _checked(self, value: Any) -> Any:
+        if self._is_named:
+            if not isinstance(value, str):
+                raise ModelError(f"The level {self.label!r} began as text, so it cannot be {value!r}.")
+        elif not ((isinstance(value, int | float | np.bool_) or is_number(value)) and -1e100 < value < 1e100):
+            raise ModelError(f"The level {self.label!r} takes finite numbers, or else only text, not {value!r}.")
+        return value
+
+    def _count(self, state: Any, change: int) -> None:
+        assert self._site is not None
+        calendar = self._site.clock.calendar
+        if state not in self._states:
+            if len(self._states) == MOST_STATES:
+                raise ModelError(f"The level {self.label!r} has had over {MOST_STATES} names. Use fewer, or numbers.")
+            self._states[state] = LevelMeter(calendar)
+        self._states[state].change(calendar.now, change)
+
+    def _build(self, site: "Site") -> None:
+        if self._is_named:
+            self._count(self._signal.value, 1)
+        else:
+            self._gauge = Gauge(self.label, self.unit, site.clock.calendar, float(self._signal.value))
+
+    def _figures(self) -> Figures:
+        if self._gauge is not None:
+            return self._gauge.figures()
+        assert self._site is not None
+        now = self._site.clock.calendar.now
+        shares = {
+            f"share_{state}": Measure(read_level(meter, now, with_series=False).mean, is_total=False)
+            for state, meter in self._states.items()
+        }
+        return Figures(self.label, self._kind, measures=shares)

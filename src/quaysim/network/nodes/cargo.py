@@ -1,0 +1,171 @@
+"""Nodes that put items together and take them apart again."""
+
+import math
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from quaysim.kernel.checks import check_function, is_number, limit_or_none
+from quaysim.kernel.distribution import as_distribution
+from quaysim.kernel.errors import ModelError, located
+from quaysim.network.engine import cargo
+from quaysim.network.engine.delay import Times
+from quaysim.network.engine.ends import Scrap
+from quaysim.network.engine.group import Exit
+from quaysim.network.engine.holder import UNLIMITED, Holder
+from quaysim.network.engine.pool import millionths
+from quaysim.network.engine.spread import Spread
+from quaysim.network.nodes.containers import ContainerNode
+from quaysim.network.nodes.node import design_of
+from quaysim.network.ports import Input, Output, Pull
+from quaysim.network.site import Site
+from quaysim.network.timetables import check_time
+from quaysim.stats.figures import Measure
+from quaysim.stats.readings import read_values
+
+In = TypeVar("In")
+
+
+class Batch(ContainerNode[In, list[In]]):
+    """Gathers items, and sends them on as one. Its figures count the members."""
+
+    _kind = "batch"
+    _may_end_items = True
+
+    def __init__(self, label: str, size: float | None, timeout: Any) -> None:
+        super().__init__(label)
+        with located(repr(label)):
+            self._size = limit_or_none("size", size, least=1)
+            self._timeout = _checked_wait("timeout", timeout)
+            if self._size is None and self._timeout is None:
+                raise ModelError("a batch would never be complete. Give a size, a timeout= or both.")
+
+    def _build(self, site: Site) -> None:
+        members = site.add(Holder(site.items, self.path, UNLIMITED))
+        timeout = _times(site, self.path, self._timeout)
+        self._batch = self.input.link = cargo.Batch(site.items, self.path, self._size or UNLIMITED, timeout, members)
+        self.output.link = site.add(cargo.BatchOutlet(self._batch))
+        site.add(self._batch).connect(self.output.link)
+        self._use(members, members)
+
+    def _rows(self) -> list[int]:
+        return self._rows_placed_in(self._batch.members)
+
+    def _figures(self) -> dict[str, Any]:
+        sizes = {"value": read_values(self._batch.fill), "measures": {"batches": Measure(int(self._batch.sent))}}
+        return self._holding(self._batch.members) | sizes | {"unit": "items per batch"}
+
+    def _design(self) -> Hashable:
+        return self._size, design_of(self._timeout)
+
+
+class Load(ContainerNode[In, Any]):
+    """Fills one carrier at a time with side items."""
+
+    _kind = "load"
+    _may_end_items = True
+
+    def __init__(self, label: str, room: Any, size: Any, until: Any, combine: Any) -> None:
+        super().__init__(label)
+        self.side: Input[Any, Pull] = Input(self, Pull, is_side=True)
+        with located(repr(label)):
+            self._room = UNLIMITED if room is None or room == math.inf else _checked_amount("room", room)
+            self._size = _checked_amount("size", size)
+            self._until = _checked_wait("until", 0 if until is None else until)
+            if self._until is None and self._room == UNLIMITED:
+                raise ModelError("a carrier with no room= is never full, so it needs a finite until=.")
+            if not (callable(self._room) or callable(self._size)) and self._size > self._room:
+                raise ModelError(f"an item of size {size} will never fit a room of {room}. Give more room.")
+            if combine is not None:
+                check_function("combine", combine, arguments=2)
+        self._combine = combine
+
+    def on_load(self, function: Callable[[Any, Any], object]) -> None:
+        """Call `function(carrier, item)` for each item that is taken on board."""
+        self._hook("load", function)
+
+    def _build(self, site: Site) -> None:
+        until = _times(site, self.path, self._until)
+        core = site.add(cargo.Load(site.items, self.path, self._room, self._size, until, self._combine))
+        self._use_for_all(core, core)
+        core.side = self.side.link = site.add(cargo.LoadSide(core, UNLIMITED if callable(self._room) else self._room))
+
+    def _rows(self) -> list[int]:
+        return self._rows_placed_in(self._wiring.holders[0])
+
+    def _figures(self) -> dict[str, Any]:
+        core = self._wiring.core
+        assert isinstance(core, cargo.Load)
+        measures = {"loaded": Measure(int(core.loaded)), "left_behind": Measure(int(core.left_behind))}
+        return self._working(core) | {"value": read_values(core.fill), "unit": "of room filled", "measures": measures}
+
+    def _design(self) -> Hashable:
+        return tuple(map(design_of, (self._room, self._size, self._until)))
+
+
+class Unload(ContainerNode[Any, Any]):
+    """Lets the load off one carrier at a time. The carrier goes on when all of it has left."""
+
+    _kind = "unload"
+
+    def __init__(self, label: str) -> None:
+        super().__init__(label)
+        self.side: Output[Any, Pull] = Output(self, Pull, "the loads", is_side=True)
+
+    def _build(self, site: Site) -> None:
+        core = self._spread(site)
+        self._use_for_all(core, core)
+        self.side.link = core.parts.next
+
+    def _spread(self, site: Site) -> Spread:
+        parts = self._outbox(site)
+        core = parts.prev = site.add(Spread(site.items, self.path, 1, parts, None))
+        parts.connect(site.add(Exit(core)))
+        return core
+
+    def _rows(self) -> list[int]:
+        return self._rows_placed_in(self._wiring.holders[0])
+
+    def _figures(self) -> dict[str, Any]:
+        core = self._wiring.core
+        assert isinstance(core, Spread)
+        return self._working(core) | {"measures": {"unloaded": Measure(int(core.made - core.parts.level.value))}}
+
+
+class Unbatch(Unload):
+    """Lets the members of each batch go on alone. Its figures count the batches."""
+
+    _kind = "unbatch"
+
+    def __init__(self, label: str) -> None:
+        super().__init__(label)
+        self.outputs.remove(self.side)
+        self.output.kind = Pull
+
+    def _build(self, site: Site) -> None:
+        core = self._spread(site)
+        core.needs_cargo = True
+        self._use_for_all(core, core)
+        core.connect(site.add(Scrap(site.items, self.path)))
+        self.output.link = core.parts.next
+
+
+def _checked_wait(name: str, time: Any) -> Any:
+    """A time, or None for no limit."""
+    if time is None or (isinstance(time, float) and time == math.inf):
+        return None
+    with located(name):
+        check_time(time, arguments=1)
+    return time
+
+
+def _times(site: Site, path: str, time: Any) -> Times | None:
+    return None if time is None else Times(site.items, time, site.stream(path, "times"))
+
+
+def _checked_amount(name: str, amount: Any) -> Any:
+    if callable(amount) and as_distribution(amount) is None:
+        check_function(name, amount, arguments=1)
+        return amount
+    if not is_number(amount) or millionths(amount) < 0:
+        raise ModelError(f"{name} must be a number of at least zero, or a function of the item, not {amount!r}.")
+    return millionths(amount)

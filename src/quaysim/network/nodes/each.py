@@ -1,0 +1,82 @@
+"""A group that the parts of each item go through."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from quaysim.kernel.checks import check_function, is_number, whole_number
+from quaysim.kernel.distribution import as_distribution
+from quaysim.kernel.errors import ModelError, located
+from quaysim.network.engine.holder import UNLIMITED
+from quaysim.network.engine.spread import Spread
+from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE
+from quaysim.network.nodes.compound import Subnetwork
+from quaysim.network.nodes.node import design_of
+from quaysim.network.ports import Output, Pull, Push
+from quaysim.network.site import Site
+from quaysim.stats.figures import Measure
+
+if TYPE_CHECKING:
+    from quaysim.network.flow import Flow
+
+In = TypeVar("In")
+
+
+class Each(Subnetwork[In, Any]):
+    """Holds each item until all its parts have been through the inner network."""
+
+    _kind = "each"
+
+    def __init__(self, label: str, parts: Any, function: Callable[["Flow[Any, Any]"], Any]) -> None:
+        super().__init__(label, function, None)
+        self.entrance.kind, self.input.kind = Pull, Push
+        self.output: Output[In, Push] = Output(self, Push)
+        with located(repr(label)):
+            if as_distribution(parts) is not None:
+                pass
+            elif callable(parts):
+                check_function("parts", parts, arguments=1)
+            else:
+                parts = _as_parts(parts)
+        self._parts = parts
+
+    def _build(self, site: Site) -> None:
+        outbox = self.entrance.link = self._outbox(site)
+        core = outbox.prev = site.add(Spread(site.items, self.path, UNLIMITED, outbox, self._parts_of))
+        self.input.link = self.output.link = core
+        self._use(core, core)
+        self._lenders = [core]
+        self._stream = site.stream(self.path, "parts")
+
+    def _parts_of(self, item: In) -> int | list[Any]:
+        is_function = callable(self._parts) and as_distribution(self._parts) is None
+        parts = self._parts(item) if is_function else self._parts
+        try:
+            if (distribution := as_distribution(parts)) is not None:
+                parts = distribution.sample(self._stream.generator())
+                parts = round(parts) if is_number(parts) else parts
+            return _as_parts(parts)
+        except ModelError as error:
+            assert self._wiring.core is not None
+            raise self._wiring.core.failure(f"for {item!r:.200}, {error}") from None
+
+    def _rows(self) -> list[int]:
+        core = self._wiring.holders[0]
+        assert isinstance(core, Spread)
+        return core.held()
+
+    def _figures(self) -> dict[str, Any]:
+        core = self._wiring.core
+        assert isinstance(core, Spread)
+        return self._working(core) | {"measures": {"parts": Measure(int(core.made))}}
+
+    def _design(self) -> Hashable:
+        return design_of(self._parts)
+
+
+def _as_parts(parts: Any) -> int | list[Any]:
+    if isinstance(parts, Iterable) and not isinstance(parts, str | Mapping):
+        parts = list(islice(parts, MOST_ITEMS_AT_ONCE + 1))
+        whole_number("the number of parts", len(parts), most=MOST_ITEMS_AT_ONCE)
+        return parts  # type: ignore[no-any-return]
+    return whole_number("parts, unless it is a list,", parts, most=MOST_ITEMS_AT_ONCE)

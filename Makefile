@@ -8,7 +8,10 @@ SOURCES := pyproject.toml setup.py $(shell find src/quaysim -type f ! -name '*.p
 .PHONY: demo test lint bench clean
 
 demo: $(VENV)/installed
-	$(BIN)/quaysim run terminal
+	@mkdir -p build
+	$(BIN)/quaysim run terminal --warmup 1d --report build/terminal.html --overwrite
+	@echo
+	@echo "The report of this run is $(abspath build/terminal.html)"
 
 test: $(VENV)/tools
 	$(BIN)/python -m pytest -q -n auto

@@ -3,6 +3,7 @@
 from cyclopts import App, Parameter
 
 from quaysim.cli.examples import examples
+from quaysim.cli.report import report
 from quaysim.cli.run import run
 from quaysim.cli.solve import solve
 from quaysim.cli.sweep import sweep
@@ -18,5 +19,6 @@ app = App(
 )
 app.command(run)
 app.command(sweep)
+app.command(report)
 app.command(solve)
 app.command(examples)

@@ -23,6 +23,7 @@ from quaysim.formats.visits import check_visits_file
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import InputError, ModelError, located
 from quaysim.kernel.units import Moment
+from quaysim.report.page import check_report
 from quaysim.simulation.result import Result
 from quaysim.simulation.simulator import Simulator
 from quaysim.stats.figures import ESTIMATES
@@ -46,6 +47,7 @@ def run(
     unfold: Annotated[bool, Parameter(show_default=False)] = False,
     trace: Annotated[list[Path] | None, Parameter(consume_multiple=(0, 1), metavar="[FILE]")] = None,
     save: Annotated[Path | None, _FILE] = None,
+    report: Annotated[Path | None, _FILE] = None,
     export: Annotated[Path | None, _FILE] = None,
     visits: Annotated[Path | None, _FILE] = None,
     overwrite: Annotated[bool, Parameter(show_default=False)] = False,
@@ -66,14 +68,15 @@ def run(
         unfold: Give every lane, fork and join a row of its own.
         trace: Write every event as CSV to FILE, or print them if there is no FILE.
         save: Save the result as a JSON file that quaysim.load opens.
+        report: Write the findings, the diagram and charts to an .html file.
         export: Write the figures to a .csv, .parquet or .xlsx file.
         visits: Write a row for each stay of an item in a node to a .parquet file.
-        overwrite: Let --save, --export and --visits replace files.
+        overwrite: Let --save, --report, --export and --visits replace files.
     """
     target = _precision_target(precision, of)
-    _check_outputs(save, export, visits, trace[-1] if trace else None, overwrite)
+    _check_outputs(save, report, export, visits, trace[-1] if trace else None, overwrite)
     # The model may change the working folder.
-    save, export, visits = (path and as_path(path).absolute() for path in (save, export, visits))
+    save, report, export, visits = (path and as_path(path).absolute() for path in (save, report, export, visits))
     is_printing_trace = trace == []
     factor = real_time_factor(real_time)
     with ExitStack() as stack:
@@ -93,6 +96,8 @@ def run(
             result.save(save, overwrite=overwrite)
         if export:
             result.export(export, overwrite=overwrite)
+        if report:
+            result.report(report, overwrite=overwrite)
     finally:
         # A full disk must not cost the figures of a long run, nor a closed pipe its files.
         if as_json:
@@ -114,12 +119,18 @@ def _precision_target(precision: float | None, of: str | None) -> tuple[str, str
 
 
 def _check_outputs(
-    save: Path | None, export: Path | None, visits: Path | None, trace: Path | None, overwrite: bool
+    save: Path | None,
+    report: Path | None,
+    export: Path | None,
+    visits: Path | None,
+    trace: Path | None,
+    overwrite: bool,
 ) -> None:
-    for check, path in ((check_output, save), (check_export, export), (check_visits_file, visits)):
+    checks = (check_output, save), (check_report, report), (check_export, export), (check_visits_file, visits)
+    for check, path in checks:
         if path:
             check(path, overwrite)
-    files = [as_path(path).resolve() for path in (save, export, visits, trace) if path]
+    files = [as_path(path).resolve() for path in (save, report, export, visits, trace) if path]
     if twice := [file for file in files if files.count(file) > 1]:
         raise InputError(f"Two options would write to {twice[0]}. Give each a file of its own.")
 

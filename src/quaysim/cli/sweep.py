@@ -17,10 +17,12 @@ from quaysim.cli.run import strict_json
 from quaysim.cli.settings import read_settings
 from quaysim.cli.sweep_arguments import Goal, read_baseline, read_figure, read_grid
 from quaysim.experiment import Experiment, Progress, Study, StudyWarning
-from quaysim.experiment.outcomes import describe_point
 from quaysim.experiment.points import baselines
 from quaysim.formats.exports import check_export
+from quaysim.formats.output import as_path
 from quaysim.kernel.errors import InputError, ModelError
+from quaysim.report.page import check_report
+from quaysim.report.sweep import describe_point
 
 _SECONDS_TO_CONNECT = 3
 _SECONDS_FOR_A_WORKER = 30
@@ -57,6 +59,7 @@ def sweep(
     minimize: Annotated[str | None, Parameter(metavar="WHAT")] = None,
     maximize: Annotated[str | None, Parameter(metavar="WHAT")] = None,
     subject_to: Annotated[list[str] | None, _many("CONSTRAINT")] = None,
+    report: Annotated[Path | None, Parameter(metavar="FILE")] = None,
     export: Annotated[Path | None, Parameter(metavar="FILE")] = None,
     export_runs: Annotated[Path | None, Parameter(metavar="FILE")] = None,
     overwrite: Annotated[bool, _FLAG] = False,
@@ -86,9 +89,10 @@ def sweep(
         minimize: Name the point with the least of a parameter, or of a figure such as Cost:value.
         maximize: Name the point with the most of it.
         subject_to: A constraint on that point, as in 'Departed:time.p95<=60'.
+        report: Write the findings, charts and paired differences to an .html file.
         export: Write the summary to a .csv, .parquet or .xlsx file.
         export_runs: Write the figures of every run to such a file.
-        overwrite: Let an export replace a file.
+        overwrite: Let a report or an export replace a file.
         as_json: Print all figures as JSON, and nothing else.
     """
     if dask is not None and workers is not None:
@@ -98,6 +102,10 @@ def sweep(
         raise InputError("--export and --export-runs name the same file. Give each its own.")
     for file in exports.values():
         check_export(file, overwrite)
+    if report:
+        check_report(report, overwrite)
+        # The model may change the working folder.
+        report = as_path(report).absolute()
     goal = Goal.read(minimize, maximize, subject_to or ())
     with ExitStack() as stack:
         if as_json:
@@ -137,8 +145,14 @@ def sweep(
             advice = "The same command goes on from here." if store else "With --store DIR, finished runs are kept."
             print(f"Interrupted. {advice}", file=sys.stderr)
             return INTERRUPTED
-    _export(study, exports, overwrite)
-    _print_study(study, compared_with, goal, as_json)
+    try:
+        _export(study, exports, overwrite)
+        if report:
+            best = goal.best_of(study) if goal else None
+            study.report(report, baseline=compared_with, best=best, overwrite=overwrite)
+    finally:
+        # A full disk must not cost the figures of a long sweep.
+        _print_study(study, compared_with, goal, as_json)
     return 1 if study.failures else 0
 
 

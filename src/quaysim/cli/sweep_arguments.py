@@ -68,6 +68,15 @@ def read_baseline(function: ScenarioFunction[...], texts: Iterable[str]) -> dict
     return {name: read_value(function, name, text, "--baseline") for name, text in pairs}
 
 
+def find_baseline(points: Sequence[Mapping[str, Any]], texts: Iterable[str]) -> dict[str, Any]:
+    """As `read_baseline`, for a saved study. With no scenario to give types, values are matched by how they read."""
+    baseline = {}
+    for name, text in (_name_and_value("--baseline", "gates=6", text) for text in texts):
+        values = {str(point.get(name)).removesuffix(".0"): point.get(name) for point in points}
+        baseline[name] = values.get(text.strip().removesuffix(".0"), text)
+    return baseline
+
+
 def read_figure(option: str, text: str) -> Figure:
     label, _, measure = text.rpartition(":")
     if not (label.strip() and measure.strip()):

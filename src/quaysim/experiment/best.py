@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from quaysim.experiment.measures import as_figure
-from quaysim.experiment.outcomes import Figure, describe_point
+from quaysim.experiment.outcomes import Figure
 from quaysim.experiment.points import Shown
 from quaysim.experiment.samples import Sample
 from quaysim.kernel.checks import check_option, is_number
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
+from quaysim.report.sweep import describe_point
 
 _RELATIONS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
 _MOST_RIVALS_NAMED = 4

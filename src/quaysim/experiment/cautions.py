@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from quaysim.experiment.outcomes import Outcome, Run, describe_point
+from quaysim.experiment.outcomes import Outcome, Run
 from quaysim.experiment.points import Shown
 from quaysim.experiment.samples import Sample
 from quaysim.kernel.errors import listing
+from quaysim.report.sweep import describe_point
 
 _MOST_POINTS_NAMED = 4
 _OVERLOAD = "Overload"
@@ -22,6 +23,14 @@ def is_overload(warning: str) -> bool:
 
 def is_unfinished(warning: str) -> bool:
     return warning.startswith("Unfinished")
+
+
+def doubts(outcomes: Mapping[Run, Outcome]) -> dict[int, str]:
+    """For each point with runs that are in doubt, the worst that happened to them."""
+    listed = outcomes.items()
+    found = {run.point: "were overloaded" for run, each in listed if any(map(is_overload, each.warnings))}
+    found |= {run.point: "were unfinished" for run, each in listed if any(map(is_unfinished, each.warnings))}
+    return found | {run.point: "failed" for run, each in listed if each.error}
 
 
 def of_failures(points: Sequence[Mapping[str, Shown]], outcomes: Mapping[Run, Outcome]) -> Iterator[str]:

@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from quaysim.experiment.measures import is_a_time
 from quaysim.experiment.outcomes import Figure
 from quaysim.experiment.points import Shown
-from quaysim.experiment.samples import Interval, Sample
+from quaysim.experiment.samples import Sample
+from quaysim.report.sweep import Interval
 from quaysim.report.text import number, printable
 from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS
 
 _WIDTH = 100
 _GAP = "   "
-_MOST_FIGURES = 5
 _MOST_ROWS = 40
 _DIFFERENCE_THAT_MATTERS = 0.02
-_IN_TIME = ("time", "blocked", "busy_time", "duty_time")
 
 
 class Grid(NamedTuple):
@@ -32,7 +32,7 @@ class Grid(NamedTuple):
     hidden: int
 
 
-def telling_figures(samples: Sequence[Sample], wanted: Sequence[Figure]) -> list[Figure]:
+def telling_figures(samples: Sequence[Sample], wanted: Sequence[Figure], most: int) -> list[Figure]:
     """The wanted figures, then outcomes of the whole model, then the parts that differ most between the points."""
     every = dict.fromkeys(figure for sample in samples[:_MOST_ROWS] for figure in sample.figures)
     means = {
@@ -65,7 +65,7 @@ def telling_figures(samples: Sequence[Sample], wanted: Sequence[Figure]) -> list
         *(figure for figure in pool if figure[1].partition(".")[0] not in (*COUNTS, *TOTALS, *ESTIMATES)),
     ]
     chosen = list(dict.fromkeys([*wanted, *ranked])) or pool
-    return chosen[: max(_MOST_FIGURES, len(wanted))]
+    return chosen[: max(most, len(wanted))]
 
 
 def grid(
@@ -74,7 +74,7 @@ def grid(
     names = list(points[0])
     rows = [
         ["" for _ in names] + [label for label, _ in figures],
-        names + [f"{m} ({time_unit})" if time_unit and m.partition(".")[0] in _IN_TIME else m for _, m in figures],
+        names + [f"{m} ({time_unit})" if time_unit and is_a_time(m) else m for _, m in figures],
         *(
             [*map(str, points[index].values()), *(_cell(sample.interval(figure)) for figure in figures)]
             for index, sample in list(samples.items())[:_MOST_ROWS]

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from quaysim.experiment import worker
 from quaysim.experiment.executors import Venue
-from quaysim.experiment.outcomes import Failure, Figure, Outcome, Run
+from quaysim.experiment.outcomes import Failure, Layout, Outcome, Run
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import RunError
 
@@ -38,7 +38,7 @@ class Dispatcher:
     keep: Callable[[Run, Outcome], object]
     outcomes: dict[Run, Outcome] = field(default_factory=dict)
     _failed: int = 0
-    _layouts: dict[bytes, tuple[Figure, ...]] = field(default_factory=dict)
+    _layouts: dict[bytes, Layout] = field(default_factory=dict)
 
     def complete(self, runs: Iterable[Run]) -> None:
         """Get an outcome for each run that has none yet."""
@@ -67,9 +67,10 @@ class Dispatcher:
     def _outcome(self, run: Run, answer: worker.Readings | Outcome) -> Outcome:
         if isinstance(answer, Outcome):
             return answer._replace(command=self.command(run))
-        if answer.packed_figures not in self._layouts:
-            self._layouts[answer.packed_figures] = pickle.loads(answer.packed_figures)
-        return Outcome(self._layouts[answer.packed_figures], answer.values, answer.warnings)
+        if answer.packed_layout not in self._layouts:
+            self._layouts[answer.packed_layout] = pickle.loads(answer.packed_layout)
+        figures, units = self._layouts[answer.packed_layout]
+        return Outcome(figures, answer.values, answer.warnings, units=units)
 
     def _wants_retry(self, run: Run, outcome: Outcome) -> bool:
         failure = Failure.of(self.shown_points[run.point], run, outcome)

@@ -213,6 +213,7 @@ class Experiment:
             )
             for values, point, files in zip(self.points, self._points, survey.files, strict=True)
         ]
+        ends = {shown(subject.function.settings.until) for subject in job.scenarios.values()}
         return survey, Manifest(
             scenarios=list(job.scenarios),
             model_hash=fingerprint([job.scenarios, sorted(job.fixed.items()), job.post_process]),
@@ -226,7 +227,21 @@ class Experiment:
             points=points,
             show=[],
             notes=[],
+            defaults=self._defaults(),
+            own_until=ends.pop() if len(ends) == 1 else None,
+            description=survey.description,
+            described=self.points[0],
         )
+
+    def _defaults(self) -> dict[str, Shown]:
+        job = self._job
+        first, *others = (job.scenario(point).parameters for point in self._points)
+        return {
+            name: shown(value)
+            for name, value in first.items()
+            if name not in (*job.fixed, *self.points[0])
+            and all(name in each and each[name] is value for each in others)
+        }
 
     def _replicate(self, dispatcher: Dispatcher, manifest: Manifest) -> Manifest:
         """Do the runs, in rounds if there is a precision to meet, and say in the manifest what came of that."""

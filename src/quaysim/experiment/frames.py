@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from quaysim.experiment.points import Shown
-from quaysim.experiment.samples import Interval, Sample
+from quaysim.experiment.samples import Sample
+from quaysim.report.sweep import Interval
 
 if TYPE_CHECKING:
     import polars as pl

@@ -2,14 +2,16 @@
 
 import json
 import platform
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from quaysim.experiment.points import Shown
+from quaysim.formats.results import read_description, storable
 from quaysim.kernel.errors import InputError
+from quaysim.stats.description import Description
 from quaysim.version import __version__
 
 FORMAT = "quaysim study"
@@ -45,9 +47,19 @@ class Manifest:
     show: list[tuple[str, str]]
     notes: list[str]
     """Warnings about the experiment as a whole."""
+    defaults: dict[str, Shown] = field(default_factory=dict)
+    """The parameters that are neither varied nor fixed, and have the same value at every point."""
+    own_until: Shown = None
+    """The scenarios' own end, if they agree on one."""
+    description: Description = field(default_factory=Description)
+    described: dict[str, Shown] = field(default_factory=dict)
+    """The point that the description is of."""
 
     def to_json(self) -> str:
-        plain = vars(self) | {"points": [vars(point) for point in self.points]}
+        plain = vars(self) | {
+            "points": [vars(point) for point in self.points],
+            "description": storable(self.description),
+        }
         return json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION} | plain, indent=1) + "\n"
 
     @classmethod
@@ -59,6 +71,8 @@ class Manifest:
             if (found := plain.pop("format_version")) == FORMAT_VERSION:
                 points = [_point(**point) for point in plain.pop("points")]
                 show = [(label, measure) for label, measure in plain.pop("show")]
+                if "description" in plain:
+                    plain["description"] = read_description(plain["description"])
                 return cls(**plain, points=points, show=show)
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{file} is not the manifest of a study ({error!r}). Give another folder.") from None

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 
 from quaysim.experiment.outcomes import Figure
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
-from quaysim.kernel.labels import find_by_label
+from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.simulation.result import Result
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS, Figures
 
 _DETAILS = ("std", "min", "max", "p50", "p90", "p95", "p99")
+_NO_PART = Figures("")
 _SINGLE_KINDS = frozenset({"counter", "measure"})
 _OWN_KINDS = _SINGLE_KINDS | {"tally", "level"}
 
@@ -22,6 +23,18 @@ def read_measures(result: Result) -> dict[Figure, float]:
         for path, part in result.nodes.items()
         for measure, value in _measures_of(part)
     }
+
+
+def unit_of(figure: Figure, result: Result) -> str:
+    """It is "" for a count, for a share, and for what the result does not hold."""
+    part, measure = result.nodes.get(figure[0], _NO_PART), figure[1]
+    if measure in part.measures:
+        return part.measures[measure].unit
+    return result.time_unit if is_a_time(measure) else part.unit if measure.partition(".")[0] == "value" else ""
+
+
+def is_a_time(measure: str) -> bool:
+    return measure.partition(".")[0] in ("time", "blocked", *TOTALS)
 
 
 def possible_figures(result: Result) -> list[Figure]:
@@ -47,6 +60,12 @@ def find_figure(known: Iterable[Figure], wanted: Figure) -> Figure:
     if measure not in measures:
         raise UnknownNameError(f"{path!r} has no measure {measure!r}. {suggest(measure, measures)}")
     return path, measure
+
+
+def main_measure(known: Iterable[Figure], label: str) -> str:
+    """The part's own value if it has one, or else its time."""
+    has_value = has_label((path for path, measure in known if measure == "value"), label)
+    return "value" if has_value else "time"
 
 
 def _measures_of(part: Figures) -> Iterator[tuple[str, float | None]]:

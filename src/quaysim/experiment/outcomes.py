@@ -4,10 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
+from quaysim.report.sweep import describe_point
 from quaysim.report.text import printable
 
 Figure: TypeAlias = tuple[str, str]
 """A label and a measure, such as ("Departed", "time.p95")."""
+Layout: TypeAlias = tuple[tuple[Figure, ...], tuple[str, ...]]
+"""The figures of a run, and their units."""
 
 
 class Run(NamedTuple):
@@ -26,6 +29,8 @@ class Outcome(NamedTuple):
     traceback: str = ""
     command: str = ""
     """What repeats a failed run."""
+    units: tuple[str, ...] = ()
+    """One for each figure, or none at all if a store did not keep them."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,3 @@ class Failure:
         where = f"{describe_point(self.parameters)}, " if self.parameters else ""
         error, command = printable(self.error), printable(self.command)
         return f"The run with {where}replication {self.replication} failed: {error}\n  Repeat it with: {command}"
-
-
-def describe_point(point: Mapping[str, Any]) -> str:
-    return printable(", ".join(f"{name}={value}" for name, value in point.items())) or "the model"

@@ -10,8 +10,8 @@ from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 from quaysim.experiment.fingerprint import fingerprint
-from quaysim.experiment.outcomes import describe_point
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
+from quaysim.report.sweep import describe_point
 
 Vary: TypeAlias = Mapping[str, Iterable[Any]] | Iterable[Mapping[str, Any]]
 Shown: TypeAlias = bool | int | float | str | None

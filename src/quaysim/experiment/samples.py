@@ -3,25 +3,18 @@
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from quaysim.experiment.outcomes import Figure, Outcome, Run
+from quaysim.report.sweep import Interval
 from quaysim.stats.figures import COUNTS
 
 Numbers: TypeAlias = NDArray[np.float64]
 
 _ZERO_IF_ABSENT = frozenset({*COUNTS, "occupancy", "occupancy.max"})
-
-
-class Interval(NamedTuple):
-    """A mean and its 95% confidence interval. What cannot be known is NaN."""
-
-    mean: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from quaysim.experiment.manifest import Manifest
-from quaysim.experiment.outcomes import Figure, Outcome, Run
+from quaysim.experiment.outcomes import Layout, Outcome, Run
 from quaysim.formats.output import write_file, writing_to
 from quaysim.kernel.errors import InputError
 
@@ -26,7 +26,7 @@ class Store:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self._folder = folder
         self._manifest, self._outcomes = read_store(folder) if check_store(folder, manifest) else (manifest, {})
-        self._layouts: dict[tuple[Figure, ...], int] = {}
+        self._layouts: dict[Layout, int] = {}
         self._fold_journal()
         self.describe(manifest)
         self.finished = _finished(self._manifest, self._outcomes, manifest)
@@ -40,10 +40,10 @@ class Store:
     def add(self, run: Run, outcome: Outcome) -> None:
         run = run._replace(point=self._places[run.point])
         line = run._asdict() | {name: getattr(outcome, name) for name in ("warnings", *_TEXTS)}
-        layout = self._layouts.get(outcome.figures)
+        layout = self._layouts.get((outcome.figures, outcome.units))
         if layout is None:
-            layout = self._layouts[outcome.figures] = len(self._layouts)
-            line["figures"] = outcome.figures
+            layout = self._layouts[outcome.figures, outcome.units] = len(self._layouts)
+            line |= {"figures": outcome.figures, "units": outcome.units}
         line |= {"layout": layout, "values": [None if math.isnan(value) else value for value in outcome.values]}
         with writing_to(self._folder), (self._folder / _JOURNAL).open("a", encoding="ascii") as journal:
             journal.write(json.dumps(line, separators=(",", ":")) + "\n")
@@ -147,14 +147,17 @@ def _write_runs(folder: Path, outcomes: Mapping[Run, Outcome]) -> None:
 
     runs = sorted(outcomes)
     listed = [outcomes[run] for run in runs]
-    layouts: dict[tuple[Figure, ...], int] = {}
-    places = [layouts.setdefault(outcome.figures, len(layouts)) for outcome in listed]
+    layouts: dict[Layout, int] = {}
+    places = [layouts.setdefault((outcome.figures, outcome.units), len(layouts)) for outcome in listed]
     columns = [
         *(pl.Series(name, [getattr(run, name) for run in runs], pl.Int64) for name in Run._fields),
         *(
-            pl.Series(name, [[figure[part] for figure in each] for each in layouts], pl.List(pl.String)).gather(places)
+            pl.Series(name, [[figure[part] for figure in each] for each, _ in layouts], pl.List(pl.String)).gather(
+                places
+            )
             for part, name in enumerate(("label", "measure"))
         ),
+        pl.Series("unit", [list(units) for _, units in layouts], pl.List(pl.String)).gather(places),
         pl.Series("value", [list(outcome.values) for outcome in listed], pl.List(pl.Float64)),
         pl.Series("warnings", [list(outcome.warnings) for outcome in listed], pl.List(pl.String)),
         *(pl.Series(name, [getattr(outcome, name) for outcome in listed], pl.String) for name in _TEXTS),
@@ -173,10 +176,12 @@ def _read_runs(file: Path) -> dict[Run, Outcome]:
     try:
         table = pl.read_parquet(file.read_bytes())
         table = table.with_columns(pl.col("value").list.eval(pl.element().fill_null(math.nan)))
-        for alike in table.partition_by("label", "measure"):
-            figures = tuple(zip(alike["label"][0], alike["measure"][0], strict=True))
-            for row in alike.drop("label", "measure").iter_rows(named=True):
-                outcomes[_run_of(row)] = _outcome_of(row, figures, row["value"])
+        if "unit" not in table.columns:
+            table = table.with_columns(unit=pl.lit([], pl.List(pl.String)))
+        for alike in table.partition_by("label", "measure", "unit"):
+            layout = tuple(zip(alike["label"][0], alike["measure"][0], strict=True)), tuple(alike["unit"][0])
+            for row in alike.drop("label", "measure", "unit").iter_rows(named=True):
+                outcomes[_run_of(row)] = _outcome_of(row, layout, row["value"])
     except (OSError, ValueError, KeyError, pl.exceptions.PolarsError) as error:
         raise InputError(
             f"{file} is damaged ({error}). Restore it, or delete it to have its runs done again."
@@ -195,7 +200,8 @@ def _read_journal(file: Path) -> dict[Run, Outcome]:
         try:
             row = json.loads(line)
             if "figures" in row:
-                layouts[row["layout"]] = tuple((label, measure) for label, measure in row["figures"])
+                figures = tuple((label, measure) for label, measure in row["figures"])
+                layouts[row["layout"]] = figures, tuple(row.get("units", ()))
             values = [math.nan if value is None else value for value in row["values"]]
             outcomes[_run_of(row)] = _outcome_of(row, layouts[row["layout"]], values)
         except (ValueError, KeyError, TypeError):
@@ -207,7 +213,9 @@ def _run_of(row: Mapping[str, int]) -> Run:
     return Run(*(row[name] for name in Run._fields))
 
 
-def _outcome_of(row: Mapping[str, str], figures: tuple[Figure, ...], values: list[float]) -> Outcome:
-    if len(values) != len(figures):
-        raise ValueError("a run has more or fewer values than names")
-    return Outcome(figures, array("d", values), tuple(row["warnings"]), *(row[name] for name in _TEXTS))
+def _outcome_of(row: Mapping[str, str], layout: Layout, values: list[float]) -> Outcome:
+    figures, units = layout
+    if len(values) != len(figures) or len(units) not in (0, len(figures)):
+        raise ValueError("a run has more or fewer values or units than names")
+    error, traceback, command = (row[name] for name in _TEXTS)
+    return Outcome(figures, array("d", values), tuple(row["warnings"]), error, traceback, command, units)

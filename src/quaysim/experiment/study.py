@@ -11,8 +11,8 @@ from quaysim.experiment import cautions, digest
 from quaysim.experiment.best import Best, Constraint, check_objective, find_best
 from quaysim.experiment.frames import intervals_frame, runs_frame
 from quaysim.experiment.manifest import Manifest
-from quaysim.experiment.measures import as_figure, find_figure
-from quaysim.experiment.outcomes import Failure, Figure, Outcome, Run, describe_point
+from quaysim.experiment.measures import as_figure, find_figure, main_measure
+from quaysim.experiment.outcomes import Failure, Figure, Outcome, Run
 from quaysim.experiment.points import baselines
 from quaysim.experiment.samples import Sample, samples_of
 from quaysim.experiment.store import read_store, write_store
@@ -20,11 +20,16 @@ from quaysim.formats.exports import check_export, export_tables
 from quaysim.formats.output import FilePath, as_path
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError
+from quaysim.report.sweep import describe_point
 
 if TYPE_CHECKING:
+    import plotly.graph_objects as go
     import polars as pl
 
+    from quaysim.experiment.presentation import Presentation
+
 _MOST_FAILURES_SHOWN = 5
+_MOST_FIGURES_SHOWN, _MOST_FIGURES_REPORTED = 5, 8
 
 
 class StudyWarning(UserWarning):
@@ -91,12 +96,7 @@ class Study:
         else:
             objective = self._find(as_figure("best()", objective))
         constraints = [each._replace(figure=self._find(each.figure)) for each in map(Constraint.of, subject_to)]
-        listed = self._outcomes.items()
-        doubts = {run.point: "were overloaded" for run, each in listed if any(map(cautions.is_overload, each.warnings))}
-        doubts |= {
-            run.point: "were unfinished" for run, each in listed if any(map(cautions.is_unfinished, each.warnings))
-        }
-        doubts |= {run.point: "failed" for run, each in listed if each.error}
+        doubts = cautions.doubts(self._outcomes)
         return find_best(self.points, self._samples, objective, -1 if minimize is None else 1, constraints, doubts)
 
     def table(self, show: Iterable[Figure] = (), baseline: Mapping[str, Any] | None = None) -> str:
@@ -152,6 +152,41 @@ class Study:
         more_sheets = {"warnings": pl.DataFrame({"warning": notes})} if notes else {}
         export_tables({name: frame, **more_sheets}, path, overwrite)
 
+    def plot(
+        self,
+        label: str,
+        measure: str | None = None,
+        *,
+        against: str | None = None,
+        baseline: Mapping[str, Any] | None = None,
+    ) -> go.Figure:
+        """A Plotly figure of a measure, with its intervals, against a varied parameter (default: the first).
+
+        The default measure is the part's `value`, or else its `time`. With a baseline, it shows the paired differences.
+        """
+        figure = self._find(as_figure("plot()", (label, measure or main_measure(self._figures, label))))
+        return self._presentation(baseline).plot(figure, against)
+
+    def report(
+        self,
+        path: FilePath,
+        *,
+        baseline: Mapping[str, Any] | None = None,
+        show: Iterable[Figure] = (),
+        best: Best | None = None,
+        title: str | None = None,
+        overwrite: bool = False,
+    ) -> None:
+        """Write the findings, charts and tables to one HTML file that works offline.
+
+        Differences are from `baseline`, or else from the first point. The figures in `show` come first, and the
+        findings open with `best`, an answer of `best()`.
+        """
+        figures = self._telling_figures(show, _MOST_FIGURES_REPORTED)
+        presentation = self._presentation(self.points[0] or None if baseline is None else baseline)
+        failures = [str(failure).partition("\n")[0] for failure in self.failures[:_MOST_FAILURES_SHOWN]]
+        presentation.report(path, figures, best, [*self.warnings, *failures], title, overwrite)
+
     def __repr__(self) -> str:
         return self.table()
 
@@ -170,6 +205,11 @@ class Study:
     @functools.cached_property
     def _figures(self) -> list[Figure]:
         return list(dict.fromkeys(figure for sample in self._samples for figure in sample.figures))
+
+    def _presentation(self, baseline: Mapping[str, Any] | None) -> Presentation:
+        from quaysim.experiment.presentation import Presentation
+
+        return Presentation(self._manifest, self._outcomes, self._samples, baseline)
 
     def _find(self, figure: Figure) -> Figure:
         return find_figure(self._figures, figure)
@@ -202,9 +242,9 @@ class Study:
         if grave := [*self._shortcomings(), *of_runs]:
             warnings.warn("\n".join([*grave, *map(str, self.failures[:1])]), StudyWarning, stacklevel=3)
 
-    def _telling_figures(self, show: Iterable[Figure]) -> list[Figure]:
+    def _telling_figures(self, show: Iterable[Figure], most: int = _MOST_FIGURES_SHOWN) -> list[Figure]:
         wanted = [self._find(as_figure("show", figure)) for figure in show]
-        return digest.telling_figures(self._samples, list(dict.fromkeys([*wanted, *self._manifest.show])))
+        return digest.telling_figures(self._samples, list(dict.fromkeys([*wanted, *self._manifest.show])), most)
 
     def _grid(self, samples: Mapping[int, Sample], figures: list[Figure]) -> digest.Grid:
         return digest.grid(self.points, samples, figures, self._manifest.time_unit)

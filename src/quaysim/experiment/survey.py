@@ -8,10 +8,11 @@ from quaysim.experiment import worker
 from quaysim.experiment.executors import Venue
 from quaysim.experiment.inputs import Inputs
 from quaysim.experiment.measures import find_figure
-from quaysim.experiment.outcomes import Figure, Outcome, describe_point
+from quaysim.experiment.outcomes import Figure, Outcome
 from quaysim.experiment.points import Shown
 from quaysim.kernel.errors import UnknownNameError
 from quaysim.kernel.labels import has_label
+from quaysim.report.sweep import describe_point
 
 
 class Survey:
@@ -24,7 +25,9 @@ class Survey:
         wants_figures: bool,
     ) -> None:
         indices = range(len(packed_points))
-        answers = dict(venue.answers(deque(indices), lambda i: (worker.inspect, packed_points[i], wants_figures)))
+        answers = dict(
+            venue.answers(deque(indices), lambda i: (worker.inspect, packed_points[i], wants_figures, i == 0))
+        )
         self._inspections = [_as_inspection(answers[index]) for index in indices]
         for point, inspection in zip(shown_points, self._inspections, strict=True):
             if mistake := inspection.mistake:
@@ -34,6 +37,8 @@ class Survey:
         self.inputs = Inputs({file for files in self.files for file in files})
         units = {inspection.time_unit for inspection in self._inspections if inspection.time_unit}
         self.time_unit = units.pop() if len(units) == 1 else ""
+        self.description = self._inspections[0].description
+        """Of the first point."""
         failures = [inspection.failure for inspection in self._inspections]
         self.common_failure = failures[0] if all(failures) else None
         """The first point's failure, if no point could be built."""

@@ -15,18 +15,20 @@ from typing import NamedTuple
 
 from quaysim.experiment.inputs import files_read
 from quaysim.experiment.job import Job
-from quaysim.experiment.measures import possible_figures, read_measures
-from quaysim.experiment.outcomes import Figure, Outcome
+from quaysim.experiment.measures import possible_figures, read_measures, unit_of
+from quaysim.experiment.outcomes import Figure, Layout, Outcome
 from quaysim.experiment.shipment import Mirror
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError, QuaysimError
+from quaysim.stats.description import Description
 
 _SECONDS_BETWEEN_LOOKS_AT_PARENT = 0.2
+_NO_DESCRIPTION = Description()
 
 _packed_job = b""
 _mirror: Mirror | None = None
-_layouts: dict[tuple[Figure, ...], bytes] = {}
+_layouts: dict[Layout, bytes] = {}
 
 
 class Inspection(NamedTuple):
@@ -38,12 +40,13 @@ class Inspection(NamedTuple):
     mistake: QuaysimError | None = None
     """An error that is sure to spoil every run of the point."""
     failure: Outcome | None = None
+    description: Description = _NO_DESCRIPTION
 
 
 class Readings(NamedTuple):
-    """The outcome of a run that went well. The names stay packed, as they are the same in most runs."""
+    """The outcome of a run that went well. The names and units stay packed, as they are the same in most runs."""
 
-    packed_figures: bytes
+    packed_layout: bytes
     values: "array[float]"
     warnings: tuple[str, ...]
 
@@ -61,7 +64,7 @@ def begin(packed_job: bytes, mirror: Mirror | None, parent: int) -> None:
         mirror.enter()
 
 
-def inspect(packed_point: bytes, wants_figures: bool) -> Inspection:
+def inspect(packed_point: bytes, wants_figures: bool, wants_description: bool) -> Inspection:
     files: list[str] = []
     figures = None
     try:
@@ -70,6 +73,7 @@ def inspect(packed_point: bytes, wants_figures: bool) -> Inspection:
         with files_read(scenario.parameters.values()) as files:
             sim = scenario.start(job.seed)
         job.check_times(sim)
+        description = sim.describe() if wants_description else _NO_DESCRIPTION
     except QuaysimError as error:
         kind = type(error) if type(error).__module__ == QuaysimError.__module__ else ModelError
         return Inspection(files, mistake=kind(str(error)), failure=_failed(error))
@@ -79,7 +83,7 @@ def inspect(packed_point: bytes, wants_figures: bool) -> Inspection:
         # The user's own measures may divide by a count that is still zero.
         with suppress(Exception):
             figures = possible_figures(sim.result())
-    return Inspection(files, sim.model(TimeModel).time_unit, figures)
+    return Inspection(files, sim.model(TimeModel).time_unit, figures, description=description)
 
 
 def run(packed_point: bytes, replication: int) -> Readings | Outcome:
@@ -92,8 +96,9 @@ def run(packed_point: bytes, replication: int) -> Readings | Outcome:
         if job.post_process:
             measures |= _extracted(job.post_process(sim, result), measures)
         figures = tuple(measures)
-        packed_figures = _layouts.get(figures) or _layouts.setdefault(figures, pickle.dumps(figures))
-        return Readings(packed_figures, array("d", measures.values()), tuple(map(str, result.warnings)))
+        layout = figures, tuple(unit_of(figure, result) for figure in figures)
+        packed_layout = _layouts.get(layout) or _layouts.setdefault(layout, pickle.dumps(layout))
+        return Readings(packed_layout, array("d", measures.values()), tuple(map(str, result.warnings)))
     except (Exception, SystemExit) as error:
         return _failed(error)
 

@@ -21,7 +21,7 @@ _Reader = Callable[[Any], Any]
 
 def write_result(path: FilePath, fields: Mapping[str, Any], overwrite: bool) -> None:
     """Save the fields of a `Result`."""
-    content = {"format": FORMAT, "format_version": FORMAT_VERSION} | _storable(fields)
+    content = {"format": FORMAT, "format_version": FORMAT_VERSION} | storable(fields)
     write_file(path, json.dumps(content, separators=(",", ":")).encode() + b"\n", overwrite)
 
 
@@ -56,17 +56,17 @@ def _damaged(path: FilePath, how: str) -> InputError:
     return InputError(f"{path} is damaged ({how}). Restore it, or run the model again.")
 
 
-def _storable(value: Any) -> Any:
+def storable(value: Any) -> Any:
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, Figures | Estimate | Description | Part | Link):
-        return _storable(vars(value))
+        return storable(vars(value))
     if isinstance(value, Measure):
-        return _storable(value._asdict())
+        return storable(value._asdict())
     if isinstance(value, Mapping):
-        return {key: _storable(part) for key, part in value.items()}
+        return {key: storable(part) for key, part in value.items()}
     if isinstance(value, list | tuple):
-        return [_storable(part) for part in value]
+        return [storable(part) for part in value]
     if isinstance(value, datetime):
         return value.isoformat()
     # A user's own model may report NumPy's numbers, and ones that JSON cannot spell.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from quaysim.report.folding import Box, Folds, Wire
+from quaysim.report.page import ASSETS
 from quaysim.report.placement import FRAME_TITLE, Place, Point, place
 from quaysim.report.rows import PASSING_KINDS
 from quaysim.report.text import html_text, shortened
@@ -77,6 +78,12 @@ def draw(
         "</svg>",
     ]
     return Diagram("\n".join(svg), boxes, wires, folded, width, height)
+
+
+def standalone_svg(description: Description) -> str:
+    """The diagram with its style inside, for a notebook or a file."""
+    opening, rest = draw(description, room=(900, 900)).svg.split("\n", 1)
+    return f"{opening}<style>{(ASSETS / 'diagram.css').read_text(encoding='utf-8')}</style>{rest}"
 
 
 def _is_pill(box: Box) -> bool:

@@ -15,7 +15,7 @@ _OPENING = '<div class="tex2jax_ignore mathjax_ignore">'
 def html_summary(heading: str, parts: Sequence[Figures], time_unit: str, warnings: Sequence[str]) -> str:
     """What `summary` prints, with no column left out for lack of room."""
     layout = lay_out(parts, time_unit, fold=True)
-    tables = ["".join(_table(grid)) for grid in (layout.parts, layout.own) if grid.rows]
+    tables = [html_table(grid) for grid in (layout.parts, layout.own) if grid.rows]
     measures = [f"{label} {'; '.join(phrases)}" for label, phrases in measure_phrases(parts)]
     blocks = [
         f"<p><b>{html_text(heading)}</b></p>",
@@ -26,6 +26,10 @@ def html_summary(heading: str, parts: Sequence[Figures], time_unit: str, warning
         *(f"<p><b>Warning:</b> {html_text(warning)}</p>" for warning in warnings),
     ]
     return "\n".join([_OPENING, *filter(None, blocks), "</div>"])
+
+
+def html_table(grid: Grid) -> str:
+    return "".join(_table(grid))
 
 
 def _table(grid: Grid) -> Iterator[str]:

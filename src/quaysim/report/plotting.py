@@ -23,6 +23,15 @@ def plotly_script() -> Path:
     return Path(str(spec.origin)).parent / "package_data" / "plotly.min.js"
 
 
+def as_plotly(drawn: Chart, title: str) -> Any:
+    """A chart that stands by itself, as a `plotly.graph_objects.Figure`."""
+    import plotly.graph_objects as go
+
+    layout = drawn["layout"] | {"title": {"text": literal(title)}, "template": "plotly_white"}
+    layout |= {"height": layout["height"] + 150, "margin": {"t": 80}, "paper_bgcolor": None, "plot_bgcolor": None}
+    return go.Figure(drawn["data"], layout)
+
+
 def literal(text: str) -> str:
     """Users' text, safe from Plotly's tags, its %{templates} and its $formulas$."""
     return html.escape(printable(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")

@@ -4,8 +4,8 @@ import html
 import math
 import re
 
-# Control characters, line separators, marks that reverse the direction of writing, and lone surrogates.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Control characters, line separators, marks that reverse the direction of writing, and what is no character at all.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
@@ -45,3 +45,7 @@ def shortened(text: str, most: int) -> str:
 def html_text(text: str) -> str:
     """`text` as it may stand in HTML or SVG, between tags or in an attribute."""
     return html.escape(printable(text))
+
+
+def with_unit(amount: str, unit: str) -> str:
+    return f"{amount}{unit}" if unit in ("", "%") else f"{amount} {unit}"

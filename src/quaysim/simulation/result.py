@@ -4,16 +4,19 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from quaysim.formats.exports import export_tables
 from quaysim.formats.output import FilePath
 from quaysim.formats.results import write_result
+from quaysim.kernel.checks import check_option
+from quaysim.kernel.errors import ModelError
 from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.stats.description import Description
 from quaysim.stats.figures import COUNTS, ESTIMATES, Figures
 
 if TYPE_CHECKING:
+    import plotly.graph_objects as go
     import polars as pl
 
 
@@ -97,8 +100,29 @@ class Result:
         """Write `to_frame()` to a .csv, .parquet or .xlsx file."""
         export_tables({"figures": self.to_frame()}, path, overwrite)
 
+    def report(self, path: FilePath, *, title: str | None = None, overwrite: bool = False) -> None:
+        """Write the findings, the diagram, charts and tables to one HTML file that works offline."""
+        from quaysim.report.run_page import write_run_report
+
+        write_run_report(self._about(), self.nodes, self.description, path, title, overwrite)
+
+    def plot(self, label: str, kind: Literal["histogram", "series"] = "histogram") -> "go.Figure":
+        """A Plotly figure of how a part's times or values are spread, or with "series" of its level over time."""
+        from quaysim.report.charts import histogram_chart, series_chart
+        from quaysim.report.plotting import as_plotly
+
+        check_option("kind", kind, ("histogram", "series"))
+        part, unit = self[label], self.time_unit
+        chart = histogram_chart(part, unit) if kind == "histogram" else series_chart(part, unit, self.warmup)
+        if chart is None:
+            raise ModelError(f"{part.path!r} has no {kind}. Choose a part that holds items, a tally or a level.")
+        return as_plotly(chart, part.path)
+
     def to_dict(self) -> dict[str, Any]:
         """The run and its figures in a form that JSON can hold."""
+        return self._about() | {"nodes": {path: figures.to_dict() for path, figures in self.nodes.items()}}
+
+    def _about(self) -> dict[str, Any]:
         return {
             "scenario": self.name,
             "parameters": _plain(self.parameters),
@@ -109,7 +133,6 @@ class Result:
             "duration": self.duration,
             "time_unit": self.time_unit,
             "warnings": list(self.warnings),
-            "nodes": {path: figures.to_dict() for path, figures in self.nodes.items()},
         }
 
     def to_frame(self) -> "pl.DataFrame":

@@ -77,6 +77,15 @@ class Scenario:
     def __repr__(self) -> str:
         return f"{self.name}({', '.join(f'{name}={value!r}' for name, value in self.parameters.items())})"
 
+    def _repr_svg_(self) -> str | None:
+        """In a notebook, the diagram of the model, if it has one and building it would use up no iterator."""
+        from quaysim.report.diagram import standalone_svg
+
+        if any(isinstance(value, Iterator) for value in self.parameters.values()):
+            return None
+        description = self.start(real_time=False).describe()
+        return standalone_svg(description) if description.parts else None
+
 
 class ScenarioFunction(Generic[P]):
     """What `@scenario` makes of a function. Calling it with parameters gives a `Scenario`."""

@@ -1,0 +1,141 @@
+"""What a run shows, in plain sentences and a few key figures."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from quaysim.kernel.units import unit_micros
+from quaysim.report.bottleneck import Verdict
+from quaysim.report.measures import has_only_totals, measure_phrases
+from quaysim.report.page import Tile
+from quaysim.report.text import count, number, percent, with_unit
+from quaysim.stats.batches import GROWING
+from quaysim.stats.estimate import Estimate
+from quaysim.stats.figures import Figures
+
+WAITING_KINDS = frozenset({"queue"})
+# What these take up is room. All other parts with a utilization are things that work.
+ROOM_KINDS = WAITING_KINDS | {"subnetwork", "tokens"}
+_MOST_OF_A_KIND = 3
+_MOST_TILES = 4
+_BLOCKED_SHARE_THAT_MATTERS = 0.1
+_RATE_UNITS = {"s": "a second", "min": "a minute", "h": "an hour", "d": "a day"}
+
+
+class Findings:
+    """`parts` are the rows of the summary, in which like lanes are one."""
+
+    def __init__(self, parts: Sequence[Figures], own: Sequence[Figures], time_unit: str, duration: float) -> None:
+        self._parts, self._unit, self._duration = parts, time_unit, duration
+        self._own = [part for part in own if part.value.mean is not None]
+        timed = [part for part in parts if part.time.mean is not None]
+        self._ends = _top([part for part in timed if part.kind == "sink"], lambda part: part.left)
+        self._waits = _top([part for part in timed if part.kind in WAITING_KINDS], total_time)
+        # Without a sink, as among agents, it is the parts' own times that tell how long things take.
+        self._stays = [] if self._ends else _top([part for part in timed if part.kind not in ROOM_KINDS], total_time)
+        self._workers = _top([p for p in parts if p.kind not in ROOM_KINDS], lambda part: part.utilization.mean or 0)
+
+    def sentences(self, verdict: Verdict, every_part: Sequence[Figures]) -> list[str]:
+        said = [*filter(None, [verdict.text]), *self._about_time(), *self._about_trouble(), *self._about_own()]
+        said += [
+            f"{part.path!r} is in use {percent(part.utilization.mean)}% of the time."
+            for part in self._workers
+            if not part.servers
+        ]
+        if not self._ends:
+            totals = [part for part in every_part if part.measures][: _MOST_OF_A_KIND + 1]
+            said += [f"{p.path!r}: {'; '.join(phrases)}." for p in totals for _, phrases in measure_phrases([p])]
+        return said
+
+    def tiles(self, every_part: Sequence[Figures]) -> list[Tile]:
+        unit = self._unit
+        tiles = [
+            *(Tile(number(p.time.mean), unit, "Mean time from arrival", p.label) for p in self._ends[:1]),
+            *(Tile(number(p.time.mean), unit, "Mean time", p.label) for p in self._stays[:2]),
+            *(Tile(number(p.time.mean), unit, "Mean wait", p.label) for p in self._waits[:1]),
+            *(Tile(percent(p.utilization.mean), "%", "Highest utilization", p.label) for p in self._workers[:1]),
+            *(Tile(count(p.value.mean), p.unit, "Mean" if p.value.values else "Value", p.label) for p in self._own),
+            *(Tile(*self._rate(p.left), "Throughput", p.label) for p in self._ends[:1] if self._duration),
+            *(
+                Tile(count(measure.value), measure.unit, name.replace("_", " ").capitalize(), part.label)
+                for part in sorted(every_part, key=has_only_totals)
+                for name, measure in part.measures.items()
+                if measure.value and measure.unit
+            ),
+        ]
+        return tiles[:_MOST_TILES]
+
+    def _about_time(self) -> Iterator[str]:
+        for part in self._ends:
+            rate = f", or {' '.join(self._rate(part.left))}" if self._duration else ""
+            yield f"{_items(part.left)} reached {part.path!r}{rate}. From arrival, that took {self._times(part)}."
+        for part in self._stays:
+            yield f"{_items(part.left)} passed through {part.path!r}, which took {self._times(part)}."
+        for place, part in enumerate(self._waits):
+            if place == 0:
+                opening = "Most of the waiting is in" if self._has_most_waiting(part) else "The most waiting is in"
+                opening = opening if len(self._waits) > 1 else "Items wait in"
+                yield f"{opening} {part.path!r}: {self._times(part)}.{_longest_line(part)}"
+            else:
+                yield f"The wait in {part.path!r} is {self._times(part)}."
+
+    def _has_most_waiting(self, part: Figures) -> bool:
+        return 2 * total_time(part) > sum(total_time(each) for each in self._parts if each.kind in WAITING_KINDS)
+
+    def _about_trouble(self) -> Iterator[str]:
+        groups = {part.group for part in self._parts}
+        for part in _top([part for part in self._parts if part.path not in groups], lambda part: part.lost):
+            share = f" ({percent(part.lost / part.entered)}%)" if part.entered else ""
+            yield f"{part.path!r} lost {count(part.lost)} of its {_items(part.entered)}{share}."
+        blocked = [p for p in self._parts if (p.blocked.mean or 0) >= _BLOCKED_SHARE_THAT_MATTERS * (p.time.mean or 0)]
+        for part in _top(blocked, lambda part: (part.blocked.mean or 0) * part.left)[:1]:
+            yield (
+                f"Items that are finished in {part.path!r} are held there for another"
+                f" {mean_of(part.blocked, self._unit)}, as the way on is closed."
+            )
+
+    def _about_own(self) -> Iterator[str]:
+        for part in self._own[: 2 * _MOST_OF_A_KIND]:
+            value = part.value
+            if value.max is None:
+                yield f"{part.path!r} comes to {with_unit(count(value.mean), part.unit)}."
+            else:
+                span = f"{count(value.min)} to {with_unit(count(value.max), part.unit)}"
+                yield f"{part.path!r} is {mean_of(value, part.unit)}, and ranges from {span}."
+
+    def _times(self, part: Figures) -> str:
+        time = part.time
+        if time.min == time.max is not None:
+            return f"{number(time.mean)} {self._unit}" + " each time" * (part.left > 1)
+        text = mean_of(time, self._unit)
+        if (p95 := time.quantile(0.95)) is not None:
+            text += f", and at most {number(p95)} {self._unit} for 95% of the items" if p95 else ", as few wait at all"
+        return text + (
+            ". That keeps rising as the run goes on" if GROWING in (time.reason, part.occupancy.reason) else ""
+        )
+
+    def _rate(self, items: int) -> tuple[str, str]:
+        """Per hour or per day, unless that would be a long number."""
+        rates = {unit: items * unit_micros(unit) / (self._duration * unit_micros(self._unit)) for unit in _RATE_UNITS}
+        unit = "d" if rates["h"] < 1 else next((unit for unit in ("h", "min") if rates[unit] < 1000), "s")
+        return number(rates[unit]), _RATE_UNITS[unit]
+
+
+def mean_of(estimate: Estimate, unit: str) -> str:
+    """Such as "6.61 min on average (5.80 to 7.61)"."""
+    interval = "" if estimate.low is None else f" ({number(estimate.low)} to {number(estimate.high)})"
+    return f"{with_unit(number(estimate.mean), unit)} on average{interval}"
+
+
+def total_time(part: Figures) -> float:
+    return (part.time.mean or 0) * part.left
+
+
+def _top(parts: Sequence[Figures], size: Callable[[Figures], float]) -> list[Figures]:
+    return sorted((part for part in parts if size(part) > 0), key=size, reverse=True)[:_MOST_OF_A_KIND]
+
+
+def _items(many: int) -> str:
+    return f"{count(many)} item{'s' * (many != 1)}"
+
+
+def _longest_line(part: Figures) -> str:
+    return f" The longest queue was {count(part.occupancy.max)}." if part.occupancy.max else ""

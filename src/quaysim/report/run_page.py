@@ -1,0 +1,203 @@
+"""The report of one run."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from quaysim.formats.output import FilePath
+from quaysim.kernel.units import DEFAULT_START
+from quaysim.report.bottleneck import find_bottleneck
+from quaysim.report.charts import histogram_chart, level_of, series_chart, spread_of
+from quaysim.report.diagram import Caption, draw
+from quaysim.report.findings import ROOM_KINDS, WAITING_KINDS, Findings, mean_of, total_time
+from quaysim.report.folding import Box
+from quaysim.report.lanes import common_label, pooled
+from quaysim.report.layout import Column, Grid, lay_out, notes
+from quaysim.report.measures import has_only_totals
+from quaysim.report.notebook import html_table
+from quaysim.report.page import Panel, default_title, write_page
+from quaysim.report.rows import Row
+from quaysim.report.text import count, number, percent, with_unit
+from quaysim.report.time_spans import spelled_span
+from quaysim.stats.description import Description
+from quaysim.stats.figures import Figures, Measure
+
+_MOST_CHARTS = 8
+_MOST_BARS = 20
+_MOST_ROWS = 250
+_MOST_CARDS = 24
+
+
+class Bar(NamedTuple):
+    """One row of the utilization chart."""
+
+    part: Figures
+    of: str
+    is_bottleneck: bool
+
+
+def write_run_report(
+    about: Mapping[str, Any],
+    figures: Mapping[str, Figures],
+    description: Description,
+    path: FilePath,
+    title: str | None,
+    overwrite: bool,
+) -> None:
+    """`about` is what `Result.to_dict` says of the run itself."""
+    unit, every_part = about["time_unit"], list(figures.values())
+    layout = lay_out(every_part, unit, fold=True)
+    verdict = find_bottleneck([part for part in every_part if part.kind != "share"])
+    rows = _distinct_rows(layout.parts.rows, figures)
+    parts, own = [row.figures for row in rows], [row.figures for row in layout.own.rows]
+    findings = Findings([part for part in parts if part.kind != "share"], own, unit, about["duration"])
+    spreads = list(_spread_panels([*own, *_by_interest(parts)], unit))
+    levels = list(_level_panels([*own, *_fullest(rows)], unit, about["warmup"]))
+    bars = _bars(rows, verdict.part)
+    cards = list(_measure_cards(every_part))
+    grids = [grid for grid in (layout.parts, layout.own) if grid.rows]
+    write_page(
+        path,
+        overwrite,
+        "run.html",
+        [*spreads[:1], *levels[:1]],
+        [*figures, *(part.path for part in parts)],
+        title=title or default_title(about["scenario"]),
+        about=about,
+        settings=_settings(about),
+        tiles=findings.tiles(every_part),
+        findings=findings.sentences(verdict, every_part),
+        warnings=about["warnings"],
+        diagram=draw(description, caption=lambda box: _caption(box, figures, unit, verdict.part), room=(1000, 900)),
+        bars=bars[:_MOST_BARS],
+        more_bars=len(bars) - _MOST_BARS,
+        spreads=spreads,
+        levels=levels,
+        tables=[html_table(_first_rows(grid)) for grid in grids],
+        more_rows=sum(max(len(grid.rows) - _MOST_ROWS, 0) for grid in grids),
+        notes=list(notes(*grids)),
+        is_marked=layout.parts.marked is not None,
+        cards=cards[:_MOST_CARDS],
+        more_cards=len(cards) - _MOST_CARDS,
+        percent=percent,
+    )
+
+
+def _distinct_rows(rows: Sequence[Row], figures: Mapping[str, Figures]) -> list[Row]:
+    """Without the extra row of a busiest lane, and with each part under its own label."""
+    in_sets = {lane.path for row in rows if len(row.stands_for) > 1 for lane in row.stands_for}
+    return [
+        row if len(row.stands_for) > 1 else row._replace(figures=figures[row.stands_for[0].path])
+        for row in rows
+        if len(row.stands_for) > 1 or row.stands_for[0].path not in in_sets
+    ]
+
+
+def _settings(about: Mapping[str, Any]) -> dict[str, str]:
+    unit, start = about["time_unit"], datetime.fromisoformat(about["start"])
+    settings = {
+        "Scenario": about["scenario"],
+        "Measured for": spelled_span(about["duration"], unit),
+        "Warm-up": spelled_span(about["warmup"], unit) if about["warmup"] else "none",
+        "Start": "" if start == DEFAULT_START else start.isoformat(" ", "minutes"),
+        "Time unit": unit,
+        "Seed": str(about["seed"]),
+        "Replication": str(about["replication"] or ""),
+    }
+    return {name: value for name, value in settings.items() if value}
+
+
+def _caption(box: Box, figures: Mapping[str, Figures], unit: str, bottleneck: Figures | None) -> Caption:
+    lanes = [figures[path] for path in box.paths if path in figures]
+    if not lanes:
+        return Caption(box.kind)
+    part = lanes[0] if len(lanes) == 1 else pooled(lanes)
+    badge = "bottleneck" if bottleneck is not None and bottleneck.path in box.paths else ""
+    used, time = part.utilization.mean, part.time.mean
+    if part.kind in WAITING_KINDS and time is not None:
+        text = f"wait {number(time)} {unit}"
+    elif used is not None:
+        text = f"{percent(used)}% {'full' if part.kind in ROOM_KINDS else 'busy'}"
+        text += f", {count(part.servers)} servers" if (part.servers or 0) > 1 else ""
+    elif part.value.mean is not None:
+        text = f"mean {with_unit(number(part.value.mean), part.unit)}"
+    elif time is not None:
+        text = f"{number(time)} {unit}" + " from arrival" * (part.kind == "sink")
+    else:
+        text = f"{count(part.entered)} items"
+    return Caption(text, used, badge)
+
+
+def _bars(rows: Sequence[Row], bottleneck: Figures | None) -> list[Bar]:
+    bars = []
+    for row in rows:
+        part = row.figures
+        if part.utilization.mean is not None and part.kind != "tokens":
+            limit, noun = (part.servers, "server") if part.servers else (part.capacity, "place")
+            of = f"{count(limit)} {noun}{'s' * (limit != 1)}{' each' * (len(row.stands_for) > 1)}" if limit else ""
+            bars.append(Bar(part, of, any(lane is bottleneck for lane in row.stands_for)))
+    return sorted(bars, key=lambda bar: (not bar.is_bottleneck, -(bar.part.utilization.mean or 0)))
+
+
+def _by_interest(parts: Sequence[Figures]) -> list[Figures]:
+    """Whole stays, then waits, then the rest. The time of a delay is what the model was given, so it comes last."""
+    ranks = {"sink": 0, **dict.fromkeys(WAITING_KINDS, 1), "share": 3, "service": 4, "delay": 5, "tokens": 6}
+    return sorted(parts, key=lambda part: (ranks.get(part.kind, 2), -total_time(part)))
+
+
+def _fullest(rows: Sequence[Row]) -> list[Figures]:
+    """Lanes have no series in common, so the fullest stands for its set."""
+
+    def mean(part: Figures) -> float:
+        return part.occupancy.mean or 0
+
+    ranks = {"share": 1, "service": 1, "delay": 2, "tokens": 3}
+    parts = [max(row.stands_for, key=mean) for row in rows]
+    return sorted(parts, key=lambda part: (ranks.get(part.kind, 0), -mean(part)))
+
+
+def _spread_panels(parts: Sequence[Figures], time_unit: str) -> Iterator[Panel]:
+    varied = [(part, spread) for part in parts if (spread := spread_of(part, time_unit)) and spread.estimate.values[1:]]
+    for part, (estimate, _, unit, _) in varied[:_MOST_CHARTS]:
+        if chart := histogram_chart(part, time_unit):
+            yield Panel(part.path, f"{mean_of(estimate, unit)}; at most {with_unit(count(estimate.max), unit)}", chart)
+
+
+def _level_panels(parts: Sequence[Figures], time_unit: str, warmup: float) -> Iterator[Panel]:
+    varied = [(part, level) for part in parts if (level := level_of(part)) and any(level.estimate.series)]
+    for part, (estimate, _, unit, _) in varied[:_MOST_CHARTS]:
+        if chart := series_chart(part, time_unit, warmup):
+            title = f"{part.path} (the fullest lane)" if part.lane_set else part.path
+            yield Panel(title, f"{mean_of(estimate, unit)}; at most {with_unit(count(estimate.max), unit)}", chart)
+
+
+def _first_rows(grid: Grid) -> Grid:
+    kept = [index for index, row in enumerate(grid.rows) if index < _MOST_ROWS or row is grid.marked]
+    columns = [Column(column.topic, column.name, [column.cells[index] for index in kept]) for column in grid.columns]
+    return grid._replace(rows=[grid.rows[index] for index in kept], columns=columns)
+
+
+def _measure_cards(parts: Sequence[Figures]) -> Iterator[tuple[str, dict[str, str]]]:
+    """The further figures of each part, or the totals of each set of lanes."""
+    sets: dict[tuple[bool, str], list[Figures]] = defaultdict(list)
+    for part in parts:
+        if part.measures:
+            sets[bool(part.lane_set), part.lane_set or part.path].append(part)
+    for lanes in sets.values():
+        part = lanes[0]
+        names = ("entered", "left", "lost") if has_only_totals(part) else ()
+        measures = {name: Measure(getattr(part, name)) for name in names if getattr(part, name)} | dict(part.measures)
+        if len(lanes) > 1:
+            part = replace(part, label=f"{common_label([lane.label for lane in lanes])}, in all")
+            measures = {name: _total(name, lanes) for name, measure in part.measures.items() if measure.is_total}
+        known = {name: measure for name, measure in measures.items() if measure.value is not None}
+        if known:
+            yield part.path, {name.replace("_", " "): with_unit(count(m.value), m.unit) for name, m in known.items()}
+
+
+def _total(name: str, lanes: Sequence[Figures]) -> Measure:
+    values = [lane.measures.get(name, Measure(None)).value for lane in lanes]
+    return lanes[0].measures[name]._replace(value=None if None in values else math.fsum(filter(None, values)))

@@ -1,0 +1,129 @@
+"""The report of a study."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from quaysim.formats.output import FilePath
+from quaysim.report.diagram import draw
+from quaysim.report.page import Panel, write_page
+from quaysim.report.sweep import Interval, Outcomes, Sweep
+from quaysim.report.sweep_charts import MOST_DIFFERENCES, MOST_LINES, difference_chart, effect_chart, lines_along
+from quaysim.report.text import number
+from quaysim.stats.description import Description
+
+_MOST_ROWS = 200
+_MOST_PARAMETERS = 6
+_MOST_FIGURES_TOLD = 4
+_MOST_DIFFERENCES_TOLD = 4
+
+
+class Cell(NamedTuple):
+    mean: str
+    margin: str
+    is_clear: bool = False
+
+
+def write_study_report(
+    sweep: Sweep,
+    figures: Sequence[Outcomes],
+    description: Description,
+    said_first: Sequence[str],
+    path: FilePath,
+    overwrite: bool,
+    **about: Any,
+) -> None:
+    """`about` gives the template its title, settings, parameters, warnings and baseline."""
+    effects = {
+        name: [_effect_panel(sweep, outcomes, name) for outcomes in figures] for name in sweep.varied[:_MOST_PARAMETERS]
+    }
+    compared = [each for each in figures if any(difference.is_known for difference in each.differences.values())]
+    differences = [Panel(each.label, each.name, difference_chart(sweep, each)) for each in compared]
+    ranges = [sentence for outcomes in figures[:_MOST_FIGURES_TOLD] for sentence in _range_of(sweep, outcomes)]
+    changes = list(_changes(sweep, compared[0])) if compared else []
+    write_page(
+        path,
+        overwrite,
+        "study.html",
+        [panel for panels in effects.values() for panel in panels],
+        [*(part.path for part in description.parts), *(each.label for each in figures)],
+        sweep=sweep,
+        figures=figures,
+        findings=[*said_first, *ranges[:1], *changes, *ranges[1:]],
+        diagram=draw(description, room=(1000, 900)),
+        effects=effects,
+        differences=differences,
+        more_differences=len(sweep.baselines) - MOST_DIFFERENCES,
+        means=_rows([dict(enumerate(each.intervals)) for each in figures], are_differences=False),
+        paired=_rows([each.differences for each in figures], are_differences=True),
+        more_rows=len(sweep.points) - _MOST_ROWS,
+        **about,
+    )
+
+
+def _effect_panel(sweep: Sweep, outcomes: Outcomes, against: str) -> Panel:
+    lines = len(lines_along(sweep, against))
+    left_out = f"; {MOST_LINES} of {lines:,} settings of the other parameters" if lines > MOST_LINES else ""
+    return Panel(outcomes.label, outcomes.name + left_out, effect_chart(sweep, outcomes, against))
+
+
+def _subject(outcomes: Outcomes) -> str:
+    if outcomes.measure == "value":
+        return repr(outcomes.label)
+    name = outcomes.name.replace("items ", "number of items ")
+    return f"the {name} {'of' if name.endswith('utilization') else 'at'} {outcomes.label!r}"
+
+
+def _range_of(sweep: Sweep, outcomes: Outcomes) -> Iterator[str]:
+    known = {index: interval for index, interval in enumerate(outcomes.intervals) if interval.is_known}
+    if not known:
+        return
+    subject = _subject(outcomes)
+    subject = subject[0].upper() + subject[1:]
+    least, most = min(known, key=lambda index: known[index].mean), max(known, key=lambda index: known[index].mean)
+
+    def at(index: int) -> str:
+        where = f" with {sweep.name_of(index)}" if sweep.varied else ""
+        doubt = f" (where runs {sweep.doubts[index]})" if index in sweep.doubts else ""
+        return f"{known[index].spelled(outcomes.unit)}{where}{doubt}"
+
+    if len(known) == 1:
+        yield f"{subject} is {at(least)}."
+    elif least == most:
+        yield f"{subject} is {known[least].spelled(outcomes.unit)} wherever it was measured."
+    else:
+        yield f"{subject} ranges from {at(least)} to {at(most)}."
+
+
+def _changes(sweep: Sweep, outcomes: Outcomes) -> Iterator[str]:
+    known = {index: change for index, change in outcomes.differences.items() if change.has_ends}
+    subject = _subject(outcomes)
+    if len(known) > _MOST_DIFFERENCES_TOLD:
+        lower, higher = sum(each.high < 0 for each in known.values()), sum(each.low > 0 for each in known.values())
+        yield (
+            f"Against the baseline, {subject} is clearly lower at {lower:,} of the {len(known):,} other points, and"
+            f" clearly higher at {higher:,}."
+        )
+        return
+    for index, change in known.items():
+        step = f"Going from {sweep.name_of(sweep.baselines[index])} to {sweep.name_of(index)}"
+        if change.leaves_out_zero:
+            size = Interval(abs(change.mean), *sorted((abs(change.low), abs(change.high))))
+            verb = "lowers" if change.mean < 0 else "raises"
+            yield f"{step} {verb} {subject} by {size.spelled(outcomes.difference_unit)}."
+        elif change.low == change.high:
+            yield f"{step} does not change {subject}."
+        else:
+            yield f"{step} makes no clear difference to {subject}: {change.spelled(outcomes.difference_unit)}."
+
+
+def _rows(columns: Sequence[Mapping[int, Interval]], are_differences: bool) -> dict[int, list[Cell]]:
+    indices = list(columns[0])[:_MOST_ROWS] if columns else []
+    return {index: [_cell(column[index], are_differences) for column in columns] for index in indices}
+
+
+def _cell(interval: Interval, is_difference: bool) -> Cell:
+    if not interval.is_known:
+        return Cell("not known", "")
+    sign = "+" if is_difference and interval.mean > 0 else ""
+    margin = f"± {number(interval.high - interval.mean, 2)}" if interval.has_ends else ""
+    return Cell(sign + number(interval.mean), margin, is_difference and interval.leaves_out_zero)

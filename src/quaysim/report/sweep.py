@@ -1,0 +1,93 @@
+"""A study as plain data, as its charts and its report read it."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from quaysim.report.plotting import titled
+from quaysim.report.text import number, printable, with_unit
+
+Point = Mapping[str, Any]
+
+_NAMES = {"time": "time", "blocked": "blocked time", "occupancy": "number inside", "utilization": "utilization"}
+_DETAILS = {
+    "": "mean {}",
+    "std": "standard deviation of {}",
+    "min": "least {}",
+    "max": "greatest {}",
+    "p50": "median {}",
+}
+
+
+class Interval(NamedTuple):
+    """A mean and its 95% confidence interval. What cannot be known is NaN."""
+
+    mean: float
+    low: float
+    high: float
+
+    @property
+    def is_known(self) -> bool:
+        return math.isfinite(self.mean)
+
+    @property
+    def has_ends(self) -> bool:
+        return math.isfinite(self.low) and math.isfinite(self.high)
+
+    @property
+    def leaves_out_zero(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+    def spelled(self, unit: str) -> str:
+        """Such as "6.61 min (5.80 to 7.42)"."""
+        ends = f" ({number(self.low)} to {number(self.high)})" if self.has_ends and self.low < self.high else ""
+        return with_unit(number(self.mean), unit) + ends
+
+
+class Outcomes(NamedTuple):
+    """One figure at every point."""
+
+    label: str
+    measure: str
+    unit: str
+    intervals: Sequence[Interval]
+    differences: Mapping[int, Interval]
+    """For each point that has a baseline, the paired difference from it."""
+
+    @property
+    def name(self) -> str:
+        """The measure in words, such as "95th percentile of time"."""
+        base, _, detail = self.measure.partition(".")
+        if self.measure in ("value", "utilization"):
+            return self.measure
+        if base in (*_NAMES, "value"):
+            return _DETAILS.get(detail, f"{detail[1:]}th percentile of {{}}").format(_NAMES.get(base, base))
+        return f"items {base}" if base in ("entered", "left", "lost", "inside") else self.measure.replace("_", " ")
+
+    @property
+    def axis_title(self) -> str:
+        return titled(self.name[:1].upper() + self.name[1:], self.unit)
+
+    @property
+    def difference_unit(self) -> str:
+        return "percentage points" if self.unit == "%" else self.unit
+
+
+class Sweep(NamedTuple):
+    points: Sequence[Point]
+    baselines: Mapping[int, int]
+    """For each point that is compared, the index of its baseline."""
+    doubts: Mapping[int, str]
+    """What is wrong with some points' runs, such as "were overloaded"."""
+
+    @property
+    def varied(self) -> list[str]:
+        """The parameters that take more than one value."""
+        return [name for name, first in self.points[0].items() if any(point[name] != first for point in self.points)]
+
+    def name_of(self, index: int) -> str:
+        return describe_point(self.points[index])
+
+
+def describe_point(point: Point) -> str:
+    return printable(", ".join(f"{name}={value}" for name, value in point.items())) or "the model"

@@ -131,14 +131,21 @@ _read_estimate = _record(
     **dict.fromkeys(("mean", "std", "min", "max", "low", "high"), _optional_number),
     **dict.fromkeys(("series_times", "series", "values", "weights"), _several(_number)),
 )
-_read_figures = _record(
+_read_part = _record(
     Figures,
+    table=_named(_several(_exactly("a text or a number", str, int, float))),
     measures=_named(_record(Measure, value=_optional_number, unit=_text, is_total=_truth)),
     **dict.fromkeys(("label", "kind", "group", "unit", "lane_set"), _text),
     **dict.fromkeys(("entered", "left", "lost", "inside"), _number),
     **dict.fromkeys(("time", "occupancy", "utilization", "blocked", "value"), _read_estimate),
     **dict.fromkeys(("busy_time", "duty_time", "servers", "capacity"), _optional_number),
 )
+
+
+def _read_figures(values: object) -> Any:
+    return _read_part({"table": {}} | _object(values))
+
+
 read_description = _record(
     Description,
     parts=_several(_record(Part, **dict.fromkeys(("label", "kind", "group", "lane_set"), _text))),

@@ -7,6 +7,7 @@ from quaysim.kernel.distribution import Distribution, FrozenDistribution
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.units import Duration, Moment
 from quaysim.network.breakdowns import Breakdowns
+from quaysim.network.carrier import Vehicles
 from quaysim.network.needs import NeedsOf
 from quaysim.network.nodes.cargo import Batch, Load, Unbatch, Unload
 from quaysim.network.nodes.compound import CompoundNode, Subnetwork
@@ -17,6 +18,7 @@ from quaysim.network.nodes.queues import Gate, Queue
 from quaysim.network.nodes.routing import Fork, Join
 from quaysim.network.nodes.services import Delay, Service
 from quaysim.network.nodes.simple import DeadEnd, Pump, Sink
+from quaysim.network.nodes.transport import Drive, Transport
 from quaysim.network.ports import Input, Kind, Output, Pull, Push
 from quaysim.network.settings import Varying
 
@@ -144,6 +146,30 @@ class Flow(Generic[T_co, K_co]):
     ) -> "Flow[T_co, Push]":
         """Hold each item for `time`, any number at once. An item holds what it `needs` of pools until it leaves."""
         return self._through(Delay(label, time, needs))
+
+    def then_transport(
+        self,
+        label: str,
+        fleet: Vehicles,
+        *,
+        origin: Any,
+        destination: Any,
+        load: Time | Callable[[T_co], Time] = 0,
+        unload: Time | Callable[[T_co], Time] = 0,
+    ) -> "Flow[T_co, Push]":
+        """Have a vehicle of a `qs.Fleet` drive to `origin`, load the item, drive to `destination` and unload it.
+
+        It takes an item only when a vehicle is free, and one that is blocked stays on its vehicle. Each place and
+        time is a constant, a distribution or a function of the item.
+        """
+        return self._through(Transport(label, fleet, origin, destination, load, unload))
+
+    def then_drive(self, label: str, *, origin: Any, destination: Any, speed: Any) -> "Flow[T_co, Push]":
+        """Make each item a vehicle on the simulator's roads for one trip, at `speed` in their unit.
+
+        Each setting is a constant, a distribution or a function of the item.
+        """
+        return self._through(Drive(label, origin, destination, speed))
 
     def then_pump(self: "Flow[T, Pull]", label: str | None = None) -> "Flow[T, Push]":
         """Move each item on as soon as it is ready and the way on is open."""

@@ -17,6 +17,7 @@ from quaysim.kernel.randomness import RandomModel
 from quaysim.kernel.units import Duration, Moment
 from quaysim.network.appointments import Appointments
 from quaysim.network.assembly import assemble
+from quaysim.network.carrier import CarrierUser
 from quaysim.network.deadlock import DeadlockWatch
 from quaysim.network.description import describe_nodes
 from quaysim.network.flow import Connection, Flow, QueuePolicy, Time
@@ -58,7 +59,7 @@ class _Timing(_Limits, total=False):
     times: Iterable[Moment]
 
 
-class Network(Model):
+class Network(CarrierUser, Model):
     """A queue network. Start a flow with `arrivals`, and add nodes to it with its `then_` methods.
 
     Associated type: none. Provides: `Network`. Needs: `TimeModel` and `RandomModel`.

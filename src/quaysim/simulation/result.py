@@ -86,6 +86,16 @@ class Result:
         columns = {"start": (0.0, *ends)[:-1], "end": ends, "mean": level.series}
         return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.Float64))
 
+    def edges(self) -> "pl.DataFrame":
+        """A Polars frame of the edges that fleets and drives have used, those with the longest hold-ups first.
+
+        Its columns are `start` and `end` as text, the vehicles that `passed`, and their `held_up_time`.
+        """
+        import polars as pl
+
+        schema = {"start": pl.String, "end": pl.String, "passed": pl.Int64, "held_up_time": pl.Float64}
+        return pl.DataFrame(next((part.table for part in self.nodes.values() if part.kind == "edges"), None), schema)
+
     def table(self, fold: bool = True) -> str:
         """The figures as text. Like lanes share a row, unless `fold` is False."""
         from quaysim.report.table import summary

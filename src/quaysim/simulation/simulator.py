@@ -357,6 +357,10 @@ class Simulator:
     def _add_missing_defaults(self) -> None:
         for service in _SETTINGS:
             self._essential(service)
+        if not self._registry.is_fixed and any(hasattr(model, "has_roads") for model in self._registry.models):
+            from quaysim.transport.carrier import RoadCarrier
+
+            self._essential(RoadCarrier)
 
     def _propose_start(self) -> None:
         dates = [first for model in self._registry.models if (first := model.first_date())]

@@ -55,6 +55,8 @@ class Figures:
     """Equal for parts that are built alike and stand at the same place in the lanes of one fork, else ""."""
     measures: Mapping[str, Measure] = field(default_factory=dict)
     """Further figures that only this kind of part has, such as the distance driven."""
+    table: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    """Columns of texts or numbers, for a part with too many members to report each as a part: the edges of a map."""
 
     @property
     def distance(self) -> float | None:

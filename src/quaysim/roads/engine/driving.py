@@ -28,6 +28,7 @@ _OFF_THE_LINE: Final = 1e-9
 _MOST_EDGES_REMEMBERED: Final = 2_000_000
 _MOST_SPEEDS: Final = 4
 _EDGES_PER_LEG: Final = 20
+_UNKNOWN: Final = -1.0
 
 
 class Streets(Space):
@@ -40,6 +41,7 @@ class Streets(Space):
         self._routes_by_speed: Final = route_by != "length"
         self._places: Final[dict[Vertex, Place]] = {}
         self._edges_remembered: i64 = 0
+        self._directness = _UNKNOWN
 
     def locate(self, body: Body, position: object) -> None:
         spot = find_spot(self.graph, position)
@@ -89,6 +91,11 @@ class Streets(Space):
             if self._edges_remembered > _MOST_EDGES_REMEMBERED:
                 self._forget_legs()
         return leg
+
+    def directness(self) -> float:
+        if self._directness == _UNKNOWN:
+            self._directness = min([_directness_of(edge) for edge in self.graph.edges], default=0.0)
+        return self._directness
 
     def aim_along(self, body: Body, leg: Leg) -> None:
         assert leg.end.spot is not None
@@ -183,6 +190,7 @@ class Streets(Space):
         for body in self.travelling():
             self.commit(body)
         self.version += 1
+        self._directness = _UNKNOWN
         self._forget_legs()
         self.calendar.defer(self)
 
@@ -278,6 +286,14 @@ def spot_vertex(body: Body) -> Vertex:
 
 def spot_of(body: Body) -> Spot:
     return Spot(spot_vertex(body), body.edge, body.offset)
+
+
+def _directness_of(edge: Edge) -> float:
+    a, b = edge.start.point, edge.end.point
+    if a is None or b is None:
+        return 0.0
+    straight = a.distance_to(b)
+    return edge.length / straight if edge.length < straight else 1.0
 
 
 def _spot_on_the_way(start: Spot, point: Point) -> Spot | None:

@@ -76,6 +76,10 @@ class Space(Handler):
         """The best way between two places, or refuse."""
         raise NotImplementedError
 
+    def directness(self) -> float:
+        """No way is shorter than this share of the straight line."""
+        return 1.0
+
     def aim_along(self, body: Body, leg: Leg) -> None:
         """As `aim`, for a body that is at the start of the leg."""
         raise NotImplementedError

@@ -1,0 +1,70 @@
+"""Building the cores of transports and drives, and checking at once whatever is known of their places."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from quaysim.kernel.distribution import Discrete
+from quaysim.kernel.errors import ModelError
+from quaysim.network.engine.delay import Times
+from quaysim.network.site import Site
+from quaysim.roads.engine.legs import Place
+from quaysim.roads.roadway import positive
+from quaysim.roads.routing import NoRouteError
+from quaysim.transport.engine.carriage import Carriage
+from quaysim.transport.engine.choices import Places, Values, look_up
+from quaysim.transport.engine.crew import Crew
+from quaysim.transport.engine.pilot import Pilot
+from quaysim.transport.engine.trips import Trips
+from quaysim.transport.vehicles import DrivingItem
+
+
+def carriage(crew: Crew, site: Site, path: str, origin: Any, destination: Any, load: Times, unload: Times) -> Carriage:
+    origins, destinations = _ends(crew.pilot, site, path, origin, destination)
+    homes = [rig.home for rig in crew.rigs if rig.home is not None]
+    if homes and origins.fixed is not None and not _is_reached(crew.pilot, homes, origins.fixed):
+        raise ModelError(
+            f"no vehicle of {crew.label!r} can reach its origin {origin!r}, as there is no route from"
+            f" {homes[0].position!r}. Add the missing edges, or start the vehicles elsewhere."
+        )
+    return Carriage(path, crew, origins, destinations, load, unload)
+
+
+def trips(pilot: Pilot, site: Site, path: str, origin: Any, destination: Any, speed: Any) -> Trips:
+    speeds = Values(speed, site.stream(path, "speeds"))
+    if speeds.is_constant():
+        positive("speed", speed)
+    return Trips(site.items, path, pilot, *_ends(pilot, site, path, origin, destination), speeds, DrivingItem)
+
+
+def _ends(pilot: Pilot, site: Site, path: str, origin: Any, destination: Any) -> tuple[Places, Places]:
+    origins = Places("origin", origin, site.stream(path, "origins"), pilot)
+    destinations = Places("destination", destination, site.stream(path, "destinations"), pilot)
+    starts, ends = _known(pilot, "origin", origin, origins), _known(pilot, "destination", destination, destinations)
+    # Trying every pair of two long lists would take too long. One that fails does so when it is drawn.
+    for start, end in [(start, end) for start in starts for end in ends[:1]] + [
+        (a, b) for a in starts[:1] for b in ends
+    ]:
+        if not _is_reached(pilot, [start], end):
+            raise ModelError(
+                f"its destination {end.position!r} cannot be reached from its origin {start.position!r}. Add the"
+                " missing edges; each is one-way unless two_way=True."
+            )
+    return origins, destinations
+
+
+def _known(pilot: Pilot, name: str, given: Any, places: Places) -> list[Place]:
+    """The places that it is known to give."""
+    if isinstance(given, Discrete):
+        positions = [position for position in given._values if not hasattr(position, "_body")]
+        return list(dict.fromkeys(look_up(pilot, f"its {name}", position) for position in positions))
+    return [] if places.fixed is None else [places.fixed]
+
+
+def _is_reached(pilot: Pilot, starts: Iterable[Place], end: Place) -> bool:
+    for start in dict.fromkeys(starts):
+        try:
+            pilot.space.leg(start, end, 1.0)
+        except NoRouteError:
+            continue
+        return True
+    return False

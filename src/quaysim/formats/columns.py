@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from quaysim.formats.dates import from_excel_days, read_dates
 from quaysim.formats.numerals import read_numbers
-from quaysim.formats.tables import Table
+from quaysim.formats.tables import Table, blanked
 from quaysim.kernel.errors import InputError
 
 if TYPE_CHECKING:
@@ -42,8 +42,8 @@ def _read_as_written(table: Table, name: str, spelling: Spelling) -> tuple[pl.Se
 
     cells = table.cells[name]
     if cells.dtype == pl.String:
-        cells = cells.set(cells.is_in(list(spelling.missing)), None)
-        filled = cells.set(cells.str.contains(_NO_VALUE), None)
+        cells = blanked(cells, cells.is_in(list(spelling.missing)))
+        filled = blanked(cells, cells.str.contains(_NO_VALUE))
         if filled.count():
             values = read_dates(table, filled, spelling.day_first, spelling.date_format)
             if values is None:
@@ -51,6 +51,31 @@ def _read_as_written(table: Table, name: str, spelling: Spelling) -> tuple[pl.Se
             if values is not None:
                 return values, filled.is_not_null() & values.is_null()
     return cells, pl.repeat(False, len(cells), eager=True)
+
+
+def _without_blanks(cells: pl.Series, missing: Collection[str]) -> pl.Series:
+    return blanked(cells, cells.is_in(list(missing)) | cells.str.contains(_NO_VALUE))
+
+
+def with_combined(table: Table, name: str, day: str, clock: str, spelling: Spelling) -> Table:
+    """The table with a column of text that joins a date and a time of day, and is empty where either is."""
+    import polars as pl
+
+    days, _ = read_column(table, day, spelling)
+    if not days.count() or days.dtype != pl.Datetime:
+        fix = f"Name the date's column first. If these are a spreadsheet's day numbers, pass excel_dates=[{day!r}]."
+        raise table.error(day, pl.repeat(True, len(days), eager=True), "does not hold dates", fix)
+    if (has_time := days != days.dt.truncate("1d")).any():
+        raise table.error(day, has_time, "has times of day already", f"Use it alone, without {clock!r}.")
+    written, clocks = (_without_blanks(table.cells[part].cast(pl.String), spelling.missing) for part in (day, clock))
+    if clocks.count() and clocks.str.contains("^0[.,][0-9]+$").all():
+        fix = "Format them as times, such as 18:05."
+        raise table.error(clock, clocks.is_not_null(), "may hold times as fractions of a day", fix)
+    joined = (days.dt.strftime("%Y-%m-%d").fill_null(written) + " " + clocks).alias(name)
+    table = replace(table, cells=table.cells.with_columns(joined))
+    if joined.count() and read_column(table, name, spelling)[0].dtype != pl.Datetime:
+        raise table.error(name, joined.is_not_null(), "is not a date and a time", f"Write {clock!r} as in 18:05.")
+    return table
 
 
 def read_strictly(table: Table, name: str, spelling: Spelling) -> pl.Series:

@@ -24,7 +24,9 @@ _DATE = (
     r"(?<zone>z|utc|gmt|(?:utc|gmt)?(?<sign>[+-])(?<zone_hours>[01]?[0-9])(?::?(?<zone_minutes>[0-5][0-9]))?)?)?$"
 )
 _COMPACT = r"^((?:19|20)[0-9]{2})(0[1-9]|1[0-2])([0-3][0-9])(?:[t ]?([0-9]{4}(?:[0-9]{2})?(?:z|[+-].+)?))?$"
-_ISO = r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2} [0-9]{2}:[0-9]{2}:[0-5][0-9]$"
+_ISO = r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2} (?:[01][0-9]|2[0-3]):[0-9]{2}:[0-5][0-9]$"
+_DAY_AND_CLOCK = r"^[0-9]{1,4}[-/.][0-9A-Za-z]{1,3}[-/.][0-9]{1,4}[ T](?:[01][0-9]|2[0-3]):[0-5][0-9]"
+_CLOCKS = {"%H:%M": (5, "$"), "%H:%M:%S": (8, ":[0-5][0-9]$")}
 
 
 def read_dates(table: Table, cells: pl.Series, day_first: bool | None, date_format: str | None) -> pl.Series | None:
@@ -40,6 +42,29 @@ def read_dates(table: Table, cells: pl.Series, day_first: bool | None, date_form
             return dates
     if cells.str.contains(_ISO).all():
         return cells.str.to_datetime("%Y-%m-%d %H:%M:%S", time_unit="us", strict=False)
+    for clock, (width, ending) in _CLOCKS.items():
+        if cells.str.contains(_DAY_AND_CLOCK + ending).all():
+            return _read_each_day_once(table, cells, day_first, clock, width)
+    return _read_any_spelling(table, cells, day_first)
+
+
+def _read_each_day_once(
+    table: Table, cells: pl.Series, day_first: bool | None, clock: str, width: int
+) -> pl.Series | None:
+    """The full pattern is slow, and a long log has few days."""
+    import polars as pl
+
+    days = cells.str.head(-width - 1)
+    is_first = days.is_first_distinct()
+    distinct = days.filter(is_first)
+    if (midnights := _read_any_spelling(table.where(is_first), distinct, day_first)) is None:
+        return None
+    since_midnight = cells.str.tail(width).str.to_time(clock).cast(pl.Duration("us"))
+    return days.replace_strict(distinct, midnights, return_dtype=midnights.dtype) + since_midnight
+
+
+def _read_any_spelling(table: Table, cells: pl.Series, day_first: bool | None) -> pl.Series | None:
+
     # Spares most columns of names and numbers the full pattern.
     if (
         2 * cells.str.contains(r"[0-9][^0-9]+[0-9]{1,2}[^0-9]+[0-9]|[a-zA-Z]{3}.*[0-9]{2}|^[0-9]{8}").sum()

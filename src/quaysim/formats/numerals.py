@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from quaysim.formats.tables import Table, blanked
+
 if TYPE_CHECKING:
     import polars as pl
-
-    from quaysim.formats.tables import Table
 
 _GROUPING = {".": r"[,'\u2019\s]", ",": r"[.'\u2019\s]"}
 
 
 def read_numbers(table: Table, cells: pl.Series, decimal: str | None) -> pl.Series | None:
     """The numbers, null where a cell is not one; None if most cells are not numbers, or they are codes."""
+    # Spares the columns of names, and those of plain whole numbers, the full patterns.
+    if 2 * cells.str.contains("^[-+\u2212.,]*[0-9]").sum() < cells.count():
+        return None
+    if cells.str.contains("^(?:0|-?[1-9][0-9]{0,17})$").all():
+        return cells.cast(int)
     digits = cells.filter(cells.str.contains("^[0-9]+$"))
     padded = digits.str.contains("^0[0-9]").any() and digits.str.len_bytes().n_unique() == 1
     if padded and not cells.str.contains("[.,]").any():
@@ -29,7 +34,7 @@ def read_numbers(table: Table, cells: pl.Series, decimal: str | None) -> pl.Seri
         if unclear and (not table.point_is_decimal or cells.filter(marked).str.contains(",").any()):
             problem = "has numbers that could have a decimal point or a decimal comma"
             raise table.error(cells.name, marked, problem, "Pass decimal='.' or decimal=','.")
-    plain = cells.set(~fits[decimal], None).str.replace_all(_GROUPING[decimal], "").str.replace(",", ".", literal=True)
+    plain = blanked(cells, ~fits[decimal]).str.replace_all(_GROUPING[decimal], "").str.replace(",", ".", literal=True)
     if plain.str.contains("[.eE]").any():
         return plain.cast(float)
     whole = plain.cast(int, strict=False)

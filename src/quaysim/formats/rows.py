@@ -8,6 +8,8 @@ from unicodedata import normalize
 
 from quaysim.kernel.errors import UnknownNameError, listing, suggest
 
+_MOST_COLUMNS_LISTED = 100
+
 
 def fold(name: str) -> str:
     """What 'Arrival Time', 'arrival_time' and 'ARRIVAL-TIME' have in common."""
@@ -30,9 +32,11 @@ def find_column(name: object, columns: Iterable[str], owner: str) -> str:
     if (column := _match(name, known)) is not None:
         return column
     hint = suggest(name, known)
-    if listing(known) not in hint:
-        hint += f" The columns are {listing(known)}."
-    raise UnknownNameError(f"{owner} has no column {name!r}. {hint}")
+    nearest = f"{hint} " if hint.endswith("?") else ""
+    listed = ", ".join(
+        [*map(repr, known[:_MOST_COLUMNS_LISTED]), *filter(None, [listing(known[_MOST_COLUMNS_LISTED:])])]
+    )
+    raise UnknownNameError(f"{owner} has no column {name!r}. {nearest}The columns are {listed}.")
 
 
 class Row(dict[str, Any]):

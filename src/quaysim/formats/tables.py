@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import csv
-import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from quaysim.formats.delimited import SEPARATORS, split_cells
 from quaysim.formats.rows import fold
 from quaysim.kernel.errors import InputError, listing, suggest
 
@@ -18,10 +18,9 @@ if TYPE_CHECKING:
     import polars as pl
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-_SEPARATORS = ",;\t|"
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|.+")
 _DECIMAL_COMMA = r"^-?[0-9.]+,([0-9]{1,2}|[0-9]{4,})$"
 _ROWS_SEARCHED_FOR_HEADER = 50
-_ROWS_PER_BATCH = 500
 _MOST_CELLS_CITED = 5
 
 
@@ -73,13 +72,26 @@ def read_table(
     else:
         table = _read_csv(str(path), decode(path, content, encoding), key, separator)
     cells = table.cells.with_columns(
-        pl.col(pl.String).str.normalize("NFC").str.strip_chars().replace("", None), pl.col(pl.Float64).fill_nan(None)
+        *map(_trimmed, table.cells.select(pl.col(pl.String))), pl.col(pl.Float64).fill_nan(None)
     )
     filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
     if not filled.any():
         raise InputError(f"{table.source} has a header but no rows.")
     has_commas = any(column.str.contains(_DECIMAL_COMMA).any() for column in cells.select(pl.col(pl.String)))
     return replace(table, cells=cells, point_is_decimal=table.point_is_decimal and not has_commas).where(filled)
+
+
+def _trimmed(cells: pl.Series) -> pl.Series:
+    # Composing accents is slow, and most columns have none.
+    if cells.str.len_bytes().sum() != cells.str.len_chars().sum():
+        cells = cells.str.normalize("NFC")
+    cells = cells.str.strip_chars()
+    return blanked(cells, cells == "")
+
+
+def blanked(cells: pl.Series, marked: pl.Series) -> pl.Series:
+    """The cells, with the marked ones null."""
+    return cells.set(marked, None) if marked.any() else cells
 
 
 def _header_score(row: Sequence[str | None], key: str) -> tuple[bool, int]:
@@ -120,53 +132,21 @@ def decode(path: Path, content: bytes, encoding: str) -> str:
 
 
 def _read_csv(source: str, text: str, key: str, separator: str | None) -> Table:
-    import polars as pl
-
     if separator is not None and len(separator) != 1:
         raise InputError(f"separator= must be one character, not {separator!r}.")
-    stream = io.StringIO(text, newline="")
-    top = list(islice(stream, _ROWS_SEARCHED_FOR_HEADER))
+    top = [line[0] for line in islice(_LINE.finditer(text), _ROWS_SEARCHED_FOR_HEADER)]
     # Line by line, so that a stray quote in a title cannot swallow the header.
     headers = {
         mark: _find_header(
             [next(csv.reader([line[:10_000]], delimiter=mark, skipinitialspace=True)) for line in top], key
         )
-        for mark in separator or _SEPARATORS
+        for mark in separator or SEPARATORS
     }
     separator = max(headers, key=lambda mark: headers[mark][0])
     title_lines = headers[separator][1]
-    stream.seek(sum(map(len, top[:title_lines])))
-    lines: list[int] = []
-    records = _records(source, stream, separator, title_lines, lines)
-    header = next(records, [])
-    schema = dict.fromkeys(map(str, range(len(header))), pl.String)
-    batches = [pl.DataFrame(schema=schema)]
-    while batch := list(islice(records, _ROWS_PER_BATCH)):
-        batches.append(pl.DataFrame(list(zip(*batch, strict=True)), schema=schema, orient="col"))
-    cells = _with_header(source, header, pl.concat(batches, rechunk=True))
-    return Table(source, cells, pl.Series(lines[1:], dtype=pl.Int64), "line", point_is_decimal=separator == ",")
-
-
-def _records(source: str, stream: io.StringIO, separator: str, skipped: int, lines: list[int]) -> Iterator[list[str]]:
-    """Records as wide as the first. The line on which each starts is added to `lines`."""
-    # Polars is quicker, but gives no line numbers and refuses a cell such as 40" reefer.
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
-    line, width = skipped + 1, 0
-    try:
-        for record in reader:
-            if len(record) != width:
-                width = width or len(record)
-                if "".join(record[width:]).strip():
-                    raise InputError(
-                        f"{source}: line {line} has {len(record)} cells, but the header on line {lines[0]} has "
-                        f"{width}. Put quotes around cells that hold {separator!r}, or pass the right separator=."
-                    )
-                record = (record + [""] * width)[:width]
-            lines.append(line)
-            yield record
-            line = skipped + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{source}: the row on line {line} is not valid CSV ({error}). Check its quotes.") from None
+    grid, lines = split_cells(source, text[sum(map(len, top[:title_lines])) :], separator, title_lines + 1)
+    cells = _with_header(source, grid.row(0) if grid.height else (), grid.slice(1))
+    return Table(source, cells, lines.slice(1), "line", point_is_decimal=separator == ",")
 
 
 def _read_workbook(source: str, content: bytes, key: str, sheet: str | None, decimal: str) -> Table:

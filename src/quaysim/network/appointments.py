@@ -14,7 +14,7 @@ from quaysim.kernel.units import END_OF_TIME, MICROSECOND, Duration, to_micros
 from quaysim.kernel.variates import BAD_TIME, Durations
 from quaysim.network.engine.arrival import Arrival
 from quaysim.network.engine.booking import BookedArrival, Habits, Slots
-from quaysim.network.schedules import Schedule
+from quaysim.network.schedules import Schedule, steps
 from quaysim.network.site import Site
 from quaysim.stats.figures import Measure
 
@@ -61,7 +61,9 @@ def booked(plan: Appointments, wishes: Arrival, loses: bool, site: Site) -> Book
     scale, path = site.clock.scale, wishes.label
     length = max(scale.duration(plan.slot), 1)
     since_midnight = (scale.start - datetime.combine(scale.start, time())) // MICROSECOND
-    quotas = plan.quota.changes(scale) if isinstance(plan.quota, Schedule) else [(0, plan.quota)]
+    schedule = plan.quota if isinstance(plan.quota, Schedule) else steps({0: plan.quota})
+    site.note_period(schedule.period(scale))
+    quotas = schedule.changes(scale)
     slots = Slots(length, -(since_midnight % length), ((when, _places(quota)) for when, quota in quotas))
     early = Durations(plan.early, site.stream(path, "earliness"), scale)
     late = Durations(plan.late, site.stream(path, "lateness"), scale)
@@ -73,9 +75,9 @@ def measures_of(core: BookedArrival) -> dict[str, Measure]:
     scale, moves = core.calendar.scale, core.moves
     mean = moves.total / int(moves.count) / int(scale.unit) if moves.count else None
     return {
-        "no-shows": Measure(int(core.no_shows)),
+        "no_shows": Measure(int(core.no_shows)),
         "moved": Measure(int(core.moved)),
-        "mean time moved": Measure(mean, scale.symbol, is_total=False),
+        "mean_time_moved": Measure(mean, scale.symbol, is_total=False),
     }
 
 

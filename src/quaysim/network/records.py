@@ -46,6 +46,12 @@ def time_column(table: Any, given: str | None) -> str:
     return column
 
 
+def columns_of(table: Any, *names: str) -> list[list[Any]]:
+    """The values of some columns. The rows of a log are not kept, as they are large."""
+    rows = rows_of(table) if own_time_column(table) is None else table
+    return [column_of(rows, name) for name in names]
+
+
 def rows_of(log: Any) -> list[Any]:
     if hasattr(type(log), "columns") and own_time_column(log) is None:
         import narwhals
@@ -57,7 +63,7 @@ def rows_of(log: Any) -> list[Any]:
     return list(log)
 
 
-def column_of(rows: list[Any], name: str) -> list[Any]:
+def column_of(rows: Iterable[Any], name: str) -> list[Any]:
     values = []
     for number, row in enumerate(rows, 1):
         if not isinstance(row, Mapping):

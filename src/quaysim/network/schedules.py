@@ -22,7 +22,7 @@ from quaysim.kernel.units import (
     as_quantity,
     to_micros,
 )
-from quaysim.network.records import checked_times, column_of, rows_of, time_column
+from quaysim.network.records import checked_times, columns_of, time_column
 from quaysim.network.spans import WEEK, moment_in_week, week_steps
 
 T = TypeVar("T")
@@ -239,8 +239,8 @@ def from_table(
     """
     with located("from_table"):
         time = time_column(table, time)
-        rows = rows_of(table)
-        times, values = checked_times(column_of(rows, time)), column_of(rows, column)
+        times, values = columns_of(table, time, column)
+        times = checked_times(times)
         for row, value in enumerate(values):
             if value is None or value != value:
                 raise ModelError(f"row {row + 1} ({times[row]}) has no {column!r}. Fill it in, or drop the row.")
@@ -249,7 +249,7 @@ def from_table(
         if len(latest := sorted(set(times))[-2:]) < 2:
             raise ModelError("the table needs rows for at least two times. For one value, just give that value.")
     end = latest[1] + (latest[1] - latest[0])
-    text = f"from_table({len(rows):,} rows, {column!r})"
+    text = f"from_table({len(times):,} rows, {column!r})"
     # The last of the values is the latest, whatever the order of the rows.
     last = (latest[1], values[times.index(latest[1])]) if after is _UNKNOWN else (end, after)
     return Schedule(text, (*times, last[0]), (*values, last[1]), None, before, end if after is _UNKNOWN else None)

@@ -36,7 +36,9 @@ def week_steps(spans: Iterable[str], has_default: bool) -> list[tuple[timedelta,
     reached = timedelta()
     for start, end, span in sorted(pieces):
         if start < reached:
-            raise ModelError(f"{steps[-1][1]!r} and {span!r} overlap from {_show(start)}. Give each time one value.")
+            raise ModelError(
+                f"{steps[-1][1]!r} and {span!r} overlap from {show_in_week(start)}. Give each time one value."
+            )
         if start > reached:
             steps.append((reached, None))
         steps.append((start, span))
@@ -44,7 +46,9 @@ def week_steps(spans: Iterable[str], has_default: bool) -> list[tuple[timedelta,
     if reached < WEEK:
         steps.append((reached, None))
     if not has_default and (gaps := [start for start, span in steps if span is None]):
-        raise ModelError(f"no span covers {_show(gaps[0])}. Give the value outside the spans, as in otherwise=0.")
+        raise ModelError(
+            f"no span covers {show_in_week(gaps[0])}. Give the value outside the spans, as in otherwise=0."
+        )
     return steps
 
 
@@ -55,7 +59,7 @@ def moment_in_week(text: object) -> datetime | None:
     return None
 
 
-def _show(since_monday: timedelta) -> str:
+def show_in_week(since_monday: timedelta) -> str:
     return f"{DAY_NAMES[since_monday.days]} {DEFAULT_START + since_monday:%H:%M}"
 
 

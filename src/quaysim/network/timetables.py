@@ -13,6 +13,7 @@ from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import END_OF_TIME, as_date, as_quantity, to_micros
 from quaysim.network.appointments import Appointments
+from quaysim.network.levels import Level
 from quaysim.network.records import checked_times, column_of, own_time_column, rows_of, time_column
 from quaysim.network.schedules import Schedule
 
@@ -168,6 +169,8 @@ def _from_rate(rate: Any, per: Any) -> Timing:
     per = 1 if per is None else per
     if to_micros(per, 10**6) == 0:
         raise ModelError("per must be above zero.")
+    if isinstance(rate, Level):
+        return ChangingRate(rate, per)
     for value in rate.values if isinstance(rate, Schedule) else [rate]:
         if not (is_number(value) and 0 <= value < 1e100):
             raise ModelError(f'rate must be a number of at least zero, as in rate=45, per="h", not {value!r}.')

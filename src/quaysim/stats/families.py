@@ -93,6 +93,6 @@ CANDIDATES = (
         stats.triang,
         lambda low, mode, high: ((mode - low) / (high - low), low, high - low),
         _triangular_guess,
-        1.4,
+        1.5,
     ),
 )

@@ -6,7 +6,7 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.errors import RunError
+from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.units import END_OF_TIME
 from quaysim.kernel.variates import BAD_TIME, Durations, Stream
 from quaysim.network.engine.arrival import Arrival
@@ -31,7 +31,7 @@ class Slots:
         self._taken: i64 = 0
         self._quotas: Final = quotas
         self._quota: i64 = 0
-        self._change: i64 = 0
+        self.next_change: i64 = 0
         self._next_quota: i64 = 0
         self._read_change()
         self._open(first_start)
@@ -46,11 +46,11 @@ class Slots:
         if self._quota > 0 and self._taken == self._quota:
             self._open(self.start + self.length)
         skipped: i64 = 0
-        while self._quota == 0 and self._change != _NEVER:
-            self._open(self._change + (self.start - self._change) % self.length)
+        while self._quota == 0 and self.next_change != _NEVER:
+            self._open(self.next_change + (self.start - self.next_change) % self.length)
             skipped += 1
             if skipped > _MOST_CHANGES_BETWEEN_SLOTS:
-                raise RunError("no slot starts while the quota is above zero. Use shorter slots, or longer spans.")
+                raise ModelError("no slot starts while the quota is above zero. Use shorter slots, or longer spans.")
         if self._quota == 0 or self.start > END_OF_TIME:
             return BAD_TIME
         self._taken += 1
@@ -58,19 +58,15 @@ class Slots:
         self.booked_in_a_row += 1
         return self.start - wished
 
-    def known_until(self) -> i64:
-        """After a failure: the time up to which all was well."""
-        return min(self._change, self.start)
-
     def _open(self, start: i64) -> None:
         self.start, self._taken = start, 0
-        while self._change <= max(start, 0):
+        while self.next_change <= max(start, 0):
             self._quota = self._next_quota
             self._read_change()
 
     def _read_change(self) -> None:
         time, quota = next(self._quotas, (int(_NEVER), 0))
-        self._change, self._next_quota = time, quota
+        self.next_change, self._next_quota = time, quota
 
 
 @final
@@ -153,8 +149,10 @@ class BookedArrival(Arrival):
             return False
         try:
             move = self.slots.book(wish)
-        except RunError as error:
-            self.fail_at(self.slots.known_until(), str(error))
+        except ModelError as error:
+            raise self.failure(str(error)) from None
+        except RunError as error:  # The table of quotas ends, perhaps after the run does.
+            self.fail_at(self.slots.next_change, str(error))
             move = BAD_TIME
         if move == BAD_TIME:
             self.unmet = wish

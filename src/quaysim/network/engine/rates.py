@@ -12,6 +12,7 @@ from quaysim.kernel.units import END_OF_TIME
 from quaysim.kernel.variates import BAD_TIME, Stream, next_block_size
 from quaysim.network.engine.arrival import Arrival
 from quaysim.network.engine.items import Items
+from quaysim.network.engine.signal import Signal
 
 
 @final
@@ -104,17 +105,17 @@ class Alarm:
 
 @final
 class LevelArrival(Arrival):
-    """The rate is state that the model changes, per `per` microseconds. `signalled` tells of each change."""
+    """The rate is state that the model changes, per `per` microseconds."""
 
     def __init__(
-        self, items: Items, label: str, limit: i64, loses: bool, stream: Stream, read: Callable[[], object], per: i64
+        self, items: Items, label: str, limit: i64, loses: bool, stream: Stream, signal: Signal, per: i64
     ) -> None:
         super().__init__(items, label, limit, loses)
         # Takes the place of emitting, if the items have to book first.
         self.hand_over: Callable[[], None] | None = None
         self._draws: Final = UnitExponentials(stream)
         self._alarm: Final = Alarm(items.calendar)
-        self._read: Final = read
+        self._signal: Final = signal
         self._per: Final = per
         self._rate = 0.0
         # What the rate had yet to add up to, and when.
@@ -125,11 +126,11 @@ class LevelArrival(Arrival):
         self.signalled()
 
     def signalled(self) -> None:
-        rate = self._read()
-        if not (is_number(rate) and 0 <= rate < float("inf")):  # type: ignore[operator]
-            raise self.failure(f"its rate has become {rate!r}, but it must be a number of at least zero.")
+        rate = self._signal.value
+        if not (is_number(rate) and rate >= 0):
+            raise self.failure(f"its rate follows {self._signal.name}, which is at {rate!r}. Keep it at zero or above.")
         self._left = max(self._left - self._rate * float(self.calendar.now - self._since), 0.0)
-        self._rate = float(rate) / float(self._per)  # type: ignore[arg-type]
+        self._rate = float(rate) / float(self._per)
         self._aim()
 
     def fire(self, token: i64) -> None:

@@ -13,7 +13,8 @@ from quaysim.network.channels import PushOutput
 from quaysim.network.engine.arrival import Arrival, GapArrival, ListedArrival
 from quaysim.network.engine.booking import BookedArrival
 from quaysim.network.engine.holder import UNLIMITED
-from quaysim.network.engine.rates import ScheduledArrival
+from quaysim.network.engine.rates import LevelArrival, ScheduledArrival
+from quaysim.network.levels import Level
 from quaysim.network.nodes.node import Node
 from quaysim.network.site import Site
 from quaysim.network.timetables import ChangingRate, Gaps, Timetable, Timing
@@ -86,8 +87,14 @@ class Arrivals(SourceNode[T]):
         if isinstance(timing, Gaps):
             return GapArrival(*settings, timing.gap(scale, self.is_endless), stream)
         assert isinstance(timing, ChangingRate)
+        if isinstance(timing.rate, Level):
+            signal = site.signal(timing.rate)
+            follower = LevelArrival(*settings, stream, signal, scale.duration(timing.per))
+            signal.listen(follower)
+            return follower
         edges, rates, problem_at_end = timing.spans(scale)
         period = timing.rate.period(scale)
+        site.note_period(period)
         self.is_endless &= any(rates if period else rates[-1:]) and not problem_at_end
         core = ScheduledArrival(*settings, stream)
         core.follow(edges, rates, period is not None, problem_at_end)

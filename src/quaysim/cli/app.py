@@ -7,6 +7,7 @@ from quaysim.cli.report import report
 from quaysim.cli.run import run
 from quaysim.cli.solve import solve
 from quaysim.cli.sweep import sweep
+from quaysim.cli.view import view
 from quaysim.simulation.simulator import compiled
 from quaysim.version import __version__
 
@@ -18,6 +19,7 @@ app = App(
     result_action="return_value",
 )
 app.command(run)
+app.command(view)
 app.command(sweep)
 app.command(report)
 app.command(solve)

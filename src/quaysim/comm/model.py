@@ -7,6 +7,7 @@ from typing import Any
 from quaysim.comm.engine.device import Device
 from quaysim.comm.engine.limits import checked_range, checked_reliability
 from quaysim.comm.engine.medium import Medium
+from quaysim.comm.live import Overhearing
 from quaysim.comm.users import CommUser
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
@@ -63,6 +64,7 @@ class Comm(Model, TickListener):
         # The device that the latest registration made, if it made one.
         self._newest: Device | None = None
         self._writers: list[Callable[[TraceRow], object]] = []
+        self._overhearing = Overhearing()
 
     def __contains__(self, user: object) -> bool:
         device = None if self._core is None else self._core.device_of(user)
@@ -104,8 +106,10 @@ class Comm(Model, TickListener):
 
     def after_tick(self, lapse: TimeLapse) -> None:
         medium = self._medium
-        medium.log = [] if self._writers else None
+        medium.log = [] if self._writers or self._overhearing.room else None
         medium.deliver()
+        if medium.log:
+            self._overhearing.hear(medium.log)
         for event, device, message in medium.log or ():
             self._write(event, device, message.contents)
 
@@ -115,6 +119,9 @@ class Comm(Model, TickListener):
         measures = {f"messages_{name}": Measure(int(count)) for name, count in counts.items()}
         inside = int(medium.count)
         yield Figures(_LABEL, "comm", entered=self._added, left=self._added - inside, inside=inside, measures=measures)
+
+    def live(self) -> list[Any]:
+        return self._overhearing.take()
 
     def trace(self, write: Callable[[TraceRow], object]) -> None:
         self._writers.append(write)

@@ -19,6 +19,7 @@ from quaysim.delivery.events import (
     PickupStarted,
 )
 from quaysim.delivery.fleet_statistics import FleetStatistics
+from quaysim.delivery.live import looks
 from quaysim.delivery.parcel_statistics import ParcelStatistics
 from quaysim.delivery.parcels import Parcel, new_order
 from quaysim.delivery.policies import Policy, as_policy
@@ -187,6 +188,10 @@ class PickupDelivery(Model):
     def report(self) -> Iterator[Figures]:
         yield from self._parcels.report()
         yield self._fleet.report()
+
+    def live(self) -> Iterator[Any]:
+        waiting = (*self._orders[ParcelState.ANNOUNCED], *self._orders[ParcelState.AVAILABLE])
+        return looks(waiting, self._vehicles.values(), self._depots.values())
 
     def trace(self, write: Callable[[TraceRow], object]) -> None:
         def log(event: DeliveryEvent) -> None:

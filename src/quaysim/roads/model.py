@@ -18,6 +18,7 @@ from quaysim.roads.engine.motion import Move
 from quaysim.roads.engine.points import Point, as_point
 from quaysim.roads.engine.space import Space
 from quaysim.roads.layouts import Layout, Snapshot, Way
+from quaysim.roads.scene import Scene
 from quaysim.roads.units import metres_in, metres_per_second_in
 from quaysim.roads.users import Mover, RoadUser, has_own_speed
 from quaysim.stats.figures import Figures, Measure
@@ -60,6 +61,7 @@ class RoadModel(Model):
 
     accepts = RoadUser
     needs = (TimeModel,)
+    has_roads = True
 
     def __init__(self, layout: Layout, distance_unit: str, speed_unit: str) -> None:
         self.provides = (RoadModel,)
@@ -71,6 +73,7 @@ class RoadModel(Model):
         self._per_second = metres_per_second_in(speed_unit) / self._metres
         self._core: Space | None = None
         self._withdrawn = 0
+        self._scene = Scene(layout, distance_unit)
 
     # Objects.
 
@@ -217,6 +220,13 @@ class RoadModel(Model):
             "driving_time": Measure(driving / int(scale.unit), scale.symbol),
         }
         yield Figures("Roads", "roads", entered=entered, left=entered - inside, inside=inside, measures=measures)
+
+    def marker_id(self, entity: RoadUser) -> int:
+        """What names an object on the viewer's map, for a `Look` or a `Signal`."""
+        return self._space.body_of(entity).order
+
+    def live(self) -> Iterator[Any]:
+        return self._scene.live(self._space)
 
     def trace(self, write: Callable[[TraceRow], object]) -> None:
         def log(event: RoadEvent) -> None:

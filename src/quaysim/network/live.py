@@ -1,0 +1,85 @@
+"""The state of a network's nodes, from what can be read. Asking a channel might call a user's function."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from quaysim.network.channels import PushInput
+from quaysim.network.engine.delay import Delay
+from quaysim.network.engine.group import Group
+from quaysim.network.engine.holder import UNLIMITED, Holder
+from quaysim.network.nodes.compound import CompoundNode
+from quaysim.network.nodes.node import Node, PassingNode
+from quaysim.network.nodes.passthrough import PassthroughNode
+from quaysim.network.ports import Port
+from quaysim.network.shape import main_inputs
+from quaysim.stats.live import Status
+
+_HELD_AS = {"queue": "waiting", "service": "busy", "tokens": "left"}
+_COUNTED_AS = {"arrivals": "arrived", "sink": "done"}
+
+
+def statuses(nodes: Sequence[Node]) -> Iterator[Status]:
+    closed = _closed(nodes)
+    for node in nodes:
+        core = node._wiring.core
+        assert core is not None
+        if isinstance(core, Holder):
+            word = _HELD_AS.get(node._kind, "inside")
+            yield Status(node.path, node.inside, _places(node), word, _blocked(node), node in closed)
+        else:
+            yield Status(node.path, int(core.passed), None, _COUNTED_AS.get(node._kind, "passed"), 0, node in closed)
+
+
+def _places(node: Node) -> int | None:
+    core = node._wiring.core
+    places = core.size if isinstance(core, Group) else core.capacity if isinstance(core, Holder) else UNLIMITED
+    return None if places == UNLIMITED else places
+
+
+def _blocked(node: Node) -> int:
+    core = node._wiring.core
+    if isinstance(core, Delay):
+        return len(core.blocked.listed())
+    if node._wiring.held is None:
+        return 0
+    outboxes = (output.link.prev for output in node.outputs if output.link is not None)
+    return sum(outbox.level.value for outbox in outboxes if isinstance(outbox, Holder))
+
+
+def _closed(nodes: Sequence[Node]) -> set[Node]:
+    """Those that are shut themselves, and those that only pass items on to such nodes."""
+    pending = [node for node in nodes if _is_shut(node)]
+    closed = set(pending)
+    ways_shut: Counter[Node] = Counter()
+    for node in pending:
+        for port in main_inputs(node):
+            if port.sender is not None and (sender := port.sender.node) not in closed and _passes_on(sender):
+                ways_shut[sender] += 1
+                if ways_shut[sender] == len(sender.outputs) or isinstance(sender, PassthroughNode):
+                    closed.add(sender)
+                    pending.append(sender)
+    return closed
+
+
+def _passes_on(node: Node) -> bool:
+    return isinstance(node, PassingNode | PassthroughNode | CompoundNode) or _is_without_room(node)
+
+
+def _is_without_room(node: Node) -> bool:
+    return node._kind == "queue" and not node._wiring.holders
+
+
+def _is_shut(node: Node) -> bool:
+    places, inputs = _places(node), main_inputs(node)
+    if node._kind == "dead end" or (places is not None and node.inside >= places):
+        return True
+    return bool(inputs) and all(map(_refuses, inputs))
+
+
+def _refuses(port: Port) -> bool:
+    """Between events, an item still waits before an input only if it has been refused."""
+    if isinstance(port, PushInput) and not port.is_open:
+        return True
+    link = port.link
+    assert link is not None
+    return link.is_closed() or (not link.picky and link.prev is not link and link.prev.has_blocked())

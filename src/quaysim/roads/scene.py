@@ -1,0 +1,74 @@
+"""A road model as a map with markers on it."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
+
+import numpy as np
+
+from quaysim.roads.engine.motion import Body
+from quaysim.roads.engine.space import Space
+from quaysim.roads.graph import Graph
+from quaysim.roads.layouts import GraphLayout, Layout, PlaneLayout
+from quaysim.stats.live import XY, HoldUps, Marker, RoadMap
+
+
+class Scene:
+    def __init__(self, layout: Layout, distance_unit: str) -> None:
+        self._unit = distance_unit
+        self._graph = layout.graph if isinstance(layout, GraphLayout) else None
+        self._version = -1
+        self._sketched: Mapping[Hashable, XY] = {}
+        if isinstance(layout, PlaneLayout):
+            self._map = RoadMap((layout.low.x, layout.low.y), (layout.high.x, layout.high.y), distance_unit)
+
+    def live(self, space: Space) -> Iterator[RoadMap | Marker | HoldUps]:
+        if self._graph is not None and self._version != self._graph.version:
+            self._map, self._version = self._map_of(self._graph), self._graph.version
+        yield self._map
+        space.sync_all()
+        now, unit = int(space.calendar.now), int(space.calendar.scale.unit)
+        for body in space.bodies:
+            x, y = self._on_sketch(body) if self._sketched else (body.x, body.y)
+            name = getattr(body.entity, "_legend", None) or type(body.entity).__name__
+            ahead = max(body.moved_until - now, 0) / unit
+            yield Marker(body.order, x, y, name, "arrow" if body.is_mover else "diamond", "", True, ahead)
+        if self._graph is not None and space.has_collisions:
+            yield HoldUps("Vehicles held up now", Counter(filter(None, map(_held_up_on, space.bodies))))
+
+    def _map_of(self, graph: Graph) -> RoadMap:
+        nodes: Mapping[Hashable, XY] = {v.id: (v.point.x, v.point.y) for v in graph.vertices if v.point is not None}
+        if len(nodes) == len(graph.vertices):
+            self._sketched = {}
+            scale = _scale(graph, nodes)
+        else:
+            from quaysim.roads.sketch import sketch
+
+            if any(node not in self._sketched for node in graph.nodes):
+                self._sketched = sketch(graph)
+            nodes, scale = self._sketched, None
+        xs, ys = zip(*nodes.values() or [(0.0, 0.0)], strict=True)
+        edges = [(edge.start.id, edge.end.id) for edge in graph.edges]
+        return RoadMap((min(xs), min(ys)), (max(xs), max(ys)), self._unit, scale, nodes, edges)
+
+    def _on_sketch(self, body: Body) -> XY:
+        edge = body.edge
+        if edge is None:
+            assert body.vertex is not None
+            return self._sketched.get(body.vertex.id, (0.0, 0.0))
+        (ax, ay), (bx, by) = (self._sketched.get(end.id, (0.0, 0.0)) for end in (edge.start, edge.end))
+        share = min(body.offset / edge.length, 1.0) if edge.length else 1.0
+        return ax + (bx - ax) * share, ay + (by - ay) * share
+
+
+def _scale(graph: Graph, nodes: Mapping[Hashable, XY]) -> float | None:
+    """Coordinates need not be in the unit of lengths, as in a map's projection."""
+    spans = ((edge.length, math.dist(nodes[edge.start.id], nodes[edge.end.id])) for edge in graph.edges)
+    return float(np.median([length / span for length, span in spans if span] or [1.0])) or None
+
+
+def _held_up_on(body: Body) -> tuple[Hashable, Hashable] | None:
+    if body.blocker is None or body.route is None or body.step >= len(body.route):
+        return None
+    edge = body.route[body.step]
+    return edge.start.id, edge.end.id

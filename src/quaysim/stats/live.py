@@ -1,0 +1,72 @@
+"""What models show of themselves at one moment, as plain data. `Model.live` gives any number of these."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+Shape = Literal["arrow", "square", "house", "diamond", "circle"]
+XY = tuple[float, float]
+
+
+class Status(NamedTuple):
+    """The state of the part with this path. It reads as "3 of 6 busy"."""
+
+    path: str
+    amount: float
+    of: float | None = None
+    word: str = "inside"
+    blocked: int = 0
+    """How many items are finished but cannot leave."""
+    is_closed: bool = False
+    """Whether it lets nothing in."""
+
+
+class Marker(NamedTuple):
+    """Something on the map. Those with one `name` share a colour and a line in the legend."""
+
+    id: Hashable
+    """The same at every moment, so that it can be seen to move."""
+    x: float
+    y: float
+    name: str
+    shape: Shape = "circle"
+    state: str = ""
+    is_filled: bool = True
+    ahead: float = 0.0
+    """How long, in the time unit, until it is at `x` and `y`. A tick moves a vehicle ahead of the clock."""
+
+
+class Look(NamedTuple):
+    """How to draw a marker that another model has put on the map."""
+
+    id: Hashable
+    shape: Shape
+    state: str = ""
+    is_filled: bool = True
+
+
+class Signal(NamedTuple):
+    """A message from one marker to another, since the model was last asked."""
+
+    sender: Hashable
+    receiver: Hashable
+    is_lost: bool = False
+
+
+class RoadMap(NamedTuple):
+    """What lies under the markers. While it is unchanged, give the same object, and it is not drawn again."""
+
+    low: XY
+    high: XY
+    unit: str
+    scale: float | None = 1.0
+    """The distance, in `unit`, between two points whose coordinates differ by 1. None if it is not to scale."""
+    nodes: Mapping[Hashable, XY] = {}
+    edges: Sequence[tuple[Hashable, Hashable]] = ()
+
+
+class HoldUps(NamedTuple):
+    """How badly edges of the road map are held up."""
+
+    name: str
+    """What the amounts are, with their unit."""
+    amounts: Mapping[tuple[Hashable, Hashable], float]

@@ -1,0 +1,81 @@
+// Play, pause, step, speed and run to a time, and the clock beside them.
+
+import { ask } from "./api.js";
+import { byId, element, setText, showText, spelled } from "./dom.js";
+
+const UNITS = { days: 86400, h: 3600, min: 60, s: 1 };
+const SPEEDS = [0.2, 1, 2, 5, 10, 30, 60, 120, 300, 900, 3600, 6 * 3600, 86400, 7 * 86400];
+const STATES = { playing: "Playing", paused: "Paused", ended: "Ended", failed: "Failed" };
+
+function speedName(speed) {
+  if (speed === 1) return "real time";
+  const [unit, size] = Object.entries(UNITS).find(([, size]) => speed >= size) ?? ["s", 1];
+  return `${spelled(speed / size)} ${speed === UNITS.days ? "day" : unit} a second`;
+}
+
+export class Controls {
+  #frame = {};
+  #commands = Promise.resolve();
+  #chosenSpeed;
+  #changed;
+
+  constructor(changed) {
+    this.#changed = changed;
+    byId("play").onclick = () => this.#send(this.#frame.state === "playing" ? "pause" : "play");
+    byId("step").onclick = () => this.#send("step");
+    byId("speed").onchange = ({ target }) => this.#send("speed", (this.#chosenSpeed = Number(target.value) || null));
+    byId("run-to").onsubmit = (event) => {
+      event.preventDefault();
+      this.#send("run to", byId("target").value);
+    };
+    document.addEventListener("keydown", (event) => this.#shortcut(event));
+  }
+
+  /** After a restart, go on as before. */
+  resume() {
+    const { state, hasTarget } = this.#frame;
+    showText(byId("notice"), "");
+    if (this.#chosenSpeed !== undefined) this.#send("speed", this.#chosenSpeed);
+    if (state === "playing" && !hasTarget) this.#send("play");
+    this.#changed();
+  }
+
+  show(frame) {
+    setText(byId("state"), frame.isBusy ? "The model is busy" : (STATES[frame.state] ?? "Closed"));
+    if (frame.isBusy) return;
+    const isLive = frame.state === "playing" || frame.state === "paused";
+    for (const control of document.querySelectorAll("header :is(button, input, select)")) control.disabled = !isLive;
+    byId("speed").disabled ||= frame.isRealTime;
+    setText(byId("play"), frame.state === "playing" ? "Pause" : "Play");
+    if (!frame.isGone) {
+      setText(byId("date"), frame.date ?? "");
+      setText(byId("elapsed"), frame.elapsed ?? "");
+      byId("progress").value = frame.progress ?? Number(frame.state === "ended");
+    }
+    if (frame.speed !== undefined && frame.speed !== this.#frame.speed) this.#showSpeed(frame.speed);
+    this.#frame = frame;
+  }
+
+  #showSpeed(speed) {
+    const speeds = [...new Set([...SPEEDS, speed ?? 1])].sort((a, b) => a - b);
+    const options = speeds.map((each) => element("option", { value: each }, speedName(each)));
+    byId("speed").replaceChildren(...options, element("option", { value: 0 }, "full speed"));
+    byId("speed").value = speed ?? 0;
+  }
+
+  /** One at a time, so that they arrive in order. */
+  #send(action, value) {
+    this.#commands = this.#commands.then(async () => {
+      showText(byId("notice"), (await ask("command", { action, value })).refusal);
+      this.#changed();
+    });
+  }
+
+  #shortcut(event) {
+    const button = { " ": "play", ".": "step" }[event.key];
+    const ownsTheKey = event.key === " " ? "input, select, button, summary, [role=button]" : "input, select";
+    if (!button || event.ctrlKey || event.metaKey || event.altKey || event.target.closest(ownsTheKey)) return;
+    event.preventDefault();
+    byId(button).click();
+  }
+}

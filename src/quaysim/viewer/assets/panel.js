@@ -1,0 +1,100 @@
+// The figures so far: a line on every part, or all about the one that is open.
+
+import { ask, repeat } from "./api.js";
+import { drawCharts } from "./charts.js";
+import { byId, element, setText, showText } from "./dom.js";
+
+const LEAST_WAIT = 1000;
+
+export class Panel {
+  #part = null;
+  #opener = null;
+  #moment = null;
+  #shown = null;
+  #hasEnded = false;
+  #rowsShown = "";
+  #selected;
+  #refresh = repeat(() => this.#update());
+
+  constructor(selected) {
+    this.#selected = selected;
+    byId("close").onclick = () => this.open(null);
+    document.addEventListener("keydown", ({ key }) => key === "Escape" && this.#part && this.open(null));
+  }
+
+  follow({ run, now, state }) {
+    const moment = now === undefined ? null : `${run} ${now} ${state}`;
+    const hasChanged = moment !== this.#moment;
+    this.#moment = moment;
+    this.#hasEnded = state === "ended";
+    if (hasChanged && state !== "playing") this.#refresh();
+  }
+
+  open(part) {
+    this.#part = part;
+    this.#shown = null;
+    this.#selected(part);
+    byId("general").hidden = Boolean(part);
+    byId("details").hidden = !part;
+    if (part) {
+      this.#opener = document.activeElement;
+      this.#showDetails({ label: "", about: "", totals: [], estimates: [], charts: [] });
+      if (byId("general").contains(this.#opener)) byId("part").focus();
+    } else {
+      this.#opener?.focus();
+    }
+    this.#refresh();
+  }
+
+  async #update() {
+    await null; // the first call comes before the constructor has run
+    const [part, moment, started] = [this.#part, this.#moment, performance.now()];
+    if (moment === null || moment === this.#shown) return LEAST_WAIT;
+    const figures = await ask("figures", part ?? {});
+    const took = performance.now() - started;
+    if (figures.isGone) return Infinity;
+    if (part !== this.#part || figures.isBusy) return 0;
+    this.#shown = moment;
+    showText(byId("no-figures"), figures.refusal && `The figures cannot be worked out now.\n${figures.refusal}`);
+    if (!figures.refusal) await (part ? this.#showDetails(figures) : this.#showOverview(figures));
+    // In a large model they are costly, and working them out holds the run up.
+    return Math.max(LEAST_WAIT, 10 * took);
+  }
+
+  #showOverview({ rows, unit, hidden, warnings }) {
+    setText(byId("time-heading"), `mean time (${unit})`);
+    const body = byId("overview").tBodies[0];
+    // The buttons are kept while they can be, as one of them may have the focus.
+    const labels = JSON.stringify(rows.map((row) => [row.label, row.path]));
+    if (labels !== this.#rowsShown) body.replaceChildren(...rows.map((row) => this.#overviewRow(row)));
+    this.#rowsShown = labels;
+    rows.forEach(({ time, utilization, value }, index) => {
+      const [, first, second] = body.rows[index].cells;
+      first.colSpan = value ? 2 : 1;
+      second.hidden = Boolean(value);
+      setText(first, value || time);
+      setText(second, utilization);
+    });
+    const notes = [...(hidden ? [`${hidden} more parts are not listed.`] : []), ...(this.#hasEnded ? warnings : [])];
+    byId("warnings").replaceChildren(...notes.map((note) => element("li", {}, note)));
+  }
+
+  #overviewRow({ label, depth, path, withLanes }) {
+    const heading = element("th", { scope: "row" }, element("button", { onclick: () => this.open({ path, withLanes }) }, label));
+    heading.style.paddingLeft = `${Math.min(depth, 6) * 12}px`;
+    return element("tr", {}, heading, element("td"), element("td"));
+  }
+
+  #showDetails({ label, about, totals, estimates, charts }) {
+    setText(byId("part"), label);
+    setText(byId("about"), about);
+    byId("totals").replaceChildren(
+      ...totals.map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))),
+    );
+    const row = ([name, ...cells]) =>
+      element("tr", {}, element("th", { scope: "row" }, name), ...cells.map((cell) => element("td", {}, cell || "–")));
+    byId("estimates").hidden = !estimates.length;
+    byId("estimates").tBodies[0].replaceChildren(...estimates.map(row));
+    return drawCharts(byId("charts"), charts);
+  }
+}

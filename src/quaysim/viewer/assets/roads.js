@@ -1,0 +1,105 @@
+// The layers under the markers: the roads, their hold-ups, and the scale bar.
+
+import { byId, colour, spelled } from "./dom.js";
+
+export const HOLD_UP_WIDTHS = [3, 5, 8];
+const SMALLER_UNITS = { km: ["m", 1000], mi: ["ft", 5280] };
+
+function addEdge(context, camera, nodes, a, b) {
+  const [x0, y0] = [camera.x(nodes[2 * a]), camera.y(nodes[2 * a + 1])];
+  const [x1, y1] = [camera.x(nodes[2 * b]), camera.y(nodes[2 * b + 1])];
+  const isOutside = (p, q, size) => Math.max(p, q) < 0 || Math.min(p, q) > size;
+  if (isOutside(x0, x1, camera.width) || isOutside(y0, y1, camera.height)) return;
+  context.moveTo(x0, y0);
+  context.lineTo(x1, y1);
+}
+
+/** The length of a middling edge, or 0 on a plane. */
+export function usualEdge({ nodes, edges }) {
+  const lengths = new Float64Array(edges.length / 2).map((_, edge) => {
+    const [a, b] = [2 * edges[2 * edge], 2 * edges[2 * edge + 1]];
+    return Math.hypot(nodes[a] - nodes[b], nodes[a + 1] - nodes[b + 1]);
+  });
+  return lengths.sort()[lengths.length >> 1] ?? 0;
+}
+
+export function drawRoads(context, camera, map) {
+  const { nodes, edges, names, size } = map;
+  context.strokeStyle = colour("road");
+  if (!nodes.length) {
+    const plane = [camera.x(0), camera.y(size[1]), size[0] * camera.scale, size[1] * camera.scale];
+    context.fillStyle = colour("sunken");
+    context.lineWidth = 1;
+    context.fillRect(...plane);
+    context.strokeRect(...plane);
+    return;
+  }
+  context.lineWidth = Math.min(Math.max((map.usualEdge * camera.scale) / 14, 1), 5);
+  context.lineCap = context.lineWidth > 2 ? "round" : "butt";
+  // One path of many crossing lines is far slower to draw than several short ones.
+  for (let first = 0; first < edges.length; first += 200) {
+    context.beginPath();
+    const last = Math.min(first + 200, edges.length);
+    for (let edge = first; edge < last; edge += 2) addEdge(context, camera, nodes, edges[edge], edges[edge + 1]);
+    context.stroke();
+  }
+  drawNames(context, camera, nodes, names);
+}
+
+/** A name that would run into an earlier one is left out until the map is zoomed in. */
+function drawNames(context, camera, nodes, names) {
+  Object.assign(context, { font: `12px ${colour("font")}`, textAlign: "center", lineWidth: 4, lineJoin: "round" });
+  const taken = [];
+  for (const [node, name] of names) {
+    const [x, y] = [camera.x(nodes[2 * node]), camera.y(nodes[2 * node + 1])];
+    const half = context.measureText(name).width / 2 + 3;
+    context.fillStyle = colour("outline");
+    context.beginPath();
+    context.arc(x, y, 3.5, 0, 2 * Math.PI);
+    context.fill();
+    const middle = x < 0 || x > camera.width ? x : Math.min(Math.max(x, half), camera.width - half);
+    if (taken.some(([tx, ty, other]) => Math.abs(tx - middle) < half + other && Math.abs(ty - y) < 14)) continue;
+    taken.push([middle, y, half]);
+    context.strokeStyle = colour("surface");
+    context.strokeText(name, middle, y - 13);
+    context.fillStyle = colour("text");
+    context.fillText(name, middle, y - 13);
+  }
+}
+
+/** The most that each of the three grades stands for. */
+export function holdUpGrades({ edges }) {
+  const worst = edges.reduce((most, [, , amount]) => Math.max(most, amount), 0);
+  if (!edges.every(([, , amount]) => Number.isInteger(amount))) return [worst / 3, (2 * worst) / 3, worst];
+  return [1, 2, 3].map((grade) => grade * Math.max(Math.ceil(worst / 3), 1));
+}
+
+export function drawHoldUps(context, camera, { nodes }, holdUps) {
+  const grades = holdUpGrades(holdUps);
+  context.lineCap = "round";
+  grades.forEach((most, grade) => {
+    context.strokeStyle = colour(`hold-up-${grade + 1}`);
+    context.lineWidth = HOLD_UP_WIDTHS[grade];
+    context.beginPath();
+    for (const [a, b, amount] of holdUps.edges) {
+      if (amount > (grades[grade - 1] ?? 0) && amount <= most) addEdge(context, camera, nodes, a, b);
+    }
+    context.stroke();
+  });
+}
+
+export function showScale(camera, { cell, unit }) {
+  const bar = byId("scale");
+  bar.className = cell ? "true" : "";
+  if (!cell) {
+    bar.style.width = "";
+    bar.textContent = "A sketch: the map has no coordinates";
+    return;
+  }
+  let perPixel = cell / camera.scale;
+  if (120 * perPixel < 1 && unit in SMALLER_UNITS) [unit, perPixel] = [SMALLER_UNITS[unit][0], perPixel * SMALLER_UNITS[unit][1]];
+  const power = 10 ** Math.floor(Math.log10(120 * perPixel));
+  const length = power * ([5, 2].find((step) => step * power <= 120 * perPixel) ?? 1);
+  bar.style.width = `${length / perPixel}px`;
+  bar.textContent = `${spelled(length)} ${unit}`;
+}

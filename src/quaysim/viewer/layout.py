@@ -1,0 +1,27 @@
+"""The diagram, with what the page needs to bring it to life."""
+
+from typing import Any
+
+from quaysim.kernel.errors import InputError
+from quaysim.report.diagram import Caption, draw
+from quaysim.stats.description import Description
+
+
+def live_diagram(description: Description, folded: object, room: object) -> dict[str, Any]:
+    match room:
+        case [int(width), int(height)] if folded is None or isinstance(folded, list):
+            folds = None if folded is None else set(map(str, folded))
+            diagram = draw(description, folds, lambda _: Caption(), (max(width, 1), max(height, 1)))
+        case _:
+            raise InputError("A diagram needs a room of two whole numbers, and a list of folds or null.")
+    return {
+        "svg": diagram.svg,
+        "width": diagram.width,
+        "height": diagram.height,
+        "folded": sorted(diagram.folded),
+        "boxes": {box.id: {"label": box.label, "kind": box.kind, "paths": box.paths} for box in diagram.boxes},
+        "wires": {
+            wire.id: [[link.source, link.target] for link in wire.links if link.kind != "uses" and not link.is_side]
+            for wire in diagram.wires
+        },
+    }

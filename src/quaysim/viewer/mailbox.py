@@ -1,0 +1,65 @@
+"""Questions from the server to the thread that runs the model."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future
+from typing import Any
+
+from quaysim.kernel.errors import RunError
+
+_MOST_WAITING = 32
+# A run that is short of time works this many times as long as an answer took, before it gives the next of that kind.
+_REST, _LONGEST_REST = 7, 2.0
+
+
+class BusyError(RunError):
+    """The model is in the middle of something, and has not answered."""
+
+
+class Mailbox:
+    """Nothing is made unless it is asked for, and equal questions share an answer. So nothing piles up."""
+
+    def __init__(self, on_question: Callable[[], object]) -> None:
+        self.is_closed = False
+        self._on_question = on_question
+        self._waiting: dict[tuple[str, Hashable], tuple[Callable[[], Any], Future[Any]]] = {}
+        self._resting_until: dict[str, float] = {}
+        self._changed = threading.Condition()
+
+    def ask(self, kind: str, detail: Hashable, answer: Callable[[], Any]) -> Future[Any]:
+        """From any thread, have the model's thread call `answer()`."""
+        with self._changed:
+            if (kind, detail) not in self._waiting:
+                if len(self._waiting) >= _MOST_WAITING:
+                    raise BusyError("The model is busy.")
+                self._waiting[kind, detail] = answer, Future()
+            future = self._waiting[kind, detail][1]
+            self._changed.notify()
+        self._on_question()
+        return future
+
+    def close(self) -> None:
+        with self._changed:
+            self.is_closed = True
+            self._changed.notify()
+        self._on_question()
+
+    def wait(self, seconds: float) -> None:
+        """Until there is a question, or for so long."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self.is_closed, seconds)
+
+    def answer(self, is_short_of_time: bool = False) -> None:
+        with self._changed:
+            now = time.perf_counter()
+            due = [key for key in self._waiting if not is_short_of_time or now >= self._resting_until.get(key[0], 0)]
+            questions = [(key[0], *self._waiting.pop(key)) for key in due]
+        for kind, answer, future in questions:
+            started = time.perf_counter()
+            try:
+                future.set_result(answer())
+            except Exception as error:
+                future.set_exception(error)
+            ended = time.perf_counter()
+            self._resting_until[kind] = ended + min(_REST * (ended - started), _LONGEST_REST)

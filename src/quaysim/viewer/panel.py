@@ -1,0 +1,97 @@
+"""The figures so far, as the side panel lists them."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from quaysim.report.charts import histogram_chart, series_chart
+from quaysim.report.lanes import pooled
+from quaysim.report.plotting import titled
+from quaysim.report.rows import part_rows
+from quaysim.report.text import count, number, percent, printable, with_unit
+from quaysim.simulation.result import Result
+from quaysim.stats.estimate import Estimate
+from quaysim.stats.figures import COUNTS, Figures
+
+_MOST_ROWS = 200
+
+
+def overview(result: Result) -> dict[str, Any]:
+    rows = part_rows(list(result.nodes.values()), fold=True)
+    return {
+        "unit": result.time_unit,
+        "hidden": max(len(rows) - _MOST_ROWS, 0),
+        "warnings": list(result.warnings),
+        "rows": [
+            {
+                "label": row.label,
+                "depth": row.depth,
+                "path": row.stands_for[0].path,
+                "withLanes": len(row.stands_for) > 1,
+                "time": number(row.figures.time.mean),
+                "utilization": percent(row.figures.utilization.mean),
+                "value": _value(row.figures),
+            }
+            for row in rows[:_MOST_ROWS]
+        ],
+    }
+
+
+def details(result: Result, path: str, with_lanes: bool) -> dict[str, Any]:
+    if path not in result.nodes:
+        return {
+            "label": printable(path),
+            "about": "It reports no figures.",
+            "totals": [],
+            "estimates": [],
+            "charts": [],
+        }
+    part = fullest = result.nodes[path]
+    about = part.kind
+    if with_lanes and part.lane_set:
+        lanes = [lane for lane in result.nodes.values() if lane.lane_set == part.lane_set]
+        part, fullest = pooled(lanes), max(lanes, key=lambda lane: lane.occupancy.mean or 0)
+        about += f". Counts are totals, levels are per lane, and the series is of the fullest, {fullest.label}."
+    charts = histogram_chart(part, result.time_unit), series_chart(fullest, result.time_unit, result.warmup)
+    return {
+        "label": printable(part.label),
+        "about": printable(about),
+        "totals": list(_totals(part)),
+        "estimates": list(_estimates(part, result.time_unit)),
+        "charts": list(filter(None, charts)),
+    }
+
+
+def _value(part: Figures) -> str:
+    """For a part with neither times nor a utilization, its first figure of any other kind."""
+    if part.time.mean is not None or part.utilization.mean is not None:
+        return ""
+    if part.value.mean is not None:
+        return printable(with_unit(count(part.value.mean), part.unit))
+    for name, measure in part.measures.items():
+        if measure.value is not None:
+            return printable(with_unit(count(measure.value), measure.unit or name.replace("_", " ")))
+    return f"{count(part.entered)} items" if part.entered else ""
+
+
+def _totals(part: Figures) -> Iterator[tuple[str, str]]:
+    if part.entered or not (part.measures or part.value.mean is not None):
+        yield from ((name, count(getattr(part, name))) for name in COUNTS)
+    yield from ((name, count(limit)) for name in ("servers", "capacity") if (limit := getattr(part, name)) is not None)
+    for name, measure in part.measures.items():
+        if measure.value is not None:
+            yield printable(name.replace("_", " ")), printable(with_unit(count(measure.value), measure.unit))
+
+
+def _estimates(part: Figures, time_unit: str) -> Iterator[list[str]]:
+    """The name, the mean, its interval, p95 and the maximum of each."""
+    listed: list[tuple[str, Estimate, Callable[[float | None], str]]] = [
+        (titled("Value", part.unit), part.value, number),
+        (titled("Time", time_unit), part.time, number),
+        (titled("Blocked", time_unit), part.blocked if part.blocked.mean else Estimate(), number),
+        ("Inside", part.occupancy, count),
+        ("In use (%)", part.utilization, percent),
+    ]
+    for name, estimate, spell in listed:
+        if estimate.mean is not None:
+            interval = "" if estimate.low is None else f"{spell(estimate.low)} to {spell(estimate.high)}"
+            yield [printable(name), spell(estimate.mean), interval, spell(estimate.quantile(0.95)), spell(estimate.max)]

@@ -1,33 +1,57 @@
 """The state of a network's nodes, from what can be read. Asking a channel might call a user's function."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from quaysim.network.channels import PushInput
-from quaysim.network.engine.delay import Delay
 from quaysim.network.engine.group import Group
 from quaysim.network.engine.holder import UNLIMITED, Holder
+from quaysim.network.engine.queue import Queue
+from quaysim.network.engine.station import Station
+from quaysim.network.engine.worker import Worker
+from quaysim.network.levels import Level
 from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.node import Node, PassingNode
 from quaysim.network.nodes.passthrough import PassthroughNode
+from quaysim.network.pools import Pool
 from quaysim.network.ports import Port
+from quaysim.network.resources import Resource
 from quaysim.network.shape import main_inputs
 from quaysim.stats.live import Status
 
-_HELD_AS = {"queue": "waiting", "service": "busy", "tokens": "left"}
+_HELD_AS = {"queue": "waiting", "gate": "waiting", "service": "busy", "tokens": "left", "batch": "gathered"}
 _COUNTED_AS = {"arrivals": "arrived", "sink": "done"}
 
 
-def statuses(nodes: Sequence[Node]) -> Iterator[Status]:
+def statuses(nodes: Sequence[Node], resources: Iterable[Resource]) -> Iterator[Status]:
     closed = _closed(nodes)
     for node in nodes:
-        core = node._wiring.core
-        assert core is not None
-        if isinstance(core, Holder):
-            word = _HELD_AS.get(node._kind, "inside")
-            yield Status(node.path, node.inside, _places(node), word, _blocked(node), node in closed)
-        else:
-            yield Status(node.path, int(core.passed), None, _COUNTED_AS.get(node._kind, "passed"), 0, node in closed)
+        yield _status(node, node in closed)
+    for resource in resources:
+        if isinstance(resource, Pool):
+            yield Status(resource.label, resource.in_use, resource.size, f"{resource.unit} in use".strip())
+        elif isinstance(resource, Level):
+            value = resource.value
+            is_word = isinstance(value, str | bool)
+            yield Status(resource.label, None if is_word else value, None, str(value) if is_word else resource.unit)
+
+
+def _status(node: Node, is_closed: bool) -> Status:
+    core, word = node._wiring.core, _HELD_AS.get(node._kind, "inside")
+    assert core is not None
+    if not isinstance(core, Holder):
+        return Status(node.path, int(core.passed), None, _COUNTED_AS.get(node._kind, "passed"), 0, is_closed)
+    if isinstance(core, Station):
+        blocked, down = _blocked(node), int(core.down.value)
+        busy = int(core.working.value) + blocked
+        if servers := max(int(core.scheduled.value), busy):
+            return Status(node.path, busy, servers, word, blocked, is_closed, down=down)
+        return Status(node.path, None, 0, "off duty", 0, is_closed)
+    if isinstance(core, Queue):
+        is_shut = node._kind == "gate" and core.next.is_closed()
+        word += ", shut" * is_shut
+        return Status(node.path, node.inside, _places(node), word, 0, is_closed, is_shut or core.has_blocked())
+    return Status(node.path, node.inside, _places(node), word, _blocked(node), is_closed)
 
 
 def _places(node: Node) -> int | None:
@@ -38,7 +62,7 @@ def _places(node: Node) -> int | None:
 
 def _blocked(node: Node) -> int:
     core = node._wiring.core
-    if isinstance(core, Delay):
+    if isinstance(core, Worker):
         return len(core.blocked.listed())
     if node._wiring.held is None:
         return 0

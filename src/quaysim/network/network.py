@@ -283,7 +283,7 @@ class Network(CarrierUser, Model):
     def live(self) -> Iterable[Any]:
         from quaysim.network.live import statuses
 
-        return statuses(list(self.nodes.values()))
+        return statuses(list(self.nodes.values()), self._site.resources.values())
 
     def report(self) -> Iterator[Figures]:
         for node in filter(_is_reported, self.nodes.values()):

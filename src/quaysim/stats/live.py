@@ -8,16 +8,20 @@ XY = tuple[float, float]
 
 
 class Status(NamedTuple):
-    """The state of the part with this path. It reads as "3 of 6 busy"."""
+    """The state of the part with this path. It reads as "3 of 6 busy" or, with no amount, as the word alone."""
 
     path: str
-    amount: float
+    amount: float | None
     of: float | None = None
     word: str = "inside"
     blocked: int = 0
     """How many items are finished but cannot leave."""
     is_closed: bool = False
     """Whether it lets nothing in."""
+    is_stopped: bool = False
+    """Whether it lets nothing out, or not what is next in line."""
+    down: int = 0
+    """How many of its servers have broken down."""
 
 
 class Marker(NamedTuple):

@@ -66,5 +66,9 @@ class RoadCarrier(Model):
         if self._edges is not None and hasattr(self.roads, "graph"):
             yield self._edges.figures()
 
+    def live(self) -> Iterator[Any]:
+        if self._edges is not None and hasattr(self.roads, "graph") and self.pilot.space.has_collisions:
+            yield self._edges.hold_ups()
+
     def cautions(self) -> Iterable[str]:
         return () if self._edges is None else self.pilot.cautions()

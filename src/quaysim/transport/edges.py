@@ -3,6 +3,7 @@
 from collections import Counter
 
 from quaysim.stats.figures import Figures, Measure
+from quaysim.stats.live import HoldUps
 from quaysim.transport.engine.pilot import Pilot
 
 Ends = tuple[object, object]
@@ -33,6 +34,12 @@ class EdgeFigures:
             "held_up_time": Measure(held_up.total() / int(scale.unit), scale.symbol, is_total=False),
         }
         return Figures("Edges", "edges", "Roads", measures=measures, table=table)
+
+    def hold_ups(self) -> HoldUps:
+        scale = self._pilot.calendar.scale
+        held_up = self._totals()[1] - self._at_cut[1]
+        amounts = {ends: micros / int(scale.unit) for ends, micros in held_up.items()}
+        return HoldUps(f"Time held up so far ({scale.symbol})", amounts)
 
     def _totals(self) -> tuple[Counter[Ends], Counter[Ends]]:
         """By the ids of the ends, so that an edge that was closed and opened again counts as one."""

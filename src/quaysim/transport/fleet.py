@@ -9,8 +9,8 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.model import Model
 from quaysim.network.breakdowns import Breakdowns
 from quaysim.network.carrier import ADD_ROADS, Carrier, CarrierUser, Vehicles
-from quaysim.network.engine.delay import Times
 from quaysim.network.engine.pool import Pool
+from quaysim.network.engine.transport import Handling
 from quaysim.network.engine.worker import Worker
 from quaysim.network.levels import Level
 from quaysim.network.settings import Varying, greatest_count, varies
@@ -96,7 +96,8 @@ class Fleet(Vehicles, CarrierUser, Model):
         rigs = [vehicle._rig for vehicle in self._vehicles]
         on_duty = len(rigs) if self._crew is None else int(self._crew.scheduled.value)
         busy, blocked = sum(rig.state > IDLE for rig in rigs), sum(rig.state == BLOCKED for rig in rigs)
-        yield Status(self.label, busy, max(on_duty, busy), "busy", blocked, busy >= on_duty)
+        down = sum(rig.is_down for rig in rigs)
+        yield Status(self.label, busy, max(on_duty, busy), "busy", blocked, busy >= on_duty, down=down)
         for vehicle in self._vehicles:
             yield Look(vehicle.roads.marker_id(vehicle), "arrow", vehicle.state, vehicle._rig.state >= LOADED)
 
@@ -126,7 +127,9 @@ class Fleet(Vehicles, CarrierUser, Model):
             site.clock.calendar.dependants.extend([crew, crew.pool])
         crew.muster(self._at_first)
 
-    def _transport(self, path: str, origin: Any, destination: Any, load: Times, unload: Times) -> tuple[Pool, Worker]:
+    def _transport(
+        self, path: str, origin: Any, destination: Any, load: Handling, unload: Handling
+    ) -> tuple[Pool, Worker]:
         assert self._crew is not None
         assert self._site is not None
         return self._crew.pool, carriage(self._crew, self._site, path, origin, destination, load, unload)

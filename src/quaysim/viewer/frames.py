@@ -97,7 +97,8 @@ class Frames:
 
 def _status(status: Status) -> list[Any]:
     of = None if status.of == math.inf else status.of
-    return [status.amount, of, printable(status.word), status.blocked, bool(status.is_closed)]
+    flags = bool(status.is_closed), bool(status.is_stopped)
+    return [status.amount, of, printable(status.word), status.blocked, status.down, *flags]
 
 
 def _key(identity: Hashable) -> int | str:

@@ -46,7 +46,7 @@ def details(result: Result, path: str, with_lanes: bool) -> dict[str, Any]:
             "charts": [],
         }
     part = fullest = result.nodes[path]
-    about = part.kind
+    about = "" if part.kind == part.label.lower() else part.kind
     if with_lanes and part.lane_set:
         lanes = [lane for lane in result.nodes.values() if lane.lane_set == part.lane_set]
         part, fullest = pooled(lanes), max(lanes, key=lambda lane: lane.occupancy.mean or 0)
@@ -66,7 +66,7 @@ def _value(part: Figures) -> str:
     if part.time.mean is not None or part.utilization.mean is not None:
         return ""
     if part.value.mean is not None:
-        return printable(with_unit(count(part.value.mean), part.unit))
+        return "mean " * bool(part.value.values) + printable(with_unit(count(part.value.mean), part.unit))
     for name, measure in part.measures.items():
         if measure.value is not None:
             return printable(with_unit(count(measure.value), measure.unit or name.replace("_", " ")))

@@ -95,8 +95,8 @@ export class Markers {
 function aim(marker, x, y, drawn, now, ahead) {
   moveTo(marker, drawn);
   const way = Math.hypot(x - marker.toX, y - marker.toY);
-  [marker.cos, marker.sin] = [(x - marker.toX) / way, (marker.toY - y) / way];
   const jumps = way > LONGEST_GLIDE && ahead < now - drawn;
+  if (!jumps) [marker.cos, marker.sin] = [(x - marker.toX) / way, (marker.toY - y) / way];
   Object.assign(marker, { fromX: jumps ? x : marker.x, fromY: jumps ? y : marker.y, toX: x, toY: y });
   Object.assign(marker, { since: drawn, due: now + ahead });
 }

@@ -28,7 +28,7 @@ def report(
         file: The .html file to write. The default has the name of SAVED, and lies beside it.
         title: The report's heading. The default is the scenario's name.
         show: For a study, a figure to have first, as in Departed:time.p95.
-        baseline: For a study, the point that differences are from, as in gates=6. The default is the first.
+        baseline: For a study, the point that differences are from, as in gates=6.
         overwrite: Let the report replace a file.
     """
     loaded = load(saved)

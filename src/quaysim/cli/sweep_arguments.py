@@ -12,6 +12,7 @@ from quaysim.experiment.best import check_objective
 from quaysim.experiment.outcomes import Figure
 from quaysim.experiment.points import Shown, check_size
 from quaysim.kernel.errors import ModelError
+from quaysim.report.sweep import spelled_value
 from quaysim.simulation.scenario import ScenarioFunction
 
 _NUMBER = r"[+-]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d{1,2})?"
@@ -72,8 +73,8 @@ def find_baseline(points: Sequence[Mapping[str, Any]], texts: Iterable[str]) -> 
     """As `read_baseline`, for a saved study. With no scenario to give types, values are matched by how they read."""
     baseline = {}
     for name, text in (_name_and_value("--baseline", "gates=6", text) for text in texts):
-        values = {str(point.get(name)).removesuffix(".0"): point.get(name) for point in points}
-        baseline[name] = values.get(text.strip().removesuffix(".0"), text)
+        values = {spell(point.get(name)): point.get(name) for point in points for spell in (str, spelled_value)}
+        baseline[name] = values.get(text.strip(), text)
     return baseline
 
 

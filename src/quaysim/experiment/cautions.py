@@ -25,6 +25,10 @@ def is_unfinished(warning: str) -> bool:
     return warning.startswith("Unfinished")
 
 
+def is_about_intervals(warning: str) -> bool:
+    return warning.startswith("The run is too short for intervals")
+
+
 def doubts(outcomes: Mapping[Run, Outcome]) -> dict[int, str]:
     """For each point with runs that are in doubt, the worst that happened to them."""
     listed = outcomes.items()

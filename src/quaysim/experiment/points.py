@@ -96,6 +96,15 @@ def baselines(points: Sequence[Mapping[str, Shown]], baseline: Mapping[str, Any]
     return {index: partner for index, partner in partners.items() if partner is not None and partner != index}
 
 
+def usual_baseline(points: Sequence[Mapping[str, Shown]]) -> Mapping[str, Shown] | None:
+    """In a grid, the first value of the first parameter that varies. Otherwise the first point."""
+    if len(points) == 1:
+        return None
+    sizes = {name: len({point[name] for point in points}) for name in points[0]}
+    first = next(name for name, size in sizes.items() if size > 1)
+    return {first: points[0][first]} if math.prod(sizes.values()) == len(points) else points[0]
+
+
 def _values(name: str, values: object) -> list[Any]:
     if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
         raise ModelError(f"vary takes a list of values for {name!r}, not {values!r}. For one value, use fixed=.")

@@ -16,7 +16,7 @@ from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
 from quaysim.report.page import default_title
 from quaysim.report.plotting import as_plotly
 from quaysim.report.study_page import write_study_report
-from quaysim.report.sweep import Interval, Outcomes, Sweep, describe_point
+from quaysim.report.sweep import Interval, Outcomes, Sweep, describe_point, spelled_value
 from quaysim.report.sweep_charts import difference_chart, effect_chart
 from quaysim.report.text import count, with_unit
 
@@ -68,13 +68,15 @@ class Presentation:
             sweep,
             [self._outcomes(figure) for figure in figures],
             manifest.description,
+            {index: busiest for index, sample in enumerate(self._samples) if (busiest := _busiest(sample))},
             [best.message] if best else [],
             path,
             overwrite,
             title=title or default_title(", ".join(manifest.scenarios)),
             lead=self._lead(),
             warnings=warnings,
-            baseline=describe_point(self._baseline or {}),
+            baseline=describe_point(self._baseline or {})
+            + ", with the other parameters equal" * (len(set(sweep.baselines.values())) > 1),
             drawn_for=f"As it is built with {describe_point(manifest.described)}." if manifest.described else "",
             varied={name: _listed([point[name] for point in sweep.points]) for name in sweep.points[0]},
             fixed=manifest.defaults | manifest.fixed,
@@ -100,7 +102,7 @@ class Presentation:
         points, varied = len(self._sweep.points), self._sweep.varied
         replications = max(point.replications for point in self._manifest.points)
         runs = f"{replications:,} replication{'s' * (replications > 1)}"
-        where = f" at each of {points:,} settings of {', '.join(varied)}" if varied else ""
+        where = f" at each of {points:,} settings of {' and '.join(varied)}" if varied else ""
         return f"{runs}{where}, with seed {self._manifest.seed}." + " Intervals need at least 2." * (replications < 2)
 
     def _settings(self) -> dict[str, str]:
@@ -121,8 +123,15 @@ class Presentation:
         return with_unit(f"{given:,.10g}", self._manifest.time_unit) if is_number(given) else str(given)
 
 
+def _busiest(sample: Sample) -> tuple[str, float] | None:
+    """Of the parts that work, such as services and pools, the one with the highest utilization."""
+    services = [label for label, measure in sample.figures if measure == "busy_time"]
+    shares = {label: share for label in services if (share := sample.interval((label, "utilization")).mean) > 0}
+    return max(shares.items(), key=lambda pair: pair[1], default=None)
+
+
 def _listed(values: Sequence[Shown]) -> str:
-    distinct = [str(value) for value in dict.fromkeys(values)]
+    distinct = [spelled_value(value) for value in dict.fromkeys(values)]
     if len(distinct) <= _MOST_VALUES_LISTED:
         return ", ".join(distinct)
     return f"{distinct[0]}, {distinct[1]}, …, {distinct[-1]} ({len(distinct):,} values)"

@@ -13,7 +13,7 @@ from quaysim.experiment.frames import intervals_frame, runs_frame
 from quaysim.experiment.manifest import Manifest
 from quaysim.experiment.measures import as_figure, find_figure, main_measure
 from quaysim.experiment.outcomes import Failure, Figure, Outcome, Run
-from quaysim.experiment.points import baselines
+from quaysim.experiment.points import baselines, usual_baseline
 from quaysim.experiment.samples import Sample, samples_of
 from quaysim.experiment.store import read_store, write_store
 from quaysim.formats.exports import check_export, export_tables
@@ -179,13 +179,15 @@ class Study:
     ) -> None:
         """Write the findings, charts and tables to one HTML file that works offline.
 
-        Differences are from `baseline`, or else from the first point. The figures in `show` come first, and the
-        findings open with `best`, an answer of `best()`.
+        Differences are from `baseline`, or else from the first value that is varied. The figures in `show` come first,
+        and the findings open with `best`, an answer of `best()`.
         """
         figures = self._telling_figures(show, _MOST_FIGURES_REPORTED)
-        presentation = self._presentation(self.points[0] or None if baseline is None else baseline)
+        presentation = self._presentation(usual_baseline(self.points) if baseline is None else baseline)
         failures = [str(failure).partition("\n")[0] for failure in self.failures[:_MOST_FAILURES_SHOWN]]
-        presentation.report(path, figures, best, [*self.warnings, *failures], title, overwrite)
+        # The intervals of a study come from its replications, and not from within its runs.
+        doubts = [text for text in self.warnings if self.replications < 2 or not cautions.is_about_intervals(text)]
+        presentation.report(path, figures, best, [*doubts, *failures], title, overwrite)
 
     def __repr__(self) -> str:
         return self.table()

@@ -1,5 +1,6 @@
 """Which part of a model limits its flow."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,8 +23,8 @@ class Verdict(NamedTuple):
 
 def find_bottleneck(parts: Sequence[Figures]) -> Verdict:
     """The busiest service, unless it has time to spare because a subnetwork or a queue is short of room."""
-    services = sorted((part for part in parts if part.servers and _at_work(part)), key=_at_work, reverse=True)
-    rooms = [part for part in parts if _full(part) >= _WORTH_A_MENTION]
+    services = sorted((part for part in parts if _works(part) and _at_work(part)), key=_at_work, reverse=True)
+    rooms = [part for part in parts if not _works(part) and _full(part) >= _WORTH_A_MENTION]
     busiest = services[0] if services else None
     at_work = _at_work(busiest) if busiest else 0.0
     limiting = [room for room in rooms if _full(room) >= max(at_work, _NEAR_ITS_LIMIT)]
@@ -47,7 +48,7 @@ def _about_busiest(service: Figures | None) -> str:
 
 
 def _how_busy(service: Figures) -> str:
-    text = f"is at work {percent(_at_work(service))}% of the time"
+    text = f"is {'at work' if service.servers else 'in use'} {percent(_at_work(service))}% of the time"
     blocked = _blocked(service)
     return f"{text}, and blocked for another {percent(blocked)}%" if blocked >= _WORTH_A_MENTION else text
 
@@ -56,13 +57,20 @@ def _how_full(room: Figures) -> str:
     return f"{room.path!r} is at its capacity of {room.capacity:,} for {percent(_full(room))}% of the time"
 
 
+def _works(part: Figures) -> bool:
+    """Whether it has servers, or is on duty without any, as a pool is."""
+    return bool(part.servers or part.duty_time)
+
+
 def _at_work(service: Figures) -> float:
     return service.utilization.mean or 0.0
 
 
 def _blocked(service: Figures) -> float:
     """The share of the servers' time for which they hold a finished item."""
-    return max((service.occupancy.mean or 0.0) / (service.servers or 1) - _at_work(service), 0.0)
+    if service.measures or not service.servers:  # its items may also be inside for other reasons, such as a repair
+        return (service.blocked.mean or 0.0) * service.left / (service.duty_time or math.inf)
+    return max((service.occupancy.mean or 0.0) / service.servers - _at_work(service), 0.0)
 
 
 def _full(part: Figures) -> float:

@@ -1,9 +1,9 @@
 """The charts of one part: how its times or values are spread, and its level over time."""
 
-import math
-from collections import defaultdict
 from typing import NamedTuple
 
+from quaysim.report.binning import bars_of, even_steps
+from quaysim.report.kinds import WAITING_KINDS
 from quaysim.report.plotting import (
     BLUE,
     FAINT,
@@ -21,10 +21,7 @@ from quaysim.report.time_spans import readable_unit
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures
 
-_BARS = 30
-# A few very long times would squeeze all others into the first bar.
-_SHOWN_SHARE = 0.995
-_TIME_NAMES = {"queue": "Wait", "sink": "Time from arrival"}
+_TIME_NAMES = {**dict.fromkeys(WAITING_KINDS, "Wait"), "sink": "Time from arrival"}
 
 
 class Quantity(NamedTuple):
@@ -41,16 +38,21 @@ def spread_of(part: Figures, time_unit: str) -> Quantity | None:
     options = (
         Quantity(part.value, "Value", part.unit, "time" if part.value.series else "observations"),
         Quantity(part.time, _TIME_NAMES.get(part.kind, "Time inside"), time_unit),
-        Quantity(part.occupancy, "Number inside", "", "time"),
+        _number_inside(part),
     )
     return next((option for option in options if option.estimate.values), None)
 
 
 def level_of(part: Figures) -> Quantity | None:
     """What the part's series shows: its own level, else the number inside."""
-    inside = "Number waiting" if part.kind == "queue" else "Number inside"
-    options = Quantity(part.value, "Level", part.unit), Quantity(part.occupancy, inside, "")
+    options = Quantity(part.value, "Level", part.unit), _number_inside(part)
     return next((option for option in options if option.estimate.series), None)
+
+
+def _number_inside(part: Figures) -> Quantity:
+    if part.kind == "pool":
+        return Quantity(part.occupancy, "In use", part.unit or "units", "time")
+    return Quantity(part.occupancy, "Waiting" if part.kind in WAITING_KINDS else "Inside", "items", "time")
 
 
 def histogram_chart(part: Figures, time_unit: str) -> Chart | None:
@@ -59,7 +61,7 @@ def histogram_chart(part: Figures, time_unit: str) -> Chart | None:
     if quantity is None:
         return None
     estimate = quantity.estimate
-    first, width, shares, beyond = _bars(estimate)
+    first, width, shares, beyond = bars_of(estimate)
     starts = [compact(first + index * width) for index in range(len(shares))]
     is_whole = first % 1 == 0.5 and width == 1
     ranges = [f"{start + 0.5:,g}" if is_whole else f"{start:,g} to {compact(start + width):,g}" for start in starts]
@@ -97,12 +99,13 @@ def series_chart(part: Figures, time_unit: str, warmup: float = 0.0) -> Chart | 
     if quantity is None:
         return None
     level = quantity.estimate
-    unit, size = readable_unit(level.series_times[-1], time_unit)
+    ends, means = even_steps(level, warmup)
+    unit, size = readable_unit(ends[-1], time_unit)
     steps = {
         "type": "scatter",
         "mode": "lines",
-        "x": [0, *(compact(time / size) for time in level.series_times)],
-        "y": [compact(value) for value in (*level.series, level.series[-1])],
+        "x": [0, *(compact(time / size) for time in ends)],
+        "y": [compact(value) for value in (*means, means[-1])],
         "line": {"shape": "hv", "color": BLUE, "width": 1.5},
         "fill": "tozeroy",
         "fillcolor": "rgba(47,127,193,0.14)",
@@ -111,7 +114,7 @@ def series_chart(part: Figures, time_unit: str, warmup: float = 0.0) -> Chart | 
     shapes, notes = [], []
     if level.mean is not None:
         shapes.append(rule(level.mean, "y"))
-        notes.append(note_above(f"dashed: mean {number(level.mean)}", level.series_times[-1] / size, "right"))
+        notes.append(note_above(f"dashed: mean {number(level.mean)}", ends[-1] / size, "right"))
     if warmup:
         span = {"x0": 0, "x1": warmup / size, "y0": 0, "y1": 1, "yref": "y domain"}
         shapes += [{"type": "rect", "fillcolor": FAINT, "line": {"width": 0}, **span}, rule(warmup / size, dash="dot")]
@@ -123,28 +126,3 @@ def series_chart(part: Figures, time_unit: str, warmup: float = 0.0) -> Chart | 
         shapes=shapes,
         annotations=notes,
     )
-
-
-def _bars(estimate: Estimate) -> tuple[float, float, list[float], float]:
-    """Where the first bar starts, the width of each, the share in each, and the share that lies beyond the last."""
-    least, most = estimate.values[0], estimate.values[-1]
-    usual = estimate.quantile(_SHOWN_SHARE)
-    if usual is not None and most - least > 1.5 * (usual - least) > 0:
-        most = usual
-    if all(value % 1 == 0 for value in estimate.values) and most - least <= 2 * _BARS:
-        first, width = least - 0.5, 1.0
-    else:
-        # Narrower bars than the meter's own bins would show gaps that are not there.
-        width = _round_width(max((most - least) / _BARS, max(abs(least), abs(most)) / 64) or 1)
-        first = math.floor(least / width) * width
-    count = int((most - first) / width) + 1
-    weights: dict[int, float] = defaultdict(float)
-    for value, weight in zip(estimate.values, estimate.weights, strict=True):
-        weights[min(max(int((value - first) / width), 0), count)] += weight
-    total = sum(estimate.weights) or 1
-    return first, width, [weights[index] / total for index in range(count)], weights[count] / total
-
-
-def _round_width(least: float) -> float:
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(step * power for step in (1, 2, 2.5, 5, 10) if step * power >= least)

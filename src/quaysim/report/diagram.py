@@ -7,9 +7,9 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from quaysim.report.folding import Box, Folds, Wire
+from quaysim.report.kinds import PASSING_KINDS
 from quaysim.report.page import ASSETS
 from quaysim.report.placement import FRAME_TITLE, Place, Point, place
-from quaysim.report.rows import PASSING_KINDS
 from quaysim.report.text import html_text, shortened
 from quaysim.stats.description import Description
 
@@ -29,6 +29,11 @@ _ICONS = {
     "subnetwork": "M1.5 2.500h13v11h-13zM4.5 6.500h2.500v3H4.500zM9 6.500h2.500v3H9z",
     "fork": "M1 8h5l5-5h4M6 8h9M6 8l5 5h4",
     "join": "M15 8h-5L5 3H1M10 8H1M10 8l-5 5H1",
+    "gate": "M2.5 14V4M2.5 7l12-4M1 14h3M13.5 14V9",
+    "batch": "M2 9h5v5H2zM9 9h5v5H9zM5.5 2h5v5h-5z",
+    "pool": "M8 1.5a2.5 2.5 0 1 0 .01 0M3.8 9a2.5 2.5 0 1 0 .01 0M12.2 9a2.5 2.5 0 1 0 .01 0",
+    "level": "M3 1.5v13h10v-13M3 8c3-3 7 3 10 0",
+    **dict.fromkeys(("fleet", "transport", "drive"), "M1 11V3h9v8zM10 6h3l2 3v2h-5M3 13.5h2M11 13.5h2"),
     "dead end": "M1 8h11M12 2v12",
 }
 _PLAIN_ICON = "M8 1.500l6 3.200v6.600l-6 3.2-6-3.200V4.700z"

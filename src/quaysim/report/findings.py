@@ -4,16 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 from quaysim.kernel.units import unit_micros
 from quaysim.report.bottleneck import Verdict
-from quaysim.report.measures import has_only_totals, measure_phrases
+from quaysim.report.kinds import ROOM_KINDS, SHARED_KINDS, WAITING_KINDS
+from quaysim.report.measures import has_only_totals
 from quaysim.report.page import Tile
 from quaysim.report.text import count, number, percent, with_unit
 from quaysim.stats.batches import GROWING
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures
 
-WAITING_KINDS = frozenset({"queue"})
-# What these take up is room. All other parts with a utilization are things that work.
-ROOM_KINDS = WAITING_KINDS | {"subnetwork", "tokens"}
 _MOST_OF_A_KIND = 3
 _MOST_TILES = 4
 _BLOCKED_SHARE_THAT_MATTERS = 0.1
@@ -27,7 +25,9 @@ class Findings:
         self._parts, self._unit, self._duration = parts, time_unit, duration
         self._own = [part for part in own if part.value.mean is not None]
         timed = [part for part in parts if part.time.mean is not None]
-        self._ends = _top([part for part in timed if part.kind == "sink"], lambda part: part.left)
+        sinks = [part for part in timed if part.kind == "sink"]
+        # A label in brackets was not given by the user, and marks no outcome of theirs.
+        self._ends = _top([part for part in sinks if not part.label.startswith("(")] or sinks, lambda part: part.left)
         self._waits = _top([part for part in timed if part.kind in WAITING_KINDS], total_time)
         # Without a sink, as among agents, it is the parts' own times that tell how long things take.
         self._stays = [] if self._ends else _top([part for part in timed if part.kind not in ROOM_KINDS], total_time)
@@ -36,14 +36,11 @@ class Findings:
     def sentences(self, verdict: Verdict, every_part: Sequence[Figures]) -> list[str]:
         said = [*filter(None, [verdict.text]), *self._about_time(), *self._about_trouble(), *self._about_own()]
         said += [
-            f"{part.path!r} is in use {percent(part.utilization.mean)}% of the time."
+            f"The utilization of {part.path!r} is {percent(part.utilization.mean)}%."
             for part in self._workers
-            if not part.servers
+            if (not part.servers or part.kind in SHARED_KINDS) and repr(part.path) not in verdict.text
         ]
-        if not self._ends:
-            totals = [part for part in every_part if part.measures][: _MOST_OF_A_KIND + 1]
-            said += [f"{p.path!r}: {'; '.join(phrases)}." for p in totals for _, phrases in measure_phrases([p])]
-        return said
+        return said if self._ends else said + list(_about_measures(every_part))[:_MOST_TILES]
 
     def tiles(self, every_part: Sequence[Figures]) -> list[Tile]:
         unit = self._unit
@@ -51,7 +48,10 @@ class Findings:
             *(Tile(number(p.time.mean), unit, "Mean time from arrival", p.label) for p in self._ends[:1]),
             *(Tile(number(p.time.mean), unit, "Mean time", p.label) for p in self._stays[:2]),
             *(Tile(number(p.time.mean), unit, "Mean wait", p.label) for p in self._waits[:1]),
-            *(Tile(percent(p.utilization.mean), "%", "Highest utilization", p.label) for p in self._workers[:1]),
+            *(
+                Tile(percent(p.utilization.mean), "%", "Utilization", f"{p.label}, the busiest")
+                for p in self._workers[:1]
+            ),
             *(Tile(count(p.value.mean), p.unit, "Mean" if p.value.values else "Value", p.label) for p in self._own),
             *(Tile(*self._rate(p.left), "Throughput", p.label) for p in self._ends[:1] if self._duration),
             *(
@@ -71,14 +71,10 @@ class Findings:
             yield f"{_items(part.left)} passed through {part.path!r}, which took {self._times(part)}."
         for place, part in enumerate(self._waits):
             if place == 0:
-                opening = "Most of the waiting is in" if self._has_most_waiting(part) else "The most waiting is in"
-                opening = opening if len(self._waits) > 1 else "Items wait in"
-                yield f"{opening} {part.path!r}: {self._times(part)}.{_longest_line(part)}"
+                opening = f"{part.path!r} has the most waiting:" if self._waits[1:] else f"The wait in {part.path!r} is"
+                yield f"{opening} {self._times(part)}.{_about_the_line(part)}"
             else:
                 yield f"The wait in {part.path!r} is {self._times(part)}."
-
-    def _has_most_waiting(self, part: Figures) -> bool:
-        return 2 * total_time(part) > sum(total_time(each) for each in self._parts if each.kind in WAITING_KINDS)
 
     def _about_trouble(self) -> Iterator[str]:
         groups = {part.group for part in self._parts}
@@ -107,7 +103,11 @@ class Findings:
             return f"{number(time.mean)} {self._unit}" + " each time" * (part.left > 1)
         text = mean_of(time, self._unit)
         if (p95 := time.quantile(0.95)) is not None:
-            text += f", and at most {number(p95)} {self._unit} for 95% of the items" if p95 else ", as few wait at all"
+            text += (
+                f", and at most {number(p95)} {self._unit} for 95% of the items"
+                if p95
+                else ", but none for 95% of the items"
+            )
         return text + (
             ". That keeps rising as the run goes on" if GROWING in (time.reason, part.occupancy.reason) else ""
         )
@@ -117,6 +117,16 @@ class Findings:
         rates = {unit: items * unit_micros(unit) / (self._duration * unit_micros(self._unit)) for unit in _RATE_UNITS}
         unit = "d" if rates["h"] < 1 else next((unit for unit in ("h", "min") if rates[unit] < 1000), "s")
         return number(rates[unit]), _RATE_UNITS[unit]
+
+
+def _about_measures(parts: Sequence[Figures]) -> Iterator[str]:
+    """The further figures that are not zero. Where some have a unit, the bare counts are left to the tables."""
+    for part in parts:
+        known = {name.replace("_", " "): measure for name, measure in part.measures.items() if measure.value}
+        if not has_only_totals(part) or any(measure.unit for measure in known.values()):
+            known = {name: measure for name, measure in known.items() if measure.unit}
+        if phrases := [f"{name} {with_unit(count(each.value), each.unit)}" for name, each in known.items()]:
+            yield f"{part.path!r}: {'; '.join(phrases)}."
 
 
 def mean_of(estimate: Estimate, unit: str) -> str:
@@ -137,5 +147,9 @@ def _items(many: int) -> str:
     return f"{count(many)} item{'s' * (many != 1)}"
 
 
-def _longest_line(part: Figures) -> str:
-    return f" The longest queue was {count(part.occupancy.max)}." if part.occupancy.max else ""
+def _about_the_line(part: Figures) -> str:
+    time, longest = part.time, part.occupancy.max
+    passed = time.weights[0] / sum(time.weights) if time.values[:1] == (0,) else 0
+    return f" {percent(passed)}% do not wait at all." * bool(passed) + (
+        f" Up to {count(longest)} were waiting at once." if longest else ""
+    )

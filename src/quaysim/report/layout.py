@@ -38,14 +38,14 @@ class Layout(NamedTuple):
 def lay_out(figures: Sequence[Figures], time_unit: str, fold: bool) -> Layout:
     """With `fold`, like lanes share a row, and parts that only pass items on have none."""
     parts = [part for part in figures if part.kind not in _OWN_KINDS]
-    groups = {part.group for part in parts}
+    groups = {part.group for part in parts if not has_only_totals(part)}
     rows = part_rows([part for part in parts if part.path in groups or not has_only_totals(part)], fold)
     bottleneck, verdict = find_bottleneck([part for part in parts if part.kind != "share"])
     # A lane with a row of its own comes after the row of its set, and takes the mark.
     marked = next((row for row in reversed(rows) if any(part is bottleneck for part in row.stands_for)), None)
     return Layout(
         Grid(rows, _part_columns([row.figures for row in rows], time_unit), marked),
-        _own_grid([part for part in figures if part.kind in _OWN_KINDS]),
+        _own_grid([part for part in figures if part.kind in _OWN_KINDS and not has_only_totals(part)]),
         f"{MARK} {verdict}" if marked else verdict,
     )
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from quaysim.formats.output import FilePath, as_path, check_output, write_file
 from quaysim.kernel.errors import InputError
 from quaysim.report.plotting import Chart, plotly_script
+from quaysim.report.sweep import spelled_value
 from quaysim.report.text import printable, shortened
 from quaysim.version import __version__
 
@@ -15,6 +16,7 @@ ASSETS = Path(__file__).with_name("assets")
 _LONGEST_SETTING = 300
 # A name as `repr` quotes it. An apostrophe within a word opens nothing.
 _QUOTED = re.compile(r"""(?<!\w)('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
+_INTERVAL = re.compile(r"\(\S+ to \S+\)")
 
 
 class Panel(NamedTuple):
@@ -64,8 +66,12 @@ def write_page(
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters |= {"with_names": with_names, "setting": lambda value: shortened(str(value), _LONGEST_SETTING)}
+    environment.filters |= {
+        "with_names": with_names,
+        "setting": lambda value: shortened(spelled_value(value), _LONGEST_SETTING),
+    }
     plotly = Markup(plotly_script().read_text(encoding="utf-8")) if panels else ""
+    content["has_intervals"] = any(map(_INTERVAL.search, content["findings"]))
     page = environment.get_template(template).render(version=__version__, plotly=plotly, **content)
     write_file(path, page.encode(), overwrite)
 

@@ -43,7 +43,7 @@ def titled(name: str, unit: str) -> str:
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
     return {
-        "title": {"text": literal(title), "standoff": 8},
+        "title": {"text": literal(title), "standoff": 8, "font": {"size": 12}},
         "automargin": True,
         "gridcolor": FAINT,
         "zerolinecolor": GREY,

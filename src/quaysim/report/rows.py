@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from quaysim.report.kinds import PASSING_KINDS
 from quaysim.report.lanes import pooled, standing_out
 from quaysim.report.text import printable
 from quaysim.stats.figures import Figures
-
-PASSING_KINDS = frozenset({"fork", "join", "map", "match", "split", "pump", "dead end"})
 
 
 class Row(NamedTuple):

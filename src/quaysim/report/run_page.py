@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import islice
 from typing import Any, NamedTuple
 
 from quaysim.formats.output import FilePath
@@ -12,31 +13,36 @@ from quaysim.kernel.units import DEFAULT_START
 from quaysim.report.bottleneck import find_bottleneck
 from quaysim.report.charts import histogram_chart, level_of, series_chart, spread_of
 from quaysim.report.diagram import Caption, draw
-from quaysim.report.findings import ROOM_KINDS, WAITING_KINDS, Findings, mean_of, total_time
+from quaysim.report.findings import Findings, mean_of, total_time
 from quaysim.report.folding import Box
+from quaysim.report.kinds import ROOM_KINDS, SHARED_KINDS, WAITING_KINDS
 from quaysim.report.lanes import common_label, pooled
 from quaysim.report.layout import Column, Grid, lay_out, notes
 from quaysim.report.measures import has_only_totals
 from quaysim.report.notebook import html_table
 from quaysim.report.page import Panel, default_title, write_page
+from quaysim.report.plotting import titled
 from quaysim.report.rows import Row
 from quaysim.report.text import count, number, percent, with_unit
 from quaysim.report.time_spans import spelled_span
 from quaysim.stats.description import Description
+from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures, Measure
 
-_MOST_CHARTS = 8
-_MOST_BARS = 20
+_MOST_CHARTS = 6
+_MOST_BARS = 12
 _MOST_ROWS = 250
 _MOST_CARDS = 24
+_MOST_LISTED = 10
 
 
 class Bar(NamedTuple):
-    """One row of the utilization chart."""
+    """One row of a chart of bars."""
 
-    part: Figures
-    of: str
-    is_bottleneck: bool
+    name: str
+    remark: str
+    estimate: Estimate
+    is_bottleneck: bool = False
 
 
 def write_run_report(
@@ -57,6 +63,7 @@ def write_run_report(
     spreads = list(_spread_panels([*own, *_by_interest(parts)], unit))
     levels = list(_level_panels([*own, *_fullest(rows)], unit, about["warmup"]))
     bars = _bars(rows, verdict.part)
+    stays = _stays(parts)
     cards = list(_measure_cards(every_part))
     grids = [grid for grid in (layout.parts, layout.own) if grid.rows]
     write_page(
@@ -74,6 +81,8 @@ def write_run_report(
         diagram=draw(description, caption=lambda box: _caption(box, figures, unit, verdict.part), room=(1000, 900)),
         bars=bars[:_MOST_BARS],
         more_bars=len(bars) - _MOST_BARS,
+        stays=stays,
+        longest=max((bar.estimate.high or bar.estimate.mean or 0 for bar in stays), default=0),
         spreads=spreads,
         levels=levels,
         tables=[html_table(_first_rows(grid)) for grid in grids],
@@ -81,8 +90,11 @@ def write_run_report(
         notes=list(notes(*grids)),
         is_marked=layout.parts.marked is not None,
         cards=cards[:_MOST_CARDS],
+        listings=[_listing(part) for part in every_part if any(part.table.values())][:_MOST_CHARTS],
         more_cards=len(cards) - _MOST_CARDS,
         percent=percent,
+        number=number,
+        spelled_span=spelled_span,
     )
 
 
@@ -100,8 +112,8 @@ def _settings(about: Mapping[str, Any]) -> dict[str, str]:
     unit, start = about["time_unit"], datetime.fromisoformat(about["start"])
     settings = {
         "Scenario": about["scenario"],
-        "Measured for": spelled_span(about["duration"], unit),
-        "Warm-up": spelled_span(about["warmup"], unit) if about["warmup"] else "none",
+        "Measured for": f"{about['duration']:,.10g} {unit}",
+        "Warm-up": f"{about['warmup']:,.10g} {unit}" if about["warmup"] else "none",
         "Start": "" if start == DEFAULT_START else start.isoformat(" ", "minutes"),
         "Time unit": unit,
         "Seed": str(about["seed"]),
@@ -120,15 +132,24 @@ def _caption(box: Box, figures: Mapping[str, Figures], unit: str, bottleneck: Fi
     if part.kind in WAITING_KINDS and time is not None:
         text = f"wait {number(time)} {unit}"
     elif used is not None:
-        text = f"{percent(used)}% {'full' if part.kind in ROOM_KINDS else 'busy'}"
-        text += f", {count(part.servers)} servers" if (part.servers or 0) > 1 else ""
+        text = f"{percent(used)}% of {_size_of(part)}" if _size_of(part) else f"{percent(used)}% in use"
     elif part.value.mean is not None:
         text = f"mean {with_unit(number(part.value.mean), part.unit)}"
     elif time is not None:
         text = f"{number(time)} {unit}" + " from arrival" * (part.kind == "sink")
     else:
-        text = f"{count(part.entered)} items"
+        text = f"{count(part.entered)} items" if part.entered else part.kind
     return Caption(text, used, badge)
+
+
+def _size_of(part: Figures) -> str:
+    if part.servers:
+        size, noun = part.servers, "vehicle" if part.kind == "fleet" else "server"
+    elif part.capacity:
+        size, noun = part.capacity, "place" if part.kind in ROOM_KINDS else "unit"
+    else:
+        return ""
+    return with_unit(count(size), part.unit or noun + "s" * (size != 1))
 
 
 def _bars(rows: Sequence[Row], bottleneck: Figures | None) -> list[Bar]:
@@ -136,15 +157,27 @@ def _bars(rows: Sequence[Row], bottleneck: Figures | None) -> list[Bar]:
     for row in rows:
         part = row.figures
         if part.utilization.mean is not None and part.kind != "tokens":
-            limit, noun = (part.servers, "server") if part.servers else (part.capacity, "place")
-            of = f"{count(limit)} {noun}{'s' * (limit != 1)}{' each' * (len(row.stands_for) > 1)}" if limit else ""
-            bars.append(Bar(part, of, any(lane is bottleneck for lane in row.stands_for)))
-    return sorted(bars, key=lambda bar: (not bar.is_bottleneck, -(bar.part.utilization.mean or 0)))
+            of = _size_of(part) and _size_of(part) + " each" * (len(row.stands_for) > 1)
+            bars.append(Bar(part.path, of, part.utilization, any(lane is bottleneck for lane in row.stands_for)))
+    return sorted(bars, key=lambda bar: (not bar.is_bottleneck, -(bar.estimate.mean or 0)))
+
+
+def _stays(parts: Sequence[Figures]) -> list[Bar]:
+    """The steps that take the most time in all, in the model's order. A sink's or a group's time is that of several."""
+    groups = {part.group for part in parts}
+    steps = [part for part in parts if part.kind not in ("sink", "share", *SHARED_KINDS) and part.path not in groups]
+    longest = {part.path for part in sorted(filter(total_time, steps), key=total_time)[-_MOST_BARS:]}
+    return [
+        Bar(part.path, "" if part.kind in part.path.lower() else part.kind, part.time)
+        for part in steps
+        if part.path in longest
+    ]
 
 
 def _by_interest(parts: Sequence[Figures]) -> list[Figures]:
     """Whole stays, then waits, then the rest. The time of a delay is what the model was given, so it comes last."""
-    ranks = {"sink": 0, **dict.fromkeys(WAITING_KINDS, 1), "share": 3, "service": 4, "delay": 5, "tokens": 6}
+    ranks = {"sink": 0, **dict.fromkeys(WAITING_KINDS, 1), "share": 3, "service": 4, "delay": 5}
+    ranks |= dict.fromkeys(SHARED_KINDS, 6)
     return sorted(parts, key=lambda part: (ranks.get(part.kind, 2), -total_time(part)))
 
 
@@ -163,7 +196,7 @@ def _spread_panels(parts: Sequence[Figures], time_unit: str) -> Iterator[Panel]:
     varied = [(part, spread) for part in parts if (spread := spread_of(part, time_unit)) and spread.estimate.values[1:]]
     for part, (estimate, _, unit, _) in varied[:_MOST_CHARTS]:
         if chart := histogram_chart(part, time_unit):
-            yield Panel(part.path, f"{mean_of(estimate, unit)}; at most {with_unit(count(estimate.max), unit)}", chart)
+            yield Panel(part.path, _in_words(estimate, unit), chart)
 
 
 def _level_panels(parts: Sequence[Figures], time_unit: str, warmup: float) -> Iterator[Panel]:
@@ -171,7 +204,11 @@ def _level_panels(parts: Sequence[Figures], time_unit: str, warmup: float) -> It
     for part, (estimate, _, unit, _) in varied[:_MOST_CHARTS]:
         if chart := series_chart(part, time_unit, warmup):
             title = f"{part.path} (the fullest lane)" if part.lane_set else part.path
-            yield Panel(title, f"{mean_of(estimate, unit)}; at most {with_unit(count(estimate.max), unit)}", chart)
+            yield Panel(title, _in_words(estimate, unit), chart)
+
+
+def _in_words(estimate: Estimate, unit: str) -> str:
+    return f"{mean_of(estimate, unit)}; at most {count(estimate.max)}"
 
 
 def _first_rows(grid: Grid) -> Grid:
@@ -196,6 +233,15 @@ def _measure_cards(parts: Sequence[Figures]) -> Iterator[tuple[str, dict[str, st
         known = {name: measure for name, measure in measures.items() if measure.value is not None}
         if known:
             yield part.path, {name.replace("_", " "): with_unit(count(m.value), m.unit) for name, m in known.items()}
+
+
+def _listing(part: Figures) -> tuple[str, list[str], list[list[str]], int]:
+    """The top of a part's own table, and how many rows are left. A column has the unit of the measure of its name."""
+    units = {name: measure.unit for name, measure in part.measures.items()}
+    headings = [titled(name.replace("_", " "), units.get(name, "")) for name in part.table]
+    rows = list(islice(zip(*part.table.values(), strict=False), _MOST_LISTED))
+    cells = [[cell if isinstance(cell, str) else count(cell) for cell in row] for row in rows]
+    return part.path, headings, cells, max(map(len, part.table.values())) - len(rows)
 
 
 def _total(name: str, lanes: Sequence[Figures]) -> Measure:

@@ -1,5 +1,6 @@
 """The report of a study."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ from quaysim.report.diagram import draw
 from quaysim.report.page import Panel, write_page
 from quaysim.report.sweep import Interval, Outcomes, Sweep
 from quaysim.report.sweep_charts import MOST_DIFFERENCES, MOST_LINES, difference_chart, effect_chart, lines_along
-from quaysim.report.text import number
+from quaysim.report.text import number, percent
 from quaysim.stats.description import Description
 
 _MOST_ROWS = 200
@@ -27,12 +28,13 @@ def write_study_report(
     sweep: Sweep,
     figures: Sequence[Outcomes],
     description: Description,
+    busiest: Mapping[int, tuple[str, float]],
     said_first: Sequence[str],
     path: FilePath,
     overwrite: bool,
     **about: Any,
 ) -> None:
-    """`about` gives the template its title, settings, parameters, warnings and baseline."""
+    """`busiest` has each point's busiest part and its utilization. `about` goes to the template as it is."""
     effects = {
         name: [_effect_panel(sweep, outcomes, name) for outcomes in figures] for name in sweep.varied[:_MOST_PARAMETERS]
     }
@@ -45,10 +47,10 @@ def write_study_report(
         overwrite,
         "study.html",
         [panel for panels in effects.values() for panel in panels],
-        [*(part.path for part in description.parts), *(each.label for each in figures)],
+        [*(part.path for part in description.parts), *(each.label for each in figures), *dict(busiest.values())],
         sweep=sweep,
         figures=figures,
-        findings=[*said_first, *ranges[:1], *changes, *ranges[1:]],
+        findings=[*said_first, *ranges[:1], *changes, *_about_busiest(sweep, busiest), *ranges[1:]],
         diagram=draw(description, room=(1000, 900)),
         effects=effects,
         differences=differences,
@@ -83,7 +85,7 @@ def _range_of(sweep: Sweep, outcomes: Outcomes) -> Iterator[str]:
 
     def at(index: int) -> str:
         where = f" with {sweep.name_of(index)}" if sweep.varied else ""
-        doubt = f" (where runs {sweep.doubts[index]})" if index in sweep.doubts else ""
+        doubt = f", where runs {sweep.doubts[index]}" if index in sweep.doubts else ""
         return f"{known[index].spelled(outcomes.unit)}{where}{doubt}"
 
     if len(known) == 1:
@@ -91,7 +93,7 @@ def _range_of(sweep: Sweep, outcomes: Outcomes) -> Iterator[str]:
     elif least == most:
         yield f"{subject} is {known[least].spelled(outcomes.unit)} wherever it was measured."
     else:
-        yield f"{subject} ranges from {at(least)} to {at(most)}."
+        yield f"{subject} is lowest at {at(least)}. It is highest at {at(most)}."
 
 
 def _changes(sweep: Sweep, outcomes: Outcomes) -> Iterator[str]:
@@ -99,21 +101,40 @@ def _changes(sweep: Sweep, outcomes: Outcomes) -> Iterator[str]:
     subject = _subject(outcomes)
     if len(known) > _MOST_DIFFERENCES_TOLD:
         lower, higher = sum(each.high < 0 for each in known.values()), sum(each.low > 0 for each in known.values())
-        yield (
-            f"Against the baseline, {subject} is clearly lower at {lower:,} of the {len(known):,} other points, and"
-            f" clearly higher at {higher:,}."
-        )
+        counts = {
+            "clearly lower": lower,
+            "clearly higher": higher,
+            "not clearly different": len(known) - lower - higher,
+        }
+        verdicts = ", and ".join(f"{verdict} in {many:,}" for verdict, many in counts.items() if many)
+        yield f"Of {len(known):,} comparisons with the baseline, {subject} is {verdicts}."
         return
     for index, change in known.items():
         step = f"Going from {sweep.name_of(sweep.baselines[index])} to {sweep.name_of(index)}"
+        doubt = sweep.doubts.get(index) or sweep.doubts.get(sweep.baselines[index])
+        end = f", though some of these runs {doubt}." if doubt else "."
         if change.leaves_out_zero:
             size = Interval(abs(change.mean), *sorted((abs(change.low), abs(change.high))))
             verb = "lowers" if change.mean < 0 else "raises"
-            yield f"{step} {verb} {subject} by {size.spelled(outcomes.difference_unit)}."
+            yield f"{step} {verb} {subject} by {size.spelled(outcomes.difference_unit)}{end}"
         elif change.low == change.high:
-            yield f"{step} does not change {subject}."
+            yield f"{step} does not change {subject}{end}"
         else:
-            yield f"{step} makes no clear difference to {subject}: {change.spelled(outcomes.difference_unit)}."
+            yield f"{step} makes no clear difference to {subject}: {change.spelled(outcomes.difference_unit)}{end}"
+
+
+def _about_busiest(sweep: Sweep, busiest: Mapping[int, tuple[str, float]]) -> Iterator[str]:
+    where: dict[str, list[int]] = defaultdict(list)
+    for index, (label, _) in busiest.items():
+        where[label].append(index)
+    phrases = []
+    for label, indices in sorted(where.items(), key=lambda pair: -len(pair[1]))[:_MOST_FIGURES_TOLD]:
+        shares = [busiest[index][1] for index in indices]
+        span = " to ".join(dict.fromkeys(map(percent, (min(shares), max(shares)))))
+        some = f" with {sweep.name_of(indices[0])}" if len(indices) == 1 else f" at {len(indices):,} points"
+        phrases.append(f"{label!r}{some * (len(where) > 1)} (at work {span}% of the time)")
+    if phrases:
+        yield f"The busiest part is {'; '.join(phrases)}."
 
 
 def _rows(columns: Sequence[Mapping[int, Interval]], are_differences: bool) -> dict[int, list[Cell]]:

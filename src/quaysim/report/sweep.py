@@ -89,5 +89,9 @@ class Sweep(NamedTuple):
         return describe_point(self.points[index])
 
 
+def spelled_value(value: object) -> str:
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
 def describe_point(point: Point) -> str:
-    return printable(", ".join(f"{name}={value}" for name, value in point.items())) or "the model"
+    return printable(", ".join(f"{name}={spelled_value(value)}" for name, value in point.items())) or "the model"

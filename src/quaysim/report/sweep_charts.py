@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from quaysim.kernel.checks import is_number
-from quaysim.report.plotting import BLUE, COLOURS, Chart, axis, chart, compact, literal, rule, titled
-from quaysim.report.sweep import Interval, Outcomes, Sweep, describe_point
+from quaysim.report.plotting import BLUE, COLOURS, GREY, Chart, axis, chart, compact, literal, rule, titled
+from quaysim.report.sweep import Interval, Outcomes, Sweep, describe_point, spelled_value
 from quaysim.report.text import shortened
 
 T = TypeVar("T")
@@ -31,33 +31,45 @@ def lines_along(sweep: Sweep, against: str | None) -> dict[str, list[int]]:
 
 
 def effect_chart(sweep: Sweep, outcomes: Outcomes, against: str | None) -> Chart:
-    """A figure against one parameter, with a line for each setting of the others. Doubtful points are hollow."""
+    """A figure against one parameter, with a line for each setting of the others. Doubtful points are ringed."""
     values: list[Any] = [point[against] if against else "" for point in sweep.points]
     is_scale = all(map(is_number, values))
     # Names stand at 0, 1, 2 and so on, so that Plotly reads nothing into them.
     places = {value: value if is_scale else place for place, value in enumerate(dict.fromkeys(values))}
     lines = _evenly(list(lines_along(sweep, against).items()), MOST_LINES)
     traces = []
+    doubtful: dict[int, float] = {}
     for style, (name, line) in enumerate(lines):
         indices = _evenly(sorted(line, key=lambda index: places[values[index]]), _MOST_POINTS_IN_A_LINE)
         shift = 0 if is_scale else 0.1 * (style - (len(lines) - 1) / 2)
-        symbols = [_SYMBOLS[style] + "-open" * (index in sweep.doubts) for index in indices]
+        positions = {index: places[values[index]] + shift for index in indices}
+        doubtful |= {index: at for index, at in positions.items() if index in sweep.doubts}
         trace = _with_intervals("y", [outcomes.intervals[index] for index in indices], COLOURS[style])
         traces.append(
             trace
             | {
                 "name": literal(shortened(name, _LONGEST_NAME)),
+                "showlegend": len(lines) > 1,
                 "mode": "lines+markers" if is_scale else "markers",
-                "x": [places[values[index]] + shift for index in indices],
+                "x": list(positions.values()),
                 "line": {"color": COLOURS[style], "width": 1.5, "dash": _DASHES[style]},
-                "marker": {"color": COLOURS[style], "size": 8 if len(indices) < 30 else 4, "symbol": symbols},
+                "marker": {"color": COLOURS[style], "size": 8 if len(indices) < 30 else 4, "symbol": _SYMBOLS[style]},
                 "hovertext": [_hover(sweep, index, outcomes.intervals[index], outcomes.unit) for index in indices],
             }
         )
+    if doubtful:
+        ring = {"symbol": "circle-open", "size": 18, "color": GREY, "line": {"width": 1.5}}
+        means = [_finite(outcomes.intervals[index].mean) for index in doubtful]
+        name = "runs " + " or ".join(sorted({sweep.doubts[index] for index in doubtful}))
+        rings = {"type": "scatter", "mode": "markers", "marker": ring, "hoverinfo": "skip", "cliponaxis": False}
+        traces.append(rings | {"name": name, "x": list(doubtful.values()), "y": means})
     x = axis(against or "", showgrid=False, zeroline=False)
     if not is_scale or len(places) <= _MOST_TICKS:
         ticks = _evenly(list(places), 2 * _MOST_TICKS)
-        x |= {"tickvals": [places[v] for v in ticks], "ticktext": [literal(shortened(str(v), 20)) for v in ticks]}
+        x |= {
+            "tickvals": [places[v] for v in ticks],
+            "ticktext": [literal(shortened(spelled_value(v), 20)) for v in ticks],
+        }
     if not is_scale:
         x["range"] = [-0.5, len(places) - 0.5]
     y = axis(outcomes.axis_title, rangemode="tozero")

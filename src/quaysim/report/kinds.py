@@ -1,0 +1,8 @@
+"""What some kinds of part mean for the wording and the order of a report. Any other kind gets neutral words."""
+
+PASSING_KINDS = frozenset({"fork", "join", "map", "match", "split", "pump", "dead end"})
+WAITING_KINDS = frozenset({"queue", "gate", "batch"})
+SHARED_KINDS = frozenset({"pool", "fleet", "tokens"})
+"""Items hold these while they are somewhere else, so their times are no steps of the way."""
+ROOM_KINDS = WAITING_KINDS | {"subnetwork", "tokens"}
+"""Their utilization is room that is taken. That of all others is work."""

@@ -49,8 +49,7 @@ def _triangular_guess(data: Moments) -> tuple[float, ...]:
     return low, min(max(3 * data.mean - low - high, data.least), data.most), high
 
 
-# The critical values are from Stephens (1974) and Chandra, Singpurwalla and Stephens (1981). Those of the gamma and
-# the triangular depend on the shape, and are the largest that simulation gave for common shapes.
+# The critical values of the gamma and the triangular depend on the shape. These are the largest for common shapes.
 CANDIDATES = (
     Candidate(
         distributions.exponential, ("mean",), True, stats.expon, lambda mean: (0, mean), lambda data: data[:1], 1.308

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import quaysim as qs
+from quaysim.experiment.fingerprint import fingerprint
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.timescale import Timescale
 
@@ -148,7 +149,7 @@ def test_steps_by_date():
     assert changes(qs.steps(works, before=3)) == [(0, 3), (24, 2), (54, 3)]
     assert changes(qs.steps(works), start=datetime(2021, 3, 3)) == [(0, 2), (6, 3)]
     assert changes(qs.steps(works, repeat="2d"), 3) == [(0, 2), (6, 3), (24, 2)]
-    assert qs.steps(works).first_date() == datetime(2021, 3, 2)
+    assert qs.steps(works, before=3).first_date() == datetime(2021, 3, 2)
 
 
 @pytest.mark.parametrize(
@@ -202,6 +203,13 @@ def test_reading_asks_for_what_it_cannot_know():
         shifts.at("31h")
     with pytest.raises(ModelError, match="time_unit="):
         day.at(9)
+
+
+def test_using_a_schedule_does_not_change_what_an_experiment_stores_of_it():
+    day = qs.steps({0: 2, "8h": 5}, repeat="1d")
+    unused = fingerprint(day)
+    assert day.at("9h") == 5
+    assert fingerprint(day) == unused
 
 
 def test_derived_schedules_leave_the_original_alone_and_can_be_pickled():

@@ -19,6 +19,7 @@ from quaysim.kernel.errors import InputError, listing
 
 if TYPE_CHECKING:
     import polars as pl
+    from numpy.typing import NDArray
 
 _ROWS_PER_BATCH = 1024
 
@@ -26,7 +27,7 @@ _ROWS_PER_BATCH = 1024
 class Log:
     """The rows of a log, as dicts in order of time. Made by `read_log`; it can be iterated many times."""
 
-    def __init__(self, frame: pl.DataFrame, time: str, lines: pl.Series, skipped: tuple[int, ...]) -> None:
+    def __init__(self, frame: pl.DataFrame, time: str, lines: NDArray[Any], skipped: tuple[int, ...]) -> None:
         self._frame = frame
         self._lines = lines
         self.time = time
@@ -74,7 +75,7 @@ class Log:
         return self._frame[find_column(name, self._frame.columns, "The log")]
 
     def _where(self, keep: pl.Series) -> Log:
-        return Log(self._frame.filter(keep), self.time, self._lines.filter(keep), self.skipped)
+        return Log(self._frame.filter(keep), self.time, self._lines[keep.to_numpy()], self.skipped)
 
     def to_frame(self) -> pl.DataFrame:
         """The rows as a Polars frame."""
@@ -163,7 +164,7 @@ def read_log(
     frame = on_one_clock(table.source, frame)
     _check_has_time_of_day(table.source, frame.drop(text), time)
     order = frame.select(pl.arg_sort_by(time, maintain_order=True)).to_series()
-    return Log(frame[order], time, kept.lines.gather(order), tuple(table.lines.filter(~timed)))
+    return Log(frame[order], time, kept.lines.gather(order).to_numpy(), tuple(table.lines.filter(~timed)))
 
 
 def _time_and_pairs(time: object, combine: object) -> tuple[str, dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import date, datetime, timedelta
 from enum import Enum
 from functools import cached_property
@@ -50,7 +50,10 @@ class Schedule(Generic[T]):
     _end: Any = None
     per: timedelta | None = None
     """The time to which the values refer, if they are rates that know their own unit."""
-    _sorted: dict[int, tuple[list[int], list[T]]] = field(default_factory=dict, init=False, compare=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Without the caches, so that using a schedule does not make a stored experiment look changed.
+        return Schedule, tuple(getattr(self, each.name) for each in fields(self))
 
     def __repr__(self) -> str:
         return self._text
@@ -102,8 +105,8 @@ class Schedule(Generic[T]):
             return values[index - 1] if index else self._value_before(str(when))
 
     def first_date(self) -> datetime | None:
-        """The date from which it is known, if it is not known before."""
-        return min(self._times) if self._is_dated and self._repeat is None and self._before is _UNKNOWN else None
+        """The date of its first step, if it has dates and does not repeat."""
+        return min(self._times) if self._is_dated and self._repeat is None else None
 
     def period(self, scale: Timescale) -> int | None:
         """The microseconds after which it repeats, if it does."""
@@ -137,6 +140,10 @@ class Schedule(Generic[T]):
     @property
     def _is_dated(self) -> bool:
         return isinstance(self._times[0], datetime)
+
+    @cached_property
+    def _sorted(self) -> dict[int, tuple[list[int], list[T]]]:
+        return {}
 
     @cached_property
     def _kinds_of_time(self) -> Iterable[Any]:

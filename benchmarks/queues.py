@@ -25,6 +25,35 @@ def rate(example, minutes):
     return best_rate(run, float(minutes))
 
 
+def operations(minutes):
+    """`terminal` with a weekly profile of arrivals, shifts at the gates, and gates and cranes that break down."""
+    handling, driving = qs.exponential(mean=6), qs.exponential(mean=5.6)
+    failing = qs.Breakdowns(every=qs.exponential(mean="20h"), repair=qs.exponential(mean=30))
+    gates = {"servers": qs.weekly({"Mon-Fri 06:00-22:00": 8, "Sat 06:00-14:00": 4}, otherwise=2), "breakdowns": failing}
+    by_hour = [8, 6, 6, 8, 12, 16, 50, 62, 66, 64, 60, 58, 62, 66, 64, 60, 52, 44, 34, 26, 20, 14, 12, 10]
+    by_day = [1, 1, 1, 1, 1, 0.25, 0]
+    profile = qs.steps({f"{hour}h": by_hour[hour % 24] * by_day[hour // 24] for hour in range(168)}, repeat="7d")
+
+    def site(trucks):
+        entered = trucks.then_queue("Entry queue").then_service("Entry gate", handling, **gates)
+        lanes = entered.then_delay("Drive in", driving).then_fork("Choose stack", 29)
+        served = [
+            lane.then_queue(f"Stack {i}").then_service(f"Crane {i}", handling, breakdowns=failing)
+            for i, lane in enumerate(lanes)
+        ]
+        leaving = qs.join("Leave stacks", served).then_delay("Drive out", driving).then_queue("Exit queue")
+        return leaving.then_service("Exit gate", handling, on_shift_end="resume", **gates)
+
+    def run(until):
+        sim = qs.Simulator(time_unit="min")
+        trucks = sim.add_model(qs.Network()).arrivals("Trucks", rate=profile, per="h").then_queue("Outside")
+        trucks.then_subnetwork("Site", site, capacity=45).then_sink("Departed")
+        figures = sim.run(until=until)["Departed"]
+        return figures.entered, figures.time.mean
+
+    return best_rate(run, float(minutes))
+
+
 def memory(example, minutes):
     EXAMPLES[example][0]().run(until=float(minutes))
     return {"bytes": peak_memory()}

@@ -165,4 +165,7 @@ from .stats.live import Marker as Marker
 from .stats.live import RoadMap as RoadMap
 from .stats.live import Signal as Signal
 from .stats.live import Status as Status
+from .transport.fleet import Fleet as Fleet
+from .transport.vehicles import DrivingItem as DrivingItem
+from .transport.vehicles import FleetVehicle as FleetVehicle
 from .version import __version__ as __version__

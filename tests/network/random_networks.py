@@ -53,7 +53,14 @@ class RandomNetwork:
         self.calls = Counter()
         self.numbers = itertools.count()
         self.labels = itertools.count()
+        self.prepare()
         self.sink(self.stages(self.source(), depth=0))
+
+    def prepare(self):
+        self.pools = {}
+
+    def decide_what_is_open(self):
+        pass
 
     def label(self, kind):
         return f"{kind} {next(self.labels)}"
@@ -79,20 +86,25 @@ class RandomNetwork:
         way.flow.then_sink(self.label("Sink"))
         way.test = lambda box: True
 
+    def simple_stages(self):
+        return [self.queue, self.queue, self.service, self.service, self.map, self.delay]
+
+    def nested_stages(self):
+        return [self.fork, self.fork, self.pull_fork, self.merge, self.match, self.split, self.group, self.loop]
+
     def stages(self, way, depth):
-        simple = [self.queue, self.queue, self.service, self.service, self.delay, self.map]
-        nested = [self.fork, self.fork, self.pull_fork, self.merge, self.match, self.split, self.group, self.loop]
+        simple, nested = self.simple_stages(), self.nested_stages()
         for _ in range(self.rng.randint(1, 4) if depth == 0 else self.rng.randint(0, 2)):
             is_nested = depth < 3 and self.rng.random() < 0.6 - 0.15 * depth
             way = self.rng.choice(nested)(way, depth + 1) if is_nested else self.rng.choice(simple)(way)
         return way
 
-    def queue(self, way, capacity="any"):
+    def queue(self, way, capacity="any", initial=2):
         capacity = self.rng.choice([None, None, 0, 1, 2]) if capacity == "any" else capacity
         order = self.rng.choice(
             [{}, {}, {"policy": "lifo"}, {"policy": "random"}, {"priority": lambda box: box.sort}, {"policy": newest}]
         )
-        count = min(self.rng.choice([0, 0, 2]), 9 if capacity is None else capacity, *self.places_left)
+        count = min(self.rng.choice([0, 0, initial]), 9 if capacity is None else capacity, *self.places_left)
         self.places_left = [places - count for places in self.places_left]
         initial = [self.new_box() for _ in range(count)]
         flow = way.flow.then_queue(self.label("Queue"), capacity, initial=initial, **order)
@@ -119,7 +131,7 @@ class RandomNetwork:
     def delay(self, way):
         return self.timed(way, None)
 
-    def timed(self, way, servers, least=0):
+    def timed(self, way, servers, least=0, needs=None):
         rng, ends = random.Random(self.rng.random()), {}
 
         def time(box):
@@ -128,9 +140,9 @@ class RandomNetwork:
             return duration
 
         if servers:
-            flow = way.flow.then_service(self.label("Service"), time, servers)
+            flow = way.flow.then_service(self.label("Service"), time, servers, needs=needs)
         else:
-            flow = way.flow.then_delay(self.label("Delay"), time)
+            flow = way.flow.then_delay(self.label("Delay"), time, needs=needs)
         node = flow.node
 
         def ready():
@@ -285,8 +297,8 @@ def overtakers(boxes, way):
     return [[box for box in boxes if box.sort == sort] for sort in {box.sort for box in boxes}]
 
 
-def outcome(seed, watch=None):
-    model = RandomNetwork(seed)
+def outcome(kind, seed, watch=None):
+    model = kind(seed)
     if watch:
         model.sim.trace(watch)
     try:
@@ -295,5 +307,9 @@ def outcome(seed, watch=None):
         return {"deadlock": str(error), **model.sim.result().to_dict()}
 
 
+def print_outcomes(kind, count):
+    print(json.dumps({"compiled": qs.compiled, "outcomes": [outcome(kind, seed) for seed in range(count)]}))
+
+
 if __name__ == "__main__":
-    print(json.dumps({"compiled": qs.compiled, "outcomes": [outcome(seed) for seed in range(int(sys.argv[1]))]}))
+    print_outcomes(RandomNetwork, int(sys.argv[1]))

@@ -1,19 +1,22 @@
 """What must hold in every network, tried on random ones."""
 
+import inspect
 import re
 from collections import Counter
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import quaysim as qs
-from network import random_networks
 from network.random_networks import HORIZON, RandomNetwork, outcome
+from network.random_operations import RandomOperations
 from uncompiled import printed_uncompiled
 
 seeds = st.integers(0, 2**32)
 many = settings(max_examples=300)
+both_kinds = pytest.mark.parametrize("kind", [RandomNetwork, RandomOperations])
 
 
 def instants(model):
@@ -26,20 +29,23 @@ def instants(model):
         yield time
 
 
+@both_kinds
 @many
-@given(seeds)
-def test_no_item_waits_while_its_way_on_is_open(seed):
-    model = RandomNetwork(seed)
+@given(seed=seeds)
+def test_no_item_waits_while_its_way_on_is_open(kind, seed):
+    model = kind(seed)
     for time in instants(model):
+        model.decide_what_is_open()
         for holder in model.holders:
             for boxes in holder.ready():
                 assert not all(map(holder.way.is_open, boxes)), f"{boxes} wait in {holder.node} at {time}"
 
 
+@both_kinds
 @many
-@given(seeds)
-def test_no_capacity_is_passed_even_for_an_instant(seed):
-    model = RandomNetwork(seed)
+@given(seed=seeds)
+def test_no_capacity_is_passed_even_for_an_instant(kind, seed):
+    model = kind(seed)
     limited = [(holder.node, holder.capacity) for holder in model.holders] + model.groups
     excess = [0]
     for node, capacity in limited:
@@ -49,76 +55,144 @@ def test_no_capacity_is_passed_even_for_an_instant(seed):
         assert max(excess) == 0
 
 
+@both_kinds
 @many
-@given(seeds)
-def test_items_are_conserved_at_every_node_and_in_all(seed):
-    model = RandomNetwork(seed)
+@given(seed=seeds)
+def test_items_are_conserved_at_every_node(kind, seed):
+    model = kind(seed)
     seen = Counter()
     for path, node in model.network.nodes.items():
         for event in ("enter", "leave", "lose"):
             getattr(node, f"on_{event}")(lambda _, key=(path, event): seen.update([key]))
     list(instants(model))
-    made = ended = 0
-    for path, figures in model.sim.result().nodes.items():
-        node = model.network[path]
-        assert (figures.entered, figures.left, figures.lost) == tuple(seen[path, e] for e in ("enter", "leave", "lose"))
-        assert figures.inside == len(node.items) or figures.kind in ("match", "connection")
-        made += figures.entered if figures.kind in ("arrivals", "split") else getattr(node, "initial_count", 0)
-        ended += figures.entered if figures.kind in ("sink", "match") else 0
-        ended += 0 if figures.kind == "subnetwork" else figures.lost + figures.inside
-        ended += node.side.link.level.value if figures.kind == "split" else 0
-    assert made == ended
+    result = model.sim.result()
+    for path, node in model.network.nodes.items():
+        figures = result.nodes.get(path)
+        if figures and not (figures.kind == "queue" and len(node.outputs) > 1):
+            counted = tuple(seen[path, event] for event in ("enter", "leave", "lose"))
+            assert (figures.entered, figures.left, figures.lost) == counted
+            assert figures.inside == len(node.items) or figures.kind in ("match", "connection")
+
+
+@both_kinds
+@many
+@given(seed=seeds)
+def test_every_item_that_was_made_has_ended_or_is_somewhere(kind, seed):
+    model = kind(seed)
+    list(instants(model))
+    items, result = model.network._site.items, model.sim.result()
+    held = [row for node in model.network.nodes.values() if node._kind != "subnetwork" for row in node._rows()]
+    for link in model.network._site.links:  # hidden queues, and batches that are being gathered
+        held += link.store.listed() if type(link).__name__ in ("Outbox", "Tray") else []
+        held += [link.current, *link.blocked.listed()] if type(link).__name__ == "Batch" else []
+    held = {row for row in held if row >= 0}
+    everywhere = held | {member for members in items.cargo.values() for member in members}
+    assert set(items.cargo) <= everywhere
+    tokens = Counter()
+    for row in everywhere:
+        while (row := items.claim[row]) >= 0:
+            tokens[model.network._site.clock.calendar.handler(items.place[row])] += 1
+    groups = [node for node in model.network.nodes.values() if node._kind == "subnetwork"]
+    spare_tokens = sum(group._wiring.core.tokens.level.value > 0 for group in groups)
+    assert items.alive == len(everywhere) + tokens.total() + spare_tokens
+    for group in groups:
+        assert all(tokens[lender] == result[group.path].inside for lender in group._lenders)
 
 
 @many
-@given(seeds)
-def test_functions_run_once_for_each_item_that_passes_where_no_lane_is_tried_in_vain(seed):
-    model = RandomNetwork(seed)
+@given(seed=seeds)
+def test_pools_lend_just_what_the_items_inside_need_and_no_more_than_they_have(seed):
+    model = RandomOperations(seed)
+    taken, excess = Counter(), [0]
+
+    def note(needs, box):
+        for pool in needs:
+            excess.append(pool.in_use - model.pools[pool][0]())
+            taken[pool] += 1
+
+    for node, needs in model.claims:
+        node.on_enter(partial(note, needs))
+    for _ in instants(model):
+        assert max(excess) <= 0
+        for pool in model.pools:
+            amounts = [(node, needs[pool]) for node, needs in model.claims if pool in needs]
+            least, most = (sum(node.inside * (end if callable(a) else a) for node, a in amounts) for end in (0.5, 2.5))
+            assert least <= pool.in_use <= most
+    for pool in model.pools:
+        figures = model.sim.result()[pool.label]
+        assert figures.entered == taken[pool]
+        assert figures.inside == sum(node.inside for node, needs in model.claims if pool in needs)
+
+
+@many
+@given(seed=seeds)
+def test_utilization_is_the_time_at_work_over_the_time_on_duty(seed):
+    model = RandomOperations(seed)
+    list(instants(model))
+    for figures in model.sim.result().nodes.values():
+        if figures.duty_time is not None:
+            assert figures.busy_time <= figures.duty_time + 1e-9
+            expected = pytest.approx(figures.busy_time / figures.duty_time) if figures.duty_time else None
+            assert figures.utilization.mean == expected
+
+
+@both_kinds
+@many
+@given(seed=seeds)
+def test_functions_run_once_for_each_item_that_passes_where_no_lane_is_tried_in_vain(kind, seed):
+    model = kind(seed)
     list(instants(model))
     result = model.sim.result()
     # A fork that may choose, or a pairing that may fall through, can ask about an item that then goes elsewhere.
     is_certain = not any(
         figures.kind in ("fork", "match") and figures.label not in model.calls for figures in result.nodes.values()
     )
-    waiting = sum(figures.inside + figures.lost for figures in result.nodes.values())
+    waiting = model.network._site.items.alive + sum(
+        figures.lost + sum(figures.measures[name].value for name in {"gave_up", "balked"} & set(figures.measures))
+        for figures in result.nodes.values()
+    )
     for label, calls in model.calls.items():
         assert calls >= result[label].entered
         assert calls <= result[label].entered + waiting or not is_certain
 
 
+@both_kinds
 @many
-@given(seeds)
-def test_watching_changes_nothing(seed):
-    assert outcome(seed, watch=lambda row: None) == outcome(seed)
+@given(seed=seeds)
+def test_watching_changes_nothing(kind, seed):
+    assert outcome(kind, seed, watch=lambda row: None) == outcome(kind, seed)
 
 
+@both_kinds
 @many
-@given(seeds)
-def test_cutting_a_run_into_pieces_changes_nothing(seed):
-    model = RandomNetwork(seed)
+@given(seed=seeds)
+def test_cutting_a_run_into_pieces_changes_nothing(kind, seed):
+    model = kind(seed)
     list(instants(model))
-    assert model.sim.result().to_dict()["nodes"] == outcome(seed)["nodes"]
+    assert model.sim.result().to_dict()["nodes"] == outcome(kind, seed)["nodes"]
 
 
+@both_kinds
 @many
-@given(seeds)
-def test_nothing_ever_leaves_a_reported_deadlock(seed):
-    model = RandomNetwork(seed)
+@given(seed=seeds)
+def test_nothing_ever_leaves_a_reported_deadlock(kind, seed):
+    model = kind(seed)
     message = ""
     try:
         model.sim.run(until=HORIZON // 2)
     except qs.DeadlockError as error:
         message = str(error)
-    later = RandomNetwork(seed)
+    later = kind(seed)
     list(instants(later))
-    for path in re.findall(r"'(.*?)'", message):
+    for path in re.findall(r"'(.*?)'", message.partition(". ")[0]):
         assert later.sim.result()[path].left == model.sim.result()[path].left
 
 
+@both_kinds
 @pytest.mark.skipif(not qs.compiled, reason="there is no compiled engine to compare with")
-def test_compiled_and_uncompiled_runs_are_identical():
+def test_compiled_and_uncompiled_runs_are_identical(kind):
     count = 200
-    assert printed_uncompiled(random_networks.__file__, count) == {
+    assert printed_uncompiled(inspect.getfile(kind), count) == {
         "compiled": False,
-        "outcomes": [outcome(seed) for seed in range(count)],
+        "outcomes": [outcome(kind, seed) for seed in range(count)],
     }

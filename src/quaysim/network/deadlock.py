@@ -25,6 +25,7 @@ from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.scripted import Script, ScriptOutlet
 from quaysim.network.engine.spread import Spread
 from quaysim.network.engine.stores import Fifo, Tokens
+from quaysim.network.engine.transport import Bay, Carrying
 from quaysim.network.engine.tray import Tray
 from quaysim.network.engine.waiting import WaitingRoom
 from quaysim.network.engine.worker import Worker
@@ -51,6 +52,9 @@ class DeadlockWatch:
                     self._regions[lender.tokens] += inner
                 elif isinstance(lender, Spread):
                     self._regions[lender] += [lender.parts, *inner]
+        for bay in (link for link in site.links if isinstance(link, Bay)):
+            for pool in bay.claim.pools:
+                self._regions[pool].append(bay.hoist)
         # Members of a batch hold their claims while it is in a node that only knows the batch.
         for link in site.links:
             if isinstance(link, Batch):
@@ -187,6 +191,9 @@ class _Liveness:
             return True
         if isinstance(holder, Spread) and holder.level.value > len(blocked := holder.blocked.listed()):
             return self._may_return(holder) or (bool(blocked) and self._may_open(holder.next, blocked[0]))
+        if isinstance(holder, Carrying) and holder.is_stalled():
+            may_leave = any(self._may_open(holder.next, item) for item in holder.blocked.listed())
+            return may_leave or any(self._is_live(bay) for bay in holder.bays if bay.level.value)
         if holder in self._regions and not isinstance(holder, Spread):
             return self._may_return(holder)
         if not holder.has_blocked():

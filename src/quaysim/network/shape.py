@@ -68,7 +68,7 @@ def nodes_counted_as_load(start: Output[Any, Any]) -> list[Node]:
     counted, is_past_a_service = [], False
     for node in nodes_in_lane(start):
         is_past_a_service = is_past_a_service or node._kind == "service"
-        if _holds_items(node) and not (node._kind == "delay" and is_past_a_service):
+        if _holds_items(node) and not (node._kind in ("delay", "drive") and is_past_a_service):
             counted.append(node)
     return counted
 
@@ -118,7 +118,7 @@ def why_endless(nodes: Sequence[Node]) -> str | None:
     can_end = _reached(finite, lambda node: [port.sender for port in node.inputs if _may_be_taken(port.sender)])
     stocked = [node for node in nodes if isinstance(node, Arrivals) or (isinstance(node, Queue) and node.initial_count)]
     for node in _reached(stocked, lambda node: [port.receiver for port in node.outputs if _may_be_taken(port)]):
-        if node not in can_end and node._kind in ("service", "delay"):
+        if node not in can_end and node._kind in ("service", "delay", "transport", "drive"):
             return f"items that reach {node.path!r} go round a loop with no way out"
     return None
 

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from quaysim.kernel.variates import BAD_TIME
 from quaysim.network.engine.delay import Times
 from quaysim.network.engine.holder import UNLIMITED, Holder
-from quaysim.network.engine.items import NO_ITEM, Items
+from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.pool import millionths
 from quaysim.network.engine.waiting import deadline_of
@@ -103,6 +103,7 @@ class BatchOutlet(Link):
         self._batch.sent += 1
         for member in self.items.cargo[item]:
             self._batch.members.depart(member)
+            self.items.place[member] = NOWHERE
         self.next.put(item)
 
 
@@ -135,7 +136,7 @@ class Load(Collector):
 
     def take_on(self, item: i64, size: i64) -> None:
         self.items.add_cargo(self.current, item)
-        self.items.place[item] = self.side.address
+        self.items.place[item] = NOWHERE
         self.loaded += 1
         self.room_left -= size
         if self.watched:

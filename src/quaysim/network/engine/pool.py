@@ -100,6 +100,9 @@ class Ask:
         self.key: Final = key
         # On its way here, its item would give back units that count towards these.
         self.has_credit = False
+        # Checked in the middle of another item's asking, it may seem to stand although it does not.
+        self.doubts: i64 = 0
+        self.doubted_at: i64 = -1
 
     def has_lapsed(self) -> bool:
         return self.claim.items.ticket[self.item] != self.ticket
@@ -184,7 +187,7 @@ class Line(Handler):
         for ask in self.asks:
             if ask.ticket >= ticket:
                 break
-            if ask.has_lapsed():
+            if ask.has_lapsed() or (ask.doubts > 2 and ask.doubted_at == self._items.calendar.now):
                 continue
             if is_holder and self._waits_for(ask, item, mark):
                 for pool in ask.claim.pools:
@@ -206,6 +209,8 @@ class Line(Handler):
     def check_obstacles(self) -> None:
         for ask in self._obstacles:
             if not ask.stands():
+                now = self._items.calendar.now
+                ask.doubts, ask.doubted_at = ask.doubts + 1 if ask.doubted_at == now else 1, now
                 self._obstacles.clear()
                 self.review()
                 return

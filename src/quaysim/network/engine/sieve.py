@@ -6,7 +6,7 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.network.engine.items import NO_ITEM, Items
-from quaysim.network.engine.link import ANY, Link
+from quaysim.network.engine.link import ANY, NEXT, Link
 from quaysim.network.engine.signal import Signal
 
 
@@ -15,17 +15,18 @@ class Sieve(Link):
         super().__init__(items, label)
         # It looks past the head of a queue.
         self.sifts = False
-        # Items that have begun to wait, each followed by its ticket. Only they need be tried, unless `_owes_all`.
+        # Items that have begun to wait, each followed by its ticket. Often only they need be tried.
         self._fresh: list[int] = []
+        self._owes_look = False
         self._owes_all = False
 
     def waiting(self, item: i64) -> None:
         if item == NO_ITEM or not self.sifts:
-            self.ask_again()
+            self._owes_look = True
         else:
             self._fresh.append(item)
             self._fresh.append(self.items.ticket[item])
-            self.calendar.defer(self)
+        self.calendar.defer(self)
         if self.next.heeds:
             self.next.waiting(item)
 
@@ -39,12 +40,10 @@ class Sieve(Link):
             return NO_ITEM
         return self.prev.offer(ANY if self.sifts and chosen < 0 else chosen, send)
 
-    def ask_again(self) -> None:
-        self._owes_all = True
-        self.calendar.defer(self)
-
     def catch_up(self) -> None:
-        if self._owes_all:
+        owes_look, self._owes_look = self._owes_look, False
+        # It only looks at first, as `opened` may itself lead to another call of `waiting`.
+        if self._owes_all or (owes_look and self.offer(NEXT, False) != NO_ITEM):
             self._owes_all = False
             self._fresh.clear()
             self.opened()
@@ -56,7 +55,8 @@ class Sieve(Link):
 
     def reopen(self) -> None:
         """Its own condition may have eased. Those that pull from it must hear of that too."""
-        self.ask_again()
+        self._owes_all = True
+        self.calendar.defer(self)
         if self.next.heeds:
             self.next.waiting(NO_ITEM)
 

@@ -28,12 +28,12 @@ class Spread(Worker):
         self.begin(item)
         parts = items.take_cargo(item) if self._make_parts is None else self._made_from(item)
         self.made += len(parts)
+        self._outstanding[item] = len(parts)
         if not parts:
             if self.needs_cargo:
                 raise self.failure(f"{items.value(item)!r:.200} is no batch. Send only what then_batch has made here.")
             self.finish_after(0, item)
             return
-        self._outstanding[item] = len(parts)
         for part in parts:
             token = items.create(self.address, 0)
             items.place[token], items.leader[token] = self.address, item
@@ -41,17 +41,20 @@ class Spread(Worker):
             items.since[part] = self.calendar.now
             self.parts.put(part)
 
+    def fire(self, token: i64) -> None:
+        del self._outstanding[token]
+        super().fire(token)
+
     def reclaim(self, item: i64, lost: bool) -> None:
         token = self.items.drop_claim(item)
         whole = self.items.leader[token]
         self.items.retire(token)
         self._outstanding[whole] -= 1
         if self._outstanding[whole] == 0:
-            del self._outstanding[whole]
             self.finish_after(0, whole)
 
     def is_finishing(self) -> bool:
-        return self.level.value > len(self.held())
+        return 0 in self._outstanding.values()
 
     def held(self) -> list[int]:
         """The items that wait for their parts or their way on."""

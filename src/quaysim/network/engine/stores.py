@@ -248,6 +248,7 @@ class Tokens(Store):
         self._count += 1
         if self._count == 1:
             self._issue()
+        self.items.ticket[item] = 0
         self.owner.end(item, False)
 
     def remove(self, item: i64) -> None:

@@ -96,7 +96,7 @@ class Load(ContainerNode[In, Any]):
         core = self._wiring.core
         assert isinstance(core, cargo.Load)
         measures = {"loaded": Measure(int(core.loaded)), "left_behind": Measure(int(core.left_behind))}
-        return self._working(core) | {"value": read_values(core.fill), "unit": "of room filled", "measures": measures}
+        return self._working(core) | {"utilization": read_values(core.fill), "measures": measures}
 
     def _design(self) -> Hashable:
         return tuple(map(design_of, (self._room, self._size, self._until)))
@@ -123,7 +123,8 @@ class Unload(ContainerNode[Any, Any]):
         return core
 
     def _rows(self) -> list[int]:
-        return self._rows_placed_in(self._wiring.holders[0])
+        core = self._wiring.core
+        return core.held() if isinstance(core, Spread) else []
 
     def _figures(self) -> dict[str, Any]:
         core = self._wiring.core

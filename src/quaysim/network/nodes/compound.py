@@ -12,6 +12,7 @@ from quaysim.network.engine.link import Link
 from quaysim.network.engine.match import MatchSide
 from quaysim.network.engine.pool import UNIT, Claim, Pool
 from quaysim.network.engine.queue import Queue
+from quaysim.network.engine.spread import Spread
 from quaysim.network.engine.stores import Tokens
 from quaysim.network.needs import Needs, NeedsOf
 from quaysim.network.nodes.node import Fixed, Node, design_of
@@ -88,6 +89,8 @@ class CompoundNode(Node, Generic[In, Exits]):
         group = self._wiring.core
         assert isinstance(group, Group)
         rows = [row for node in self.nodes if node._kind != "subnetwork" for row in node._rows()]
+        spreads = (core for node in self.nodes if isinstance(core := node._wiring.core, Spread))
+        rows += [row for spread in spreads for row in spread.parts.store.listed()]
         for row in rows:
             rows += group.items.cargo.get(row, ())
         return [row for row in rows if group.is_claimed_by(row)]

@@ -1,0 +1,55 @@
+import math
+
+import pytest
+
+import quaysim as qs
+from quaysim.examples.channel import channel
+from quaysim.examples.ferry import LANE_METRES, ferry
+from quaysim.examples.quay import FLEET, TIDE_HOURS, quay
+from quaysim.examples.stockpile import TRAIN_TONNES, stockpile
+
+
+def test_ships_move_only_with_water_under_them_and_within_the_quay():
+    sim = quay().start()
+    network, clearances, lengths = sim.model(qs.Network), [], []
+
+    def note(ship):
+        clearances.append(14.5 + 2 * math.cos(math.tau * sim.now / TIDE_HOURS) - ship.draught)
+        lengths.append(sum(other.metres for other in network["Call"].items))
+
+    network["Tow in"].on_enter(note)
+    network["Tow out"].on_enter(note)
+    result = sim.run()
+    assert min(clearances) > -2 * math.tau / 48  # the tide is known in steps
+    assert 1100 < max(lengths) <= 1200
+    tug_hours = 2.5 * sum(ship.tugs * weight for ship, weight in FLEET.items()) / 10
+    assert result["Tugs"].utilization.mean == pytest.approx(24 / 168 * tug_hours / 4, rel=0.05)
+
+
+def test_no_ferry_is_overfilled_and_one_in_twenty_is_inspected():
+    sim = ferry().start()
+    network, decks = sim.model(qs.Network), {}
+    network["Loading"].on_load(lambda ship, vehicle: decks.setdefault(ship, []).append(LANE_METRES[vehicle]))
+    result = sim.run(until="7d")
+    assert 2600 - 18 < max(map(sum, decks.values())) <= 2600
+    assert result["Inspection"].entered / result["Check-in"].left == pytest.approx(0.05, rel=0.1)
+
+
+def test_the_stockpile_holds_what_came_less_what_went():
+    sim = stockpile().start()
+    network, shipped = sim.model(qs.Network), []
+    network["Loader"].on_enter(shipped.append)
+    result = sim.run()
+    assert network["Stockpile"].value == 200_000 + TRAIN_TONNES * result["Tippler"].left - sum(shipped)
+    assert 0 <= result["Stockpile"].value.min < result["Stockpile"].value.max <= 400_000
+
+
+def test_convoys_never_meet_and_both_directions_get_their_turn():
+    sim = channel().start()
+    network, oncoming = sim.model(qs.Network), []
+    network["Channel in"].on_enter(lambda _: oncoming.append(network["Channel out"].inside))
+    network["Channel out"].on_enter(lambda _: oncoming.append(network["Channel in"].inside))
+    result = sim.run(until="100d")
+    assert set(oncoming) == {0}
+    assert result["At sea"].entered == pytest.approx(20 * 100, rel=0.1)
+    assert result["Wait in"].time.mean == pytest.approx(result["Wait out"].time.mean, rel=0.2)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-Shape = Literal["arrow", "square", "house", "diamond", "circle"]
+Shape = Literal["arrow", "square", "house", "diamond", "circle", "cross"]
 XY = tuple[float, float]
 
 

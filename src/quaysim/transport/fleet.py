@@ -22,9 +22,10 @@ from quaysim.transport.engine.choices import look_up
 from quaysim.transport.engine.crew import Crew
 from quaysim.transport.engine.dispatch import Dispatch, Nearest, UserDispatch
 from quaysim.transport.engine.pilot import Pilot
-from quaysim.transport.engine.rigs import BLOCKED, IDLE, LOADED, Rig
+from quaysim.transport.engine.rigs import BLOCKED, IDLE, Rig
 from quaysim.transport.figures import fleet_figures
 from quaysim.transport.journeys import carriage
+from quaysim.transport.live import look_of
 from quaysim.transport.vehicles import FleetVehicle
 
 MOST_VEHICLES = 100_000
@@ -99,7 +100,7 @@ class Fleet(Vehicles, CarrierUser, Model):
         down = sum(rig.is_down for rig in rigs)
         yield Status(self.label, busy, max(on_duty, busy), "busy", blocked, busy >= on_duty, down=down)
         for vehicle in self._vehicles:
-            yield Look(vehicle.roads.marker_id(vehicle), "arrow", vehicle.state, vehicle._rig.state >= LOADED)
+            yield look_of(vehicle)
 
     def _use_carrier(self, carrier: Carrier) -> None:
         if self._carrier is not None:

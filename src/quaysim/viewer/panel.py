@@ -69,7 +69,7 @@ def _value(part: Figures) -> str:
         return "mean " * bool(part.value.values) + printable(with_unit(count(part.value.mean), part.unit))
     for name, measure in part.measures.items():
         if measure.value is not None:
-            return printable(with_unit(count(measure.value), measure.unit or name.replace("_", " ")))
+            return printable(f"{name.replace('_', ' ')} {with_unit(count(measure.value), measure.unit)}")
     return f"{count(part.entered)} items" if part.entered else ""
 
 

@@ -10,7 +10,7 @@ const STATES = { playing: "Playing", paused: "Paused", ended: "Ended", failed: "
 function speedName(speed) {
   if (speed === 1) return "real time";
   const [unit, size] = Object.entries(UNITS).find(([, size]) => speed >= size) ?? ["s", 1];
-  return `${spelled(speed / size)} ${speed === UNITS.days ? "day" : unit} a second`;
+  return `${spelled(speed / size)} ${speed === UNITS.days ? "day" : unit} per second`;
 }
 
 export class Controls {

@@ -40,12 +40,16 @@ export class Diagram {
   }
 
   async load(folded = null) {
-    byId("diagram-pane").hidden = false;
+    const pane = byId("diagram-pane");
+    pane.hidden = false;
+    pane.style.removeProperty("--wanted");
     const room = [this.#view.clientWidth - PADDING, this.#view.clientHeight - PADDING];
     const drawing = await ask("diagram", { folded, room });
     if (drawing.refusal) return;
     this.#drawing = drawing;
-    byId("diagram-pane").hidden = !drawing.svg;
+    pane.hidden = !drawing.svg;
+    const byHeight = Math.min(Math.max(room[1] / drawing.height, SMALLEST_FIT), 1);
+    pane.style.setProperty("--wanted", `${drawing.width * byHeight + 2 * PADDING}px`);
     // The server has escaped all text in it.
     this.#view.innerHTML = drawing.svg;
     this.#resize();

@@ -3,13 +3,14 @@
 import { byId, element, spelled, svgElement } from "./dom.js";
 import { HOLD_UP_WIDTHS, holdUpGrades } from "./roads.js";
 
-const MOST_STYLES = 16;
+const MOST_STYLES = 24;
 let shown = "";
 
-function markerEntry({ name, state, outline, colour, isFilled, markers }) {
+function markerEntry({ name, state, outline, colour, isFilled, markers }, index, styles) {
   const look = { fill: isFilled ? colour : "none", stroke: colour, "stroke-width": 0.22, "stroke-linejoin": "round" };
   const sample = svgElement("svg", { viewBox: "-1.2 -1.2 2.4 2.4" }, svgElement("polygon", { points: outline.join(" "), ...look }));
-  return element("li", {}, sample, state ? `${name}, ${state}` : name, element("b", {}, spelled(markers.length)));
+  const heading = state && name !== styles[index - 1]?.name ? [element("span", { className: "name" }, `${name}:`)] : [];
+  return element("li", {}, ...heading, sample, state || name, element("b", {}, spelled(markers.length)));
 }
 
 function lineEntry(text, ink, width, dashes = "none") {
@@ -27,7 +28,7 @@ export function showLegend({ wardrobe, hasHadSignals }, holdUps) {
   byId("map-legend").replaceChildren(
     ...styles.map(markerEntry),
     ...(hasHadSignals ? [lineEntry("message", "outline", 1.5), lineEntry("lost message", "alert", 1.5, "3 4")] : []),
-    ...(holdUps ? [element("li", {}, `${holdUps.name}:${grades.length ? "" : " none"}`)] : []),
+    ...(holdUps ? [element("li", { className: "name" }, `${holdUps.name}:${grades.length ? "" : " none"}`)] : []),
     ...grades.map((most, grade) => lineEntry(`up to ${most}`, `hold-up-${grade + 1}`, HOLD_UP_WIDTHS[grade])),
   );
 }

@@ -5,7 +5,7 @@ import { Wardrobe } from "./shapes.js";
 
 // What goes further than this between two frames is put there at once, as its way is anybody's guess.
 const LONGEST_GLIDE = 60_000;
-const SIGNAL_MILLISECONDS = 450;
+const SIGNAL_MILLISECONDS = 700;
 const MOST_SIGNALS = 600;
 
 export class Markers {
@@ -75,11 +75,11 @@ export class Markers {
     const age = (signal) => (this.#isPlaying ? (wall - signal.wall) / SIGNAL_MILLISECONDS : 0);
     this.#signals = this.#signals.filter((signal) => age(signal) < 1);
     const inks = [colour("outline"), colour("alert")];
-    context.lineWidth = 1;
+    context.lineWidth = this.#signals.length > 50 ? 1 : 1.5;
     for (const signal of this.#signals) {
       const [from, to] = [this.#byId.get(signal.sender), this.#byId.get(signal.receiver)];
       if (!from || !to) continue;
-      context.globalAlpha = 0.8 * (1 - age(signal));
+      context.globalAlpha = 1 - age(signal) ** 2;
       context.strokeStyle = inks[Number(signal.isLost)];
       context.setLineDash(signal.isLost ? [3, 4] : []);
       context.beginPath();

@@ -24,7 +24,7 @@ export function usualEdge({ nodes, edges }) {
 }
 
 export function drawRoads(context, camera, map) {
-  const { nodes, edges, names, size } = map;
+  const { nodes, edges, size } = map;
   context.strokeStyle = colour("road");
   if (!nodes.length) {
     const plane = [camera.x(0), camera.y(size[1]), size[0] * camera.scale, size[1] * camera.scale];
@@ -43,11 +43,17 @@ export function drawRoads(context, camera, map) {
     for (let edge = first; edge < last; edge += 2) addEdge(context, camera, nodes, edges[edge], edges[edge + 1]);
     context.stroke();
   }
-  drawNames(context, camera, nodes, names);
+  drawNames(context, camera, map);
+}
+
+function hasMoreRoadsAbove({ nodes, edges }, node) {
+  const rise = (end, index) => (edges[index ^ 1] === node ? Math.sign(nodes[2 * end + 1] - nodes[2 * node + 1]) : 0);
+  return edges.reduce((sum, end, index) => sum + rise(end, index), 0) > 0;
 }
 
 /** A name that would run into an earlier one is left out until the map is zoomed in. */
-function drawNames(context, camera, nodes, names) {
+function drawNames(context, camera, map) {
+  const { nodes, names } = map;
   Object.assign(context, { font: `12px ${colour("font")}`, textAlign: "center", lineWidth: 4, lineJoin: "round" });
   const taken = [];
   for (const [node, name] of names) {
@@ -58,12 +64,13 @@ function drawNames(context, camera, nodes, names) {
     context.arc(x, y, 3.5, 0, 2 * Math.PI);
     context.fill();
     const middle = x < 0 || x > camera.width ? x : Math.min(Math.max(x, half), camera.width - half);
-    if (taken.some(([tx, ty, other]) => Math.abs(tx - middle) < half + other && Math.abs(ty - y) < 14)) continue;
-    taken.push([middle, y, half]);
+    const line = y + (hasMoreRoadsAbove(map, node) ? 21 : -13);
+    if (taken.some(([tx, ty, other]) => Math.abs(tx - middle) < half + other && Math.abs(ty - line) < 14)) continue;
+    taken.push([middle, line, half]);
     context.strokeStyle = colour("surface");
-    context.strokeText(name, middle, y - 13);
+    context.strokeText(name, middle, line);
     context.fillStyle = colour("text");
-    context.fillText(name, middle, y - 13);
+    context.fillText(name, middle, line);
   }
 }
 

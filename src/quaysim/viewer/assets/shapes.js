@@ -1,4 +1,4 @@
-// How markers look. Two names never share both a shape and a colour, nor differ by colour alone while outlines last.
+// How markers look. Names differ by outline as well as by colour.
 
 const ring = (corners, inner = 1) =>
   Array.from({ length: corners }, (_, corner) => {
@@ -19,6 +19,7 @@ const OUTLINES = {
   house: [[[0, -1.4], [1.2, -0.3], [1.2, 1.1], [-1.2, 1.1], [-1.2, -0.3]], [[-0.7, -1.1], [0.7, -1.1], [1.3, 1], [-1.3, 1]]],
   diamond: [ring(4), ring(10, 0.5), ring(3), ring(8, 0.4)],
   circle: [ring(14).map(([x, y]) => [0.8 * x, 0.8 * y]), ring(6), ring(5)],
+  cross: [mirrored([[0.45, 0], [1, 0.55], [0.55, 1], [0, 0.45], [-0.55, 1], [-1, 0.55], [-0.45, 0]])],
 };
 // Each has a contrast of at least 3 to 1 on both the light and the dark page.
 const COLOURS = ["#2f7fc1", "#1f9479", "#b25fb0", "#d1700f", "#8a8a2a", "#d0526b"];

@@ -11,7 +11,9 @@ from quaysim.kernel.errors import InputError
 from quaysim.kernel.model import TraceRow
 from quaysim.stats.figures import Figures
 
-_VISITED_KINDS = frozenset({"queue", "tokens", "delay", "service", "subnetwork", "custom", "sink"})
+_VISITED_KINDS = frozenset(
+    {"queue", "tokens", "delay", "service", "subnetwork", "custom", "sink", "transport", "drive"}
+)
 _ROWS_IN_MEMORY = 50_000
 
 

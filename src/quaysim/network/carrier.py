@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 from quaysim.network.resources import Resource
 
 if TYPE_CHECKING:
-    from quaysim.network.engine.delay import Times
     from quaysim.network.engine.pool import Pool
+    from quaysim.network.engine.transport import Handling
     from quaysim.network.engine.worker import Worker
     from quaysim.network.site import Site
 
@@ -20,7 +20,7 @@ class Vehicles(Resource):
     _size: Any
 
     def _transport(
-        self, path: str, origin: Any, destination: Any, load: "Times", unload: "Times"
+        self, path: str, origin: Any, destination: Any, load: "Handling", unload: "Handling"
     ) -> "tuple[Pool, Worker]":
         """The pool of its free vehicles, and the core for a node whose items have been granted one."""
         raise NotImplementedError

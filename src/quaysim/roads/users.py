@@ -94,7 +94,7 @@ class Mover(RoadUser, TickListener, RandomUser):
     def stop(self) -> None:
         """End the trip where the mover is now."""
         space = self._space()
-        space.halt(space.body_of(self))
+        space.halt(space.free_body(self))
 
     @property
     def is_driving(self) -> bool:

@@ -97,4 +97,5 @@ def _still_inside(parts: Sequence[Figures]) -> Iterator[str]:
 def _is_in_flow(part: Figures) -> bool:
     """Whether the items inside are just passing through, as in a delay that holds about as many as it usually does."""
     is_steady = part.left > part.inside and part.inside <= 1.5 * (part.occupancy.mean or 0)
-    return part.kind == "tokens" or part.occupancy.mean is None or (part.kind == "delay" and is_steady)
+    is_passing = part.kind in ("delay", "transport", "drive", "fleet")
+    return part.kind == "tokens" or part.occupancy.mean is None or (is_passing and is_steady)

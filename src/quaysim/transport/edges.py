@@ -22,7 +22,7 @@ class EdgeFigures:
         """The edges that have been used: those with the longest hold-ups first, and then the busiest."""
         scale = self._pilot.calendar.scale
         passed, held_up = (total - before for total, before in zip(self._totals(), self._at_cut, strict=True))
-        edges = sorted(passed | held_up, key=lambda ends: (-held_up[ends], -passed[ends]))
+        edges = sorted(passed | held_up, key=lambda ends: (-held_up[ends], -passed[ends], str(ends)))
         table = {
             "start": tuple(str(start) for start, _ in edges),
             "end": tuple(str(end) for _, end in edges),

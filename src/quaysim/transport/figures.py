@@ -12,6 +12,7 @@ _TIMES = {
     "empty_time": (rigs.EMPTY,),
     "loaded_time": (rigs.LOADED,),
     "handling_time": (rigs.LOADING, rigs.UNLOADING),
+    "waiting_time": (rigs.WAITING_TO_LOAD, rigs.WAITING_TO_UNLOAD),
     "held_up_time": (rigs.HELD_UP,),
     "blocked_time": (rigs.BLOCKED,),
 }

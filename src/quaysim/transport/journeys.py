@@ -5,7 +5,7 @@ from typing import Any
 
 from quaysim.kernel.distribution import Discrete
 from quaysim.kernel.errors import ModelError
-from quaysim.network.engine.delay import Times
+from quaysim.network.engine.transport import Handling
 from quaysim.network.site import Site
 from quaysim.roads.engine.legs import Place
 from quaysim.roads.roadway import positive
@@ -18,7 +18,9 @@ from quaysim.transport.engine.trips import Trips
 from quaysim.transport.vehicles import DrivingItem
 
 
-def carriage(crew: Crew, site: Site, path: str, origin: Any, destination: Any, load: Times, unload: Times) -> Carriage:
+def carriage(
+    crew: Crew, site: Site, path: str, origin: Any, destination: Any, load: Handling, unload: Handling
+) -> Carriage:
     origins, destinations = _ends(crew.pilot, site, path, origin, destination)
     homes = [rig.home for rig in crew.rigs if rig.home is not None]
     if homes and origins.fixed is not None and not _is_reached(crew.pilot, homes, origins.fixed):

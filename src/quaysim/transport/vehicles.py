@@ -1,30 +1,26 @@
 """The objects that stand for a fleet's vehicles, and for items that drive, on the road model."""
 
-from collections.abc import Callable
 from typing import Any
 
-from quaysim.kernel.errors import ModelError
 from quaysim.network.engine.items import NO_ITEM
 from quaysim.roads.users import Mover
 from quaysim.transport.engine.rigs import Rig
 
-_STATES = ("off duty", "idle", "driving empty", "loading", "driving loaded", "unloading", "blocked")
+_STATES = (
+    "off duty",
+    "idle",
+    "driving empty",
+    "waiting",
+    "loading",
+    "driving loaded",
+    "waiting",
+    "unloading",
+    "blocked",
+)
 
 
-class Piloted(Mover):
-    """A mover that only its network steers."""
-
-    _legend: str
-
-    def drive_to(self, target: Any, then: Callable[[], object] | None = None) -> None:
-        self.stop()
-
-    def stop(self) -> None:
-        raise ModelError(f"{self!r} goes where its network sends it. To steer a vehicle yourself, use a qs.Mover.")
-
-
-class FleetVehicle(Piloted):
-    """One vehicle of a fleet, with its `number` from 0. It is on the road model like any `Mover`."""
+class FleetVehicle(Mover):
+    """One vehicle of a fleet, with its `number` from 0. It is on the road model, but only its fleet steers it."""
 
     def __init__(self, label: str, number: int, speed: float) -> None:
         super().__init__(speed=speed)
@@ -34,7 +30,11 @@ class FleetVehicle(Piloted):
 
     @property
     def state(self) -> str:
-        """One of "idle", "driving empty", "loading", "driving loaded", "unloading", "blocked", "down", "off duty"."""
+        """What it is doing.
+
+        One of "idle", "driving empty", "loading", "driving loaded", "unloading", "waiting" for a pool to load or
+        unload it, "blocked" with an item that cannot leave, "down" and "off duty".
+        """
         return "down" if self._rig.is_down else _STATES[self._rig.state]
 
     @property
@@ -47,7 +47,7 @@ class FleetVehicle(Piloted):
         return f"<vehicle {self.number} of {self._legend!r}>"
 
 
-class DrivingItem(Piloted):
+class DrivingItem(Mover):
     """An `item` on the road, while it is in a node made by `then_drive`."""
 
     def __init__(self, label: str, item: Any, speed: float) -> None:

@@ -9,7 +9,9 @@ from quaysim.network.carrier import ADD_ROADS, Carrier, Vehicles
 from quaysim.network.engine.delay import Times, is_function
 from quaysim.network.engine.group import Exit
 from quaysim.network.engine.pool import UNIT, Claim
+from quaysim.network.engine.transport import Bay, Handling
 from quaysim.network.engine.worker import Worker
+from quaysim.network.needs import Needs
 from quaysim.network.nodes.containers import ContainerNode
 from quaysim.network.nodes.node import design_of
 from quaysim.network.schedules import Schedule
@@ -41,20 +43,33 @@ class Transport(Journey[In]):
 
     _kind = "transport"
 
-    def __init__(self, label: str, fleet: Vehicles, origin: Any, destination: Any, load: Any, unload: Any) -> None:
+    def __init__(
+        self,
+        label: str,
+        fleet: Vehicles,
+        origin: Any,
+        destination: Any,
+        load: Any,
+        unload: Any,
+        load_needs: Any = None,
+        unload_needs: Any = None,
+    ) -> None:
         super().__init__(label, origin, destination)
         if not isinstance(fleet, Vehicles):
             raise ModelError(f"{label!r}: its second argument must be a qs.Fleet, not {fleet!r:.200}.")
-        for name, time in (("load", load), ("unload", unload)):
-            with located(f"{label!r}, {name}"):
-                check_time(time, arguments=1)
-        self._fleet, self._load, self._unload = self._depend_on(fleet), load, unload
+        self._fleet = self._depend_on(fleet)
         if isinstance(fleet._size, Schedule):
             self._depend_on(fleet._size)
+        self._steps: dict[str, tuple[Any, Needs]] = {}
+        for name, time, needs in (("load", load, load_needs), ("unload", unload, unload_needs)):
+            with located(f"{label!r}, {name}"):
+                check_time(time, arguments=1)
+                self._steps[name] = time, Needs(needs)
+            for pool in self._steps[name][1].amounts:
+                self._depend_on(pool)
 
     def _build(self, site: Site) -> None:
-        load = Times(site.items, self._load, site.stream(self.path, "loading times"))
-        unload = Times(site.items, self._unload, site.stream(self.path, "unloading times"))
+        load, unload = (self._handling(site, name) for name in self._steps)
         pool, core = self._fleet._transport(self.path, self._origin, self._destination, load, unload)
         self._use(site.add(core), core)
         claim = site.add(Claim(site.items, self.path, [pool], [UNIT]))
@@ -62,8 +77,16 @@ class Transport(Journey[In]):
         claim.connect(core)
         core.connect(self.output.link)
 
+    def _handling(self, site: Site, name: str) -> Handling:
+        time, needs = self._steps[name]
+        claim = needs.build(site, self.path)
+        bay = None if claim is None else site.add(Bay(claim))
+        if bay is not None:
+            site.add(bay.hoist)
+        return Handling(Times(site.items, time, site.stream(self.path, f"times to {name}")), bay)
+
     def _design(self) -> Hashable:
-        return self._fleet.label, design_of(self._load), design_of(self._unload)
+        return self._fleet.label, *((design_of(time), needs.design()) for time, needs in self._steps.values())
 
 
 class Drive(Journey[In]):

@@ -60,7 +60,7 @@ class Body:
         # For `set_off`: who hears of the trip, and the leg for as long as the body keeps to it.
         self.escort: Escort | None = None
         self.leg: Leg | None = None
-        # The number by which its escort knows it.
+        # The number by which a fleet's pilot knows it. Nobody else may then move it.
         self.row: i64 = NOWHERE
 
         # On a graph it is at `vertex`, or else `offset` along `edge`.

@@ -129,7 +129,7 @@ class Space(Handler):
         set_attribute(entity, "_body", body)
 
     def remove(self, entity: Any) -> None:
-        body = self.body_of(entity)
+        body = self.free_body(entity)
         self.halt(body)
         self.vacate(body)
         self.distance_of_removed += body.distance
@@ -149,8 +149,16 @@ class Space(Handler):
             return body
         raise ModelError(f"This {type(entity).__name__} is not on the road. Register it, or add it, first.")
 
-    def mover_body(self, entity: Any) -> Body:
+    def free_body(self, entity: Any) -> Body:
         body = self.body_of(entity)
+        if body.row != NOWHERE:
+            raise ModelError(
+                f"{entity!r} goes where its network sends it. To steer a vehicle yourself, use a qs.Mover."
+            )
+        return body
+
+    def mover_body(self, entity: Any) -> Body:
+        body = self.free_body(entity)
         if not body.is_mover:
             raise ModelError(f"A {type(entity).__name__} cannot move. Make it a subclass of qs.Mover.")
         if body.asks_speed:

@@ -7,24 +7,33 @@ from mypy_extensions import i64
 
 from quaysim.kernel.backlog import zeros
 from quaysim.kernel.errors import ModelError, UnknownNameError
-from quaysim.network.engine.delay import Times
-from quaysim.network.engine.holder import UNLIMITED
-from quaysim.network.engine.worker import Worker
+from quaysim.network.engine.transport import Carrying, Handling
 from quaysim.roads.engine.legs import Place
 from quaysim.transport.engine.choices import Places
 from quaysim.transport.engine.crew import Crew
-from quaysim.transport.engine.rigs import EMPTY, LOADED, LOADING, UNLOADING, Rig, Task
+from quaysim.transport.engine.rigs import (
+    EMPTY,
+    LOADED,
+    LOADING,
+    UNLOADING,
+    WAITING_TO_LOAD,
+    WAITING_TO_UNLOAD,
+    Rig,
+    Task,
+)
 
 
 @final
-class Carriage(Worker):
+class Carriage(Carrying):
     """The claim before it lets an item in only when a vehicle is free."""
 
-    def __init__(self, label: str, crew: Crew, origin: Places, destination: Places, load: Times, unload: Times) -> None:
-        super().__init__(crew.items, label, UNLIMITED, True)
+    def __init__(
+        self, label: str, crew: Crew, origin: Places, destination: Places, load: Handling, unload: Handling
+    ) -> None:
+        super().__init__(crew.items, label, crew.most, load, unload)
         self._crew: Final = crew
         self._origin: Final = origin
-        self._steps: Final = Steps(self, crew, destination, load, unload)
+        self._steps: Final = Steps(self, crew, destination)
         # By item: since when it has been ready to come in, and the number of its vehicle once it is finished.
         self._ready = vec[i64]()
         self._rig_of = vec[i64]()
@@ -45,6 +54,9 @@ class Carriage(Worker):
         self.begin(item)
         self._crew.assign(self._steps, item, self._origin.draw(self, item))
 
+    def granted(self, vehicle: i64) -> None:
+        self._steps.handle(self._crew.rigs[vehicle])
+
     def waited(self, item: i64) -> i64:
         return self.calendar.now - self._ready[item]
 
@@ -59,13 +71,11 @@ class Carriage(Worker):
 
 @final
 class Steps(Task):
-    def __init__(self, carriage: Carriage, crew: Crew, destination: Places, load: Times, unload: Times) -> None:
+    def __init__(self, carriage: Carriage, crew: Crew, destination: Places) -> None:
         super().__init__(carriage)
         self._carriage: Final = carriage
         self._crew: Final = crew
         self._destination: Final = destination
-        self._load: Final = load
-        self._unload: Final = unload
 
     def begin_job(self, rig: Rig, origin: Place) -> None:
         rig.waited = self._carriage.waited(rig.item)
@@ -77,18 +87,30 @@ class Steps(Task):
             crew.timesheet.end_drive(rig)
             crew.waits.record(rig.waited)
             crew.pickups.record(carriage.waited(rig.item))
-            crew.change(rig, LOADING)
-            crew.handle_for(rig, self._load.draw(carriage, rig.item))
+            self._queue_up(rig, WAITING_TO_LOAD, carriage.load)
         elif state == LOADING:
+            _give_back(rig, carriage.load)
             crew.change(rig, LOADED)
             self._drive(rig, self._destination.draw(carriage, rig.item))
         elif state == LOADED:
             crew.timesheet.end_drive(rig)
-            crew.change(rig, UNLOADING)
-            crew.handle_for(rig, self._unload.draw(carriage, rig.item))
+            self._queue_up(rig, WAITING_TO_UNLOAD, carriage.unload)
         else:
+            _give_back(rig, carriage.unload)
             crew.end_work(rig)
             carriage.deliver(rig)
+
+    def handle(self, rig: Rig) -> None:
+        carriage, is_loading = self._carriage, rig.state == WAITING_TO_LOAD
+        self._crew.change(rig, LOADING if is_loading else UNLOADING)
+        self._crew.handle_for(rig, (carriage.load if is_loading else carriage.unload).times.draw(carriage, rig.item))
+
+    def _queue_up(self, rig: Rig, state: i64, handling: Handling) -> None:
+        self._crew.change(rig, state)
+        if handling.bay is None:
+            self.handle(rig)
+        else:
+            rig.stand_in = handling.bay.ask(rig.item, rig.number)
 
     def _drive(self, rig: Rig, place: Place) -> None:
         self._crew.timesheet.begin_drive(rig)
@@ -99,3 +121,8 @@ class Steps(Task):
             raise self._carriage.failure(f"{rig.entity!r} cannot {verb} the item {item!r:.200}. {error}") from None
         if is_there:
             self.step_ended(rig)
+
+
+def _give_back(rig: Rig, handling: Handling) -> None:
+    if handling.bay is not None:
+        handling.bay.give_back(rig.stand_in)

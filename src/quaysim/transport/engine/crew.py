@@ -56,7 +56,7 @@ class Crew(Link):
         self.pickups: Final = TimeMeter(items.calendar)
         self.failures: i64 = 0
         self._size: Final = size
-        self._most: Final = most
+        self.most: Final = most
         self._dispatch: Final = dispatch
         # Those that can take a job, in the order in which they came to.
         self._idle: Final[list[Rig]] = []
@@ -136,7 +136,7 @@ class Crew(Link):
     # Shifts.
 
     def signalled(self) -> None:
-        size = self._size.count(self, "size", self._most)
+        size = self._size.count(self, "size", self.most)
         self.scheduled.change(self.calendar.now, size - self.scheduled.value)
         self._meter_work(0)
         while len(self.rigs) < size:

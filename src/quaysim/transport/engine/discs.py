@@ -105,7 +105,9 @@ class DiscPilot(DirectPilot):
             if body.blocker is None or body.distance - progress.distance > self.space.snap:
                 progress.moved, progress.distance = now, body.distance
         for driver, since, blocker in self._stuck():
-            self._check(driver, since, blocker)
+            # A circle closes when its last member stops, so those that have stood for a while need no look.
+            if not 3 * self.space.ticker.length < now - since <= _PATIENCE_WITH_IDLE:
+                self._check(driver, since, blocker)
         self._is_watching = False
         if self._under_way or self._entering:
             self._watch()

@@ -11,7 +11,7 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.roads.engine.legs import Leg, Place
-from quaysim.roads.engine.motion import Body, Escort
+from quaysim.roads.engine.motion import NOWHERE, Body, Escort
 from quaysim.roads.engine.space import Space
 from quaysim.roads.engine.streets import Edge
 from quaysim.roads.routing import NoRouteError
@@ -111,6 +111,7 @@ class Pilot(Escort):
 
     def remove(self, driver: Driver) -> None:
         """Take a launched vehicle that has arrived off the road. It may be called from within `arrived`."""
+        body_of(driver).row = NOWHERE
         self.roads.remove(driver.entity)
         self.drivers[driver.row] = None
         self._free_rows.append(driver.row)

@@ -15,13 +15,15 @@ from quaysim.transport.engine.pilot import Driver, Pilot
 OFF_DUTY: Final[i64] = 0
 IDLE: Final[i64] = 1
 EMPTY: Final[i64] = 2
-LOADING: Final[i64] = 3
-LOADED: Final[i64] = 4
-UNLOADING: Final[i64] = 5
-BLOCKED: Final[i64] = 6
+WAITING_TO_LOAD: Final[i64] = 3
+LOADING: Final[i64] = 4
+LOADED: Final[i64] = 5
+WAITING_TO_UNLOAD: Final[i64] = 6
+UNLOADING: Final[i64] = 7
+BLOCKED: Final[i64] = 8
 # Its time may instead be booked to these.
-DOWN: Final[i64] = 7
-HELD_UP: Final[i64] = 8
+DOWN: Final[i64] = 9
+HELD_UP: Final[i64] = 10
 
 NOT_RUNNING: Final[i64] = -1
 
@@ -49,6 +51,7 @@ class Rig(Driver):
         self.wear: Wear | None = None
         self.task: Task | None = None
         self.item: i64 = NO_ITEM
+        self.stand_in: i64 = NO_ITEM
         # How long that item had waited when it got this vehicle.
         self.waited: i64 = 0
         # When the loading or unloading ends and, while it is down, how much of that is left.

@@ -1,11 +1,12 @@
 """What the server answers. The page asks for each frame when it is ready for one, so nothing is ever queued for it."""
 
 import asyncio
+import gc
 import json
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -50,6 +51,16 @@ class Viewer:
         ]
         self.app = Starlette(routes=routes, middleware=[Middleware(Guard)])
 
+    def work(self) -> NoReturn:
+        """Carry out one run after another.
+
+        They share the thread that loaded the model, as some objects, such as RoutingKit's and SQLite's, may be used
+        and freed only on the thread that made them.
+        """
+        while True:
+            self.run.work()
+            gc.collect()
+
     def _route(self, method: str, name: str, answer: Callable[[dict[str, Any]], Awaitable[bytes]]) -> Route:
         async def endpoint(request: Request) -> Response:
             try:
@@ -87,8 +98,8 @@ class Viewer:
 
     async def _restart(self, asked: dict[str, Any]) -> bytes:
         form = self._form = self._form.filled_in(asked.get("parameters"), asked.get("seed"), asked.get("until"))
-        self.run.close()
-        self.run = Run(form.scenario, form.seed, form.until, self._explain)
+        old, self.run = self.run, Run(form.scenario, form.seed, form.until, self._explain)
+        old.close()
         return b"{}"
 
 

@@ -29,9 +29,9 @@ class Frames:
         found: dict[type, list[Any]] = defaultdict(list)
         for record in records:
             found[type(record)].append(record)
-        if strange := next((found[kind][0] for kind in found if kind not in _RECORDS), None):
+        if strange := [found[kind][0] for kind in found if kind not in _RECORDS]:
             names = ", ".join(f"qs.{kind.__name__}" for kind in _RECORDS)
-            raise ModelError(f"A model's live() must give {names} objects, not {strange!r:.200}.")
+            raise ModelError(f"A model's live() must give {names} objects, not {strange[0]!r:.200}.")
         frame: dict[str, Any] = {"parts": {status.path: _status(status) for status in found[Status]}}
         if found[Marker] and not found[RoadMap]:
             raise ModelError("A qs.Marker needs a map to lie on. Add a road model, or give a qs.RoadMap from live().")

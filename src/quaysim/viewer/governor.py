@@ -26,6 +26,8 @@ class Governor:
         self._end = END_OF_TIME if end is None else end
         self._budget = 100
         self._has_left_the_wall_clock = False
+        if clock.pacer:
+            mailbox.wake = clock.pacer.wall.wake
         clock.checks.append(self._hold)
         # This makes the clock call its checks before any time has passed.
         clock.submit(lambda: None)

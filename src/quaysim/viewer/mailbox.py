@@ -20,9 +20,10 @@ class BusyError(RunError):
 class Mailbox:
     """Nothing is made unless it is asked for, and equal questions share an answer. So nothing piles up."""
 
-    def __init__(self, on_question: Callable[[], object]) -> None:
+    def __init__(self) -> None:
         self.is_closed = False
-        self._on_question = on_question
+        self.wake: Callable[[], object] = lambda: None
+        """Rouses the model's thread if it sleeps anywhere but in `wait`."""
         self._waiting: dict[tuple[str, Hashable], tuple[Callable[[], Any], Future[Any]]] = {}
         self._resting_until: dict[str, float] = {}
         self._changed = threading.Condition()
@@ -36,14 +37,14 @@ class Mailbox:
                 self._waiting[kind, detail] = answer, Future()
             future = self._waiting[kind, detail][1]
             self._changed.notify()
-        self._on_question()
+        self.wake()
         return future
 
     def close(self) -> None:
         with self._changed:
             self.is_closed = True
             self._changed.notify()
-        self._on_question()
+        self.wake()
 
     def wait(self, seconds: float) -> None:
         """Until there is a question, or for so long."""

@@ -1,9 +1,8 @@
-"""One watched run of a scenario, on a thread of its own."""
+"""One watched run of a scenario."""
 
 import json
 import math
 import sys
-import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import nullcontext
@@ -31,7 +30,7 @@ _numbers = count(1)
 
 
 class Run:
-    """It starts paused. Only its own thread touches the model, so each method gives a future of JSON."""
+    """It starts paused. Only the thread that calls `work` touches the model. Others get futures of JSON."""
 
     def __init__(self, scenario: Scenario, seed: int | None, until: Moment | None, explain: Explain) -> None:
         self.number = next(_numbers)
@@ -40,13 +39,11 @@ class Run:
         self.result: Result | None = None
         """The final result, once the run has ended."""
         self.error = ""
-        self._explain = explain
+        self._scenario, self._seed, self._until, self._explain = scenario, seed, until, explain
         self._pace = Pace(None)
         self._governor: Governor | None = None
         self._has_ended = False
-        self._mailbox = Mailbox(self._wake)
-        self._thread = threading.Thread(target=self._work, args=(scenario, seed, until), name="quaysim", daemon=True)
-        self._thread.start()
+        self._mailbox = Mailbox()
 
     def frame(self) -> Future[bytes]:
         return self._mailbox.ask("frame", None, self._frame)
@@ -70,15 +67,14 @@ class Run:
 
         return self._mailbox.ask("command", object(), answer)
 
-    def close(self, wait: float = 0) -> None:
-        """Give the run up. Code of the user's that never returns cannot be ended, and is left behind."""
+    def close(self) -> None:
         self._mailbox.close()
-        self._thread.join(wait)
 
-    def _work(self, scenario: Scenario, seed: int | None, until: Moment | None) -> None:
+    def work(self) -> None:
+        """Build the model, run it as told and answer questions, until it is closed."""
         try:
-            self._build(scenario, seed, until)
-            self.result = self._sim.run(math.inf if self._end is None else until)
+            self._build()
+            self.result = self._sim.run(math.inf if self._end is None else self._until)
         except (Exception, SystemExit) as error:
             if not self._mailbox.is_closed:
                 self.error = self._explain(error) if isinstance(error, Exception) else "The model called sys.exit()."
@@ -88,11 +84,14 @@ class Run:
         while not self._mailbox.is_closed:
             self._mailbox.wait(1)
             self._mailbox.answer()
+        # Other threads may hold on to this run, but its model must be freed on this one.
+        for name in ("_sim", "_clock", "_governor"):
+            vars(self).pop(name, None)
 
-    def _build(self, scenario: Scenario, seed: int | None, until: Moment | None) -> None:
-        self._sim = scenario.start(seed)
+    def _build(self) -> None:
+        self._sim = self._scenario.start(self._seed)
         self._clock = clock = self._sim.model(TimeModel)
-        self._end = clock.end_of(self._sim.until if until is None else until)
+        self._end = clock.end_of(self._sim.until if self._until is None else self._until)
         self.description = self._sim.describe()
         # A time unit in each second suits most models. Those that count in seconds have vehicles that need longer.
         self._pace.speed = clock.pacer.factor if clock.pacer else max(int(clock.scale.unit) / 1e6, 10.0)
@@ -147,10 +146,6 @@ class Run:
         # Without an end, the run may turn out to have been over before the time that is shown.
         with nullcontext() if self._end is None else self._governor.at_time_shown():
             return self._sim.result()
-
-    def _wake(self) -> None:
-        if self._governor is not None and self._clock.pacer:
-            self._clock.pacer.wall.wake()
 
 
 def as_json(data: object) -> bytes:

@@ -2,6 +2,7 @@
 
 import errno
 import socket
+import threading
 
 import uvicorn
 
@@ -9,7 +10,7 @@ from quaysim.kernel.errors import InputError
 from quaysim.viewer.app import Viewer
 
 _HOST = "127.0.0.1"
-_SECONDS_TO_CLOSE = 2
+_SECONDS_TO_CLOSE = 1
 
 
 def listen(port: int) -> socket.socket:
@@ -31,16 +32,13 @@ def address(listener: socket.socket) -> str:
 
 
 def serve(viewer: Viewer, listener: socket.socket) -> None:
-    """Until Ctrl-C."""
-    config = uvicorn.Config(
-        viewer.app,
-        log_level="error",
-        lifespan="off",
-        ws="none",
-        proxy_headers=False,
-        timeout_graceful_shutdown=_SECONDS_TO_CLOSE,
-    )
+    """Answer the page on another thread, and run the model on this one, until Ctrl-C."""
+    config = uvicorn.Config(viewer.app, log_level="error", lifespan="off", ws="none", proxy_headers=False)
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listener],), name="quaysim server", daemon=True)
+    thread.start()
     try:
-        uvicorn.Server(config).run([listener])
+        viewer.work()
     finally:
-        viewer.run.close(wait=_SECONDS_TO_CLOSE)
+        server.should_exit = True
+        thread.join(_SECONDS_TO_CLOSE)

@@ -1,0 +1,179 @@
+"""What the built-in models show of themselves."""
+
+import math
+
+import pytest
+
+import quaysim as qs
+from quaysim.viewer.frames import Frames
+from viewer.watching import Watched
+
+METRES = {"distance_unit": "m", "speed_unit": "m/s"}
+
+
+def live(sim, kind):
+    return [record for record in sim.live() if isinstance(record, kind)]
+
+
+def statuses(sim, until):
+    sim.run(until)
+    return {status.path: status for status in live(sim, qs.Status)}
+
+
+@pytest.fixture
+def sim():
+    return qs.Simulator()
+
+
+def test_a_full_line_is_closed_and_blocks_what_feeds_it(sim):
+    boxes = sim.add_model(qs.Network()).arrivals("In", times=[0] * 6).then_queue("Queue")
+    boxes.then_service("Fast", 1, servers=2).then_map("Stamp", str).then_service("Slow", 100).then_sink("Out")
+    assert statuses(sim, 10) == {
+        "In": qs.Status("In", 6, None, "arrived"),
+        "Queue": qs.Status("Queue", 3, None, "waiting", is_stopped=True),
+        "Fast": qs.Status("Fast", 2, 2, "busy", blocked=2, is_closed=True),
+        "Stamp": qs.Status("Stamp", 1, None, "passed", is_closed=True),
+        "Slow": qs.Status("Slow", 1, 1, "busy", is_closed=True),
+        "Out": qs.Status("Out", 0, None, "done"),
+    }
+
+
+def test_a_fork_is_closed_only_once_all_its_lanes_are(sim):
+    lanes = sim.add_model(qs.Network()).arrivals("In", times=[1, 2]).then_fork("Fork", 2)
+    qs.join("Join", [lane.then_service(f"Lane {i}", 10) for i, lane in enumerate(lanes)]).then_sink("Out")
+    assert [statuses(sim, time)["Fork"].is_closed for time in (1, 2, 11)] == [False, True, False]
+
+
+def test_a_full_subnetwork_is_closed(sim):
+    outside = sim.add_model(qs.Network()).arrivals("In", times=[1, 2]).then_queue("Outside")
+    outside.then_subnetwork("Site", lambda flow: flow.then_delay("Stay", 10), capacity=2).then_sink("Out")
+    assert statuses(sim, 1)["Site"] == qs.Status("Site", 1, 2)
+    assert statuses(sim, 2)["Site"] == qs.Status("Site", 2, 2, is_closed=True)
+
+
+def test_a_users_node_shows_like_a_built_in_one(sim):
+    class Lock(qs.ContainerNode):
+        def receive(self, visit):
+            self.output.offer(visit)
+            if self.inside == 2:
+                self.input.close()
+
+    ships = sim.add_model(qs.Network()).arrivals("In", times=[1, 2, 3])
+    ships.then(Lock("Lock")).then_service("Berth", 100).then_sink("Out")
+    assert statuses(sim, 5)["Lock"] == qs.Status("Lock", 2, blocked=2, is_closed=True)
+
+
+def test_gates_shifts_pools_and_levels(sim):
+    network = sim.add_model(qs.Network())
+    is_open, staff, quay = qs.Level("Open", False), qs.Level("Staff", 0), qs.Pool("Quay", 300, unit="m")
+    network.add(qs.Level("Direction", "inbound"))
+    ships = network.arrivals("In", times=[1]).then_gate("Gate", is_open)
+    ships.then_service("Berth", 100, servers=staff, needs={quay: 120}).then_sink("Out")
+    sim.at(5, lambda: (is_open.set(True), staff.set(2)))
+
+    before, after = statuses(sim, 2), statuses(sim, 6)
+    assert before["Gate"] == qs.Status("Gate", 1, None, "waiting, shut", is_stopped=True)
+    assert before["Berth"][1:4] == (None, 0, "off duty")
+    assert after["Berth"] == qs.Status("Berth", 1, 2, "busy")
+    assert after["Quay"] == qs.Status("Quay", 120, 300, "m in use")
+    assert (after["Staff"].amount, after["Direction"].word) == (2, "inbound")
+
+
+def test_a_vehicle_moves_between_events(sim):
+    sim.add_model(qs.PlaneRoads(100, 50, **METRES))
+    sim.register(qs.Mover(at=(0, 0), speed=2)).drive_to((100, 0))
+    with Watched.simulator(sim) as watched:
+        points = [watched.do("run to", time)["map"]["points"] for time in ("5", "20")]
+        cell = watched.run.frames.road_map["cell"]
+    assert [x * cell for x, _ in points] == pytest.approx([10, 40])
+
+
+def test_a_ticked_vehicle_is_ahead_of_the_clock():
+    class Steered(qs.Mover):
+        def tick(self, lapse):
+            self.roads.move_to(self, (100, 0), lapse)
+
+    sim = qs.Simulator(tick=10)
+    sim.add_model(qs.PlaneRoads(100, 50, **METRES))
+    sim.register(Steered(at=(0, 0), speed=1))
+    sim.run(14)
+    assert [(marker.x, marker.ahead) for marker in live(sim, qs.Marker)] == [(20, 6)]
+
+
+def line_of_roads(*lengths, has_coordinates=True):
+    graph = qs.Graph()
+    for node in range(len(lengths) + 1):
+        graph.add_node(node, *((sum(lengths[:node]), 0) if has_coordinates else ()))
+    for node, length in enumerate(lengths):
+        graph.add_edge(node, node + 1, length=length)
+    return graph
+
+
+def test_the_map_is_sent_again_only_after_an_edit(sim):
+    roads = sim.add_model(qs.DynamicGraphRoads(line_of_roads(10, 10), **METRES))
+    frames = Frames()
+    versions = [frames.pack(sim.live())["map"]["version"] for _ in range(2)]
+    roads.graph.remove_edge(1, 2)
+    assert [*versions, frames.pack(sim.live())["map"]["version"]] == [1, 1, 2]
+    assert frames.road_map["edges"] == [0, 1]
+
+
+def test_a_graph_without_coordinates_is_sketched_in_proportion(sim):
+    roads = sim.add_model(qs.GraphRoads(line_of_roads(10, 30, 20, has_coordinates=False), **METRES))
+    sim.register(qs.RoadUser(at=roads.point_on(1, 2, 15)))
+    (road_map,), (marker,) = live(sim, qs.RoadMap), live(sim, qs.Marker)
+    whole = math.dist(road_map.nodes[0], road_map.nodes[3])
+    shares = [math.dist(road_map.nodes[0], point) / whole for point in (road_map.nodes[1], (marker.x, marker.y))]
+    assert (shares, road_map.scale) == (pytest.approx([10 / 60, 25 / 60], abs=0.01), None)
+
+
+def test_a_vehicle_that_cannot_go_on_marks_its_edge(sim):
+    sim.add_model(qs.CollisionGraphRoads(line_of_roads(20, 20), **METRES))
+    sim.register(qs.Mover(at=2, speed=1))
+    sim.register(qs.Mover(at=0, speed=1)).drive_to(2)
+    sim.run(60)
+    assert live(sim, qs.HoldUps)[0].amounts == {(1, 2): 1}
+
+
+def test_parcels_vehicles_and_depots_have_their_own_looks(sim):
+    sim.add_model(qs.PlaneRoads())
+    delivery = sim.add_model(qs.PickupDelivery())
+    van, _ = sim.register(qs.Vehicle(at=(1, 1))), sim.register(qs.Depot(at=(2, 2)))
+    taken, _ = (sim.register(qs.Parcel(at=(1, 1), to=(3, 3))) for _ in range(2))
+    delivery.pick_up(van, taken)
+    styles = Frames().pack(sim.live())["map"]["styles"]
+    assert sorted((style["name"], style["shape"], style["state"]) for style in styles) == [
+        ("Depot", "house", ""),
+        ("Parcel", "square", "available"),
+        ("Vehicle", "arrow", "loaded"),
+    ]
+
+
+def test_messages_are_kept_only_for_a_watcher_and_only_a_few(sim):
+    class Talker(qs.RoadUser, qs.CommUser, qs.TickListener):
+        def tick(self, lapse):
+            self.device.broadcast("hello")
+
+    sim.add_model(qs.PlaneRoads())
+    sim.add_model(qs.Comm(range=2))
+    for x in (0, 1, 9):
+        sim.register(Talker(at=(x, 0)))
+    sim.run(5)
+    assert live(sim, qs.Signal) == []
+    sim.run(6)
+    assert live(sim, qs.Signal) == [qs.Signal(0, 1), qs.Signal(1, 0)]
+    sim.run(1_000)
+    assert 0 < len(live(sim, qs.Signal)) <= 300
+
+
+@pytest.mark.parametrize(
+    ("records", "message"),
+    [
+        ([None], "must give qs.Status"),
+        ([qs.Marker("a", 0, 0, "Buoy")], "needs a map"),
+        ([qs.RoadMap((0, 0), (1, 1), "m"), qs.Marker("a", math.nan, 0, "Buoy")], "finite"),
+    ],
+)
+def test_what_cannot_be_shown_is_refused(records, message):
+    with pytest.raises(qs.ModelError, match=message):
+        Frames().pack(records)

@@ -1,0 +1,240 @@
+"""What traffic control keeps: each vehicle's plan, and the order in which vehicles may have each node.
+
+A plan is a chain of claims, one for each node on the way. Vehicles keep to the order of the claims at each node,
+and not to their times. The times only prove that the orders fit together: as long as some timetable meets them all,
+no delay can close a circle of vehicles that wait for each other. Times are in microseconds.
+"""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from quaysim.roads.engine.streets import Edge, Vertex
+from quaysim.transport.engine.pilot import Driver
+
+FOR_EVER: Final = 1e300
+# Anything that must take some time takes at least this.
+MOMENT: Final = 1.0
+NOT_DUE: Final[i64] = -1
+
+
+class Gap:
+    """A free interval at a node, known by what ends it: a claim or, for the last one, the node itself."""
+
+    def __init__(self, enter: float) -> None:
+        self.enter = enter
+        # The search that last reached it, and at what cost: on the way to the goal, and on the way on from there.
+        self.search_there: i64 = 0
+        self.cost_there = 0.0
+        self.search_on: i64 = 0
+        self.cost_on = 0.0
+
+
+@final
+class Node(Gap):
+    def __init__(self, vertex: Vertex, index: i64) -> None:
+        super().__init__(FOR_EVER)
+        self.first: Claim | None = None
+        self.last: Claim | None = None
+        self.lanes: list[Lane] = []
+        self.index: Final = index
+        self.vertex: Final = vertex
+        self.claims: i64 = 0
+        # The vehicles that stand waiting for it.
+        self.waiting: i64 = 0
+        # Nodes that can all reach each other have the same region. It is negative if there is no way back here.
+        self.region: i64 = 0
+        self.is_parking = False
+        # How long vehicles have stayed here of late, or a negative number.
+        self.usual_stay = -1.0
+        # The number of ways that are being cleared across it.
+        self.wanted: i64 = 0
+
+    def insert(self, claim: Claim, gap: Gap) -> None:
+        following = gap if isinstance(gap, Claim) else None
+        previous = self.last if following is None else following.previous
+        claim.previous, claim.following = previous, following
+        self._join(previous, claim)
+        self._join(claim, following)
+        self.claims += 1
+
+    def remove(self, claim: Claim) -> None:
+        self._join(claim.previous, claim.following)
+        claim.previous = claim.following = claim.before = None
+        claim.is_over = True
+        self.claims -= 1
+
+    def _join(self, previous: Claim | None, following: Claim | None) -> None:
+        if previous is None:
+            self.first = following
+        else:
+            previous.following = following
+        if following is None:
+            self.last = previous
+        else:
+            following.previous = previous
+
+
+@final
+class Lane:
+    """An edge. Vehicles that use it, in either direction, have the same order at both its ends."""
+
+    def __init__(self, start: Node, end: Node, edge: Edge) -> None:
+        self.end: Final = end
+        self.length = 0.0
+        # In distance per microsecond.
+        self.limit = 0.0
+        # How many vehicles can stand inside and hold neither end. With no room, they wait on the node before it.
+        self.room: i64 = 0
+        # The offset at which a vehicle lets go of the start, and the one past which it needs the end.
+        self.clear = 0.0
+        self.gate = 0.0
+        # The vehicles in it, or in its reverse, that have no plan yet. Nobody else can plan to use it then.
+        self.adrift: i64 = 0
+        self.reverse: Lane | None = None
+        self.hindmost: Runner | None = None
+        self.start: Final = start
+        self.edge = edge
+        self.passed: i64 = 0
+        self.held_up = 0.0
+
+
+@final
+class Claim(Gap):
+    """A vehicle's turn at a node. Once it has the node, `enter` is a negative number that keeps the order of turns."""
+
+    def __init__(self, runner: Runner, node: Node, lane: Lane | None, enter: float, ready: float) -> None:
+        super().__init__(enter)
+        self.runner: Final = runner
+        self.node: Final = node
+        # By which it comes.
+        self.lane: Final = lane
+        # When it can drive on from the node, and when it lets go. A plan's last claim is for ever.
+        self.ready = ready
+        self.leave = FOR_EVER
+        self.is_over = False
+        # Its neighbours in the plan, and in the order at the node.
+        self.before: Claim | None = None
+        self.onward: Claim | None = None
+        self.previous: Claim | None = None
+        self.following: Claim | None = None
+        # For the timetable: the revisions in which `enter` and `leave` were set, and who is waiting to know.
+        self.entered: i64 = 0
+        self.left: i64 = 0
+        self.room_for: Runner | None = None
+        self.dependant: Runner | None = None
+
+    def is_granted(self) -> bool:
+        return self.enter < 0.0
+
+
+@final
+class Runner:
+    """A vehicle's plan and motion."""
+
+    def __init__(self, driver: Driver, speed: float, row: i64, home: Node | None) -> None:
+        self.driver: Final = driver
+        # In distance per microsecond.
+        self.speed = speed
+        self.row: Final = row
+        self.home: Final = home
+        # Where it is to come on to the road, until it has.
+        self.origin: Node | None = None
+        self.goal: Node | None = None
+
+        # The claim of the node that it is on or has last passed, the one at its goal, and the last of its plan.
+        self.here: Claim | None = None
+        self.stop: Claim | None = None
+        self.last: Claim | None = None
+        # Its plan ends with leaving the road.
+        self.is_leaving = False
+        self.is_adrift = False
+        # It has orders that are yet to be planned.
+        self.is_unplanned = False
+        self.is_replanned = False
+        # Others are being moved for its sake, so it must not be moved for theirs.
+        self.is_pinned = False
+        self.cursor: Claim | None = None
+        self.revision: i64 = 0
+
+        self.is_staying = False
+        self.staying_since = 0.0
+        self.is_halted = False
+        self.halted_since = 0.0
+
+        # At `time` it was at `offset` along `lane`. It reaches `target` at `reach`, which is `due` on the clock.
+        self.lane: Lane | None = None
+        self.time = 0.0
+        self.offset = 0.0
+        self.velocity = 0.0
+        self.target = 0.0
+        self.reach = 0.0
+        self.due: i64 = NOT_DUE
+        self.ahead: Runner | None = None
+        self.behind: Runner | None = None
+        # The length of the lanes that it has completed, and its time in motion.
+        self.distance = 0.0
+        self.driving = 0.0
+        # The share of its time that it is losing at present, where, and the time that it has lost.
+        self.loss = 0.0
+        self.losing_on: Lane | None = None
+        self.held_up = 0.0
+
+        # The claim that it stands waiting for, since when, and whose turn it is there.
+        self.awaited: Claim | None = None
+        self.waiting_since = 0.0
+        self.obstacle: Claim | None = None
+        # When its plan is next looked at, when it last was, and how often in this wait.
+        self.review_due: i64 = NOT_DUE
+        self.reviewed: i64 = NOT_DUE
+        self.reviews: i64 = 0
+
+    def pace_on(self, lane: Lane) -> float:
+        return self.speed if self.speed < lane.limit else lane.limit
+
+    def offset_at(self, time: float) -> float:
+        if self.velocity == 0.0 or time <= self.time:
+            return self.offset
+        return min(self.offset + self.velocity * (time - self.time), self.target)
+
+    def foremost(self) -> Claim | None:
+        """The last of its claims that has been granted, which is where a new plan can begin."""
+        here = self.here
+        if here is None or not here.is_granted():
+            return None
+        onward = here.onward
+        return onward if onward is not None and onward.is_granted() else here
+
+    def cut_after(self, kept: Claim | None) -> None:
+        """Give up the claims after this one, or all."""
+        claim = self.here if kept is None else kept.onward
+        while claim is not None:
+            onward, claim.onward = claim.onward, None
+            claim.node.remove(claim)
+            if claim is self.stop:
+                self.stop = None
+            claim = onward
+        self.last, self.is_leaving, self.is_replanned = kept, False, True
+        if kept is None:
+            self.here = None
+        else:
+            kept.onward, kept.leave = None, FOR_EVER
+
+    def set_adrift(self, is_adrift: bool) -> None:
+        lane = self.lane
+        if lane is not None and is_adrift != self.is_adrift:
+            self.is_adrift = is_adrift
+            lane.adrift += 1 if is_adrift else -1
+            if lane.reverse is not None:
+                lane.reverse.adrift += 1 if is_adrift else -1
+
+    def describe(self) -> str:
+        lane, here, name = self.lane, self.here, repr(self.driver.entity)
+        if self.origin is not None:
+            return f"{name} before node {self.origin.vertex.id!r}"
+        if lane is not None:
+            return f"{name} on the edge {lane.start.vertex.id!r} -> {lane.end.vertex.id!r}"
+        assert here is not None
+        return f"{name} at node {here.node.vertex.id!r}"

@@ -35,7 +35,16 @@ def any_value(field):
     """By type, so that a field that the format lacks is found."""
     measures = st.dictionaries(texts, st.builds(qs.Measure, optional, texts, st.booleans()), max_size=2)
     known = {str: texts, int: counts, qs.Estimate: estimates(), float | None: optional, int | None: st.none() | counts}
-    return measures if field.name == "measures" else known[field.type]
+    named = {"measures": measures, "table": st.dictionaries(texts, st.tuples(texts | counts), max_size=2)}
+    return named[field.name] if field.name in named else known[field.type]
+
+
+@st.composite
+def descriptions(draw):
+    part = draw(st.builds(qs.Part, texts, texts, texts, texts))
+    path = st.just(part.path)
+    link = st.builds(qs.Link, path, path, st.sampled_from(["push", "pull", "uses"]), st.booleans(), counts)
+    return qs.Description((part,), (draw(link),))
 
 
 figures = st.builds(qs.Figures, **{field.name: any_value(field) for field in fields(qs.Figures)})
@@ -51,6 +60,7 @@ results = st.builds(
     name=texts,
     parameters=st.dictionaries(texts, st.none() | counts | texts | st.lists(counts, max_size=2), max_size=2),
     warnings=st.tuples(texts),
+    description=descriptions(),
 )
 
 

@@ -26,7 +26,8 @@ def is_unfinished(warning: str) -> bool:
 
 
 def is_about_intervals(warning: str) -> bool:
-    return warning.startswith("The run is too short for intervals")
+    """Whether it only says that one run by itself gives none."""
+    return "intervals" in warning and "or use replications" in warning
 
 
 def doubts(outcomes: Mapping[Run, Outcome]) -> dict[int, str]:

@@ -13,6 +13,7 @@ from quaysim.experiment.measures import is_a_time
 from quaysim.experiment.outcomes import Figure
 from quaysim.experiment.points import Shown
 from quaysim.experiment.samples import Sample
+from quaysim.report.kinds import is_unnamed
 from quaysim.report.sweep import Interval
 from quaysim.report.text import number, printable
 from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS
@@ -55,6 +56,7 @@ def telling_figures(samples: Sequence[Sample], wanted: Sequence[Figure], most: i
         return (label, "time") in means and (label, "occupancy") not in means
 
     ends = [figure for figure in known if figure[1] in ("time", "time.p95") and is_end(figure[0])]
+    ends.sort(key=lambda figure: is_unnamed(figure[0]))
     stays = [figure for figure in with_measure("time") if not is_end(figure[0])]
     ranked = [
         *with_measure("value")[:3],

@@ -17,7 +17,7 @@ from quaysim.report.page import default_title
 from quaysim.report.plotting import as_plotly
 from quaysim.report.study_page import write_study_report
 from quaysim.report.sweep import Interval, Outcomes, Sweep, describe_point, spelled_value
-from quaysim.report.sweep_charts import difference_chart, effect_chart
+from quaysim.report.sweep_charts import difference_chart, effect_caption, effect_chart
 from quaysim.report.text import count, with_unit
 
 _MOST_VALUES_LISTED = 12
@@ -50,7 +50,8 @@ class Presentation:
         if against is not None and against not in sweep.points[0]:
             raise UnknownNameError(f"{against!r} is not varied. {suggest(against, sweep.points[0])}")
         against = against or next(iter(sweep.varied), None)
-        return as_plotly(effect_chart(sweep, outcomes, against), f"{outcomes.label}: {outcomes.name}")
+        title = f"{outcomes.label}: {effect_caption(sweep, outcomes, against)}"
+        return as_plotly(effect_chart(sweep, outcomes, against), title)
 
     def report(
         self,
@@ -72,7 +73,7 @@ class Presentation:
             [best.message] if best else [],
             path,
             overwrite,
-            title=title or default_title(", ".join(manifest.scenarios)),
+            title=title or ", ".join(map(default_title, manifest.scenarios)),
             lead=self._lead(),
             warnings=warnings,
             baseline=describe_point(self._baseline or {})

@@ -124,6 +124,12 @@ def _whole_estimate(**fields: Any) -> Estimate:
     return Estimate(**fields)
 
 
+def _whole_description(parts: tuple[Part, ...], links: tuple[Link, ...]) -> Description:
+    if unknown := {end for link in links for end in (link.source, link.target)} - {part.path for part in parts}:
+        raise ValueError(f"a link ends at {min(unknown)!r:.40}, which is no part")
+    return Description(parts, links)
+
+
 # The fields are spelled out, so that the format does not change along with the classes.
 _read_estimate = _record(
     _whole_estimate,
@@ -147,7 +153,7 @@ def _read_figures(values: object) -> Any:
 
 
 read_description = _record(
-    Description,
+    _whole_description,
     parts=_several(_record(Part, **dict.fromkeys(("label", "kind", "group", "lane_set"), _text))),
     links=_several(_record(Link, source=_text, target=_text, kind=_text, is_side=_truth, output=_whole)),
 )

@@ -1,6 +1,7 @@
 """Histograms and series, regrouped so that a chart of them shows nothing that is not there."""
 
 import math
+import sys
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -36,14 +37,14 @@ def bars_of(estimate: Estimate) -> Bars:
     if not (values % 1).any() and most - least <= 2 * _BARS:
         first, width = least - 0.5, 1.0
     else:
-        width = _round_width(max((most - least) / _BARS, max(abs(least), abs(most)) * _WIDEST_BIN) or 1)
+        width = _round_width(max((most - least) / _BARS, max(abs(least), abs(most)) * _WIDEST_BIN, sys.float_info.min))
         first = math.floor(least / width) * width
     ends = first + width * np.arange(1, int((most - first) / width) + 2)
     # A meter's bin may lie across two bars. Counting it all in one would make the bars rise and fall like a comb.
     gaps = np.diff(values)
     reach = np.where(gaps <= np.abs(values[1:]) * _WIDEST_BIN, gaps / 2, 0)
     lows, highs = values - np.append(0, reach), values + np.append(reach, 0)
-    with np.errstate(divide="ignore", invalid="ignore"):
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         below = [weights @ np.nan_to_num(np.clip((end - lows) / (highs - lows), 0, 1)) for end in ends]
     total = weights.sum() or 1
     beyond = float(1 - below[-1] / total)

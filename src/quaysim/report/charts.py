@@ -1,6 +1,8 @@
 """The charts of one part: how its times or values are spread, and its level over time."""
 
-from typing import NamedTuple
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from quaysim.report.binning import bars_of, even_steps
 from quaysim.report.kinds import WAITING_KINDS
@@ -40,13 +42,18 @@ def spread_of(part: Figures, time_unit: str) -> Quantity | None:
         Quantity(part.time, _TIME_NAMES.get(part.kind, "Time inside"), time_unit),
         _number_inside(part),
     )
-    return next((option for option in options if option.estimate.values), None)
+    return next((option for option in options if _can_be_drawn(option.estimate, option.estimate.values)), None)
 
 
 def level_of(part: Figures) -> Quantity | None:
     """What the part's series shows: its own level, else the number inside."""
     options = Quantity(part.value, "Level", part.unit), _number_inside(part)
-    return next((option for option in options if option.estimate.series), None)
+    return next((option for option in options if _can_be_drawn(option.estimate, option.estimate.series)), None)
+
+
+def _can_be_drawn(estimate: Estimate, numbers: Sequence[float]) -> bool:
+    """A user's own model may report NaN or infinity."""
+    return bool(numbers) and all(map(math.isfinite, (estimate.mean or 0, *numbers)))
 
 
 def _number_inside(part: Figures) -> Quantity:
@@ -80,17 +87,25 @@ def histogram_chart(part: Figures, time_unit: str) -> Chart | None:
         title += f"; {number(100 * beyond, 1)}% lie further right, up to {number(estimate.max)}"
     marks = {"mean": estimate.mean, "p95": estimate.quantile(0.95) if len(estimate.values) > 1 else None}
     shown = sorted((value, name) for name, value in marks.items() if value is not None and first <= value <= end)
-    anchors = ["right", "left"] if len(shown) == 2 and shown[1][0] - shown[0][0] < (end - first) / 5 else ["center"] * 2
     return chart(
         [bars],
         axis(title, showgrid=False, zeroline=False, range=[first - width / 2, end + width / 2]),
         axis(f"Share of {quantity.counted_in} (%)"),
         shapes=[rule(value, dash="dash" if name == "mean" else "dot") for value, name in shown],
-        annotations=[
-            note_above(f"{name} {number(value)}", value, anchor)
-            for (value, name), anchor in zip(shown, anchors, strict=False)
-        ],
+        annotations=_name_marks(shown, first, end),
     )
+
+
+def _name_marks(marks: list[tuple[float, str]], start: float, end: float) -> list[dict[str, Any]]:
+    """Marks that are close share one note, and a note near either end leans inwards."""
+    notes = [(value, f"{name} {number(value)}") for value, name in marks]
+    if len(notes) == 2 and notes[1][0] - notes[0][0] < (end - start) / 4:
+        notes = [((notes[0][0] + notes[1][0]) / 2, f"{notes[0][1]}, {notes[1][1]}")]
+    margin = (end - start) / (8 if len(notes) < len(marks) else 16)
+    return [
+        note_above(text, at, "left" if at < start + margin else "right" if at > end - margin else "center")
+        for at, text in notes
+    ]
 
 
 def series_chart(part: Figures, time_unit: str, warmup: float = 0.0) -> Chart | None:

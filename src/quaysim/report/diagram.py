@@ -1,6 +1,7 @@
 """A model's description drawn as SVG, which assets/diagram.css styles."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence, Set
 from typing import NamedTuple
 
@@ -15,7 +16,8 @@ from quaysim.stats.description import Description
 
 _LONGEST_LABEL = 34
 # Text is not measured, as the reader's font is not known. These are generous for the usual ones.
-_LABEL_LETTER, _CAPTION_LETTER = 7.7, 6.2
+_LABEL_LETTER, _CAPTION_LETTER = 7.5, 6.2
+_WIDE_LETTER = re.compile(r"[A-Zmw<>=+%&@#…]")
 _TEXT_START, _TEXT_END = 34, 12
 _CARD, _PILL = (176, 44), (64, 26)
 _ARROW_HALF_WIDTH = 3.6
@@ -58,16 +60,25 @@ class Diagram(NamedTuple):
     height: float
 
 
+def _kind_of(box: Box) -> Caption:
+    return Caption(box.kind)
+
+
 def draw(
     description: Description,
     folded: Set[str] | None = None,
-    caption: Callable[[Box], Caption] = lambda box: Caption(box.kind),
+    caption: Callable[[Box], Caption] = _kind_of,
     room: Point = (1000, 700),
+    most: int = 150,
+    focus: str = "",
 ) -> Diagram:
-    """Lay the model out to suit a room of so many pixels. `folded` holds `Box.fold`s, and None picks the usual ones."""
+    """Lay the model out to suit a room of so many pixels. `folded` holds `Box.fold`s, and None picks the usual ones.
+
+    More than `most` boxes could not be read, so then only the stretch round the part `focus` is drawn.
+    """
     folds = Folds(description)
     folded = folds.usual() if folded is None else frozenset(folded)
-    boxes, wires = folds.arrange(folded)
+    boxes, wires = folds.arrange(folded, most, focus)
     if not boxes:
         return Diagram("", [], [], folded, 0, 0)
     captions = {box.id: caption(box) for box in boxes}
@@ -85,9 +96,14 @@ def draw(
     return Diagram("\n".join(svg), boxes, wires, folded, width, height)
 
 
+def draw_for_a_page(description: Description, caption: Callable[[Box], Caption] = _kind_of, focus: str = "") -> Diagram:
+    """With no more boxes than suit a page on which nothing unfolds."""
+    return draw(description, None, caption, (1000, 900), 60, focus)
+
+
 def standalone_svg(description: Description) -> str:
     """The diagram with its style inside, for a notebook or a file."""
-    opening, rest = draw(description, room=(900, 900)).svg.split("\n", 1)
+    opening, rest = draw_for_a_page(description).svg.split("\n", 1)
     return f"{opening}<style>{(ASSETS / 'diagram.css').read_text(encoding='utf-8')}</style>{rest}"
 
 
@@ -96,7 +112,8 @@ def _is_pill(box: Box) -> bool:
 
 
 def _label_width(box: Box) -> float:
-    return cell_len(shortened(box.label, _LONGEST_LABEL)) * _LABEL_LETTER
+    label = shortened(box.label, _LONGEST_LABEL)
+    return (cell_len(label) + 0.4 * len(_WIDE_LETTER.findall(label))) * _LABEL_LETTER
 
 
 def _size(box: Box, caption: Caption) -> Point:

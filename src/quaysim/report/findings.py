@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 from quaysim.kernel.units import unit_micros
 from quaysim.report.bottleneck import Verdict
-from quaysim.report.kinds import ROOM_KINDS, SHARED_KINDS, WAITING_KINDS
+from quaysim.report.kinds import ROOM_KINDS, SHARED_KINDS, WAITING_KINDS, is_unnamed
 from quaysim.report.measures import has_only_totals
 from quaysim.report.page import Tile
 from quaysim.report.text import count, number, percent, with_unit
+from quaysim.report.time_spans import readable_unit
 from quaysim.stats.batches import GROWING
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures
@@ -15,6 +16,8 @@ from quaysim.stats.figures import Figures
 _MOST_OF_A_KIND = 3
 _MOST_TILES = 4
 _BLOCKED_SHARE_THAT_MATTERS = 0.1
+_WAITING_THAT_MATTERS = 0.01
+_LONG_TIME = 1000
 _RATE_UNITS = {"s": "a second", "min": "a minute", "h": "an hour", "d": "a day"}
 
 
@@ -23,12 +26,12 @@ class Findings:
 
     def __init__(self, parts: Sequence[Figures], own: Sequence[Figures], time_unit: str, duration: float) -> None:
         self._parts, self._unit, self._duration = parts, time_unit, duration
-        self._own = [part for part in own if part.value.mean is not None]
+        self._own = sorted((p for p in own if p.value.mean is not None), key=lambda part: part.kind != "measure")
         timed = [part for part in parts if part.time.mean is not None]
         sinks = [part for part in timed if part.kind == "sink"]
-        # A label in brackets was not given by the user, and marks no outcome of theirs.
-        self._ends = _top([part for part in sinks if not part.label.startswith("(")] or sinks, lambda part: part.left)
-        self._waits = _top([part for part in timed if part.kind in WAITING_KINDS], total_time)
+        self._ends = _top([part for part in sinks if not is_unnamed(part.path)] or sinks, lambda part: part.left)
+        waits = _top([part for part in timed if part.kind in WAITING_KINDS], total_time)
+        self._waits = [part for part in waits if total_time(part) >= _WAITING_THAT_MATTERS * total_time(waits[0])]
         # Without a sink, as among agents, it is the parts' own times that tell how long things take.
         self._stays = [] if self._ends else _top([part for part in timed if part.kind not in ROOM_KINDS], total_time)
         self._workers = _top([p for p in parts if p.kind not in ROOM_KINDS], lambda part: part.utilization.mean or 0)
@@ -43,11 +46,10 @@ class Findings:
         return said if self._ends else said + list(_about_measures(every_part))[:_MOST_TILES]
 
     def tiles(self, every_part: Sequence[Figures]) -> list[Tile]:
-        unit = self._unit
         tiles = [
-            *(Tile(number(p.time.mean), unit, "Mean time from arrival", p.label) for p in self._ends[:1]),
-            *(Tile(number(p.time.mean), unit, "Mean time", p.label) for p in self._stays[:2]),
-            *(Tile(number(p.time.mean), unit, "Mean wait", p.label) for p in self._waits[:1]),
+            *(self._time_tile(p, "Mean time from arrival") for p in self._ends[:1]),
+            *(self._time_tile(p, "Mean time") for p in self._stays[:2]),
+            *(self._time_tile(p, "Mean wait") for p in self._waits[:1]),
             *(
                 Tile(percent(p.utilization.mean), "%", "Utilization", f"{p.label}, the busiest")
                 for p in self._workers[:1]
@@ -98,19 +100,28 @@ class Findings:
                 yield f"{part.path!r} is {mean_of(value, part.unit)}, and ranges from {span}."
 
     def _times(self, part: Figures) -> str:
-        time = part.time
+        time, (unit, size) = part.time, self._unit_for(part.time)
         if time.min == time.max is not None:
-            return f"{number(time.mean)} {self._unit}" + " each time" * (part.left > 1)
-        text = mean_of(time, self._unit)
+            return f"{number(time.max / size)} {unit}" + " each time" * (part.left > 1)
+        text = mean_of(time, unit, size)
         if (p95 := time.quantile(0.95)) is not None:
             text += (
-                f", and at most {number(p95)} {self._unit} for 95% of the items"
+                f", and at most {number(p95 / size)} {unit} for 95% of the items"
                 if p95
                 else ", but none for 95% of the items"
             )
         return text + (
             ". That keeps rising as the run goes on" if GROWING in (time.reason, part.occupancy.reason) else ""
         )
+
+    def _time_tile(self, part: Figures, name: str) -> Tile:
+        unit, size = self._unit_for(part.time)
+        return Tile(number((part.time.mean or 0) / size), unit, name, part.label)
+
+    def _unit_for(self, time: Estimate) -> tuple[str, float]:
+        """The model's own, unless the time would run to thousands of it."""
+        mean = time.mean or 0
+        return readable_unit(mean, self._unit) if mean >= _LONG_TIME else (self._unit, 1.0)
 
     def _rate(self, items: int) -> tuple[str, str]:
         """Per hour or per day, unless that would be a long number."""
@@ -129,10 +140,10 @@ def _about_measures(parts: Sequence[Figures]) -> Iterator[str]:
             yield f"{part.path!r}: {'; '.join(phrases)}."
 
 
-def mean_of(estimate: Estimate, unit: str) -> str:
-    """Such as "6.61 min on average (5.80 to 7.61)"."""
-    interval = "" if estimate.low is None else f" ({number(estimate.low)} to {number(estimate.high)})"
-    return f"{with_unit(number(estimate.mean), unit)} on average{interval}"
+def mean_of(estimate: Estimate, unit: str, size: float = 1) -> str:
+    """Such as "6.61 min on average (5.80 to 7.61)", in a unit that is `size` times the estimate's."""
+    mean, low, high = (number(value and value / size) for value in (estimate.mean, estimate.low, estimate.high))
+    return f"{with_unit(mean, unit)} on average" + f" ({low} to {high})" * bool(low)
 
 
 def total_time(part: Figures) -> float:
@@ -151,5 +162,5 @@ def _about_the_line(part: Figures) -> str:
     time, longest = part.time, part.occupancy.max
     passed = time.weights[0] / sum(time.weights) if time.values[:1] == (0,) else 0
     return f" {percent(passed)}% do not wait at all." * bool(passed) + (
-        f" Up to {count(longest)} were waiting at once." if longest else ""
+        f" The most that waited at once was {count(longest)}." if longest else ""
     )

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from quaysim.report.lanes import common_label
 from quaysim.stats.description import Description, Link, Part
 
-MOST_BOXES = 150
-"""Whatever comes after so many is drawn as one box. A larger diagram cannot be read, and is slow to lay out."""
 _BOXES_AT_A_GLANCE = 40
 
 
@@ -26,6 +24,9 @@ class Box:
     fold: str = ""
     """The fold that opens or closes it, if it has one."""
     is_folded: bool = False
+
+    def is_within(self, other: "Box") -> bool:
+        return self is other or (self.frame is not None and self.frame.is_within(other))
 
 
 @dataclass
@@ -60,23 +61,31 @@ class Folds:
         sizes = self._group_sizes()
         return lanes | {_group_fold(path) for path in self._groups if 2 * sizes[path] < len(self._parts)}
 
-    def arrange(self, folded: Set[str]) -> tuple[list[Box], list[Wire]]:
-        """The boxes, each after its frame, and the wires."""
-        boxes: dict[str, Box] = {}
-        box_of: dict[str, Box] = {}
-        rest = Box("rest", "", "rest", [])
-        for path, part in self._parts.items():
-            shown = self._shown_as(part, folded)
-            if shown.path not in boxes and len(boxes) < MOST_BOXES:
-                frame = box_of.get(shown.group)
-                boxes[shown.path] = self._box(f"b{len(boxes)}", shown, frame, folded)
-            box_of[path] = boxes.get(shown.path, rest)
-        rest.label = f"{sum(box is rest for box in box_of.values()):,} more parts"
-        every = [*boxes.values(), rest] if any(box is rest for box in box_of.values()) else list(boxes.values())
-        for box in every:
-            if box.frame is not None:
-                box.frame.is_frame = True
-        return every, self._wires(box_of)
+    def arrange(self, folded: Set[str], most: int, focus: str) -> tuple[list[Box], list[Wire]]:
+        """The boxes, each after its frame, and the wires. Of more than `most`, those near the part `focus` are kept."""
+        shown = {path: self._shown_as(part, folded) for path, part in self._parts.items()}
+        order = list(dict.fromkeys(shown.values()))
+        first, last = 0, len(order)
+        if len(order) > most:
+            middle = order.index(shown[focus]) if focus in shown else 0
+            first = min(max(middle - most // 4, 0), len(order) - most // 2)
+            last = first + most // 2
+        boxes: dict[Part, Box] = {}
+        for kept in order[first:last]:
+            frame = None
+            for part in [*(shown[group.path] for group in reversed(list(self._around(kept)))), kept]:
+                if part not in boxes:
+                    boxes[part] = self._box(f"b{len(boxes)}", part, frame, folded)
+                if frame is not None:
+                    frame.is_frame = True
+                frame = boxes[part]
+        earlier, later = Box("earlier", "", "rest", []), Box("later", "", "rest", [])
+        places = dict.fromkeys(order[:first], earlier) | dict.fromkeys(order[last:], later) | boxes
+        box_of = {path: places[part] for path, part in shown.items()}
+        for rest in (earlier, later):
+            if hidden := sum(box is rest for box in box_of.values()):
+                rest.label = f"{hidden:,} {rest.id} part{'s' * (hidden > 1)}"
+        return [*boxes.values(), *(rest for rest in (earlier, later) if rest.label)], self._wires(box_of)
 
     def _box(self, name: str, part: Part, frame: Box | None, folded: Set[str]) -> Box:
         bundle = self._bundles.get(part.lane_set, "")
@@ -86,9 +95,13 @@ class Folds:
         return Box(name, label, part.kind, [lane.path for lane in lanes], frame, fold=fold, is_folded=fold in folded)
 
     def _shown_as(self, part: Part, folded: Set[str]) -> Part:
+        part = self._first_lane(part, folded)
         for group in self._around(part):
             if _group_fold(group.path) in folded:
                 part = group
+        return self._first_lane(part, folded)
+
+    def _first_lane(self, part: Part, folded: Set[str]) -> Part:
         return self._lanes[part.lane_set][0] if self._bundles.get(part.lane_set) in folded else part
 
     def _around(self, part: Part) -> Iterator[Part]:
@@ -113,16 +126,20 @@ class Folds:
         return bundles
 
     def _wires(self, box_of: dict[str, Box]) -> list[Wire]:
-        entrances = {link.source: link.target for link in self._description.links if link.kind != "uses"}
+        channels = [link for link in self._description.links if link.kind != "uses"]
+        entrances = {link.source: link.target for link in channels if self._parts[link.target].group == link.source}
+        # Where items leave from a group itself, they have stayed with it while something else went on inside.
+        for link in channels:
+            if self._parts[link.target].group != link.source:
+                entrances.pop(link.source, None)
         wires: dict[tuple[str, str, str, bool], Wire] = {}
         for link in self._description.links:
-            source, end = box_of[link.source], link.target
-            # Items that enter a frame are drawn on to the first box in it.
-            while box_of[end].is_frame and end in entrances and self._parts[entrances[end]].group == end:
+            end = link.target
+            while box_of[end].is_frame and end in entrances and link.kind != "uses":
                 end = entrances[end]
-            target = box_of[end]
-            is_hidden = source is target and link.source != link.target
-            if not (is_hidden or source.is_frame or target.is_frame):
+            source, target = box_of[link.source], box_of[end]
+            is_loop = link.source == link.target and source.paths and not source.is_frame
+            if is_loop or not (source.is_within(target) or target.is_within(source)):
                 key = source.id, target.id, link.kind, link.is_side
                 wires.setdefault(key, Wire(f"w{len(wires)}", source, target)).links.append(link)
         return list(wires.values())

@@ -6,3 +6,8 @@ SHARED_KINDS = frozenset({"pool", "fleet", "tokens"})
 """Items hold these while they are somewhere else, so their times are no steps of the way."""
 ROOM_KINDS = WAITING_KINDS | {"subnetwork", "tokens"}
 """Their utilization is room that is taken. That of all others is work."""
+
+
+def is_unnamed(path: str) -> bool:
+    """Whether its label is one in brackets, which the user did not give. Such a part is no outcome of theirs."""
+    return path.rpartition("/")[2].startswith("(")

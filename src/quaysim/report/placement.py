@@ -40,7 +40,9 @@ def place(boxes: Sequence[Box], wires: Sequence[Wire], sizes: Mapping[str, Point
 def _lay_out(boxes: Sequence[Box], wires: Sequence[Wire], sizes: Mapping[str, Point], direction: str) -> Placement:
     import pygraphviz
 
-    graph = pygraphviz.AGraph(directed=True, strict=False, rankdir=direction, nodesep=0.25, nslimit=5, mclimit=0.5)
+    graph = pygraphviz.AGraph(
+        directed=True, strict=False, rankdir=direction, nodesep=0.25, nslimit=5, mclimit=0.5, compound=True
+    )
     graph.graph_attr["ranksep"] = 0.42 if direction == "LR" else 0.3
     frames: dict[str, Any] = {}
     for box in boxes:
@@ -52,15 +54,25 @@ def _lay_out(boxes: Sequence[Box], wires: Sequence[Wire], sizes: Mapping[str, Po
         else:
             inches = {"width": width / _POINTS_PER_INCH, "height": height / _POINTS_PER_INCH}
             parent.add_node(box.id, label="", shape="box", fixedsize=True, **inches)
-    for wire in wires:
-        is_main = wire.links[0].kind != "uses" and not wire.links[0].is_side
-        graph.add_edge(wire.source.id, wire.target.id, key=wire.id, weight=8 if is_main else 1, arrowsize=0.7)
+    cards = [box for box in boxes if not box.is_frame]
+    edges = {wire.id: _add_edge(graph, wire, cards) for wire in wires}
     graph.layout("dot")
-    return _read(graph, frames, boxes, wires, sizes)
+    return _read(graph, frames, edges, boxes, sizes)
+
+
+def _add_edge(graph: Any, wire: Wire, cards: Sequence[Box]) -> Any:
+    """Graphviz joins only nodes, so a wire to or from a frame aims at a card in it, and is cut off at the border."""
+    source, target, link = wire.source, wire.target, wire.links[0]
+    tail = next(card for card in reversed(cards) if card.is_within(source)) if source.is_frame else source
+    head = next(card for card in cards if card.is_within(target)) if target.is_frame else target
+    cuts = {end: f"cluster_{box.id}" for end, box in (("ltail", source), ("lhead", target)) if box.is_frame}
+    weight = 1 if link.kind == "uses" or link.is_side else 8
+    graph.add_edge(tail.id, head.id, key=wire.id, weight=weight, arrowsize=0.7, **cuts)
+    return graph.get_edge(tail.id, head.id, wire.id)
 
 
 def _read(
-    graph: Any, frames: Mapping[str, Any], boxes: Sequence[Box], wires: Sequence[Wire], sizes: Mapping[str, Point]
+    graph: Any, frames: Mapping[str, Any], edges: Mapping[str, Any], boxes: Sequence[Box], sizes: Mapping[str, Point]
 ) -> Placement:
     left, bottom, right, top = _numbers(graph.graph_attr["bb"])
 
@@ -76,9 +88,9 @@ def _read(
             (x, y), (width, height) = on_page(*_numbers(graph.get_node(box.id).attr["pos"])), sizes[box.id]
             places[box.id] = Place(x - width / 2, y - height / 2, width, height)
     curves = {}
-    for wire in wires:
-        tip, *points = graph.get_edge(wire.source.id, wire.target.id, wire.id).attr["pos"].removeprefix("e,").split()
-        curves[wire.id] = [on_page(*_numbers(point)) for point in (*points, tip)]
+    for name, edge in edges.items():
+        tip, *points = edge.attr["pos"].removeprefix("e,").split()
+        curves[name] = [on_page(*_numbers(point)) for point in (*points, tip)]
     return Placement(right - left + 2 * _MARGIN, top - bottom + 2 * _MARGIN, places, curves)
 
 

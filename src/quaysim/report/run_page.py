@@ -12,10 +12,10 @@ from quaysim.formats.output import FilePath
 from quaysim.kernel.units import DEFAULT_START
 from quaysim.report.bottleneck import find_bottleneck
 from quaysim.report.charts import histogram_chart, level_of, series_chart, spread_of
-from quaysim.report.diagram import Caption, draw
+from quaysim.report.diagram import Caption, draw_for_a_page
 from quaysim.report.findings import Findings, mean_of, total_time
 from quaysim.report.folding import Box
-from quaysim.report.kinds import ROOM_KINDS, SHARED_KINDS, WAITING_KINDS
+from quaysim.report.kinds import ROOM_KINDS, SHARED_KINDS, WAITING_KINDS, is_unnamed
 from quaysim.report.lanes import common_label, pooled
 from quaysim.report.layout import Column, Grid, lay_out, notes
 from quaysim.report.measures import has_only_totals
@@ -31,7 +31,7 @@ from quaysim.stats.figures import Figures, Measure
 
 _MOST_CHARTS = 6
 _MOST_BARS = 12
-_MOST_ROWS = 250
+_MOST_ROWS = 120
 _MOST_CARDS = 24
 _MOST_LISTED = 10
 
@@ -64,6 +64,7 @@ def write_run_report(
     levels = list(_level_panels([*own, *_fullest(rows)], unit, about["warmup"]))
     bars = _bars(rows, verdict.part)
     stays = _stays(parts)
+    bottleneck = verdict.part.path if verdict.part else ""
     cards = list(_measure_cards(every_part))
     grids = [grid for grid in (layout.parts, layout.own) if grid.rows]
     write_page(
@@ -78,14 +79,14 @@ def write_run_report(
         tiles=findings.tiles(every_part),
         findings=findings.sentences(verdict, every_part),
         warnings=about["warnings"],
-        diagram=draw(description, caption=lambda box: _caption(box, figures, unit, verdict.part), room=(1000, 900)),
+        diagram=draw_for_a_page(description, lambda box: _caption(box, figures, unit, bottleneck), bottleneck),
         bars=bars[:_MOST_BARS],
         more_bars=len(bars) - _MOST_BARS,
         stays=stays,
         longest=max((bar.estimate.high or bar.estimate.mean or 0 for bar in stays), default=0),
         spreads=spreads,
         levels=levels,
-        tables=[html_table(_first_rows(grid)) for grid in grids],
+        tables=[html_table(_main_rows(grid)) for grid in grids],
         more_rows=sum(max(len(grid.rows) - _MOST_ROWS, 0) for grid in grids),
         notes=list(notes(*grids)),
         is_marked=layout.parts.marked is not None,
@@ -122,12 +123,13 @@ def _settings(about: Mapping[str, Any]) -> dict[str, str]:
     return {name: value for name, value in settings.items() if value}
 
 
-def _caption(box: Box, figures: Mapping[str, Figures], unit: str, bottleneck: Figures | None) -> Caption:
+def _caption(box: Box, figures: Mapping[str, Figures], unit: str, bottleneck: str) -> Caption:
     lanes = [figures[path] for path in box.paths if path in figures]
     if not lanes:
         return Caption(box.kind)
     part = lanes[0] if len(lanes) == 1 else pooled(lanes)
-    badge = "bottleneck" if bottleneck is not None and bottleneck.path in box.paths else ""
+    hides_it = not box.is_frame and any(bottleneck.startswith(f"{path}/") for path in box.paths)
+    badge = "bottleneck" * (hides_it or bottleneck in box.paths)
     used, time = part.utilization.mean, part.time.mean
     if part.kind in WAITING_KINDS and time is not None:
         text = f"wait {number(time)} {unit}"
@@ -178,7 +180,7 @@ def _by_interest(parts: Sequence[Figures]) -> list[Figures]:
     """Whole stays, then waits, then the rest. The time of a delay is what the model was given, so it comes last."""
     ranks = {"sink": 0, **dict.fromkeys(WAITING_KINDS, 1), "share": 3, "service": 4, "delay": 5}
     ranks |= dict.fromkeys(SHARED_KINDS, 6)
-    return sorted(parts, key=lambda part: (ranks.get(part.kind, 2), -total_time(part)))
+    return sorted(parts, key=lambda part: (is_unnamed(part.path), ranks.get(part.kind, 2), -total_time(part)))
 
 
 def _fullest(rows: Sequence[Row]) -> list[Figures]:
@@ -208,13 +210,18 @@ def _level_panels(parts: Sequence[Figures], time_unit: str, warmup: float) -> It
 
 
 def _in_words(estimate: Estimate, unit: str) -> str:
-    return f"{mean_of(estimate, unit)}; at most {count(estimate.max)}"
+    return f"{mean_of(estimate, unit)}; at most {with_unit(count(estimate.max), unit.removesuffix('items'))}"
 
 
-def _first_rows(grid: Grid) -> Grid:
-    kept = [index for index, row in enumerate(grid.rows) if index < _MOST_ROWS or row is grid.marked]
+def _main_rows(grid: Grid) -> Grid:
+    """Of too many rows, those where most time is spent. They go by their paths, as their groups may be left out."""
+    if len(grid.rows) <= _MOST_ROWS:
+        return grid
+    weights = [(row is grid.marked, total_time(row.figures)) for row in grid.rows]
+    kept = sorted(sorted(range(len(weights)), key=weights.__getitem__, reverse=True)[:_MOST_ROWS])
+    rows = {i: row._replace(label=row.figures.path, depth=0) if (row := grid.rows[i]).depth else row for i in kept}
     columns = [Column(column.topic, column.name, [column.cells[index] for index in kept]) for column in grid.columns]
-    return grid._replace(rows=[grid.rows[index] for index in kept], columns=columns)
+    return Grid(list(rows.values()), columns, next((rows[i] for i in kept if grid.rows[i] is grid.marked), None))
 
 
 def _measure_cards(parts: Sequence[Figures]) -> Iterator[tuple[str, dict[str, str]]]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from quaysim.formats.output import FilePath
-from quaysim.report.diagram import draw
+from quaysim.report.diagram import draw_for_a_page
 from quaysim.report.page import Panel, write_page
-from quaysim.report.sweep import Interval, Outcomes, Sweep
-from quaysim.report.sweep_charts import MOST_DIFFERENCES, MOST_LINES, difference_chart, effect_chart, lines_along
+from quaysim.report.sweep import Interval, Outcomes, Point, Sweep, describe_point
+from quaysim.report.sweep_charts import MOST_DIFFERENCES, difference_chart, effect_caption, effect_chart
 from quaysim.report.text import number, percent
 from quaysim.stats.description import Description
 
@@ -51,7 +51,7 @@ def write_study_report(
         sweep=sweep,
         figures=figures,
         findings=[*said_first, *ranges[:1], *changes, *_about_busiest(sweep, busiest), *ranges[1:]],
-        diagram=draw(description, room=(1000, 900)),
+        diagram=draw_for_a_page(description),
         effects=effects,
         differences=differences,
         more_differences=len(sweep.baselines) - MOST_DIFFERENCES,
@@ -63,9 +63,7 @@ def write_study_report(
 
 
 def _effect_panel(sweep: Sweep, outcomes: Outcomes, against: str) -> Panel:
-    lines = len(lines_along(sweep, against))
-    left_out = f"; {MOST_LINES} of {lines:,} settings of the other parameters" if lines > MOST_LINES else ""
-    return Panel(outcomes.label, outcomes.name + left_out, effect_chart(sweep, outcomes, against))
+    return Panel(outcomes.label, effect_caption(sweep, outcomes, against), effect_chart(sweep, outcomes, against))
 
 
 def _subject(outcomes: Outcomes) -> str:
@@ -93,7 +91,8 @@ def _range_of(sweep: Sweep, outcomes: Outcomes) -> Iterator[str]:
     elif least == most:
         yield f"{subject} is {known[least].spelled(outcomes.unit)} wherever it was measured."
     else:
-        yield f"{subject} is lowest at {at(least)}. It is highest at {at(most)}."
+        overlap = " The two intervals overlap." * (known[least].high >= known[most].low)
+        yield f"{subject} is lowest at {at(least)}. It is highest at {at(most)}.{overlap}"
 
 
 def _changes(sweep: Sweep, outcomes: Outcomes) -> Iterator[str]:
@@ -110,7 +109,7 @@ def _changes(sweep: Sweep, outcomes: Outcomes) -> Iterator[str]:
         yield f"Of {len(known):,} comparisons with the baseline, {subject} is {verdicts}."
         return
     for index, change in known.items():
-        step = f"Going from {sweep.name_of(sweep.baselines[index])} to {sweep.name_of(index)}"
+        step = _step(sweep, sweep.points[sweep.baselines[index]], sweep.points[index])
         doubt = sweep.doubts.get(index) or sweep.doubts.get(sweep.baselines[index])
         end = f", though some of these runs {doubt}." if doubt else "."
         if change.leaves_out_zero:
@@ -121,6 +120,13 @@ def _changes(sweep: Sweep, outcomes: Outcomes) -> Iterator[str]:
             yield f"{step} does not change {subject}{end}"
         else:
             yield f"{step} makes no clear difference to {subject}: {change.spelled(outcomes.difference_unit)}{end}"
+
+
+def _step(sweep: Sweep, start: Point, end: Point) -> str:
+    same = {name: start[name] for name in sweep.varied if start[name] == end[name]}
+    before, after = ({name: point[name] for name in sweep.varied if name not in same} for point in (start, end))
+    opening = f"With {describe_point(same)}, going" if same else "Going"
+    return f"{opening} from {describe_point(before)} to {describe_point(after)}"
 
 
 def _about_busiest(sweep: Sweep, busiest: Mapping[int, tuple[str, float]]) -> Iterator[str]:

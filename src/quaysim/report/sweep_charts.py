@@ -12,7 +12,7 @@ from quaysim.report.text import shortened
 
 T = TypeVar("T")
 
-MOST_LINES = len(COLOURS)
+_MOST_LINES = len(COLOURS)
 MOST_DIFFERENCES = 24
 _MOST_POINTS_IN_A_LINE = 200
 _MOST_TICKS = 12
@@ -21,7 +21,7 @@ _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "star
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 
-def lines_along(sweep: Sweep, against: str | None) -> dict[str, list[int]]:
+def _lines_along(sweep: Sweep, against: str | None) -> dict[str, list[int]]:
     """The points that differ only in one parameter, by what they have in common."""
     others = [name for name in sweep.varied if name != against]
     lines = defaultdict(list)
@@ -30,13 +30,18 @@ def lines_along(sweep: Sweep, against: str | None) -> dict[str, list[int]]:
     return lines
 
 
+def effect_caption(sweep: Sweep, outcomes: Outcomes, against: str | None) -> str:
+    lines = len(_lines_along(sweep, against))
+    return outcomes.name + f"; {_MOST_LINES} of {lines:,} settings of the other parameters" * (lines > _MOST_LINES)
+
+
 def effect_chart(sweep: Sweep, outcomes: Outcomes, against: str | None) -> Chart:
     """A figure against one parameter, with a line for each setting of the others. Doubtful points are ringed."""
     values: list[Any] = [point[against] if against else "" for point in sweep.points]
     is_scale = all(map(is_number, values))
     # Names stand at 0, 1, 2 and so on, so that Plotly reads nothing into them.
     places = {value: value if is_scale else place for place, value in enumerate(dict.fromkeys(values))}
-    lines = _evenly(list(lines_along(sweep, against).items()), MOST_LINES)
+    lines = _evenly(list(_lines_along(sweep, against).items()), _MOST_LINES)
     traces = []
     doubtful: dict[int, float] = {}
     for style, (name, line) in enumerate(lines):

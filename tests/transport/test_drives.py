@@ -3,7 +3,7 @@
 import pytest
 
 import quaysim as qs
-from transport.yards import KINDS, Yard, at, holds, line
+from transport.yards import KINDS, UNITS, Yard, at, holds, line, measures
 
 
 def trucks(kind, times, tick=None):
@@ -96,3 +96,19 @@ def test_a_truck_that_can_never_start_is_a_standstill():
     flow = yard.network.arrivals("Truck", times=[0]).then_drive("Road", origin=at(0), destination=at(30), speed=1)
     with pytest.raises(qs.DeadlockError, match="<item 0 in 'Road'> waits for <vehicle 0 of 'Fleet'>"):
         yard.run(flow)
+
+
+def test_trucks_and_a_fleet_share_a_collision_graph():
+    yard = Yard(qs.CollisionGraphRoads(qs.Graph.grid(6, 3, 10), **UNITS), at=[(0, 0), (0, 2)])
+    flow = yard.network.arrivals("Trucks", times=[0, 0, 0]).then_drive("In", origin=(5, 1), destination=(1, 1), speed=2)
+    flow = flow.then_queue("Stack").then_service("Collect", 20)
+    flow.then_drive("Out", origin=(1, 1), destination=(5, 1), speed=2).then_sink("Gone")
+    result = yard.run(yard.carry(yard.boxes([0] * 6), origin=(0, 1), destination=(4, 1), load=5, unload=5))
+    assert (result["Gone"].entered, result["Done"].entered, result["Roads"].inside) == (3, 6, 2)
+    for label in ("In", "Out"):
+        spent = measures(result, label)
+        assert 3 * result[label].time.mean == pytest.approx(spent["distance"] / 2 + spent["held_up_time"])
+    spent = measures(result)
+    assert spent["held_up_time"] > 0
+    assert spent["loaded_time"] == pytest.approx(spent["loaded_distance"])
+    assert 10 * result.edges()["passed"].sum() == pytest.approx(result.distance)

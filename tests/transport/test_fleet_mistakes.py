@@ -174,3 +174,10 @@ def test_a_loop_of_transports_with_no_way_out_needs_an_end():
     yard.carry(qs.join("Join", [yard.boxes([0]), back]).then_queue("Again")).then_connect(back)
     with pytest.raises(qs.ModelError, match="would never end"):
         yard.sim.run()
+
+
+def test_a_vehicle_that_is_cut_off_during_its_repair():
+    yard = Yard("DynamicGraphRoads", breakdowns=qs.Breakdowns(every=5, repair=100))
+    yard.sim.at(50, lambda: yard.roads.graph.remove_edge(at(20), at(30)))
+    with pytest.raises(qs.RunError, match=r"at 105 s: <vehicle 0 of 'Fleet'> cannot go on after its repair"):
+        yard.run(yard.carry(yard.boxes([0])))

@@ -1,6 +1,7 @@
 """Building the cores of transports and drives, and checking at once whatever is known of their places."""
 
 from collections.abc import Iterable
+from itertools import product
 from typing import Any
 
 from quaysim.kernel.distribution import Discrete
@@ -16,6 +17,9 @@ from quaysim.transport.engine.crew import Crew
 from quaysim.transport.engine.pilot import Pilot
 from quaysim.transport.engine.trips import Trips
 from quaysim.transport.vehicles import DrivingItem
+
+# Of longer lists of places, one that cannot be reached fails when it is drawn.
+_MOST_PLACES_TRIED = 30
 
 
 def carriage(
@@ -42,10 +46,7 @@ def _ends(pilot: Pilot, site: Site, path: str, origin: Any, destination: Any) ->
     origins = Places("origin", origin, site.stream(path, "origins"), pilot)
     destinations = Places("destination", destination, site.stream(path, "destinations"), pilot)
     starts, ends = _known(pilot, "origin", origin, origins), _known(pilot, "destination", destination, destinations)
-    # Trying every pair of two long lists would take too long. One that fails does so when it is drawn.
-    for start, end in [(start, end) for start in starts for end in ends[:1]] + [
-        (a, b) for a in starts[:1] for b in ends
-    ]:
+    for start, end in product(starts[:_MOST_PLACES_TRIED], ends[:_MOST_PLACES_TRIED]):
         if not _is_reached(pilot, [start], end):
             raise ModelError(
                 f"its destination {end.position!r} cannot be reached from its origin {start.position!r}. Add the"

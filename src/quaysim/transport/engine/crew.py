@@ -10,7 +10,7 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import ENDING
-from quaysim.kernel.errors import ModelError
+from quaysim.kernel.errors import ModelError, UnknownNameError
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.pool import UNIT, Pool
@@ -208,7 +208,10 @@ class Crew(Link):
     def bring_up(self, rig: Rig) -> None:
         self.timesheet.book(rig, self.calendar.now)
         rig.is_down = False
-        self.pilot.resume(rig)
+        try:
+            self.pilot.resume(rig)
+        except (ModelError, UnknownNameError) as error:
+            raise self.failure(f"{rig.entity!r} cannot go on after its repair. {error}") from None
         if rig.is_at_work():
             self._down_with_job -= 1
             self._meter_work(1)

@@ -45,13 +45,14 @@ class DiscPilot(DirectPilot):
         self._plane: Final[Plane] = roads._space
         self._under_way: Final[dict[Driver, Progress]] = {}
         self._entering: Final[dict[Point, deque[tuple[Driver, Place, Progress]]]] = {}
+        self._launched: Final[dict[Driver, int]] = {}
         self._held_up: Final[dict[Driver, int]] = {}
         self._at_work: Final[set[Driver]] = set()
         self._is_watching = False
 
     def launch(self, driver: Driver, origin: Place, destination: Place) -> None:
         progress = Progress(self.space.leg(origin, destination, driver.speed), self.calendar.now, 0.0)
-        point = as_point(origin.point)
+        point, self._launched[driver] = as_point(origin.point), self.calendar.now
         self._entering.setdefault(point, deque()).append((driver, origin, progress))
         self._let_in(point)
         self._watch()
@@ -85,6 +86,8 @@ class DiscPilot(DirectPilot):
         super().trip_ended(body, leg)
 
     def held_up(self, driver: Driver) -> i64:
+        if driver in self._launched:
+            return self.calendar.now - self._launched[driver]
         held: i64 = self._held_up.get(driver, 0)
         progress = self._under_way.get(driver)
         if progress is None or progress.leg.length == 0.0:
@@ -133,7 +136,7 @@ class DiscPilot(DirectPilot):
             else:
                 del self._entering[point]
             self.enter(driver, origin)
-            self._held_up[driver] = self.calendar.now - progress.start
+            self._held_up[driver] = self.calendar.now - self._launched.pop(driver)
             self._at_work.add(driver)
             self.set_off(driver, progress.leg)
 

@@ -65,9 +65,8 @@ class Trips(Worker):
         """The distance driven, and the microseconds lost in traffic, since the start of the run."""
         distance, held_up = self._distance, self._held_up
         for traveller in self._travellers.values():
-            if traveller.body is not None:
-                distance += self._pilot.distance(traveller)
-                held_up += float(self._pilot.held_up(traveller))
+            distance += self._pilot.distance(traveller)
+            held_up += float(self._pilot.held_up(traveller))
         return distance, held_up
 
 

@@ -78,7 +78,7 @@ def test_a_pool_can_be_the_bottleneck(words):
     network = sim.add_model(qs.Network())
     quay = network.add(qs.Pool("Quay", 700, unit="m"))
     network.stock("Ships", 4).then_delay("Moored", 5, needs={quay: 300}).then_sink("Sailed")
-    assert f"Bottleneck: Quay is in use {600 / 7:.1f}% of the time." in words(sim.run())
+    assert f"Bottleneck: Quay has {600 / 7:.1f}% of its capacity in use on average." in words(sim.run())
 
 
 def test_a_model_of_an_unknown_kind_shows_all_that_it_reports(words):

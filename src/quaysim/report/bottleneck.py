@@ -48,7 +48,9 @@ def _about_busiest(service: Figures | None) -> str:
 
 
 def _how_busy(service: Figures) -> str:
-    text = f"is {'at work' if service.servers else 'in use'} {percent(_at_work(service))}% of the time"
+    if not service.servers:
+        return f"has {percent(_at_work(service))}% of its capacity in use on average"
+    text = f"is at work {percent(_at_work(service))}% of the time"
     blocked = _blocked(service)
     return f"{text}, and blocked for another {percent(blocked)}%" if blocked >= _WORTH_A_MENTION else text
 
@@ -58,8 +60,9 @@ def _how_full(room: Figures) -> str:
 
 
 def _works(part: Figures) -> bool:
-    """Whether it has servers, or is on duty without any, as a pool is."""
-    return bool(part.servers or part.duty_time)
+    """Whether it has servers, is on duty without any as a pool is, or fills carriers that lack room for some items."""
+    left_behind = part.measures.get("left_behind")
+    return bool(part.servers or part.duty_time or (left_behind and left_behind.value))
 
 
 def _at_work(service: Figures) -> float:
@@ -68,7 +71,9 @@ def _at_work(service: Figures) -> float:
 
 def _blocked(service: Figures) -> float:
     """The share of the servers' time for which they hold a finished item."""
-    if service.measures or not service.servers:  # its items may also be inside for other reasons, such as a repair
+    if not service.servers:
+        return 0.0
+    if service.measures:  # its items may also be inside for other reasons, such as a repair
         return (service.blocked.mean or 0.0) * service.left / (service.duty_time or math.inf)
     return max((service.occupancy.mean or 0.0) / service.servers - _at_work(service), 0.0)
 

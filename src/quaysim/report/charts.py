@@ -36,10 +36,10 @@ class Quantity(NamedTuple):
 
 
 def spread_of(part: Figures, time_unit: str) -> Quantity | None:
-    """What the part's histogram shows: its own value, else its times, else the number inside."""
+    """What the part's histogram shows: its times, else its own value, else the number inside."""
     options = (
-        Quantity(part.value, "Value", part.unit, "time" if part.value.series else "observations"),
         Quantity(part.time, _TIME_NAMES.get(part.kind, "Time inside"), time_unit),
+        Quantity(part.value, "Value", part.unit, "time" if part.value.series else "observations"),
         _number_inside(part),
     )
     return next((option for option in options if _can_be_drawn(option.estimate, option.estimate.values)), None)

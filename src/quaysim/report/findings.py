@@ -29,7 +29,8 @@ class Findings:
         self._own = sorted((p for p in own if p.value.mean is not None), key=lambda part: part.kind != "measure")
         timed = [part for part in parts if part.time.mean is not None]
         sinks = [part for part in timed if part.kind == "sink"]
-        self._ends = _top([part for part in sinks if not is_unnamed(part.path)] or sinks, lambda part: part.left)
+        sinks = [part for part in sinks if not is_unnamed(part.path)] or sinks
+        self._ends = _top(sinks, total_time) or _top(sinks, lambda part: part.left)
         waits = _top([part for part in timed if part.kind in WAITING_KINDS], total_time)
         self._waits = [part for part in waits if total_time(part) >= _WAITING_THAT_MATTERS * total_time(waits[0])]
         # Without a sink, as among agents, it is the parts' own times that tell how long things take.
@@ -68,9 +69,10 @@ class Findings:
     def _about_time(self) -> Iterator[str]:
         for part in self._ends:
             rate = f", or {' '.join(self._rate(part.left))}" if self._duration else ""
-            yield f"{_items(part.left)} reached {part.path!r}{rate}. From arrival, that took {self._times(part)}."
+            reached = f"{count_of_items(part.left)} reached {part.path!r}{rate}"
+            yield f"{reached}. From arrival, that took {self._times(part)}."
         for part in self._stays:
-            yield f"{_items(part.left)} passed through {part.path!r}, which took {self._times(part)}."
+            yield f"{count_of_items(part.left)} passed through {part.path!r}, which took {self._times(part)}."
         for place, part in enumerate(self._waits):
             if place == 0:
                 opening = f"{part.path!r} has the most waiting:" if self._waits[1:] else f"The wait in {part.path!r} is"
@@ -82,7 +84,7 @@ class Findings:
         groups = {part.group for part in self._parts}
         for part in _top([part for part in self._parts if part.path not in groups], lambda part: part.lost):
             share = f" ({percent(part.lost / part.entered)}%)" if part.entered else ""
-            yield f"{part.path!r} lost {count(part.lost)} of its {_items(part.entered)}{share}."
+            yield f"{part.path!r} lost {count(part.lost)} of its {count_of_items(part.entered)}{share}."
         blocked = [p for p in self._parts if (p.blocked.mean or 0) >= _BLOCKED_SHARE_THAT_MATTERS * (p.time.mean or 0)]
         for part in _top(blocked, lambda part: (part.blocked.mean or 0) * part.left)[:1]:
             yield (
@@ -154,7 +156,7 @@ def _top(parts: Sequence[Figures], size: Callable[[Figures], float]) -> list[Fig
     return sorted((part for part in parts if size(part) > 0), key=size, reverse=True)[:_MOST_OF_A_KIND]
 
 
-def _items(many: int) -> str:
+def count_of_items(many: int) -> str:
     return f"{count(many)} item{'s' * (many != 1)}"
 
 

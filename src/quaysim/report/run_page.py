@@ -13,7 +13,7 @@ from quaysim.kernel.units import DEFAULT_START
 from quaysim.report.bottleneck import find_bottleneck
 from quaysim.report.charts import histogram_chart, level_of, series_chart, spread_of
 from quaysim.report.diagram import Caption, draw_for_a_page
-from quaysim.report.findings import Findings, mean_of, total_time
+from quaysim.report.findings import Findings, count_of_items, mean_of, total_time
 from quaysim.report.folding import Box
 from quaysim.report.kinds import ROOM_KINDS, SHARED_KINDS, WAITING_KINDS, is_unnamed
 from quaysim.report.lanes import common_label, pooled
@@ -63,7 +63,7 @@ def write_run_report(
     spreads = list(_spread_panels([*own, *_by_interest(parts)], unit))
     levels = list(_level_panels([*own, *_fullest(rows)], unit, about["warmup"]))
     bars = _bars(rows, verdict.part)
-    stays = _stays(parts)
+    stays = _stays(rows)
     bottleneck = verdict.part.path if verdict.part else ""
     cards = list(_measure_cards(every_part))
     grids = [grid for grid in (layout.parts, layout.own) if grid.rows]
@@ -140,7 +140,7 @@ def _caption(box: Box, figures: Mapping[str, Figures], unit: str, bottleneck: st
     elif time is not None:
         text = f"{number(time)} {unit}" + " from arrival" * (part.kind == "sink")
     else:
-        text = f"{count(part.entered)} items" if part.entered else part.kind
+        text = count_of_items(part.entered) if part.entered else part.kind
     return Caption(text, used, badge)
 
 
@@ -164,10 +164,11 @@ def _bars(rows: Sequence[Row], bottleneck: Figures | None) -> list[Bar]:
     return sorted(bars, key=lambda bar: (not bar.is_bottleneck, -(bar.estimate.mean or 0)))
 
 
-def _stays(parts: Sequence[Figures]) -> list[Bar]:
+def _stays(rows: Sequence[Row]) -> list[Bar]:
     """The steps that take the most time in all, in the model's order. A sink's or a group's time is that of several."""
-    groups = {part.group for part in parts}
-    steps = [part for part in parts if part.kind not in ("sink", "share", *SHARED_KINDS) and part.path not in groups]
+    groups = {row.figures.group for row in rows}
+    parts = [row.figures for row in rows if row.stands_for[0].path not in groups]
+    steps = [part for part in parts if part.kind not in ("sink", "share", *SHARED_KINDS)]
     longest = {part.path for part in sorted(filter(total_time, steps), key=total_time)[-_MOST_BARS:]}
     return [
         Bar(part.path, "" if part.kind in part.path.lower() else part.kind, part.time)

@@ -165,7 +165,7 @@ class CollisionGraphRoads(DynamicGraphRoads):
     def is_occupied(self, node: object) -> bool:
         """Whether a vehicle holds this node."""
         vertex = self.graph.vertex(self.position(node).node)
-        return isinstance(self._core, Traffic) and vertex in self._core.holders
+        return isinstance(self._core, Traffic) and self._core.holder(vertex) is not None
 
     def _make_space(self, ticker: Ticker, per_micro: float, snap: float) -> Streets:
         return Traffic(ticker, per_micro, snap, self.graph, self._route_by, self.vehicle_length + self.min_distance)

@@ -34,6 +34,7 @@ class Job:
         self.length: Final = length
         self.turn: Final = turn
         self.left: i64 = length
+        self.was_paused = False
 
 
 @final
@@ -152,6 +153,8 @@ class Station(Worker):
         self.scheduled.change(
             self.calendar.now, self._signal.count(self, "servers", MOST_SERVERS) - self.scheduled.value
         )
+        if self._signal.is_final:
+            self.most = self.scheduled.value
         self._meter_duty()
         self._is_rostered = False
         self.calendar.defer(self)
@@ -273,7 +276,9 @@ class Station(Worker):
             self._invite()
         while len(self._displaced) > 0 and self._has_server():
             self._assign(self._displaced.pop())
-        if self.picky or self._has_server():
+            if self.picky:
+                self._invite()
+        if self._has_server():
             self._invite()
 
     def _invite(self) -> None:
@@ -297,6 +302,8 @@ class Station(Worker):
         self._meter_duty()
         if server.wear is not None:
             server.wear.start_work()
+        if job.was_paused and self.watched:
+            self.notify("resume", job.item)
 
     def _halt(self, server: Server) -> None:
         server.ends = _NOT_RUNNING
@@ -311,6 +318,9 @@ class Station(Worker):
             job.left = server.ends - self.calendar.now
             self.calendar.needless += 1
             self._halt(server)
+            job.was_paused = True
+            if self.watched:
+                self.notify("interrupt", job.item)
 
     def _interrupt(self, server: Server, then: i64) -> None:
         job = server.job

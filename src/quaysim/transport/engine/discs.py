@@ -87,7 +87,7 @@ class DiscPilot(DirectPilot):
 
     def held_up(self, driver: Driver) -> i64:
         if driver in self._launched:
-            return self.calendar.now - i64(self._launched[driver])
+            return self.calendar.now - self._launched[driver]
         held: i64 = self._held_up.get(driver, 0)
         progress = self._under_way.get(driver)
         if progress is None or progress.leg.length == 0.0:

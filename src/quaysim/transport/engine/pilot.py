@@ -10,6 +10,7 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
+from quaysim.kernel.calendar import Calendar
 from quaysim.roads.engine.legs import Leg, Place
 from quaysim.roads.engine.motion import NOWHERE, Body, Escort
 from quaysim.roads.engine.space import Space
@@ -58,7 +59,7 @@ class Pilot(Escort):
         super().__init__()
         self.roads: Final = roads
         self.space: Final[Space] = roads._space
-        self.calendar: Final = self.space.calendar
+        self.calendar: Final[Calendar] = self.space.calendar
         self.calendar.add(self)
         # By row, with None in the rows that are free.
         self.drivers: Final[list[Driver | None]] = []

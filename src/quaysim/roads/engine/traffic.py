@@ -12,7 +12,7 @@ from quaysim.kernel.calendar import Handler
 from quaysim.kernel.errors import DeadlockError, ModelError
 from quaysim.kernel.ticks import Ticker
 from quaysim.roads.engine.driving import Streets
-from quaysim.roads.engine.motion import Body
+from quaysim.roads.engine.motion import NOWHERE, Body
 from quaysim.roads.engine.places import find_spot
 from quaysim.roads.engine.streets import Edge, Vertex
 
@@ -22,9 +22,6 @@ _LONG_STANDING: Final = 8.64e10
 
 class Control(Handler):
     """What moves the vehicles that have been handed over."""
-
-    def has(self, body: Body) -> bool:
-        raise NotImplementedError
 
     def sync(self, body: Body) -> None:
         """If the body is one of its own, `show` where it is."""
@@ -79,20 +76,11 @@ class Traffic(Streets):
         return holder if holder is not None or self.control is None else self.control.holder(vertex)
 
     def vacate(self, body: Body) -> None:
-        self._check_is_stranger(body)
         self._release(body, None)
         body.blocker = None
         if self.control is not None:
             self._last_moved.pop(body, None)
             self.control.strangers_moved()
-
-    def aim(self, body: Body, position: object) -> None:
-        self._check_is_stranger(body)
-        super().aim(body, position)
-
-    def check_path(self, body: Body, path: Any) -> None:
-        self._check_is_stranger(body)
-        super().check_path(body, path)
 
     def advance(self, body: Body, budget: float) -> float:
         self._blocker, distance = None, body.distance
@@ -195,13 +183,6 @@ class Traffic(Streets):
     def _controlled_on(self, start: Vertex, end: Vertex) -> Body | None:
         return None if self.control is None else self.control.hindmost(start, end)
 
-    def _is_controlled(self, body: Body) -> bool:
-        return self.control is not None and self.control.has(body)
-
-    def _check_is_stranger(self, body: Body) -> None:
-        if self._is_controlled(body):
-            raise ModelError(f"{describe(body)} is moved by traffic control, so it cannot be steered or removed.")
-
     def _stopped_by(self) -> Body | None:
         return self._blocker
 
@@ -258,7 +239,7 @@ class Traffic(Streets):
         circle = [body]
         while len(circle) <= len(self.bodies):
             blocker = circle[-1].blocker
-            if blocker is None or self._is_controlled(blocker) or blocker.distance != circle[-1].blocker_distance:
+            if blocker is None or blocker.row != NOWHERE or blocker.distance != circle[-1].blocker_distance:
                 return
             if blocker is body:
                 names = ", ".join([f"{describe(one)} at {self.position_of(one)!r}" for one in circle])

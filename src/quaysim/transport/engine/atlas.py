@@ -26,7 +26,7 @@ class Atlas:
         # A closed lane is kept, with its figures and any vehicle that is still driving out of it.
         self.lanes: Final[dict[tuple[Node, Node], Lane]] = {}
         self.top_speed = 0.0
-        # The room in some lane has changed, so the plans no longer prove anything.
+        # Some lane has lost room, so the plans no longer prove anything.
         self.is_reshaped = False
         self._graph: Final = graph
         self._per_micro: Final = per_micro
@@ -94,6 +94,6 @@ class Atlas:
         if lane.hindmost is not None:
             raise ModelError(f"An edge's length cannot change while a vehicle uses it: {lane.hindmost.describe()}.")
         room: i64 = max(math.floor(min(length / self.gap, 1e9) + 1e-9) - 1, 0)
-        self.is_reshaped = self.is_reshaped or (lane.length > 0.0 and room != lane.room)
+        self.is_reshaped = self.is_reshaped or room < lane.room
         lane.length, lane.room, lane.clear = length, room, min(self.gap, length)
         lane.gate = max(length - self.gap, lane.clear) if room > 0 else 0.0

@@ -105,14 +105,14 @@ class Lane:
 class Claim(Gap):
     """A vehicle's turn at a node. Once it has the node, `enter` is a negative number that keeps the order of turns."""
 
-    def __init__(self, runner: Runner, node: Node, lane: Lane | None, enter: float, ready: float) -> None:
-        super().__init__(enter)
-        self.runner: Final = runner
-        self.node: Final = node
+    def __init__(self, runner: Runner, node: Node) -> None:
+        super().__init__(0.0)
+        self.runner = runner
+        self.node = node
         # By which it comes.
-        self.lane: Final = lane
+        self.lane: Lane | None = None
         # When it can drive on from the node, and when it lets go. A plan's last claim is for ever.
-        self.ready = ready
+        self.ready = 0.0
         self.leave = FOR_EVER
         self.is_over = False
         # Its neighbours in the plan, and in the order at the node.
@@ -131,14 +131,33 @@ class Claim(Gap):
 
 
 @final
+class Claims:
+    """Hands out claims that have been used before, as new ones would keep the garbage collector busy."""
+
+    def __init__(self) -> None:
+        self._spare: Final[list[Claim]] = []
+
+    def new(self, runner: Runner, node: Node) -> Claim:
+        if not self._spare:
+            return Claim(runner, node)
+        claim = self._spare.pop()
+        claim.runner, claim.node, claim.leave, claim.is_over = runner, node, FOR_EVER, False
+        return claim
+
+    def take_back(self, claim: Claim) -> None:
+        """It is in no plan and no order any more."""
+        self._spare.append(claim)
+
+
+@final
 class Runner:
     """A vehicle's plan and motion."""
 
-    def __init__(self, driver: Driver, speed: float, row: i64, home: Node | None) -> None:
+    def __init__(self, driver: Driver, speed: float, home: Node | None) -> None:
         self.driver: Final = driver
         # In distance per microsecond.
         self.speed = speed
-        self.row: Final = row
+        self.row: i64 = -1
         self.home: Final = home
         # Where it is to come on to the road, until it has.
         self.origin: Node | None = None

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from quaysim.kernel.calendar import ARRIVAL
 from quaysim.kernel.errors import ModelError
-from quaysim.roads.engine.legs import Place
+from quaysim.roads.engine.legs import Leg, Place
 from quaysim.roads.engine.streets import Edge
 from quaysim.roads.engine.traffic import Traffic
 from quaysim.roads.routing import NoRouteError
@@ -37,8 +37,7 @@ class Controller(Pilot):
         self.calendar.add(self._reviews)
         traffic.control = self._movement
         self._runners: Final[dict[Driver, Runner]] = {}
-        self._spare_rows: Final[list[int]] = []
-        # Those that wait to come on to the road at each node. Only the first has a plan.
+        # Those that wait to come on to the road at each node. Only the first is in the timetable.
         self._outside: Final[dict[Node, deque[Runner]]] = {}
         self._ordered: list[Runner] = []
         # Those for which no way could be cleared yet.
@@ -57,7 +56,7 @@ class Controller(Pilot):
         lane, offset = runner.lane, runner.offset_at(float(self.calendar.now))
         rest = 0.0 if lane is None else (lane.length - offset) / runner.pace_on(lane)
         try:
-            return rest + self.space.leg(self._next_place(runner), place, body_of(driver).speed).micros
+            return rest + self._leg(self._next_node(runner), self._node(place), body_of(driver).speed).micros
         except NoRouteError:
             return math.inf
 
@@ -69,7 +68,8 @@ class Controller(Pilot):
             raise ModelError(f"{place.position!r} is on the way of another vehicle. Start each vehicle at a free node.")
         super().enter(driver, place)
         runner = self._add(driver, node if driver.home is None else self._node(driver.home))
-        claim = runner.here = runner.last = Claim(runner, node, None, 0.0, 0.0)
+        self._timetable.add(runner)
+        claim = runner.here = runner.last = Claim(runner, node)
         node.insert(claim, node)
         self._movement.grant(claim)
         self._take_charge(runner)
@@ -82,7 +82,7 @@ class Controller(Pilot):
         line = self._outside.get(start)
         if line is None:
             line = self._outside[start] = deque()
-            self._order(runner)
+            self._call_up(runner)
         line.append(runner)
 
     def remove(self, driver: Driver) -> None:
@@ -93,18 +93,13 @@ class Controller(Pilot):
         super().remove(driver)
         if runner.here is not None:
             self._movement.let_go(runner.here)
-        runner.here = runner.last = self._timetable.runners[runner.row] = None
-        self._spare_rows.append(runner.row)
+        runner.here = runner.last = None
+        self._timetable.remove(runner)
         self.calendar.defer(self)
 
     def _add(self, driver: Driver, home: Node | None) -> Runner:
-        runners = self._timetable.runners
-        if not self._spare_rows:
-            self._spare_rows.append(len(runners))
-            runners.append(None)
-        runner = Runner(driver, driver.speed * self.space.per_micro, self._spare_rows.pop(), home)
+        runner = self._runners[driver] = Runner(driver, driver.speed * self.space.per_micro, home)
         runner.time = runner.waiting_since = float(self.calendar.now)
-        self._runners[driver] = runners[runner.row] = runner
         if home is not None:
             home.is_parking = True
         return runner
@@ -113,6 +108,10 @@ class Controller(Pilot):
         body = body_of(runner.driver)
         self._traffic.hand_over(body)
         self._movement.by_body[body] = runner
+
+    def _call_up(self, runner: Runner) -> None:
+        self._timetable.add(runner)
+        self._order(runner)
 
     def _come_on(self, runner: Runner) -> None:
         origin, goal = runner.origin, runner.driver.goal
@@ -125,7 +124,7 @@ class Controller(Pilot):
         line = self._outside[origin]
         line.popleft()
         if line:
-            self._order(line[0])
+            self._call_up(line[0])
         else:
             del self._outside[origin]
 
@@ -196,12 +195,12 @@ class Controller(Pilot):
         assert node is not None
         return node
 
-    def _next_place(self, runner: Runner) -> Place:
-        return self._traffic.node_place(self._next_node(runner).vertex)
+    def _leg(self, start: Node, end: Node, speed: float) -> Leg:
+        return self.space.leg(self._traffic.node_place(start.vertex), self._traffic.node_place(end.vertex), speed)
 
     def _check_way(self, start: Node, end: Node, speed: float) -> None:
         if start.region != end.region:
-            self.space.leg(self._traffic.node_place(start.vertex), self._traffic.node_place(end.vertex), speed)
+            self._leg(start, end, speed)
 
     # Events.
 
@@ -216,7 +215,10 @@ class Controller(Pilot):
         in_the_way: list[list[Runner]] = []
         for runner in waiting:
             runner.is_unplanned, runner.is_replanned = False, True
-            if runner.goal is not None and runner.stop is None and not self._planner.plan(runner):
+            if runner.goal is None and not runner.is_staying:
+                self._planner.retire(runner)
+            elif runner.goal is not None and runner.stop is None and not self._planner.plan(runner):
+                self._check_is_not_cut_off(runner)
                 self._stuck.append(runner)
                 in_the_way.append(list(self._planner.in_the_way))
         if self._stuck and len(self._stuck) < len([runner for runner in waiting if runner.goal is not None]):
@@ -255,21 +257,22 @@ class Controller(Pilot):
         self._atlas.refresh()
         runners = self._timetable.everyone()
         for runner in runners:
-            if runner.goal is not None:
-                try:
-                    self._check_way(self._next_node(runner), runner.goal, runner.driver.speed)
-                except NoRouteError as error:
-                    when = self.calendar.scale.describe(self.calendar.now)
-                    error.add_note(f"An edit at {when} has cut off {runner.describe()} from where it is going.")
-                    self.calendar.broken = True
-                    raise
+            self._check_is_not_cut_off(runner)
         self._reviews.after_edit()
         for runner in runners:
-            is_next = runner.origin is None or self._outside[runner.origin][0] is runner
-            if runner.goal is not None and runner.stop is None and is_next and runner not in self._stuck:
+            if runner.goal is not None and runner.stop is None:
                 self._order(runner)
-        self._plan_soon()
         self._reviews.carry_out()
+
+    def _check_is_not_cut_off(self, runner: Runner) -> None:
+        try:
+            if runner.goal is not None:
+                self._check_way(self._next_node(runner), runner.goal, runner.driver.speed)
+        except NoRouteError as error:
+            when = self.calendar.scale.describe(self.calendar.now)
+            error.add_note(f"At {when}, an edit has cut off {runner.describe()} from where it is going.")
+            self.calendar.broken = True
+            raise
 
     # Figures.
 

@@ -86,6 +86,8 @@ class Movement(Control):
 
     def let_go(self, claim: Claim) -> None:
         node = claim.node
+        if claim.before is not None:
+            self._timetable.claims.take_back(claim.before)
         node.remove(claim)
         other = node.first if node.waiting > 0 else None
         while other is not None:
@@ -95,7 +97,11 @@ class Movement(Control):
 
     def _drive(self, runner: Runner) -> None:
         velocity, awaited = runner.velocity, runner.awaited
-        if awaited is not None:
+        if runner.loss < 1.0:
+            runner.waiting_since = runner.time
+        if awaited is None:
+            runner.obstacle = None
+        else:
             awaited.node.waiting -= 1
             runner.awaited = None
             self.behind_strangers.pop(runner, None)
@@ -104,8 +110,6 @@ class Movement(Control):
             runner.velocity, runner.due = 0.0, NOT_DUE
             runner.loss = 0.0 if runner.goal is None or runner.is_halted else 1.0
             runner.losing_on = None if runner.here is None or runner.here.onward is None else runner.here.onward.lane
-            if awaited is None:
-                runner.waiting_since, runner.obstacle = runner.time, None
         else:
             self._aim(runner, lane)
         if runner.behind is not None and runner.velocity != velocity:
@@ -205,8 +209,6 @@ class Movement(Control):
                 velocity = ahead.velocity
             else:
                 target = min(target, limit + (limit - offset) * ahead.velocity / (pace - ahead.velocity))
-        if velocity == 0.0 and runner.velocity > 0.0:
-            runner.waiting_since = runner.time
         runner.velocity, runner.target = velocity, target
         runner.loss = 0.0 if runner.goal is None or velocity == pace else 1.0 - velocity / pace
         if runner.loss > 0.0:
@@ -231,9 +233,6 @@ class Movement(Control):
         return runner.ahead.driver.body if is_queuing and runner.ahead is not None else None
 
     # For the road model.
-
-    def has(self, body: Body) -> bool:
-        return body in self.by_body
 
     def sync(self, body: Body) -> None:
         runner = self.by_body.get(body)

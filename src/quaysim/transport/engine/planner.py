@@ -43,11 +43,9 @@ class Planner:
         if self.replace(runner) or _stop_on_the_way(runner, goal):
             return True
         self._timetable.update()
-        if runner.is_adrift:
-            return False
         if self._attempt(runner, runner.last, goal, _ending_of(runner), FOR_EVER):
             return True
-        return self._untangle(runner, goal, False) or self._untangle(runner, goal, True)
+        return self._untangle(runner, goal, False) or self._push_on(runner, goal) or self._untangle(runner, goal, True)
 
     def replace(self, runner: Runner) -> bool:
         """Plan afresh from where it is, to its goal or else to any place of rest, ahead of those that wait for it."""
@@ -76,6 +74,15 @@ class Planner:
         ending = AT_GOAL if runner.goal is None else _ending_of(runner)
         self._attempt(runner, runner.foremost(), target.node, ending, deadline)
 
+    def retire(self, runner: Runner) -> None:
+        """A vehicle that has become idle, and cannot stay where it is, goes to its parking place if it can."""
+        home, base, last = runner.home, runner.foremost(), runner.last
+        if home is not None and last is not None and base is not last and _is_free(home, last):
+            self._timetable.update()
+            way = self._finder.find(runner, base, home, AT_GOAL, False)
+            if way:
+                self._adopt(runner, base, way, AT_GOAL)
+
     def start_over(self) -> list[Runner]:
         """Drop all plans, and find a place for each vehicle inside a lane. Gives those for which there is none."""
         runners = self._timetable.everyone()
@@ -84,7 +91,6 @@ class Planner:
             if not (runner.is_leaving and base is runner.last):
                 runner.cut_after(base)
                 runner.set_adrift(base is runner.here)
-        self._timetable.is_stale = True
         adrift = [runner for runner in runners if runner.is_adrift]
         has_parked = False
         while adrift:
@@ -94,14 +100,17 @@ class Planner:
             elif has_parked:
                 break
             else:
+                self._timetable.revise(None)
                 self._park_everyone(True)
                 has_parked = True
             adrift = left
+        self._timetable.is_stale = True
         return adrift
 
     def _moor(self, runner: Runner) -> bool:
         if runner.ahead is not None and runner.ahead.is_adrift:
             return False
+        self._timetable.is_stale = True
         return self.replace(runner) or self._attempt(runner, runner.here, None, ANYWHERE, FOR_EVER)
 
     def _attempt(self, runner: Runner, base: Claim | None, goal: Node | None, ending: i64, deadline: float) -> bool:
@@ -154,15 +163,16 @@ class Planner:
         self._moves_left -= 1
         if self._moves_left < 0 or self._depth > _LONGEST_CHAIN_OF_MOVES:
             return False
-        return self._send_home(runner) or self._go(runner, runner.last, None, ANYWHERE, FOR_EVER)
+        # A busy vehicle will be planned afresh before it gets that far, so the shortest move will do.
+        if runner.goal is None and not runner.is_staying and self._send_home(runner):
+            return True
+        return self._go(runner, runner.last, None, ANYWHERE, FOR_EVER) or self._send_home(runner)
 
     def _send_home(self, runner: Runner) -> bool:
         home, last = runner.home, runner.last
         if home is None or last is None or home.wanted > 0 or home in self._finder.reserved:
             return False
-        if home.region != last.node.region or (home.last is not None and home.last.leave == FOR_EVER):
-            return False
-        return self._extend(runner, home, AT_GOAL)
+        return _is_free(home, last) and self._extend(runner, home, AT_GOAL)
 
     def _extend(self, runner: Runner, goal: Node | None, ending: i64) -> bool:
         """Make a plan longer, if that needs nobody else to move."""
@@ -189,6 +199,23 @@ class Planner:
             if not has_moved:
                 return self._undo()
 
+    def _push_on(self, runner: Runner, goal: Node) -> bool:
+        """Take the place of the nearest vehicle in its way, again and again, as on a ring with nowhere to turn off."""
+        ending, end = _ending_of(runner), runner.last
+        self._begin()
+        while self._moves_left > 0:
+            self._moves_left -= 1
+            blockers = self._blockers_on(self._finder.find(runner, runner.last, goal, ending, True))
+            nearest = blockers[-1].last if blockers else None
+            if nearest is None and self._extend(runner, goal, ending):
+                return True
+            if nearest is None or not self._go(runner, runner.last, nearest.node, AT_GOAL, FOR_EVER):
+                break
+        self._undo()
+        if end is None:
+            runner.cut_after(None)
+        return False
+
     def _park_everyone(self, lets_leave: bool) -> None:
         """Of the vehicles on a way to a free parking place, the last can always get there. So in the end all do."""
         runners = [runner for runner in self._timetable.everyone() if not runner.is_adrift]
@@ -202,8 +229,8 @@ class Planner:
         last = runner.last
         if last is None or runner.is_leaving:
             return True
-        if runner.home is None:
-            return lets_leave and self._extend(runner, runner.goal, OFF_THE_ROAD)
+        if runner.home is None and lets_leave and self._extend(runner, runner.goal, OFF_THE_ROAD):
+            return True
         return last.node.is_parking or self._send_home(runner) or self._extend(runner, None, PARKED)
 
     def _adopt(self, runner: Runner, base: Claim | None, way: list[Step], ending: i64) -> None:
@@ -215,7 +242,8 @@ class Planner:
         claim = base
         for step in way:
             if claim is None or step.parent >= 0:
-                before, claim = claim, Claim(runner, step.node, step.lane, step.enter, step.ready)
+                before, claim = claim, timetable.claims.new(runner, step.node)
+                claim.lane, claim.enter, claim.ready = step.lane, step.enter, step.ready
                 step.node.insert(claim, step.gap)
                 if before is None:
                     runner.here = claim
@@ -239,6 +267,10 @@ class Planner:
 
 def _ending_of(runner: Runner) -> i64:
     return OFF_THE_ROAD if runner.home is None else ANYWHERE
+
+
+def _is_free(home: Node, start: Claim) -> bool:
+    return home.region == start.node.region and (home.last is None or home.last.leave < FOR_EVER)
 
 
 def _is_in_time(way: list[Step], deadline: float) -> bool:

@@ -39,7 +39,8 @@ class Reviews(Handler):
         for runner in self._timetable.runners:
             if runner is not None:
                 awaited = runner.awaited
-                if runner.is_replanned or (awaited is not None and awaited.node.first is not runner.obstacle):
+                first = None if awaited is None else awaited.node.first
+                if runner.is_replanned or (first is not None and (first is awaited or first is not runner.obstacle)):
                     runner.is_replanned = False
                     self._movement.nudge(runner)
         self._movement.carry_on(float(self._calendar.now))

@@ -4,7 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.transport.engine.claims import MOMENT, Claim, Lane, Node, Runner
+from quaysim.transport.engine.claims import MOMENT, Claim, Claims, Lane, Node, Runner
 
 # Until one has been seen to end, a breakdown is taken to last ten minutes.
 _FIRST_GUESS_AT_A_HALT: Final = 6e8
@@ -18,6 +18,8 @@ class Timetable:
     def __init__(self) -> None:
         # By row, with None in the rows that are free.
         self.runners: Final[list[Runner | None]] = []
+        self._spare_rows: Final[list[int]] = []
+        self.claims: Final = Claims()
         self.now = 0.0
         # Something has not gone as the times say.
         self.is_stale = False
@@ -26,6 +28,17 @@ class Timetable:
         self._usual_stay = -1.0
         self._usual_halt = -1.0
         self._ready: Final[list[Runner]] = []
+
+    def add(self, runner: Runner) -> None:
+        if not self._spare_rows:
+            self._spare_rows.append(len(self.runners))
+            self.runners.append(None)
+        runner.row = self._spare_rows.pop()
+        self.runners[runner.row] = runner
+
+    def remove(self, runner: Runner) -> None:
+        self.runners[runner.row] = None
+        self._spare_rows.append(runner.row)
 
     def everyone(self) -> list[Runner]:
         return [runner for runner in self.runners if runner is not None]
@@ -128,7 +141,8 @@ class Timetable:
             clearing = max(lane.clear / pace, MOMENT)
             earliest = claim.ready
             if lane.room > 0:
-                if claim.left != self.revision and not self._leave_for(claim, onward, lane, earliest + clearing):
+                head = None if claim.is_over or lane.end.claims <= lane.room else _ahead_by(onward, lane.room)
+                if claim.left != self.revision and not self._leave_after(claim, head, earliest + clearing):
                     return
                 earliest = claim.leave + (lane.gate - lane.clear) / pace
             if not onward.is_granted():
@@ -141,9 +155,21 @@ class Timetable:
             if onward is runner.stop:
                 onward.ready += self.stay_at(onward.node)
             runner.cursor = claim = onward
-        runner.cursor = None
         if runner.is_leaving:
             self._leave(claim, claim.ready + MOMENT)
+        elif runner.is_adrift and runner.lane is not None:
+            self._drift(runner, claim, runner.lane)
+
+    def _drift(self, runner: Runner, claim: Claim, lane: Lane) -> None:
+        """A vehicle needs no plan to clear the node behind it, if it has room."""
+        head: Runner | None = runner
+        for _ in range(lane.room):
+            head = head.ahead if head is not None else None
+            if head is None:
+                break
+        if head is None or not head.is_adrift:
+            entering = None if head is None or head.here is None else head.here.onward
+            self._leave_after(claim, entering, claim.ready + max(lane.clear / runner.pace_on(lane), MOMENT))
 
     def _enter(self, claim: Claim, earliest: float) -> bool:
         previous = claim.previous
@@ -163,9 +189,8 @@ class Timetable:
             self._ready.append(claim.dependant)
             claim.dependant = None
 
-    def _leave_for(self, claim: Claim, onward: Claim, lane: Lane, earliest: float) -> bool:
+    def _leave_after(self, claim: Claim, head: Claim | None, earliest: float) -> bool:
         """A full lane has room again once the vehicle at its head has been given the node at its end."""
-        head = None if claim.is_over or lane.end.claims <= lane.room else _ahead_by(onward, lane.room)
         if head is not None and not head.is_granted():
             if head.entered != self.revision:
                 head.room_for = claim.runner

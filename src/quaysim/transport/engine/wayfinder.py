@@ -24,6 +24,8 @@ _TIE_BREAK: Final = 1.0 + 1e-9
 _SLACK: Final = 0.25
 # A vehicle would rather drive this many gaps further than have another moved.
 _GAPS_PER_MOVE: Final = 4.0
+# One that is being moved should not meet the vehicle that it makes room for, so that one's lanes cost it more.
+_IN_THE_WAY: Final = 2.0
 _AHEAD_OF_ALL: Final = -1e15
 
 
@@ -152,7 +154,7 @@ class Wayfinder:
         ahead: i64 = 0
         behind: i64 = 0
         reverse = lane.reverse
-        if reverse is not None and reverse.hindmost is not None and reverse.hindmost is not runner:
+        if lane.room > 0 and reverse is not None and reverse.hindmost is not None and reverse.hindmost is not runner:
             oncoming = reverse.hindmost.here
             if oncoming is not None and oncoming.onward is not None and oncoming.onward.enter > turn:
                 return False
@@ -249,6 +251,8 @@ class Wayfinder:
         is_past_goal = parent is not None and parent.is_past_goal
         if blocker is not None:
             penalty += _GAPS_PER_MOVE * self._atlas.gap / runner.speed
+        if node.wanted > 0 and lane is not None and lane.start.wanted > 0 and lane.reverse is not None:
+            penalty += _IN_THE_WAY * lane.length / runner.speed
         if self._has_strangers and lane is not None:
             penalty += self._traffic.obstruction(lane.edge)
         if not self._is_best(gap, is_past_goal, ready + penalty):

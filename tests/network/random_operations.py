@@ -11,11 +11,11 @@ class RandomOperations(RandomNetwork):
     def prepare(self):
         self.pools = {}
         for _ in range(self.rng.randint(1, 2)):
-            size, size_now, most = self.varying([0, 2, 3, 4], always=3)
+            size, size_now, _ = self.varying([0, 2, 3, 4], always=3)
             overtake = self.rng.random() < 0.4
             self.pools[self.network.add(qs.Pool(self.label("Pool"), size, overtake=overtake))] = size_now, overtake
         # For each claim, its node and what it takes of each pool.
-        self.claims = []
+        self.claims, self.around = [], []
         self.ignores_pools = self.trusts_order = False
 
     def simple_stages(self):
@@ -41,8 +41,11 @@ class RandomOperations(RandomNetwork):
         return level, lambda: level.value, max(cycle)
 
     def needs(self):
+        """With what the regions around hold, it is at most the 3 units that every pool has at times."""
         pools = self.rng.sample(list(self.pools), self.rng.randint(1, len(self.pools)))
-        return {pool: self.rng.choice([1, 1, 2, lambda box: box.sort + 0.5]) for pool in pools}
+        amounts = {pool: self.rng.choice([1, 1, 2, lambda box: box.sort / 2 + 0.5]) for pool in pools}
+        held = {pool: sum(largest(outer.get(pool, 0)) for outer in self.around) for pool in pools}
+        return {pool: amount for pool, amount in amounts.items() if held[pool] + largest(amount) <= 3}
 
     def fits(self, needs, box):
         if self.ignores_pools:
@@ -70,7 +73,7 @@ class RandomOperations(RandomNetwork):
         if self.rng.random() < 0.5:
             every, repair = qs.uniform_int(1, 6), qs.uniform_int(0, 3)
             options["breakdowns"] = qs.Breakdowns(every=every, repair=repair, by=self.rng.choice(["busy", "clock"]))
-        if self.rng.random() < 0.4 and way.flow._output.node._kind not in ("queue", "gate"):
+        if self.rng.random() < 0.4 and way.flow._output.node._kind in ("arrivals", "service", "delay"):
             options |= {"priority": lambda box: box.sort, "preempt": self.rng.choice([True, "restart"])}
         flow = way.flow.then_service(self.label("Station"), qs.uniform_int(0, 4), servers, **options)
         node = flow.node
@@ -124,7 +127,7 @@ class RandomOperations(RandomNetwork):
         capacity, capacity_now, _ = self.varying([0, 1, 3])
         return self.waiting_in(way, way.flow.then_queue(self.label("Room"), capacity), capacity_now)
 
-    def region(self, way, depth):
+    def region(self, way, depth, body=None):
         self.has_regions = True
         needs, inner = self.needs() if self.rng.random() < 0.7 else {}, []
         capacity, capacity_now, _ = self.varying([0, 1, 3], always=2)
@@ -132,7 +135,9 @@ class RandomOperations(RandomNetwork):
         def build(flow):
             inner.append(Way(flow, way.is_pull))
             self.places_left.append(0)
-            inner.append(self.stages(inner[0], depth))
+            self.around.append(needs)
+            inner.append((body or self.stages)(inner[0], depth))
+            self.around.pop()
             self.places_left.pop()
             return inner[1].flow
 
@@ -143,15 +148,19 @@ class RandomOperations(RandomNetwork):
 
     def batch(self, way, depth):
         size = self.rng.randint(1, 3)
-        flow = way.flow.then_batch(self.label("Batch"), size, self.rng.choice([None, 0, 2]))
+        flow = way.flow.then_batch(self.label("Batch"), size, self.rng.choice([0, 2] + [None] * (not self.places_left)))
         way.test = lambda box: flow.node.inside == 0
         batches = Way(flow.then_map(self.label("Name"), lambda boxes: Box(next(self.numbers), boxes[0].sort)))
         out = self.timed(self.queue(batches, capacity=1, initial=0), 1)
-        if self.rng.random() < 0.3:
-            return out
-        members = out.flow.then_unbatch()
-        out.test = lambda box: members.node.inside == 0
-        return Way(members, True)
+
+        def unbatch(way, depth):
+            members = way.flow.then_unbatch()
+            way.test = lambda box: members.node.inside == 0
+            return self.stages(Way(members, True), depth)
+
+        return self.rng.choice([out, None, None]) or self.rng.choice([unbatch, partial(self.region, body=unbatch)])(
+            out, depth
+        )
 
     def ferry(self, way, depth):
         cars = self.queue(self.stages(self.source(), depth), capacity=self.rng.choice([None, 2]))
@@ -204,6 +213,10 @@ class RandomOperations(RandomNetwork):
 
     def nodes(self):
         return self.network.nodes.values()
+
+
+def largest(amount):
+    return 1.5 if callable(amount) else amount
 
 
 if __name__ == "__main__":

@@ -117,3 +117,45 @@ def test_parts_that_need_what_their_item_holds_are_a_deadlock(yard):
 def test_a_negative_number_of_parts_names_the_item(yard):
     with pytest.raises(qs.RunError, match=r"'Work' at 0 min: for 'a', parts.*not -2"):
         yard.outcome(yard.send(a=0).then_each("Work", lambda _: -2, lambda f: f))
+
+
+@pytest.mark.parametrize("has_pool", [False, True])
+def test_a_batch_keeps_its_place_until_its_last_member_has_left(yard, has_pool):
+    limit = {"needs": qs.Pool("Water", 1)} if has_pool else {"capacity": 1}
+    convoys = yard.send(a=0, b=0, c=1, d=1).then_batch("Pair", 2).then_queue("Line")
+    flow = convoys.then_subnetwork(
+        "Channel", lambda f: f.then_unbatch().then_delay("Sail", lasting(a=5, b=10, c=1, d=2)), **limit
+    )
+    assert yard.outcome(flow) == at(a=5, b=10, c=11, d=12)
+    assert counts(yard.sim.result()["Channel"]) == (2, 2, 0, 0)
+
+
+def test_the_units_of_members_count_towards_the_next_claim_of_their_batch(yard):
+    pool = qs.Pool("Pool", 2)
+    flow = yard.send(a=1, b=2).then_subnetwork("Site", lambda f: f.then_batch("Pair", 2), needs=pool)
+    assert yard.outcome(flow.then_delay("Tow", 5, needs=pool)) == [(["a", "b"], 7)]
+
+
+def test_a_batch_that_its_subnetwork_cannot_hold_fails(yard):
+    with pytest.raises(qs.ModelError, match="waits for 3 items, but 'Site' holds at most 2"):
+        yard.outcome(yard.send(a=1).then_subnetwork("Site", lambda f: f.then_batch("Three", 3), capacity=2))
+
+
+def test_what_is_left_on_another_carrier_is_left_behind(yard):
+    trains, cars = sailings(yard, dict.fromkeys("abcde", 0), {"train": 1}).then_unload("Siding")
+    trains.then_sink("Gone")
+    yard.outcome(yard.send("Barges", x=5).then_load("Quay", cars, room=2))
+    assert yard.sim.result()["Quay"].measures["left_behind"].value == 3
+
+
+def test_a_carrier_stays_if_another_takes_the_item_that_does_not_fit(yard):
+    lanes = yard.send("Cars", lorry=1, car=2).then_queue("Line").then_pull_fork("Sort", 2)
+    options = {"size": lasting(lorry=5, car=1), "until": 9, "combine": lambda _, cars: "".join(cars)}
+    small = yard.finish(yard.send("Small", x=0).then_load("Slip", lanes[0], room=lambda _: 1, **options), "Small out")
+    assert yard.outcome(yard.send("Large", y=0).then_load("Ramp", lanes[1], room=5, **options)) == [("lorry", 1)]
+    assert small == [("car", 2)]
+
+
+def test_a_load_that_no_carrier_has_taken_is_warned_of(yard):
+    yard.outcome(sailings(yard, {"a": 0}, {"x": 1, "y": 2, "z": 3}, room=lambda _: 10, size=12))
+    assert "'a' fits none of them" in yard.sim.result().warnings[0]

@@ -83,3 +83,9 @@ def test_initial_items_give_up_too(yard):
 def test_mistakes_fail_while_building(yard, build, message):
     with pytest.raises(qs.ModelError, match=message):
         build(yard.send(a=0))
+
+
+def test_those_who_balk_at_one_instant_do_not_make_the_line_longer(yard):
+    flow = yard.send(a=0, b=0, c=0, d=0, e=0).then_delay("Walk", 1)
+    line = flow.then_queue("Line", balk=lambda item, length: item in "bc" or length >= 2)
+    assert yard.outcome(line.then_service("Desk", 10)) == at(a=11, d=21, e=31)

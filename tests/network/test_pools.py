@@ -149,3 +149,35 @@ def test_a_pool_is_found_by_its_label_and_belongs_to_one_run(yard):
 def test_mistakes_fail_while_building(yard, build, message):
     with pytest.raises(qs.ModelError, match=message):
         build(yard.send(a=0))
+
+
+@pytest.mark.parametrize("size", [qs.steps({0: 3, 0.5: 2}), qs.steps({0: 2, 0.5: 1}, repeat=100)])
+def test_a_deadlock_is_seen_where_no_later_size_would_end_it(yard, size):
+    crane = qs.Pool("Cranes", size)
+    flow = yard.send(a=0, b=0).then_subnetwork(
+        "Job", lambda f: f.then_delay("Rig", 1).then_delay("Lift", 1, needs=crane), needs=crane
+    )
+    with pytest.raises(qs.DeadlockError, match="'Job/Rig'"):
+        yard.outcome(flow, until=50)
+
+
+def test_claims_that_together_can_never_be_met_fail_at_once(yard):
+    needs = {qs.Pool("P", 3): 2}
+    flow = yard.send(a=0).then_queue("Q").then_subnetwork("S", lambda f: f.then_delay("D", 1, needs=needs), needs=needs)
+    with pytest.raises(qs.RunError, match="'a' needs 4 of 'P'"):
+        yard.outcome(flow)
+
+
+@pytest.mark.parametrize("in_parts", [False, True])
+def test_parts_and_batches_are_not_held_up_by_a_claim_that_waits_for_them(yard, in_parts):
+    quay, gangs = qs.Pool("Quay", 1), qs.Pool("Gangs", 3)
+
+    def lift(flow):
+        return flow.then_delay("Lift", 1, needs=gangs)
+
+    def call(flow):
+        moored = flow.then_delay("Moor", 1)
+        return moored.then_each("Work", 2, lift) if in_parts else lift(moored.then_batch("One", 1)).then_unbatch()
+
+    flow = yard.send(a=0, b=0.5).then_queue("Roads").then_subnetwork("Call", call, needs={quay: 1, gangs: 1})
+    assert yard.outcome(flow) == at(a=2, b=4)

@@ -87,11 +87,12 @@ def test_every_item_that_was_made_has_ended_or_is_somewhere(kind, seed):
         held += [link.current, *link.blocked.listed()] if type(link).__name__ == "Batch" else []
     held = {row for row in held if row >= 0}
     everywhere = held | {member for members in items.cargo.values() for member in members}
+    everywhere |= {shared.batch for shared in items.stand_ins.values()}
     assert set(items.cargo) <= everywhere
     tokens = Counter()
     for row in everywhere:
         while (row := items.claim[row]) >= 0:
-            tokens[model.network._site.clock.calendar.handler(items.place[row])] += 1
+            tokens[None if row in items.stand_ins else items.calendar.handler(items.place[row])] += 1
     groups = [node for node in model.network.nodes.values() if node._kind == "subnetwork"]
     spare_tokens = sum(group._wiring.core.tokens.level.value > 0 for group in groups)
     assert items.alive == len(everywhere) + tokens.total() + spare_tokens
@@ -116,7 +117,7 @@ def test_pools_lend_just_what_the_items_inside_need_and_no_more_than_they_have(s
         assert max(excess) <= 0
         for pool in model.pools:
             amounts = [(node, needs[pool]) for node, needs in model.claims if pool in needs]
-            least, most = (sum(node.inside * (end if callable(a) else a) for node, a in amounts) for end in (0.5, 2.5))
+            least, most = (sum(node.inside * (end if callable(a) else a) for node, a in amounts) for end in (0.5, 1.5))
             assert least <= pool.in_use <= most
     for pool in model.pools:
         figures = model.sim.result()[pool.label]

@@ -83,6 +83,8 @@ def test_what_a_span_covers(span, hours):
         ({"Mon 06:00-25:00": 1}, "'25:00' is not a time of day"),
         ({"Mon 06:00": 1}, "not a range of hours"),
         ({"Mon 1-5pm": 1}, "before or after noon"),
+        ({"Mon 2:00-5:00pm": 1}, "before or after noon"),
+        ({"Mon 9-5": 1}, "before or after noon"),
         ({6: 1}, "not a span"),
         ({}, "needs a mapping"),
     ],
@@ -129,7 +131,7 @@ def test_any_text_gives_a_schedule_or_a_clear_error(text):
 
 @given(st.sets(st.integers(0, 6), min_size=1), st.integers(0, 23), st.integers(1, 23), st.integers(-2000, 2000))
 def test_changes_follow_the_calendar_from_any_start(days, first, length, start_hour):
-    span = f"{','.join(DAYS[day] for day in days)} {first}:00-{(first + length) % 24}:00"
+    span = f"{','.join(DAYS[day] for day in days)} {first:02}:00-{(first + length) % 24:02}:00"
     open_hours = on(days, first, first + length)
     values = [(start_hour + hour) % 168 in open_hours for hour in range(400)]
     expected = [(0, values[0])] + [(hour, new) for hour, (old, new) in enumerate(pairwise(values), 1) if old != new]

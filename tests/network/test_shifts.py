@@ -183,7 +183,6 @@ def test_without_preempt_a_priority_orders_the_queue(yard):
         (lambda f: f.then_service("X", 1, qs.steps({0: 1.5})), r"'X'.*whole number.*1\.5"),
         (lambda f: f.then_service("X", 1, on_shift_end="pause"), "'X': on_shift_end cannot be"),
         (lambda f: f.then_service("X", 1, preempt=True), "needs priority="),
-        (lambda f: f.then_service("X", 1, priority=len), "queue just before it"),
         (lambda f: f.then_service("X", 1, None, breakdowns=qs.Breakdowns(every=1, repair=1)), "servers must be"),
         (lambda f: qs.Breakdowns(every=0, repair=1), "every: it must be above zero"),
         (lambda f: qs.Breakdowns(every=5, repair=-1), "Breakdowns, repair"),
@@ -203,3 +202,41 @@ def test_a_level_that_cannot_be_a_number_of_servers_names_the_service(yard):
     yard.sim.at(3, lambda: staff.add(-2))
     with pytest.raises(qs.RunError, match=r"'Desk' at 3 min: servers, which follows the level 'Staff'"):
         yard.outcome(yard.send(a=0).then_service("Desk", 10, staff))
+
+
+def test_a_priority_reaches_the_queue_before_a_subnetwork_and_the_line_of_parts(yard):
+    def desk(flow):
+        return flow.then_service("Desk", 10, priority=URGENCY, preempt=True)
+
+    inside = yard.finish(yard.send(b=0, a=1, c=2).then_queue("Line").then_subnetwork("Site", desk), "Left")
+    _, parts = yard.send("Ships", x=0).then_each("Work", list("abc"), desk, keep=True)
+    _.then_sink("Sailed")
+    assert (yard.outcome(parts), inside) == (at(c=10, b=20, a=30), at(c=12, b=20, a=30))
+
+
+@pytest.mark.parametrize(
+    ("before", "message"),
+    [(lambda f: f, "there is none"), (lambda f: f.then_queue("Q").then_map("M", str), "Give 'Q' a priority=")],
+)
+def test_a_priority_that_no_queue_can_follow_fails(yard, before, message):
+    with pytest.raises(qs.ModelError, match=message):
+        yard.outcome(before(yard.send(a=0)).then_service("X", 1, priority=len))
+
+
+def test_steps_end_with_the_last_item_though_shifts_repeat(yard):
+    yard.send(a=0).then_service("Desk", 10, qs.steps({0: 1, 30: 0}, repeat=60)).then_sink("Out")
+    assert [yard.sim.step() for _ in range(3)] == [True, True, False]
+
+
+def test_the_trace_shows_interruptions(yard):
+    rows = []
+    yard.sim.trace(rows.append)
+    yard.outcome(yard.send(a=50).then_service("Desk", 30, WITH_A_BREAK, on_shift_end="resume"))
+    assert [(row.event, row.time) for row in rows if row.label == "Desk"][1:3] == [("interrupt", 60), ("resume", 120)]
+
+
+def test_time_under_repair_counts_towards_being_the_bottleneck(yard):
+    line = yard.network.arrivals("In", every=1).then_queue("Line")
+    crane = line.then_service("Crane", 1, breakdowns=qs.Breakdowns(every=60, repair=20))
+    crane.then_queue("Second line").then_service("Gate", 1.1).then_sink("Out")
+    assert "Bottleneck: 'Crane' is at work 75" in str(yard.run(8000))

@@ -19,7 +19,7 @@ def load_scenario(model: str, settings: Iterable[str] = ()) -> Scenario:
 
 
 def load_function(model: str) -> ScenarioFunction[...]:
-    """The scenario function in a file or a shipped example. `FILE:NAME` chooses among several."""
+    """The scenario function in a file, a package or a shipped example. `FILE:NAME` chooses among several."""
     source, _, name = model.rpartition(":")
     if not source or not name.isidentifier() or Path(model).is_file():
         source, name = model, ""
@@ -45,6 +45,8 @@ def _load_module(source: str) -> ModuleType:
     if not path.exists():
         nearby = [str(file) for file in sorted(path.parent.glob("*.py"))]
         raise InputError(f"There is no model file or example {source!r}. {suggest(source, [*examples, *nearby])}")
+    if path.is_dir() and (path / "__init__.py").exists():
+        path /= "__init__.py"
     try:
         code = path.read_bytes()
     except OSError as error:
@@ -57,10 +59,14 @@ def _load_module(source: str) -> ModuleType:
 def _execute(code: bytes, path: Path) -> ModuleType:
     """Run a file as a module that can import its siblings. No bytecode is cached, so no edit is missed."""
     # A model called queue.py must not take the place of the module that libraries mean by that name.
-    is_taken = path.stem in sys.modules or path.stem in sys.stdlib_module_names
-    sys.path.insert(len(sys.path) if is_taken else 0, str(path.parent))
-    module = ModuleType(f"{path.stem}_model" if is_taken else path.stem)
+    is_package = path.name == "__init__.py"
+    home = path.parent if is_package else path
+    is_taken = home.stem in sys.modules or home.stem in sys.stdlib_module_names
+    sys.path.insert(len(sys.path) if is_taken else 0, str(home.parent))
+    module = ModuleType(f"{home.stem}_model" if is_taken else home.stem)
     module.__file__ = str(path)
+    if is_package:
+        module.__path__, module.__package__ = [str(home)], module.__name__
     sys.modules[module.__name__] = module
     exec(compile(code, path, "exec"), vars(module))
     return module

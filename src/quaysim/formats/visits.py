@@ -13,6 +13,7 @@ from quaysim.stats.figures import Figures
 
 _VISITED_KINDS = frozenset(
     {"queue", "tokens", "delay", "service", "subnetwork", "custom", "sink", "transport", "drive"}
+    | {"gate", "batch", "unbatch", "load", "unload", "each"}
 )
 _ROWS_IN_MEMORY = 50_000
 

@@ -205,7 +205,8 @@ class TimeModel(Model):
         with self._running():
             self._schedule_submitted()
             self.calendar.is_open_ended = False
-            was_idle = self.calendar.run(END_OF_TIME, TICK, 1)
+            self.calendar.next_time()  # what was put off may lead to events
+            was_idle = self.calendar.is_spent() or self.calendar.run(END_OF_TIME, TICK, 1)
             self._check(final=was_idle)
         return not was_idle
 

@@ -16,15 +16,18 @@ from quaysim.network.engine.link import NEXT, Link
 from quaysim.network.engine.mapping import SplitOutlet
 from quaysim.network.engine.match import Match
 from quaysim.network.engine.pool import Claim
+from quaysim.network.engine.spread import Spread
 from quaysim.network.engine.tray import Outbox, Tray
 from quaysim.network.engine.watchers import LoadCounter
-from quaysim.network.nodes.cargo import Load
+from quaysim.network.nodes.cargo import Batch, Load
 from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import MOST_LANES, Fork, Join
+from quaysim.network.nodes.services import Service
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.ports import Input, Output
+from quaysim.network.priorities import spread_priority
 from quaysim.network.shape import groups_around, nodes_counted_as_load, nodes_feeding, on_main_path
 from quaysim.network.site import Site
 
@@ -33,12 +36,17 @@ _DEPTH_BEFORE_PAUSE = 48
 # Nodes that hold nothing cannot break it, so a run of them has a limit.
 MOST_LINKS_WITHOUT_A_STOP = 5_000
 _FRAMES_PER_LINK = 12
+_KINDS_THAT_ADD_ITEMS = ("arrivals", "split", "each", "unbatch", "unload", "custom")
 
 
 def assemble(nodes: Sequence[Node], site: Site) -> int:
     """Returns how much deeper than usual Python's calls may nest while the network runs."""
     for node in nodes:
         _check_connected(node)
+        if isinstance(node, Batch):
+            _check_can_fill(node)
+        if isinstance(node, Service) and node._priority is not None:
+            spread_priority(node)
     for node in nodes:
         node._wiring.site = site
         with located(repr(node.path)):
@@ -72,7 +80,8 @@ def assemble(nodes: Sequence[Node], site: Site) -> int:
         if isinstance(node, CompoundNode) and any(isinstance(q, Queue) and q.initial_count for q in node.nodes):
             _admit_initial_items(node)
         if isinstance(node, Load) and isinstance(core := node._wiring.core, cargo.Load):
-            core.supplies = [supply._wiring.holders[0] for supply in nodes_feeding(node.side)]
+            holders = [supply._wiring.holders[0] for supply in nodes_feeding(node.side)]
+            core.supplies = [holder.parts if isinstance(holder, Spread) else holder for holder in holders]
     return depth
 
 
@@ -95,6 +104,19 @@ def _check_connected(node: Node) -> None:
         if any(is_inside) and not all(is_inside):
             raise ModelError(
                 f"{node.path!r} lets items into {group.path!r} past its entrance. Join the flows before the subnetwork."
+            )
+
+
+def _check_can_fill(batch: Batch[Any]) -> None:
+    for group in groups_around(batch.input) if batch._timeout is None else ():
+        if any(
+            node._kind in _KINDS_THAT_ADD_ITEMS or getattr(node, "initial_count", 0) for node in (group, *group.nodes)
+        ):
+            return
+        if group._most is not None and group._most < (batch._size or 0):
+            raise ModelError(
+                f"{batch.path!r} waits for {batch._size} items, but {group.path!r} holds at most {group._most}. Give it"
+                " a timeout=, or the subnetwork a larger capacity."
             )
 
 

@@ -217,7 +217,7 @@ class _Liveness:
     def _may_grant(self, claim: Claim, item: int) -> bool:
         """Anything that moves among the claims on its pools may change whose turn it is."""
         line = claim.pools[0].line
-        if not claim.is_holding_up(item) or any(pool.size < pool.largest for pool in line.pools):
+        if not claim.is_holding_up(item):
             return True
         waiting = [ask.place for ask in line.asks if not ask.has_lapsed() and isinstance(ask.place, Holder)]
         held_back = claim.has_one_that_fits()

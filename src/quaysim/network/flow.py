@@ -129,17 +129,10 @@ class Flow(Generic[T_co, K_co]):
 
         An item holds what it `needs` of pools until it leaves. `on_shift_end` says what becomes of jobs whose servers
         are withdrawn. With `preempt`, an item with a lower `priority` key displaces the one with the highest, which
-        later resumes or restarts. A queue just before the service takes its `priority`, unless it has its own order.
+        later resumes or restarts. The queue before the service takes its `priority`, unless it has its own order.
         """
         interruptions: Any = {"on_shift_end": on_shift_end, "breakdowns": breakdowns, "preempt": preempt}
-        service = Service(label, time, servers, needs=needs, priority=priority, **interruptions)
-        sender = self._output.node
-        if priority is not None and not (preempt or isinstance(sender, Queue)):
-            raise ModelError(f"{label!r}: priority= orders the queue just before it, but there is none. Add one.")
-        flow = self._through(service)
-        if priority is not None and isinstance(sender, Queue) and self._output is sender.output:
-            sender._take_priority(priority)
-        return flow
+        return self._through(Service(label, time, servers, needs=needs, priority=priority, **interruptions))
 
     def then_delay(
         self, label: str, time: Time | Callable[[T_co], Time], *, needs: NeedsOf[T_co] | None = None

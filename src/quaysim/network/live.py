@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from quaysim.network.channels import PushInput
+from quaysim.network.engine.cargo import Batch
 from quaysim.network.engine.group import Group
 from quaysim.network.engine.holder import UNLIMITED, Holder
 from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.station import Station
 from quaysim.network.engine.worker import Worker
 from quaysim.network.levels import Level
-from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.node import Node, PassingNode
 from quaysim.network.nodes.passthrough import PassthroughNode
 from quaysim.network.pools import Pool
@@ -64,6 +64,8 @@ def _blocked(node: Node) -> int:
     core = node._wiring.core
     if isinstance(core, Worker):
         return len(core.blocked.listed())
+    if node.inputs and isinstance(batch := node.inputs[0].link, Batch):
+        return node.inside * batch.has_blocked()
     if node._wiring.held is None:
         return 0
     outboxes = (output.link.prev for output in node.outputs if output.link is not None)
@@ -86,11 +88,8 @@ def _closed(nodes: Sequence[Node]) -> set[Node]:
 
 
 def _passes_on(node: Node) -> bool:
-    return isinstance(node, PassingNode | PassthroughNode | CompoundNode) or _is_without_room(node)
-
-
-def _is_without_room(node: Node) -> bool:
-    return node._kind == "queue" and not node._wiring.holders
+    is_without_room = node._kind == "queue" and not node._wiring.holders
+    return isinstance(node, PassingNode) or isinstance(node._wiring.core, Group) or is_without_room
 
 
 def _is_shut(node: Node) -> bool:
@@ -106,4 +105,6 @@ def _refuses(port: Port) -> bool:
         return True
     link = port.link
     assert link is not None
+    if isinstance(link, Batch) and link.is_collecting:  # it holds one item, the batch, but takes more
+        return False
     return link.is_closed() or (not link.picky and link.prev is not link and link.prev.has_blocked())

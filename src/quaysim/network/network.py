@@ -296,9 +296,8 @@ class Network(CarrierUser, Model):
 
     def cautions(self) -> Iterator[str]:
         for node in self.nodes.values():
-            if isinstance(node, Arrivals):
-                yield from node._cautions()
-        if self._site.clock.calendar.now == 0 or not self._site.clock.calendar.is_spent():
+            yield from node._cautions()
+        if not (self._site.clock.calendar.now or self._site.items.arrived) or not self._site.clock.calendar.is_spent():
             return
         holding = [node for node in self.nodes.values() if node.inside and node._kind not in ("subnetwork", "tokens")]
         if stranded := [node for node in holding if not is_a_supply(node)]:

@@ -28,6 +28,8 @@ K_co = TypeVar("K_co", bound=Kind, covariant=True)
 
 class Port:
     def __init__(self, node: "Node", kind: type[Kind] | None, is_side: bool) -> None:
+        if not hasattr(node, "check_initialised"):
+            raise ModelError(f"The first argument of a {type(self).__name__} is its node, not {node!r:.200}.")
         node.check_initialised()
         # It is not for the items that the node is mainly about.
         self.is_side = is_side

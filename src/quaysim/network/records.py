@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
+from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError, suggest
 from quaysim.kernel.units import as_date, as_quantity, to_micros
 
@@ -43,6 +44,7 @@ def time_column(table: Any, given: str | None) -> str:
         raise ModelError(f"give rows, not the name of a file. Write qs.read_log({str(table)!r}, time=...).")
     if (column := given or own_time_column(table)) is None:
         raise ModelError("say which column holds the time, with time=.")
+    check_kind("time", column, str, "the name of a column")
     return column
 
 

@@ -67,7 +67,7 @@ class Schedule(Generic[T]):
         """The schedule of `function(value)`, as in `tide.map(lambda height: height > 2)`."""
         check_function("map's argument", function)
         before = _UNKNOWN if self._before is _UNKNOWN else function(self._before)
-        values = tuple(map(function, self._values))
+        values = tuple([function(value) for value in self._values])
         text = f"{self}.map({getattr(function, '__name__', '...')})"
         return Schedule(text, self._times, values, self._repeat, before, self._end, self.per)
 

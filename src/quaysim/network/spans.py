@@ -104,10 +104,12 @@ def _day(name: str) -> int:
 def _hours(text: str) -> tuple[timedelta, timedelta]:
     if not (match := _HOURS.fullmatch(text)):
         raise ModelError(f"{text!r} is not a range of hours. {_EXAMPLES}")
-    if match[2].endswith("m") and match[1].isdigit():
-        raise ModelError(f"{text!r} could start before or after noon. Write am or pm after both times.")
-    start = _time_of_day(match[1])
-    return start, (_time_of_day(match[2]) - start) % _DAY or _DAY
+    start, end = _time_of_day(match[1]), _time_of_day(match[2])
+    # Such as "9" or "9:30", but not "09:30", "21" or "9pm".
+    is_unclear = [bool(re.fullmatch(r"(?:[1-9]|1[0-2])(?:[:.][0-9]{2})?", time)) for time in match.groups()]
+    if (any(is_unclear) and "m" in text) or (all(is_unclear) and end < min(start, timedelta(hours=10))):
+        raise ModelError(f"{text!r} could be before or after noon. Write am or pm after both times, or as 09:00-17:00.")
+    return start, (end - start) % _DAY or _DAY
 
 
 def _since_monday(moment: re.Match[str]) -> timedelta:

@@ -60,7 +60,7 @@ class HeldItems:
     def discard(self, visit: Visit[Any], lost: bool) -> None:
         row = self.row_of(visit)
         self.end(row)
-        self.script.discard(row, lost)
+        self.script.discard(row, bool(lost))
 
     def row_of(self, visit: Visit[Any]) -> int:
         """The row of an item that is still in this node's hands."""

@@ -23,10 +23,10 @@ class Verdict(NamedTuple):
 
 def find_bottleneck(parts: Sequence[Figures]) -> Verdict:
     """The busiest service, unless it has time to spare because a subnetwork or a queue is short of room."""
-    services = sorted((part for part in parts if _works(part) and _at_work(part)), key=_at_work, reverse=True)
+    services = sorted((part for part in parts if _works(part) and _at_work(part)), key=_taken, reverse=True)
     rooms = [part for part in parts if not _works(part) and _full(part) >= _WORTH_A_MENTION]
     busiest = services[0] if services else None
-    at_work = _at_work(busiest) if busiest else 0.0
+    at_work = _taken(busiest) if busiest else 0.0
     limiting = [room for room in rooms if _full(room) >= max(at_work, _NEAR_ITS_LIMIT)]
     if limiting and at_work < _SATURATED:
         # A full part backs up into those before and around it, so the cause is the last; a queue is seldom one.
@@ -38,8 +38,8 @@ def find_bottleneck(parts: Sequence[Figures]) -> Verdict:
     if at_work + _blocked(busiest) < _NEAR_ITS_LIMIT:
         return Verdict(None, f"No service is near its limit.{_about_busiest(busiest)}{remarks}")
     rival = next((part for part in services[1:] if not part.lane_set or part.lane_set != busiest.lane_set), None)
-    if rival and _at_work(rival) >= at_work - _AS_BUSY:
-        remarks = f" {rival.path!r} is about as busy ({percent(_at_work(rival))}%).{remarks}"
+    if rival and _taken(rival) >= at_work - _AS_BUSY:
+        remarks = f" {rival.path!r} is about as busy ({percent(_taken(rival))}%).{remarks}"
     return Verdict(busiest, f"Bottleneck: {busiest.path!r} {_how_busy(busiest)}.{remarks}")
 
 
@@ -51,8 +51,9 @@ def _how_busy(service: Figures) -> str:
     if not service.servers:
         return f"has {percent(_at_work(service))}% of its capacity in use on average"
     text = f"is at work {percent(_at_work(service))}% of the time"
-    blocked = _blocked(service)
-    return f"{text}, and blocked for another {percent(blocked)}%" if blocked >= _WORTH_A_MENTION else text
+    lost = {"down": _down(service), "blocked": _blocked(service)}
+    more = [f"{state} for another {percent(share)}%" for state, share in lost.items() if share >= _WORTH_A_MENTION]
+    return ", and ".join([text, *more])
 
 
 def _how_full(room: Figures) -> str:
@@ -67,6 +68,16 @@ def _works(part: Figures) -> bool:
 
 def _at_work(service: Figures) -> float:
     return service.utilization.mean or 0.0
+
+
+def _down(service: Figures) -> float:
+    downtime = service.measures.get("downtime")
+    return (downtime.value or 0.0) / (service.duty_time or math.inf) if downtime else 0.0
+
+
+def _taken(service: Figures) -> float:
+    """The share of its time that it could not have given to more items."""
+    return min(_at_work(service) + _down(service), 1.0)
 
 
 def _blocked(service: Figures) -> float:

@@ -16,7 +16,7 @@ _FEWEST_FOR_OVERLOAD = 200
 
 def without_false_intervals(part: Figures, is_random: bool) -> Figures:
     """Take away the intervals that the batches alone could not know to be meaningless."""
-    if part.occupancy.reason == GROWING and part.entered < _FEWEST_FOR_OVERLOAD:  # it may just be filling up
+    if part.occupancy.reason == GROWING and _may_be_filling_up(part):
         names, reason = ["time", "blocked", "occupancy"], CORRELATED
     elif part.occupancy.reason == GROWING:
         names, reason = ["time", "blocked"], GROWING
@@ -31,6 +31,12 @@ def without_false_intervals(part: Figures, is_random: bool) -> Figures:
         if estimate.std is not None or estimate.low is not None
     }
     return replace(part, **changed)  # type: ignore[arg-type]
+
+
+def _may_be_filling_up(part: Figures) -> bool:
+    """Only where items wait can more pile up than the load accounts for."""
+    is_at_work = part.duty_time is not None or (part.kind == "delay" and not part.blocked.mean)
+    return is_at_work or part.entered < _FEWEST_FOR_OVERLOAD
 
 
 def measured_series(level: Estimate, warmup: float) -> list[float]:

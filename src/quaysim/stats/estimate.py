@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
-from quaysim.kernel.checks import is_number
+from quaysim.kernel.checks import check_kind, is_number
 from quaysim.kernel.errors import ModelError
 
 _REPORTED_QUANTILES = {"p50": 0.5, "p90": 0.9, "p95": 0.95, "p99": 0.99}
@@ -40,7 +40,11 @@ class Estimate:
     @classmethod
     def of(cls, values: Iterable[float]) -> "Estimate":
         """The estimate for values that a model has collected by itself."""
-        listed = [float(value) for value in values]
+        check_kind("values", values, Iterable, "a list of numbers")
+        try:
+            listed = [float(value) for value in values]
+        except (TypeError, ValueError, OverflowError) as error:
+            raise ModelError(f"An estimate is made of numbers: {error}.") from error
         if not listed:
             return cls()
         mean = math.fsum(listed) / len(listed)

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from quaysim.kernel.calendar import Calendar
-from quaysim.kernel.checks import is_number
+from quaysim.kernel.checks import check_kind, is_number
 from quaysim.kernel.errors import ModelError
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures
@@ -18,6 +18,7 @@ class OwnFigure:
     _kind = ""
 
     def __init__(self, label: str, unit: str, calendar: Calendar, is_timed: bool = False) -> None:
+        check_kind(f"{label!r}: unit", unit, str, "text")
         self.label, self.unit = label, unit
         self._meter = ValueMeter(calendar, is_timed)
 

@@ -119,6 +119,9 @@ class Load(Collector):
         self.loaded: i64 = 0
         self.left_behind: i64 = 0
         self.room_left: i64 = 0
+        # How many carriers in a row have had too little room for the next item, and that item.
+        self.sent_empty: i64 = 0
+        self.misfit: object = None
         self.size: Final = size
         self._room_of: Final = room
         self._combine: Final[Callable[[Any, Any], object] | None] = combine
@@ -138,11 +141,17 @@ class Load(Collector):
         self.items.add_cargo(self.current, item)
         self.items.place[item] = NOWHERE
         self.loaded += 1
+        self.sent_empty = 0
         self.room_left -= size
         if self.watched:
             self.notify("load", self.current, item)
         if self.room_left == 0:
             self.close()
+
+    def refuse(self, item: i64) -> None:
+        if self.room_left == self._room:
+            self.sent_empty, self.misfit = self.sent_empty + 1, self.items.value(item)
+        self.close()
 
     def seal(self, item: i64) -> None:
         if 0 < self._room < UNLIMITED:
@@ -172,6 +181,8 @@ class LoadSide(Link):
         super().__init__(load.items, load.label)
         self.load: Final = load
         self._largest_room: Final = largest_room
+        self._too_big: i64 = NO_ITEM
+        self._its_ticket: i64 = 0
 
     def compute(self, item: i64) -> object:
         size = self.load.measure(self.load.size, item, "size")
@@ -184,22 +195,28 @@ class LoadSide(Link):
 
     def accepts(self, item: i64) -> bool:
         load = self.load
-        if load.is_collecting and self._size(item, False) > load.room_left:
-            load.close()
-        return load.is_collecting
+        if load.is_collecting and self._too_big == NO_ITEM and self._size(item, False) > load.room_left:
+            self._too_big, self._its_ticket = item, self.items.ticket[item]
+            self.calendar.defer(self)
+        return load.is_collecting and self._too_big == NO_ITEM
 
     def put(self, item: i64) -> None:
         self.load.take_on(item, self._size(item, True))
 
     def catch_up(self) -> None:
-        self.prev.opened()
+        """The carrier is full only if the item that did not fit has not gone another way."""
+        item, self._too_big = self._too_big, NO_ITEM
+        if item == NO_ITEM or self._its_ticket == 0 or self.items.ticket[item] != self._its_ticket:
+            self.prev.opened()
+        elif self.load.is_collecting:
+            self.load.refuse(item)
 
     def is_stop(self) -> bool:
         return True
 
     def survey(self) -> None:
-        self.picky = not isinstance(self.load.size, int)
+        self.picky = True
 
     def _size(self, item: i64, leaving: bool) -> i64:
-        size: Any = self.answer(item, leaving) if self.picky else self.load.size
+        size: Any = self.load.size if isinstance(self.load.size, int) else self.answer(item, leaving)
         return i64(size)

@@ -4,7 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.network.engine.items import Items
+from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import Link
 from quaysim.stats.meters import TimeMeter
 
@@ -32,13 +32,15 @@ class Sink(Link):
 
 @final
 class Scrap(Link):
-    """A sink that keeps no figures."""
+    """Where a batch ends that has been taken apart, unless its members still share its claims."""
 
     def accepts(self, item: i64) -> bool:
         return True
 
     def put(self, item: i64) -> None:
-        self.end(item, False)
+        self.items.place[item] = NOWHERE
+        if self.items.claim[item] == NO_ITEM:
+            self.items.retire(item)
 
     def is_stop(self) -> bool:
         return True

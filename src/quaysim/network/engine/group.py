@@ -83,26 +83,59 @@ class Exit(Link):
         self.lender: Final = lender
 
     def accepts(self, item: i64) -> bool:
-        if not (self.picky and self._is_borrower(item)):
+        if not (self.picky and self.items.has_pools):
             return self.next.accepts(item)
-        token = self.items.drop_claim(item)
-        self.lender.forecast(token, False)
+        items = self.items
+        dropped: list[int] = []
+        self._pretend(item, dropped)
+        is_passing = len(dropped) == 0
+        if is_passing:  # it may be going through the whole region in no time
+            self.lender.forecast(NO_ITEM, False)
         accepted = self.next.accepts(item)
-        self.lender.forecast(token, True)
-        self.items.add_claim(item, token)
+        if is_passing:
+            self.lender.forecast(NO_ITEM, True)
+        while dropped:
+            token: i64 = dropped.pop()
+            items.add_claim(dropped.pop(), token)
+            shared = items.shared_claim(token)
+            if shared is None:
+                self.lender.forecast(token, True)
+            else:
+                shared.members += 1
         return accepted
 
     def put(self, item: i64) -> None:
         self._take_back(item)
         self.next.put(item)
 
+    def may_free_units(self) -> bool:
+        return self.lender.has_condition()
+
     def _take_back(self, item: i64) -> None:
         if self._is_borrower(item):
-            self.lender.reclaim(item, False)
+            self.return_token(item, False)
         if self.items.has_cargo and item in self.items.cargo:
             for member in self.items.cargo[item]:
                 self._take_back(member)
 
+    def _pretend(self, item: i64, dropped: list[int]) -> None:
+        """Do what `_take_back` would, in a way that can be undone. It lists each item, followed by its token."""
+        items = self.items
+        if self._is_borrower(item):
+            token = items.drop_claim(item)
+            dropped.append(item)
+            dropped.append(token)
+            shared = items.shared_claim(token)
+            if shared is None:
+                self.lender.forecast(token, False)
+            else:
+                shared.members -= 1
+                if shared.members == 0:
+                    self._pretend(shared.batch, dropped)
+        if items.has_cargo and item in items.cargo:
+            for member in items.cargo[item]:
+                self._pretend(member, dropped)
+
     def _is_borrower(self, item: i64) -> bool:
         token = self.items.claim[item]
-        return token != NO_ITEM and self.items.place[token] == self.lender.address
+        return token != NO_ITEM and self.items.lender_of(token) == self.lender.address

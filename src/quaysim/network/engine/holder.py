@@ -23,6 +23,8 @@ class Holder(Link):
         self.times: Final = TimeMeter(items.calendar)
         self.way_is_clear = False
         self.owes_opening = False
+        # A link that all its items must pass, and that can spare it asking about the rest once one is refused.
+        self.shutter: Link = self
 
     def accepts(self, item: i64) -> bool:
         return self.level.value < self.capacity
@@ -113,3 +115,13 @@ class Holder(Link):
 
     def start(self) -> None:
         self.way_is_clear = self.next.always_open
+        way = self.next
+        while way.picky and not (way.is_stop() or way.can_shut() or way.may_free_units()) and len(way.ways_on()) == 1:
+            way = way.next
+        if way.can_shut():
+            self.shutter = way
+
+    def is_shut_out(self, item: i64) -> bool:
+        """Just after a refusal of this item: whether all others would be refused too."""
+        is_shut, self.shutter.shut_for = self.shutter.shut_for == item, NO_ITEM
+        return is_shut

@@ -33,6 +33,16 @@ class Note:
 
 
 @final
+class SharedClaim:
+    """A token of a batch that has been taken apart. It goes back when the last member has given up its stand-in."""
+
+    def __init__(self, batch: i64, lender: i64, members: i64) -> None:
+        self.batch: Final = batch
+        self.lender: Final = lender
+        self.members: i64 = members
+
+
+@final
 class Items:
     def __init__(self, calendar: Calendar) -> None:
         self.calendar: Final = calendar
@@ -67,8 +77,10 @@ class Items:
         # The items that each batch or carrier has with it.
         self.cargo: Final[dict[int, list[int]]] = {}
         self.has_cargo = False
+        self.stand_ins: Final[dict[int, SharedClaim]] = {}
         # A pool is checking whether an earlier claim still stands. The claims that this reaches do not check in turn.
         self.probe: i64 = NOWHERE
+        self.has_pools = False
         self._free: i64 = NO_ITEM
         self._has_objects = False
 
@@ -109,6 +121,26 @@ class Items:
         self.claim[item] = self.claim[token]
         self.claim[token] = NO_ITEM
         return token
+
+    def shared_claim(self, token: i64) -> SharedClaim | None:
+        return self.stand_ins.get(token) if self.has_cargo else None
+
+    def share_claims(self, batch: i64, members: list[int]) -> None:
+        tokens: list[int] = []
+        token = self.claim[batch]
+        while token != NO_ITEM:
+            tokens.append(token)
+            token = self.claim[token]
+        for token in reversed(tokens):
+            shared = SharedClaim(batch, self.lender_of(token), len(members))
+            for member in members:
+                stand_in = self.create(0, 0)
+                self.stand_ins[stand_in] = shared
+                self.add_claim(member, stand_in)
+
+    def lender_of(self, token: i64) -> i64:
+        shared = self.shared_claim(token)
+        return self.place[token] if shared is None else shared.lender
 
     def add_cargo(self, item: i64, member: i64) -> None:
         self.has_cargo = True

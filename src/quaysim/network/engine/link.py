@@ -56,6 +56,9 @@ class Link(Handler):
         # It must not send within `put`, as it is on a loop that takes no time, or far down a long chain.
         self.pauses = False
 
+        # The item that it has last refused for a reason that holds for all items.
+        self.shut_for: i64 = NO_ITEM
+
         self.next: Link = self
         self.prev: Link = self
 
@@ -103,6 +106,13 @@ class Link(Handler):
         while not link.is_stop() and len(link.ways_on()) == 1 and not link.has_condition():
             link = link.next
         return link.label
+
+    def can_shut(self) -> bool:
+        """Whether it sets `shut_for`."""
+        return False
+
+    def may_free_units(self) -> bool:
+        return False
 
     def is_closed(self) -> bool:
         """Whether it is known, without asking anyone, to hold items up of its own accord."""
@@ -243,15 +253,34 @@ class Link(Handler):
             for member in items.take_cargo(item):
                 self.end(member, lost)
         while items.claim[item] != NO_ITEM:
-            self.link_at(items.place[items.claim[item]]).reclaim(item, lost)
+            self.return_token(item, lost)
         items.retire(item)
+
+    def return_token(self, item: i64, lost: bool) -> None:
+        """Give back an item's innermost token."""
+        items = self.items
+        token = items.claim[item]
+        shared = items.shared_claim(token)
+        if shared is None:
+            self.link_at(items.place[token]).reclaim(item, lost)
+            return
+        del items.stand_ins[token]
+        items.retire(items.drop_claim(item))
+        shared.members -= 1
+        if shared.members == 0:
+            self.return_token(shared.batch, lost)
+            if items.claim[shared.batch] == NO_ITEM and items.place[shared.batch] == NOWHERE:
+                items.retire(shared.batch)
 
     def reclaim(self, item: i64, lost: bool) -> None:
         """For a link that gives out tokens: take back the innermost token of an item, which is one of its own."""
         raise NotImplementedError
 
     def forecast(self, token: i64, is_over: bool) -> None:
-        """For such a link: the way on is being asked about an item that would give this token back first."""
+        """For such a link: the way on is being asked about an item that would give this token back first.
+
+        `NO_ITEM` stands for the token that the item would have got on its way.
+        """
 
     def rank(self, item: i64) -> object:
         """For a link that holds the item: what it sorts its items by."""

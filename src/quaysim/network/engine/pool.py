@@ -17,6 +17,7 @@ from quaysim.network.engine.link import Link
 from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.sieve import Sieve
 from quaysim.network.engine.signal import Signal
+from quaysim.network.engine.spread import Spread
 from quaysim.stats.meters import ValueMeter
 
 # Amounts are counted in millionths, so that giving back what was taken leaves no rounding error.
@@ -39,7 +40,7 @@ class Pool(Holder):
         super().__init__(items, label, UNLIMITED)
         self.overtake: Final = overtake
         self.size: i64 = 0
-        self.largest: Final = most
+        self.largest: i64 = most
         self.used: i64 = 0
         # What the item that is being asked about would have given back, less what it would have taken, by then.
         self.credit: i64 = 0
@@ -48,6 +49,7 @@ class Pool(Holder):
         self.on_hand: Final = ValueMeter(items.calendar, True)
         self.line = Line(items, self)
         self.mark: i64 = 0
+        items.has_pools = True
         self._signal: Final = size
         size.listen(self)
         self.signalled()
@@ -56,6 +58,8 @@ class Pool(Holder):
         size = millionths(self._signal.value)
         if size < 0:
             raise self.failure(f"its size follows {self._signal.name}, and cannot be {self._signal.value!r}.")
+        if self._signal.is_final:
+            self.largest = size
         self.resize(size)
 
     def resize(self, size: i64) -> None:
@@ -90,14 +94,14 @@ class Pool(Holder):
 
 @final
 class Ask:
-    def __init__(self, claim: "Claim", item: i64, amounts: list[int], key: i64) -> None:
+    def __init__(self, claim: "Claim", item: i64, amounts: list[int]) -> None:
         items = claim.items
         self.claim: Final = claim
         self.item: Final = item
         self.ticket: Final = items.ticket[item]
         self.place: Final = claim.link_at(items.place[item])
         self.amounts: Final = amounts
-        self.key: Final = key
+        self.is_withdrawn = False
         # On its way here, its item would give back units that count towards these.
         self.has_credit = False
         # Checked in the middle of another item's asking, it may seem to stand although it does not.
@@ -105,7 +109,7 @@ class Ask:
         self.doubted_at: i64 = -1
 
     def has_lapsed(self) -> bool:
-        return self.claim.items.ticket[self.item] != self.ticket
+        return self.is_withdrawn or self.claim.items.ticket[self.item] != self.ticket
 
     def stands(self) -> bool:
         """Whether the item would go on now, if only it got its units."""
@@ -130,9 +134,10 @@ class Line(Handler):
     def __init__(self, items: Items, pool: Pool) -> None:
         super().__init__()
         self.pools: Final[list[Pool]] = [pool]
-        self.asks: Final[list[Ask]] = []
-        # Claims that have refused an item which left no ask, to a sender that wants to hear of a change.
-        self.owed: Final[list[Claim]] = []
+        self.asks: list[Ask] = []
+        self._purge_at: i64 = 0
+        # Claims that have refused an item which left no ask, as it was not waiting anywhere.
+        self.owed: list[Claim] = []
         self.has_seen_credit = False
         self._items: Final = items
         # The asks that have held up an item since the last review.
@@ -152,6 +157,8 @@ class Line(Handler):
         while position > 0 and self.asks[position - 1].ticket > ask.ticket:
             position -= 1
         self.asks.insert(position, ask)
+        if len(self.asks) > 2 * self._purge_at + 1024:
+            self.review()
 
     def review(self) -> None:
         if self.asks or self.owed:
@@ -165,18 +172,19 @@ class Line(Handler):
         self._obstacles.clear()
         self._rounds += 1
         this_round = self._rounds
-        for ask in self.asks.copy():
-            if not self._has_units():
-                break
-            if ask.has_lapsed():
-                ask.claim.withdraw(ask)
-            elif ask.claim.round != this_round and (ask.has_credit or ask.claim.fits(ask.amounts)):
-                ask.claim.round = this_round
-                ask.claim.retry()
-        while self.owed:
-            claim = self.owed.pop()
-            claim.is_owed = False
-            claim.reopen()
+        self._purge()
+        position = 0
+        while position < len(self.asks) and self._has_units():  # asks may be added on the way
+            ask = self.asks[position]
+            position += 1
+            claim = ask.claim
+            if claim.round != this_round and not ask.has_lapsed() and (ask.has_credit or claim.fits(ask.amounts)):
+                claim.round = this_round
+                claim.retry()
+        if self.owed and self._has_units():
+            owed, self.owed = self.owed, []
+            for claim in owed:
+                claim.settle_debt()
 
     def is_turn_of(self, claim: "Claim", item: i64, amounts: list[int]) -> bool:
         """Whether no earlier ask goes first. One that cannot be met until this item has moved on does not."""
@@ -204,7 +212,8 @@ class Line(Handler):
         return any(ask.place in places and not (ask.has_lapsed() or ask.claim.fits(ask.amounts)) for ask in self.asks)
 
     def is_behind_an_obstacle(self, ask: Ask) -> bool:
-        return any(other.ticket < ask.ticket and ask.claim.yields_to(other, ask.amounts) for other in self._obstacles)
+        stuck = [other for other in self._obstacles if not other.claim.fits(other.amounts, True)]
+        return any(other.ticket < ask.ticket and ask.claim.yields_to(other, ask.amounts) for other in stuck)
 
     def check_obstacles(self) -> None:
         for ask in self._obstacles:
@@ -214,6 +223,16 @@ class Line(Handler):
                 self._obstacles.clear()
                 self.review()
                 return
+
+    def _purge(self) -> None:
+        lapsed = 0
+        while lapsed < len(self.asks) and self.asks[lapsed].has_lapsed():
+            lapsed += 1
+        if len(self.asks) - lapsed > self._purge_at:
+            self.asks = [ask for ask in self.asks if not ask.has_lapsed()]
+            self._purge_at = 2 * len(self.asks) + 16
+        elif lapsed > 0:
+            del self.asks[:lapsed]
 
     def _has_units(self) -> bool:
         """False only if no ask can be met, as every one would need a unit."""
@@ -236,14 +255,22 @@ class Line(Handler):
         return False
 
     def _holds(self, item: i64, pool: Pool) -> bool:
+        """Whether units of the pool come back only once this item has moved on."""
         items = self._items
         token = items.claim[item]
         while token != NO_ITEM:
-            lender = pool.link_at(items.place[token])
-            if isinstance(lender, Claim) and lender.amount_of(pool, lender.amounts_of(token)) > 0:
+            shared = items.shared_claim(token)
+            lender = pool.link_at(items.lender_of(token))
+            if shared is not None:
+                is_held = self._holds(shared.batch, pool)
+            elif isinstance(lender, Claim):
+                is_held = lender.amount_of(pool, lender.amounts_of(token)) > 0
+            else:
+                is_held = isinstance(lender, Spread) and self._holds(items.leader[token], pool)
+            if is_held:
                 return True
             token = items.claim[token]
-        return False
+        return items.has_cargo and any(self._holds(member, pool) for member in items.cargo.get(item, []))
 
     def _watch(self, ask: Ask) -> None:
         if ask not in self._obstacles:
@@ -272,12 +299,15 @@ class Claim(Sieve):
     def __init__(self, items: Items, label: str, pools: list[Pool], amounts: list[Any]) -> None:
         super().__init__(items, label)
         self.pools: Final = pools
-        self.sifts = all(pool.overtake for pool in pools)
         self.round: i64 = 0
-        self.is_owed = False
+        # The least of each pool that an item which left no ask was refused, if there was one.
+        self._owed: list[int] | None = None
         self.was_reached = False
+        # The amounts of the item about which the way on is being asked.
+        self._passing: list[int] | None = None
         self._amounts: Final = amounts
         self._varies: Final = any(callable(amount) for amount in amounts)
+        self.sifts = self._varies and all(pool.overtake for pool in pools)
         # By item or, for a queue of which only the head may leave, by the complement of its address.
         self._asks: Final[dict[int, Ask]] = {}
         for pool in pools:
@@ -295,12 +325,16 @@ class Claim(Sieve):
         if probe == self.address:
             self.was_reached = self._next_accepts(item, amounts)
             return True
-        accepted = self.fits(amounts) and self._next_accepts(item, amounts)
+        fits = self.fits(amounts)
+        accepted = fits and self._next_accepts(item, amounts)
         if probe != NOWHERE:
             return accepted
         line = self.pools[0].line
         if accepted and (len(line.asks) == 0 or line.is_turn_of(self, item, amounts)):
             return True
+        if not fits:
+            self._check_can_ever_fit(item, amounts)
+            self.shut_for = item
         self._note_refusal(item, amounts)
         return False
 
@@ -337,13 +371,15 @@ class Claim(Sieve):
         self.pools[0].line.review()
 
     def forecast(self, token: i64, is_over: bool) -> None:
-        self._credit(self.amounts_of(token), -1 if is_over else 1)
+        amounts = self._passing if token == NO_ITEM else self.amounts_of(token)
+        if amounts is not None:
+            self._credit(amounts, -1 if is_over else 1)
 
-    def fits(self, amounts: list[int]) -> bool:
+    def fits(self, amounts: list[int], at_best: bool = False) -> bool:
         for position in range(len(amounts)):
             pool = self.pools[position]
             amount: i64 = amounts[position]
-            if amount > 0 and pool.used + amount > pool.size + pool.credit:
+            if amount > 0 and pool.used + amount > (pool.largest if at_best else pool.size) + pool.credit:
                 return False
         return True
 
@@ -368,24 +404,31 @@ class Claim(Sieve):
         return 0
 
     def retry(self) -> None:
-        self.opened()
-        if self.next.heeds:
-            self.next.waiting(NO_ITEM)
+        if self.next.picky or self.next.heeds or self.next.accepts(NO_ITEM):
+            self.opened()
+            if self.next.heeds:
+                self.next.waiting(NO_ITEM)
 
-    def withdraw(self, ask: Ask) -> None:
-        if self._asks.get(ask.key) is ask:
-            del self._asks[ask.key]
-            self.pools[0].line.asks.remove(ask)
+    def settle_debt(self) -> None:
+        line, owed = self.pools[0].line, self._owed
+        if owed is not None and (line.has_seen_credit or self.fits(owed)):
+            self._owed = None
+            self.retry()
+        else:
+            line.owed.append(self)
+
+    def can_shut(self) -> bool:
+        return not self._varies
 
     def is_holding_up(self, item: i64) -> bool:
         """Whether this item is known to be refused here, for lack of units or behind an ask that lacks them."""
         for ask in self._asks.values():
             if ask.item == item and not (ask.has_lapsed() or ask.has_credit):
-                return not self.fits(ask.amounts) or self.pools[0].line.is_behind_an_obstacle(ask)
+                return not self.fits(ask.amounts, True) or self.pools[0].line.is_behind_an_obstacle(ask)
         return False
 
     def has_one_that_fits(self) -> bool:
-        return any(self.fits(ask.amounts) for ask in self._asks.values() if not ask.has_lapsed())
+        return any(self.fits(ask.amounts, True) for ask in self._asks.values() if not ask.has_lapsed())
 
     def is_closed(self) -> bool:
         return any(not ask.has_lapsed() for ask in self._asks.values())
@@ -414,7 +457,9 @@ class Claim(Sieve):
         if not self.next.picky:
             return self.next.accepts(item)
         self._credit(amounts, -1)
+        outer, self._passing = self._passing, amounts
         accepted = self.next.accepts(item)
+        self._passing = outer
         self._credit(amounts, 1)
         return accepted
 
@@ -426,21 +471,42 @@ class Claim(Sieve):
         place = self.items.place[item]
         return ~place if is_single_line(self.link_at(place)) else item
 
+    def _check_can_ever_fit(self, item: i64, amounts: list[int]) -> None:
+        items = self.items
+        for position in range(len(amounts)):
+            pool = self.pools[position]
+            needed: i64 = amounts[position] + max(-pool.credit, 0)
+            token = items.claim[item]
+            while token != NO_ITEM:
+                lender = self.link_at(items.lender_of(token))
+                if isinstance(lender, Claim) and items.shared_claim(token) is None:
+                    needed += lender.amount_of(pool, lender.amounts_of(token))
+                token = items.claim[token]
+            if needed > max(pool.largest, amounts[position]) and pool.largest > 0 and amounts[position] > 0:
+                raise self.failure(
+                    f"{items.value(item)!r:.200} needs {float(needed) / 1e6:g} of {pool.label!r}, with what it holds"
+                    f" for the subnetworks around, but there are never more than {float(pool.largest) / 1e6:g}. Make"
+                    " the pool larger, or claim less."
+                )
+
     def _note_refusal(self, item: i64, amounts: list[int]) -> None:
         line = self.pools[0].line
-        if (self.listens or self.items.ticket[item] == 0) and not self.is_owed:
-            self.is_owed = True
-            line.owed.append(self)
+        has_credit = False
+        for pool in self.pools:
+            if pool.credit > 0:
+                has_credit = line.has_seen_credit = True
         if self.items.ticket[item] == 0:  # if it is going to wait, it will be asked about again
+            owed = self._owed
+            if owed is None:
+                line.owed.append(self)
+            self._owed = list(map(min, owed, amounts)) if owed is not None and self._varies else amounts
             return
         key = self._key(item)
         older = self._asks.get(key)
         if older is not None:
             if older.ticket == self.items.ticket[item]:
                 return
-            self.withdraw(older)
-        self._asks[key] = ask = Ask(self, item, amounts, key)
-        for pool in self.pools:
-            if pool.credit > 0:
-                ask.has_credit = line.has_seen_credit = True
+            older.is_withdrawn = True
+        self._asks[key] = ask = Ask(self, item, amounts)
+        ask.has_credit = has_credit
         line.add(ask)

@@ -69,13 +69,7 @@ class Queue(Holder):
         if not self.next.picky:
             return self.store.head() if self._is_accepted(NO_ITEM) else NO_ITEM
         if chosen == ANY:
-            head = self.store.head()
-            if self._is_accepted(head):
-                return head
-            for other in self.store.listed():
-                if other != head and self._is_accepted(other):
-                    return other
-            return NO_ITEM
+            return self._first_accepted()
         item = self.store.head() if chosen == NEXT else chosen
         return item if self.items.place[item] == self.address and self._is_accepted(item) else NO_ITEM
 
@@ -112,6 +106,23 @@ class Queue(Holder):
         self._attentive = self.pauses or way.heeds or way.picky or bool(way.dead_end)
         if self.initial_count > 0:
             self._stock()
+
+    def _first_accepted(self) -> i64:
+        self.shutter.shut_for = NO_ITEM
+        item = head = self.store.head()
+        is_linked = isinstance(self.store, Fifo)
+        while item != NO_ITEM:
+            if self._is_accepted(item):
+                return item
+            if self.is_shut_out(item):
+                return NO_ITEM
+            item = self.items.follower[item] if is_linked else NO_ITEM
+        for other in [] if is_linked else self.store.listed():
+            if other != head and self._is_accepted(other):
+                return other
+            if self.is_shut_out(other):
+                break
+        return NO_ITEM
 
     def _is_accepted(self, item: i64) -> bool:
         accepted = (item == NO_ITEM or item != self.items.disguised) and self.next.accepts(item)

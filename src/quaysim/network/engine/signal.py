@@ -21,6 +21,8 @@ class Signal:
     def __init__(self, name: str, value: object) -> None:
         self.name: Final = name
         self.value: Any = value
+        # Its schedule has made its last change.
+        self.is_final = False
         self._listeners: Final[list[Link]] = []
 
     def listen(self, link: Link) -> None:
@@ -69,6 +71,7 @@ class Timekeeper(Routine):
         except BaseException:
             self.calendar.broken = True
             raise
+        signal.is_final = change is None
         if change is not None:
             heappush(self._due, (change[0], number, change[1], signal, changes))
             self.plan(change[0])

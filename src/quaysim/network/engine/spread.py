@@ -34,6 +34,8 @@ class Spread(Worker):
                 raise self.failure(f"{items.value(item)!r:.200} is no batch. Send only what then_batch has made here.")
             self.finish_after(0, item)
             return
+        if self.needs_cargo:
+            items.share_claims(item, parts)
         for part in parts:
             token = items.create(self.address, 0)
             items.place[token], items.leader[token] = self.address, item

@@ -1,20 +1,20 @@
 """Hidden queues inside other nodes."""
 
-from typing import final
+from typing import Any, final
 
 from mypy_extensions import i64
 
 from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.queue import Queue
-from quaysim.network.engine.stores import Fifo
+from quaysim.network.engine.stores import Fifo, Ranked
 
 
 class Outbox(Queue):
     """Items that their node is done with. Their stay, and what has been noted about them, carries on."""
 
-    def __init__(self, items: Items, label: str) -> None:
-        super().__init__(items, label, UNLIMITED, Fifo(items))
+    def __init__(self, items: Items, label: str, priority: Any = None) -> None:
+        super().__init__(items, label, UNLIMITED, Fifo(items) if priority is None else Ranked(items, priority, False))
 
     def put(self, item: i64) -> None:
         self.take_in(item)

@@ -34,6 +34,7 @@ class WaitingRoom(Queue):
         self.balk: Any = None
         # Where those go who leave unserved. Without it, they are lost.
         self.way_out: Outbox | None = None
+        self._balking: Final[set[int]] = set()
         self.balked: i64 = 0
         self.gave_up: i64 = 0
 
@@ -41,7 +42,7 @@ class WaitingRoom(Queue):
         length = self.level.value
         deadline = self._deadline(item)
         # It balks only if it has not gone on by the time that all else at this instant has settled.
-        balks = self.balk is not None and self._balks(item, length)
+        balks = self.balk is not None and self._balks(item, length - len(self._balking))
         super().put(item)
         if self.level.value > length:
             self._set_deadline(item, self.calendar.now if balks else deadline, balks)
@@ -52,6 +53,7 @@ class WaitingRoom(Queue):
             self.calendar.needless -= 1
             self.calendar.disregard()
             return
+        self._balking.discard(item)
         self.balked += token & 1
         self.gave_up += 1 - (token & 1)
         self.owes_opening = self.owes_opening or self.level.value >= self.capacity
@@ -66,6 +68,8 @@ class WaitingRoom(Queue):
 
     def release(self, item: i64) -> None:
         super().release(item)
+        if self._balking:
+            self._balking.discard(item)
         if self.can_be_left() and self.items.finished[item] != BAD_TIME:
             self.calendar.needless += 1
 
@@ -75,6 +79,8 @@ class WaitingRoom(Queue):
     def signalled(self) -> None:
         assert self.room is not None
         self.capacity = self.room.count(self, "capacity", UNLIMITED)
+        if self.room.is_final:
+            self.most = self.capacity
         self.has_had_limit = self.has_had_limit and self.capacity != UNLIMITED
         self.places.record(float(self.capacity))
         self.owes_opening = True
@@ -102,6 +108,8 @@ class WaitingRoom(Queue):
 
     def _set_deadline(self, item: i64, deadline: i64, balks: bool) -> None:
         self.items.finished[item] = deadline
+        if balks:
+            self._balking.add(item)
         if deadline != BAD_TIME:
             self.calendar.schedule(deadline, ENDING if balks else CALLBACK, self.address, item << 1 | i64(balks))
 

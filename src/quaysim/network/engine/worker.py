@@ -65,11 +65,12 @@ class Worker(Holder):
 
     def find(self, chosen: i64) -> i64:
         item = self.blocked.first
+        self.shutter.shut_for = NO_ITEM
         while item != NO_ITEM:
             if (chosen < 0 or item == chosen) and item != self.items.disguised and self.next.accepts(item):
                 self.items.offered_ticket = self.items.ticket[item]
                 return item
-            if not (self.side_by_side and self.next.picky):
+            if not (self.side_by_side and self.next.picky) or self.is_shut_out(item):
                 break
             item = self.items.follower[item]
         return NO_ITEM

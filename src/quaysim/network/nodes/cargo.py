@@ -1,7 +1,7 @@
 """Nodes that put items together and take them apart again."""
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
 
 from quaysim.kernel.checks import check_function, is_number, limit_or_none
@@ -23,6 +23,8 @@ from quaysim.stats.figures import Measure
 from quaysim.stats.readings import read_values
 
 In = TypeVar("In")
+
+_MANY_SENT_EMPTY = 3
 
 
 class Batch(ContainerNode[In, list[In]]):
@@ -97,6 +99,14 @@ class Load(ContainerNode[In, Any]):
         assert isinstance(core, cargo.Load)
         measures = {"loaded": Measure(int(core.loaded)), "left_behind": Measure(int(core.left_behind))}
         return self._working(core) | {"utilization": read_values(core.fill), "measures": measures}
+
+    def _cautions(self) -> Iterator[str]:
+        core = self._wiring.core
+        if isinstance(core, cargo.Load) and core.sent_empty >= _MANY_SENT_EMPTY:
+            yield (
+                f"The last {core.sent_empty:,} carriers left {self.path!r} empty, as {core.misfit!r:.200} fits none of"
+                " them and holds up all behind it. Give more room, or send such items another way."
+            )
 
     def _design(self) -> Hashable:
         return tuple(map(design_of, (self._room, self._size, self._until)))

@@ -91,6 +91,7 @@ class CompoundNode(Node, Generic[In, Exits]):
         rows = [row for node in self.nodes if node._kind != "subnetwork" for row in node._rows()]
         spreads = (core for node in self.nodes if isinstance(core := node._wiring.core, Spread))
         rows += [row for spread in spreads for row in spread.parts.store.listed()]
+        rows += {shared.batch for shared in group.items.stand_ins.values()}.difference(rows)
         for row in rows:
             rows += group.items.cargo.get(row, ())
         return [row for row in rows if group.is_claimed_by(row)]

@@ -39,9 +39,10 @@ class Each(Subnetwork[In, Any]):
             else:
                 parts = _as_parts(parts)
         self._parts = parts
+        self._priority: Callable[[Any], object] | None = None
 
     def _build(self, site: Site) -> None:
-        outbox = self.entrance.link = self._outbox(site)
+        outbox = self.entrance.link = self._outbox(site, priority=self._priority)
         core = outbox.prev = site.add(Spread(site.items, self.path, UNLIMITED, outbox, self._parts_of))
         self.input.link = self.output.link = core
         self._use(core, core)

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_EVERY_EVENT = {event: event for event in ("emit", "enter", "block", "leave", "lose")}
+_EVERY_EVENT = {event: event for event in ("emit", "enter", "interrupt", "resume", "block", "leave", "lose")}
 
 
 class Wiring:
@@ -226,9 +226,9 @@ class Node:
     def _uses(self) -> list[str]:
         return [setting.label for setting in self._wiring.uses if isinstance(setting, Resource)]
 
-    def _outbox(self, site: Site, feeder: Link | None = None) -> Outbox:
+    def _outbox(self, site: Site, feeder: Link | None = None, priority: Any = None) -> Outbox:
         """A hidden queue for items that come off a core's main channel."""
-        outbox = site.add(Outbox(site.items, self.path))
+        outbox = site.add(Outbox(site.items, self.path, priority))
         outbox.pauses, outbox.prev = True, feeder or outbox
         return outbox
 
@@ -258,6 +258,9 @@ class Node:
                 }
                 counts = {"left": share.times.count, "lost": share.lost, "inside": share.level.value}
                 yield key, counts | {name: estimate for name, estimate in figures.items() if name in whole}
+
+    def _cautions(self) -> Iterator[str]:
+        yield from ()
 
     def _design(self) -> Hashable:
         """Equal for nodes of one class that are set up alike."""

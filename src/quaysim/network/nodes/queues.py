@@ -79,11 +79,6 @@ class Queue(ContainerNode[In, In]):
             Output(self, Pull, "the way out for those who give up", is_side=True)
         return self.outputs[1]
 
-    def _take_priority(self, priority: Callable[[In], object]) -> None:
-        """Follow the service after it, unless it has been given an order of its own."""
-        if self._policy == "fifo" and self._priority is None:
-            self._priority = priority
-
     def _checked_leaving(self, balk: Any) -> Any:
         if self._patience is not None:
             with located("patience"):

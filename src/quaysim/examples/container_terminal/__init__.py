@@ -1,0 +1,35 @@
+"""A whole container terminal: ships, quay cranes, automated vehicles in traffic, the yard, and road trucks.
+
+Each area has a file: seaside.py, cranes.py, yard.py and landside.py. layout.py draws the roads.
+"""
+
+import quaysim as qs
+
+from . import landside, layout, seaside
+from .cranes import Cranes
+from .yard import Yard
+
+AUTOMATED_SPEED = 5  # m/s
+
+
+@qs.scenario(time_unit="min", until="14d")
+def container_terminal(
+    sim: qs.Simulator,
+    vehicles_per_crane: int = 4,
+    cranes: int = 8,
+    quay_metres: float = 1000,
+    boxes_per_month: float = 100_000,
+    gate_lanes: int = 9,
+    dwell_days: float = 2,
+) -> None:
+    site, parking = layout.draw(cranes, cranes * vehicles_per_crane)
+    sim.add_model(qs.CollisionGraphRoads(site, vehicle_length=15, min_distance=2, distance_unit="m", speed_unit="m/s"))
+    fleet = sim.add_model(qs.Fleet("Vehicles", at=parking, speed=AUTOMATED_SPEED))
+    network = sim.add_model(qs.Network())
+    each_way_per_day = boxes_per_month / 30 / 2
+
+    yard = Yard(network, dwell_days)
+    quay_cranes = Cranes(sim, fleet, cranes, vehicles_per_crane)
+    imports = seaside.build(sim, network, quay_cranes, yard, quay_metres, each_way_per_day)
+    landside.build(sim, network, yard, yard.store_imports(imports), gate_lanes, each_way_per_day)
+    sim.measure("Crane productivity", quay_cranes.productivity, unit="moves/h")

@@ -1,12 +1,12 @@
 """The `quaysim` command. Each of its commands has a module."""
 
+# Until `main` runs, Ctrl-C would show a traceback, so this imports only what Python has loaded already.
 import io
 import os
-import signal
 import sys
 
-from quaysim.cli.failures import INTERRUPTED, describe, show_notices_plainly
-
+INTERRUPTED = 130
+"""The exit code after Ctrl-C."""
 _PIPE_CLOSED = 141
 
 
@@ -16,6 +16,24 @@ def main() -> int:
         return _run_command()
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+def _run_command() -> int:
+    import signal
+
+    # Ctrl-C ends the process at once while modules load, as some would turn it into another error.
+    on_interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    from quaysim.cli.app import app
+    from quaysim.cli.failures import describe, show_notices_plainly
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    show_notices_plainly()
+    try:
+        signal.signal(signal.SIGINT, on_interrupt)
+        exit_code: int | None = app()
+        sys.stdout.flush()
+        return exit_code or 0
     except BrokenPipeError:
         # Python flushes the output once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -26,14 +44,3 @@ def main() -> int:
     finally:
         # From here on, Python would answer Ctrl-C with a traceback.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
-def _run_command() -> int:
-    from quaysim.cli.app import app
-
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    show_notices_plainly()
-    exit_code: int | None = app()
-    sys.stdout.flush()
-    return exit_code or 0

@@ -8,9 +8,6 @@ from typing import Any
 
 from quaysim.kernel.errors import QuaysimError
 
-INTERRUPTED = 130
-"""The exit code after Ctrl-C."""
-
 
 def describe(error: Exception) -> str:
     """What to print about an error: the user's part in it, without the library's frames."""

@@ -12,7 +12,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from quaysim.cli.failures import INTERRUPTED
+from quaysim.cli import INTERRUPTED
 from quaysim.cli.loading import load_scenario
 from quaysim.cli.options import WHOLE, RealTime, real_time_factor
 from quaysim.cli.progress import progress_bar

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import math
+import warnings
 from collections import abc
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -12,6 +13,7 @@ from pathlib import Path
 from types import NoneType, SimpleNamespace, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
+from quaysim.formats.output import as_path
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.units import parse_duration
 from quaysim.simulation.scenario import ScenarioFunction
@@ -42,16 +44,24 @@ def read_settings(function: ScenarioFunction[...], settings: Iterable[str]) -> d
 
 def read_value(function: ScenarioFunction[...], name: str, text: str, option: str = "--set") -> Any:
     """`text` as a value for one of the scenario's parameters."""
+    return value_reader(function, name, option)(text)
+
+
+def value_reader(function: ScenarioFunction[...], name: str, option: str) -> Callable[[str], Any]:
     reader = _reader(_declared_type(function, name))
     if reader is None:
         raise ModelError(
             f"{name} has a type that {option} cannot give. Let the scenario take a number or a text, and make it of"
             " that."
         )
-    try:
-        return reader.read(text)
-    except ValueError:
-        raise ModelError(f"{option} {name}: expected {reader.expected}, not {text!r}.") from None
+
+    def read(text: str) -> Any:
+        try:
+            return reader.read(text)
+        except ValueError:
+            raise ModelError(f"{option} {name}: expected {reader.expected}, not {text!r:.200}.") from None
+
+    return read
 
 
 def _declared_type(function: ScenarioFunction[...], name: str) -> Any:
@@ -137,8 +147,10 @@ def _guess(text: str) -> Any:
     """The number or other Python literal that `text` spells, or else the text."""
     words = {"true": True, "false": False, "none": None, "inf": math.inf}
     try:
-        return words[text.lower()] if text.lower() in words else ast.literal_eval(text)
-    except (ValueError, TypeError, SyntaxError):
+        # Python warns of text such as "1or", as if it were a slip in a program.
+        with warnings.catch_warnings(action="ignore"):
+            return words[text.lower()] if text.lower() in words else ast.literal_eval(text)
+    except (ValueError, TypeError, SyntaxError, OverflowError, RecursionError, MemoryError):
         return text
 
 
@@ -176,7 +188,7 @@ _PLAIN: dict[object, _Reader] = {
     int: _Reader("a whole number (int)", _whole_number),
     float: _Reader("a number (float)", _number),
     str: _Reader("text", str),
-    Path: _Reader("a path", lambda text: Path(text).expanduser()),
+    Path: _Reader("a path", as_path),
     timedelta: _Reader("a duration such as 6min", _duration),
     date: _Reader("a date such as 2021-03-01", date.fromisoformat),
     datetime: _Reader("a date and time such as 2021-03-01T06:00", datetime.fromisoformat),

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from quaysim.cli.failures import INTERRUPTED
+from quaysim.cli import INTERRUPTED
 from quaysim.cli.loading import load_function
 from quaysim.cli.options import WHOLE
 from quaysim.cli.run import strict_json

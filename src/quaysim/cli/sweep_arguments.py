@@ -1,12 +1,14 @@
 """The ranges, figures and constraints of `quaysim sweep`, read from text."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
-from quaysim.cli.settings import read_value
+from quaysim.cli.settings import read_value, value_reader
 from quaysim.experiment import Best, Study
 from quaysim.experiment.best import check_objective
 from quaysim.experiment.outcomes import Figure
@@ -59,9 +61,12 @@ def read_grid(function: ScenarioFunction[...], texts: Iterable[str]) -> dict[str
     for name, listed in (_name_and_value("--vary", "gates=5,6,7", text) for text in texts):
         if name in grid:
             raise ModelError(f"--vary has {name!r} twice. List all its values in one, as in --vary {name}=1,2,5..9.")
-        spelled = [value for piece in _pieces(listed) for value in _spelled_out(name, piece)]
-        grid[name] = [read_value(function, name, text, "--vary") for text in spelled]
-    return grid
+        grid[name] = [_spelled_out(name, piece) for piece in _pieces(listed)]
+    check_size(math.prod(sum(count for count, _ in pieces) for pieces in grid.values()))
+    return {
+        name: list(map(value_reader(function, name, "--vary"), chain.from_iterable(texts for _, texts in pieces)))
+        for name, pieces in grid.items()
+    }
 
 
 def read_baseline(function: ScenarioFunction[...], texts: Iterable[str]) -> dict[str, Any]:
@@ -108,18 +113,19 @@ def _pieces(text: str) -> Iterator[str]:
             start = place + 1
 
 
-def _spelled_out(name: str, piece: str) -> list[str]:
+def _spelled_out(name: str, piece: str) -> tuple[int, Iterable[str]]:
+    """How many values a piece stands for, and their texts."""
     if not piece:
         raise ModelError(f"--vary {name}: a value is empty. List them as in {name}=5,6,7.")
     if not (found := _RANGE.fullmatch(piece)):
         if _OPEN_RANGE.fullmatch(piece):
             raise ModelError(f"--vary {name}: {piece!r} is not a range. Write FIRST..LAST or FIRST..LAST:STEP.")
-        return [piece]
+        return 1, [piece]
     # Decimals, so that 0.1..0.3:0.1 ends at 0.3.
     first, last, step = Decimal(found[1]), Decimal(found[2]), Decimal(found[3] or 1)
     if not step or (last - first) / step < 0:
         raise ModelError(f"--vary {name}: the range {piece} is empty. Put the smaller end first, with a step above 0.")
     if not found[3] and (first != int(first) or last != int(last)):
         raise ModelError(f"--vary {name}: a range of fractions needs a step, as in {piece}:0.1.")
-    check_size(count := int((last - first) / step) + 1)
-    return [f"{first + index * step:f}" for index in range(count)]
+    count = int((last - first) / step) + 1
+    return count, (f"{first + index * step:f}" for index in range(count))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from quaysim.kernel.checks import check_function
+from quaysim.kernel.checks import check_function, check_kind
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.events import Events
 from quaysim.kernel.model import Model
@@ -28,6 +28,9 @@ class Configuration:
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and self.name):
             raise ModelError(f"A configuration's name must be text, not {self.name!r}.")
+        check_kind(f"Configuration {self.name!r}: models", self.models, Sequence, "a list")
+        check_kind(f"Configuration {self.name!r}: handlers", self.handlers, Mapping, "a mapping")
+        check_kind(f"Configuration {self.name!r}: parameters", self.parameters, Mapping, "a mapping")
         for make in self.models:
             if not callable(make):
                 raise ModelError(

@@ -27,7 +27,7 @@ from quaysim.experiment.store import finished_runs, open_store
 from quaysim.experiment.study import Study
 from quaysim.experiment.survey import Survey, resolved
 from quaysim.formats.output import FilePath, as_path
-from quaysim.kernel.checks import check_function, check_option, is_number, whole_number
+from quaysim.kernel.checks import check_function, check_kind, check_option, is_number, whole_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness import RandomModel
 from quaysim.kernel.units import Duration, Moment, to_micros, unit_micros
@@ -96,6 +96,9 @@ class Experiment:
             check_function("post_process", post_process)
         if not callable(on_error):
             check_option("on_error", on_error, REACTIONS)
+        check_kind("fixed", fixed, Mapping | None, "a mapping such as {'gates': 6}")
+        check_kind("inputs", inputs, Iterable | os.PathLike, "a list of files")
+        check_kind("show", show, Iterable, "a list of figures")
         self._seed = RandomModel(seed).seed
         scenarios, configured = name_scenarios(scenario), name_configurations(configurations)
         self._job = job = Job(scenarios, configured, dict(fixed or {}), seed, until, warmup, post_process)

@@ -2,14 +2,17 @@
 
 import json
 import platform
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from quaysim.experiment.points import Shown
+from quaysim.experiment.points import Shown, check_size
 from quaysim.formats.results import read_description, storable
+from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import InputError
 from quaysim.stats.description import Description
 from quaysim.version import __version__
@@ -73,8 +76,8 @@ class Manifest:
                 show = [(label, measure) for label, measure in plain.pop("show")]
                 if "description" in plain:
                     plain["description"] = read_description(plain["description"])
-                return cls(**plain, points=points, show=show)
-        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+                return _checked(cls(**plain, points=points, show=show))
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise InputError(f"{file} is not the manifest of a study ({error!r}). Give another folder.") from None
         raise InputError(f"{file} has format version {found}, but this quaysim reads {FORMAT_VERSION}. Upgrade it.")
 
@@ -125,6 +128,25 @@ def current_versions() -> dict[str, str]:
     """Of what decides a run's figures and a model's hash."""
     python = ".".join(platform.python_version_tuple()[:2])
     return {"quaysim": __version__, "python": python, "numpy": np.__version__}
+
+
+def _checked(manifest: Manifest) -> Manifest:
+    points = manifest.points
+    if len({frozenset(point.values) for point in points}) != 1:
+        raise ValueError("its points do not vary the same parameters")
+    check_types([manifest.scenarios, manifest.notes], list)
+    check_types([manifest.time_unit, *manifest.scenarios, *manifest.notes, *chain(*manifest.show)], str)
+    check_types([manifest.seed, manifest.repeats, *(point.replications for point in points)], int)
+    check_size(manifest.repeats * max(point.replications for point in points))
+    named: list[Mapping[str, Shown]] = [manifest.fixed, manifest.versions, manifest.defaults, manifest.described]
+    for values in (*named, *(point.values for point in points)):
+        check_types(values.values(), Shown)
+    return manifest
+
+
+def check_types(values: Iterable[object], kind: Any) -> None:
+    for value in values:
+        check_kind("a value", value, kind, "of another type")
 
 
 def _point(inputs: list[list[str]], **plain: Any) -> PointRecord:

@@ -8,12 +8,14 @@ from array import array
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from fnmatch import fnmatch
+from itertools import chain
 from pathlib import Path
 
-from quaysim.experiment.manifest import Manifest
+from quaysim.experiment.manifest import Manifest, check_types
 from quaysim.experiment.outcomes import Layout, Outcome, Run
-from quaysim.formats.output import write_file, writing_to
+from quaysim.formats.output import draft_folder, write_file, writing_to
 from quaysim.kernel.errors import InputError
+from quaysim.kernel.interrupts import interrupts_between_events
 
 MANIFEST, _RUNS, _JOURNAL, _LOCK = "manifest.json", "runs.parquet", "journal.jsonl", "lock"
 _DRAFT = ".quaysim-*.partial"
@@ -98,12 +100,15 @@ def write_store(folder: Path, manifest: Manifest, outcomes: Mapping[Run, Outcome
         Manifest.read(folder / MANIFEST)
         if not overwrite:
             raise InputError(f"{folder} holds a study already. Give another folder, or pass overwrite=True.")
-    with _locked(folder):
-        # The old runs go first, so that a crash cannot leave them under the new manifest.
-        for name in (_JOURNAL, _RUNS):
-            (folder / name).unlink(missing_ok=True)
-        _write_manifest(folder, manifest)
-        _write_runs(folder, outcomes)
+    with _locked(folder), writing_to(folder), draft_folder(folder) as drafts:
+        _write_manifest(drafts, manifest)
+        _write_runs(drafts, outcomes)
+        with interrupts_between_events(lambda: None):
+            # The old runs go first, so that a crash cannot leave them under the new manifest.
+            for name in (_JOURNAL, _RUNS):
+                (folder / name).unlink(missing_ok=True)
+            for name in (MANIFEST, _RUNS):
+                (drafts / name).replace(folder / name)
 
 
 def _finished(stored: Manifest, outcomes: Mapping[Run, Outcome], manifest: Manifest) -> dict[Run, Outcome]:
@@ -202,9 +207,12 @@ def _read_journal(file: Path) -> dict[Run, Outcome]:
             if "figures" in row:
                 figures = tuple((label, measure) for label, measure in row["figures"])
                 layouts[row["layout"]] = figures, tuple(row.get("units", ()))
+                check_types(chain(*figures, row.get("units", ())), str)
+            check_types(_run_of(row), int)
+            check_types([*row["warnings"], *(row[name] for name in _TEXTS)], str)
             values = [math.nan if value is None else value for value in row["values"]]
             outcomes[_run_of(row)] = _outcome_of(row, layouts[row["layout"]], values)
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
             raise InputError(f"{file} is damaged at line {number}. Delete that line and all after it.") from None
     return outcomes
 

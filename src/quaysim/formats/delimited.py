@@ -52,6 +52,9 @@ def _records(source: str, stream: io.StringIO, separator: str, skipped: int, lin
     line, width = skipped + 1, 0
     try:
         for record in reader:
+            if not (width or record):
+                line += 1
+                continue
             if len(record) != width:
                 width = width or len(record)
                 if "".join(record[width:]).strip():

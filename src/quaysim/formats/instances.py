@@ -10,7 +10,7 @@ from typing import Any
 from quaysim.delivery.problems.problem import Problem
 from quaysim.formats import gendreau, li_lim, sartori_buriol
 from quaysim.formats.instance_rows import Line, lines_of
-from quaysim.formats.output import FilePath
+from quaysim.formats.output import FilePath, as_path
 from quaysim.formats.tables import decode
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import InputError, ModelError, suggest
@@ -31,7 +31,7 @@ def read_instance(
     The three benchmark formats take `vehicles`, the size of the fleet. Gendreau06 also takes `requests` (the first so
     many), `minutes`, `tick`, `diversion`, `real_time` and `offline`. `types` are your own classes in a JSON file.
     """
-    path = Path(path)
+    path = as_path(path)
     if format is not None:
         check_option("format", format, [*_PARSERS, "json"])
     with _reading(path, encoding) as text:
@@ -47,7 +47,7 @@ def read_instance(
 
 def read_solution(path: FilePath, *, encoding: str = "utf-8") -> list[list[int]]:
     """The tasks of each line like `Route 1 : 5 3 7 8`. Any lines before the first of them are passed over."""
-    with _reading(Path(path), encoding) as text:
+    with _reading(as_path(path), encoding) as text:
         routes: list[list[int]] = []
         for line in lines_of(text):
             if route := _ROUTE.fullmatch(line.text):

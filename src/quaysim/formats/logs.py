@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import chain, repeat
 from numbers import Real
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from quaysim.formats.columns import Spelling, on_one_clock, read_column, read_strictly, with_combined
 from quaysim.formats.dates import looks_like_excel_days
+from quaysim.formats.output import as_path
 from quaysim.formats.rows import Row, find_column, fold
 from quaysim.formats.tables import Table, read_table
 from quaysim.kernel.checks import check_option
@@ -126,9 +126,7 @@ def read_log(
         raise InputError(f"day_first= must be True or False, not {day_first!r}.")
     time, pairs = _time_and_pairs(time, combine)
     key = pairs[time][0] if time in pairs else time
-    table = read_table(
-        Path(path).expanduser(), key, separator=separator, encoding=encoding, sheet=sheet, decimal=decimal
-    )
+    table = read_table(as_path(path), key, separator=separator, encoding=encoding, sheet=sheet, decimal=decimal)
     names = table.cells.columns
     text = {find_column(name, names, table.source) for name in _as_list(text)}
     day_numbers = [find_column(name, names, table.source) for name in _as_list(excel_dates or ())]

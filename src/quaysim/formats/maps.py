@@ -1,11 +1,9 @@
 """Reads and writes maps."""
 
-import os
-from pathlib import Path
-
 from quaysim.formats import dot, graphml, movingai
+from quaysim.formats.output import FilePath, as_path, write_file
 from quaysim.formats.tables import decode as decode
-from quaysim.kernel.checks import check_option
+from quaysim.kernel.checks import check_kind, check_option
 from quaysim.kernel.errors import InputError, ModelError
 from quaysim.roads.drafts import Scales
 from quaysim.roads.graph import Graph
@@ -15,7 +13,7 @@ _FORMATS = {".dot": "dot", ".gv": "dot", ".graphml": "graphml", ".xml": "graphml
 
 
 def read_graph(
-    path: str | os.PathLike[str],
+    path: FilePath,
     *,
     length_scale: float = 1.0,
     position_scale: float = 1.0,
@@ -34,7 +32,7 @@ def read_graph(
     `diagonal` and `cell_size` are for grids. `format` ("dot", "graphml" or "movingai") overrides the file's suffix.
     GraphML names its own encoding.
     """
-    path = Path(path)
+    path = as_path(path)
     scales = Scales(
         positive("length_scale", length_scale),
         positive("position_scale", position_scale),
@@ -66,6 +64,7 @@ def read_graph(
     return graph
 
 
-def write_dot(graph: Graph, path: str | os.PathLike[str]) -> None:
+def write_dot(graph: Graph, path: FilePath) -> None:
     """Write a DOT file from which `read_graph` gives the same graph, with ids and attributes as text."""
-    Path(path).write_bytes(dot.text_of(graph).encode())
+    check_kind("write_dot's first argument", graph, Graph, "a qs.Graph")
+    write_file(path, dot.text_of(graph).encode(), overwrite=True)

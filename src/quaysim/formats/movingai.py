@@ -16,12 +16,14 @@ def parse(text: str, cell_size: float, diagonal: bool, distance_unit: str | None
         match line.lower().split():
             case ["map"]:
                 break
-            case ["height" | "width" as name, size] if size.isdecimal():
+            case ["height" | "width" as name, size] if size.isdecimal() and len(size) < 10:
                 sizes[name] = int(size)
             case ["type", _]:
                 pass
             case _:
-                raise ModelError(f"Line {number} must be like 'type octile', 'height 9', 'width 9' or 'map': {line!r}.")
+                raise ModelError(
+                    f"Line {number} must be like 'type octile', 'height 9', 'width 9' or 'map': {line!r:.60}."
+                )
     if len(sizes) < 2:
         raise ModelError("A grid must begin with lines for its height and its width, and then the line 'map'.")
     rows = list(lines)

@@ -12,9 +12,10 @@ FilePath = str | os.PathLike[str]
 
 
 def as_path(path: FilePath) -> Path:
-    if not isinstance(path, str | os.PathLike):
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise InputError(f"Give the name of a file, not {path!r:.200}.")
-    return Path(path).expanduser()
+    # Path.expanduser fails on names such as "~$calls.xlsx".
+    return Path(os.path.expanduser(path))
 
 
 def check_output(path: FilePath, overwrite: bool) -> Path:
@@ -34,11 +35,17 @@ def check_output(path: FilePath, overwrite: bool) -> Path:
 
 
 @contextmanager
+def draft_folder(parent: Path) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(".partial", ".quaysim-", parent) as folder:
+        yield Path(folder)
+
+
+@contextmanager
 def draft_of(path: FilePath, overwrite: bool) -> Iterator[Path]:
     """Where to write a file, in a folder of its own. It takes the place of `path` if the block ends well."""
     file = check_output(path, overwrite)
-    with tempfile.TemporaryDirectory(".partial", ".quaysim-", file.parent) as folder:
-        draft = Path(folder, file.name)
+    with draft_folder(file.parent) as folder:
+        draft = folder / file.name
         yield draft
         with writing_to(file):
             with draft.open("r+b") as stream:

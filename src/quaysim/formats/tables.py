@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from quaysim.formats.delimited import SEPARATORS, split_cells
 from quaysim.formats.rows import fold
+from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import InputError, listing, suggest
 
 if TYPE_CHECKING:
@@ -122,6 +123,7 @@ def _with_header(source: str, header: Sequence[str | None], body: pl.DataFrame) 
 
 
 def decode(path: Path, content: bytes, encoding: str) -> str:
+    check_kind("encoding", encoding, str, "a name such as 'utf-8'")
     try:
         return content.decode(encoding).removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:

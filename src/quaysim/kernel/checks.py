@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import sys
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
@@ -13,7 +14,19 @@ LARGEST_COUNT = 2**60
 
 
 def is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
+    """Whether it can be used as a float, which the largest ints cannot."""
+    if isinstance(value, int):
+        return not isinstance(value, bool) and abs(value) <= sys.float_info.max
+    return isinstance(value, Real)
+
+
+def is_infinite(value: object) -> bool:
+    return is_number(value) and value == math.inf
+
+
+def check_kind(name: str, value: object, kind: Any, wanted: str) -> None:
+    if not isinstance(value, kind):
+        raise ModelError(f"{name} must be {wanted}, not {value!r:.200}.")
 
 
 def whole_number(name: str, value: Any, least: int = 0, most: int = LARGEST_COUNT) -> int:
@@ -27,7 +40,7 @@ def whole_number(name: str, value: Any, least: int = 0, most: int = LARGEST_COUN
 
 def limit_or_none(name: str, value: Any, least: int = 0) -> int | None:
     """A whole number, or None for no limit, which may also be given as infinity."""
-    return None if value is None or value == math.inf else whole_number(name, value, least)
+    return None if value is None or is_infinite(value) else whole_number(name, value, least)
 
 
 def check_list(name: str, values: object) -> None:
@@ -63,5 +76,5 @@ def check_function(name: str, value: object, arguments: int | None = None) -> No
 
 def check_option(name: str, value: object, options: Iterable[str]) -> None:
     known = list(options)
-    if value not in known:
+    if not isinstance(value, str) or value not in known:
         raise ModelError(f"{name} cannot be {value!r}. {suggest(value, known)}")

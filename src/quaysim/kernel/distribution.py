@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from numbers import Integral
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
+from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.units import MICROSECOND, to_micros
 
@@ -27,7 +29,8 @@ class Distribution(Generic[T_co]):
 
     def __call__(self, seed: int) -> T_co:
         """The value for a whole number: the same number always gives the same value."""
-        return self.sample(np.random.default_rng(seed % 2**64))
+        check_kind("The seed that a distribution is called with", seed, Integral, "a whole number")
+        return self.sample(np.random.default_rng(int(seed) % 2**64))
 
     def block_size(self, wanted: int) -> int:
         """How many values may be drawn ahead of their use."""
@@ -147,6 +150,10 @@ class Discrete(Distribution[T_co]):
         if unit not in self._micros:
             with located(f"{self!r} is used as a time"):
                 self._micros[unit] = np.array([float(to_micros(value, unit)) for value in self._values])
+
+    def __getstate__(self) -> tuple[None, dict[str, Any]]:
+        # Without the cache, so that using it does not change an experiment's fingerprint.
+        return None, {"_values": self._values, "_cumulative": self._cumulative, "_micros": {}}
 
     def _indices(self, rng: np.random.Generator, size: int | None) -> Any:
         if self._cumulative is None:

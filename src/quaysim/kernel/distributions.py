@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from quaysim.kernel.checks import LARGEST_COUNT, check_list, check_weights, whole_number
+from quaysim.kernel.checks import LARGEST_COUNT, check_list, check_weights, is_infinite, is_number, whole_number
 from quaysim.kernel.distribution import Discrete, Distribution, Family, Parametric
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.units import Duration, as_quantity
@@ -20,6 +20,7 @@ T = TypeVar("T")
 _LEAST_CHANCE_IN_BOUNDS = 1e-4
 # A normal tail beyond this many deviations is too small for a float to show.
 _NO_TAIL = 10.0
+_GREATEST_RATIO = 1e100
 # A function of the item may ask for the same few distributions millions of times.
 _described = lru_cache(maxsize=256)(Parametric)
 
@@ -62,8 +63,8 @@ def normal(
     sizes = (
         _signed("normal", "mean", mean),
         _size("normal", "std", std),
-        -math.inf if low is None or low == -math.inf else _signed("normal", "low", low),
-        math.inf if high is None or high == math.inf else _signed("normal", "high", high),
+        -math.inf if low is None or (is_number(low) and low == -math.inf) else _signed("normal", "low", low),
+        math.inf if high is None or is_infinite(high) else _signed("normal", "high", high),
     )
     if clamp or keep_mean:
         return _described(_ADJUSTED_NORMAL, sizes, (bool(clamp), bool(keep_mean)))
@@ -212,7 +213,10 @@ def _draw_triangular(rng: Generator, size: int | None, low: float, mode: float, 
 
 
 def _check_mean(mean: float, std: float) -> str | None:
-    return None if mean > 0 else "the mean must be above zero."
+    if mean <= 0:
+        return "the mean must be above zero."
+    is_in_proportion = std == 0 or 1 / _GREATEST_RATIO < std / mean < _GREATEST_RATIO
+    return None if is_in_proportion else "the mean and std are too far apart to calculate with."
 
 
 def _check_order(*sizes: float) -> str | None:

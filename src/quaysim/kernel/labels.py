@@ -14,7 +14,7 @@ def has_label(paths: Iterable[str], label: object) -> bool:
 
 def find_by_label(parts: Mapping[str, T], label: str) -> T:
     """The part with this path, such as "Site/Entry gate". The end of a path will do where it is unique."""
-    if label in parts:
+    if isinstance(label, str) and label in parts:
         return parts[label]
     paths = [path for path in parts if path.endswith(f"/{label}")]
     if len(paths) == 1:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple, TypeVar, cast
 
+from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError
 
 S = TypeVar("S")
@@ -107,6 +108,7 @@ class WrappingModel(Model):
     """
 
     def __init__(self, inner: Model) -> None:
+        check_kind("What a WrappingModel wraps", inner, Model, "a model")
         self.inner, inner._wrapper = inner, self
         self.accepts, self.provides, self.needs = inner.accepts, inner.provides, inner.needs
 

@@ -19,6 +19,7 @@ class Registry:
         self._providers: dict[type, Model] = {}
         # By identity, as entities may be equal or unhashable. Holding the entity keeps its id from being reused.
         self._entities: dict[int, object] = {}
+        self._in_transit: set[int] = set()
 
     def add(self, model: Model) -> None:
         """Add a model and its children, or nothing."""
@@ -30,6 +31,7 @@ class Registry:
                 f"{_name(model)} comes too late. Add all models before the first entity is registered and before"
                 " time first moves."
             )
+        _check_initialised(model)
         models, providers = list(self.models), dict(self._providers)
         family = [model]
         for member in family:
@@ -103,6 +105,7 @@ class Registry:
             self._hosts[type(entity)] = [model for model in self.models if isinstance(entity, model.accepts)]
             _announce_attributes(entity)
         self._entities[id(entity)] = entity
+        self._in_transit.add(id(entity))
         done: list[Model] = []
         try:
             for host in self._hosts[type(entity)]:
@@ -113,6 +116,8 @@ class Registry:
                 host.withdraw(entity)
             del self._entities[id(entity)]
             raise
+        finally:
+            self._in_transit.remove(id(entity))
 
     def check_registered(self, entity: object) -> None:
         if id(entity) not in self._entities:
@@ -120,8 +125,17 @@ class Registry:
 
     def unregister(self, entity: object) -> None:
         self.check_registered(entity)
-        for host in reversed(self._hosts[type(entity)]):
-            host.unregister(entity)
+        if id(entity) in self._in_transit:
+            raise ModelError(
+                f"This {_name(entity)} cannot be unregistered while models are taking it in or letting it go."
+                " Do it just afterwards, with sim.after(0, ...)."
+            )
+        self._in_transit.add(id(entity))
+        try:
+            for host in reversed(self._hosts[type(entity)]):
+                host.unregister(entity)
+        finally:
+            self._in_transit.remove(id(entity))
         del self._entities[id(entity)]
 
     def _in_order_of_need(self) -> list[Model]:
@@ -166,6 +180,16 @@ def _announce_attributes(entity: object) -> None:
 def _serves(model: Model, base: type) -> bool:
     kinds = model.accepts if isinstance(model.accepts, tuple) else (model.accepts,)
     return any(issubclass(kind, base) for kind in kinds)
+
+
+def _check_initialised(model: Model) -> None:
+    """The `__init__` of each built-in model sets `provides`."""
+    for base in type(model).__mro__[1:]:
+        is_built_in = base.__module__.startswith("quaysim.") and not base.__module__.startswith("quaysim.examples.")
+        if is_built_in and issubclass(base, Model) and "__init__" in vars(base) and "provides" not in vars(model):
+            raise ModelError(
+                f"{type(model).__name__}.__init__ must call super().__init__(), to set up its {base.__name__}."
+            )
 
 
 def _name(thing: object) -> str:

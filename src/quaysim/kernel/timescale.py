@@ -16,7 +16,7 @@ _PLAINLY_IN_RANGE: Final = 5e17
 class Timescale:
     """A time unit and the date of time 0."""
 
-    def __init__(self, unit: str) -> None:
+    def __init__(self, unit: Any) -> None:
         self.symbol: Final = unit_symbol(unit)
         self.unit: Final[i64] = unit_micros(unit)
         self.start: datetime = DEFAULT_START

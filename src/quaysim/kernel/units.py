@@ -128,5 +128,8 @@ def as_date(value: Any) -> datetime | None:
     if isinstance(value, datetime):
         if value != value:  # pandas marks a missing date this way
             return None
-        return value if value.tzinfo is None else value.astimezone(UTC).replace(tzinfo=None)
+        try:
+            return value if value.tzinfo is None else value.astimezone(UTC).replace(tzinfo=None)
+        except OverflowError:
+            raise ModelError(f"In UTC, {value} is outside the years 1 to 9999.") from None
     return datetime(value.year, value.month, value.day) if isinstance(value, date) else None

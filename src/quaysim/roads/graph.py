@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from quaysim.kernel.checks import check_option
+from quaysim.kernel.checks import check_kind, check_option
 from quaysim.kernel.errors import ModelError, UnknownNameError, located, suggest
 from quaysim.kernel.events import Events
 from quaysim.roads.edits import EdgeAdded, EdgeChanged, EdgeRemoved, Edit, GraphEvent
@@ -238,6 +238,7 @@ class Graph:
         **attributes: Any,
     ) -> None:
         """Join each of `nodes` to the next, as `add_edge` does."""
+        check_kind("A path", nodes, Iterable, "a list of nodes")
         vertices = [self.vertex(node) for node in nodes]
         if len(vertices) < 2:
             raise ModelError("A path needs at least two nodes.")

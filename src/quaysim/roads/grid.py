@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterable
 
-from quaysim.kernel.checks import whole_number
+from quaysim.kernel.checks import check_kind, whole_number
 from quaysim.kernel.errors import ModelError
 from quaysim.roads.engine.points import Point
 from quaysim.roads.engine.streets import Edge, Vertex
 from quaysim.roads.graph import Graph, graph_of
 from quaysim.roads.roadway import positive
 
+_MOST_CELLS = 10_000_000
 _STRAIGHT = ((1, 0), (0, 1), (-1, 0), (0, -1))
 _DIAGONAL = ((1, 1), (-1, 1), (-1, -1), (1, -1))
 
@@ -25,6 +26,9 @@ def grid_graph(
     speed_unit: str | None = None,
 ) -> Graph:
     columns, rows = whole_number("columns", columns, 1), whole_number("rows", rows, 1)
+    if columns * rows > _MOST_CELLS:
+        raise ModelError(f"A grid can have at most {_MOST_CELLS:,} cells, not {columns:,} by {rows:,}.")
+    check_kind("blocked", blocked, Iterable, "a list of (column, row) pairs")
     size = positive("cell_size", cell_size)
     limit = math.inf if speed_limit is None else positive("speed_limit", speed_limit)
     is_open = {(column, row): True for row in range(rows) for column in range(columns)}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from quaysim.kernel.calendar import Calendar
-from quaysim.kernel.checks import check_function, is_number
+from quaysim.kernel.checks import check_function, check_kind, is_number
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.model import Model
 from quaysim.simulation.result import Result
@@ -30,6 +30,7 @@ class Books:
     def add_measure(self, label: str, function: Callable[[Result], Any], unit: str) -> None:
         self._check_new(label)
         check_function(f"{label!r}: the measure", function)
+        check_kind(f"{label!r}: unit", unit, str, "text")
         self._measures[label] = function, unit
 
     def end_warm_up(self, calendar: Calendar, models: Iterable[Model]) -> None:

@@ -12,7 +12,7 @@ from quaysim.formats.output import FilePath
 from quaysim.formats.visits import recording_visits
 from quaysim.kernel import calendar
 from quaysim.kernel.background import BackgroundRun
-from quaysim.kernel.checks import check_function
+from quaysim.kernel.checks import check_function, check_kind
 from quaysim.kernel.clock import Started, Stopped, TimeModel
 from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.events import Events
@@ -89,6 +89,7 @@ class Simulator:
 
     def model(self, kind: type[M]) -> M:
         """The model of this type."""
+        check_kind("The kind of model", kind, type, "a class, such as qs.Network")
         if kind in _SETTINGS:
             self._essential(kind)
         return self._registry.find(kind)

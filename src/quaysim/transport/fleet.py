@@ -54,6 +54,7 @@ class Fleet(Vehicles, CarrierUser, Model):
         breakdowns: Breakdowns | None = None,
     ) -> None:
         super().__init__(label)
+        self.provides = ()
         self._at, self._homes = at, _one_for_each(at)
         self._size = (1 if self._homes is None else len(self._homes)) if size is None else size
         self._dispatch, self._breakdowns = dispatch, breakdowns

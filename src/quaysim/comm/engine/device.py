@@ -45,6 +45,13 @@ class Device:
         self._follows_road: Final = follows_road
         self._body: Body | None = None
 
+    def __setattr__(self, name: str, value: object) -> None:
+        super().__setattr__(name, value)
+
+    def __delattr__(self, name: str) -> None:
+        # Deleting a compiled property would crash the interpreter. mypyc takes this method only with the one above.
+        raise ModelError(f"A device's {name} cannot be deleted. Give it another value.")
+
     # For its user.
 
     def send(self, contents: object, to: object) -> None:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from quaysim.delivery.problems.fields import above_zero, items, number, place, point, settle
-from quaysim.kernel.checks import check_option
+from quaysim.kernel.checks import check_kind, check_option
 from quaysim.roads.graph import Graph
 from quaysim.roads.graph_roads import DynamicGraphRoads, GraphRoads
 from quaysim.roads.model import RoadModel
@@ -80,6 +80,7 @@ class MapArea(GraphArea):
     @staticmethod
     def of(graph: Graph, *, distance_unit: str = "km", speed_unit: str = "km/h", route_by: str = "length") -> "MapArea":
         """A copy of a `qs.Graph`, without its edges' further attributes."""
+        check_kind("graph", graph, Graph, "a qs.Graph")
         graph = graph.in_units(distance_unit, speed_unit)
         nodes = [(vertex.id, *((None, None) if vertex.point is None else vertex.point)) for vertex in graph.vertices]
         edges = [

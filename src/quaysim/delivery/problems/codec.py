@@ -1,7 +1,7 @@
 """Problems as JSON. A record is an object that names its "type", and only known types are built."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, fields, is_dataclass
 from typing import Any
 
@@ -24,7 +24,10 @@ def dumps(record: object) -> str:
         raise ModelError(f"The problem cannot be written as JSON: {error}") from None
 
 
-def loads(text: str, types: Iterable[type]) -> object:
+def loads(text: str, types: Sequence[type]) -> object:
+    for kind in types:
+        if not (isinstance(kind, type) and is_dataclass(kind)):
+            raise ModelError(f"types= takes dataclasses, not {kind!r:.200}.")
     try:
         data = json.loads(text)
         version = data.pop("version", None) if isinstance(data, dict) else None

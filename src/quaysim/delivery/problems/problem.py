@@ -14,6 +14,7 @@ from quaysim.delivery.problems.dynamism import dynamism
 from quaysim.delivery.problems.events import AddDepot, AddParcel, AddVehicle, MultiplyLimit, TimedEvent
 from quaysim.delivery.problems.fields import above_zero, items, number, of_type, settle, span
 from quaysim.delivery.routes import RouteVehicle
+from quaysim.kernel.checks import check_function, check_kind
 from quaysim.kernel.errors import InputError, ModelError, QuaysimError
 from quaysim.kernel.units import MICROSECOND, to_micros, unit_micros, unit_symbol
 from quaysim.roads.roadway import known
@@ -69,6 +70,7 @@ class Problem:
 
     def events_of(self, kind: type[E]) -> list[E]:
         """Its events of one type, in order."""
+        check_kind("The kind of event", kind, type, "a class, such as qs.AddParcel")
         return [event for event in self.events if isinstance(event, kind)]
 
     @property
@@ -108,6 +110,10 @@ class Problem:
         `handlers` has a function `handler(event)` for each type of your own, or in place of a built-in one.
         `vehicle` is the class of the fleet. Nothing is registered until the run starts, so more models can follow.
         """
+        if not hasattr(sim, "add_model"):
+            raise ModelError(f"A problem is added to a simulator, not to {sim!r:.200}.")
+        check_kind("handlers", handlers, Mapping | None, "a mapping from types of event to functions")
+        check_function("vehicle", vehicle)
         return sim.add_model(ProblemController(self, sim, handlers or {}, vehicle))
 
     def to_json(self) -> str:
@@ -117,7 +123,8 @@ class Problem:
     @staticmethod
     def from_json(text: str, types: Iterable[type] = ()) -> "Problem":
         """The problem that `to_json` wrote. `types` are the classes of your own that it holds."""
-        problem = codec.loads(text, [Problem, *types])
+        check_kind("A problem's JSON", text, str | bytes, "text")
+        problem = codec.loads(text, [Problem, *items("types", types)])
         if not isinstance(problem, Problem):
             raise InputError('The JSON must hold a Problem, with "type": "Problem". Write it with to_json().')
         return problem

@@ -9,7 +9,7 @@ from quaysim.delivery.problems.events import AddParcel, AddVehicle
 from quaysim.delivery.problems.fields import items
 from quaysim.delivery.problems.problem import Problem
 from quaysim.delivery.records import with_allowance
-from quaysim.kernel.checks import whole_number
+from quaysim.kernel.checks import check_kind, whole_number
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.model import Model, Services
 
@@ -43,6 +43,7 @@ class FixedRoutes(Model):
     needs = (ProblemController,)
 
     def __init__(self, routes: Routes) -> None:
+        self.provides = ()
         self._routes = _listed(routes)
 
     def setup(self, services: Services) -> None:
@@ -63,6 +64,7 @@ def _listed(routes: Routes) -> list[list[int]]:
 
 
 def _parcel_of_each_task(problem: Problem) -> dict[int, AddParcel]:
+    check_kind("problem", problem, Problem, "a qs.Problem")
     events = problem.parcels
     parcels = {task: parcel for parcel in events if parcel.time < 0 for task in parcel.tasks}
     if len(parcels) != 2 * len(events):

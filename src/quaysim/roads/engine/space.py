@@ -429,7 +429,7 @@ class Space(Handler):
 
 
 def checked_speed(entity: object, speed: Any) -> float:
-    if (isinstance(speed, (float, int)) or is_number(speed)) and 0 <= speed < math.inf:
+    if (isinstance(speed, float) or is_number(speed)) and 0 <= speed < math.inf:
         return float(speed)
     raise ModelError(
         f"The speed of a {type(entity).__name__} must be a finite number of at least zero, not {speed!r}."

@@ -3,8 +3,14 @@
 import math
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import quaysim as qs
+from network.random_networks import RandomNetwork
+from network.random_operations import RandomOperations
+from quaysim.network.engine.items import NO_ITEM
+from quaysim.network.shape import main_inputs
 from quaysim.viewer.frames import Frames
 from viewer.watching import Watched
 
@@ -77,6 +83,27 @@ def test_gates_shifts_pools_and_levels(sim):
     assert after["Berth"] == qs.Status("Berth", 1, 2, "busy")
     assert after["Quay"] == qs.Status("Quay", 120, 300, "m in use")
     assert (after["Staff"].amount, after["Direction"].word) == (2, "inbound")
+
+
+def test_a_batch_is_open_while_it_gathers(sim):
+    boxes = sim.add_model(qs.Network()).arrivals("In", times=[1, 2, 3, 4])
+    boxes.then_batch("Batch", 2).then_service("Oven", 100).then_sink("Out")
+    assert statuses(sim, 3)["Batch"] == qs.Status("Batch", 1, None, "gathered")
+    assert statuses(sim, 4)["Batch"] == qs.Status("Batch", 2, None, "gathered", blocked=2, is_closed=True)
+
+
+@settings(max_examples=150)
+@given(st.sampled_from([RandomNetwork, RandomOperations]), st.integers(0, 10_000), st.integers(1, 40))
+def test_closed_is_what_a_node_would_answer_if_it_were_asked(kind, seed, time):
+    model = kind(seed)
+    try:
+        shown = statuses(model.sim, time)
+    except qs.RunError:
+        return
+    for path, node in model.network.nodes.items():
+        links = [port.link for port in main_inputs(node)]
+        if shown[path].is_closed and not any(link.picky for link in links):
+            assert not any(link.accepts(NO_ITEM) for link in links), path
 
 
 def test_a_vehicle_moves_between_events(sim):

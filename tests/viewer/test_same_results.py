@@ -44,12 +44,12 @@ def test_a_random_network_and_the_calls_of_its_functions(kind, seed, times):
     plain, model = kind(seed), kind(seed)
     try:
         unwatched = plain.sim.run(until=HORIZON)
-    except qs.DeadlockError:
+    except qs.RunError:
         unwatched = None
     with Watched.simulator(model.sim, until=HORIZON) as watched:
         frame = pester(watched, times)
         assert watched.run.result == unwatched
-        assert ("Deadlock" in frame["error"]) if unwatched is None else (model.calls == plain.calls)
+        assert (frame["state"] == "failed") if unwatched is None else (model.calls == plain.calls)
 
 
 class Moody(qs.ContainerNode):

@@ -4,7 +4,7 @@ from typing import Any
 
 from quaysim.kernel.errors import InputError
 from quaysim.report.diagram import Caption, draw
-from quaysim.stats.description import Description
+from quaysim.stats.description import Description, Link
 
 
 def live_diagram(description: Description, folded: object, room: object) -> dict[str, Any]:
@@ -21,7 +21,12 @@ def live_diagram(description: Description, folded: object, room: object) -> dict
         "folded": sorted(diagram.folded),
         "boxes": {box.id: {"label": box.label, "kind": box.kind, "paths": box.paths} for box in diagram.boxes},
         "wires": {
-            wire.id: [[link.source, link.target] for link in wire.links if link.kind != "uses" and not link.is_side]
+            wire.id: [[link.source, link.target] for link in wire.links if _can_close(link)]
             for wire in diagram.wires
         },
     }
+
+
+def _can_close(link: Link) -> bool:
+    """Side items are meant to wait until they are wanted, and a part's `is_closed` is about its main input."""
+    return link.kind != "uses" and not (link.is_side and link.output == 0)

@@ -69,8 +69,9 @@ def _value(part: Figures) -> str:
         return "mean " * bool(part.value.values) + printable(with_unit(count(part.value.mean), part.unit))
     for name, measure in part.measures.items():
         if measure.value is not None:
-            return printable(f"{name.replace('_', ' ')} {with_unit(count(measure.value), measure.unit)}")
-    return f"{count(part.entered)} items" if part.entered else ""
+            amount = with_unit(count(measure.value), measure.unit).replace(" ", "\N{NO-BREAK SPACE}", 1)
+            return printable(f"{name.replace('_', ' ')} {amount}")
+    return f"entered {count(part.entered)}" if part.entered else ""
 
 
 def _totals(part: Figures) -> Iterator[tuple[str, str]]:

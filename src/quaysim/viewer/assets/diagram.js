@@ -5,9 +5,10 @@ import { byId, onZoom, svgElement } from "./dom.js";
 import { liveBox, liveWire } from "./status.js";
 
 // Below this, text is hard to read, so the diagram scrolls instead.
-const SMALLEST_FIT = 0.72;
+const SMALLEST_FIT = 0.7;
 const LARGEST_FIT = 1.25;
 const PADDING = 24;
+const CENTRED = { block: "center", inline: "center", container: "nearest" };
 
 function asButton(target, label, press) {
   for (const [name, value] of Object.entries({ role: "button", tabindex: 0, "aria-label": label })) {
@@ -18,6 +19,18 @@ function asButton(target, label, press) {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
     press();
+  };
+}
+
+function scrollByDragging(view) {
+  let dragged = 0;
+  view.onpointerdown = () => (dragged = 0);
+  view.onpointermove = ({ buttons, pointerType, pointerId, movementX, movementY }) => {
+    if (buttons !== 1 || pointerType !== "mouse") return;
+    view.scrollBy(-movementX, -movementY);
+    dragged += Math.hypot(movementX, movementY);
+    // With the pointer captured, letting go is no click on the box under it.
+    if (dragged > 5) view.setPointerCapture(pointerId);
   };
 }
 
@@ -34,9 +47,14 @@ export class Diagram {
     this.#open = open;
     new ResizeObserver(() => this.#resize()).observe(byId("diagram-pane"));
     onZoom(byId("diagram-pane"), (factor) => {
-      this.#scale = factor ? Math.min(Math.max((this.#scale ?? this.#fit()) * factor, 0.1), 4) : null;
+      this.#scale = factor ? Math.min(Math.max((this.#scale ?? this.#readable()) * factor, 0.1), 4) : this.#fitted();
       this.#resize();
     });
+    scrollByDragging(this.#view);
+  }
+
+  get folded() {
+    return this.#drawing.folded;
   }
 
   async load(folded = null) {
@@ -52,7 +70,9 @@ export class Diagram {
     pane.style.setProperty("--wanted", `${drawing.width * byHeight + 2 * PADDING}px`);
     // The server has escaped all text in it.
     this.#view.innerHTML = drawing.svg;
+    this.#scale = null;
     this.#resize();
+    this.#view.querySelector(".card")?.scrollIntoView(CENTRED);
     const all = (selector) => [...this.#view.querySelectorAll(selector)];
     this.#updates = [
       ...all("[data-box]").map((group) => this.#prepare(group, drawing.boxes[group.dataset.box])),
@@ -98,18 +118,22 @@ export class Diagram {
       await this.load(isFolded ? others : [...others, fold]);
       const successor = [...this.#view.querySelectorAll(".fold")].find((each) => each.dataset.folds === fold);
       successor?.focus();
-      successor?.scrollIntoView({ block: "center", inline: "center" });
+      successor?.scrollIntoView(CENTRED);
     });
     return button;
   }
 
-  #fit() {
+  #fitted() {
     const { width, height } = this.#drawing;
-    const whole = Math.min((this.#view.offsetWidth - PADDING) / width, (this.#view.offsetHeight - PADDING) / height);
-    return Math.min(Math.max(whole, SMALLEST_FIT), LARGEST_FIT);
+    const { offsetWidth, offsetHeight } = this.#view;
+    return Math.min((offsetWidth - PADDING) / width, (offsetHeight - PADDING) / height, LARGEST_FIT);
+  }
+
+  #readable() {
+    return Math.max(this.#fitted(), SMALLEST_FIT);
   }
 
   #resize() {
-    this.#view.firstElementChild?.style.setProperty("width", `${this.#drawing.width * (this.#scale ?? this.#fit())}px`);
+    this.#view.firstElementChild?.style.setProperty("width", `${this.#drawing.width * (this.#scale ?? this.#readable())}px`);
   }
 }

@@ -3,13 +3,13 @@
 import { ask } from "./api.js";
 import { byId, element, showText } from "./dom.js";
 
-const LONGEST_IN_A_COLUMN = { name: 16, text: 12 };
+const LONGEST_BESIDE_OTHERS = 9;
 
 function field({ name, text, choices = [], isFixed = false, hint = "" }) {
   const options = [...new Set([...choices, text])].map((choice) => element("option", { value: choice }, choice));
   const input = choices.length ? element("select", {}, ...options) : element("input", { placeholder: hint });
   Object.assign(input, { value: text, disabled: isFixed, spellcheck: false });
-  const isWide = name.length > LONGEST_IN_A_COLUMN.name || text.length > LONGEST_IN_A_COLUMN.text;
+  const isWide = text.length > LONGEST_BESIDE_OTHERS;
   const title = isFixed ? "Only the model's own code can set this" : "";
   return { name, input, label: element("label", { className: isWide ? "wide" : "", title }, name, input) };
 }
@@ -42,7 +42,7 @@ export class SettingsForm {
     const focused = inputs().indexOf(document.activeElement);
     this.#parameters = settings.parameters.map(field);
     this.#seed = field({ name: "Seed", text: settings.seed });
-    this.#until = field({ name: "Ends at", text: settings.until, hint: "its own end" });
+    this.#until = field({ name: "Ends at", text: settings.until, hint: "the end" });
     byId("fields").replaceChildren(...[...this.#parameters, this.#seed, this.#until].map(({ label }) => label));
     inputs()[focused]?.focus();
   }

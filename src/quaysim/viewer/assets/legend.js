@@ -21,7 +21,7 @@ function lineEntry(text, ink, width, dashes = "none") {
 
 export function showLegend({ wardrobe, hasHadSignals }, holdUps) {
   const styles = [...wardrobe.styles.values()].slice(0, MOST_STYLES).sort((a, b) => a.name.localeCompare(b.name));
-  const grades = holdUps?.edges.length ? holdUpGrades(holdUps).map(spelled) : [];
+  const grades = holdUps?.edges.length ? holdUpGrades(holdUps).slice(0, 3).map(spelled) : [];
   const contents = JSON.stringify([styles.map((s) => [s.name, s.state, s.markers.length]), hasHadSignals, holdUps?.name, grades]);
   if (contents === shown) return;
   shown = contents;
@@ -29,6 +29,6 @@ export function showLegend({ wardrobe, hasHadSignals }, holdUps) {
     ...styles.map(markerEntry),
     ...(hasHadSignals ? [lineEntry("message", "outline", 1.5), lineEntry("lost message", "alert", 1.5, "3 4")] : []),
     ...(holdUps ? [element("li", { className: "name" }, `${holdUps.name}:${grades.length ? "" : " none"}`)] : []),
-    ...grades.map((most, grade) => lineEntry(`up to ${most}`, `hold-up-${grade + 1}`, HOLD_UP_WIDTHS[grade])),
+    ...grades.map((least, grade) => lineEntry(`over ${least}`, `hold-up-${grade + 1}`, HOLD_UP_WIDTHS[grade])),
   );
 }

@@ -26,8 +26,12 @@ export class RoadMap {
     matchMedia("(prefers-color-scheme: dark)").onchange = () => this.#moved();
   }
 
-  reset(isShown) {
-    byId("map-pane").hidden = !isShown;
+  /** Its width over its height. */
+  get shape() {
+    return this.#map && this.#map.size[0] / (this.#map.size[1] || 1);
+  }
+
+  reset() {
     this.#map = this.#drawnWith = null;
     this.#markers = new Markers();
   }
@@ -88,9 +92,10 @@ export class RoadMap {
     if (this.#markers.draw(camera.clear(byId("markers")), camera, this.#radius())) this.#redraw("markers");
   }
 
-  /** Markers shrink in a crowd. */
+  /** Markers shrink in a crowd, and among short roads. */
   #radius() {
     const side = Math.max(...this.#map.size) * this.#camera.scale;
-    return Math.min(Math.max(side / Math.sqrt(this.#count + 1) / 6, 3.5), 8);
+    const byRoads = Math.max((this.#map.usualEdge * this.#camera.scale) / 3.5 || Infinity, 5);
+    return Math.min(Math.max(side / Math.sqrt(this.#count + 1) / 6, 3.5), byRoads, 8);
   }
 }

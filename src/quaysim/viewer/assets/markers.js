@@ -47,7 +47,9 @@ export class Markers {
       context.fillStyle = style.isFilled ? style.colour : surface;
       context.strokeStyle = style.isFilled ? surface : style.colour;
       context.lineWidth = style.isFilled ? 1 : 1.5;
-      for (const marker of style.markers) drawMarker(context, camera, marker, style, radius);
+      // The outline takes from a filled marker, and adds to a hollow one.
+      const size = style.isFilled ? radius + 1 : radius;
+      for (const marker of style.markers) drawMarker(context, camera, marker, style, size);
     }
     return time < this.#glide.to || (this.#isPlaying && this.#signals.length > 0);
   }

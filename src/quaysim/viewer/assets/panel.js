@@ -26,6 +26,8 @@ export class Panel {
     const moment = now === undefined ? null : `${run} ${now} ${state}`;
     const hasChanged = moment !== this.#moment;
     this.#moment = moment;
+    byId("overview").hidden = moment === null;
+    if (moment === null && this.#part) this.open(null);
     this.#hasEnded = state === "ended";
     if (hasChanged && state !== "playing") this.#refresh();
   }
@@ -62,7 +64,7 @@ export class Panel {
   }
 
   #showOverview({ rows, unit, hidden, warnings }) {
-    setText(byId("time-heading"), `mean time (${unit})`);
+    setText(byId("time-heading"), `mean time\n(${unit})`);
     const body = byId("overview").tBodies[0];
     // The buttons are kept while they can be, as one of them may have the focus.
     const labels = JSON.stringify(rows.map((row) => [row.label, row.path]));

@@ -74,22 +74,22 @@ function drawNames(context, camera, map) {
   }
 }
 
-/** The most that each of the three grades stands for. */
+/** The bounds of the three grades. Amounts below the first are too slight to be drawn. */
 export function holdUpGrades({ edges }) {
   const worst = edges.reduce((most, [, , amount]) => Math.max(most, amount), 0);
-  if (!edges.every(([, , amount]) => Number.isInteger(amount))) return [worst / 3, (2 * worst) / 3, worst];
-  return [1, 2, 3].map((grade) => grade * Math.max(Math.ceil(worst / 3), 1));
+  const isCount = edges.every(([, , amount]) => Number.isInteger(amount));
+  return isCount ? [0, 1, 2, 3].map((grade) => grade * Math.ceil(worst / 3)) : [0.02, 0.2, 0.5, 1].map((share) => share * worst);
 }
 
 export function drawHoldUps(context, camera, { nodes }, holdUps) {
   const grades = holdUpGrades(holdUps);
   context.lineCap = "round";
-  grades.forEach((most, grade) => {
+  HOLD_UP_WIDTHS.forEach((width, grade) => {
     context.strokeStyle = colour(`hold-up-${grade + 1}`);
-    context.lineWidth = HOLD_UP_WIDTHS[grade];
+    context.lineWidth = width;
     context.beginPath();
     for (const [a, b, amount] of holdUps.edges) {
-      if (amount > (grades[grade - 1] ?? 0) && amount <= most) addEdge(context, camera, nodes, a, b);
+      if (amount > grades[grade] && amount <= grades[grade + 1]) addEdge(context, camera, nodes, a, b);
     }
     context.stroke();
   });

@@ -21,8 +21,18 @@ function summary(lanes) {
   return { text: `${spelled(amount)} ${word}${spread}`, fill: null, trouble };
 }
 
+/** Text that would run out of its box is squeezed. Measuring is slow, so it is not done for text that surely fits. */
+function setFigure(figure, text, room) {
+  setText(figure, text);
+  figure.removeAttribute("textLength");
+  if (8 * text.length < room || figure.getComputedTextLength() < room) return;
+  figure.setAttribute("textLength", room);
+  figure.setAttribute("lengthAdjust", "spacingAndGlyphs");
+}
+
 export function liveBox(group, { label, paths }) {
   const figure = group.querySelector(".figure");
+  const room = group.querySelector(".body").width.baseVal.value - Number(figure?.getAttribute("x")) - 6;
   const [plate, words] = [svgElement("rect", { height: 14, rx: 7 }), svgElement("text", { y: 10.5 })];
   const badge = svgElement("g", { class: "badge", transform: "translate(8 -9)", display: "none" }, plate, words);
   group.append(badge);
@@ -35,7 +45,7 @@ export function liveBox(group, { label, paths }) {
     if (name === shown) return;
     shown = name;
     group.setAttribute("aria-label", name);
-    if (figure) setText(figure, text);
+    if (figure) setFigure(figure, text, room);
     group.style.setProperty("--fill", fill);
     group.classList.toggle("marked", Boolean(trouble));
     badge.setAttribute("display", trouble ? "inline" : "none");

@@ -51,10 +51,11 @@ class Nearest(Dispatch):
 
 def _flight(rig: Rig, place: Place) -> float:
     """The straight distance over its speed, or 0 if that is not known."""
-    point, body = place.point, body_of(rig)
-    if point is None or rig.place is None or body.speed == 0.0:
+    # Under traffic control, a body's own coordinates are those of the last time that somebody looked.
+    point, here, body = place.point, None if rig.place is None else rig.place.point, body_of(rig)
+    if point is None or here is None or body.speed == 0.0:
         return 0.0
-    across, up = point.x - body.x, point.y - body.y
+    across, up = point.x - here.x, point.y - here.y
     return math.sqrt(across * across + up * up) / body.speed
 
 

@@ -35,8 +35,8 @@ def can_compile() -> bool:
 
 
 def extensions() -> list:
-    # In an editable install, a stale extension would hide every later edit.
-    if {"editable_wheel", "sdist"} & set(sys.argv) or not can_compile():
+    # In an editable install, a stale extension would hide every later edit. The other commands only list files.
+    if {"editable_wheel", "sdist", "egg_info", "dist_info"} & set(sys.argv) or not can_compile():
         return []
     from mypyc.build import mypycify
 

@@ -24,11 +24,11 @@ def parse(text: str, scales: Scales) -> Draft:
 
     source = _parsed(plain_dot(text))
     root = source.handle
-    draft = Draft(scales, *(_text(graphviz.agget(root, unit.encode()) or b"") or None for unit in _UNITS))
+    draft = Draft(scales, *(_text(graphviz.agget(root, unit.encode())) or None for unit in _UNITS))
     nodes = list(_chain(graphviz.agfstnode, graphviz.agnxtnode, root))
     for node in nodes:
         name = _text(graphviz.agnameof(node))
-        position = _text(graphviz.agget(node, b"p") or b"")
+        position = _text(graphviz.agget(node, b"p"))
         if position and position.count(",") != 1:
             raise ModelError(f'Node {name!r} needs a position like p="12.5,300", not {position!r}.')
         draft.add_node(name, *(position.split(",") if position else (None, None)))
@@ -75,9 +75,9 @@ def _quoted(value: object) -> str:
     return '"' + str(value).replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
-def _text(value: bytes | str) -> str:
+def _text(value: bytes | str | None) -> str:
     # Graphviz undoes the escaping of quotes, but not that of backslashes.
-    return (value if isinstance(value, str) else value.decode()).replace("\\\\", "\\")
+    return (value.decode() if isinstance(value, bytes) else value or "").replace("\\\\", "\\")
 
 
 def _parsed(text: str) -> Any:

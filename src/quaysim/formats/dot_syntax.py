@@ -38,7 +38,7 @@ def plain_dot(text: str) -> str:
         if is_closed and not piece["comment"] and piece[0].strip("; \t\r\n"):
             raise error(piece.end() - len(piece[0].lstrip()), "comes after the brace that closes the graph")
         if piece["unclosed"]:
-            raise error(piece.start(), f"opens a {'bracket' if piece[0] == '[' else 'quote'} that is never closed")
+            raise error(piece.start(), "opens a quote or a bracket that is never closed")
         if piece["brace"]:
             depth += 1 if piece[0] == "{" else -1
             is_closed = depth == 0

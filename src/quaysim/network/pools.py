@@ -30,7 +30,9 @@ class Pool(Resource):
         sizes = known_values(size)
         for value in sizes:
             if not is_number(value) or pool.millionths(value) < (0 if varies(size) else 1):
-                raise ModelError(f"{label!r}: the size of a pool must be a finite number above zero, up to 1e12, not {value!r}.")
+                raise ModelError(
+                    f"{label!r}: the size of a pool must be a finite number above zero, up to 1e12, not {value!r}."
+                )
         self.unit = unit
         self._size, self._overtake = size, bool(overtake)
         self._largest: int = UNLIMITED if isinstance(size, Level) else max(map(pool.millionths, sizes))

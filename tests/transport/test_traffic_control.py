@@ -91,6 +91,13 @@ def test_vehicles_on_a_ring_with_no_parking_push_each_other_round():
     assert Site(ring).haul("Fleet", [0, 2, 3, 5, 6], jobs, load=qs.uniform(0, 9)).run()["Fleet done"].entered == 20
 
 
+def test_a_truck_pushes_an_idle_vehicle_round_a_ring():
+    ring = graph_of({"A": (0, 0), "B": (10, 0), "C": (10, 10)}, "ABCA", two_way=False)
+    site = Site(ring).haul("Idle", ["C"], []).drive("Truck", [(0, "A", "C")])
+    site.run()
+    assert (site.times, site.node_of("Idle", 0)) == ([20], "A")
+
+
 def test_vehicles_queue_a_gap_apart_for_a_crane():
     graph, homes = crane_loop(6)
     site = Site(graph).haul("Fleet", homes, [(0, "Crane", "Yard")] * 30, speed=5, load=100)

@@ -37,6 +37,14 @@ def test_a_mover_waits_for_a_fleet_vehicle():
     assert mover.position.node == "Siding"
 
 
+def test_an_idle_fleet_vehicle_goes_to_its_parking_place_for_a_mover():
+    site = Site(corridor()).haul("Fleet", ["Siding"], [(0, "Middle", "Middle")], load=100)
+    site.sim.register(qs.Mover(at="West", speed=1)).drive_to("East")
+    result = site.sim.run(until=1000)
+    assert [mover.position.node for mover in site.roads.objects()] == ["Siding", "East"]
+    assert result["Roads"].measures["distance"].value == pytest.approx(10 + 10 + 100)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_they_share_a_one_way_loop_without_overlap(seed):
     points = {"A": (0, 0), "B": (40, 0), "C": (47, 0), "D": (47, 30), "E": (20, 30), "F": (0, 30)}

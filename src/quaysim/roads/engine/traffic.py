@@ -34,6 +34,9 @@ class Control(Handler):
         """The last of its vehicles on the edge between two nodes."""
         raise NotImplementedError
 
+    def blocks_stranger(self, body: Body) -> None:
+        raise NotImplementedError
+
     def strangers_moved(self) -> None:
         raise NotImplementedError
 
@@ -92,7 +95,8 @@ class Traffic(Streets):
                 self._last_moved[body] = self.calendar.now
                 self.control.strangers_moved()
         elif blocker is not None:
-            self.sync(blocker)
+            if self.control is not None and blocker.row != NOWHERE:
+                self.control.blocks_stranger(blocker)
             if body.blocker is not blocker or body.blocker_distance != blocker.distance:
                 body.blocker, body.blocker_distance = blocker, blocker.distance
                 self._check_for_circle(body)

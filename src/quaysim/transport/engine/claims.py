@@ -173,6 +173,8 @@ class Runner:
         # It has orders that are yet to be planned.
         self.is_unplanned = False
         self.is_replanned = False
+        # A vehicle that is not under control has found it idle where it stands.
+        self.is_in_the_way = False
         # Others are being moved for its sake, so it must not be moved for theirs.
         self.is_pinned = False
         self.cursor: Claim | None = None

@@ -237,6 +237,8 @@ class Controller(Pilot):
         while movement.entering:
             self._come_on(movement.entering.pop())
             movement.carry_on(float(self.calendar.now))
+        while movement.in_the_way:
+            self._order(movement.in_the_way.pop())
         while movement.waiting:
             self._reviews.note_wait(movement.waiting.pop())
         while movement.arriving:

@@ -30,11 +30,13 @@ class Movement(Control):
         self._calendar: Final = traffic.calendar
         self._gap: Final = atlas.gap
         self.by_body: Final[dict[Body, Runner]] = {}
-        # The owner catches up with those that have been given their first node, have arrived, or have to wait.
+        # The owner catches up with those that have been given their first node, have arrived, have to wait, or
+        # stand idle in a stranger's way.
         self._owner: Final = owner
         self.entering: Final[list[Runner]] = []
         self.arriving: Final[list[Runner]] = []
         self.waiting: Final[list[Runner]] = []
+        self.in_the_way: Final[list[Runner]] = []
         # Those that wait for a vehicle that is not under control.
         self.behind_strangers: dict[Runner, Body] = {}
         self._nudged: Final[list[Runner]] = []
@@ -157,7 +159,7 @@ class Movement(Control):
         if lane.hindmost is not None:
             lane.hindmost.behind = runner
         lane.hindmost = runner
-        runner.driver.place = None
+        runner.driver.place, runner.is_in_the_way = None, False
         return lane
 
     def _leave_lane(self, runner: Runner, lane: Lane) -> None:
@@ -261,6 +263,13 @@ class Movement(Control):
         a, b = self._atlas.nodes.get(start), self._atlas.nodes.get(end)
         lane = None if a is None or b is None else self._atlas.lanes.get((a, b))
         return None if lane is None or lane.hindmost is None else lane.hindmost.driver.body
+
+    def blocks_stranger(self, body: Body) -> None:
+        self.sync(body)
+        runner = self.by_body[body]
+        if runner.goal is None and runner.here is runner.last and not (runner.is_staying or runner.is_in_the_way):
+            runner.is_in_the_way = True
+            self._report(runner, self.in_the_way)
 
     def strangers_moved(self) -> None:
         if self.behind_strangers:

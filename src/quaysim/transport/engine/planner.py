@@ -75,13 +75,23 @@ class Planner:
         self._attempt(runner, runner.foremost(), target.node, ending, deadline)
 
     def retire(self, runner: Runner) -> None:
-        """A vehicle that has become idle, and cannot stay where it is, goes to its parking place if it can."""
+        """An idle vehicle that cannot stay where it is goes to its parking place if it can."""
         home, base, last = runner.home, runner.foremost(), runner.last
-        if home is not None and last is not None and base is not last and _is_free(home, last):
+        if last is not None and base is last and runner.is_in_the_way:
+            self._make_way(runner, last.node)
+        elif home is not None and last is not None and base is not last and _is_free(home, last):
             self._timetable.update()
             way = self._finder.find(runner, base, home, AT_GOAL, False)
             if way:
                 self._adopt(runner, base, way, AT_GOAL)
+
+    def _make_way(self, runner: Runner, node: Node) -> None:
+        self._timetable.update()
+        self._begin()
+        node.wanted += 1
+        if not self._move_aside(runner):
+            self._undo()
+        node.wanted -= 1
 
     def start_over(self) -> list[Runner]:
         """Drop all plans, and find a place for each vehicle inside a lane. Gives those for which there is none."""
@@ -205,11 +215,16 @@ class Planner:
         self._begin()
         while self._moves_left > 0:
             self._moves_left -= 1
-            blockers = self._blockers_on(self._finder.find(runner, runner.last, goal, ending, True))
-            nearest = blockers[-1].last if blockers else None
-            if nearest is None and self._extend(runner, goal, ending):
-                return True
-            if nearest is None or not self._go(runner, runner.last, nearest.node, AT_GOAL, FOR_EVER):
+            way = self._finder.find(runner, runner.last, goal, ending, True)
+            taken = [place for place in range(len(way)) if way[place].blocker is not None]
+            if not taken:
+                if self._extend(runner, goal, ending):
+                    return True
+                break
+            behind, node = way[max(taken[0] - 1, 0)].node, way[taken[0]].node
+            if behind is not node:
+                self._extend(runner, behind, AT_GOAL)
+            if not self._go(runner, runner.last, node, AT_GOAL, FOR_EVER):
                 break
         self._undo()
         if end is None:

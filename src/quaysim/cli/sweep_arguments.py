@@ -20,7 +20,7 @@ from quaysim.simulation.scenario import ScenarioFunction
 _NUMBER = r"[+-]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d{1,2})?"
 _RANGE = re.compile(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})(?::({_NUMBER}))?")
 _OPEN_RANGE = re.compile(rf"{_NUMBER}\s*\.\..*|\.\.\s*{_NUMBER}")
-_CONSTRAINT = re.compile(rf"(.+?)\s*(<=|>=|<|>)\s*({_NUMBER})")
+_CONSTRAINT = re.compile(rf"(.+?)(<=|>=|<|>)\s*+({_NUMBER})")
 
 
 @dataclass(frozen=True)

@@ -45,13 +45,6 @@ class Device:
         self._follows_road: Final = follows_road
         self._body: Body | None = None
 
-    def __setattr__(self, name: str, value: object) -> None:
-        super().__setattr__(name, value)
-
-    def __delattr__(self, name: str) -> None:
-        # Deleting a compiled property would crash the interpreter. mypyc takes this method only with the one above.
-        raise ModelError(f"A device's {name} cannot be deleted. Give it another value.")
-
     # For its user.
 
     def send(self, contents: object, to: object) -> None:
@@ -89,23 +82,28 @@ class Device:
         return earlier
 
     def clear_outbox(self) -> None:
+        """Drop the queued messages."""
         self.pending.clear()
 
     @property
     def outbox(self) -> list[Message]:
+        """A copy of the queued messages."""
         return self.pending.copy()
 
     @property
     def unread(self) -> int:
+        """How many messages wait to be read."""
         earlier = self._earlier
         return self._uncollected() + (0 if earlier is None else len(earlier))
 
     @property
     def received(self) -> int:
+        """How many messages have arrived."""
         return self._uncollected() + self._collected
 
     @property
     def range(self) -> Any:
+        """How far its messages reach. It may be set at any time."""
         return self.reach
 
     @range.setter
@@ -114,6 +112,7 @@ class Device:
 
     @property
     def reliability(self) -> Any:
+        """Its chance of sending a message, and of receiving one. It may be set at any time."""
         return self.chance
 
     @reliability.setter
@@ -197,3 +196,8 @@ def _has_coordinates(body: Body) -> bool:
     if edge is not None:
         return edge.start.point is not None and edge.end.point is not None
     return vertex is None or vertex.point is not None
+
+
+# Deleting a compiled property crashes the interpreter, so Python's own, which refuses, stands in front of each.
+for _limit in ("range", "reliability"):
+    setattr(Device, _limit, property(vars(Device)[_limit].__get__, vars(Device)[_limit].__set__))

@@ -129,7 +129,7 @@ def _serve(flow, index, station):
             f"Service {index}",
             lambda item: item.job.steps[item.step][1],
             servers,
-            priority=lambda item: item.job.rank,
+            priority=None if station.places == 0 else lambda item: item.job.rank,
             preempt=station.preempt,
             on_shift_end=station.on_shift_end,
         )

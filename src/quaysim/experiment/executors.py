@@ -13,6 +13,7 @@ from quaysim.experiment import hosting
 from quaysim.experiment.crew import Crew
 from quaysim.experiment.shipment import Shipment
 from quaysim.kernel.errors import ModelError, RunError
+from quaysim.kernel.wall_clock import LONGEST_WAIT
 from quaysim.version import __version__
 
 K = TypeVar("K")
@@ -38,7 +39,10 @@ class Venue(NamedTuple):
                     future = self.submit(*call(key := waiting.popleft()))
                     submitted[future] = key
                     future.add_done_callback(done.put)
-                future = done.get()
+                try:
+                    future = done.get(timeout=LONGEST_WAIT)
+                except queue.Empty:
+                    continue
                 yield submitted.pop(future), future.result()
         except (BrokenExecutor, CancelledError) as error:
             raise RunError(

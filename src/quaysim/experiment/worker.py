@@ -127,6 +127,9 @@ def _failed(error: BaseException) -> Outcome:
 
 def _end_with(parent: int) -> None:
     """A parent that is killed cannot end its workers."""
-    while os.getppid() == parent:
+    import psutil
+
+    # On Windows, an orphan keeps the id of its parent.
+    while os.getppid() == parent and psutil.pid_exists(parent):
         time.sleep(_SECONDS_BETWEEN_LOOKS_AT_PARENT)
     os._exit(1)

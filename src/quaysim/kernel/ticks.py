@@ -27,25 +27,31 @@ class TimeLapse:
 
     @property
     def start(self) -> float:
+        """The start of the tick."""
         return self.scale.number(self.start_micros)
 
     @property
     def end(self) -> float:
+        """The end of the tick."""
         return self.scale.number(self.end_micros)
 
     @property
     def now(self) -> float:
+        """The time that this listener has got to: `start + used`."""
         return self.scale.number(self.now_micros)
 
     @property
     def used(self) -> float:
+        """How much of the tick is spent."""
         return self.scale.number(self.now_micros - self.start_micros)
 
     @property
     def left(self) -> float:
+        """How much of the tick is not spent yet."""
         return self.scale.number(self.end_micros - self.now_micros)
 
     def consume(self, duration: Any) -> None:
+        """Spend time. A negative duration, or more than is left, is refused."""
         micros = self.scale.duration(duration)
         left = self.end_micros - self.now_micros
         if micros > left:
@@ -56,6 +62,7 @@ class TimeLapse:
         self.now_micros += micros
 
     def consume_all(self) -> None:
+        """Spend the rest of the tick."""
         self.now_micros = self.end_micros
 
     def __repr__(self) -> str:

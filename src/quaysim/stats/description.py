@@ -21,6 +21,7 @@ class Part:
 
     @property
     def path(self) -> str:
+        """Its label after those of its groups, as in "Site/Gate"."""
         return f"{self.group}/{self.label}" if self.group else self.label
 
 

@@ -45,6 +45,7 @@ class Fit:
 
     @property
     def fits(self) -> bool:
+        """Whether it passes both tests. If not, `problem` says why."""
         return not self.problem
 
 

@@ -20,6 +20,7 @@ class StopCondition:
     """It is tested after each tick. Combine conditions with `&`, `|` and `~`."""
 
     def holds(self, progress: Progress) -> bool:
+        """Whether the run should end now. Override it for a condition of your own."""
         raise NotImplementedError
 
     def __and__(self, other: "StopCondition") -> "StopCondition":

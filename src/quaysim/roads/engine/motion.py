@@ -126,10 +126,12 @@ class Move:
 
     @property
     def time(self) -> float:
+        """How much of the lapse it consumed."""
         return self._scale.number(self.micros)
 
     @property
     def waypoints(self) -> list[Any]:
+        """Those that it reached."""
         return [] if self._reached is None else list(self._reached)
 
     def __repr__(self) -> str:

@@ -17,6 +17,7 @@ class Point:
         self.y: Final = float(y)
 
     def distance_to(self, other: "Point") -> float:
+        """The length of the straight line to another point."""
         across = other.x - self.x
         up = other.y - self.y
         return math.sqrt(across * across + up * up)

@@ -1,6 +1,6 @@
 """What watching costs: `python viewer.py SHARED [rate] [frames] [memory]`. It needs Chromium and Playwright.
 
-Rates are in wall time, with the page open in Chromium on the same machine. Nothing else should be running.
+The page is open in Chromium on the same machine. Nothing else should be running.
 """
 
 import re
@@ -9,6 +9,7 @@ import socket
 import statistics
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 from itertools import pairwise
@@ -23,6 +24,7 @@ import quaysim as qs
 from quaysim.cli.loading import load_scenario
 
 SECONDS = 5
+FOR_EVER = "5000y"
 # The times at which the markers are drawn, in milliseconds.
 WATCH_FRAMES = """async (milliseconds) => {
     const context = document.getElementById("markers").getContext("2d");
@@ -60,41 +62,44 @@ def play(page, speed):
     page.wait_for_timeout(1000)
 
 
-def unviewed_rate(model, settings):
-    """Time units in each second, after a start that pays for imports and preparation."""
-    clock, step = load_scenario(str(model), settings).start().model(qs.TimeModel), 1
+def rates(now, process, wait):
+    """Time units in each second of wall time, and of the process's CPU time."""
+    readings = []
     for seconds in (1, SECONDS):
-        started, first = time.perf_counter(), clock.now
-        while time.perf_counter() - started < seconds:
-            before = time.perf_counter()
-            clock.run(clock.now + step)
-            step *= 2 if time.perf_counter() - before < 0.2 else 1
-    return (clock.now - first) / (time.perf_counter() - started)
+        wait(seconds)
+        readings.append((now(), time.perf_counter(), sum(process.cpu_times()[:2])))
+    simulated, wall, cpu = (last - first for first, last in zip(*readings, strict=True))
+    return simulated / wall, simulated / cpu
 
 
-def viewed_rate(model, settings, part):
+def unviewed_rates(model, settings):
+    clock = load_scenario(str(model), settings).start().model(qs.TimeModel)
+
+    def run_for(seconds):
+        threading.Timer(seconds, clock.stop).start()
+        clock.run(FOR_EVER)
+
+    return rates(lambda: clock.now, psutil.Process(), run_for)
+
+
+def viewed_rates(model, settings, part):
     options = [f"--set={setting}" for setting in settings]
-    with viewer(model, *options, "--until", "10000y") as (_, address), tab(address) as page:
-        page.locator("#overview button", has_text=part).first.click()
-        page.wait_for_timeout(2000)
+    with viewer(model, *options, "--until", FOR_EVER) as (process, address), tab(address) as page:
         play(page, "full speed")
-
-        def reading():
-            return page.request.get(f"{address}api/frame").json()["now"], time.perf_counter()
-
-        first, started = reading()
-        page.wait_for_timeout(1000 * SECONDS)
-        last, ended = reading()
-    return (last - first) / (ended - started)
+        page.locator("#overview button", has_text=part).first.click()
+        page.wait_for_timeout(3000)
+        return rates(lambda: page.request.get(f"{address}api/frame").json()["now"], process, time.sleep)
 
 
 def rate(shared):
-    """At full speed, with a part's charts open."""
+    """At full speed, with a part's figures and charts open."""
     models = [("mm1", [], "Queue"), ("terminal", [], "Stack"), ("taxis", [], "Parcels"), ("auction", [], "Comm")]
-    for model, settings, part in [*models, (shared / "models" / "city.py", ["taxis=1000"], "Roads")]:
-        rounds = [(unviewed_rate(model, settings), viewed_rate(model, settings, part)) for _ in range(ROUNDS)]
-        unviewed, viewed = map(max, zip(*rounds, strict=True))
-        yield f"{Path(model).stem}: viewed over unviewed rate (at least 0.5)", viewed / unviewed
+    models += [("warehouse", [], "Robots"), (shared / "models" / "city.py", ["taxis=1000"], "Roads")]
+    for model, settings, part in models:
+        rounds = [(*unviewed_rates(model, settings), *viewed_rates(model, settings, part)) for _ in range(ROUNDS)]
+        wall, cpu, viewed_wall, viewed_cpu = map(max, zip(*rounds, strict=True))
+        yield f"{Path(model).stem}: viewed over unviewed rate, in wall time (at least 0.5)", viewed_wall / wall
+        yield f"{Path(model).stem}: the same, in the server's CPU time", viewed_cpu / cpu
 
 
 def frames(shared):
@@ -121,7 +126,7 @@ def memory(shared):
         time.sleep(6 * SECONDS)
         return (process.memory_info().rss - before) / 1e6
 
-    with viewer(shared / "models" / "city.py", "--set", "taxis=1000", "--until", "1000y") as (process, address):
+    with viewer(shared / "models" / "city.py", "--set", "taxis=1000", "--until", FOR_EVER) as (process, address):
         with tab(address) as page:
             play(page, "full speed")
             yield f"MB gained in {6 * SECONDS} s, tab open", growth()

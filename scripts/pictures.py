@@ -52,15 +52,16 @@ def main():
         page = app.new_page(viewport={"width": 1280, "height": 860})
         with watching(page, "terminal", "7d", "Entry queue"):
             save(page, "viewer.png")
+        page.set_viewport_size({"width": 1280, "height": 1150})
         with tempfile.TemporaryDirectory() as folder:
             report = Path(folder, "report.html")
             terminal().run().report(report)
             page.goto(report.as_uri())
             page.wait_for_selector(".main-svg")
             save(page, "report.png")
-        page.set_viewport_size({"width": 1280, "height": 760})
+        page.set_viewport_size({"width": 1280, "height": 860})
         page.emulate_media(color_scheme="dark")
-        with watching(page, "taxis", "3h", "Wait for pickup"):
+        with watching(page, "container_terminal", "12h", "Vehicles"):
             save(page, "map.png")
 
 

@@ -21,8 +21,7 @@ def live_diagram(description: Description, folded: object, room: object) -> dict
         "folded": sorted(diagram.folded),
         "boxes": {box.id: {"label": box.label, "kind": box.kind, "paths": box.paths} for box in diagram.boxes},
         "wires": {
-            wire.id: [[link.source, link.target] for link in wire.links if _can_close(link)]
-            for wire in diagram.wires
+            wire.id: [[link.source, link.target] for link in wire.links if _can_close(link)] for wire in diagram.wires
         },
     }
 

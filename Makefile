@@ -5,7 +5,7 @@ PEERS := .venv-peers
 SHARED ?= ../shared
 SOURCES := pyproject.toml setup.py $(shell find src/quaysim -type f ! -name '*.pyc')
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test lint docs bench clean
 
 demo: $(VENV)/installed
 	@mkdir -p build
@@ -22,11 +22,15 @@ lint: $(VENV)/tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: $(VENV)/tools
+	$(BIN)/zensical build --clean --strict
+	@echo "The manual is $(abspath site/index.html)"
+
 bench: $(VENV)/installed $(PEERS)/installed
 	$(BIN)/python benchmarks/run.py --peers $(PEERS)/bin/python --shared $(SHARED) $(ONLY)
 
 clean:
-	rm -rf $(VENV) $(PEERS) build src/*.egg-info
+	rm -rf $(VENV) $(PEERS) .cache build site src/*.egg-info
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -8,23 +8,34 @@ from pathlib import Path
 
 import pytest
 
+import quaysim as qs
+from quaysim.cli.shipped import shipped_examples
+
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+def found_in(page, pattern):
+    return re.findall(pattern, page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def blocks(page, opening):
+    return found_in(page, rf"^```{opening}(?: [^\n]*)?\n(.*?)^```")
 
 
 def run(*arguments, cwd):
     done = subprocess.run([sys.executable, *arguments], cwd=cwd, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
-def test_the_python_examples_run(page, tmp_path):
+def test_the_python_examples_run_and_print_what_the_page_shows(page, tmp_path):
     (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
-    run("page.py", cwd=tmp_path)
+    printed = run("page.py", cwd=tmp_path)
+    for shown in blocks(page, 'text title="Output"'):
+        assert shown in printed
 
 
 def commands(page):
@@ -33,11 +44,27 @@ def commands(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
 def test_the_commands_run(page, tmp_path):
+    for name, code in found_in(page, r'^```python title="(\w+\.py)"\n(.*?)^```'):
+        (tmp_path / name).write_text(code, encoding="utf-8")
     for command in commands(page):
         run("-m", *shlex.split(command, comments=True), cwd=tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files_that_exist(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    targets = found_in(page, r"\]\((?!https?:|#)([^)#]+)")
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reference_has_every_public_name():
+    listed = {name for page in DOCS.glob("reference/*.md") for name in found_in(page, r"^::: quaysim\.(\w+)$")}
+    assert listed == set(qs.__all__)
+
+
+def test_the_navigation_has_every_page():
+    pages = {page.relative_to(DOCS).as_posix() for page in DOCS.rglob("*.md")}
+    assert set(found_in(ROOT / "mkdocs.yml", r"[\w/-]+\.md$")) == pages
+
+
+def test_the_overview_has_every_example():
+    assert set(found_in(DOCS / "examples.md", r"^\| \[?`(\w+)`")) == set(shipped_examples())

@@ -1,6 +1,6 @@
 """How often nominal 95% intervals hold the exact value, and how often overload is flagged.
 
-`python validation.py [SEEDS]` prints the table in docs/statistics.md. The tests use a few seeds of it.
+`python validation.py [SEEDS]` prints the table in docs/validation.md. The tests use a few seeds of it.
 """
 
 import math

@@ -21,7 +21,7 @@ def parse(content: bytes, scales: Scales) -> Draft:
             # NetworkX warns of keys with no type, which are text.
             warnings.simplefilter("ignore", UserWarning)
             source = networkx.read_graphml(io.BytesIO(content), force_multigraph=True)
-    except (networkx.NetworkXError, ParseError, KeyError, ValueError) as error:
+    except (networkx.NetworkXError, ParseError, KeyError, ValueError, TypeError, AttributeError) as error:
         raise ModelError(f"This cannot be read as GraphML: {error}.") from None
     return draft_of(source, scales)
 

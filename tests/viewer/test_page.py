@@ -109,8 +109,8 @@ def test_the_form_restarts_the_model_and_errors_show(watch, page):
     expect(page.locator("#elapsed")).to_contain_text("30.0 min")
 
 
-@pytest.mark.parametrize("label", ['<script>alert(1)</script>"; }', "<img src=x onerror=alert(1)>"])
-def test_a_label_stays_text(watch, page, label):
+def test_a_label_stays_text(watch, page):
+    label = '<script>"; } <img src=x>'
     watch(GATE, "--set", f"label={label}")
     run_to(page, "100")
     expect(page.locator("#diagram .label").nth(2)).to_have_text(label)

@@ -20,6 +20,7 @@ import zipfile
 from contextlib import chdir
 from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urljoin
 
 ROOT = Path(__file__).resolve().parents[1]
 USERS_FILE = """\
@@ -94,15 +95,17 @@ def check_viewer(quaysim):
         try:
             address = re.search(r"http://([^/]+)", viewer.stdout.readline())
             expect(address, "the viewer gave no address")
-            page = fetch(address[1], "/")
-            for path in re.findall(r'(?:src|href)="([^"#:]+)"', page):
-                fetch(address[1], "/" + path.lstrip("/"))
+            # The page, what it links to, and what its scripts import.
+            paths = ["/"]
+            for path in paths:
+                named = re.findall(r'(?:src=|href=|from )"([\w./-]+\.(?:js|css|svg))"', fetch(address[1], path))
+                paths += {urljoin(path, name) for name in named}.difference(paths)
         finally:
             viewer.terminate()
 
 
 def fetch(host, path):
-    print("GET", path)
+    print("GET", path, flush=True)
     connection = HTTPConnection(host, timeout=60)
     connection.request("GET", path)
     with connection.getresponse() as response:

@@ -42,7 +42,7 @@ class Warehouse:
         return np.array([(at.x, at.y) for at in map(self.roads.position, self.fleet.vehicles)])
 
 
-def rate(seconds=10_000):
+def rate(seconds=20_000):
     """Vehicle-seconds per CPU second, and the jobs that a vehicle does in an hour."""
     seconds = float(seconds)
     warehouse = Warehouse("large", int(seconds), seed=1)

@@ -122,3 +122,13 @@ def test_a_vehicle_on_its_own_takes_the_fastest_way(seed):
     least = sum(nx.dijkstra_path_length(times, *stops[i : i + 2]) for i in range(6))
     assert site.times[-1] == pytest.approx(least, abs=1e-3)
     assert result["Fleet"].measures["held_up_time"].value == 0
+
+
+def test_fifty_vehicles_share_the_single_lane_aisles_of_a_large_map(shared):
+    floor = qs.read_graph(shared / "data" / "maps" / "warehouse-10-20-10-2-1.map", cell_size=5.5)
+    rng, cells = random.Random(1), floor.nodes
+    jobs = [(0, *rng.sample(cells, 2)) for _ in range(150)]
+    site = Site(floor).haul("Fleet", rng.sample(cells, 50), jobs, speed=5.5, load=qs.exponential(mean=10))
+    measures = site.run(every=0.9)["Fleet"].measures
+    shortest = sum(floor.route(origin, destination).length for _, origin, destination in jobs)
+    assert shortest <= measures["loaded_distance"].value <= 1.25 * shortest

@@ -58,7 +58,7 @@ def test_two_vehicles_pass_each_other_at_a_siding():
     site.haul("Up", ["West"], [(0, "West", "East")]).haul("Down", ["East"], [(0, "East", "West")])
     edges = site.run().edges()
     assert edges["passed"].sum() == 2 + 2 + 2
-    # One turns off at 50 s and is clear at 55 s. The other crosses from then until 65 s, and the first follows.
+    # One turns off at 50 s and is clear at 55 s. The other, a gap short, crosses from then until 65 s.
     assert sorted(site.times) == [55 + GAP + 50, 65 + GAP + 50]
 
 

@@ -94,8 +94,7 @@ def test_every_item_that_was_made_has_ended_or_is_somewhere(kind, seed):
         while (row := items.claim[row]) >= 0:
             tokens[None if row in items.stand_ins else items.calendar.handler(items.place[row])] += 1
     groups = [node for node in model.network.nodes.values() if node._kind == "subnetwork"]
-    spare_tokens = sum(group._wiring.core.tokens.level.value > 0 for group in groups)
-    assert items.alive == len(everywhere) + tokens.total() + spare_tokens
+    assert items.alive == len(everywhere) + tokens.total()
     for group in groups:
         assert all(tokens[lender] == result[group.path].inside for lender in group._lenders)
 

@@ -8,11 +8,10 @@ from typing import Any
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.engine import cargo
 from quaysim.network.engine.group import Entrance, Exit
-from quaysim.network.engine.items import NO_ITEM
 from quaysim.network.engine.junction import Junction
 from quaysim.network.engine.keyed import KeyedMatch
 from quaysim.network.engine.lanes import RankedLanes
-from quaysim.network.engine.link import NEXT, Link
+from quaysim.network.engine.link import Link
 from quaysim.network.engine.mapping import SplitOutlet
 from quaysim.network.engine.match import Match
 from quaysim.network.engine.pool import Claim
@@ -215,12 +214,12 @@ def _check_side_is_known(match: KeyedMatch) -> None:
         if link in seen or link.is_stop() or (isinstance(link, Tray) and link.is_blind):
             continue
         seen.add(link)
-        if isinstance(link, SplitOutlet | Match) and not isinstance(link, Entrance):
+        if isinstance(link, SplitOutlet | Match):
             raise ModelError(
                 f"{match.label!r} pairs by key, so its side items must wait where it can see them. Put a queue with"
                 f" room after {link.label!r}."
             )
-        pending += [link.prev] if isinstance(link, Entrance) else link.ways_in()
+        pending += link.ways_in()
 
 
 def _admit_initial_items(node: CompoundNode[Any, Any]) -> None:
@@ -236,13 +235,12 @@ def _admit_initial_items(node: CompoundNode[Any, Any]) -> None:
                         f"{node.path!r} starts with more items in {queue.path!r} than its capacity or its pools allow."
                         " Give it fewer initial items, or more room."
                     )
-            token = entrance.side.take(NEXT)
-            if token == NO_ITEM:
+            if entrance.group.is_closed():
                 raise ModelError(
                     f"{node.path!r} holds at most {node.capacity} items, but starts with more in {queue.path!r}."
                     " Give it fewer initial items, or the subnetwork a larger capacity."
                 )
-            entrance.group.claim(item, token)
+            entrance.group.claim(item)
 
 
 def _count_loads(node: Fork | Join) -> None:

@@ -14,7 +14,7 @@ from quaysim.network.engine.arrival import Arrival
 from quaysim.network.engine.cargo import Batch
 from quaysim.network.engine.ends import DeadEnd
 from quaysim.network.engine.fork import FixedFork, Fork
-from quaysim.network.engine.group import Group
+from quaysim.network.engine.group import Entrance, Group
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM
 from quaysim.network.engine.link import Link
@@ -40,7 +40,7 @@ _HOLDERS_PER_CHECK = 25
 class DeadlockWatch:
     def __init__(self, nodes: Sequence[Node], site: Site) -> None:
         self._holders = [link for link in site.links if isinstance(link, Queue | Worker) and not _counts_tokens(link)]
-        # For what takes tokens back (a group's supply, a pool, an item that waits for its parts), who may hold them.
+        # For what takes tokens back (a group, a pool, an item that waits for its parts), who may hold them.
         self._regions: dict[Link, list[Holder]] = defaultdict(list)
         for node in nodes:
             inner = [holder for other in getattr(node, "nodes", ()) for holder in other._wiring.holders]
@@ -49,7 +49,7 @@ class DeadlockWatch:
                     for pool in lender.pools:
                         self._regions[pool] += inner or node._wiring.holders
                 elif isinstance(lender, Group):
-                    self._regions[lender.tokens] += inner
+                    self._regions[lender] += inner
                 elif isinstance(lender, Spread):
                     self._regions[lender] += [lender.parts, *inner]
         for bay in (link for link in site.links if isinstance(link, Bay)):
@@ -236,7 +236,7 @@ class _Liveness:
             return any(self._may_open(way, item) for lane, way in enumerate(link.targets) if link.lanes.is_usable(lane))
         if isinstance(link, MatchSide):
             return self._may_supply(link.match.prev) and self._may_open(link.match.next, NO_ITEM)
-        if isinstance(link, Match) and not self._may_supply(link.side.prev):
+        if isinstance(link, Match | Entrance) and not self._may_have_side(link):
             return False
         if isinstance(link, Claim) and not self._may_grant(link, item):
             return False
@@ -244,15 +244,19 @@ class _Liveness:
             return False
         return self._may_open(link.next, item)
 
+    def _may_have_side(self, link: Match | Entrance) -> bool:
+        """A side item, or a place in the group."""
+        return self._may_supply(link.side.prev) if isinstance(link, Match) else self._may_open(link.group, NO_ITEM)
+
     def _may_supply(self, link: Link, only_new: bool = False) -> bool:
         """Whether an item is or may come on offer at this link's output. With `only_new`: whether one may move."""
         if isinstance(link, Arrival):
             return not link.is_exhausted
         if isinstance(link, Holder) and not (isinstance(link, Tray) and link.level.value == 0):
             return (link.level.value > 0 and not only_new) or self._is_live(link)
-        if isinstance(link, Match):
+        if isinstance(link, Match | Entrance):
             first = len(self._consulted)
-            has_side = self._may_supply(link.side.prev)
+            has_side = self._may_have_side(link)
             middle = len(self._consulted)
             has_main = self._may_supply(link.prev, only_new)
             if not has_side and self._current is not None:

@@ -56,7 +56,7 @@ def _status(node: Node, is_closed: bool) -> Status:
 
 def _places(node: Node) -> int | None:
     core = node._wiring.core
-    places = core.size if isinstance(core, Group) else core.capacity if isinstance(core, Holder) else UNLIMITED
+    places = core.capacity if isinstance(core, Holder) else UNLIMITED
     return None if places == UNLIMITED else places
 
 

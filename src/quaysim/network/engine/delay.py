@@ -22,12 +22,13 @@ class Times:
         self._durations: Final = Durations(0 if is_function(time) else time, stream, items.calendar.scale)
 
     def draw(self, link: Link, item: i64) -> i64:
-        if self.function is not None:
-            return time_from(link, link.call(self.function, link.items.value(item)), self.answers, item)
-        time = self._durations.next()
-        if time == BAD_TIME:
+        time = BAD_TIME if self.function is not None else self._durations.next()
+        return time if time != BAD_TIME else self._ask(link, item)
+
+    def _ask(self, link: Link, item: i64) -> i64:
+        if self.function is None:
             raise link.failure(self._durations.complaint())
-        return time
+        return time_from(link, link.call(self.function, link.items.value(item)), self.answers, item)
 
 
 @final

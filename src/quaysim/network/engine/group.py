@@ -1,4 +1,4 @@
-"""The cores of a group: a match that gives each item a token, and splits that take it back."""
+"""The cores of a group: an entrance that gives each item a token, and exits that take it back."""
 
 from typing import Final, final
 
@@ -7,42 +7,39 @@ from mypy_extensions import i64
 from quaysim.network.engine.holder import UNLIMITED, Holder
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.match import Match
-from quaysim.network.engine.queue import Queue
 
 
 @final
 class Group(Holder):
     """Measures a region. It holds the tokens of the items inside, and is on no channel itself."""
 
-    def __init__(self, items: Items, label: str, size: i64, tokens: Queue) -> None:
-        super().__init__(items, label, UNLIMITED)
-        self.size: Final = size
-        self.tokens: Final = tokens
+    def __init__(self, items: Items, label: str, capacity: i64) -> None:
+        super().__init__(items, label, capacity)
+        self.entrance: Link = self
 
-    def claim(self, item: i64, token: i64) -> None:
-        self.items.add_claim(item, token)
-        self.items.since[token] = self.calendar.now
+    def claim(self, item: i64) -> None:
+        items = self.items
+        token = items.create(self.address, 0)
+        items.add_claim(item, token)
+        items.since[token] = self.calendar.now
         self.admit(token)
         if self.watched:
             self.notify("enter", item)
 
-    def unclaim(self, item: i64, lost: bool) -> i64:
-        """Take the token from an item that has this group's as its innermost."""
+    def reclaim(self, item: i64, lost: bool) -> None:
         items = self.items
         now = self.calendar.now
         token = items.drop_claim(item)
+        if self.level.value == self.capacity:
+            self.calendar.defer(self.entrance)
         self.level.change(now, -1)
         if lost:
             self.lost += 1
         else:
             self.times.record(now - items.since[token])
+        items.retire(token)
         if self.watched:
             self.notify("lose" if lost else "leave", item)
-        return token
-
-    def reclaim(self, item: i64, lost: bool) -> None:
-        self.tokens.put(self.unclaim(item, lost))
 
     def is_claimed_by(self, item: i64) -> bool:
         token = self.items.claim[item]
@@ -52,26 +49,29 @@ class Group(Holder):
 
 
 @final
-class Entrance(Match):
+class Entrance(Link):
     def __init__(self, group: Group) -> None:
-        super().__init__(group.items, group.label, None)
+        super().__init__(group.items, group.label)
         self.group: Final = group
 
     def accepts(self, item: i64) -> bool:
-        if self.group.tokens.level.value == 0 and not self.is_offered:
-            self.is_starved = True
-            return False
-        return self.next.accepts(item)
+        return self.group.level.value < self.group.capacity and self.next.accepts(item)
 
-    def unite(self, item: i64, partner: i64) -> None:
-        self.group.claim(item, partner)
+    def put(self, item: i64) -> None:
+        self.group.claim(item)
+        self.next.put(item)
 
-    def waiting(self, item: i64) -> None:
-        self.next.waiting(item)
+    def catch_up(self) -> None:
+        self.prev.opened()
+        if self.heeds:
+            self.next.waiting(NO_ITEM)
+
+    def has_condition(self) -> bool:
+        return True
 
     def survey(self) -> None:
         self.inherit(self.next)
-        self.always_open = self.always_open and self.group.size == UNLIMITED
+        self.always_open = self.always_open and self.group.capacity == UNLIMITED
 
 
 @final

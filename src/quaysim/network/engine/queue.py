@@ -18,6 +18,8 @@ class Queue(Holder):
         self._keeps_head: Final = isinstance(store, (Fifo, Tokens))
         # Whether storing or sending an item takes more than storing or sending it.
         self._attentive = False
+        # Its store, if it is a line without a limit whose items' turns matter to no other link.
+        self.plain_line: Fifo | None = None
         # The turn of the item at the head, which began when the one before it left.
         self._ticket: i64 = 0
         # Hooks are told of an item before it is stored or passed on, yet must find it inside.
@@ -39,6 +41,11 @@ class Queue(Holder):
             if self.watched:
                 self.notify("leave", item)
             self.next.put(item)
+            return
+        line = self.plain_line
+        if line is not None:
+            self.admit(item)
+            line.add(item)
             return
         self._store(item)
         if self._attentive:
@@ -79,6 +86,14 @@ class Queue(Holder):
             self._ticket = self.items.new_ticket()
 
     def opened(self) -> None:
+        line = self.plain_line
+        if line is not None:
+            while line.first != NO_ITEM and self.next.accepts(NO_ITEM):
+                item = line.first
+                line.remove(item)
+                self.depart(item)
+                self.next.put(item)
+            return
         left = self.times.count
         super().opened()
         if self._attentive and self.times.count != left:
@@ -106,6 +121,8 @@ class Queue(Holder):
         self._attentive = self.pauses or way.heeds or way.picky or bool(way.dead_end)
         if self.initial_count > 0:
             self._stock()
+        elif isinstance(self.store, Fifo) and self.always_open and not self._attentive:
+            self.plain_line = self.store
 
     def _first_accepted(self) -> i64:
         self.shutter.shut_for = NO_ITEM

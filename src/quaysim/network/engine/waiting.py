@@ -94,6 +94,7 @@ class WaitingRoom(Queue):
             self.room.listen(self)
             self.signalled()
         super().start()
+        self.plain_line = None
         if self.can_be_left():
             for item in self.store.listed():
                 self._set_deadline(item, self._deadline(item), False)

@@ -9,11 +9,8 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.network.engine.group import Entrance, Group
 from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.match import MatchSide
 from quaysim.network.engine.pool import UNIT, Claim, Pool
-from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.spread import Spread
-from quaysim.network.engine.stores import Tokens
 from quaysim.network.needs import Needs, NeedsOf
 from quaysim.network.nodes.node import Fixed, Node, design_of
 from quaysim.network.pools import pool_core
@@ -36,8 +33,8 @@ class CompoundNode(Node, Generic[In, Exits]):
 
     An item holds what the group `needs` for as long as it is inside.
 
-    Override `build`. The group is made of a queue of tokens, a match at the entrance that gives each item one, the
-    inner network, and a split at each exit that sends the token back.
+    Override `build`. The group acts as a queue of tokens would, with a match at the entrance that gives each item one
+    and a split at each exit that sends it back.
     """
 
     _kind = "subnetwork"
@@ -65,12 +62,8 @@ class CompoundNode(Node, Generic[In, Exits]):
 
     def _build(self, site: Site) -> None:
         size = UNLIMITED if varies(self.capacity) else self.capacity or UNLIMITED
-        tokens = site.add(Queue(site.items, self.path, UNLIMITED, Tokens(site.items)))
-        tokens.initial_count = min(size, UNLIMITED - 1)
-        group = site.add(Group(site.items, self.path, size, tokens))
-        entrance = site.add(Entrance(group))
-        entrance.side = site.add(MatchSide(entrance))
-        tokens.connect(entrance.side)
+        group = site.add(Group(site.items, self.path, size))
+        entrance = group.entrance = site.add(Entrance(group))
         self._use_for_all(entrance)
         self._use(group, group)
         claims = [claim for claim in (self._scheduled_places(site), self._needs.build(site, self.path)) if claim]

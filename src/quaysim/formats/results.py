@@ -8,6 +8,7 @@ from numbers import Integral
 from typing import Any
 
 from quaysim.formats.output import FilePath, as_path, write_file
+from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import InputError
 from quaysim.stats.description import Description, Link, Part
 from quaysim.stats.estimate import Estimate
@@ -89,6 +90,8 @@ _finite, _list, _object = _exactly("a number", int, float), _exactly("a list", l
 
 
 def _number(value: object) -> Any:
+    if type(value) is int and not is_number(value):
+        raise ValueError("the number is too large")
     return float(value) if isinstance(value, str) and value in ("inf", "-inf", "nan") else _finite(value)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.engine import cargo
+from quaysim.network.engine.claim import Claim
 from quaysim.network.engine.group import Entrance, Exit
 from quaysim.network.engine.junction import Junction
 from quaysim.network.engine.keyed import KeyedMatch
@@ -14,7 +15,6 @@ from quaysim.network.engine.lanes import RankedLanes
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.mapping import SplitOutlet
 from quaysim.network.engine.match import Match
-from quaysim.network.engine.pool import Claim
 from quaysim.network.engine.spread import Spread
 from quaysim.network.engine.tray import Outbox, Tray
 from quaysim.network.engine.watchers import LoadCounter

@@ -12,6 +12,7 @@ from graphlib import CycleError, TopologicalSorter
 from quaysim.kernel.errors import DeadlockError, listing
 from quaysim.network.engine.arrival import Arrival
 from quaysim.network.engine.cargo import Batch
+from quaysim.network.engine.claim import Claim
 from quaysim.network.engine.ends import DeadEnd
 from quaysim.network.engine.fork import FixedFork, Fork
 from quaysim.network.engine.group import Entrance, Group
@@ -20,7 +21,7 @@ from quaysim.network.engine.items import NO_ITEM
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.mapping import Split
 from quaysim.network.engine.match import Match, MatchSide
-from quaysim.network.engine.pool import Claim, Pool
+from quaysim.network.engine.pool import Pool
 from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.scripted import Script, ScriptOutlet
 from quaysim.network.engine.spread import Spread

@@ -6,7 +6,8 @@ from typing import Any, TypeAlias, TypeVar
 from quaysim.kernel.checks import check_function, is_number
 from quaysim.kernel.distribution import as_distribution
 from quaysim.kernel.errors import ModelError
-from quaysim.network.engine.pool import Claim, millionths
+from quaysim.network.engine.claim import Claim
+from quaysim.network.engine.pool import millionths
 from quaysim.network.pools import Pool
 from quaysim.network.site import Site
 

@@ -247,6 +247,8 @@ class ValueMeter:
         self.total += difference * float(weight)
         self.squares += difference * difference * float(weight)
         self.least, self.greatest = min(self.least, value), max(self.greatest, value)
-        fraction, exponent = math.frexp(value)
-        rounded = math.ldexp(float(math.floor(fraction * 256.0 + 0.5)) / 256.0, exponent)
-        self.bins[rounded] = self.bins.get(rounded, 0) + weight
+        # A level mostly moves among a few whole numbers, which need no rounding.
+        if not (-256.0 <= value <= 256.0 and value == float(i64(value))):
+            fraction, exponent = math.frexp(value)
+            value = math.ldexp(float(math.floor(fraction * 256.0 + 0.5)) / 256.0, exponent)
+        self.bins[value] = self.bins.get(value, 0) + weight

@@ -276,6 +276,10 @@ class Link(Handler):
         """For a link that gives out tokens: take back the innermost token of an item, which is one of its own."""
         raise NotImplementedError
 
+    def lent(self, token: i64, pool: "Link") -> i64:
+        """For such a link: the units of a pool that one of its tokens stands for."""
+        return 0
+
     def forecast(self, token: i64, is_over: bool) -> None:
         """For such a link: the way on is being asked about an item that would give this token back first.
 

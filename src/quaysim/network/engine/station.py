@@ -1,7 +1,6 @@
 """The core of a service whose jobs can be interrupted: by the end of a shift, a breakdown or a more urgent item."""
 
 from collections.abc import Callable
-from functools import cmp_to_key
 from typing import Any, Final, final
 
 from librt.vecs import append, pop, vec
@@ -10,6 +9,7 @@ from mypy_extensions import i64
 from quaysim.network.engine.delay import Times
 from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.items import Items
+from quaysim.network.engine.jobs import Job, JobOrder
 from quaysim.network.engine.signal import Signal
 from quaysim.network.engine.stores import is_lower, priority_of
 from quaysim.network.engine.wear import Machine, Wear
@@ -24,17 +24,6 @@ RESUME: Final[i64] = 1
 RESTART: Final[i64] = 2
 
 _NOT_RUNNING: Final[i64] = -1
-
-
-@final
-class Job:
-    def __init__(self, item: i64, key: object, length: i64, turn: i64) -> None:
-        self.item: Final = item
-        self.key: Final = key
-        self.length: Final = length
-        self.turn: Final = turn
-        self.left: i64 = length
-        self.was_paused = False
 
 
 @final
@@ -86,8 +75,11 @@ class Station(Worker):
         self._idle_and_up: i64 = 0
         self._occupied: i64 = 0
         self._blocking: Final[dict[int, Server]] = {}
-        # Jobs that wait for a server again, with the next to get one last.
-        self._displaced: Final[list[Job]] = []
+        # Jobs that wait for a server again.
+        self._displaced: Final = JobOrder(self)
+        # Only kept where it pre-empts: the jobs that are running, and how many of them end at each time.
+        self._running: Final = JobOrder(self)
+        self._endings: Final[dict[int, int]] = {}
         self._turns: i64 = 0
         self._has_refused = False
         self._is_rostered = True
@@ -95,10 +87,10 @@ class Station(Worker):
     def accepts(self, item: i64) -> bool:
         if self.picky:
             key = self.answer(item, False)
-            goes_first = not self._displaced or is_lower(self, key, self._displaced[-1].key)
+            goes_first = not self._displaced.jobs or is_lower(self, key, self._displaced.jobs[-1].key)
             accepted = goes_first and (self._has_server() or self._victim(key) is not None)
         else:
-            accepted = self._has_server() and len(self._displaced) == 0
+            accepted = self._has_server() and len(self._displaced.jobs) == 0
         if not accepted:
             self._has_refused = True
         return accepted
@@ -118,7 +110,7 @@ class Station(Worker):
         if self._has_server():
             self._assign(job)
         else:  # a hook has taken the server away since the item was accepted
-            self._set_aside(job)
+            self._displaced.add(job)
 
     def fire(self, token: i64) -> None:
         server = self._servers[token]
@@ -129,7 +121,7 @@ class Station(Worker):
             return
         item = job.item
         server.job = None
-        self._halt(server)
+        self._halt(server, job)
         if self.way_is_clear or self.may_leave(item):
             self._free(server)
             self.depart(item)
@@ -222,13 +214,12 @@ class Station(Worker):
 
     def _end_shift(self) -> None:
         """Interrupt the least urgent jobs, and of those the latest, until no more are in hand than is scheduled."""
-        in_hand = [server for server in self._servers if server.job is not None and server.ends != self.calendar.now]
-        in_hand.sort(key=cmp_to_key(self._compare))
-        while len(in_hand) > self.scheduled.value:
-            self._interrupt(in_hand.pop(), self.on_shift_end)
-
-    def _compare(self, first: Server, second: Server) -> int:
-        return -1 if self._precedes(first.job, second.job) else 1
+        in_hand = JobOrder(self)
+        for server in self._servers:
+            if server.job is not None and server.ends != self.calendar.now:
+                in_hand.add(server.job)
+        for position in range(len(in_hand.jobs) - self.scheduled.value):
+            self._interrupt(self._servers[in_hand.jobs[position].server], self.on_shift_end)
 
     def _hire(self) -> None:
         server = Server(self, len(self._servers))
@@ -274,8 +265,8 @@ class Station(Worker):
     def _refill(self) -> None:
         if self.picky:  # a waiting item may be more urgent than any that was displaced
             self._invite()
-        while len(self._displaced) > 0 and self._has_server():
-            self._assign(self._displaced.pop())
+        while len(self._displaced.jobs) > 0 and self._has_server():
+            self._assign(self._displaced.jobs.pop())
             if self.picky:
                 self._invite()
         if self._has_server():
@@ -292,12 +283,15 @@ class Station(Worker):
             position -= 1
         server = self._take_idle(position)
         self._occupied += 1
-        server.job = job
+        server.job, job.server = job, server.number
         self._run(server, job)
 
     def _run(self, server: Server, job: Job) -> None:
         server.ends = self.calendar.now + job.left
         self.finish_after(job.left, server.number)
+        if self.picky:
+            self._running.add(job)
+            self._endings[server.ends] = self._endings.get(server.ends, 0) + 1
         self.working.change(self.calendar.now, 1)
         self._meter_duty()
         if server.wear is not None:
@@ -305,7 +299,12 @@ class Station(Worker):
         if job.was_paused and self.watched:
             self.notify("resume", job.item)
 
-    def _halt(self, server: Server) -> None:
+    def _halt(self, server: Server, job: Job) -> None:
+        if self.picky:
+            self._running.remove(job)
+            others = self._endings.pop(server.ends) - 1
+            if others > 0:
+                self._endings[server.ends] = others
         server.ends = _NOT_RUNNING
         self.working.change(self.calendar.now, -1)
         self._meter_duty()
@@ -317,7 +316,7 @@ class Station(Worker):
         if job is not None and server.ends != _NOT_RUNNING:
             job.left = server.ends - self.calendar.now
             self.calendar.needless += 1
-            self._halt(server)
+            self._halt(server, job)
             job.was_paused = True
             if self.watched:
                 self.notify("interrupt", job.item)
@@ -331,35 +330,14 @@ class Station(Worker):
             job.left = job.length
         server.job = None
         self._free(server)
-        self._set_aside(job)
-
-    def _set_aside(self, job: Job) -> None:
-        position = len(self._displaced)
-        while position > 0 and self._precedes(self._displaced[position - 1], job):
-            position -= 1
-        self._displaced.insert(position, job)
+        self._displaced.add(job)
 
     def _victim(self, key: object) -> Server | None:
-        """The server whose job an item with this key would displace."""
-        if self._occupied > self.scheduled.value:
+        """The server whose job an item with this key would displace. None is, if one is about to be free."""
+        if self._occupied > self.scheduled.value or not self._running.jobs or self.calendar.now in self._endings:
             return None
-        victim: Server | None = None
-        for server in self._servers:
-            if server.ends == self.calendar.now:  # it is about to be free
-                return None
-            if server.ends != _NOT_RUNNING and (victim is None or self._precedes(victim.job, server.job)):
-                victim = server
-        job = None if victim is None else victim.job
-        return victim if job is not None and is_lower(self, key, job.key) else None
-
-    def _precedes(self, first: Job | None, second: Job | None) -> bool:
-        assert first is not None and second is not None  # noqa: PT018
-        if first.key is not second.key:
-            if is_lower(self, first.key, second.key):
-                return True
-            if is_lower(self, second.key, first.key):
-                return False
-        return first.turn < second.turn
+        job = self._running.jobs[0]
+        return self._servers[job.server] if is_lower(self, key, job.key) else None
 
     def _meter_duty(self) -> None:
         change = max(self.scheduled.value, self.working.value) - self.on_duty.value

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, located
+from quaysim.network.engine.claim import Claim
 from quaysim.network.engine.group import Entrance, Group
 from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.pool import UNIT, Claim, Pool
+from quaysim.network.engine.pool import UNIT, Pool
 from quaysim.network.engine.spread import Spread
 from quaysim.network.needs import Needs, NeedsOf
 from quaysim.network.nodes.node import Fixed, Node, design_of

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from quaysim.kernel.checks import check_function, is_number, whole_number
 from quaysim.kernel.distribution import as_distribution
 from quaysim.kernel.errors import ModelError, located
+from quaysim.network.engine.delay import is_function
 from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.spread import Spread
 from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE
@@ -32,13 +33,10 @@ class Each(Subnetwork[In, Any]):
         self.entrance.kind, self.input.kind = Pull, Push
         self.output: Output[In, Push] = Output(self, Push)
         with located(repr(label)):
-            if as_distribution(parts) is not None:
-                pass
-            elif callable(parts):
+            self._is_function = is_function(parts)
+            if self._is_function:
                 check_function("parts", parts, arguments=1)
-            else:
-                parts = _as_parts(parts)
-        self._parts = parts
+            self._parts: Any = parts if self._is_function or as_distribution(parts) is not None else _as_parts(parts)
         self._priority: Callable[[Any], object] | None = None
 
     def _build(self, site: Site) -> None:
@@ -50,8 +48,9 @@ class Each(Subnetwork[In, Any]):
         self._stream = site.stream(self.path, "parts")
 
     def _parts_of(self, item: In) -> int | list[Any]:
-        is_function = callable(self._parts) and as_distribution(self._parts) is None
-        parts = self._parts(item) if is_function else self._parts
+        parts = self._parts(item) if self._is_function else self._parts
+        if type(parts) is int and 0 <= parts <= MOST_ITEMS_AT_ONCE:
+            return parts
         try:
             if (distribution := as_distribution(parts)) is not None:
                 parts = distribution.sample(self._stream.generator())

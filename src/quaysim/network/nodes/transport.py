@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.carrier import ADD_ROADS, Carrier, Vehicles
+from quaysim.network.engine.claim import Claim
 from quaysim.network.engine.delay import Times, is_function
 from quaysim.network.engine.group import Exit
-from quaysim.network.engine.pool import UNIT, Claim
+from quaysim.network.engine.pool import UNIT
 from quaysim.network.engine.transport import Bay, Handling
 from quaysim.network.engine.worker import Worker
 from quaysim.network.needs import Needs

@@ -2,9 +2,11 @@
 
 import json
 import sys
+import time
 
-from timing import best_rate
+from timing import best_rate, peak_memory
 
+from quaysim.examples.container_terminal import container_terminal
 from quaysim.examples.haul import haul
 
 
@@ -16,6 +18,12 @@ def boxes(tractors, seconds):
         return result["Stacked"].entered, result["Haul"].time.mean
 
     return best_rate(run, float(seconds))
+
+
+def month():
+    started = time.process_time()
+    moves = container_terminal(boxes_per_month=110_000).run(until="30d")["Crane moves"].value.mean
+    return {"boxes": moves, "seconds": time.process_time() - started, "megabytes": peak_memory() / 1e6}
 
 
 if __name__ == "__main__":

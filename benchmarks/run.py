@@ -1,10 +1,13 @@
 """Runs quaysim and its peers in turns, and prints the ratios. Nothing else should be running."""
 
 import argparse
+import subprocess
+import sys
 from functools import partial
+from itertools import product
 from pathlib import Path
 
-from timing import HERE, in_own_process, in_turns
+from timing import ENVIRONMENT, HERE, in_own_process, in_turns
 
 import quaysim as qs
 
@@ -18,6 +21,12 @@ def verdict(value, at_least=None, at_most=None):
 
 def ours(script, *arguments):
     return partial(in_own_process, HERE / script, *arguments)
+
+
+def printing(script, *arguments):
+    """Run a script that prints its own lines."""
+    sys.stdout.flush()
+    subprocess.run([sys.executable, HERE / script, *arguments], env=ENVIRONMENT, check=True)
 
 
 def versus(name, mine, peers):
@@ -48,7 +57,7 @@ def peer(options, workload, name):
 
 def queue_peers(options):
     other = partial(peer, options)
-    mm1 = {"Cimba": (other("mm1", "cimba"), 1.3), "SimPy": (other("mm1", "simpy"), None)}
+    mm1 = {"Cimba": (other("mm1", "cimba"), 2), "SimPy": (other("mm1", "simpy"), None)}
     versus("mm1", ours("queues.py", "rate", "mm1", 5e6), mm1 | {"Ciw": (other("mm1", "ciw"), None)})
     terminal = {"Cimba": (other("terminal", "cimba"), 2), "SimPy": (other("terminal", "simpy"), None)}
     versus("terminal", ours("queues.py", "rate", "terminal", 1e6), terminal)
@@ -58,6 +67,37 @@ def functions(options):
     simpy = {"SimPy": (partial(in_own_process, HERE / "objects.py", "with_simpy", 6e4, python=options.peers), 8)}
     versus("objects, functions give times", ours("objects.py", "with_quaysim", 5e5), simpy)
     versus("objects, they give distributions", ours("objects.py", "with_quaysim_distributions", 5e5), simpy)
+
+
+def operations(_):
+    plain = {"terminal": (ours("queues.py", "rate", "terminal", 1e6), 0.5)}
+    versus("terminal, shifts and breakdowns", ours("queues.py", "operations", 1e6), plain)
+    printing("logs.py")
+
+
+def fleets(options):
+    plain = {"terminal": (ours("queues.py", "rate", "terminal", 1e6), 0.25)}
+    versus("haul, 10 tractors", ours("fleets.py", "boxes", 10, 1e7), plain)
+    city = {"Mesa": (peer(options, "city", "mesa"), 4)}
+    versus("warehouse fleet", ours("warehouse.py", options.shared, "rate"), city)
+    month = ours("fleets.py", "month")()
+    print(
+        "A month of container_terminal: {boxes:,.0f} crane moves, {seconds:.1f} s, {megabytes:.0f} MB".format(**month)
+    )
+
+
+def traffic(options):
+    for site, seed in product(("large", "small"), range(1, 6)):
+        print(f"warehouse, {site} map, seed {seed}:", ours("warehouse.py", options.shared, "checked", site, seed)())
+
+
+def features(_):
+    printing("nodes.py")
+    printing("features.py")
+
+
+def viewer(options):
+    printing("viewer.py", options.shared)
 
 
 def queue_scaling(_):
@@ -109,7 +149,8 @@ def real_time(_):
     print(f"clock: {late['clock']}\nsleep loop: {late['sleep_loop']}")
 
 
-SUITES = [queue_peers, functions, queue_scaling, queue_memory, agent_peers, agent_scaling, sweeps, real_time]
+SUITES = [queue_peers, functions, operations, queue_scaling, queue_memory, agent_peers, agent_scaling, fleets]
+SUITES += [features, sweeps, real_time, traffic, viewer]
 
 
 def main():

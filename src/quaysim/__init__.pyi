@@ -64,6 +64,7 @@ from .kernel.background import BackgroundRun as BackgroundRun
 from .kernel.clock import Started as Started
 from .kernel.clock import Stopped as Stopped
 from .kernel.clock import TimeModel as TimeModel
+from .kernel.compilation import compiled as compiled
 from .kernel.distribution import Distribution as Distribution
 from .kernel.distributions import choice as choice
 from .kernel.distributions import empirical as empirical
@@ -149,7 +150,6 @@ from .simulation.result import Result as Result
 from .simulation.scenario import Scenario as Scenario
 from .simulation.scenario import scenario as scenario
 from .simulation.simulator import Simulator as Simulator
-from .simulation.simulator import compiled as compiled
 from .stats.description import Description as Description
 from .stats.description import Link as Link
 from .stats.description import Part as Part

@@ -8,7 +8,7 @@ from quaysim.cli.run import run
 from quaysim.cli.solve import solve
 from quaysim.cli.sweep import sweep
 from quaysim.cli.view import view
-from quaysim.simulation.simulator import compiled
+from quaysim.kernel.compilation import compiled
 from quaysim.version import __version__
 
 app = App(

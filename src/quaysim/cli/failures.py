@@ -6,6 +6,7 @@ import warnings
 from types import FrameType
 from typing import Any
 
+from quaysim.kernel.compilation import UNCOMPILED
 from quaysim.kernel.errors import QuaysimError
 
 
@@ -30,7 +31,7 @@ def show_notices_plainly() -> None:
     show_warning = warnings.showwarning
 
     def show(message: Warning | str, *details: Any, **named: Any) -> None:
-        if str(message).startswith("quaysim is running uncompiled"):
+        if str(message).startswith(UNCOMPILED):
             print(message, file=sys.stderr)
         else:
             show_warning(message, *details, **named)

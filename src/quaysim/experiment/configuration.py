@@ -54,7 +54,7 @@ class Configuration:
         return configured
 
     def _subscribe(self, sim: Simulator) -> None:
-        sources = [sim.events, *(getattr(model, "events", None) for model in sim._registry.models)]
+        sources = [sim.events, *(getattr(model, "events", None) for model in sim.models)]
         for events in dict.fromkeys(source for source in sources if isinstance(source, Events)):
             for kind, handler in self.handlers.items():
                 events.subscribe(lambda event, handler=handler: handler(event, sim), kind)  # type: ignore[misc]

@@ -27,13 +27,13 @@ from quaysim.experiment.store import finished_runs, open_store
 from quaysim.experiment.study import Study
 from quaysim.experiment.survey import Survey, resolved
 from quaysim.formats.output import FilePath, as_path
-from quaysim.kernel.checks import check_function, check_kind, check_option, is_number, whole_number
+from quaysim.kernel.checks import check_function, check_kind, check_option, whole_number
+from quaysim.kernel.compilation import warn_if_uncompiled
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness import RandomModel
 from quaysim.kernel.units import Duration, Moment, to_micros, unit_micros
 from quaysim.simulation.result import Result
 from quaysim.simulation.scenario import Scenario, ScenarioFunction
-from quaysim.simulation.simulator import Simulator
 
 if TYPE_CHECKING:
     import polars as pl
@@ -111,7 +111,7 @@ class Experiment:
         self.points: list[dict[str, Shown]] = show_points(_columns(job, self._points))
         """The values of what is varied, for each point."""
         self._order = _checked_order(order)
-        self._precision = _checked_precision(precision, of, max_replications, self._replications)
+        self._precision = Precision.asked(precision, of, max_replications, self._replications)
         self._on_error, self._retries = on_error, whole_number("retries", retries)
         self._time_limit = _seconds(time_limit)
         self._inputs = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
@@ -198,7 +198,7 @@ class Experiment:
     def _prepare(self, venue: Venue, packed_points: Sequence[bytes]) -> tuple[Survey, Manifest]:
         job = self._job
         # Workers keep quiet about an uncompiled engine, so that it is said once, here.
-        Simulator().build()
+        warn_if_uncompiled()
         # A post-processor's labels are not known before it has run.
         checked = [] if job.post_process else self._show
         survey = Survey(venue, packed_points, self.points, listed_files(self._inputs), bool(checked))
@@ -300,16 +300,6 @@ def _checked_order(order: Sequence[str]) -> list[str]:
     for name in given:
         check_option("A name in order", name, _ORDER)
     return list(dict.fromkeys([*given, *_ORDER]))
-
-
-def _checked_precision(share: float | None, of: Figure | None, most: int, first: int) -> Precision | None:
-    if share is None and of is None:
-        return None
-    if share is None or not (is_number(share) and 0 < share < 1):
-        raise ModelError(f"precision is a share of the mean, such as 0.01 for 1%, not {share!r}.")
-    if first < 2:
-        raise ModelError("precision needs at least 2 replications to begin with.")
-    return Precision(share, as_figure("of", of), whole_number("max_replications", most, first))
 
 
 def _seconds(time_limit: Duration | None) -> float | None:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from quaysim.experiment.configuration import Configuration
 from quaysim.kernel.clock import TimeModel
-from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.errors import ModelError
 from quaysim.kernel.units import Moment
 from quaysim.simulation.result import Result
+from quaysim.simulation.run_length import warm_up_end
 from quaysim.simulation.scenario import Scenario, ScenarioFunction
 from quaysim.simulation.simulator import Simulator
 
@@ -59,13 +60,7 @@ class Job:
         if self.warmup == "auto" and end is None:
             raise ModelError('warmup="auto" needs until=, the longest that a run may take.')
         if self.warmup is not None and self.warmup != "auto":
-            with located("warmup"):
-                cut = clock.not_past(self.warmup)
-            if cut and end is not None and cut >= end:
-                raise ModelError(
-                    f"A warm-up of {clock.scale.describe(cut)} leaves nothing of a run of {clock.scale.describe(end)}."
-                    " Give a shorter warmup, or a later until."
-                )
+            warm_up_end(clock, self.warmup, end)
 
 
 def name_scenarios(given: object) -> dict[str, Subject]:
@@ -99,8 +94,8 @@ def _subject(scenario: object) -> Subject:
         return Subject(scenario, {})
     if isinstance(scenario, Scenario):
         parameters = dict(scenario.parameters)
-        for name, declared in scenario._function.signature.parameters.items():
+        for name, declared in scenario.function.signature.parameters.items():
             if declared.kind is declared.VAR_KEYWORD:
                 parameters |= parameters.pop(name)
-        return Subject(scenario._function, parameters)
+        return Subject(scenario.function, parameters)
     raise ModelError(f"An experiment takes a function with @qs.scenario above it, not {scenario!r}.")

@@ -4,9 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from quaysim.experiment.measures import find_figure
+from quaysim.experiment.measures import as_figure, find_figure
 from quaysim.experiment.outcomes import Figure
 from quaysim.experiment.samples import Sample
+from quaysim.kernel.checks import whole_number
+from quaysim.kernel.errors import ModelError
+from quaysim.simulation.run_length import checked_precision
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,16 @@ class Precision:
     """The largest half-width of the interval, as a share of the mean."""
     figure: Figure
     most_replications: int
+
+    @classmethod
+    def asked(cls, share: float | None, of: Figure | None, most: int, first: int) -> "Precision | None":
+        """What an experiment's arguments ask for, if anything. It begins with `first` replications."""
+        if share is None and of is None:
+            return None
+        share = checked_precision(share)
+        if first < 2:
+            raise ModelError("precision needs at least 2 replications to begin with.")
+        return cls(share, as_figure("of", of), whole_number("max_replications", most, first))
 
     def excess(self, samples: Sequence[Sample]) -> float:
         """How many times too wide the widest interval is."""

@@ -20,6 +20,7 @@ from quaysim.experiment.outcomes import Figure, Layout, Outcome
 from quaysim.experiment.shipment import Mirror
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.clock import TimeModel
+from quaysim.kernel.compilation import UNCOMPILED
 from quaysim.kernel.errors import ModelError, QuaysimError
 from quaysim.stats.description import Description
 
@@ -58,7 +59,7 @@ def begin(packed_job: bytes, mirror: Mirror | None, parent: int) -> None:
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     # What a model prints must not get into JSON on the standard output.
     os.dup2(2, 1)
-    warnings.filterwarnings("ignore", "quaysim is running uncompiled")
+    warnings.filterwarnings("ignore", UNCOMPILED)
     _packed_job, _mirror = packed_job, mirror
     if mirror:
         mirror.enter()

@@ -17,7 +17,7 @@ def is_number(value: object) -> bool:
     """Whether it can be used as a float, which the largest ints cannot."""
     if isinstance(value, int):
         return not isinstance(value, bool) and abs(value) <= sys.float_info.max
-    return isinstance(value, Real)
+    return type(value) is float or isinstance(value, Real)
 
 
 def is_infinite(value: object) -> bool:
@@ -41,6 +41,11 @@ def whole_number(name: str, value: Any, least: int = 0, most: int = LARGEST_COUN
 def limit_or_none(name: str, value: Any, least: int = 0) -> int | None:
     """A whole number, or None for no limit, which may also be given as infinity."""
     return None if value is None or is_infinite(value) else whole_number(name, value, least)
+
+
+def check_quantile(share: Any) -> None:
+    if not (is_number(share) and 0 <= share <= 1):
+        raise ModelError(f"A quantile is between 0 and 1, such as 0.95, not {share!r}.")
 
 
 def check_list(name: str, values: object) -> None:

@@ -5,8 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from quaysim.kernel.checks import is_number
-from quaysim.kernel.errors import ModelError
+from quaysim.kernel.checks import check_quantile
 
 LOG_LENGTH = 100_000
 
@@ -33,8 +32,7 @@ class Lateness:
 
     def quantile(self, q: float) -> float:
         """The least lateness, in seconds, that a share `q` of the entries do not exceed. NaN if there are none."""
-        if not (is_number(q) and 0 <= q <= 1):
-            raise ModelError(f"A quantile lies between 0 and 1, such as 0.99, and cannot be {q!r}.")
+        check_quantile(q)
         ordered = sorted(entry.seconds for entry in self)
         return ordered[max(math.ceil(q * len(ordered)) - 1, 0)] if ordered else math.nan
 

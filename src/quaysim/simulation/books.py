@@ -1,14 +1,17 @@
 """Gathers the figures of a simulator's models, and of the user's own, into a result."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
 
 from quaysim.kernel.calendar import Calendar
 from quaysim.kernel.checks import check_function, check_kind, is_number
+from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.model import Model
+from quaysim.kernel.randomness import RandomModel
+from quaysim.kernel.registry import Registry
 from quaysim.simulation.result import Result
+from quaysim.stats.cautions import cautions, without_false_intervals
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures
 from quaysim.stats.own import OwnFigure
@@ -17,7 +20,10 @@ Own = TypeVar("Own", bound=OwnFigure)
 
 
 class Books:
-    def __init__(self) -> None:
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+        self.notes: list[str] = []
+        """Warnings that every result from now on carries."""
         self._own: dict[str, OwnFigure] = {}
         self._measures: dict[str, tuple[Callable[[Result], Any], str]] = {}
         self._at_cut: dict[str, Figures] = {}
@@ -33,21 +39,40 @@ class Books:
         check_kind(f"{label!r}: unit", unit, str, "text")
         self._measures[label] = function, unit
 
-    def end_warm_up(self, calendar: Calendar, models: Iterable[Model]) -> None:
+    def end_warm_up(self, calendar: Calendar) -> None:
         """Meters start afresh. Plain counts and totals run on, so what they show now is taken off later."""
         for meter in calendar.meters:
             meter.restart()
         calendar.measured_from = calendar.now
-        self._at_cut = self.figures(models)
+        self._at_cut = self.figures()
 
-    def figures(self, models: Iterable[Model]) -> dict[str, Figures]:
+    def figures(self) -> dict[str, Figures]:
         parts: dict[str, Figures] = {}
-        reported = [part for model in models for part in model.report()]
+        reported = [part for model in self._registry.models for part in model.report()]
         for part in (*reported, *(own.figures() for own in self._own.values())):
             if part.path in parts or part.path in self._measures:
                 raise ModelError(f"Two parts report as {part.path!r}. Give one of them another label.")
             parts[part.path] = _since(part, self._at_cut[part.path]) if part.path in self._at_cut else part
         return parts
+
+    def result(self) -> Result:
+        """The figures and their warnings, without the user's measures."""
+        clock, randomness = self._registry.provider(TimeModel), self._registry.provider(RandomModel)
+        assert clock is not None
+        assert randomness is not None
+        nodes = {path: without_false_intervals(part, randomness.is_used) for path, part in self.figures().items()}
+        warmup = clock.scale.number(clock.calendar.measured_from)
+        own_cautions = [caution for model in self._registry.models for caution in model.cautions()]
+        return Result(
+            nodes=nodes,
+            duration=clock.scale.number(clock.calendar.now - clock.calendar.measured_from),
+            warmup=warmup,
+            time_unit=clock.time_unit,
+            start=clock.scale.start,
+            seed=randomness.seed,
+            replication=randomness.replication,
+            warnings=(*self.notes, *own_cautions, *cautions(list(nodes.values()), warmup, randomness.is_used)),
+        )
 
     def with_measures(self, result: Result) -> Result:
         """Each measure sees those before it."""

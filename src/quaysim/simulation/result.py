@@ -13,7 +13,7 @@ from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.stats.description import Description
-from quaysim.stats.figures import COUNTS, ESTIMATES, Figures
+from quaysim.stats.figures import COUNTS, ESTIMATES, Figures, main_level
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -80,8 +80,7 @@ class Result:
         """A level over time, the warm-up included: a Polars frame with the `start`, `end` and `mean` of each step."""
         import polars as pl
 
-        part = self[label]
-        level = part.value if part.value.series else part.occupancy
+        level = main_level(self[label])
         ends = level.series_times
         columns = {"start": (0.0, *ends)[:-1], "end": ends, "mean": level.series}
         return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.Float64))

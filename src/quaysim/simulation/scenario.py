@@ -29,7 +29,8 @@ class Scenario:
     """A model with a value for each of its parameters. Every run builds it afresh."""
 
     def __init__(self, function: "ScenarioFunction[...]", arguments: inspect.BoundArguments) -> None:
-        self._function = function
+        self.function = function
+        """The function that it was made from, which gives the same model for other values."""
         self._arguments = arguments
         self.name: str = function.name
         self.parameters: Mapping[str, Any] = dict(arguments.arguments)
@@ -38,12 +39,12 @@ class Scenario:
         self, seed: int | None = None, replication: int = 0, *, real_time: bool | float | None = None
     ) -> Simulator:
         """A simulator that is built and checked, with its clock at 0. `real_time` overrules the scenario's own."""
-        settings = self._function.settings
+        settings = self.function.settings
         for name, value in self.parameters.items():
             if isinstance(value, Iterator):
-                if any(value is used for used in self._function.used_up):
+                if any(value is used for used in self.function.used_up):
                     raise ModelError(f"{self.name}: {name} is an iterator that an earlier run has read. Pass a list.")
-                self._function.used_up.append(value)
+                self.function.used_up.append(value)
         sim = Simulator(
             seed=seed,
             replication=replication,
@@ -53,7 +54,7 @@ class Scenario:
             real_time=settings.real_time if real_time is None else real_time,
         )
         sim.name, sim.parameters, sim.until = self.name, self.parameters, settings.until
-        self._function.build(sim, *self._arguments.args, **self._arguments.kwargs)
+        self.function.build(sim, *self._arguments.args, **self._arguments.kwargs)
         sim.build()
         return sim
 

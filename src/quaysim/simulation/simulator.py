@@ -1,6 +1,5 @@
 """The simulator: a set of models on one clock."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import date, datetime
@@ -10,27 +9,20 @@ from numpy.random import BitGenerator, Generator
 
 from quaysim.formats.output import FilePath
 from quaysim.formats.visits import recording_visits
-from quaysim.kernel import calendar
 from quaysim.kernel.background import BackgroundRun
 from quaysim.kernel.checks import check_function, check_kind
 from quaysim.kernel.clock import Started, Stopped, TimeModel
-from quaysim.kernel.errors import ModelError, RunError, located
+from quaysim.kernel.compilation import warn_if_uncompiled
+from quaysim.kernel.errors import ModelError
 from quaysim.kernel.events import Events
 from quaysim.kernel.model import Model, TraceRow
 from quaysim.kernel.pacer import ModeChanged, speed_factor
 from quaysim.kernel.randomness import RandomModel
 from quaysim.kernel.registry import Registry
-from quaysim.kernel.units import MICROSECOND, Duration, Moment
+from quaysim.kernel.units import Duration, Moment
 from quaysim.simulation.books import Books
 from quaysim.simulation.result import Result
-from quaysim.simulation.run_length import (
-    has_settled,
-    is_precise,
-    precision_checkpoints,
-    precision_target,
-    warm_up_checkpoints,
-)
-from quaysim.stats.cautions import cautions, without_false_intervals
+from quaysim.simulation.runner import Runner
 from quaysim.stats.description import Description
 from quaysim.stats.own import Counter, Gauge, Tally
 
@@ -38,16 +30,11 @@ M = TypeVar("M")
 AnyModel = TypeVar("AnyModel", bound=Model)
 E = TypeVar("E")
 
-compiled = not str(calendar.__file__).endswith(".py")
-"""Whether the engine in use is the compiled one."""
-
 _SETTINGS: dict[type, str] = {TimeModel: "time_unit, tick, start or real_time", RandomModel: "seed or generator"}
 
 
 class Simulator:
     """A set of models on one clock. A clock and a random model are added unless you add your own."""
-
-    _said_uncompiled = False
 
     def __init__(
         self,
@@ -67,8 +54,7 @@ class Simulator:
         self._registry = Registry()
         self._defaults: set[type] = set()
         self._leaving: set[int] = set()
-        self._books = Books()
-        self._notes: list[str] = []
+        self._books = Books(self._registry)
         self._is_built = False
         self._build_error: BaseException | None = None
         if speed_factor(real_time) or any(setting is not None for setting in (time_unit, tick, start)):
@@ -93,6 +79,11 @@ class Simulator:
         if kind in _SETTINGS:
             self._essential(kind)
         return self._registry.find(kind)
+
+    @property
+    def models(self) -> tuple[Model, ...]:
+        """The models added so far, with their children."""
+        return tuple(self._registry.models)
 
     def register(self, entity: E) -> E:
         """Offer an entity to every model that accepts its type, and return it. No model can be added after this."""
@@ -169,13 +160,7 @@ class Simulator:
         except BaseException as error:
             self._build_error = error
             raise
-        if not compiled and not Simulator._said_uncompiled:
-            Simulator._said_uncompiled = True
-            warnings.warn(
-                "quaysim is running uncompiled: the results are the same, but take much longer. To compile it,"
-                " install it again with a C compiler at hand, and not as an editable install.",
-                stacklevel=3,
-            )
+        warn_if_uncompiled()
 
     def run(
         self,
@@ -199,44 +184,20 @@ class Simulator:
         """
         self.build()
         if visits is not None:
-            parts = self._books.figures(self._registry.models).values()
+            parts = self._books.figures().values()
             with recording_visits(parts, self.now, visits, overwrite) as recorder:
                 self.trace(recorder.see)
                 return self.run(until, warmup, precision=precision, of=of)
         with self._clock.as_one_run():
-            return self._run(self.until if until is None else until, warmup, precision, of)
+            runner = Runner(self._clock, self._books, self.until if until is None else until)
+            notes = runner.run(warmup, precision, of)
+            result = self.result()
+        return replace(result, warnings=(*result.warnings, *notes))
 
     def run_in_background(self, until: Moment | None = None, warmup: Moment | None = None) -> BackgroundRun[Result]:
         """Start `run` on a thread of its own. Until it ends, touch the model only through `submit`."""
         self.build()
         return BackgroundRun(self._clock, lambda: self.run(until, warmup))
-
-    def _run(
-        self, until: Moment | None, warmup: Moment | None, precision: float | None, of: tuple[str, str] | None
-    ) -> Result:
-        clock = self._clock
-        end = clock.end_of(until)
-        pick = None if precision is None and of is None else precision_target(precision, of)
-        if end is None and (pick is not None or warmup == "auto"):
-            raise ModelError('precision= and warmup="auto" need until=, the longest that the run may take.')
-        if pick is not None:
-            pick(self._plain_result())
-        if end is None:
-            clock.check_can_end(until)
-        if warmup is not None and not self._warm_up(warmup, end):
-            raise RunError(
-                f"The run was over before its warm-up of {warmup!r}, so nothing was measured. Give a shorter warmup=,"
-                " or none for a model that ends by itself."
-            )
-        if pick is None or precision is None or end is None:
-            clock.run(until)
-            return self.result()
-        for time in precision_checkpoints(clock.calendar.now, end):
-            if not self._run_to(time) or is_precise(pick(self._plain_result()), precision):
-                return self.result()
-        result = self.result()
-        missed = f"A precision of {precision:.2%} was not reached. Give a later until=, or use replications."
-        return replace(result, warnings=(*result.warnings, missed))
 
     def step(self) -> bool:
         """Run to the end of the next tick or, where nothing listens to ticks, handle one event. False if idle."""
@@ -250,14 +211,13 @@ class Simulator:
     def result(self) -> Result:
         """The figures from the end of the warm-up, or from time 0, until now."""
         self.build()
-        return self._books.with_measures(replace(self._plain_result(), description=self.describe()))
+        result = replace(self._books.result(), name=self.name, parameters=self.parameters, description=self.describe())
+        return self._books.with_measures(result)
 
     def describe(self) -> Description:
         """What the models are made of and how that is connected, as plain data."""
         self.build()
-        models = self._registry.models
-        pieces = (piece for model in models for piece in model.describe())
-        return Description.of(pieces, lambda: self._books.figures(models))
+        return Description.of((piece for model in self.models for piece in model.describe()), self._books.figures)
 
     def live(self) -> list[Any]:
         """What the models show of themselves now, as plain data."""
@@ -282,58 +242,6 @@ class Simulator:
 
     def __reduce__(self) -> NoReturn:
         raise ModelError("A simulator cannot be copied or pickled. Start its scenario again, with the same seed.")
-
-    def _plain_result(self) -> Result:
-        clock, randomness, models = self._clock, self._essential(RandomModel), self._registry.models
-        figures = self._books.figures(models)
-        nodes = {path: without_false_intervals(part, randomness.is_used) for path, part in figures.items()}
-        warmup = clock.scale.number(clock.calendar.measured_from)
-        own_cautions = [caution for model in models for caution in model.cautions()]
-        return Result(
-            nodes=nodes,
-            duration=clock.scale.number(clock.calendar.now - clock.calendar.measured_from),
-            warmup=warmup,
-            time_unit=clock.time_unit,
-            start=clock.scale.start,
-            seed=randomness.seed,
-            replication=randomness.replication,
-            name=self.name,
-            parameters=self.parameters,
-            warnings=(*self._notes, *own_cautions, *cautions(list(nodes.values()), warmup, randomness.is_used)),
-        )
-
-    def _run_to(self, micros: int) -> bool:
-        """False if it was stopped."""
-        self._clock.run(micros * MICROSECOND)
-        return not self._clock.was_stopped
-
-    def _warm_up(self, warmup: Moment, end: int | None) -> bool:
-        """False if the run ended first."""
-        clock = self._clock
-        if clock.calendar.measured_from:
-            raise ModelError("This run has had its warm-up. To go on, call run() without warmup=.")
-        if warmup == "auto" and end is not None:
-            for time in warm_up_checkpoints(end):
-                if time > clock.calendar.now and not self._run_to(time):
-                    return False
-                if has_settled(self._plain_result()):
-                    break
-            else:
-                self._notes.append("The model had not settled when half of the run was over. Run for longer.")
-        else:
-            with located("warmup"):
-                cut = clock.not_past(warmup)
-            if cut == 0:
-                return True
-            if end is not None and cut >= end:
-                raise ModelError(
-                    f"The warm-up of {clock.scale.describe(cut)} leaves nothing of the run of"
-                    f" {clock.scale.describe(end)}. Shorten it, or give a later until=."
-                )
-            if not self._run_to(cut) or (end is None and clock.calendar.is_spent()):
-                return False
-        self._books.end_warm_up(clock.calendar, self._registry.models)
-        return True
 
     def _finish_leaving(self, entity: object) -> None:
         self._leaving.remove(id(entity))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
-from quaysim.kernel.checks import check_kind, is_number
+from quaysim.kernel.checks import check_kind, check_quantile
 from quaysim.kernel.errors import ModelError
 
 _REPORTED_QUANTILES = {"p50": 0.5, "p90": 0.9, "p95": 0.95, "p99": 0.99}
@@ -55,8 +55,7 @@ class Estimate:
 
     def quantile(self, q: float) -> float | None:
         """The least value that a share `q` of the items, or of the time, does not exceed. It is right within 1%."""
-        if not (is_number(q) and 0 <= q <= 1):
-            raise ModelError(f"A quantile is between 0 and 1, such as 0.95, not {q!r}.")
+        check_quantile(q)
         return self._quantiles([q])[0]
 
     def to_dict(self) -> dict[str, Any]:

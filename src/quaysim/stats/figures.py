@@ -77,3 +77,8 @@ class Figures:
             }
         }
         return plain | {name: getattr(self, name).to_dict() for name in ESTIMATES} | measures
+
+
+def main_level(part: Figures) -> Estimate:
+    """The part's own value if that is a level, or else the number of items inside."""
+    return part.value if part.value.series else part.occupancy

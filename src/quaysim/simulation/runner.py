@@ -1,0 +1,72 @@
+"""The course of one run: its warm-up, and then on to its end or to a precision."""
+
+from quaysim.kernel.clock import TimeModel
+from quaysim.kernel.errors import ModelError, RunError
+from quaysim.kernel.units import MICROSECOND, Moment
+from quaysim.simulation.books import Books
+from quaysim.simulation.run_length import (
+    has_settled,
+    is_precise,
+    precision_checkpoints,
+    precision_target,
+    warm_up_checkpoints,
+    warm_up_end,
+)
+
+
+class Runner:
+    def __init__(self, clock: TimeModel, books: Books, until: Moment | None) -> None:
+        self._clock, self._books, self._until = clock, books, until
+        self._end = clock.end_of(until)
+
+    def run(self, warmup: Moment | None, precision: float | None, of: tuple[str, str] | None) -> list[str]:
+        """Move the clock, and return the warnings that are about this run alone."""
+        clock, end = self._clock, self._end
+        pick = None if precision is None and of is None else precision_target(precision, of)
+        if end is None and (pick is not None or warmup == "auto"):
+            raise ModelError('precision= and warmup="auto" need until=, the longest that the run may take.')
+        if pick is not None:
+            pick(self._books.result())
+        clock.check_can_end(self._until)
+        if warmup is not None and not self._warm_up(warmup):
+            raise RunError(
+                f"The run was over before its warm-up of {warmup!r}, so nothing was measured. Give a shorter warmup=,"
+                " or none for a model that ends by itself."
+            )
+        if pick is None or precision is None or end is None:
+            clock.run(self._until)
+            return []
+        for time in precision_checkpoints(clock.calendar.now, end):
+            if not self._run_to(time) or is_precise(pick(self._books.result()), precision):
+                return []
+        return [f"A precision of {precision:.2%} was not reached. Give a later until=, or use replications."]
+
+    def _warm_up(self, warmup: Moment) -> bool:
+        """False if the run ended first."""
+        calendar = self._clock.calendar
+        if calendar.measured_from:
+            raise ModelError("This run has had its warm-up. To go on, call run() without warmup=.")
+        if warmup == "auto" and self._end is not None:
+            if not self._run_until_settled(self._end):
+                return False
+        elif (cut := warm_up_end(self._clock, warmup, self._end)) == 0:
+            return True
+        elif not self._run_to(cut) or (self._end is None and calendar.is_spent()):
+            return False
+        self._books.end_warm_up(calendar)
+        return True
+
+    def _run_until_settled(self, end: int) -> bool:
+        """False if it was stopped."""
+        for time in warm_up_checkpoints(end):
+            if time > self._clock.calendar.now and not self._run_to(time):
+                return False
+            if has_settled(self._books.result()):
+                return True
+        self._books.notes.append("The model had not settled when half of the run was over. Run for longer.")
+        return True
+
+    def _run_to(self, micros: int) -> bool:
+        """False if it was stopped."""
+        self._clock.run(micros * MICROSECOND)
+        return not self._clock.was_stopped

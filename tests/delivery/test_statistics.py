@@ -153,3 +153,8 @@ def test_a_vehicle_that_leaves_in_the_tick_in_which_its_service_began_has_not_wo
     vehicle, parcel = world.add(Scripted()), world.parcel(pickup_duration=5000)
     vehicle.steps[600] = lambda lapse: (world.delivery.pick_up(vehicle, parcel, lapse), world.sim.unregister(vehicle))
     assert (world.run(2000)["Vehicles"].utilization.mean, parcel.state) == (0, "available")
+
+
+def test_an_order_cannot_be_declined_before_the_model_is_in_use():
+    with pytest.raises(qs.ModelError, match="not in use yet"):
+        qs.PickupDelivery().decline()

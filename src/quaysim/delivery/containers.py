@@ -122,5 +122,5 @@ class Vehicle(Mover, Container):
 
     def _resume_and_tick(self, lapse: TimeLapse) -> None:
         if self._service is not None:
-            self.delivery._resume(self, lapse)
+            self.delivery._handling.resume(self, lapse)
         self.tick(lapse)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from quaysim.delivery.containers import Vehicle
-from quaysim.delivery.stages import Level, Stage
+from quaysim.delivery.stages import Headcount, Stage
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.units import MICROSECOND
@@ -65,7 +65,7 @@ class FleetStatistics:
         self._logs: dict[int, _Log] = {}
         self._retired = _Totals()
         self._driving_in_warm_up = 0
-        self.serving = Level(clock.calendar)
+        self.serving = Headcount(clock.calendar)
         clock.calendar.meters.append(self)
         roads.events.subscribe(self._put_back, ObjectAdded)
         if end is not None:

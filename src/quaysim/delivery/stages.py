@@ -10,7 +10,7 @@ from quaysim.stats.meters import LevelMeter, TimeMeter
 from quaysim.stats.readings import read_level, read_times
 
 
-class Level:
+class Headcount:
     """A count over time. Vehicles take turns at a tick, so its changes are held back until their order is known."""
 
     def __init__(self, calendar: Calendar) -> None:
@@ -43,7 +43,7 @@ class Stage:
 
     def __init__(self, calendar: Calendar) -> None:
         self.entered = self.left = self.lost = 0
-        self.level = Level(calendar)
+        self.level = Headcount(calendar)
         self._times = TimeMeter(calendar)
         self._unit = calendar.scale.unit
 

@@ -83,6 +83,28 @@ def test_a_level_is_weighted_by_time_and_a_counter_adds_up(sim):
     assert (result["Store"].value.max, store.value, result["Fuel"].value.mean) == (8.5, 8.5, 202.5)
 
 
+def test_a_node_can_follow_a_level_of_the_simulator_which_is_reported_once(sim):
+    staff = sim.level("Staff")
+    jobs = sim.add_model(qs.Network()).arrivals("In", times=[1])
+    jobs.then_queue("Queue").then_service("Desk", 2, servers=staff).then_sink("Out")
+    sim.at(4, lambda: staff.set(1))
+    result = sim.run(until=10)
+    assert (result["Queue"].time.mean, result["Staff"].value.mean) == (3, 0.6)
+
+
+def test_a_level_of_names_needs_no_network(sim):
+    tide = sim.level("Tide", "low")
+    sim.at(3, lambda: tide.set("high"))
+    shares = sim.run(until=4)["Tide"].measures
+    assert (shares["share_low"].value, shares["share_high"].value) == (0.75, 0.25)
+
+
+def test_a_level_of_another_simulator_is_refused(sim):
+    sim.add_model(qs.Network()).add(qs.Simulator().level("Stock"))
+    with pytest.raises(qs.ModelError, match="'Stock' is part of another run"):
+        sim.run(until=1)
+
+
 def test_a_measure_is_worked_out_from_the_result_and_from_earlier_measures(sim):
     three_jobs(sim)
     sim.measure("Cost", lambda result: 2 * result["Server"].duty_time + 3 * result["Server"].busy_time, unit="EUR")

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
+from quaysim.kernel.calendar import Calendar
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError
 from quaysim.network.engine.signal import Signal
@@ -25,7 +26,8 @@ class Level(Resource, Generic[T]):
     """A number, such as the tonnes on a stockpile, or one of a few names, such as the direction of a channel.
 
     It serves wherever a schedule does. The result has a number as `result[label].value`, weighted by time, and the
-    share of the time that each name has had in `result[label].measures`.
+    share of the time that each name has had in `result[label].measures`. `sim.level` makes one that is measured
+    whether or not there is a network.
     """
 
     _kind = "level"
@@ -35,6 +37,7 @@ class Level(Resource, Generic[T]):
         self.unit = unit
         self._is_named = isinstance(initial, str)
         self._signal = Signal(f"the level {label!r}", self._checked(initial))
+        self._calendar: Calendar | None = None
         self._gauge: Gauge | None = None
         self._states: dict[str, LevelMeter] = {}
 
@@ -51,7 +54,7 @@ class Level(Resource, Generic[T]):
             return
         if self._gauge is not None:
             self._gauge.set(float(value))  # type: ignore[arg-type]
-        elif self._site is not None:
+        elif self._calendar is not None:
             self._count(before, -1)
             self._count(value, 1)
         self._signal.set(value)
@@ -61,6 +64,21 @@ class Level(Resource, Generic[T]):
         if self._is_named or not is_number(amount):
             raise ModelError(f"{amount!r} cannot be added to {self.label!r}, which is at {self.value!r}. Use set.")
         self.set(self._signal.value + amount)
+
+    def measure_on(self, calendar: Calendar) -> None:
+        if self._calendar is calendar:
+            return
+        if self._calendar is not None:
+            raise ModelError(f"The level {self.label!r} is part of another run. Make it inside the scenario.")
+        self._calendar = calendar
+        if self._is_named:
+            self._count(self._signal.value, 1)
+        else:
+            self._gauge = Gauge(self.label, self.unit, calendar, float(self._signal.value))
+
+    def figures(self) -> Figures | None:
+        # One that nodes follow is reported by their network.
+        return self._figures() if self._site is None else None
 
     def __bool__(self) -> bool:
         raise ModelError(f"{self} is neither true nor false. Read its value, as in level.value > 0.")
@@ -74,8 +92,8 @@ class Level(Resource, Generic[T]):
         return value
 
     def _count(self, state: Any, change: int) -> None:
-        assert self._site is not None
-        calendar = self._site.clock.calendar
+        calendar = self._calendar
+        assert calendar is not None
         if state not in self._states:
             if len(self._states) == MOST_STATES:
                 raise ModelError(f"The level {self.label!r} has had over {MOST_STATES} names. Use fewer, or numbers.")
@@ -83,16 +101,13 @@ class Level(Resource, Generic[T]):
         self._states[state].change(calendar.now, change)
 
     def _build(self, site: "Site") -> None:
-        if self._is_named:
-            self._count(self._signal.value, 1)
-        else:
-            self._gauge = Gauge(self.label, self.unit, site.clock.calendar, float(self._signal.value))
+        self.measure_on(site.clock.calendar)
 
     def _figures(self) -> Figures:
         if self._gauge is not None:
             return self._gauge.figures()
-        assert self._site is not None
-        now = self._site.clock.calendar.now
+        assert self._calendar is not None
+        now = self._calendar.now
         shares = {
             f"share_{state}": Measure(read_level(meter, now, with_series=False).mean, is_total=False)
             for state, meter in self._states.items()

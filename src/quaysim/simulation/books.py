@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from quaysim.kernel.calendar import Calendar
 from quaysim.kernel.checks import check_function, check_kind, is_number
@@ -14,9 +14,17 @@ from quaysim.simulation.result import Result
 from quaysim.stats.cautions import cautions, without_false_intervals
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures
-from quaysim.stats.own import OwnFigure
 
-Own = TypeVar("Own", bound=OwnFigure)
+
+class Kept(Protocol):
+    """A counter, tally or level of the user's own."""
+
+    label: str
+
+    def figures(self) -> Figures | None: ...
+
+
+Own = TypeVar("Own", bound=Kept)
 
 
 class Books:
@@ -24,7 +32,7 @@ class Books:
         self._registry = registry
         self.notes: list[str] = []
         """Warnings that every result from now on carries."""
-        self._own: dict[str, OwnFigure] = {}
+        self._own: dict[str, Kept] = {}
         self._measures: dict[str, tuple[Callable[[Result], Any], str]] = {}
         self._at_cut: dict[str, Figures] = {}
 
@@ -49,7 +57,7 @@ class Books:
     def figures(self) -> dict[str, Figures]:
         parts: dict[str, Figures] = {}
         reported = [part for model in self._registry.models for part in model.report()]
-        for part in (*reported, *(own.figures() for own in self._own.values())):
+        for part in (*reported, *filter(None, (own.figures() for own in self._own.values()))):
             if part.path in parts or part.path in self._measures:
                 raise ModelError(f"Two parts report as {part.path!r}. Give one of them another label.")
             parts[part.path] = _since(part, self._at_cut[part.path]) if part.path in self._at_cut else part

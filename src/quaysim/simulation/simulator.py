@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import date, datetime
-from typing import Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, overload
 
 from numpy.random import BitGenerator, Generator
 
@@ -24,7 +24,10 @@ from quaysim.simulation.books import Books
 from quaysim.simulation.result import Result
 from quaysim.simulation.runner import Runner
 from quaysim.stats.description import Description
-from quaysim.stats.own import Counter, Gauge, Tally
+from quaysim.stats.own import Counter, Tally
+
+if TYPE_CHECKING:
+    from quaysim.network.levels import Level
 
 M = TypeVar("M")
 AnyModel = TypeVar("AnyModel", bound=Model)
@@ -232,9 +235,17 @@ class Simulator:
         """Observations of your own, which show in the result as `result[label].value`."""
         return self._books.add_own(Tally(label, unit, self._clock.calendar))
 
-    def level(self, label: str, initial: float = 0, unit: str = "") -> Gauge:
-        """A level of your own, weighted by time, which shows in the result as `result[label].value`."""
-        return self._books.add_own(Gauge(label, unit, self._clock.calendar, initial))
+    @overload
+    def level(self, label: str, initial: float = 0, unit: str = "") -> "Level[float]": ...
+    @overload
+    def level(self, label: str, initial: str, unit: str = "") -> "Level[str]": ...
+    def level(self, label: str, initial: Any = 0, unit: str = "") -> "Level[Any]":
+        """A `qs.Level` that shows in the result as `result[label].value`, weighted by time. Nodes can follow it."""
+        from quaysim.network.levels import Level
+
+        level = Level(label, initial, unit)
+        level.measure_on(self._clock.calendar)
+        return self._books.add_own(level)
 
     def measure(self, label: str, function: Callable[[Result], float | None], unit: str = "") -> None:
         """A figure such as cost, which `function(result)` works out from each result."""

@@ -64,23 +64,13 @@ class Tally(OwnFigure):
 
 
 class Gauge(OwnFigure):
-    """A level that is weighted by how long it lasts, such as the tonnes in store."""
+    """What measures a `Level` that is a number, which has checked its values."""
 
     _kind = "level"
 
     def __init__(self, label: str, unit: str, calendar: Calendar, initial: float) -> None:
         super().__init__(label, unit, calendar, is_timed=True)
-        self._meter.level = self._checked(initial)
-
-    @property
-    def value(self) -> float:
-        """The level now."""
-        return self._meter.level
+        self._meter.level = initial
 
     def set(self, value: float) -> None:
-        """Change the level."""
-        self._meter.record(self._checked(value))
-
-    def add(self, amount: float) -> None:
-        """Raise the level, or lower it by a negative amount."""
-        self.set(self.value + self._checked(amount))
+        self._meter.record(value)

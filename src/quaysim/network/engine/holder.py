@@ -117,7 +117,7 @@ class Holder(Link):
         self.way_is_clear = self.next.always_open
         way = self.next
         while way.picky and not (way.is_stop() or way.can_shut() or way.may_free_units()) and len(way.ways_on()) == 1:
-            way = way.next
+            way = way.ways_on()[0]
         if way.can_shut():
             self.shutter = way
 

@@ -104,7 +104,7 @@ class Link(Handler):
         """For a message: the label of the first link from here on that can be closed of its own accord."""
         link = self
         while not link.is_stop() and len(link.ways_on()) == 1 and not link.has_condition():
-            link = link.next
+            link = link.ways_on()[0]
         return link.label
 
     def can_shut(self) -> bool:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import threading
+import weakref
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from quaysim.roads.engine.points import Point
 
 if TYPE_CHECKING:
-    from routingkit_cch import CCH
+    from routingkit_cch import CCH, CCHMetricPartialUpdater, CCHQuery
 
 # RoutingKit's weight for "no way". It adds two weights in 32 unsigned bits and keeps the sum only if it is less than
 # one it has, so nothing wraps round: a route that would weigh this much is just not found.
@@ -47,22 +49,34 @@ def build_hierarchy(lengths: Any, points: list[Point | None]) -> CCH | None:
     return routingkit_cch.CCH(order, tails, heads, False)
 
 
+class _Tools(threading.local):
+    """RoutingKit's queries and updaters may only be used, and freed, by the thread that made them."""
+
+    def __init__(self) -> None:
+        # By the key of a weighting. Those of one that another thread has dropped stay until this thread ends.
+        self.queries: dict[object, CCHQuery] = {}
+        self.updaters: dict[object, CCHMetricPartialUpdater] = {}
+
+    def drop(self, key: object) -> None:
+        self.queries.pop(key, None)
+        self.updaters.pop(key, None)
+
+
+_tools = _Tools()
+
+
 class Weighting:
     """A hierarchy with the costs of one metric."""
 
     def __init__(self, hierarchy: CCH, costs: Any) -> None:
-        import routingkit_cch
-
         self._hierarchy = hierarchy
-        self._updater: routingkit_cch.CCHMetricPartialUpdater | None = None
         self._scale = _scale(costs)
         self._weights, self._least_trusted = self._rounded(costs)
-        self._metric = routingkit_cch.CCHMetric(hierarchy, self._weights.tolist())
-        self._query = routingkit_cch.CCHQuery(self._metric)
+        self._make_metric()
 
     def arcs(self, source: int, target: int) -> list[int] | None:
         """The cheapest path, or None if there is none or the whole numbers cannot vouch for it."""
-        found = self._query.run(source, target)
+        found = (_tools.queries.get(self._key) or self._make_query()).run(source, target)
         weight = found.distance
         return found.arc_path if weight is not None and self._least_trusted <= weight < _NO_WAY else None
 
@@ -73,13 +87,31 @@ class Weighting:
         changed = np.flatnonzero(weights != self._weights)
         self._weights = weights
         # A metric cannot be changed while it has a query.
-        del self._query
-        if len(changed) > _MOST_PARTIAL_UPDATES:
+        if _tools.queries.pop(self._key, None) is not None:
+            self._queries -= 1
+        if self._queries > 0:
+            _tools.drop(self._key)
+            self._make_metric()
+        elif len(changed) > _MOST_PARTIAL_UPDATES:
             self._metric.reset(weights.tolist())
         else:
-            self._updater = self._updater or routingkit_cch.CCHMetricPartialUpdater(self._hierarchy)
-            self._updater.apply(self._metric, dict(zip(changed.tolist(), weights[changed].tolist(), strict=True)))
-        self._query = routingkit_cch.CCHQuery(self._metric)
+            updater = _tools.updaters.get(self._key) or routingkit_cch.CCHMetricPartialUpdater(self._hierarchy)
+            _tools.updaters[self._key] = updater
+            updater.apply(self._metric, dict(zip(changed.tolist(), weights[changed].tolist(), strict=True)))
+
+    def _make_metric(self) -> None:
+        import routingkit_cch
+
+        self._metric = routingkit_cch.CCHMetric(self._hierarchy, self._weights.tolist())
+        self._key, self._queries = object(), 0
+        weakref.finalize(self, _tools.drop, self._key)
+
+    def _make_query(self) -> CCHQuery:
+        import routingkit_cch
+
+        query = _tools.queries[self._key] = routingkit_cch.CCHQuery(self._metric)
+        self._queries += 1
+        return query
 
     def _rounded(self, costs: Any) -> tuple[NDArray[np.int64], float]:
         """The weights, and the least weight of a path whose rounding is sure to be within twice the tolerance."""

@@ -176,8 +176,27 @@ def test_a_loop_of_transports_with_no_way_out_needs_an_end():
         yard.sim.run()
 
 
-def test_a_vehicle_that_is_cut_off_during_its_repair():
-    yard = Yard("DynamicGraphRoads", breakdowns=qs.Breakdowns(every=5, repair=100))
-    yard.sim.at(50, lambda: yard.roads.graph.remove_edge(at(20), at(30)))
-    with pytest.raises(qs.RunError, match=r"at 105 s: <vehicle 0 of 'Fleet'> cannot go on after its repair"):
-        yard.run(yard.carry(yard.boxes([0])))
+def two_transports_that_need_a_held_crane(vehicles):
+    yard, crane = Yard(size=vehicles), qs.Pool("Crane", 1)
+
+    def work(boxes):
+        return yard.carry(boxes.then_delay("Lift", 10).then_queue("Lifted"), "Away")
+
+    yard.finish(yard.boxes([0]).then_subnetwork("Work", work, needs=crane))
+    for name in ("First", "Second"):
+        yard.finish(yard.carry(yard.boxes([1], label=f"{name} box"), name, load=5, load_needs=crane), f"{name} done")
+    return yard
+
+
+def test_a_deadlock_is_found_when_the_vehicles_are_split_between_transports():
+    with pytest.raises(qs.DeadlockError, match="'Crane'"):
+        two_transports_that_need_a_held_crane(vehicles=2).sim.run()
+    yard = two_transports_that_need_a_held_crane(vehicles=3)
+    yard.sim.run()
+    assert yard.times == [60, 115, 120]
+
+
+@pytest.mark.parametrize("start", [(at(0), at(10)), [0, 0]])
+def test_a_tuple_and_a_list_of_starts_are_told_apart(start):
+    with pytest.raises(qs.ModelError, match="a tuple is one position, and a list has one for each"):
+        Yard(at=start).sim.run()

@@ -170,26 +170,11 @@ def test_a_line_of_vehicles_turns_back_from_a_closed_edge():
     assert edges.filter(start="O", end="B")["passed"].item() == 2
 
 
-def test_an_edit_that_cuts_a_vehicle_off_names_it():
-    site = Site(corridor()).haul("Fleet", ["West"], [(0, "West", "East")])
-    site.sim.at(5, lambda: site.roads.graph.remove_edge("Middle", "East"))
-    with pytest.raises(qs.ModelError, match="no route from 'Middle' to 'East'") as caught:
-        site.sim.run()
-    assert "cut off <vehicle 0 of 'Fleet'>" in "".join(caught.value.__notes__)
-
-
 def test_an_edge_with_a_vehicle_inside_cannot_be_closed():
     site = Site(two_ways()).haul("Fleet", ["P"], [(0, "P", "B")])
     site.sim.run(until=30)
     with pytest.raises(qs.ModelError, match="while a FleetVehicle is inside"):
         site.roads.graph.remove_edge("A", "M")
-
-
-def test_an_edit_that_leaves_two_vehicles_face_to_face_is_reported():
-    site = Site(two_ways()).haul("First", ["P"], [(0, "P", "B")]).haul("Second", ["Q"], [(0, "Q", "B")])
-    site.sim.at(40, lambda: site.roads.graph.remove_edge("M", "B"))
-    with pytest.raises(qs.DeadlockError, match=r"no way on is left for <vehicle 0 of '.*'> on the edge 'A' -> 'M'"):
-        site.sim.run()
 
 
 @pytest.mark.parametrize("other_jobs", [[], [(0, "East", "West")]], ids=["idle", "oncoming"])

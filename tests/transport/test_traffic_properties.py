@@ -71,7 +71,22 @@ def edit_now_and_then(site, layout):
     site.sim.after(rng.uniform(1, 40), edit)
 
 
-def random_site(seed, is_random=False, breaks=False, edits=False, trucks=False):
+def close_now_and_then(site, rng):
+    """Any edge at all, for a while."""
+    graph = site.roads.graph
+
+    def close():
+        edge = rng.choice(list(graph.edges))
+        ends = edge.start.id, edge.end.id
+        if not site.roads.objects_on(*ends):
+            graph.remove_edge(*ends)
+            site.sim.after(rng.uniform(1, 80), lambda: graph.add_edge(*ends))
+        site.sim.after(rng.uniform(1, 150), close)
+
+    site.sim.after(rng.uniform(1, 40), close)
+
+
+def random_site(seed, is_random=False, breaks=False, edits=False, trucks=False, closures=False):
     rng = random.Random(seed)
     # On a tree, closing a shortcut can leave two vehicles face to face in a dead end.
     layout = Layout(rng, rng.randint(2, 9), must_loop=edits)
@@ -88,12 +103,23 @@ def random_site(seed, is_random=False, breaks=False, edits=False, trucks=False):
         site.drive("Trucks", layout.jobs(8), speed=qs.uniform(1, 5), gate=handling)
     if edits:
         edit_now_and_then(site, layout)
+    if closures:
+        close_now_and_then(site, rng)
     return site, layout
 
 
 @pytest.mark.parametrize(
     "upsets",
-    ["", "is_random", "is_random breaks", "is_random trucks", "edits", "is_random breaks edits trucks"],
+    [
+        "",
+        "is_random",
+        "is_random breaks",
+        "is_random trucks",
+        "edits",
+        "is_random breaks edits trucks",
+        "closures",
+        "is_random breaks closures trucks",
+    ],
 )
 @settings(max_examples=15)
 @given(seed=seeds)

@@ -194,7 +194,8 @@ class _Liveness:
             return self._may_return(holder) or (bool(blocked) and self._may_open(holder.next, blocked[0]))
         if isinstance(holder, Carrying) and holder.is_stalled():
             may_leave = any(self._may_open(holder.next, item) for item in holder.blocked.listed())
-            return may_leave or any(self._is_live(bay) for bay in holder.bays if bay.level.value)
+            others = (other for other in (*holder.bays, *holder.sharers) if other is not holder and other.level.value)
+            return may_leave or any(self._is_live(other) for other in others)
         if holder in self._regions and not isinstance(holder, Spread):
             return self._may_return(holder)
         if not holder.has_blocked():

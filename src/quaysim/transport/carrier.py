@@ -45,7 +45,7 @@ class RoadCarrier(Model):
         from quaysim.transport.edges import EdgeFigures
         from quaysim.transport.pilots import pilot_of
 
-        pilot = pilot_of(self.roads, self.clock)
+        pilot = pilot_of(self.roads)
         self._edges = EdgeFigures(pilot)
         return pilot
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from functools import partial
 from typing import Any, Literal
 
-from quaysim.kernel.checks import check_function, check_option
+from quaysim.kernel.checks import check_function, check_option, is_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.model import Model
 from quaysim.network.breakdowns import Breakdowns
@@ -29,6 +29,7 @@ from quaysim.transport.live import look_of
 from quaysim.transport.vehicles import FleetVehicle
 
 MOST_VEHICLES = 100_000
+_ONE_OR_MANY = "For at=, a tuple is one position, and a list has one for each vehicle."
 
 
 class Fleet(Vehicles, CarrierUser, Model):
@@ -151,14 +152,22 @@ class Fleet(Vehicles, CarrierUser, Model):
         if number == len(self._vehicles):
             pilot, vehicle = self._pilot(), FleetVehicle(self.label, number, self._speed)
             at = self._at if self._homes is None else self._homes[number]
-            vehicle._rig.home = look_up(pilot, f"the start of vehicle {number}", at)
+            try:
+                vehicle._rig.home = look_up(pilot, f"the start of vehicle {number}", at)
+            except ModelError as error:
+                raise ModelError(f"{error} {_ONE_OR_MANY}" if _may_be_mixed_up(self._at, at) else str(error)) from None
             try:
                 pilot.enter(vehicle._rig, vehicle._rig.home)
             except ModelError as error:
                 why = str(error).removeprefix("A FleetVehicle cannot be added: ")
-                raise ModelError(f"vehicle {number} cannot start at {at!r}: {why} Give at= a list.") from None
+                advice = " Give at= a list." if self._homes is None else ""
+                raise ModelError(f"vehicle {number} cannot start at {at!r}: {why}{advice}") from None
             self._vehicles.append(vehicle)
         return self._vehicles[number]._rig
+
+
+def _may_be_mixed_up(given: Any, position: Any) -> bool:
+    return isinstance(given, tuple) or (isinstance(given, list) and is_number(position))
 
 
 def _one_for_each(at: Any) -> list[Any] | None:

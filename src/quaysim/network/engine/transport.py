@@ -26,9 +26,14 @@ class Handling:
 class Carrying(Worker):
     """The base of a transport's core."""
 
-    def __init__(self, items: Items, label: str, vehicles: i64, load: Handling, unload: Handling) -> None:
+    def __init__(
+        self, items: Items, label: str, vehicles: i64, sharers: "list[Carrying]", load: Handling, unload: Handling
+    ) -> None:
         super().__init__(items, label, UNLIMITED, True)
         self.most = vehicles
+        # All transports of its fleet.
+        self.sharers: Final = sharers
+        sharers.append(self)
         self.load: Final = load
         self.unload: Final = unload
         self.bays: Final[list[Bay]] = [bay for bay in [load.bay, unload.bay] if bay is not None]
@@ -36,11 +41,17 @@ class Carrying(Worker):
             bay.hoist.transport = self
 
     def is_stalled(self) -> bool:
-        """Whether all vehicles are here, some in bays, and none is driving or being handled."""
+        """Whether some vehicles are in its bays, and none of the fleet is free, driving or being handled."""
+        standing: i64 = 0
+        for sharer in self.sharers:
+            standing += sharer.in_bays() + len(sharer.blocked.listed())
+        return self.in_bays() > 0 and standing >= self.most
+
+    def in_bays(self) -> i64:
         waiting: i64 = 0
         for bay in self.bays:
             waiting += bay.level.value
-        return waiting > 0 and waiting + len(self.blocked.listed()) >= self.most
+        return waiting
 
     def granted(self, vehicle: i64) -> None:
         """The vehicle with this number has what it was waiting for."""

@@ -5,6 +5,7 @@ from typing import Any, Final
 
 from mypy_extensions import i64
 
+from quaysim.kernel.calendar import Handler
 from quaysim.kernel.errors import ModelError, QuaysimError, UnknownNameError
 from quaysim.kernel.ticks import Ticker
 from quaysim.roads.engine.legs import Leg, Place
@@ -37,6 +38,8 @@ class Streets(Space):
         self.graph: Final = graph
         # Raised when the graph has been edited. A route from before that is found anew.
         self.version: i64 = 0
+        # Who catches up after each edit, once the trips under way have their new routes.
+        self.follows_edits: Handler | None = None
         self._route_by: Final = route_by
         self._routes_by_speed: Final = route_by != "length"
         self._places: Final[dict[Vertex, Place]] = {}
@@ -96,6 +99,10 @@ class Streets(Space):
         if self._directness == _UNKNOWN:
             self._directness = min([_directness_of(edge) for edge in self.graph.edges], default=0.0)
         return self._directness
+
+    def steady_directness(self) -> float:
+        # An edit may change the length of an edge under a body.
+        return self.directness() if self.version == 0 else 0.0
 
     def aim_along(self, body: Body, leg: Leg) -> None:
         assert leg.end.spot is not None
@@ -193,6 +200,8 @@ class Streets(Space):
         self._directness = _UNKNOWN
         self._forget_legs()
         self.calendar.defer(self)
+        if self.follows_edits is not None:
+            self.calendar.defer(self.follows_edits)
 
     def catch_up(self) -> None:
         """The graph has been edited. A trip that can no longer be made ends where it is."""
@@ -205,10 +214,13 @@ class Streets(Space):
                     f"An edit at {self.calendar.scale.describe(self.calendar.now)} has cut off a"
                     f" {type(body.entity).__name__} from {body.destination!r}. Stop it or send it elsewhere first."
                 )
-                errors.append(error)
-                body.mark = None
+                escort, body.mark = body.escort, None
                 self.halt(body)
                 self.index(body)
+                if escort is None:
+                    errors.append(error)
+                else:
+                    escort.cut_off(body)
         if errors:
             raise errors[0]
 

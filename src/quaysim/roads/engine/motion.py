@@ -19,7 +19,11 @@ class Body:
 
     def __init__(self, entity: Any, is_mover: bool, order: i64) -> None:
         self.entity: Final = entity
+        # Flags that stand together share one word of memory.
         self.is_mover: Final = is_mover
+        self.has_arrived = False
+        # Its class has a `speed` of its own, so changes are not announced.
+        self.asks_speed = False
         # Ties in queries go to the object that was added first.
         self.order: Final = order
         self.space: object = None
@@ -29,8 +33,6 @@ class Body:
         self.slot: i64 = NOWHERE
 
         self.speed = 0.0
-        # Its class has a `speed` of its own, so changes are not announced.
-        self.asks_speed = False
         # Time that has been driven but not yet consumed, as the clock has no fractions of a microsecond.
         self.carry = 0.0
         # Up to this time, what it did is settled.
@@ -43,7 +45,6 @@ class Body:
         self.destination: object = None
         self.goal_x = 0.0
         self.goal_y = 0.0
-        self.has_arrived = False
         # The path that `follow_path` has checked, and how much of it was left.
         self.checked_path: object = None
         self.checked_length: i64 = 0
@@ -87,6 +88,9 @@ class Escort(Handler):
 
     def dropping_route(self, body: Body) -> None:
         """The body is about to be given another route."""
+
+    def cut_off(self, body: Body) -> None:
+        """An edit has left the body no route, so its trip has ended where it is."""
 
 
 @final

@@ -9,7 +9,7 @@ from mypy_extensions import i64
 
 from quaysim.kernel.errors import ModelError
 from quaysim.roads.engine.streets import Edge, Vertex
-from quaysim.transport.engine.claims import Lane, Node
+from quaysim.transport.engine.plans import Lane, Node
 
 LANDMARKS: Final[i64] = 4
 
@@ -28,6 +28,7 @@ class Atlas:
         self.top_speed = 0.0
         # Some lane has lost room, so the plans no longer prove anything.
         self.is_reshaped = False
+        self.has_closures = False
         self._graph: Final = graph
         self._per_micro: Final = per_micro
         self._survey: Final = survey
@@ -57,6 +58,7 @@ class Atlas:
                 ends.append(lane.end.index)
                 lengths.append(lane.length)
                 self.top_speed = max(self.top_speed, lane.limit)
+        self.has_closures = len(lengths) < len(self.lanes)
         regions, distances = self._survey(list(self.nodes), starts, ends, lengths)
         for node in self.nodes.values():
             node.region = regions[node.index]

@@ -30,7 +30,7 @@ class Carriage(Carrying):
     def __init__(
         self, label: str, crew: Crew, origin: Places, destination: Places, load: Handling, unload: Handling
     ) -> None:
-        super().__init__(crew.items, label, crew.most, load, unload)
+        super().__init__(crew.items, label, crew.most, crew.transports, load, unload)
         self._crew: Final = crew
         self._origin: Final = origin
         self._steps: Final = Steps(self, crew, destination)

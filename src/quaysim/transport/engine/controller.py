@@ -7,16 +7,16 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import ARRIVAL
-from quaysim.kernel.errors import ModelError
+from quaysim.kernel.errors import ModelError, UnknownNameError
 from quaysim.roads.engine.legs import Leg, Place
 from quaysim.roads.engine.streets import Edge
 from quaysim.roads.engine.traffic import Traffic
 from quaysim.roads.routing import NoRouteError
 from quaysim.transport.engine.atlas import Atlas, Survey
-from quaysim.transport.engine.claims import Claim, Node, Runner
 from quaysim.transport.engine.movement import Movement
-from quaysim.transport.engine.pilot import Driver, EdgeCount, Pilot, body_of
+from quaysim.transport.engine.pilot import Driver, EdgeCount, Pilot, body_of, closure_warning
 from quaysim.transport.engine.planner import Planner
+from quaysim.transport.engine.plans import Node, Runner, Turn
 from quaysim.transport.engine.reviews import Reviews
 from quaysim.transport.engine.timetable import Timetable
 from quaysim.transport.engine.wayfinder import Wayfinder
@@ -69,9 +69,9 @@ class Controller(Pilot):
         super().enter(driver, place)
         runner = self._add(driver, node if driver.home is None else self._node(driver.home))
         self._timetable.add(runner)
-        claim = runner.here = runner.last = Claim(runner, node)
-        node.insert(claim, node)
-        self._movement.grant(claim)
+        turn = runner.here = runner.last = Turn(runner, node)
+        node.insert(turn, node)
+        self._movement.grant(turn)
         self._take_charge(runner)
 
     def launch(self, driver: Driver, origin: Place, destination: Place) -> None:
@@ -199,8 +199,19 @@ class Controller(Pilot):
         return self.space.leg(self._traffic.node_place(start.vertex), self._traffic.node_place(end.vertex), speed)
 
     def _check_way(self, start: Node, end: Node, speed: float) -> None:
-        if start.region != end.region:
+        if start.region != end.region and not self.may_reopen():
             self._leg(start, end, speed)
+
+    def _is_cut_off(self, runner: Runner) -> bool:
+        """Whether it has to wait for an edit: it has no route, or it is inside a lane and has nowhere to go."""
+        start, goal = self._next_node(runner), runner.goal
+        if runner.is_adrift or goal is None or start.region == goal.region:
+            return runner.is_adrift
+        try:
+            self._leg(start, goal, runner.driver.speed)
+        except (NoRouteError, UnknownNameError):
+            return True
+        return False
 
     # Events.
 
@@ -215,15 +226,16 @@ class Controller(Pilot):
         in_the_way: list[list[Runner]] = []
         for runner in waiting:
             runner.is_unplanned, runner.is_replanned = False, True
+            if self._is_cut_off(runner):
+                continue
             if runner.goal is None and not runner.is_staying:
                 self._planner.retire(runner)
             elif runner.goal is not None and runner.stop is None and not self._planner.plan(runner):
-                self._check_is_not_cut_off(runner)
                 self._stuck.append(runner)
                 in_the_way.append(list(self._planner.in_the_way))
         if self._stuck and len(self._stuck) < len([runner for runner in waiting if runner.goal is not None]):
             self._plan_soon()  # the others' new plans may have made room
-        else:
+        elif self._stuck and not self._atlas.has_closures:
             for position in range(len(self._stuck)):
                 self._reviews.check_can_wait(self._stuck[position], in_the_way[position])
         self._reviews.carry_out()
@@ -257,24 +269,11 @@ class Controller(Pilot):
     def _follow_edits(self) -> None:
         self._timetable.now = float(self.calendar.now)
         self._atlas.refresh()
-        runners = self._timetable.everyone()
-        for runner in runners:
-            self._check_is_not_cut_off(runner)
         self._reviews.after_edit()
-        for runner in runners:
+        for runner in self._timetable.everyone():
             if runner.goal is not None and runner.stop is None:
                 self._order(runner)
         self._reviews.carry_out()
-
-    def _check_is_not_cut_off(self, runner: Runner) -> None:
-        try:
-            if runner.goal is not None:
-                self._check_way(self._next_node(runner), runner.goal, runner.driver.speed)
-        except NoRouteError as error:
-            when = self.calendar.scale.describe(self.calendar.now)
-            error.add_note(f"At {when}, an edit has cut off {runner.describe()} from where it is going.")
-            self.calendar.broken = True
-            raise
 
     # Figures.
 
@@ -287,14 +286,11 @@ class Controller(Pilot):
         for runner in self._runners.values():
             if runner.loss > 0.0 and runner.losing_on is not None:
                 lost[runner.losing_on] = lost.get(runner.losing_on, 0.0) + self._unbooked_loss(runner)
-        counts: dict[Edge, EdgeCount] = {}
-        for lane, micros in lost.items():
-            count = counts[lane.edge] = EdgeCount()
-            count.passed, count.held_up = lane.passed, i64(micros + 0.5)
-        return counts
+        return {lane.edge: EdgeCount(lane.passed, i64(micros + 0.5)) for lane, micros in lost.items()}
 
     def cautions(self) -> list[str]:
-        return self._reviews.cautions()
+        cut_off = [runner.describe() for runner in self._timetable.everyone() if self._is_cut_off(runner)]
+        return closure_warning(cut_off) or self._reviews.cautions()
 
     def _unbooked_loss(self, runner: Runner) -> float:
         return runner.loss * max(float(self.calendar.now) - runner.time, 0.0)

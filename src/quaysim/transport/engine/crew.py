@@ -10,11 +10,12 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import ENDING
-from quaysim.kernel.errors import ModelError, UnknownNameError
+from quaysim.kernel.errors import ModelError
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.pool import UNIT, Pool
 from quaysim.network.engine.signal import Signal
+from quaysim.network.engine.transport import Carrying
 from quaysim.network.engine.wear import Machine
 from quaysim.roads.engine.legs import Place
 from quaysim.stats.meters import LevelMeter, TimeMeter
@@ -43,6 +44,7 @@ class Crew(Link):
         self.pilot: Final = pilot
         self.pool: Final = Pool(items, label, Signal(label, 0), most * UNIT, False)
         self.rigs: Final[list[Rig]] = []
+        self.transports: Final[list[Carrying]] = []
         # Gives the vehicle with a number, and the wear of a machine with a number.
         self.hire: Callable[[int], Any] | None = None
         self.make_wear: Callable[[Any, Any, int], Any] | None = None
@@ -208,10 +210,7 @@ class Crew(Link):
     def bring_up(self, rig: Rig) -> None:
         self.timesheet.book(rig, self.calendar.now)
         rig.is_down = False
-        try:
-            self.pilot.resume(rig)
-        except (ModelError, UnknownNameError) as error:
-            raise self.failure(f"{rig.entity!r} cannot go on after its repair. {error}") from None
+        self.pilot.resume(rig)
         if rig.is_at_work():
             self._down_with_job -= 1
             self._meter_work(1)

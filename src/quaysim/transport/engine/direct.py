@@ -17,13 +17,11 @@ class DirectPilot(Pilot):
         super().__init__(roads)
         # The edges of a leg are counted for many trips at once, so a trip costs the same however long it is.
         self._uncounted: Final[list[Leg]] = []
-
-    def leg_to(self, driver: Driver, place: Place) -> Leg:
-        return self.space.leg(self.place_of(driver), place, body_of(driver).speed)
+        self._passes: Final[dict[Edge, int]] = {}
 
     def launch(self, driver: Driver, origin: Place, destination: Place) -> None:
         self.enter(driver, origin)
-        self.set_off(driver, self.leg_to(driver, destination))
+        self.head_for(driver, destination)
 
     def send(self, driver: Driver, place: Place) -> bool:
         if driver.place is place:
@@ -34,6 +32,9 @@ class DirectPilot(Pilot):
         self.set_off(driver, leg)
         return False
 
+    def head_for(self, driver: Driver, place: Place) -> None:
+        self.set_off(driver, self.leg_to(driver, place))
+
     def set_off(self, driver: Driver, leg: Leg) -> None:
         driver.place, driver.goal = None, leg.end
         self.space.set_off(body_of(driver), leg, self)
@@ -42,50 +43,53 @@ class DirectPilot(Pilot):
         if driver.goal is not None:
             body = body_of(driver)
             self.space.halt(body)
-            self.dropping_route(body)
-            body.route = None
+            self.drop_route(body)
 
     def resume(self, driver: Driver) -> None:
         if driver.goal is not None:
-            self.set_off(driver, self.leg_to(driver, driver.goal))
+            self.head_for(driver, driver.goal)
 
     def trip_ended(self, body: Body, leg: Leg | None) -> None:
         if leg is None:
-            self.dropping_route(body)
-            body.route = None
+            self.drop_route(body)
         elif leg.edges is not None:
             leg.uncounted += 1
             if leg.uncounted == 1:
                 self._uncounted.append(leg)
                 if len(self._uncounted) > _MOST_UNCOUNTED_LEGS:
                     self._count_legs()
-        driver = self.drivers[body.row]
-        assert driver is not None
+        driver = self.driver_of(body)
         driver.place, driver.goal = driver.goal, None
         driver.arrived()
 
     def dropping_route(self, body: Body) -> None:
-        for edge in _passed(body):
-            self.count(edge).passed += 1
+        _count(self._passes, _passed(body), 1)
+
+    def drop_route(self, body: Body) -> None:
+        self.dropping_route(body)
+        body.route = None
 
     def edge_counts(self) -> dict[Edge, EdgeCount]:
         self._count_legs()
-        counts = {edge: count.copy() for edge, count in super().edge_counts().items()}
+        passes = dict(self._passes)
         for driver in self.drivers:
             if driver is not None and driver.goal is not None:
                 self.space.sync(body_of(driver))
-                for edge in _passed(body_of(driver)):
-                    counts.setdefault(edge, EdgeCount()).passed += 1
-        return counts
+                _count(passes, _passed(body_of(driver)), 1)
+        return {edge: EdgeCount(passed, 0) for edge, passed in passes.items()}
 
     def _count_legs(self) -> None:
         for leg in self._uncounted:
             edges: list[Edge] = leg.edges or []
             end = leg.end.spot
-            for edge in edges if end is None or end.edge is None else edges[:-1]:
-                self.count(edge).passed += leg.uncounted
+            _count(self._passes, edges if end is None or end.edge is None else edges[:-1], leg.uncounted)
             leg.uncounted = 0
         self._uncounted.clear()
+
+
+def _count(passes: dict[Edge, int], edges: list[Edge], times: int) -> None:
+    for edge in edges:
+        passes[edge] = passes.get(edge, 0) + times
 
 
 def _passed(body: Body) -> list[Edge]:

@@ -80,9 +80,7 @@ class DiscPilot(DirectPilot):
         super().halt(driver)
 
     def trip_ended(self, body: Body, leg: Leg | None) -> None:
-        driver = self.drivers[body.row]
-        assert driver is not None
-        self._stop_timing(driver)
+        self._stop_timing(self.driver_of(body))
         super().trip_ended(body, leg)
 
     def held_up(self, driver: Driver) -> i64:
@@ -164,11 +162,11 @@ class DiscPilot(DirectPilot):
         blocker = body_of(driver).blocker
         return blocker if blocker is not None and blocker.space is self.space else None
 
-    def _driver_of(self, body: Body) -> Driver | None:
-        return None if body.row < 0 else self.drivers[body.row]
+    def _driver_if_any(self, body: Body) -> Driver | None:
+        return None if body.row < 0 else self.driver_of(body)
 
     def _is_busy(self, body: Body) -> bool:
-        driver = self._driver_of(body)
+        driver = self._driver_if_any(body)
         return body.trip != 0 if driver is None else driver in self._at_work
 
     def _line_from(self, driver: Driver, blocker: Body) -> list[Body]:
@@ -177,7 +175,7 @@ class DiscPilot(DirectPilot):
         body: Body | None = blocker
         while body is not None and body not in line:
             line[body] = None
-            body = None if body is driver.body else self._blocker_of(self._driver_of(body))
+            body = None if body is driver.body else self._blocker_of(self._driver_if_any(body))
         return list(line)
 
     def _check(self, driver: Driver, since: i64, blocker: Body) -> None:

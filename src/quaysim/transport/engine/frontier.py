@@ -5,18 +5,18 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from quaysim.transport.engine.claims import Gap, Lane, Node, Runner
+from quaysim.transport.engine.plans import Lane, Node, Opening, Runner
 
 
 @final
 class Step:
-    """Getting into one gap at one node."""
+    """Getting into one opening at one node."""
 
     def __init__(self, index: i64, node: Node) -> None:
         self.index: Final = index
         self.parent: i64 = -1
         self.node = node
-        self.gap: Gap = node
+        self.opening: Opening = node
         self.lane: Lane | None = None
         # When the vehicle lets go of the node before, when it takes this one, and when it is on it.
         self.cleared = 0.0

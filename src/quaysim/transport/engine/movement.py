@@ -10,11 +10,11 @@ from quaysim.roads.engine.motion import Body
 from quaysim.roads.engine.streets import Vertex
 from quaysim.roads.engine.traffic import Control, Traffic
 from quaysim.transport.engine.atlas import Atlas
-from quaysim.transport.engine.claims import MOMENT, NOT_DUE, Claim, Lane, Runner
+from quaysim.transport.engine.plans import MOMENT, NOT_DUE, Lane, Runner, Turn
 from quaysim.transport.engine.timetable import Timetable
 
 _STRANGERS_MOVED: Final[i64] = 0
-_FIRST_TURN: Final = -9e15
+_FIRST_RANK: Final = -9e15
 # As shares of the gap. The errors of a whole queue must not keep its last vehicle from clearing the node behind.
 _CLOSE_UP: Final = 1e-10
 _AS_GOOD_AS_CLEAR: Final = 1e-6
@@ -40,7 +40,7 @@ class Movement(Control):
         # Those that wait for a vehicle that is not under control.
         self.behind_strangers: dict[Runner, Body] = {}
         self._nudged: Final[list[Runner]] = []
-        self._turn = _FIRST_TURN
+        self._rank = _FIRST_RANK
         self.has_edits = False
 
     def nudge(self, runner: Runner) -> None:
@@ -82,15 +82,15 @@ class Movement(Control):
                     runner.losing_on.held_up += passed * runner.loss
             runner.time = time
 
-    def grant(self, claim: Claim) -> None:
-        self._turn += 1.0
-        claim.enter = self._turn
+    def grant(self, turn: Turn) -> None:
+        self._rank += 1.0
+        turn.enter = self._rank
 
-    def let_go(self, claim: Claim) -> None:
-        node = claim.node
-        if claim.before is not None:
-            self._timetable.claims.take_back(claim.before)
-        node.remove(claim)
+    def let_go(self, turn: Turn) -> None:
+        node = turn.node
+        if turn.before is not None:
+            self._timetable.turns.take_back(turn.before)
+        node.remove(turn)
         other = node.first if node.waiting > 0 else None
         while other is not None:
             if other.runner.awaited is other:
@@ -111,7 +111,9 @@ class Movement(Control):
         if lane is None:
             runner.velocity, runner.due = 0.0, NOT_DUE
             runner.loss = 0.0 if runner.goal is None or runner.is_halted else 1.0
-            runner.losing_on = None if runner.here is None or runner.here.onward is None else runner.here.onward.lane
+            runner.losing_on = (
+                runner.lane if runner.here is None or runner.here.onward is None else runner.here.onward.lane
+            )
         else:
             self._aim(runner, lane)
         if runner.behind is not None and runner.velocity != velocity:
@@ -137,7 +139,7 @@ class Movement(Control):
             self._leave_lane(runner, lane)
             runner.here, here.onward = onward, None
 
-    def _set_out(self, runner: Runner, here: Claim) -> Lane | None:
+    def _set_out(self, runner: Runner, here: Turn) -> Lane | None:
         if runner.origin is not None:
             if not here.is_granted() and self._take(runner, here):
                 self._report(runner, self.entering)
@@ -173,27 +175,27 @@ class Movement(Control):
         runner.distance += lane.length
         lane.passed += 1
 
-    def _take(self, runner: Runner, claim: Claim) -> bool:
-        if claim.previous is not None:
-            self._wait_for(claim)
+    def _take(self, runner: Runner, turn: Turn) -> bool:
+        if turn.previous is not None:
+            self._wait_for(turn)
             return False
-        if self._traffic.has_strangers() and self._is_held_by(self._traffic.holders.get(claim.node.vertex), claim):
+        if self._traffic.has_strangers() and self._is_held_by(self._traffic.holders.get(turn.node.vertex), turn):
             return False
-        if (runner.time - claim.enter) * runner.speed > self._gap / 4.0:
+        if (runner.time - turn.enter) * runner.speed > self._gap / 4.0:
             self._timetable.is_stale = True
-        self.grant(claim)
+        self.grant(turn)
         return True
 
-    def _is_held_by(self, stranger: Body | None, claim: Claim) -> bool:
+    def _is_held_by(self, stranger: Body | None, turn: Turn) -> bool:
         if stranger is not None:
-            self.behind_strangers[claim.runner] = stranger
-            self._wait_for(claim)
+            self.behind_strangers[turn.runner] = stranger
+            self._wait_for(turn)
         return stranger is not None
 
-    def _wait_for(self, claim: Claim) -> None:
-        claim.runner.awaited = claim
-        claim.node.waiting += 1
-        self._report(claim.runner, self.waiting)
+    def _wait_for(self, turn: Turn) -> None:
+        turn.runner.awaited = turn
+        turn.node.waiting += 1
+        self._report(turn.runner, self.waiting)
 
     def _report(self, runner: Runner, among: list[Runner]) -> None:
         among.append(runner)

@@ -11,11 +11,14 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import Calendar
+from quaysim.roads.engine.driving import Streets
 from quaysim.roads.engine.legs import Leg, Place
 from quaysim.roads.engine.motion import NOWHERE, Body, Escort
 from quaysim.roads.engine.space import Space
 from quaysim.roads.engine.streets import Edge
 from quaysim.roads.routing import NoRouteError
+
+_MOST_NAMED: Final = 8
 
 
 class Driver:
@@ -42,16 +45,11 @@ class Driver:
 
 @final
 class EdgeCount:
-    def __init__(self) -> None:
+    def __init__(self, passed: i64, held_up: i64) -> None:
         # The vehicles that have reached its end.
-        self.passed: i64 = 0
+        self.passed: Final = passed
         # The microseconds that vehicles have lost inside it, or waiting to enter it.
-        self.held_up: i64 = 0
-
-    def copy(self) -> "EdgeCount":
-        twin = EdgeCount()
-        twin.passed, twin.held_up = self.passed, self.held_up
-        return twin
+        self.held_up: Final = held_up
 
 
 class Pilot(Escort):
@@ -64,13 +62,22 @@ class Pilot(Escort):
         # By row, with None in the rows that are free.
         self.drivers: Final[list[Driver | None]] = []
         self._free_rows: Final[list[int]] = []
-        self._counts: Final[dict[Edge, EdgeCount]] = {}
+        self._first_version: Final = _version_of(self.space)
 
     # Places.
+
+    def may_reopen(self) -> bool:
+        """Once the graph has been edited, a missing route may be a closure, which vehicles wait out."""
+        return _version_of(self.space) != self._first_version
 
     def place(self, position: object) -> Place:
         """Look up a position, or an object that stands for its own. Refuse one where no vehicle can stop."""
         return self.space.place(self.space.resolved(position))
+
+    def driver_of(self, body: Body) -> Driver:
+        driver = self.drivers[body.row]
+        assert driver is not None
+        return driver
 
     def place_of(self, driver: Driver) -> Place:
         """Where a vehicle is at present."""
@@ -82,7 +89,7 @@ class Pilot(Escort):
         return self.space.place_of(body)
 
     def leg_to(self, driver: Driver, place: Place) -> Leg:
-        return self.space.leg(self.place_of(driver), place, driver.speed)
+        return self.space.leg(self.place_of(driver), place, body_of(driver).speed)
 
     def time_to(self, driver: Driver, place: Place) -> float:
         """The microseconds that it would need with nothing in the way, or infinity. Dispatch asks this very often."""
@@ -121,8 +128,9 @@ class Pilot(Escort):
     # Orders.
 
     def send(self, driver: Driver, place: Place) -> bool:
-        """Have a vehicle that is idle or stays put, and is not halted, drive to a place, or raise `NoRouteError`.
+        """Have a vehicle that is idle or stays put, and is not halted, drive to a place.
 
+        With no route it raises `NoRouteError`, or waits if one `may_reopen`.
         True if it stands there already: it then stays put, and `arrived` is not called.
         """
         raise NotImplementedError
@@ -151,16 +159,9 @@ class Pilot(Escort):
         """The microseconds for which others have kept it waiting while it was under way and not halted."""
         return 0
 
-    def count(self, edge: Edge) -> EdgeCount:
-        """The record to add to."""
-        count = self._counts.get(edge)
-        if count is None:
-            count = self._counts[edge] = EdgeCount()
-        return count
-
     def edge_counts(self) -> dict[Edge, EdgeCount]:
-        """The records of the edges that have been used. A pilot that counts late brings them up to date first."""
-        return self._counts
+        """The records of the edges that have been used."""
+        raise NotImplementedError
 
     def cautions(self) -> list[str]:
         """Warnings for the result, such as of vehicles that are stuck."""
@@ -171,3 +172,21 @@ def body_of(driver: Driver) -> Body:
     body = driver.body
     assert body is not None
     return body
+
+
+def name_some(names: list[str]) -> str:
+    hidden = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {hidden:,} more" if hidden > 0 else "")
+
+
+def closure_warning(names: list[str]) -> list[str]:
+    if not names:
+        return []
+    return [
+        f"At the end, edits of the graph leave no way on for {name_some(names)}. Vehicles wait until a road is opened,"
+        " which counts as being held up."
+    ]
+
+
+def _version_of(space: Space) -> i64:
+    return space.version if isinstance(space, Streets) else 0

@@ -9,8 +9,8 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from quaysim.transport.engine.atlas import Atlas
-from quaysim.transport.engine.claims import FOR_EVER, MOMENT, Claim, Node, Runner
 from quaysim.transport.engine.frontier import Step
+from quaysim.transport.engine.plans import FOR_EVER, MOMENT, Node, Runner, Turn
 from quaysim.transport.engine.timetable import Timetable
 from quaysim.transport.engine.wayfinder import ANYWHERE, AT_GOAL, OFF_THE_ROAD, PARKED, Wayfinder
 
@@ -30,8 +30,8 @@ class Planner:
         self._finder: Final = finder
         # The vehicles that were in the way of the last one to be planned.
         self.in_the_way: Final[dict[Runner, None]] = {}
-        # The claims at which plans ended before they were made longer for another vehicle's sake.
-        self._extended: Final[list[Claim]] = []
+        # The turns at which plans ended before they were made longer for another vehicle's sake.
+        self._extended: Final[list[Turn]] = []
         self._moves_left: i64 = 0
         self._depth: i64 = 0
 
@@ -93,8 +93,8 @@ class Planner:
             self._undo()
         node.wanted -= 1
 
-    def start_over(self) -> list[Runner]:
-        """Drop all plans, and find a place for each vehicle inside a lane. Gives those for which there is none."""
+    def start_over(self) -> None:
+        """Drop all plans, and find a place for each vehicle inside a lane. One for which there is none stays adrift."""
         runners = self._timetable.everyone()
         for runner in runners:
             base = runner.foremost()
@@ -115,7 +115,6 @@ class Planner:
                 has_parked = True
             adrift = left
         self._timetable.is_stale = True
-        return adrift
 
     def _moor(self, runner: Runner) -> bool:
         if runner.ahead is not None and runner.ahead.is_adrift:
@@ -123,7 +122,10 @@ class Planner:
         self._timetable.is_stale = True
         return self.replace(runner) or self._attempt(runner, runner.here, None, ANYWHERE, FOR_EVER)
 
-    def _attempt(self, runner: Runner, base: Claim | None, goal: Node | None, ending: i64, deadline: float) -> bool:
+    def _attempt(self, runner: Runner, base: Turn | None, goal: Node | None, ending: i64, deadline: float) -> bool:
+        may_be_late = deadline < FOR_EVER
+        if may_be_late and base and goal and self._finder.is_taken_until(runner, base, goal, deadline):
+            return False  # a search would go through the whole graph to find that out
         self._begin()
         return self._go(runner, base, goal, ending, deadline) or self._undo()
 
@@ -133,11 +135,11 @@ class Planner:
 
     def _undo(self) -> bool:
         while self._extended:
-            claim = self._extended.pop()
-            claim.runner.cut_after(claim)
+            turn = self._extended.pop()
+            turn.runner.cut_after(turn)
         return False
 
-    def _go(self, runner: Runner, base: Claim | None, goal: Node | None, ending: i64, deadline: float) -> bool:
+    def _go(self, runner: Runner, base: Turn | None, goal: Node | None, ending: i64, deadline: float) -> bool:
         way = self._finder.find(runner, base, goal, ending, True)
         if not _is_in_time(way, deadline):
             return False
@@ -203,9 +205,9 @@ class Planner:
             if not blockers:
                 return (len(way) > 0 and self._extend(runner, goal, ending)) or self._undo()
             finder.reserved = {step.node for step in way if step.parent >= 0 or step.blocker is not None}
-            finder.claimant = runner
+            finder.reserved_for = runner
             has_moved = self._move_aside(blockers[0])
-            finder.reserved, finder.claimant = set(), None
+            finder.reserved, finder.reserved_for = set(), None
             if not has_moved:
                 return self._undo()
 
@@ -248,28 +250,28 @@ class Planner:
             return True
         return last.node.is_parking or self._send_home(runner) or self._extend(runner, None, PARKED)
 
-    def _adopt(self, runner: Runner, base: Claim | None, way: list[Step], ending: i64) -> None:
+    def _adopt(self, runner: Runner, base: Turn | None, way: list[Step], ending: i64) -> None:
         timetable = self._timetable
         if base is not None and base is runner.last:
             self._extended.append(base)
         runner.cut_after(base)
         runner.set_adrift(False)
-        claim = base
+        turn = base
         for step in way:
-            if claim is None or step.parent >= 0:
-                before, claim = claim, timetable.claims.new(runner, step.node)
-                claim.lane, claim.enter, claim.ready = step.lane, step.enter, step.ready
-                step.node.insert(claim, step.gap)
+            if turn is None or step.parent >= 0:
+                before, turn = turn, timetable.turns.new(runner, step.node)
+                turn.lane, turn.enter, turn.ready = step.lane, step.enter, step.ready
+                step.node.insert(turn, step.opening)
                 if before is None:
-                    runner.here = claim
+                    runner.here = turn
                 else:
-                    claim.before, before.onward, before.leave = before, claim, step.cleared
+                    turn.before, before.onward, before.leave = before, turn, step.cleared
             if step.is_stop and ending != AT_GOAL:
-                runner.stop = claim
-        assert claim is not None
-        runner.last, runner.revision = claim, timetable.revision
+                runner.stop = turn
+        assert turn is not None
+        runner.last, runner.revision = turn, timetable.revision
         if ending == OFF_THE_ROAD:
-            runner.is_leaving, claim.leave = True, way[-1].ready + MOMENT
+            runner.is_leaving, turn.leave = True, way[-1].ready + MOMENT
         stop = runner.stop
         if stop is not None and stop is not base:
             # The search takes a stay to be short. Those that come after it are put off when the times are revised.
@@ -284,7 +286,7 @@ def _ending_of(runner: Runner) -> i64:
     return OFF_THE_ROAD if runner.home is None else ANYWHERE
 
 
-def _is_free(home: Node, start: Claim) -> bool:
+def _is_free(home: Node, start: Turn) -> bool:
     return home.region == start.node.region and (home.last is None or home.last.leave < FOR_EVER)
 
 
@@ -296,8 +298,8 @@ def _is_in_time(way: list[Step], deadline: float) -> bool:
 
 
 def _stop_on_the_way(runner: Runner, goal: Node) -> bool:
-    claim = None if runner.here is None or runner.home is None else runner.here.onward
-    while claim is not None and claim.node is not goal:
-        claim = claim.onward
-    runner.stop = claim
-    return claim is not None
+    turn = None if runner.here is None or runner.home is None else runner.here.onward
+    while turn is not None and turn.node is not goal:
+        turn = turn.onward
+    runner.stop = turn
+    return turn is not None

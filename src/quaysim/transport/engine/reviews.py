@@ -9,9 +9,10 @@ from quaysim.kernel.errors import DeadlockError
 from quaysim.kernel.units import END_OF_TIME
 from quaysim.roads.engine.traffic import describe
 from quaysim.transport.engine.atlas import Atlas
-from quaysim.transport.engine.claims import MOMENT, NOT_DUE, Claim, Runner
 from quaysim.transport.engine.movement import Movement
+from quaysim.transport.engine.pilot import name_some
 from quaysim.transport.engine.planner import Planner
+from quaysim.transport.engine.plans import MOMENT, NOT_DUE, Runner, Turn
 from quaysim.transport.engine.timetable import Timetable
 
 # A vehicle first waits for as long as it takes to drive this many gaps, and after each review for twice as long.
@@ -19,7 +20,6 @@ _PATIENCE_IN_GAPS: Final = 2.0
 _MOST_REVIEWS: Final[i64] = 14
 _REVIEWS_BEFORE_DEADLOCK: Final[i64] = 5
 _LONG_WAIT: Final = 3.6e9
-_MOST_NAMED: Final = 8
 
 
 @final
@@ -96,17 +96,13 @@ class Reviews(Handler):
         self._timetable.is_stale = True
         for runner in runners:
             runner.is_replanned = True
-        if not self._atlas.is_reshaped and all(_is_open(runner) or planner.replace(runner) for runner in runners):
+        are_sound = not (self._atlas.is_reshaped or any(runner.is_adrift for runner in runners))
+        if are_sound and all(_is_open(runner) or planner.replace(runner) for runner in runners):
             for runner in runners:
                 planner.improve(runner, True)
             return
         self._atlas.is_reshaped = False
-        adrift = planner.start_over()
-        if adrift:
-            raise self._deadlock(
-                f"after an edit of the graph, no way on is left for {_names(adrift)}, and vehicles cannot turn round"
-                " inside an edge. Leave each a way to a parking place."
-            )
+        planner.start_over()
 
     def check_can_wait(self, runner: Runner, in_the_way: list[Runner]) -> None:
         """A vehicle that no way can be cleared for may wait for as long as one of those in its way has work to do."""
@@ -169,25 +165,23 @@ class Reviews(Handler):
         return DeadlockError(f"Deadlock at {self._calendar.scale.describe(self._calendar.now)}: {reason}")
 
 
-def _is_near(claim: Claim) -> bool:
+def _is_near(turn: Turn) -> bool:
     """Whether a vehicle has the node, or is driving and about to."""
-    runner, before = claim.runner, claim.before
+    runner, before = turn.runner, turn.before
     is_next = before is not None and (before is runner.here or before.before is runner.here)
-    return claim.is_granted() or (is_next and runner.velocity > 0.0)
+    return turn.is_granted() or (is_next and runner.velocity > 0.0)
 
 
 def _is_open(runner: Runner) -> bool:
-    claim = runner.here
-    if claim is not None and runner.lane is not None:
-        claim = claim.onward
-    while claim is not None and claim.onward is not None:
-        claim = claim.onward
-        if claim.lane is not None and claim.lane.edge.is_removed:
+    turn = runner.here
+    if turn is not None and runner.lane is not None:
+        turn = turn.onward
+    while turn is not None and turn.onward is not None:
+        turn = turn.onward
+        if turn.lane is not None and turn.lane.edge.is_removed:
             return False
     return True
 
 
 def _names(runners: list[Runner]) -> str:
-    hidden = len(runners) - _MOST_NAMED
-    shown = ", ".join([runner.describe() for runner in runners[:_MOST_NAMED]])
-    return shown + (f" and {hidden:,} more" if hidden > 0 else "")
+    return name_some([runner.describe() for runner in runners])

@@ -1,10 +1,10 @@
-"""The times that are expected for the claims, given their order."""
+"""The times that are expected for the turns, given their order."""
 
 from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.transport.engine.claims import MOMENT, Claim, Claims, Lane, Node, Runner
+from quaysim.transport.engine.plans import MOMENT, Lane, Node, Runner, Turn, Turns
 
 # Until one has been seen to end, a breakdown is taken to last ten minutes.
 _FIRST_GUESS_AT_A_HALT: Final = 6e8
@@ -19,7 +19,7 @@ class Timetable:
         # By row, with None in the rows that are free.
         self.runners: Final[list[Runner | None]] = []
         self._spare_rows: Final[list[int]] = []
-        self.claims: Final = Claims()
+        self.turns: Final = Turns()
         self.now = 0.0
         # Something has not gone as the times say.
         self.is_stale = False
@@ -77,10 +77,10 @@ class Timetable:
         lane = runner.lane
         return self.free_at(runner) - (0.0 if lane is None else runner.offset_at(self.now) / runner.pace_on(lane))
 
-    def reaches(self, claim: Claim) -> float:
-        """When a vehicle is on the node of a claim that it has been granted, and free to go on."""
-        runner, lane = claim.runner, claim.lane
-        ahead = 0.0 if lane is None or claim is runner.here else lane.length / runner.pace_on(lane)
+    def reaches(self, turn: Turn) -> float:
+        """When a vehicle is on the node of a turn that it has been granted, and free to go on."""
+        runner, lane = turn.runner, turn.lane
+        ahead = 0.0 if lane is None or turn is runner.here else lane.length / runner.pace_on(lane)
         return self.set_out_at(runner) + ahead
 
     def ready_at_end(self, runner: Runner) -> float:
@@ -126,41 +126,41 @@ class Timetable:
 
     def _go_on(self, runner: Runner) -> None:
         """Time a plan as far as the times of the others are known."""
-        claim = runner.cursor
-        if claim is None:
+        turn = runner.cursor
+        if turn is None:
             return
-        if not claim.is_granted() and claim.entered != self.revision:  # it is yet to come on to the road
-            if not self._enter(claim, claim.ready):
+        if not turn.is_granted() and turn.entered != self.revision:  # it is yet to come on to the road
+            if not self._enter(turn, turn.ready):
                 return
-            claim.ready = claim.enter
-        while claim.onward is not None:
-            onward = claim.onward
+            turn.ready = turn.enter
+        while turn.onward is not None:
+            onward = turn.onward
             lane = onward.lane
             assert lane is not None
             pace = runner.pace_on(lane)
             clearing = max(lane.clear / pace, MOMENT)
-            earliest = claim.ready
+            earliest = turn.ready
             if lane.room > 0:
-                head = None if claim.is_over or lane.end.claims <= lane.room else _ahead_by(onward, lane.room)
-                if claim.left != self.revision and not self._leave_after(claim, head, earliest + clearing):
+                head = None if turn.is_over or lane.end.turns <= lane.room else _ahead_by(onward, lane.room)
+                if turn.left != self.revision and not self._leave_after(turn, head, earliest + clearing):
                     return
-                earliest = claim.leave + (lane.gate - lane.clear) / pace
+                earliest = turn.leave + (lane.gate - lane.clear) / pace
             if not onward.is_granted():
                 if not self._enter(onward, earliest):
                     return
                 earliest = onward.enter
             if lane.room == 0:
-                self._leave(claim, earliest + clearing)
+                self._leave(turn, earliest + clearing)
             onward.ready = earliest + max((lane.length - lane.gate) / pace, MOMENT)
             if onward is runner.stop:
                 onward.ready += self.stay_at(onward.node)
-            runner.cursor = claim = onward
+            runner.cursor = turn = onward
         if runner.is_leaving:
-            self._leave(claim, claim.ready + MOMENT)
+            self._leave(turn, turn.ready + MOMENT)
         elif runner.is_adrift and runner.lane is not None:
-            self._drift(runner, claim, runner.lane)
+            self._drift(runner, turn, runner.lane)
 
-    def _drift(self, runner: Runner, claim: Claim, lane: Lane) -> None:
+    def _drift(self, runner: Runner, turn: Turn, lane: Lane) -> None:
         """A vehicle needs no plan to clear the node behind it, if it has room."""
         head: Runner | None = runner
         for _ in range(lane.room):
@@ -169,41 +169,41 @@ class Timetable:
                 break
         if head is None or not head.is_adrift:
             entering = None if head is None or head.here is None else head.here.onward
-            self._leave_after(claim, entering, claim.ready + max(lane.clear / runner.pace_on(lane), MOMENT))
+            self._leave_after(turn, entering, turn.ready + max(lane.clear / runner.pace_on(lane), MOMENT))
 
-    def _enter(self, claim: Claim, earliest: float) -> bool:
-        previous = claim.previous
+    def _enter(self, turn: Turn, earliest: float) -> bool:
+        previous = turn.previous
         if previous is not None and previous.left != self.revision:
-            previous.dependant = claim.runner
+            previous.dependant = turn.runner
             return False
-        claim.enter = max(earliest, 0.0 if previous is None else previous.leave)
-        claim.entered = self.revision
-        if claim.room_for is not None:
-            self._ready.append(claim.room_for)
-            claim.room_for = None
+        turn.enter = max(earliest, 0.0 if previous is None else previous.leave)
+        turn.entered = self.revision
+        if turn.room_for is not None:
+            self._ready.append(turn.room_for)
+            turn.room_for = None
         return True
 
-    def _leave(self, claim: Claim, time: float) -> None:
-        claim.leave, claim.left = time, self.revision
-        if claim.dependant is not None:
-            self._ready.append(claim.dependant)
-            claim.dependant = None
+    def _leave(self, turn: Turn, time: float) -> None:
+        turn.leave, turn.left = time, self.revision
+        if turn.dependant is not None:
+            self._ready.append(turn.dependant)
+            turn.dependant = None
 
-    def _leave_after(self, claim: Claim, head: Claim | None, earliest: float) -> bool:
+    def _leave_after(self, turn: Turn, head: Turn | None, earliest: float) -> bool:
         """A full lane has room again once the vehicle at its head has been given the node at its end."""
         if head is not None and not head.is_granted():
             if head.entered != self.revision:
-                head.room_for = claim.runner
+                head.room_for = turn.runner
                 return False
             earliest = max(earliest, head.enter + MOMENT)
-        self._leave(claim, earliest)
+        self._leave(turn, earliest)
         return True
 
 
-def _ahead_by(claim: Claim, places: i64) -> Claim | None:
-    other = claim.previous
+def _ahead_by(turn: Turn, places: i64) -> Turn | None:
+    other = turn.previous
     while other is not None:
-        if other.lane is claim.lane:
+        if other.lane is turn.lane:
             places -= 1
             if places == 0:
                 break

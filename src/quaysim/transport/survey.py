@@ -1,24 +1,15 @@
-"""Traffic control for fleets on a graph with collisions."""
+"""Which nodes of a graph reach each other, and how far each is from a few landmarks."""
 
 import numpy as np
 
-from quaysim.kernel.clock import TimeModel
 from quaysim.roads.engine.streets import Vertex
-from quaysim.roads.graph_roads import CollisionGraphRoads
 from quaysim.transport.engine.atlas import LANDMARKS
-from quaysim.transport.engine.controller import Controller
-from quaysim.transport.engine.pilot import Pilot
 
 # Finite, so that the difference between two such distances is a number.
 _OUT_OF_REACH = 1e30
 
 
-def pilot_for(roads: CollisionGraphRoads, clock: TimeModel) -> Pilot:
-    """What moves the vehicles of all fleets and drives on these roads."""
-    return Controller(roads, _survey)
-
-
-def _survey(
+def survey(
     vertices: list[Vertex], starts: list[int], ends: list[int], lengths: list[float]
 ) -> tuple[list[int], list[float]]:
     from scipy.sparse import csr_array

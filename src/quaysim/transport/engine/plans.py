@@ -1,6 +1,6 @@
 """What traffic control keeps: each vehicle's plan, and the order in which vehicles may have each node.
 
-A plan is a chain of claims, one for each node on the way. Vehicles keep to the order of the claims at each node,
+A plan is a chain of turns, one for each node on the way. Vehicles keep to the order of the turns at each node,
 and not to their times. The times only prove that the orders fit together: as long as some timetable meets them all,
 no delay can close a circle of vehicles that wait for each other. Times are in microseconds.
 """
@@ -20,8 +20,8 @@ MOMENT: Final = 1.0
 NOT_DUE: Final[i64] = -1
 
 
-class Gap:
-    """A free interval at a node, known by what ends it: a claim or, for the last one, the node itself."""
+class Opening:
+    """A free interval at a node, known by what ends it: a turn or, for the last one, the node itself."""
 
     def __init__(self, enter: float) -> None:
         self.enter = enter
@@ -33,15 +33,15 @@ class Gap:
 
 
 @final
-class Node(Gap):
+class Node(Opening):
     def __init__(self, vertex: Vertex, index: i64) -> None:
         super().__init__(FOR_EVER)
-        self.first: Claim | None = None
-        self.last: Claim | None = None
+        self.first: Turn | None = None
+        self.last: Turn | None = None
         self.lanes: list[Lane] = []
         self.index: Final = index
         self.vertex: Final = vertex
-        self.claims: i64 = 0
+        self.turns: i64 = 0
         # The vehicles that stand waiting for it.
         self.waiting: i64 = 0
         # Nodes that can all reach each other have the same region. It is negative if there is no way back here.
@@ -52,21 +52,21 @@ class Node(Gap):
         # The number of ways that are being cleared across it.
         self.wanted: i64 = 0
 
-    def insert(self, claim: Claim, gap: Gap) -> None:
-        following = gap if isinstance(gap, Claim) else None
+    def insert(self, turn: Turn, opening: Opening) -> None:
+        following = opening if isinstance(opening, Turn) else None
         previous = self.last if following is None else following.previous
-        claim.previous, claim.following = previous, following
-        self._join(previous, claim)
-        self._join(claim, following)
-        self.claims += 1
+        turn.previous, turn.following = previous, following
+        self._join(previous, turn)
+        self._join(turn, following)
+        self.turns += 1
 
-    def remove(self, claim: Claim) -> None:
-        self._join(claim.previous, claim.following)
-        claim.previous = claim.following = claim.before = None
-        claim.is_over = True
-        self.claims -= 1
+    def remove(self, turn: Turn) -> None:
+        self._join(turn.previous, turn.following)
+        turn.previous = turn.following = turn.before = None
+        turn.is_over = True
+        self.turns -= 1
 
-    def _join(self, previous: Claim | None, following: Claim | None) -> None:
+    def _join(self, previous: Turn | None, following: Turn | None) -> None:
         if previous is None:
             self.first = following
         else:
@@ -102,7 +102,7 @@ class Lane:
 
 
 @final
-class Claim(Gap):
+class Turn(Opening):
     """A vehicle's turn at a node. Once it has the node, `enter` is a negative number that keeps the order of turns."""
 
     def __init__(self, runner: Runner, node: Node) -> None:
@@ -111,15 +111,15 @@ class Claim(Gap):
         self.node = node
         # By which it comes.
         self.lane: Lane | None = None
-        # When it can drive on from the node, and when it lets go. A plan's last claim is for ever.
+        # When it can drive on from the node, and when it lets go. A plan's last turn is for ever.
         self.ready = 0.0
         self.leave = FOR_EVER
         self.is_over = False
         # Its neighbours in the plan, and in the order at the node.
-        self.before: Claim | None = None
-        self.onward: Claim | None = None
-        self.previous: Claim | None = None
-        self.following: Claim | None = None
+        self.before: Turn | None = None
+        self.onward: Turn | None = None
+        self.previous: Turn | None = None
+        self.following: Turn | None = None
         # For the timetable: the revisions in which `enter` and `leave` were set, and who is waiting to know.
         self.entered: i64 = 0
         self.left: i64 = 0
@@ -131,22 +131,22 @@ class Claim(Gap):
 
 
 @final
-class Claims:
-    """Hands out claims that have been used before, as new ones would keep the garbage collector busy."""
+class Turns:
+    """Hands out turns that have been used before, as new ones would keep the garbage collector busy."""
 
     def __init__(self) -> None:
-        self._spare: Final[list[Claim]] = []
+        self._spare: Final[list[Turn]] = []
 
-    def new(self, runner: Runner, node: Node) -> Claim:
+    def new(self, runner: Runner, node: Node) -> Turn:
         if not self._spare:
-            return Claim(runner, node)
-        claim = self._spare.pop()
-        claim.runner, claim.node, claim.leave, claim.is_over = runner, node, FOR_EVER, False
-        return claim
+            return Turn(runner, node)
+        turn = self._spare.pop()
+        turn.runner, turn.node, turn.leave, turn.is_over = runner, node, FOR_EVER, False
+        return turn
 
-    def take_back(self, claim: Claim) -> None:
+    def take_back(self, turn: Turn) -> None:
         """It is in no plan and no order any more."""
-        self._spare.append(claim)
+        self._spare.append(turn)
 
 
 @final
@@ -163,10 +163,10 @@ class Runner:
         self.origin: Node | None = None
         self.goal: Node | None = None
 
-        # The claim of the node that it is on or has last passed, the one at its goal, and the last of its plan.
-        self.here: Claim | None = None
-        self.stop: Claim | None = None
-        self.last: Claim | None = None
+        # The turn of the node that it is on or has last passed, the one at its goal, and the last of its plan.
+        self.here: Turn | None = None
+        self.stop: Turn | None = None
+        self.last: Turn | None = None
         # Its plan ends with leaving the road.
         self.is_leaving = False
         self.is_adrift = False
@@ -177,7 +177,7 @@ class Runner:
         self.is_in_the_way = False
         # Others are being moved for its sake, so it must not be moved for theirs.
         self.is_pinned = False
-        self.cursor: Claim | None = None
+        self.cursor: Turn | None = None
         self.revision: i64 = 0
 
         self.is_staying = False
@@ -203,10 +203,10 @@ class Runner:
         self.losing_on: Lane | None = None
         self.held_up = 0.0
 
-        # The claim that it stands waiting for, since when, and whose turn it is there.
-        self.awaited: Claim | None = None
+        # The turn that it stands waiting for, since when, and whose turn it is there.
+        self.awaited: Turn | None = None
         self.waiting_since = 0.0
-        self.obstacle: Claim | None = None
+        self.obstacle: Turn | None = None
         # When its plan is next looked at, when it last was, and how often in this wait.
         self.review_due: i64 = NOT_DUE
         self.reviewed: i64 = NOT_DUE
@@ -220,23 +220,23 @@ class Runner:
             return self.offset
         return min(self.offset + self.velocity * (time - self.time), self.target)
 
-    def foremost(self) -> Claim | None:
-        """The last of its claims that has been granted, which is where a new plan can begin."""
+    def foremost(self) -> Turn | None:
+        """The last of its turns that has been granted, which is where a new plan can begin."""
         here = self.here
         if here is None or not here.is_granted():
             return None
         onward = here.onward
         return onward if onward is not None and onward.is_granted() else here
 
-    def cut_after(self, kept: Claim | None) -> None:
-        """Give up the claims after this one, or all."""
-        claim = self.here if kept is None else kept.onward
-        while claim is not None:
-            onward, claim.onward = claim.onward, None
-            claim.node.remove(claim)
-            if claim is self.stop:
+    def cut_after(self, kept: Turn | None) -> None:
+        """Give up the turns after this one, or all."""
+        turn = self.here if kept is None else kept.onward
+        while turn is not None:
+            onward, turn.onward = turn.onward, None
+            turn.node.remove(turn)
+            if turn is self.stop:
                 self.stop = None
-            claim = onward
+            turn = onward
         self.last, self.is_leaving, self.is_replanned = kept, False, True
         if kept is None:
             self.here = None

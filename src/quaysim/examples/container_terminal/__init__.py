@@ -22,6 +22,10 @@ def container_terminal(
     gate_lanes: int = 9,
     dwell_days: float = 2,
 ) -> None:
+    if min(vehicles_per_crane, cranes, gate_lanes) < 1 or min(boxes_per_month, dwell_days) <= 0:
+        raise qs.ModelError("A terminal needs vehicles, cranes, gate lanes, boxes and a dwell time above zero.")
+    if quay_metres < seaside.LONGEST_SHIP:
+        raise qs.ModelError(f"quay_metres must be at least {seaside.LONGEST_SHIP}, the length of the longest ships.")
     site, parking = layout.draw(cranes, cranes * vehicles_per_crane)
     sim.add_model(qs.CollisionGraphRoads(site, vehicle_length=15, min_distance=2, distance_unit="m", speed_unit="m/s"))
     fleet = sim.add_model(qs.Fleet("Vehicles", at=parking, speed=AUTOMATED_SPEED))

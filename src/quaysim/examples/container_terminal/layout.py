@@ -1,10 +1,13 @@
 """The roads, in metres. Automated vehicles circle one way between quay and yard; trucks have a road behind the yard."""
 
+import math
+
 import quaysim as qs
 
 BLOCKS = 8
 COLUMN = 25
 COLUMNS_PER_CRANE = 5
+PARKING_PER_SECTION = 2 * (COLUMNS_PER_CRANE - 2)
 
 
 def crane(number: int) -> str:
@@ -22,7 +25,9 @@ def landside(block: int) -> str:
 def draw(cranes: int, vehicles: int) -> tuple[qs.Graph, list[str]]:
     """The graph, and a parking place for each vehicle."""
     site = qs.Graph()
-    columns = max(COLUMNS_PER_CRANE * max(cranes, BLOCKS), vehicles) + 1
+    # A large fleet gets more parking at the east end, so that the ways between cranes and blocks stay the same.
+    sections = max(cranes, BLOCKS)
+    columns = COLUMNS_PER_CRANE * max(sections, math.ceil(vehicles / PARKING_PER_SECTION)) + 1
     eastward, westward = _lane(site, "Quay road", columns, y=30), _lane(site, "Yard road", columns, y=120)
     site.add_path(eastward)
     site.add_path(westward[::-1])
@@ -39,14 +44,14 @@ def draw(cranes: int, vehicles: int) -> tuple[qs.Graph, list[str]]:
                 site.add_edge(road, parking[-1], two_way=True)
     # Each crane and block has a lane of its own, in which vehicles queue clear of the road.
     for number in range(cranes):
-        first = COLUMNS_PER_CRANE * (number * (columns // COLUMNS_PER_CRANE) // cranes)
+        first = COLUMNS_PER_CRANE * (number * sections // cranes)
         site.add_node(crane(number), COLUMN * (first + 3.5), 0)
         site.add_path([eastward[first], crane(number), eastward[first + 4]])
     for block in range(BLOCKS):
-        first = COLUMNS_PER_CRANE * (block * (columns // COLUMNS_PER_CRANE) // BLOCKS)
+        first = COLUMNS_PER_CRANE * (block * sections // BLOCKS)
         site.add_node(waterside(block), COLUMN * (first + 0.5), 150)
         site.add_path([westward[first + 4], waterside(block), westward[first]])
-    _draw_truck_road(site, COLUMN * (columns - 1))
+    _draw_truck_road(site, COLUMN * COLUMNS_PER_CRANE * sections)
     return site, [parking[place * len(parking) // vehicles] for place in range(vehicles)]
 
 

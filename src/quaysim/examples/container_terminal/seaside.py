@@ -13,6 +13,7 @@ from .yard import Yard
 # Metres, draught, cranes and mean imports of each class of ship, with its share of the calls.
 CLASSES = {(200, 10.0, 2, 400): 0.5, (310, 13.0, 3, 1000): 0.35, (410, 15.0, 4, 1700): 0.15}
 MEAN_IMPORTS = sum(share * imports for (*_, imports), share in CLASSES.items())
+LONGEST_SHIP = max(metres for metres, *_ in CLASSES)
 WATER = qs.steps({f"{31 * step}min": 14.5 + 2 * math.cos(math.tau * step / 24) for step in range(24)}, repeat="744min")
 
 

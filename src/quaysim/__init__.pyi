@@ -11,11 +11,11 @@ from .delivery.containers import Vehicle as Vehicle
 from .delivery.events import DeliveryEnded as DeliveryEnded
 from .delivery.events import DeliveryEvent as DeliveryEvent
 from .delivery.events import DeliveryStarted as DeliveryStarted
-from .delivery.events import NewParcel as NewParcel
-from .delivery.events import NewVehicle as NewVehicle
+from .delivery.events import ParcelAdded as ParcelAdded
 from .delivery.events import ParcelAvailable as ParcelAvailable
 from .delivery.events import PickupEnded as PickupEnded
 from .delivery.events import PickupStarted as PickupStarted
+from .delivery.events import VehicleAdded as VehicleAdded
 from .delivery.model import PickupDelivery as PickupDelivery
 from .delivery.parcels import Parcel as Parcel
 from .delivery.problems.areas import MapArea as MapArea

@@ -35,7 +35,7 @@ def test_load_stays_until_the_delivery_ends():
     world.run(1500)
     assert (vehicle.state, parcel.state, vehicle.load, parcel.carrier) == ("idle", "delivered", 0, None)
     assert [type(event) for event in world.events] == [
-        *(qs.NewVehicle, qs.NewParcel, qs.ParcelAvailable),
+        *(qs.VehicleAdded, qs.ParcelAdded, qs.ParcelAvailable),
         *(qs.PickupStarted, qs.PickupEnded, qs.DeliveryStarted, qs.DeliveryEnded),
     ]
 

@@ -14,11 +14,11 @@ class DeliveryEvent:
     vehicle: Any
 
 
-class NewParcel(DeliveryEvent):
+class ParcelAdded(DeliveryEvent):
     """A parcel has been registered."""
 
 
-class NewVehicle(DeliveryEvent):
+class VehicleAdded(DeliveryEvent):
     """A vehicle has been registered."""
 
 
@@ -43,8 +43,8 @@ class DeliveryEnded(DeliveryEvent):
 
 
 TRACE_NAMES: dict[type, str] = {
-    NewParcel: "new parcel",
-    NewVehicle: "new vehicle",
+    ParcelAdded: "new parcel",
+    VehicleAdded: "new vehicle",
     ParcelAvailable: "available",
     PickupStarted: "pickup start",
     PickupEnded: "pickup end",

@@ -8,7 +8,7 @@ from quaysim.delivery.events import (
     DeliveryEnded,
     DeliveryEvent,
     DeliveryStarted,
-    NewParcel,
+    ParcelAdded,
     ParcelAvailable,
     PickupEnded,
     PickupStarted,
@@ -50,7 +50,7 @@ class Handling:
 
     def announce(self, order: Order) -> None:
         is_open = order.pickup.opens <= order.since
-        self.emit(NewParcel, order.since, order)
+        self.emit(ParcelAdded, order.since, order)
         if is_open:
             self._open(order, order.since)
         else:

@@ -9,7 +9,7 @@ from quaysim.delivery.containers import Container, Vehicle
 from quaysim.delivery.events import (
     TRACE_NAMES,
     DeliveryEvent,
-    NewVehicle,
+    VehicleAdded,
 )
 from quaysim.delivery.handling import Handling, Then
 from quaysim.delivery.live import looks
@@ -54,7 +54,7 @@ class PickupDelivery(Model):
             self.policy = as_policy(policy)
         self.end = end
         self.events: Events[DeliveryEvent] = Events()
-        """Emits `NewParcel`, `NewVehicle`, `ParcelAvailable`, and the start and end of each pickup and delivery."""
+        """Emits `ParcelAdded`, `VehicleAdded`, `ParcelAvailable`, and the start and end of each pickup and delivery."""
         self.wall_time = 0.0
         """The real seconds that its finished runs and steps took. Results leave it out, so that equal runs compare."""
         self._roster = Roster()
@@ -154,7 +154,7 @@ class PickupDelivery(Model):
             if isinstance(entity, Parcel):
                 self._handling.announce(order)
             elif isinstance(entity, Vehicle):
-                self._handling.emit(NewVehicle, self._time(), None, entity)
+                self._handling.emit(VehicleAdded, self._time(), None, entity)
         except BaseException:
             self.withdraw(entity)
             raise

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from quaysim.delivery.events import NewParcel
+from quaysim.delivery.events import ParcelAdded
 from quaysim.delivery.model import PickupDelivery
 from quaysim.delivery.routes import RouteVehicle
 from quaysim.delivery.solvers.budget import Budget
@@ -77,7 +77,7 @@ class Dispatcher(Model, TickListener):
         is_hard = delivery.has_hard_windows if self._hard_windows is None else self._hard_windows
         self._fleet = Fleet(self._clock, services[RoadModel], delivery, is_hard)
         self._random = services[RandomModel].stream("Dispatcher")
-        delivery.events.subscribe(self._note_change, NewParcel)
+        delivery.events.subscribe(self._note_change, ParcelAdded)
         self._clock.events.subscribe(self._prepare, Started)
         self._clock.events.subscribe(self._dismiss_worker, Stopped)
 

@@ -1,10 +1,11 @@
-"""The progress bar of a long run."""
+"""The progress bars of a long run and of a sweep."""
 
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from quaysim.experiment import Progress
 from quaysim.kernel.clock import TimeModel
 from quaysim.report.text import number
 
@@ -13,16 +14,16 @@ _SECONDS_BETWEEN_UPDATES = 0.2
 
 
 @contextmanager
-def progress_bar(clock: TimeModel, end: float | None) -> Iterator[None]:
+def run_progress(clock: TimeModel, end: float | None) -> Iterator[None]:
     """Show on stderr how far the clock has come towards `end`, if the block takes long."""
+    from rich import progress
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
-    bar = Progress(
+    bar = progress.Progress(
         "Simulated {task.description}",
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeRemainingColumn(),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
         console=Console(stderr=True),
         transient=True,
         auto_refresh=False,
@@ -48,3 +49,20 @@ def progress_bar(clock: TimeModel, end: float | None) -> Iterator[None]:
     finally:
         is_over.set()
         follower.join()
+
+
+@contextmanager
+def sweep_progress() -> Iterator[Callable[[Progress], None]]:
+    """Gives the function that shows on a terminal how many runs are done."""
+    from rich import progress
+    from rich.console import Console
+
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn(), "{task.description}"
+    is_hidden = not sys.stderr.isatty()
+    with progress.Progress("Runs", *columns, console=Console(stderr=True), transient=True, disable=is_hidden) as bar:
+        task = bar.add_task("", total=None)
+
+        def update(now: Progress) -> None:
+            bar.update(task, completed=now.done, total=now.total, description=f"{now.failed} failed" * bool(now.failed))
+
+        yield update

@@ -1,7 +1,5 @@
 """`quaysim run`."""
 
-import json
-import math
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, redirect_stdout
@@ -15,14 +13,14 @@ from cyclopts import Parameter
 from quaysim.cli import INTERRUPTED
 from quaysim.cli.loading import load_scenario
 from quaysim.cli.options import WHOLE, RealTime, real_time_factor
-from quaysim.cli.progress import progress_bar
+from quaysim.cli.outputs import checked_outputs, strict_json
+from quaysim.cli.progress import run_progress
 from quaysim.cli.trace import trace_file, trace_writer
 from quaysim.formats.exports import check_export
-from quaysim.formats.output import as_path, check_output
+from quaysim.formats.output import check_output
 from quaysim.formats.visits import check_visits_file
 from quaysim.kernel.clock import TimeModel
-from quaysim.kernel.errors import InputError, ModelError, located
-from quaysim.kernel.units import Moment
+from quaysim.kernel.errors import ModelError
 from quaysim.report.page import check_report
 from quaysim.simulation.result import Result
 from quaysim.simulation.simulator import Simulator
@@ -74,9 +72,14 @@ def run(
         overwrite: Let --save, --report, --export and --visits replace files.
     """
     target = _precision_target(precision, of)
-    _check_outputs(save, report, export, visits, trace[-1] if trace else None, overwrite)
-    # The model may change the working folder.
-    save, report, export, visits = (path and as_path(path).absolute() for path in (save, report, export, visits))
+    save, report, export, visits, log = checked_outputs(
+        overwrite,
+        (save, check_output),
+        (report, check_report),
+        (export, check_export),
+        (visits, check_visits_file),
+        (trace[-1] if trace else None, None),
+    )
     is_printing_trace = trace == []
     factor = real_time_factor(real_time)
     with ExitStack() as stack:
@@ -84,11 +87,11 @@ def run(
             stack.enter_context(redirect_stdout(sys.stderr))
         sim = load_scenario(model, settings or ()).start(seed, replication, real_time=factor)
         clock = sim.model(TimeModel)
-        end = _end_time(clock, sim.until if until is None else until)
+        end = clock.end_of(sim.until if until is None else until)
         if trace is not None:
-            sim.trace(trace_writer(stack.enter_context(trace_file(trace[-1])) if trace else sys.stdout))
+            sim.trace(trace_writer(stack.enter_context(trace_file(log)) if log else sys.stdout))
         if sys.stderr.isatty() and not is_printing_trace:
-            stack.enter_context(progress_bar(clock, end))
+            stack.enter_context(run_progress(clock, None if end is None else clock.scale.number(end)))
         go = partial(sim.run, until, warmup, precision=precision, of=target, visits=visits, overwrite=overwrite)
         result, is_interrupted = _run_until_interrupted(sim, go)
     try:
@@ -118,30 +121,6 @@ def _precision_target(precision: float | None, of: str | None) -> tuple[str, str
     return label, figure
 
 
-def _check_outputs(
-    save: Path | None,
-    report: Path | None,
-    export: Path | None,
-    visits: Path | None,
-    trace: Path | None,
-    overwrite: bool,
-) -> None:
-    checks = (check_output, save), (check_report, report), (check_export, export), (check_visits_file, visits)
-    for check, path in checks:
-        if path:
-            check(path, overwrite)
-    files = [as_path(path).resolve() for path in (save, report, export, visits, trace) if path]
-    if twice := [file for file in files if files.count(file) > 1]:
-        raise InputError(f"Two options would write to {twice[0]}. Give each a file of its own.")
-
-
-def _end_time(clock: TimeModel, until: Moment | None) -> float | None:
-    if until is None or until == math.inf:
-        return None
-    with located("until"):
-        return clock.scale.number(clock.scale.moment(until))
-
-
 def _run_until_interrupted(sim: Simulator, go: Callable[[], Result]) -> tuple[Result, bool]:
     try:
         return go(), False
@@ -149,8 +128,3 @@ def _run_until_interrupted(sim: Simulator, go: Callable[[], Result]) -> tuple[Re
         result = sim.result()
     notice = f"Interrupted by Ctrl-C at {sim.now:,.10g} {result.time_unit}. These are the figures so far."
     return replace(result, warnings=(*result.warnings, notice)), True
-
-
-def strict_json(data: object) -> str:
-    """JSON with null for the NaN or infinity that a user's own model may report."""
-    return json.dumps(json.loads(json.dumps(data), parse_constant=lambda _: None), indent=2)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 from quaysim.cli.options import WHOLE, RealTime, real_time_factor
-from quaysim.cli.run import strict_json
+from quaysim.cli.outputs import strict_json
 from quaysim.delivery.problems.problem import Problem
 from quaysim.delivery.problems.solutions import FixedRoutes, check_routes
 from quaysim.delivery.solvers.dispatcher import Dispatcher

@@ -3,29 +3,27 @@
 import json
 import sys
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from quaysim.cli import INTERRUPTED
+from quaysim.cli.cluster import dask_client
 from quaysim.cli.loading import load_function
 from quaysim.cli.options import WHOLE
-from quaysim.cli.run import strict_json
+from quaysim.cli.outputs import anchored, checked_outputs, strict_json
+from quaysim.cli.progress import sweep_progress
 from quaysim.cli.settings import read_settings
 from quaysim.cli.sweep_arguments import Goal, read_baseline, read_figure, read_grid
-from quaysim.experiment import Experiment, Progress, Study, StudyWarning
+from quaysim.experiment import Experiment, Study, StudyWarning
 from quaysim.experiment.points import baselines
 from quaysim.formats.exports import check_export
-from quaysim.formats.output import as_path
-from quaysim.kernel.errors import InputError, ModelError
+from quaysim.kernel.errors import ModelError
 from quaysim.report.page import check_report
 from quaysim.report.sweep import describe_point
 
-_SECONDS_TO_CONNECT = 3
-_SECONDS_FOR_A_WORKER = 30
 _MOST_POINTS_LISTED = 40
 
 _FLAG = Parameter(show_default=False)
@@ -97,15 +95,10 @@ def sweep(
     """
     if dask is not None and workers is not None:
         raise ModelError("A Dask cluster has its own workers. Give --workers or --dask, not both.")
-    exports = {table: file for table, file in {"summary": export, "runs": export_runs}.items() if file}
-    if export and export_runs and export.resolve() == export_runs.resolve():
-        raise InputError("--export and --export-runs name the same file. Give each its own.")
-    for file in exports.values():
-        check_export(file, overwrite)
-    if report:
-        check_report(report, overwrite)
-        # The model may change the working folder.
-        report = as_path(report).absolute()
+    export, export_runs, report = checked_outputs(
+        overwrite, (export, check_export), (export_runs, check_export), (report, check_report)
+    )
+    store, inputs = store and anchored(store), list(map(anchored, inputs or ()))
     goal = Goal.read(minimize, maximize, subject_to or ())
     with ExitStack() as stack:
         if as_json:
@@ -124,7 +117,7 @@ def sweep(
             of=None if of is None else read_figure("--of", of),
             max_replications=max_replications,
             time_limit=time_limit,
-            inputs=inputs or (),
+            inputs=inputs,
             show=[*figures, *(goal.figures if goal else ())],
         )
         compared_with = read_baseline(function, baseline) if baseline else None
@@ -132,21 +125,21 @@ def sweep(
             baselines(experiment.points, compared_with)
         if goal:
             goal.check(experiment.points)
-        client = None if dask is None else stack.enter_context(_dask_client(dask))
+        client = None if dask is None else stack.enter_context(dask_client(dask))
         if dry_run:
             plan = experiment.dry_run(store)
             stack.close()
             _print_plan(experiment, int(plan["stored"].sum()), as_json)
             return 0
         try:
-            study = experiment.run(workers, client, store, stack.enter_context(_progress_bar()))
+            study = experiment.run(workers, client, store, stack.enter_context(sweep_progress()))
         except KeyboardInterrupt:
             stack.close()
             advice = "The same command goes on from here." if store else "With --store DIR, finished runs are kept."
             print(f"Interrupted. {advice}", file=sys.stderr)
             return INTERRUPTED
     try:
-        _export(study, exports, overwrite)
+        _export(study, export, export_runs, overwrite)
         if report:
             best = goal.best_of(study) if goal else None
             study.report(report, baseline=compared_with, best=best, overwrite=overwrite)
@@ -156,11 +149,13 @@ def sweep(
     return 1 if study.failures else 0
 
 
-def _export(study: Study, exports: dict[str, Path], overwrite: bool) -> None:
+def _export(study: Study, summary: Path | None, runs: Path | None, overwrite: bool) -> None:
     # The table says the same.
     with warnings.catch_warnings(action="ignore", category=StudyWarning):
-        for table, file in exports.items():
-            study.export(file, "runs" if table == "runs" else "summary", overwrite=overwrite)
+        if summary:
+            study.export(summary, "summary", overwrite=overwrite)
+        if runs:
+            study.export(runs, "runs", overwrite=overwrite)
 
 
 def _print_study(study: Study, baseline: dict[str, Any] | None, goal: Goal | None, as_json: bool) -> None:
@@ -183,42 +178,3 @@ def _print_plan(experiment: Experiment, stored: int, as_json: bool) -> None:
         print(f"and {len(points) - _MOST_POINTS_LISTED:,} more")
     in_store = f", of which the store holds {stored:,}" if stored else ""
     print(f"\n{len(experiment):,} runs, {len(experiment) // len(points):,} at each point{in_store}. Nothing was run.")
-
-
-@contextmanager
-def _dask_client(address: str) -> Iterator[Any]:
-    try:
-        from distributed import Client
-    except ModuleNotFoundError:
-        raise InputError("--dask needs Dask. Install it with: pip install 'quaysim[dask]'") from None
-    if not address.strip():
-        raise InputError("--dask takes the address of a scheduler, as in --dask tcp://HOST:8786.")
-    untyped_client: Any = Client
-    try:
-        client = untyped_client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`."
-        ) from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
-        except TimeoutError:
-            raise InputError(f"The scheduler has no workers. Start some with `dask worker {address}`.") from None
-        yield client
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[Progress], None]]:
-    from rich import progress
-    from rich.console import Console
-
-    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn(), "{task.description}"
-    is_hidden = not sys.stderr.isatty()
-    with progress.Progress("Runs", *columns, console=Console(stderr=True), transient=True, disable=is_hidden) as bar:
-        task = bar.add_task("", total=None)
-
-        def update(now: Progress) -> None:
-            bar.update(task, completed=now.done, total=now.total, description=f"{now.failed} failed" * bool(now.failed))
-
-        yield update

@@ -131,7 +131,7 @@ class RandomNetwork:
     def delay(self, way):
         return self.timed(way, None)
 
-    def timed(self, way, servers, least=0, needs=None):
+    def timed(self, way, servers, least=0, **claim):
         rng, ends = random.Random(self.rng.random()), {}
 
         def time(box):
@@ -140,9 +140,9 @@ class RandomNetwork:
             return duration
 
         if servers:
-            flow = way.flow.then_service(self.label("Service"), time, servers, needs=needs)
+            flow = way.flow.then_service(self.label("Service"), time, servers, **claim)
         else:
-            flow = way.flow.then_delay(self.label("Delay"), time, needs=needs)
+            flow = way.flow.then_delay(self.label("Delay"), time, **claim)
         node = flow.node
 
         def ready():

@@ -61,7 +61,9 @@ class RandomOperations(RandomNetwork):
 
     def claiming(self, way):
         needs = self.needs()
-        out = self.timed(way, self.rng.choice([None, 1, 2]), needs=needs)
+        is_ranked = bool(needs) and way.flow._output.node._kind in ("arrivals", "service", "delay")
+        priority = self.rng.choice([None, sort_of]) if is_ranked else None
+        out = self.timed(way, self.rng.choice([None, 1, 2]), needs=needs, priority=priority)
         has_room = way.test
         way.test = lambda box: has_room(box) and self.fits(needs, box)
         self.claims.append((out.flow.node, needs))
@@ -148,7 +150,12 @@ class RandomOperations(RandomNetwork):
 
     def batch(self, way, depth):
         size = self.rng.randint(1, 3)
-        flow = way.flow.then_batch(self.label("Batch"), size, self.rng.choice([0, 2] + [None] * (not self.places_left)))
+        flow = way.flow.then_batch(
+            self.label("Batch"),
+            size,
+            self.rng.choice([0, 2] + [None] * (not self.places_left)),
+            self.rng.choice([None, sort_of]),
+        )
         way.test = lambda box: flow.node.inside == 0
         batches = Way(flow.then_map(self.label("Name"), lambda boxes: Box(next(self.numbers), boxes[0].sort)))
         out = self.timed(self.queue(batches, capacity=1, initial=0), 1)
@@ -165,9 +172,12 @@ class RandomOperations(RandomNetwork):
     def ferry(self, way, depth):
         cars = self.queue(self.stages(self.source(), depth), capacity=self.rng.choice([None, 2]))
         size, until = self.rng.choice([1, lambda box: box.sort]), self.rng.choice([None, 2, float("inf")])
-        flow = way.flow.then_load(self.label("Load"), cars.flow, room=3, size=size, until=until)
+        key = self.rng.choice([None, (sort_of, sort_of)])
+        flow = way.flow.then_load(self.label("Load"), cars.flow, room=3, size=size, until=until, key=key)
         way.test = lambda box: flow.node.inside == 0
-        cars.test = lambda box: flow.node._wiring.core.is_collecting
+        cars.test = lambda box: (
+            flow.node._wiring.core.is_collecting and (not key or box.sort == flow.node.items[0].sort)
+        )
         out = self.stages(Way(flow), depth)
         if self.rng.random() < 0.3:
             return out
@@ -213,6 +223,10 @@ class RandomOperations(RandomNetwork):
 
     def nodes(self):
         return self.network.nodes.values()
+
+
+def sort_of(box):
+    return box.sort
 
 
 def largest(amount):

@@ -41,7 +41,7 @@ def test_members_of_a_batch_that_is_lost_give_back_what_they_hold(yard):
 
 
 def test_only_a_batch_can_be_unbatched(yard):
-    with pytest.raises(qs.RunError, match="'a' is no batch"):
+    with pytest.raises(qs.RunError, match="'a' is not from then_batch"):
         yard.outcome(yard.send(a=0).then_unbatch())
 
 
@@ -159,3 +159,15 @@ def test_a_carrier_stays_if_another_takes_the_item_that_does_not_fit(yard):
 def test_a_load_that_no_carrier_has_taken_is_warned_of(yard):
     yard.outcome(sailings(yard, {"a": 0}, {"x": 1, "y": 2, "z": 3}, room=lambda _: 10, size=12))
     assert "'a' fits none of them" in yard.sim.result().warnings[0]
+
+
+def test_each_key_has_its_own_batch_and_its_own_timeout(yard):
+    flow = yard.send(a=0, B=1, c=2, D=8, E=9).then_batch("Cage", 2, timeout=5, key=str.isupper)
+    assert yard.outcome(flow) == [(["a", "c"], 2), (["B"], 6), (["D", "E"], 9)]
+
+
+def test_a_carrier_takes_only_its_own_loads(yard):
+    cars, key = {"a": 0, "B": 1, "c": 2, "D": 3, "e": 4, "F": 11}, (str.isupper, str.isupper)
+    flow = sailings(yard, cars, {"x": 5, "Y": 10}, room=lambda ferry: {"x": 2, "Y": 9}[ferry], until=3, key=key)
+    assert yard.outcome(flow) == [("ac", 5), ("BDF", 13)]
+    assert yard.sim.result()["Ramp"].measures["left_behind"].value == 1

@@ -181,3 +181,27 @@ def test_parts_and_batches_are_not_held_up_by_a_claim_that_waits_for_them(yard, 
 
     flow = yard.send(a=0, b=0.5).then_queue("Roads").then_subnetwork("Call", call, needs={quay: 1, gangs: 1})
     assert yard.outcome(flow) == at(a=2, b=4)
+
+
+@pytest.mark.parametrize("step", ["then_service", "then_delay"])
+def test_priorities_decide_between_the_places_that_share_a_pool(yard, step):
+    crane, done = qs.Pool("Crane", 1), []
+    for name, times, key in [
+        ("Other", {"x": 0, "y": 1}, None),
+        ("Trucks", {"a": 2, "b": 3}, 1),
+        ("Train", {"t": 4}, 0),
+    ]:
+        line = yard.send(name, **times).then_queue(f"{name} line")
+        priority = None if key is None else lambda _, key=key: key
+        lift = getattr(line, step)(f"{name} lift", 10, needs=crane, priority=priority)
+        lift.then_sink(f"{name} out").on_enter(done.append)
+    yard.run()
+    assert done == ["x", "t", "a", "b", "y"]
+
+
+def test_the_priority_of_a_subnetwork_orders_its_queue(yard):
+    flow = yard.send(a=0, b=1, c=2).then_queue("Roads")
+    flow = flow.then_subnetwork(
+        "Call", lambda f: f.then_delay("Stay", 5), needs=qs.Pool("Quay", 1), priority="cba".index
+    )
+    assert yard.outcome(flow) == at(a=5, c=10, b=15)

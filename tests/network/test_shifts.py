@@ -3,7 +3,7 @@
 import pytest
 
 import quaysim as qs
-from network.building import at, counts, lasting, order
+from network.building import Yard, at, counts, lasting, order
 
 WITH_A_BREAK = qs.steps({0: 1, 60: 0, 120: 1})
 
@@ -183,7 +183,10 @@ def test_without_preempt_a_priority_orders_the_queue(yard):
         (lambda f: f.then_service("X", 1, qs.steps({0: 1.5})), r"'X'.*whole number.*1\.5"),
         (lambda f: f.then_service("X", 1, on_shift_end="pause"), "'X': on_shift_end cannot be"),
         (lambda f: f.then_service("X", 1, preempt=True), "needs priority="),
-        (lambda f: f.then_service("X", 1, None, breakdowns=qs.Breakdowns(every=1, repair=1)), "servers must be"),
+        (
+            lambda f: f.then_service("X", 1, None, breakdowns=qs.Breakdowns(every=1, repair=1)),
+            "give a number of servers=",
+        ),
         (lambda f: qs.Breakdowns(every=0, repair=1), "every: it must be above zero"),
         (lambda f: qs.Breakdowns(every=5, repair=-1), "Breakdowns, repair"),
         (lambda f: f.then_gate("X", lambda ship: True), "open= takes a schedule"),
@@ -240,3 +243,22 @@ def test_time_under_repair_counts_towards_being_the_bottleneck(yard):
     crane = line.then_service("Crane", 1, breakdowns=qs.Breakdowns(every=60, repair=20))
     crane.then_queue("Second line").then_service("Gate", 1.1).then_sink("Out")
     assert "Bottleneck: 'Crane' is at work 75" in str(yard.run(8000))
+
+
+def test_times_of_day_come_round_from_any_start():
+    yard = Yard(start="2025-03-07 08:00")  # a Friday
+    sailings = yard.network.arrivals("Ferries", times=["07:30", "Mon-Fri 6:00pm, 20:00"])
+    hours = [time / 60 for _, time in yard.outcome(sailings, until="3d")]
+    assert hours == [10, 12, 23.5, 47.5, 71.5]
+
+
+def test_a_delay_lasts_until_the_date_that_its_function_gives():
+    yard = Yard(start="2025-03-07 08:00")
+    flow = yard.send(a=10, b=20).then_delay("Wait for path", lasting(a="2025-03-07 09:00", b="2025-03-07 08:05"))
+    assert yard.outcome(flow) == at(b=20, a=60)
+
+
+def test_a_service_that_is_swamped_at_the_peak_gets_no_all_clear(yard):
+    guests = yard.network.arrivals("In", times=[0] * 21).then_queue("Line")
+    guests.then_service("Desk", 1).then_sink("Out")
+    assert "Bottleneck: 'Desk' has time to spare on average, but items wait 10" in str(yard.run(200))

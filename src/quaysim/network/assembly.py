@@ -23,7 +23,7 @@ from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import MOST_LANES, Fork, Join
-from quaysim.network.nodes.services import Service
+from quaysim.network.nodes.services import Delay
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.ports import Input, Output
 from quaysim.network.priorities import spread_priority
@@ -44,7 +44,7 @@ def assemble(nodes: Sequence[Node], site: Site) -> int:
         _check_connected(node)
         if isinstance(node, Batch):
             _check_can_fill(node)
-        if isinstance(node, Service) and node._priority is not None:
+        if isinstance(node, Delay | CompoundNode) and node._needs.priority is not None:
             spread_priority(node)
     for node in nodes:
         node._wiring.site = site

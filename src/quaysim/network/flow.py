@@ -135,10 +135,18 @@ class Flow(Generic[T_co, K_co]):
         return self._through(Service(label, time, servers, needs=needs, priority=priority, **interruptions))
 
     def then_delay(
-        self, label: str, time: Time | Callable[[T_co], Time], *, needs: NeedsOf[T_co] | None = None
+        self,
+        label: str,
+        time: Time | Callable[[T_co], Time | Moment],
+        *,
+        needs: NeedsOf[T_co] | None = None,
+        priority: Callable[[T_co], Any] | None = None,
     ) -> "Flow[T_co, Push]":
-        """Hold each item for `time`, any number at once. An item holds what it `needs` of pools until it leaves."""
-        return self._through(Delay(label, time, needs))
+        """Hold each item for `time`, any number at once. A function may also give the date until which it stays.
+
+        An item holds what it `needs` of pools until it leaves. Those with the lowest `priority` key get it first.
+        """
+        return self._through(Delay(label, time, needs, priority))
 
     def then_transport(
         self,
@@ -239,20 +247,28 @@ class Flow(Generic[T_co, K_co]):
         capacity: float | Varying | None = None,
         *,
         needs: NeedsOf[T_co] | None = None,
+        priority: Callable[[T_co], Any] | None = None,
     ) -> R:
         """Group the nodes that `fn(flow)` adds, and let at most `capacity` items be among them.
 
-        An item holds what it `needs` of pools while it is inside. It gives back what `fn` returns: the flow that
-        leaves the group, several of them, or None.
+        An item holds what it `needs` of pools while it is inside, and those with the lowest `priority` key get in
+        first. It gives back what `fn` returns: the flow that leaves the group, several of them, or None.
         """
-        exits: R = self._enclose(Subnetwork(label, fn, capacity, needs))
+        exits: R = self._enclose(Subnetwork(label, fn, capacity=capacity, needs=needs, priority=priority))
         return exits
 
     def then_batch(
-        self, label: str, size: float | None, timeout: Time | Callable[[T_co], Time | Moment] | None = None
+        self,
+        label: str,
+        size: float | None,
+        timeout: Time | Callable[[T_co], Time | Moment] | None = None,
+        key: Callable[[T_co], Hashable] | None = None,
     ) -> "Flow[list[T_co], Push]":
-        """Send items on as one list, when there are `size` of them or the first has waited for `timeout`."""
-        return self._through(Batch(label, size, timeout))
+        """Send items on as one list, when there are `size` of them or the first has waited for `timeout`.
+
+        With a `key`, such as the destination, each batch has only items whose keys are equal.
+        """
+        return self._through(Batch(label, size, timeout, key))
 
     def then_unbatch(self, label: str | None = None) -> "Flow[Any, Pull]":
         """Let the members of each batch go on alone, with the identity, age and claims that they had."""
@@ -266,13 +282,15 @@ class Flow(Generic[T_co, K_co]):
         size: float | Callable[[S], float] = 1,
         until: Time | Callable[[T_co], Time | Moment] | None = None,
         combine: Callable[[T_co, list[S]], Any] | None = None,
+        key: tuple[Callable[[T_co], Hashable], Callable[[S], Hashable]] | None = None,
     ) -> "Flow[Any, Push]":
         """Fill each item, one at a time, with items from `side`, in order, while their sizes fit its `room`.
 
         It leaves when the next does not fit, or when it has been here for `until`, which a function may also give as a
         date. By default it takes what is waiting and leaves at once. It goes on as `combine(carrier, loads)`.
+        With `key=(of_carrier, of_load)`, it takes only the items whose key equals its own.
         """
-        node: Load[Any] = Load(label, room, size, until, combine)
+        node: Load[Any] = Load(label, room, size, until, combine, key)
         _attach(node, [self, side])
         return Flow(self._network, node.output)
 
@@ -301,7 +319,7 @@ class Flow(Generic[T_co, K_co]):
             raise ModelError(f"{label!r}: with keep=True, the function must return the flow of the parts.")
         with self._network.inside(node):
             for number, flow in enumerate([] if keep else _flows_in(onward), 1):
-                flow.then_sink("(Done)" if number == 1 else f"(Done {number})")
+                flow.then_sink("Parts done" if number == 1 else f"Parts done {number}")
         return (Flow(self._network, node.output), onward) if keep else Flow(self._network, node.output)
 
     def then_sink(self, label: str) -> Node:

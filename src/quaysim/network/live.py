@@ -105,6 +105,4 @@ def _refuses(port: Port) -> bool:
         return True
     link = port.link
     assert link is not None
-    if isinstance(link, Batch) and link.is_collecting:  # it holds one item, the batch, but takes more
-        return False
     return link.is_closed() or (not link.picky and link.prev is not link and link.prev.has_blocked())

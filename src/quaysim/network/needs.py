@@ -8,6 +8,7 @@ from quaysim.kernel.distribution import as_distribution
 from quaysim.kernel.errors import ModelError
 from quaysim.network.engine.claim import Claim
 from quaysim.network.engine.pool import millionths
+from quaysim.network.engine.stores import Keys
 from quaysim.network.pools import Pool
 from quaysim.network.site import Site
 
@@ -17,7 +18,10 @@ NeedsOf: TypeAlias = Pool | Mapping[Pool, float | Callable[[T], float]]
 
 
 class Needs:
-    def __init__(self, needs: Any) -> None:
+    def __init__(self, needs: Any, priority: Any = None) -> None:
+        if priority is not None:
+            check_function("priority", priority, arguments=1)
+        self.priority = priority
         needs = {} if needs is None else {needs: 1} if isinstance(needs, Pool) else needs
         if not (isinstance(needs, Mapping) and all(isinstance(pool, Pool) for pool in needs)):
             raise ModelError(f"needs= takes a qs.Pool, or pools and amounts as in {{tugs: 2}}, not {needs!r:.200}.")
@@ -32,7 +36,12 @@ class Needs:
             pool._join(site)
             assert pool._core is not None
             cores.append(pool._core)
-        return site.add(Claim(site.items, path, cores, list(self.amounts.values()))) if cores else None
+        if not cores:
+            return None
+        claim = site.add(Claim(site.items, path, cores, list(self.amounts.values())))
+        if self.priority is not None:
+            claim.priorities = site.add(Keys(site.items, path, self.priority, True))
+        return claim
 
 
 def _checked(pool: Pool, amount: Any) -> Any:

@@ -133,7 +133,7 @@ class Network(CarrierUser, Model):
 
         - `every`: the gap before each item, as a constant, a distribution or a function.
         - `rate`: a Poisson process with so many arrivals per time unit, or per `per`. It may be a schedule or a level.
-        - `times`: a list of times or dates.
+        - `times`: a list of times or dates; or of times of day such as "Mon-Fri 07:30", which come round each week.
         - `log`: rows from `read_log`; or any mappings or data frame, with `time` naming the column.
         - `source`: (time, item) pairs in order of time, which are read as they are needed.
 

@@ -1,4 +1,4 @@
-"""A service's priority is of use only if the items before it wait in that order."""
+"""The priority of a step or a subnetwork is of use only if the items before it wait in that order."""
 
 from typing import Any
 
@@ -7,16 +7,16 @@ from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.each import Each
 from quaysim.network.nodes.node import Node, PassingNode
 from quaysim.network.nodes.queues import Queue
-from quaysim.network.nodes.services import Service
+from quaysim.network.nodes.services import Delay, Service
 from quaysim.network.shape import main_inputs
 
 _KINDS_THAT_CHANGE_ITEMS = ("map", "match", "split", "custom")
 
 
-def spread_priority(service: Service[Any]) -> None:
+def spread_priority(step: Delay[Any] | CompoundNode[Any, Any]) -> None:
     """Give its priority to the lines before it that have no order of their own."""
-    preempts = service._on_preemption != "finish"
-    pending = [(service.input.sender, False)]
+    preempts = isinstance(step, Service) and step._on_preemption != "finish"
+    pending = [(step.input.sender, False)]
     seen: set[Node] = set()
     has_line = False
     for output, is_changed in pending:
@@ -29,15 +29,15 @@ def spread_priority(service: Service[Any]) -> None:
             if node._priority is None and getattr(node, "_policy", "fifo") == "fifo":
                 if is_changed:
                     raise ModelError(
-                        f"{service.path!r} has a priority, but items change on their way from {node.path!r}. Give"
-                        f" {node.path!r} a priority= too, or put a queue just before the service."
+                        f"{step.path!r} has a priority, but items change on their way from {node.path!r}. Give"
+                        f" {node.path!r} a priority= too, or put a queue just before it."
                     )
-                node._priority = service._priority
-        elif _is_passed_at_once(node) and (preempts or len(main_inputs(node)) == 1):
+                node._priority = step._needs.priority
+        elif _is_passed_at_once(node) and (preempts or bool(step._needs.amounts) or len(main_inputs(node)) == 1):
             is_changed = is_changed or node._kind in _KINDS_THAT_CHANGE_ITEMS
             pending += [(port.sender, is_changed) for port in main_inputs(node)]
-    if not (has_line or preempts):
-        raise ModelError(f"{service.path!r}: priority= orders the queue before it, but there is none. Add one.")
+    if not (has_line or preempts or step._needs.amounts):
+        raise ModelError(f"{step.path!r}: priority= orders the queue before it, but there is none. Add one.")
 
 
 def _is_passed_at_once(node: Node) -> bool:

@@ -19,6 +19,7 @@ _TIME = r"[0-9]{1,2}(?:[:.h]?[0-9]{2}(?::[0-9]{2})?|h)?(?: ?[ap]m)?"
 _TIME_PARTS = re.compile(r"([0-9]{1,2}?)(?:[:.h]?([0-9]{2})(?::([0-9]{2}))?|h)? ?(?:([ap])m)?")
 _HOURS = re.compile(rf"({_TIME})-({_TIME})")
 _MOMENT = re.compile(rf"([a-z]+) ({_TIME})")
+_DEPARTURES = re.compile(r"([^0-9]*)((?:[0-9]{1,2}:[0-9]{2}(?: ?[ap]m)?(?:,(?=[0-9])|$))+)")
 _DAYS_AND_HOURS = re.compile(r"([^0-9]*)(.*)")
 _EXAMPLES = 'Write it as in "Mon-Fri 06:00-22:00", "Sat, Sun", "22:00-06:00" or "Fri 22:00 - Mon 06:00".'
 
@@ -57,6 +58,14 @@ def moment_in_week(text: object) -> datetime | None:
     if isinstance(text, str) and (match := _MOMENT.fullmatch(_tidy(text))):
         return DEFAULT_START + _since_monday(match)
     return None
+
+
+def times_in_week(text: object) -> list[timedelta] | None:
+    """Since Monday 00:00, the times that "07:30" or "Mon-Fri 07:30, 18:00" stands for. None for other things."""
+    if not (isinstance(text, str) and len(text) <= _LONGEST_TEXT and (match := _DEPARTURES.fullmatch(_tidy(text)))):
+        return None
+    with located(repr(text)):
+        return [day * _DAY + _time_of_day(time) % _DAY for day in _days(match[1]) for time in match[2].split(",")]
 
 
 def show_in_week(since_monday: timedelta) -> str:

@@ -1,8 +1,8 @@
 """The ways of saying when items come: gaps, a rate, listed times, a log, or a lazy source."""
 
 from collections.abc import Collection, Iterable, Iterator
-from datetime import datetime
-from itertools import chain, islice, takewhile
+from datetime import datetime, timedelta
+from itertools import chain, count, islice, takewhile
 from operator import itemgetter
 from typing import Any
 
@@ -11,11 +11,14 @@ from quaysim.kernel.distribution import as_distribution
 from quaysim.kernel.distributions import exponential
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import END_OF_TIME, as_date, as_quantity, to_micros
+from quaysim.kernel.units import DEFAULT_START, END_OF_TIME, as_date, as_quantity, to_micros
 from quaysim.network.appointments import Appointments
 from quaysim.network.levels import Level
 from quaysim.network.records import checked_times, column_of, own_time_column, rows_of, time_column
 from quaysim.network.schedules import Schedule
+from quaysim.network.spans import WEEK, times_in_week
+
+_DAY = timedelta(days=1)
 
 
 def check_time(time: Any, arguments: int) -> None:
@@ -124,6 +127,23 @@ class UnsortedTimetable(Timetable):
         return ((self._times[row], self._items[row]) for row in order)
 
 
+class WeeklyTimetable(Timetable):
+    """Items come at the same times each week."""
+
+    def __init__(self, since_monday: list[timedelta]) -> None:
+        self._since_monday = sorted(since_monday)
+        by_day = {day: [time % _DAY for time in self._since_monday if time.days == day] for day in range(7)}
+        self.period = _DAY if all(times == by_day[0] for times in by_day.values()) else WEEK
+
+    def first_date(self) -> datetime | None:
+        return None
+
+    def in_order(self, scale: Timescale) -> Iterator[Any]:
+        start = (scale.start - DEFAULT_START) % WEEK
+        times = (week * WEEK + time - start for week in count() for time in self._since_monday)
+        return (time for time in times if time >= timedelta())
+
+
 def timing_from(
     every: Any, rate: Any, per: Any, times: Any, log: Any, time: Any, source: Any, appointments: Any = None
 ) -> Timing:
@@ -150,6 +170,9 @@ def _wishes(every: Any, rate: Any, per: Any, times: Any, log: Any, time: Any, so
         return _from_rate(rate, per)
     if log is not None:
         return _from_log(log, time)
+    weekly = list(map(times_in_week, times if isinstance(times, list | tuple) else [times]))
+    if weekly and None not in weekly:
+        return WeeklyTimetable([time for moments in weekly for time in moments or ()])
     listed = ways[given[0]]
     check_list(f"{given[0]}=", listed)
     if isinstance(listed, str) or not isinstance(listed, Iterable):

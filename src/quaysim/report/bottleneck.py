@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from quaysim.report.text import percent
-from quaysim.stats.figures import Figures
+from quaysim.stats.figures import Figures, Measure
 
 # All of these are shares of the time.
 _SATURATED = 0.9
 _NEAR_ITS_LIMIT = 0.5
 _WORTH_A_MENTION = 0.1
 _AS_BUSY = 0.02
+# As a multiple of the time that the service takes.
+_LONG_WAIT = 3
 
 
 class Verdict(NamedTuple):
@@ -36,11 +39,37 @@ def find_bottleneck(parts: Sequence[Figures]) -> Verdict:
     if busiest is None:
         return Verdict(None, remarks.strip())
     if at_work + _blocked(busiest) < _NEAR_ITS_LIMIT:
+        if swamped := _swamped_at_times(parts):
+            return swamped._replace(text=swamped.text + remarks)
         return Verdict(None, f"No service is near its limit.{_about_busiest(busiest)}{remarks}")
     rival = next((part for part in services[1:] if not part.lane_set or part.lane_set != busiest.lane_set), None)
     if rival and _taken(rival) >= at_work - _AS_BUSY:
         remarks = f" {rival.path!r} is about as busy ({percent(_taken(rival))}%).{remarks}"
     return Verdict(busiest, f"Bottleneck: {busiest.path!r} {_how_busy(busiest)}.{remarks}")
+
+
+def _swamped_at_times(parts: Sequence[Figures]) -> Verdict | None:
+    """The step with the longest wait before it, of those whose waits no even load this light would explain."""
+    steps = [part for part in parts if part.kind != "share"]
+    waits = [
+        (wait, work, step)
+        for queue, step in pairwise(steps)
+        if queue.kind == "queue" and (step.servers or step.kind == "transport")
+        if (wait := queue.time.mean or 0) > _LONG_WAIT * (work := step.time.mean or math.inf) and not step.blocked.mean
+    ]
+    if not waits:
+        return None
+    wait, work, step = max(waits, key=lambda found: found[0])
+    return Verdict(
+        step,
+        f"Bottleneck: {step.path!r} has time to spare on average, but items wait {wait / work:,.0f} times as long"
+        " for it as it takes. It falls short at the peaks, or outside its shifts.",
+    )
+
+
+def left_behind(part: Figures) -> float:
+    """The items that were still waiting when a carrier left, added up over its departures."""
+    return part.measures.get("left_behind", Measure(0)).value or 0
 
 
 def _about_busiest(service: Figures | None) -> str:
@@ -62,8 +91,7 @@ def _how_full(room: Figures) -> str:
 
 def _works(part: Figures) -> bool:
     """Whether it has servers, is on duty without any as a pool is, or fills carriers that lack room for some items."""
-    left_behind = part.measures.get("left_behind")
-    return bool(part.servers or part.duty_time or (left_behind and left_behind.value))
+    return bool(part.servers or part.duty_time or left_behind(part))
 
 
 def _at_work(service: Figures) -> float:

@@ -49,6 +49,7 @@ def cautions(parts: Sequence[Figures], warmup: float, is_random: bool) -> Iterat
         yield (
             f"Overload: the number of items in {listing(growing)} keeps growing, so more come than can be handled."
             " The waits depend on the length of the run, and have no interval. Add capacity, or lower the load."
+            + (" If they wait for partners, too few of those come." if any(p.kind == "match" for p in parts) else "")
         )
     yield from _still_inside([part for part in parts if part.path not in growing])
     if not is_random:

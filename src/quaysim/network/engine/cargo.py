@@ -11,86 +11,96 @@ from quaysim.network.engine.holder import UNLIMITED, Holder
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.pool import millionths
+from quaysim.network.engine.queue import Queue
+from quaysim.network.engine.sieve import Sieve
+from quaysim.network.engine.stores import Keys, key_of
 from quaysim.network.engine.waiting import deadline_of
 from quaysim.network.engine.worker import Worker
 from quaysim.stats.meters import ValueMeter
 
 
 class Collector(Worker):
-    """Holds one item, which takes in others until it is full or its time is up."""
+    """Holds items that take in others until they are full or their time is up, which is in their `finished` column."""
 
-    def __init__(self, items: Items, label: str, wait: Times | None) -> None:
-        super().__init__(items, label, 1, False)
-        self.current: i64 = NO_ITEM
-        self.is_collecting = False
+    def __init__(self, items: Items, label: str, capacity: i64, wait: Times | None) -> None:
+        super().__init__(items, label, capacity, False)
         self.fill: Final = ValueMeter(items.calendar, False)
         self._wait: Final = wait
-        self._due: i64 = BAD_TIME
 
     def open(self, item: i64, timed_by: i64) -> None:
-        self.current, self.is_collecting = item, True
+        self.items.finished[item] = BAD_TIME
         if self._wait is not None:
-            self._leave_at(deadline_of(self, self._wait, timed_by))
+            self.leave_at(item, deadline_of(self, self._wait, timed_by))
 
-    def close(self) -> None:
-        self.is_collecting = False
-        if self._due != self.calendar.now:
-            self._leave_at(self.calendar.now)
+    def leave_at(self, item: i64, time: i64) -> None:
+        planned, self.items.finished[item] = self.items.finished[item], time
+        if planned != time:
+            self.calendar.needless += i64(planned != BAD_TIME)
+            self.finish_after(time - self.calendar.now, item)
 
     def seal(self, item: i64) -> None:
         """Get the item ready to leave."""
 
     def fire(self, token: i64) -> None:
-        if self._due != self.calendar.now:
+        items, item = self.items, token
+        if items.place[item] != self.address or items.ticket[item] != 0 or items.finished[item] != self.calendar.now:
             self.calendar.needless -= 1
             self.calendar.disregard()
             return
-        item, self.current, self.is_collecting, self._due = self.current, NO_ITEM, False, BAD_TIME
+        items.finished[item] = BAD_TIME
         self.seal(item)
         super().fire(item)
 
     def values_on(self, item: i64, first: i64) -> list[object]:
         return [self.items.value(member) for member in self.items.cargo.get(item, [])[first:]]
 
-    def _leave_at(self, time: i64) -> None:
-        if self._due != BAD_TIME:
-            self.calendar.needless += 1
-        self._due = time
-        if time != BAD_TIME:
-            self.finish_after(time - self.calendar.now, 0)
-
 
 @final
 class Batch(Collector):
-    """The item that it holds is the batch. `members` measures those in it."""
+    """The items that it holds are batches, and `members` measures those in them. It is closed while one is complete."""
 
     def __init__(self, items: Items, label: str, size: i64, timeout: Times | None, members: Holder) -> None:
-        super().__init__(items, label, timeout)
+        super().__init__(items, label, UNLIMITED, timeout)
+        self.is_elastic, self.most = True, 1
         self.members: Final = members
+        self.key: Callable[[Any], object] | None = None
         self.sent: i64 = 0
+        # The batches that still take members, by key.
+        self.growing: Final[dict[object, int]] = {}
+        self._keys: Final[dict[int, object]] = {}
         self._size: Final = size
 
     def accepts(self, item: i64) -> bool:
-        return self.level.value == 0 or self.is_collecting
+        return not self.is_closed()
+
+    def is_closed(self) -> bool:
+        return self.level.value > len(self.growing)
 
     def put(self, item: i64) -> None:
         items, members = self.items, self.members
-        if not self.is_collecting:
-            batch = items.create(self.address, self.sent)
+        key = None if self.key is None else key_of(self, self.key, item)
+        batch: i64 = self.growing.get(key, -1)
+        if batch == NO_ITEM:
+            batch = items.create(self.address, self.sent + self.level.value)
+            self.growing[key], self._keys[batch] = batch, key
             self.begin(batch)
             self.open(batch, item)
         items.since[item] = self.calendar.now
-        items.born[self.current] = min(items.born[self.current], items.born[item])
-        items.add_cargo(self.current, item)
+        items.born[batch] = min(items.born[batch], items.born[item])
+        items.add_cargo(batch, item)
         members.admit(item)
         if members.watched:
             members.notify("enter", item)
-        if members.level.value == self._size:
-            self.close()
+        if len(items.cargo[batch]) == self._size:
+            del self.growing[self._keys.pop(batch)]
+            self.leave_at(batch, self.calendar.now)
 
     def seal(self, item: i64) -> None:
-        self.items.set_value(item, self.values_on(item, 0))
-        self.fill.record(float(self.members.level.value))
+        if item in self._keys:
+            del self.growing[self._keys.pop(item)]
+        values = self.values_on(item, 0)
+        self.items.set_value(item, values)
+        self.fill.record(float(len(values)))
 
 
 @final
@@ -100,9 +110,12 @@ class BatchOutlet(Link):
         self._batch: Final = batch
 
     def put(self, item: i64) -> None:
-        self._batch.sent += 1
+        batch = self._batch
+        batch.sent += 1
+        batch.owes_opening = True
+        self.calendar.defer(batch)
         for member in self.items.cargo[item]:
-            self._batch.members.depart(member)
+            batch.members.depart(member)
             self.items.place[member] = NOWHERE
         self.next.put(item)
 
@@ -112,7 +125,13 @@ class Load(Collector):
     """Room and sizes are in millionths, or users' functions."""
 
     def __init__(self, items: Items, label: str, room: Any, size: Any, until: Times | None, combine: Any) -> None:
-        super().__init__(items, label, until)
+        super().__init__(items, label, 1, until)
+        self.current: i64 = NO_ITEM
+        self.is_collecting = False
+        # Where only some items are for a carrier: its key, and theirs.
+        self.key_of_carrier: Callable[[Any], object] | None = None
+        self.keys: Keys | None = None
+        self._key: object = None
         self.side: Link = Link(items, label)
         # The holders in which side items wait.
         self.supplies: list[Holder] = []
@@ -132,10 +151,20 @@ class Load(Collector):
         self.begin(item)
         self._room = self.room_left = self.measure(self._room_of, item, "room")
         self._on_board = len(self.items.cargo.get(item, []))
+        self.current, self.is_collecting = item, True
+        if self.key_of_carrier is not None:
+            self._key = key_of(self, self.key_of_carrier, item)
         self.open(item, item)
         if self._room == 0:
             self.close()
         self.calendar.defer(self.side)
+
+    def close(self) -> None:
+        self.is_collecting = False
+        self.leave_at(self.current, self.calendar.now)
+
+    def wants(self, item: i64) -> bool:
+        return self.keys is None or bool(self.keys.answer(item, False) == self._key)
 
     def take_on(self, item: i64, size: i64) -> None:
         self.items.add_cargo(self.current, item)
@@ -154,14 +183,27 @@ class Load(Collector):
         self.close()
 
     def seal(self, item: i64) -> None:
+        self.is_collecting = False
         if 0 < self._room < UNLIMITED:
             self.fill.record(float(self._room - self.room_left) / float(self._room))
         for supply in self.supplies:
-            self.left_behind += supply.level.value
+            if self.keys is None or not isinstance(supply, Queue):
+                self.left_behind += supply.level.value
+            else:
+                self.left_behind += len([other for other in supply.store.listed() if self._is_known_as_its_own(other)])
         if self._combine is not None:
             value = self.call_with_two(self._combine, self.items.value(item), self.values_on(item, self._on_board))
             if value is not None:
                 self.items.set_value(item, value)
+
+    def _is_known_as_its_own(self, item: i64) -> bool:
+        """The item may be mapped on its way here, so only a key that has been asked for counts."""
+        note = None if self.keys is None else self.items.notes[item]
+        while note is not None and self.keys is not None:
+            if note.owner == self.keys.address and note.since == self.items.since[item]:
+                return bool(note.answer == self._key)
+            note = note.older
+        return False
 
     def measure(self, setting: Any, item: i64, name: str) -> i64:
         if isinstance(setting, int):
@@ -220,3 +262,21 @@ class LoadSide(Link):
     def _size(self, item: i64, leaving: bool) -> i64:
         size: Any = self.load.size if isinstance(self.load.size, int) else self.answer(item, leaving)
         return i64(size)
+
+
+@final
+class LoadSieve(Sieve):
+    """Before the side of a load, it finds the items that are for the carrier."""
+
+    def __init__(self, load: Load) -> None:
+        super().__init__(load.items, load.label)
+        self.sifts = True
+        self._load: Final = load
+
+    def accepts(self, item: i64) -> bool:
+        return self._load.wants(item) and self.next.accepts(item)
+
+    def put(self, item: i64) -> None:
+        if self._load.keys is not None:
+            self._load.keys.answer(item, True)
+        self.next.put(item)

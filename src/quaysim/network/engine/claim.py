@@ -10,6 +10,7 @@ from quaysim.network.engine.line import Ask, is_single_line
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.pool import Pool, millionths
 from quaysim.network.engine.sieve import Sieve
+from quaysim.network.engine.stores import Keys
 
 
 @final
@@ -19,6 +20,7 @@ class Claim(Sieve):
     def __init__(self, items: Items, label: str, pools: list[Pool], amounts: list[Any]) -> None:
         super().__init__(items, label)
         self.pools: Final = pools
+        self.priorities: Keys | None = None
         self.round: i64 = 0
         # The least of each pool that an item which left no ask was refused, if there was one.
         self._owed: list[int] | None = None
@@ -38,6 +40,9 @@ class Claim(Sieve):
         for pool, wanted in zip(self.pools, self._amounts):  # noqa: B905 - mypyc makes only a plain zip fast
             amounts.append(self._amount(pool, wanted, item) if callable(wanted) else wanted)
         return amounts
+
+    def priority_of(self, item: i64) -> object:
+        return None if self.priorities is None else self.priorities.answer(item, False)
 
     def accepts(self, item: i64) -> bool:
         amounts = self._wanted(item, False)
@@ -71,6 +76,8 @@ class Claim(Sieve):
     def _grant(self, item: i64) -> None:
         items = self.items
         amounts = self._wanted(item, True)
+        if self.priorities is not None:
+            self.priorities.answer(item, True)
         token = items.create(self.address, 0)
         items.place[token], items.since[token] = self.address, self.calendar.now
         if self._varies:
@@ -109,7 +116,9 @@ class Claim(Sieve):
             pool = self.pools[position]
             other = ask.claim.amount_of(pool, ask.amounts)
             # Among items that come to one claim, the nodes before it decide, unless that could starve a larger one.
-            is_rival = amounts[position] > 0 and other > (amounts[position] if ask.claim is self else 0)
+            is_rival = amounts[position] > 0 and other > (
+                amounts[position] if ask.claim is self and self.priorities is None else 0
+            )
             if is_rival and (not pool.overtake or ask.claim.fits(ask.amounts)):
                 return True
         return False
@@ -141,7 +150,7 @@ class Claim(Sieve):
             line.owed.append(self)
 
     def can_shut(self) -> bool:
-        return not self._varies
+        return not self._varies and self.priorities is None
 
     def is_holding_up(self, item: i64) -> bool:
         """Whether this item is known to be refused here, for lack of units or behind an ask that lacks them."""

@@ -6,6 +6,7 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.errors import ModelError
+from quaysim.kernel.units import as_date
 from quaysim.kernel.variates import BAD_TIME, Answers, Durations, Stream
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link
@@ -48,9 +49,12 @@ def is_function(time: object) -> bool:
 
 
 def time_from(link: Link, answer: object, answers: Answers, item: i64) -> i64:
-    """Microseconds for what a user's function gave as a time."""
+    """Microseconds for what a user's function gave as a time. For an item, a date is the time until then."""
     try:
         return answers.micros(answer)
     except ModelError as error:
+        calendar, date = link.calendar, as_date(answer)
+        if date is not None and item != NO_ITEM:
+            return max(calendar.scale.moment(max(date, calendar.scale.start)) - calendar.now, 0)
         about = "" if item == NO_ITEM else f" for {link.items.value(item)!r:.200}"
         raise link.failure(f"its function gave no usable time{about}: {error}") from None

@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import NEXT, Link
 from quaysim.network.engine.match import Match
+from quaysim.network.engine.stores import key_of
 
 # A waiting item: its rank in its queue, its ticket, and the item. The entry is stale once the ticket has changed.
 Entry = Any
@@ -28,12 +29,7 @@ class KeyIndex(Link):
         self._until_purge: i64 = _FIRST_PURGE
 
     def compute(self, item: i64) -> object:
-        key = self.call(self._key, self.items.value(item))
-        try:
-            hash(key)
-        except TypeError:
-            raise self.failure(f"the key {key!r:.200} cannot be hashed. Use text, a number or a tuple.") from None
-        return key
+        return key_of(self, self._key, item)
 
     def add(self, item: i64) -> object:
         """List a waiting item, and return its key."""

@@ -14,6 +14,7 @@ from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.spread import Spread
+from quaysim.network.engine.stores import is_lower
 
 if TYPE_CHECKING:
     from quaysim.network.engine.claim import Claim
@@ -29,12 +30,24 @@ class Ask:
         self.ticket: Final = items.ticket[item]
         self.place: Final = claim.link_at(items.place[item])
         self.amounts: Final = amounts
+        self.priority: Final = claim.priority_of(item)
         self.is_withdrawn = False
         # On its way here, its item would give back units that count towards these.
         self.has_credit = False
         # Checked in the middle of another item's asking, it may seem to stand although it does not.
         self.doubts: i64 = 0
         self.doubted_at: i64 = -1
+
+    def precedes(self, priority: object, ticket: i64) -> bool:
+        """Whether it goes before another. Those with no priority, which is None, come after all that have one."""
+        if priority is not self.priority:
+            if priority is None or self.priority is None:
+                return priority is None
+            if is_lower(self.claim, self.priority, priority):
+                return True
+            if is_lower(self.claim, priority, self.priority):
+                return False
+        return self.ticket < ticket
 
     def has_lapsed(self) -> bool:
         return self.is_withdrawn or self.claim.items.ticket[self.item] != self.ticket
@@ -57,7 +70,7 @@ def is_single_line(place: Link) -> bool:
 
 @final
 class Line(Handler):
-    """The asks on a set of pools that claims tie together, in the order in which their items began to wait."""
+    """The asks on a set of pools that claims tie together, by priority and then by when their items began to wait."""
 
     def __init__(self, items: Items, pool: "Pool") -> None:
         super().__init__()
@@ -82,7 +95,7 @@ class Line(Handler):
 
     def add(self, ask: Ask) -> None:
         position = len(self.asks)
-        while position > 0 and self.asks[position - 1].ticket > ask.ticket:
+        while position > 0 and ask.precedes(self.asks[position - 1].priority, self.asks[position - 1].ticket):
             position -= 1
         self.asks.insert(position, ask)
         if len(self.asks) > 2 * self._purge_at + 1024:
@@ -116,12 +129,12 @@ class Line(Handler):
 
     def is_turn_of(self, claim: "Claim", item: i64, amounts: list[int]) -> bool:
         """Whether no earlier ask goes first. One that cannot be met until this item has moved on does not."""
-        ticket = self._items.ticket[item] or UNLIMITED
+        priority, ticket = claim.priority_of(item), self._items.ticket[item] or UNLIMITED
         is_holder = self._is_holder(item, True)
         self._rounds += 1
         mark = self._rounds
         for ask in self.asks:
-            if ask.ticket >= ticket:
+            if not ask.precedes(priority, ticket):
                 break
             if ask.has_lapsed() or (ask.doubts > 2 and ask.doubted_at == self._items.calendar.now):
                 continue
@@ -141,7 +154,9 @@ class Line(Handler):
 
     def is_behind_an_obstacle(self, ask: Ask) -> bool:
         stuck = [other for other in self._obstacles if not other.claim.fits(other.amounts, True)]
-        return any(other.ticket < ask.ticket and ask.claim.yields_to(other, ask.amounts) for other in stuck)
+        return any(
+            other.precedes(ask.priority, ask.ticket) and ask.claim.yields_to(other, ask.amounts) for other in stuck
+        )
 
     def check_obstacles(self) -> None:
         for ask in self._obstacles:

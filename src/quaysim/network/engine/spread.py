@@ -31,7 +31,9 @@ class Spread(Worker):
         self._outstanding[item] = len(parts)
         if not parts:
             if self.needs_cargo:
-                raise self.failure(f"{items.value(item)!r:.200} is no batch. Send only what then_batch has made here.")
+                raise self.failure(
+                    f"{items.value(item)!r:.200} is not from then_batch. To take it apart, use then_each."
+                )
             self.finish_after(0, item)
             return
         if self.needs_cargo:

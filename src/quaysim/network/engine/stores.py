@@ -271,6 +271,29 @@ class Tokens(Store):
         self.items.place[self._head] = self.owner.address
 
 
+@final
+class Keys(Link):
+    """A user's key of each item, which is asked for once. It is a link only so that it can keep notes on items."""
+
+    def __init__(self, items: Items, label: str, function: Callable[[Any], object], is_priority: bool) -> None:
+        super().__init__(items, label)
+        self.picky = True
+        self._function: Final = function
+        self._is_priority: Final = is_priority
+
+    def compute(self, item: i64) -> object:
+        return priority_of(self, self._function, item) if self._is_priority else key_of(self, self._function, item)
+
+
+def key_of(link: Link, function: Callable[[Any], object], item: i64) -> object:
+    key = link.call(function, link.items.value(item))
+    try:
+        hash(key)
+    except TypeError:
+        raise link.failure(f"the key {key!r:.200} cannot be hashed. Use text, a number or a tuple.") from None
+    return key
+
+
 def priority_of(link: Link, function: Callable[[Any], object], item: i64) -> object:
     key: Any = link.call(function, link.items.value(item))
     if key is None or (key != key) is True:  # NaN, or a missing date

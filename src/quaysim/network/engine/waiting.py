@@ -6,7 +6,6 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import CALLBACK, ENDING
-from quaysim.kernel.units import as_date
 from quaysim.kernel.variates import BAD_TIME
 from quaysim.network.engine.delay import Times, time_from
 from quaysim.network.engine.holder import UNLIMITED
@@ -116,15 +115,11 @@ class WaitingRoom(Queue):
 
 
 def deadline_of(link: Link, times: Times, item: i64) -> i64:
-    """When a wait that begins now ends. A function may also give a date, or infinity, which comes out as `BAD_TIME`."""
+    """When a wait that begins now ends. A function may also give infinity, which comes out as `BAD_TIME`."""
     now = link.calendar.now
     if times.function is None:
         return now + times.draw(link, item)
     answer = link.call(times.function, link.items.value(item))
-    if isinstance(answer, float):
-        if answer == math.inf:
-            return BAD_TIME
-    elif not isinstance(answer, int) and (date := as_date(answer)) is not None:
-        scale = link.calendar.scale
-        return max(now, scale.moment(max(date, scale.start)))
+    if isinstance(answer, float) and answer == math.inf:
+        return BAD_TIME
     return now + time_from(link, answer, times.answers, item)

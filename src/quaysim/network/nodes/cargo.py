@@ -14,8 +14,10 @@ from quaysim.network.engine.group import Exit
 from quaysim.network.engine.holder import UNLIMITED, Holder
 from quaysim.network.engine.pool import millionths
 from quaysim.network.engine.spread import Spread
+from quaysim.network.engine.stores import Keys
 from quaysim.network.nodes.containers import ContainerNode
 from quaysim.network.nodes.node import design_of
+from quaysim.network.nodes.passthrough import check_keys
 from quaysim.network.ports import Input, Output, Pull
 from quaysim.network.site import Site
 from quaysim.network.timetables import check_time
@@ -33,18 +35,22 @@ class Batch(ContainerNode[In, list[In]]):
     _kind = "batch"
     _may_end_items = True
 
-    def __init__(self, label: str, size: float | None, timeout: Any) -> None:
+    def __init__(self, label: str, size: float | None, timeout: Any, key: Any) -> None:
         super().__init__(label)
         with located(repr(label)):
             self._size = limit_or_none("size", size, least=1)
             self._timeout = _checked_wait("timeout", timeout)
             if self._size is None and self._timeout is None:
                 raise ModelError("a batch would never be complete. Give a size, a timeout= or both.")
+            if key is not None:
+                check_function("key", key, arguments=1)
+        self._key = key
 
     def _build(self, site: Site) -> None:
         members = site.add(Holder(site.items, self.path, UNLIMITED))
         timeout = _times(site, self.path, self._timeout)
         self._batch = self.input.link = cargo.Batch(site.items, self.path, self._size or UNLIMITED, timeout, members)
+        self._batch.key = self._key
         self.output.link = site.add(cargo.BatchOutlet(self._batch))
         site.add(self._batch).connect(self.output.link)
         self._use(members, members)
@@ -66,7 +72,7 @@ class Load(ContainerNode[In, Any]):
     _kind = "load"
     _may_end_items = True
 
-    def __init__(self, label: str, room: Any, size: Any, until: Any, combine: Any) -> None:
+    def __init__(self, label: str, room: Any, size: Any, until: Any, combine: Any, key: Any) -> None:
         super().__init__(label)
         self.side: Input[Any, Pull] = Input(self, Pull, is_side=True)
         with located(repr(label)):
@@ -79,7 +85,8 @@ class Load(ContainerNode[In, Any]):
                 raise ModelError(f"an item of size {size} will never fit a room of {room}. Give more room.")
             if combine is not None:
                 check_function("combine", combine, arguments=2)
-        self._combine = combine
+            check_keys(key)
+        self._combine, self._key = combine, key
 
     def on_load(self, function: Callable[[Any, Any], object]) -> None:
         """Call `function(carrier, item)` for each item that is taken on board."""
@@ -90,6 +97,10 @@ class Load(ContainerNode[In, Any]):
         core = site.add(cargo.Load(site.items, self.path, self._room, self._size, until, self._combine))
         self._use_for_all(core, core)
         core.side = self.side.link = site.add(cargo.LoadSide(core, UNLIMITED if callable(self._room) else self._room))
+        if self._key is not None:
+            core.key_of_carrier, core.keys = self._key[0], site.add(Keys(site.items, self.path, self._key[1], False))
+            self.side.link = site.add(cargo.LoadSieve(core))
+            self.side.link.connect(core.side)
 
     def _rows(self) -> list[int]:
         return self._rows_placed_in(self._wiring.holders[0])

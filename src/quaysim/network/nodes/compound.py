@@ -41,12 +41,18 @@ class CompoundNode(Node, Generic[In, Exits]):
     _kind = "subnetwork"
     capacity: Fixed[Any] = Fixed()
 
-    def __init__(self, label: str, capacity: float | Varying | None = None, needs: NeedsOf[In] | None = None) -> None:
+    def __init__(
+        self,
+        label: str,
+        capacity: float | Varying | None = None,
+        needs: NeedsOf[In] | None = None,
+        priority: Callable[[In], Any] | None = None,
+    ) -> None:
         super().__init__(label)
         with located(repr(label)):
             self._most = greatest_count("capacity", capacity, 1, _MOST_SCHEDULED if varies(capacity) else None)
             self.capacity = self._depend_on(capacity) if varies(capacity) else self._most
-            self._needs = Needs(needs)
+            self._needs = Needs(needs, priority)
         for pool in self._needs.amounts:
             self._depend_on(pool)
         # The links whose tokens the items inside hold, outermost first.
@@ -106,10 +112,8 @@ class CompoundNode(Node, Generic[In, Exits]):
 class Subnetwork(CompoundNode[In, Exits]):
     """A group that a function builds."""
 
-    def __init__(
-        self, label: str, function: Callable[["Flow[In, Any]"], Exits], capacity: Any, needs: Any = None
-    ) -> None:
-        super().__init__(label, capacity, needs)
+    def __init__(self, label: str, function: Callable[["Flow[In, Any]"], Exits], **limits: Any) -> None:
+        super().__init__(label, **limits)
         check_function(f"{label!r}: what builds the subnetwork", function)
         self._function = function
 

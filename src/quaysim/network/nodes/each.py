@@ -29,7 +29,7 @@ class Each(Subnetwork[In, Any]):
     _kind = "each"
 
     def __init__(self, label: str, parts: Any, function: Callable[["Flow[Any, Any]"], Any]) -> None:
-        super().__init__(label, function, None)
+        super().__init__(label, function)
         self.entrance.kind, self.input.kind = Pull, Push
         self.output: Output[In, Push] = Output(self, Push)
         with located(repr(label)):

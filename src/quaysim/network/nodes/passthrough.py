@@ -118,8 +118,7 @@ class Match(PassthroughNode[In, Out]):
         with located(repr(label)):
             if combine is not None:
                 check_function("combine", combine, arguments=2)
-            if key is not None and not (isinstance(key, tuple | list) and len(key) == 2 and all(map(callable, key))):
-                raise ModelError(f"key must be two functions, (key of a main item, key of a side item), not {key!r}.")
+            check_keys(key)
         self._combine, self._key = combine, key
 
     def on_match(self, function: Callable[[Any, Any], object]) -> None:
@@ -138,3 +137,8 @@ class Match(PassthroughNode[In, Out]):
         # Taking a side item from anywhere else may close the way on.
         if not (isinstance(supplier, Queue) and supplier._kind != "gate" and supplier.capacity != 0):
             self._with_tray(site, core)
+
+
+def check_keys(key: Any) -> None:
+    if key is not None and not (isinstance(key, tuple | list) and len(key) == 2 and all(map(callable, key))):
+        raise ModelError(f"key must be two functions, (key of a main item, key of a side item), not {key!r}.")

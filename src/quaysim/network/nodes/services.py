@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any, TypeVar
 
-from quaysim.kernel.checks import check_function, check_option
+from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.breakdowns import Breakdowns
 from quaysim.network.engine import delay
@@ -32,11 +32,11 @@ class Delay(ContainerNode[In, In]):
     _kind = "delay"
     servers: Fixed[Any] = Fixed()
 
-    def __init__(self, label: str, time: Any, needs: Any = None) -> None:
+    def __init__(self, label: str, time: Any, needs: Any = None, priority: Any = None) -> None:
         super().__init__(label)
         with located(repr(label)):
             check_time(time, arguments=1)
-            self._needs = Needs(needs)
+            self._needs = Needs(needs, priority)
         self._time = time
         for pool in self._needs.amounts:
             self._depend_on(pool)
@@ -81,11 +81,13 @@ class Service(Delay[In]):
         priority: Callable[[In], object] | None = None,
         preempt: bool | str = False,
     ) -> None:
-        super().__init__(label, time, needs)
-        self._on_shift_end, self._breakdowns, self._priority = on_shift_end, breakdowns, priority
+        super().__init__(label, time, needs, priority)
+        self._on_shift_end, self._breakdowns = on_shift_end, breakdowns
         self._on_preemption = preempt if isinstance(preempt, str) else "resume" if preempt else "finish"
         self._is_plain = not varies(servers) and breakdowns is None and not preempt
         with located(repr(label)):
+            if servers is None and not self._is_plain:
+                raise ModelError("breakdowns= and preempt= act on servers, not on pools, so give a number of servers=.")
             self._most = greatest_count("servers", servers, 1, None if self._is_plain else MOST_SERVERS)
             self.servers = self._depend_on(servers) if varies(servers) else self._most
             check_option("on_shift_end", on_shift_end, _FATES)
@@ -93,9 +95,7 @@ class Service(Delay[In]):
                 check_option("preempt", preempt, ("resume", "restart"))
             if not (breakdowns is None or isinstance(breakdowns, Breakdowns)):
                 raise ModelError(f"breakdowns= takes qs.Breakdowns(every=, repair=), not {breakdowns!r:.200}.")
-            if priority is not None:
-                check_function("priority", priority, arguments=1)
-            elif preempt:
+            if priority is None and preempt:
                 raise ModelError("preempt= needs priority=, a function of the item whose lowest keys are most urgent.")
 
     def _core(self, site: Site, times: delay.Times) -> Worker:
@@ -104,7 +104,7 @@ class Service(Delay[In]):
         most = MOST_SERVERS if self._most is None else self._most
         core = Station(site.items, self.path, site.signal(self.servers), most, times)
         core.on_shift_end, core.on_preemption = _FATES[self._on_shift_end], _FATES[self._on_preemption]
-        core.priority = self._priority
+        core.priority = self._needs.priority
         if self._breakdowns is None:
             site.follows(core, self.servers)
         else:
@@ -146,5 +146,5 @@ class Service(Delay[In]):
         }
 
     def _design(self) -> Hashable:
-        settings = self._on_shift_end, self._on_preemption, repr(self._breakdowns), design_of(self._priority)
+        settings = self._on_shift_end, self._on_preemption, repr(self._breakdowns), design_of(self._needs.priority)
         return super()._design(), settings

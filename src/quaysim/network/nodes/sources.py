@@ -17,7 +17,7 @@ from quaysim.network.engine.rates import LevelArrival, ScheduledArrival
 from quaysim.network.levels import Level
 from quaysim.network.nodes.node import Node
 from quaysim.network.site import Site
-from quaysim.network.timetables import ChangingRate, Gaps, Timetable, Timing
+from quaysim.network.timetables import ChangingRate, Gaps, Timetable, Timing, WeeklyTimetable
 
 T = TypeVar("T")
 
@@ -81,6 +81,9 @@ class Arrivals(SourceNode[T]):
     def _timed_core(self, site: Site) -> Arrival:
         scale, timing, stream = site.clock.scale, self.timing, site.stream(self.path, "gaps")
         settings = site.items, self.path, UNLIMITED if self._limit is None else self._limit, self._loses
+        if isinstance(timing, WeeklyTimetable):
+            self.is_endless = self._limit is None
+            site.note_period(scale.duration(timing.period))
         if isinstance(timing, Timetable):
             return ListedArrival(*settings, timing.in_order(scale), timing.has_items)
         self.is_endless = self._limit is None

@@ -34,10 +34,6 @@ def watching(page, model, time, part):
             page.keyboard.press("Enter")
             expect(page.locator("#progress")).not_to_have_js_property("value", 0)
             expect(page.locator("#state")).to_have_text("Paused", timeout=120_000)
-            # Vehicles point the way that they were last seen to go.
-            for _ in range(3):
-                page.click("#step")
-                page.wait_for_timeout(300)
             page.locator("#overview").get_by_role("button", name=part, exact=True).click()
             page.wait_for_selector("#charts .main-svg")
             page.wait_for_timeout(500)
@@ -49,7 +45,7 @@ def watching(page, model, time, part):
 def main():
     PICTURES.mkdir(exist_ok=True)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=shutil.which("chromium")) as app:
-        page = app.new_page(viewport={"width": 1280, "height": 860})
+        page = app.new_page(viewport={"width": 1280, "height": 768})
         with watching(page, "terminal", "7d", "Entry queue"):
             save(page, "viewer.png")
         page.set_viewport_size({"width": 1280, "height": 1150})

@@ -162,3 +162,31 @@ def test_nothing_is_overwritten_unasked(study, hostile, tmp_path):
     assert load_study(tmp_path / "saved").runs().equals(study.runs())
     hostile.save(tmp_path / "saved", overwrite=True)
     assert str(load_study(tmp_path / "saved")) == str(hostile)
+
+
+def test_a_quantile_claims_no_more_than_its_histogram_knows():
+    @qs.scenario(until=2000)
+    def narrow(sim, longer: float):
+        flow = sim.add_model(qs.Network()).arrivals("In", every=1).then_delay("Fixed", 0.133)
+        flow.then_delay("Stay", qs.uniform(23.2, 23.3 + longer)).then_sink("Out")
+
+    study = qs.Experiment(narrow, {"longer": [0, 0.001]}, replications=3).run(workers=1)
+
+    def ends(frame, label):
+        return frame.filter(label=label, measure="time.p95").select("low", "high").row(0)
+
+    low, high = ends(study.summary(), "Stay")
+    assert 23.0 < low < 23.295 < high < 23.6
+    low, high = ends(study.compare({"longer": 0}), "Stay")
+    assert low < 0.00095 < high
+    assert ends(study.summary(), "Fixed") == (0.133, 0.133)
+
+
+@pytest.mark.parametrize("replications", [1, 2])
+def test_a_study_that_has_intervals_does_not_ask_for_replications(replications):
+    @qs.scenario(until=30)
+    def brief(sim):
+        sim.add_model(qs.Network()).arrivals("In", every=5).then_delay("Stay", qs.uniform(1, 2)).then_sink("Out")
+
+    study = qs.Experiment(brief, replications=replications).run(workers=1)
+    assert any("too short for intervals" in text for text in study.warnings) == (replications == 1)

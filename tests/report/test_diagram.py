@@ -14,6 +14,7 @@ from network.random_operations import RandomOperations
 from quaysim.examples.pickup import pickup
 from quaysim.examples.terminal import terminal
 from quaysim.report.diagram import draw
+from quaysim.report.page import ASSETS
 from report.models import HOSTILE, chain, gate, hostile
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -146,13 +147,42 @@ def test_in_any_network_no_cards_overlap_and_no_channel_is_lost(kind, seed):
 
     folds = sorted({box.fold for box in whole.boxes})
     rng = random.Random(seed)
-    diagram = draw(description, {fold for fold in folds if rng.random() < 0.5}, most=rng.choice([8, 150]))
-    places = []
+    diagram = draw(
+        description, {fold for fold in folds if rng.random() < 0.5}, room=(700, 400), most=rng.choice([8, 150])
+    )
+    check_places(diagram)
+
+
+def test_a_long_line_turns_back_to_fit_a_laptop():
+    diagram = draw(terminal().start().describe(), room=(930, 620))
+    assert diagram.width <= 930
+    assert diagram.height <= 620
+    check_places(diagram)
+
+
+def test_no_wire_strikes_out_the_title_of_a_frame(page):
+    def build(network):
+        flow = network.arrivals("In", every=1)
+        flow.then_subnetwork("The northern container yard", lambda f: f.then_delay("Stay", 1)).then_sink("Out")
+
+    svg = draw(described(build), room=(500, 900)).svg
+    page.set_content(f"<style>{(ASSETS / 'diagram.css').read_text()}</style>{svg}")
+    title, wire = (page.locator(each).first.bounding_box() for each in (".frame .label", ".wire"))
+    assert title["x"] + title["width"] < wire["x"]
+
+
+def check_places(diagram):
+    """Each box is on the page and within its frames, and clear of all else."""
+    places = {}
     for group in ElementTree.fromstring(diagram.svg):
-        if {"card", "pill"} & set(group.get("class").split()):
+        if group.get("data-box"):
             x, y = map(float, group.get("transform").removeprefix("translate(").removesuffix(")").split())
             body = group.find(f"{SVG}rect[@class='body']")
-            places.append((x, y, x + float(body.get("width")), y + float(body.get("height"))))
-    assert all(0 <= x0 < x1 <= diagram.width and 0 <= y0 < y1 <= diagram.height for x0, y0, x1, y1 in places)
-    for a, b in itertools.combinations(places, 2):
-        assert a[2] <= b[0] or b[2] <= a[0] or a[3] <= b[1] or b[3] <= a[1]
+            places[group.get("data-box")] = x, y, x + float(body.get("width")), y + float(body.get("height"))
+    assert all(0 <= x0 < x1 <= diagram.width and 0 <= y0 < y1 <= diagram.height for x0, y0, x1, y1 in places.values())
+    for first, second in itertools.combinations(diagram.boxes, 2):
+        a, b = places[first.id], places[second.id]
+        if second.is_within(first):
+            assert (max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])) == b
+        elif not (first.is_frame or second.is_frame):
+            assert a[2] <= b[0] or b[2] <= a[0] or a[3] <= b[1] or b[3] <= a[1]

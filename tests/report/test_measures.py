@@ -25,3 +25,18 @@ def test_long_lists_break_between_measures():
     assert " ".join(line.strip() for line in lines) == "Vans: " + "; ".join(
         rf"figure {n} {n} km\x1b" for n in range(30)
     )
+
+
+def test_long_distances_are_in_kilometres_and_a_mean_says_that_it_is_one():
+    measures = {"distance": qs.Measure(1.46e8, "m"), "loaded_distance": qs.Measure(500, "m")}
+    fleet = qs.Figures("Vans", measures=measures | {"wait_for_pickup": qs.Measure(3, "min", is_total=False)})
+    assert table(fleet).endswith("Vans: distance 146,000 km; loaded distance 0.500 km; mean wait for pickup 3 min")
+
+
+def test_a_part_with_a_row_lists_no_measures_if_all_are_zero():
+    assert "overtime" not in table(qs.Figures("Gate", time=qs.Estimate.of([1]), measures={"overtime": qs.Measure(0)}))
+
+
+def test_the_measures_of_like_lanes_are_added_up_under_a_path_that_covers_them():
+    lanes = [qs.Figures("Lift", group=f"Bay {i}", lane_set="x", measures={"moves": qs.Measure(i)}) for i in (1, 2, 3)]
+    assert table(*lanes).endswith("Bay 1-3/Lift (3 lanes), in all: moves 6")

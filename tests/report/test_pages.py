@@ -3,13 +3,14 @@
 import json
 import math
 import re
+from dataclasses import replace
 from html import unescape
 from pathlib import Path
 
 import pytest
 
 import quaysim as qs
-from experiment.toys import fragile
+from experiment.toys import fragile, line
 from quaysim.examples.terminal import terminal
 from report.models import HOSTILE, chain, gate, hostile
 
@@ -56,7 +57,7 @@ def test_the_findings_state_the_figures_with_their_units(words):
     text = words(gate().run(seed=7))
     assert "Bottleneck: Gate is at work 60.0% of the time." in text
     assert "3 items reached Gone, or 18.0 an hour. From arrival, that took 3.00 min on average" in text
-    assert "The wait in Queue is 1.00 min on average, and at most 2.00 min for 95% of the items. 33.3% do not" in text
+    assert "The wait in Queue is 1.00 min on average, and at most 2.00 min. 33.3% do not" in text
     assert "Cost comes to 60 EUR." in text
     assert "Parameters service 2 Run Scenario gate Measured for 10 min Warm-up none Time unit min Seed 7" in text
 
@@ -70,6 +71,42 @@ def test_losses_and_warnings_are_told(words):
     assert "Calls lost 3 of its 4 items (75.0%)." in text
     assert "Warning. Overload: the number of items in Tray keeps growing" in text
     assert "That keeps rising as the run goes on." in text
+
+
+def test_a_warning_keeps_its_remedy_for_the_modeller(page, file):
+    warning = (
+        "The run is too short for intervals at 'A. If you. (B)'. Run for longer, or use replications. (In 2 runs.)"
+    )
+    replace(gate().run(), warnings=(warning,)).report(file)
+    page.goto(file.as_uri())
+    told = "Warning. The run is too short for confidence intervals at 'A. If you. (B)'. (In 2 runs.)"
+    assert page.locator(".warning").inner_text().strip() == f"{told}\nFor the modeller"
+    page.emulate_media(media="print")
+    assert page.locator(".warning").inner_text().strip() == told
+    page.emulate_media(media="screen")
+    page.get_by_text("For the modeller").click()
+    assert page.locator(".warning").inner_text().strip().endswith("\nRun for longer, or use replications.")
+
+
+def test_what_carriers_leave_behind_is_told_and_no_histogram_comes_twice(words):
+    times = qs.Estimate.of([1, 2, 3, 4])
+    deck = qs.Figures("Deck", left=4, time=times, measures={"left_behind": qs.Measure(10)})
+    text = words(replace(gate().run(), nodes={"Deck": deck, "Ramp": qs.Figures("Ramp", left=4, time=times)}))
+    assert "On average, a departure from Deck leaves 2.50 waiting items behind." in text
+    assert text.count("2.50 min on average; at most 4 min") == 1
+
+
+def test_a_study_casts_no_doubt_on_a_paired_difference_that_is_clear(words):
+    study = qs.Experiment(line, {"x": [0, 1], "noise": [100]}, replications=4).run(workers=1)
+    text = words(study)
+    assert "raises Y by 1.00" in text
+    assert "overlap" not in text
+
+
+def test_a_study_calls_waits_and_whole_stays_by_their_names(words, study):
+    text = words(study, show=[("Gone", "time"), ("Queue", "time")])
+    assert "The mean time from arrival to Gone is lowest at 3.00 min" in text
+    assert "The mean wait at Queue is lowest at 1.00 min" in text
 
 
 def test_a_pool_can_be_the_bottleneck(words):

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -74,6 +75,8 @@ def test_lost_and_blocked_show_only_where_there_are_some():
         (None, ""),
         (0, "0"),
         (1.2345e-7, "1.23e-7"),
+        (0.000615, "0.000615"),
+        (1.46e8, "146,000,000"),
         (0.012345, "0.0123"),
         (9.996, "10.0"),
         (123456.7, "123,457"),
@@ -118,6 +121,14 @@ def test_a_fold_does_not_hide_a_busy_lane():
     text = table(*(service(f"Crane {i}", 95 if i == 7 else 20, lane_set="x") for i in range(10)))
     assert cells(text, "- busiest: Crane 7")[-2] == "95.0"
     assert marked(text) == ["- busiest: Crane 7"]
+
+
+def test_the_busiest_lane_is_named_without_the_groups_that_all_share():
+    parts = [qs.Figures("Site", "subnetwork")]
+    for i in range(10):
+        parts.append(qs.Figures(f"Bay {i}", "subnetwork", "Site", lane_set="bays"))
+        parts.append(replace(service("Crane", 95 if i == 7 else 20, lane_set="x"), group=f"Site/Bay {i}"))
+    assert marked(table(*parts)) == ["- busiest: Bay 7/Crane"]
 
 
 def test_lanes_that_are_groups_fold_with_their_contents():

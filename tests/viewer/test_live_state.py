@@ -136,6 +136,17 @@ def line_of_roads(*lengths, has_coordinates=True):
     return graph
 
 
+def test_a_vehicle_points_along_its_road_when_it_is_first_seen(sim):
+    graph = qs.Graph()
+    graph.add_node("north", 0, 50)
+    graph.add_node("south", 0, 0)
+    graph.add_edge("north", "south")
+    sim.add_model(qs.GraphRoads(graph, **METRES))
+    sim.register(qs.Mover(at="north", speed=1)).drive_to("south")
+    sim.run(10)
+    assert Frames().pack(sim.live())["map"]["headings"] == [pytest.approx(-math.pi / 2, abs=0.01)]
+
+
 def test_the_map_is_sent_again_only_after_an_edit(sim):
     roads = sim.add_model(qs.DynamicGraphRoads(line_of_roads(10, 10), **METRES))
     frames = Frames()

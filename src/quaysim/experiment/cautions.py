@@ -54,9 +54,9 @@ def of_runs(points: Sequence[Mapping[str, Shown]], outcomes: Mapping[Run, Outcom
             alike.setdefault(_PARTICULARS.sub("", warning), {})[run] = warning
     for kind in sorted(alike, key=lambda kind: not is_overload(kind)):
         texts = Counter(alike[kind].values())
-        said = "Said so or alike" if len(texts) > 1 else "Said"
+        said = "This or the like in" if len(texts) > 1 else "In"
         count = f"{len(alike[kind]):,} of {len(outcomes):,} runs"
-        yield f"{texts.most_common(1)[0][0]} ({said} by {count}{_where(points, list(alike[kind]))}.)"
+        yield f"{texts.most_common(1)[0][0]} ({said} {count}{_where(points, list(alike[kind]))}.)"
 
 
 def of_gaps(samples: Sequence[Sample], outcomes: Mapping[Run, Outcome]) -> Iterator[str]:

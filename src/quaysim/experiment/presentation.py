@@ -92,7 +92,8 @@ class Presentation:
 
         differences = {index: interval(sample) for index, sample in self._differences.items()}
         unit = "%" if is_share else self._unit(figure)
-        return Outcomes(*figure, unit, [interval(sample) for sample in self._samples], differences)
+        kind = next((part.kind for part in self._manifest.description.parts if part.path == figure[0]), "")
+        return Outcomes(*figure, unit, [interval(sample) for sample in self._samples], differences, kind)
 
     def _unit(self, figure: Figure) -> str:
         """Scenarios may differ in it, and the reader must then see so."""

@@ -1,6 +1,7 @@
 """The runs of each point as a matrix, and Student's t intervals over them."""
 
 import functools
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -11,10 +12,14 @@ from numpy.typing import NDArray
 from quaysim.experiment.outcomes import Figure, Outcome, Run
 from quaysim.report.sweep import Interval
 from quaysim.stats.figures import COUNTS
+from quaysim.stats.meters import BIN_BITS
 
 Numbers: TypeAlias = NDArray[np.float64]
 
 _ZERO_IF_ABSENT = frozenset({*COUNTS, "occupancy", "occupancy.max"})
+_QUANTILE = re.compile(r"(\w+)\.p\d+")
+# A run's quantile is the middle of a bin, which reaches at most this share of it to either side.
+_HALF_A_BIN = 0.5 ** (BIN_BITS + 1)
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class Sample:
     runs: Sequence[Run]
     figures: tuple[Figure, ...]
     values: Numbers
+    rounding: Numbers
+    """For each figure, how far all runs may be off alike. No interval is narrower."""
 
     @functools.cached_property
     def columns(self) -> dict[Figure, int]:
@@ -40,7 +47,7 @@ class Sample:
     @functools.cached_property
     def intervals(self) -> Numbers:
         """The rows are the mean, and the low and the high end."""
-        return t_intervals(self.by_replication[1])
+        return _t_intervals(self.by_replication[1], self.rounding)
 
     def interval(self, figure: Figure) -> Interval:
         if figure not in self.columns:
@@ -52,10 +59,11 @@ class Sample:
         (mine, my_values), (theirs, their_values) = self.by_replication, other.by_replication
         replications, my_rows, their_rows = np.intersect1d(mine, theirs, return_indices=True)
         figures = tuple(figure for figure in self.figures if figure in other.columns)
-        left = my_values[my_rows][:, [self.columns[figure] for figure in figures]]
-        right = their_values[their_rows][:, [other.columns[figure] for figure in figures]]
+        my_columns, their_columns = ([each.columns[figure] for figure in figures] for each in (self, other))
         with np.errstate(invalid="ignore"):
-            return Sample([Run(0, int(replication)) for replication in replications], figures, left - right)
+            differences = my_values[my_rows][:, my_columns] - their_values[their_rows][:, their_columns]
+        rounding = np.maximum(self.rounding[my_columns], other.rounding[their_columns])
+        return Sample([Run(0, int(replication)) for replication in replications], figures, differences, rounding)
 
 
 def samples_of(outcomes: Mapping[Run, Outcome], points: int) -> list[Sample]:
@@ -67,14 +75,14 @@ def samples_of(outcomes: Mapping[Run, Outcome], points: int) -> list[Sample]:
     return [_sample(each, [outcomes[run] for run in each], everywhere) for each in runs]
 
 
-def t_intervals(values: Numbers) -> Numbers:
+def _t_intervals(values: Numbers, least_half: Numbers) -> Numbers:
     from scipy.special import stdtrit
 
     counts, mean = (~np.isnan(values)).sum(axis=0), _mean(values)
     with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
         variance = np.nansum((values - mean) ** 2, axis=0) / (counts - 1)
         distinct, places = np.unique(counts, return_inverse=True)
-        half = stdtrit(distinct - 1, 0.975)[places] * np.sqrt(variance / counts)
+        half: Numbers = np.maximum(stdtrit(distinct - 1, 0.975)[places] * np.sqrt(variance / counts), least_half)
         half[(counts < 2) | ~np.isfinite(mean)] = np.nan
         return np.array([mean, mean - half, mean + half])
 
@@ -96,7 +104,7 @@ def _union(layouts: Sequence[tuple[Figure, ...]]) -> tuple[Figure, ...]:
 
 def _sample(runs: Sequence[Run], outcomes: Sequence[Outcome], everywhere: tuple[Figure, ...]) -> Sample:
     figures = _union([outcome.figures for outcome in outcomes]) or everywhere
-    sample = Sample(runs, figures, np.full((len(runs), len(figures)), np.nan))
+    sample = Sample(runs, figures, np.full((len(runs), len(figures)), np.nan), np.zeros(len(figures)))
     for row, outcome in zip(sample.values, outcomes, strict=True):
         if outcome.figures == figures:
             row[:] = outcome.values
@@ -104,4 +112,22 @@ def _sample(runs: Sequence[Run], outcomes: Sequence[Outcome], everywhere: tuple[
             if outcome.figures:  # a part that never turned up, such as a rare key of a split, has had no items
                 row[[column for column, (_, measure) in enumerate(figures) if measure in _ZERO_IF_ABSENT]] = 0
             row[[sample.columns[figure] for figure in outcome.figures]] = outcome.values
+    quantiles, least, most = _quantile_columns(figures)
+    values = sample.values[:, quantiles]
+    # Small whole numbers have a bin each, and a constant is given as it is.
+    is_exact = (values == np.floor(values)) & (abs(values) * _HALF_A_BIN < 1)
+    is_exact |= sample.values[:, least] == sample.values[:, most]
+    sample.rounding[quantiles] = _HALF_A_BIN * abs(_mean(np.where(is_exact, 0, values)))
     return sample
+
+
+@functools.lru_cache(maxsize=1)
+def _quantile_columns(figures: tuple[Figure, ...]) -> NDArray[np.intp]:
+    """In three rows: the column of each quantile, and those of the least and the greatest of the same quantity."""
+    columns = {figure: column for column, figure in enumerate(figures)}
+    found = [
+        [column, *(columns.get((label, f"{match[1]}.{end}"), column) for end in ("min", "max"))]
+        for (label, measure), column in columns.items()
+        if (match := _QUANTILE.fullmatch(measure))
+    ]
+    return np.array(found, dtype=np.intp).reshape(-1, 3).T

@@ -56,7 +56,7 @@ class Study:
 
     @functools.cached_property
     def warnings(self) -> tuple[str, ...]:
-        """Reasons why some figures may mislead: failed runs, and all that the runs themselves warned of."""
+        """Reasons why some figures may mislead: failed runs, and what the runs themselves warned of."""
         return (*self._shortcomings(), *self._run_warnings, *cautions.of_gaps(self._samples, self._outcomes))
 
     def summary(self) -> pl.DataFrame:
@@ -185,9 +185,7 @@ class Study:
         figures = self._telling_figures(show, _MOST_FIGURES_REPORTED)
         presentation = self._presentation(usual_baseline(self.points) if baseline is None else baseline)
         failures = [str(failure).partition("\n")[0] for failure in self.failures[:_MOST_FAILURES_SHOWN]]
-        # The intervals of a study come from its replications, and not from within its runs.
-        doubts = [text for text in self.warnings if self.replications < 2 or not cautions.is_about_intervals(text)]
-        presentation.report(path, figures, best, [*doubts, *failures], title, overwrite)
+        presentation.report(path, figures, best, [*self.warnings, *failures], title, overwrite)
 
     def __repr__(self) -> str:
         return self.table()
@@ -202,7 +200,9 @@ class Study:
 
     @functools.cached_property
     def _run_warnings(self) -> list[str]:
-        return list(cautions.of_runs(self.points, self._outcomes))
+        # The intervals of a study come from its replications, and not from within its runs.
+        said = cautions.of_runs(self.points, self._outcomes)
+        return [text for text in said if self.replications < 2 or not cautions.is_about_intervals(text)]
 
     @functools.cached_property
     def _figures(self) -> list[Figure]:

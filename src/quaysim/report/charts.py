@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from quaysim.report.binning import bars_of, even_steps
-from quaysim.report.kinds import WAITING_KINDS
+from quaysim.report.kinds import WAITING_KINDS, time_name
 from quaysim.report.plotting import (
     BLUE,
     FAINT,
@@ -23,8 +23,6 @@ from quaysim.report.time_spans import readable_unit
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures
 
-_TIME_NAMES = {**dict.fromkeys(WAITING_KINDS, "Wait"), "sink": "Time from arrival"}
-
 
 class Quantity(NamedTuple):
     """Something that a part measures."""
@@ -38,16 +36,16 @@ class Quantity(NamedTuple):
 def spread_of(part: Figures, time_unit: str) -> Quantity | None:
     """What the part's histogram shows: its times, else its own value, else the number inside."""
     options = (
-        Quantity(part.time, _TIME_NAMES.get(part.kind, "Time inside"), time_unit),
+        Quantity(part.time, time_name(part.kind, "time inside").capitalize(), time_unit),
         Quantity(part.value, "Value", part.unit, "time" if part.value.series else "observations"),
-        _number_inside(part),
+        number_inside(part),
     )
     return next((option for option in options if _can_be_drawn(option.estimate, option.estimate.values)), None)
 
 
 def level_of(part: Figures) -> Quantity | None:
     """What the part's series shows: its own level, else the number inside."""
-    options = Quantity(part.value, "Level", part.unit), _number_inside(part)
+    options = Quantity(part.value, "Level", part.unit), number_inside(part)
     return next((option for option in options if _can_be_drawn(option.estimate, option.estimate.series)), None)
 
 
@@ -56,7 +54,7 @@ def _can_be_drawn(estimate: Estimate, numbers: Sequence[float]) -> bool:
     return bool(numbers) and all(map(math.isfinite, (estimate.mean or 0, *numbers)))
 
 
-def _number_inside(part: Figures) -> Quantity:
+def number_inside(part: Figures) -> Quantity:
     if part.kind == "pool":
         return Quantity(part.occupancy, "In use", part.unit or "units", "time")
     return Quantity(part.occupancy, "Waiting" if part.kind in WAITING_KINDS else "Inside", "items", "time")

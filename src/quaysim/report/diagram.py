@@ -8,9 +8,10 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from quaysim.report.folding import Box, Folds, Wire
+from quaysim.report.geometry import Place, Point
 from quaysim.report.kinds import PASSING_KINDS
 from quaysim.report.page import ASSETS
-from quaysim.report.placement import FRAME_TITLE, Place, Point, place
+from quaysim.report.placement import FRAME_TITLE, place
 from quaysim.report.text import html_text, shortened
 from quaysim.stats.description import Description
 
@@ -96,9 +97,11 @@ def draw(
     return Diagram("\n".join(svg), boxes, wires, folded, width, height)
 
 
-def draw_for_a_page(description: Description, caption: Callable[[Box], Caption] = _kind_of, focus: str = "") -> Diagram:
+def draw_for_a_page(
+    description: Description, caption: Callable[[Box], Caption] = _kind_of, focus: str = "", height: int = 650
+) -> Diagram:
     """With no more boxes than suit a page on which nothing unfolds."""
-    return draw(description, None, caption, (1000, 900), 60, focus)
+    return draw(description, None, caption, (1000, height), 60, focus)
 
 
 def standalone_svg(description: Description) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from quaysim.kernel.units import unit_micros
-from quaysim.report.bottleneck import Verdict
+from quaysim.report.bottleneck import Verdict, left_behind
 from quaysim.report.kinds import ROOM_KINDS, SHARED_KINDS, WAITING_KINDS, is_unnamed
-from quaysim.report.measures import has_only_totals
+from quaysim.report.measures import has_only_totals, in_a_line, readable_measures, spelled_measure
 from quaysim.report.page import Tile
 from quaysim.report.text import count, number, percent, with_unit
 from quaysim.report.time_spans import readable_unit
@@ -55,12 +55,12 @@ class Findings:
                 Tile(percent(p.utilization.mean), "%", "Utilization", f"{p.label}, the busiest")
                 for p in self._workers[:1]
             ),
-            *(Tile(count(p.value.mean), p.unit, "Mean" if p.value.values else "Value", p.label) for p in self._own),
+            *(Tile(count(p.value.mean), p.unit, p.label, "on average" * bool(p.value.values)) for p in self._own),
             *(Tile(*self._rate(p.left), "Throughput", p.label) for p in self._ends[:1] if self._duration),
             *(
-                Tile(count(measure.value), measure.unit, name.replace("_", " ").capitalize(), part.label)
+                Tile(count(measure.value), measure.unit, name.capitalize(), part.label)
                 for part in sorted(every_part, key=has_only_totals)
-                for name, measure in part.measures.items()
+                for name, measure in readable_measures(part).items()
                 if measure.value and measure.unit
             ),
         ]
@@ -85,6 +85,9 @@ class Findings:
         for part in _top([part for part in self._parts if part.path not in groups], lambda part: part.lost):
             share = f" ({percent(part.lost / part.entered)}%)" if part.entered else ""
             yield f"{part.path!r} lost {count(part.lost)} of its {count_of_items(part.entered)}{share}."
+        for part in _top(self._parts, left_behind):
+            each = number(left_behind(part) / max(part.left, 1))
+            yield f"On average, a departure from {part.path!r} leaves {each} waiting items behind."
         blocked = [p for p in self._parts if (p.blocked.mean or 0) >= _BLOCKED_SHARE_THAT_MATTERS * (p.time.mean or 0)]
         for part in _top(blocked, lambda part: (part.blocked.mean or 0) * part.left)[:1]:
             yield (
@@ -106,12 +109,10 @@ class Findings:
         if time.min == time.max is not None:
             return f"{number(time.max / size)} {unit}" + " each time" * (part.left > 1)
         text = mean_of(time, unit, size)
-        if (p95 := time.quantile(0.95)) is not None:
-            text += (
-                f", and at most {number(p95 / size)} {unit} for 95% of the items"
-                if p95
-                else ", but none for 95% of the items"
-            )
+        if p95 := time.quantile(0.95):
+            text += f", and at most {number(p95 / size)} {unit}" + " for 95% of the items" * (p95 != time.max)
+        elif time.max:
+            text += f", and at most {number(time.max / size)} {unit}"
         return text + (
             ". That keeps rising as the run goes on" if GROWING in (time.reason, part.occupancy.reason) else ""
         )
@@ -135,11 +136,11 @@ class Findings:
 def _about_measures(parts: Sequence[Figures]) -> Iterator[str]:
     """The further figures that are not zero. Where some have a unit, the bare counts are left to the tables."""
     for part in parts:
-        known = {name.replace("_", " "): measure for name, measure in part.measures.items() if measure.value}
+        known = {name: measure for name, measure in readable_measures(part).items() if measure.value}
         if not has_only_totals(part) or any(measure.unit for measure in known.values()):
             known = {name: measure for name, measure in known.items() if measure.unit}
-        if phrases := [f"{name} {with_unit(count(each.value), each.unit)}" for name, each in known.items()]:
-            yield f"{part.path!r}: {'; '.join(phrases)}."
+        if known:
+            yield f"{part.path!r}: {in_a_line({name: spelled_measure(each) for name, each in known.items()})}."
 
 
 def mean_of(estimate: Estimate, unit: str, size: float = 1) -> str:

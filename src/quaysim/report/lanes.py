@@ -3,23 +3,38 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from quaysim.stats.batches import GROWING
 from quaysim.stats.estimate import Estimate
-from quaysim.stats.figures import COUNTS, ESTIMATES, Figures
+from quaysim.stats.figures import COUNTS, ESTIMATES, Figures, Measure
 
 # A lane stands out if it passes the mean of its set by both a factor and a margin. The margin keeps idle sets quiet.
 _STANDS_OUT = (("utilization", 1.25, 0.1), ("occupancy", 2.0, 0.25))
+
+
+def lane_sets(parts: Iterable[Figures], fold: bool = True) -> list[list[Figures]]:
+    """The parts in their order, each by itself or, with `fold`, among the lanes that are like it."""
+    sets: dict[tuple[bool, str], list[Figures]] = defaultdict(list)
+    for part in parts:
+        sets[(True, part.lane_set) if fold and part.lane_set else (False, part.path)].append(part)
+    return list(sets.values())
+
+
+def fullest(lanes: Sequence[Figures]) -> Figures:
+    """Lanes have no series in common, so this one stands for its set."""
+    return max(lanes, key=lambda lane: lane.occupancy.mean or 0)
 
 
 def pooled(lanes: Sequence[Figures]) -> Figures:
     """The lanes as one part. Counts are totals, times are over all items, and levels are those of one lane."""
     figures: dict[str, Any] = {name: sum(getattr(lane, name) for lane in lanes) for name in COUNTS}
     figures |= {name: _pooled_estimate([getattr(lane, name) for lane in lanes]) for name in ESTIMATES}
-    return replace(lanes[0], label=common_label([lane.label for lane in lanes]), **figures)
+    figures["measures"] = {name: _total(name, lanes) for name, each in lanes[0].measures.items() if each.is_total}
+    label, group = common_label([lane.label for lane in lanes]), _common_name([lane.group for lane in lanes])
+    return replace(lanes[0], label=label, group=group, **figures)
 
 
 def standing_out(lanes: Sequence[Figures]) -> Figures | None:
@@ -30,6 +45,11 @@ def standing_out(lanes: Sequence[Figures]) -> Figures | None:
         if most >= max(usual * factor, usual + margin):
             return lanes[means.index(most)]
     return None
+
+
+def _total(name: str, lanes: Sequence[Figures]) -> Measure:
+    values = [lane.measures.get(name, Measure(None)).value for lane in lanes]
+    return lanes[0].measures[name]._replace(value=None if None in values else math.fsum(filter(None, values)))
 
 
 def _pooled_estimate(estimates: Sequence[Estimate]) -> Estimate:
@@ -60,12 +80,14 @@ def _pooled_estimate(estimates: Sequence[Estimate]) -> Estimate:
 
 def common_label(labels: Sequence[str]) -> str:
     """Such as "Crane 0-28 (29 lanes)"."""
+    return f"{_common_name(labels)} ({len(labels):,} lanes)"
+
+
+def _common_name(labels: Sequence[str]) -> str:
     split = [re.split(r"([0-9]+)", label) for label in labels]
     if all(pieces[::2] == split[0][::2] for pieces in split):
-        name = "".join(_span(pieces) for pieces in zip(*split, strict=True))
-    else:
-        name = f"{labels[0]} ... {labels[-1]}"
-    return f"{name} ({len(labels):,} lanes)"
+        return "".join(_span(pieces) for pieces in zip(*split, strict=True))
+    return f"{labels[0]} ... {labels[-1]}"
 
 
 def _span(pieces: Sequence[str]) -> str:

@@ -1,11 +1,15 @@
-"""The figures that only some kinds of part have."""
+"""The figures that only some kinds of part have, as the tables, the report and the viewer spell them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from rich.cells import cell_len
+from quaysim.report.lanes import lane_sets, pooled
+from quaysim.report.text import count, printable, with_unit
+from quaysim.stats.figures import ESTIMATES, Figures, Measure
 
-from quaysim.report.text import count, printable
-from quaysim.stats.figures import ESTIMATES, Figures
+# Among totals, these would pass for totals too.
+_MEANS = frozenset({"wait_for_vehicle", "wait_for_pickup"})
+_MANY_METRES = 100_000
 
 
 def has_only_totals(part: Figures) -> bool:
@@ -13,30 +17,45 @@ def has_only_totals(part: Figures) -> bool:
     return bool(part.measures) and all(getattr(part, name).mean is None for name in ESTIMATES)
 
 
-def measure_phrases(parts: Sequence[Figures]) -> list[tuple[str, list[str]]]:
-    """The label of each part that has measures, and a phrase for each of them."""
-    return [(printable(part.path) + ":", phrases) for part in parts if (phrases := _phrases(part))]
-
-
-def measure_lines(parts: Sequence[Figures], width: int) -> Iterator[str]:
-    """Each part's label and its measures, which run on under each other."""
-    listed = measure_phrases(parts)
-    indent = min(max((cell_len(label) for label, _ in listed), default=0), width // 3)
-    for label, phrases in listed:
-        line = label + " " * (indent - cell_len(label))
-        for phrase in [f"{phrase};" for phrase in phrases[:-1]] + phrases[-1:]:
-            if cell_len(f"{line} {phrase}") > width:
-                yield line
-                line = " " * indent
-            line += f" {phrase}"
-        yield line
-
-
-def _phrases(part: Figures) -> list[str]:
-    counts = ("entered", "left", "lost") if has_only_totals(part) else ()
-    phrases = [f"{name} {count(getattr(part, name))}" for name in counts if getattr(part, name)]
-    return phrases + [
-        printable(f"{name.replace('_', ' ')} {count(measure.value)} {measure.unit}".rstrip())
+def readable_measures(part: Figures) -> dict[str, Measure]:
+    """The measures that are known, under their names in words."""
+    known = {
+        printable("mean " * (name in _MEANS) + name.replace("_", " ")): measure
         for name, measure in part.measures.items()
         if measure.value is not None
-    ]
+    }
+    metres = {name: measure.value or 0 for name, measure in known.items() if measure.unit == "m"}
+    if max(metres.values(), default=0) >= _MANY_METRES:
+        known |= {name: known[name]._replace(value=value / 1000, unit="km") for name, value in metres.items()}
+    return known
+
+
+def spelled_measure(measure: Measure) -> str:
+    return printable(with_unit(count(measure.value), measure.unit))
+
+
+def in_a_line(measures: Mapping[str, str]) -> str:
+    return "; ".join(f"{name} {amount}" for name, amount in measures.items())
+
+
+def listed_measures(parts: Sequence[Figures], fold: bool = True) -> list[tuple[str, dict[str, str]]]:
+    """The path and the measures of each part that has some to tell. With `fold`, like lanes are added up."""
+    wholes = map(_in_all, lane_sets([part for part in parts if part.measures], fold))
+    return [(printable(part.path), listed) for part in wholes if (listed := _listed(part))]
+
+
+def _listed(part: Figures) -> dict[str, str]:
+    known = readable_measures(part)
+    if has_only_totals(part):
+        counts = {name: Measure(getattr(part, name)) for name in ("entered", "left", "lost") if getattr(part, name)}
+        known = counts | known
+    elif not any(measure.value for measure in known.values()):
+        return {}
+    return {name: spelled_measure(measure) for name, measure in known.items()}
+
+
+def _in_all(lanes: Sequence[Figures]) -> Figures:
+    if len(lanes) == 1:
+        return lanes[0]
+    whole = pooled(lanes)
+    return replace(whole, label=f"{whole.label}, in all")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from quaysim.report.layout import MARK, NOTHING, Grid, lay_out, notes
-from quaysim.report.measures import measure_phrases
+from quaysim.report.measures import in_a_line, listed_measures
 from quaysim.report.text import html_text
 from quaysim.stats.figures import Figures
 
@@ -16,7 +16,7 @@ def html_summary(heading: str, parts: Sequence[Figures], time_unit: str, warning
     """What `summary` prints, with no column left out for lack of room."""
     layout = lay_out(parts, time_unit, fold=True)
     tables = [html_table(grid) for grid in (layout.parts, layout.own) if grid.rows]
-    measures = [f"{label} {'; '.join(phrases)}" for label, phrases in measure_phrases(parts)]
+    measures = [f"{label}: {in_a_line(listed)}" for label, listed in listed_measures(parts)]
     blocks = [
         f"<p><b>{html_text(heading)}</b></p>",
         *tables,

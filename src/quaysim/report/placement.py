@@ -2,39 +2,32 @@
 
 import threading
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from quaysim.report.folding import Box, Wire
-
-Point = tuple[float, float]
+from quaysim.report.geometry import MARGIN, Place, Placement, Point
+from quaysim.report.u_turn import u_turns
 
 FRAME_TITLE = 38
-_MARGIN = 8
+_WORTH_A_TURN, _AS_GOOD_AS_FITS = 1.15, 0.9
 _POINTS_PER_INCH = 72
 # Graphviz keeps its state in globals.
 _ONE_AT_A_TIME = threading.Lock()
 
 
-class Place(NamedTuple):
-    x: float
-    y: float
-    width: float
-    height: float
-
-
-class Placement(NamedTuple):
-    width: float
-    height: float
-    boxes: dict[str, Place]
-    curves: dict[str, list[Point]]
-    """For each wire, the control points of its Bézier curves and then the tip of its arrow."""
-
-
 def place(boxes: Sequence[Box], wires: Sequence[Wire], sizes: Mapping[str, Point], room: Point) -> Placement:
-    """From left to right or from top to bottom, whichever has to shrink less to fit the room."""
+    """From left to right, from top to bottom, or down and up again: whichever has to shrink least to fit the room."""
+
+    def scale(option: Placement) -> float:
+        return min(room[0] / option.width, room[1] / option.height, 1)
+
     with _ONE_AT_A_TIME:
-        options = [_lay_out(boxes, wires, sizes, direction) for direction in ("LR", "TB")]
-    return max(options, key=lambda option: min(room[0] / option.width, room[1] / option.height, 1))
+        wide, tall = (_lay_out(boxes, wires, sizes, direction) for direction in ("LR", "TB"))
+    straight = max(wide, tall, key=scale)
+    if _WORTH_A_TURN * scale(straight) > 1:
+        return straight
+    turned = min(u_turns(tall, boxes, wires), key=lambda option: (-scale(option), option.height), default=straight)
+    return turned if scale(turned) >= max(_WORTH_A_TURN * scale(straight), _AS_GOOD_AS_FITS) else straight
 
 
 def _lay_out(boxes: Sequence[Box], wires: Sequence[Wire], sizes: Mapping[str, Point], direction: str) -> Placement:
@@ -49,6 +42,8 @@ def _lay_out(boxes: Sequence[Box], wires: Sequence[Wire], sizes: Mapping[str, Po
         parent = frames[box.frame.id] if box.frame else graph
         width, height = sizes[box.id]
         if box.is_frame:
+            # A wire from above comes in at the middle, so the title must fit in the left half.
+            width *= 2 if direction == "TB" else 1
             spacer = f'<<table border="0"><tr><td width="{width:.0f}" height="{FRAME_TITLE - 16}"></td></tr></table>>'
             frames[box.id] = parent.add_subgraph(name=f"cluster_{box.id}", label=spacer, labeljust="l", margin=12)
         else:
@@ -77,7 +72,7 @@ def _read(
     left, bottom, right, top = _numbers(graph.graph_attr["bb"])
 
     def on_page(x: float, y: float) -> Point:
-        return x - left + _MARGIN, top - y + _MARGIN
+        return x - left + MARGIN, top - y + MARGIN
 
     places = {}
     for box in boxes:
@@ -91,7 +86,7 @@ def _read(
     for name, edge in edges.items():
         tip, *points = edge.attr["pos"].removeprefix("e,").split()
         curves[name] = [on_page(*_numbers(point)) for point in (*points, tip)]
-    return Placement(right - left + 2 * _MARGIN, top - bottom + 2 * _MARGIN, places, curves)
+    return Placement(right - left + 2 * MARGIN, top - bottom + 2 * MARGIN, places, curves)
 
 
 def _numbers(text: str) -> list[float]:

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from quaysim.report.kinds import PASSING_KINDS
-from quaysim.report.lanes import pooled, standing_out
+from quaysim.report.lanes import lane_sets, pooled, standing_out
 from quaysim.report.text import printable
 from quaysim.stats.figures import Figures
 
@@ -21,25 +22,25 @@ class Row(NamedTuple):
 def part_rows(parts: Sequence[Figures], fold: bool) -> list[Row]:
     """The rows in the order of the parts, with each node's shares and each group's contents one deeper under it."""
     shares = _shares_by_node(parts)
-    sets: dict[tuple[bool, str], list[Figures]] = defaultdict(list)
-    for part in parts:
-        if part.path in shares and (
-            not fold or part.kind not in PASSING_KINDS or part.inside or part.lost or shares[part.path]
-        ):
-            sets[(True, part.lane_set) if fold and part.lane_set else (False, part.path)].append(part)
-    leaders = {lane.path: lanes[0].path for lanes in sets.values() for lane in lanes}
+    shown = (
+        part
+        for part in parts
+        if part.path in shares
+        and (not fold or part.kind not in PASSING_KINDS or part.inside or part.lost or shares[part.path])
+    )
+    sets = lane_sets(shown, fold)
+    leaders = {lane.path: lanes[0].path for lanes in sets for lane in lanes}
     contents: dict[str, list[list[Figures]]] = defaultdict(list)
-    for lanes in sets.values():
+    for lanes in sets:
         contents[leaders.get(lanes[0].group, "")].append(lanes)
 
     def rows_in(group: str, depth: int) -> Iterator[Row]:
         for lanes in contents.pop(group, ()):
             yield _row(lanes if group or len(lanes) > 1 else [replace(lanes[0], label=lanes[0].path)], depth, lanes)
-            if len(lanes) > 1 and (busiest := standing_out(lanes)):
-                name = busiest.label if all(lane.group == busiest.group for lane in lanes) else busiest.path
-                yield Row(f"- busiest: {printable(name)}", depth, busiest, [busiest])
             yield from _share_rows(lanes, shares, depth + 1)
             yield from rows_in(lanes[0].path, depth + 1)
+            if len(lanes) > 1 and (busiest := standing_out(lanes)):
+                yield Row(f"- busiest: {printable(_among(lanes, busiest))}", depth, busiest, [busiest])
 
     return list(rows_in("", 0))
 
@@ -47,6 +48,13 @@ def part_rows(parts: Sequence[Figures], fold: bool) -> list[Row]:
 def _row(lanes: Sequence[Figures], depth: int, stands_for: Sequence[Figures]) -> Row:
     figures = lanes[0] if len(lanes) == 1 else pooled(lanes)
     return Row(printable(figures.label), depth, figures, stands_for)
+
+
+def _among(lanes: Sequence[Figures], lane: Figures) -> str:
+    """Its path without the groups that all these lanes are in."""
+    levels = zip(*(each.group.split("/") for each in lanes), strict=False)
+    shared = [names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels)]
+    return lane.path.removeprefix("/".join(shared) + "/")
 
 
 def _shares_by_node(parts: Sequence[Figures]) -> dict[str, list[Figures]]:

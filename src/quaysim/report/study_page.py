@@ -70,7 +70,8 @@ def _subject(outcomes: Outcomes) -> str:
     if outcomes.measure == "value":
         return repr(outcomes.label)
     name = outcomes.name.replace("items ", "number of items ")
-    return f"the {name} {'of' if name.endswith('utilization') else 'at'} {outcomes.label!r}"
+    link = "of" if name.endswith("utilization") else "to" if name.endswith("from arrival") else "at"
+    return f"the {name} {link} {outcomes.label!r}"
 
 
 def _range_of(sweep: Sweep, outcomes: Outcomes) -> Iterator[str]:
@@ -91,7 +92,10 @@ def _range_of(sweep: Sweep, outcomes: Outcomes) -> Iterator[str]:
     elif least == most:
         yield f"{subject} is {known[least].spelled(outcomes.unit)} wherever it was measured."
     else:
-        overlap = " The two intervals overlap." * (known[least].high >= known[most].low)
+        # Intervals may overlap where the paired difference, which is the sharper test, is clear.
+        paired = [outcomes.differences[a] for a, b in ((least, most), (most, least)) if sweep.baselines.get(a) == b]
+        is_unclear = known[least].high >= known[most].low and not any(each.leaves_out_zero for each in paired)
+        overlap = " The two intervals overlap." * is_unclear
         yield f"{subject} is lowest at {at(least)}. It is highest at {at(most)}.{overlap}"
 
 

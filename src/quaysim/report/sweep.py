@@ -4,12 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from quaysim.report.kinds import time_name
 from quaysim.report.plotting import titled
 from quaysim.report.text import number, printable, with_unit
 
 Point = Mapping[str, Any]
 
-_NAMES = {"time": "time", "blocked": "blocked time", "occupancy": "number inside", "utilization": "utilization"}
+_NAMES = {"blocked": "blocked time", "occupancy": "number inside", "utilization": "utilization"}
 _DETAILS = {
     "": "mean {}",
     "std": "standard deviation of {}",
@@ -53,6 +54,7 @@ class Outcomes(NamedTuple):
     intervals: Sequence[Interval]
     differences: Mapping[int, Interval]
     """For each point that has a baseline, the paired difference from it."""
+    kind: str
 
     @property
     def name(self) -> str:
@@ -60,8 +62,9 @@ class Outcomes(NamedTuple):
         base, _, detail = self.measure.partition(".")
         if self.measure in ("value", "utilization"):
             return self.measure
-        if base in (*_NAMES, "value"):
-            return _DETAILS.get(detail, f"{detail[1:]}th percentile of {{}}").format(_NAMES.get(base, base))
+        if base in (*_NAMES, "time", "value"):
+            quantity = time_name(self.kind, base) if base == "time" else _NAMES.get(base, base)
+            return _DETAILS.get(detail, f"{detail[1:]}th percentile of {{}}").format(quantity)
         return f"items {base}" if base in ("entered", "left", "lost", "inside") else self.measure.replace("_", " ")
 
     @property

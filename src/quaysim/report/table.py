@@ -1,14 +1,14 @@
 """The summary of a run, as plain text."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from rich.cells import cell_len
 
 from quaysim.report.layout import INSIDE, ITEMS, MARK, NOTHING, UTILIZATION, Column, Grid, lay_out, notes
 from quaysim.report.margins import MARGIN
-from quaysim.report.measures import measure_lines
+from quaysim.report.measures import listed_measures
 from quaysim.report.text import printable
 from quaysim.stats.figures import Figures
 
@@ -26,7 +26,7 @@ def summary(heading: str, parts: list[Figures], time_unit: str, warnings: Sequen
     tables = [list(_grid_lines(grid)) for grid in grids]
     if tables:
         tables[-1] += [line for note in notes(*grids) for line in _wrapped(note)]
-    measures = list(measure_lines(parts, _WIDTH))
+    measures = list(_measure_lines(listed_measures(parts, fold)))
     blocks = [
         _heading_lines(heading),
         *tables,
@@ -89,6 +89,20 @@ def _topic_lines(topic: str, columns: Sequence[Column]) -> list[str]:
         aligned.append([text.rjust(width) for text in [column.name, *column.cells]])
     lines = [_GAP.join(cells).rjust(len(topic)) for cells in zip(*aligned, strict=True)]
     return [topic.center(len(lines[0])), *lines]
+
+
+def _measure_lines(listed: Sequence[tuple[str, Mapping[str, str]]]) -> Iterator[str]:
+    """Each part's label and its measures, which run on under each other."""
+    indent = min(max((cell_len(f"{label}:") for label, _ in listed), default=0), _WIDTH // 3)
+    for label, measures in listed:
+        line = f"{label}:" + " " * (indent - cell_len(f"{label}:"))
+        for place, (name, amount) in enumerate(measures.items(), 1):
+            phrase = f" {name} {amount}" + ";" * (place < len(measures))
+            if cell_len(line + phrase) > _WIDTH:
+                yield line
+                line = " " * indent
+            line += phrase
+        yield line
 
 
 def _wrapped(text: str) -> list[str]:

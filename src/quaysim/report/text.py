@@ -14,14 +14,14 @@ def printable(text: str) -> str:
 
 
 def number(value: float | None, significant: int = 3) -> str:
-    """So many significant digits, or every whole digit of a number below ten million. None is blank."""
+    """So many significant digits, or every whole digit of a number below a million millions. None is blank."""
     if value is None:
         return ""
     if value == 0 or not math.isfinite(value):
         return f"{value:g}"
     digits, _, exponent = f"{value:.{significant - 1}e}".partition("e")
     power = int(exponent)
-    return f"{value:,.{max(significant - 1 - power, 0)}f}" if -3 <= power < 7 else f"{digits}e{power}"
+    return f"{value:,.{max(significant - 1 - power, 0)}f}" if -5 <= power < 12 else f"{digits}e{power}"
 
 
 def count(value: float | None) -> str:

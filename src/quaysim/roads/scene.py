@@ -8,6 +8,7 @@ import numpy as np
 
 from quaysim.roads.engine.motion import Body
 from quaysim.roads.engine.space import Space
+from quaysim.roads.engine.streets import Edge
 from quaysim.roads.graph import Graph
 from quaysim.roads.layouts import GraphLayout, Layout, PlaneLayout
 from quaysim.stats.live import XY, HoldUps, Marker, RoadMap
@@ -32,7 +33,9 @@ class Scene:
             x, y = self._on_sketch(body) if self._sketched else (body.x, body.y)
             name = getattr(body.entity, "_legend", None) or type(body.entity).__name__
             ahead = max(body.moved_until - now, 0) / unit
-            yield Marker(body.order, x, y, name, "arrow" if body.is_mover else "diamond", "", True, ahead)
+            yield Marker(
+                body.order, x, y, name, "arrow" if body.is_mover else "diamond", "", True, ahead, self._heading(body)
+            )
         if self._graph is not None and space.has_collisions:
             yield HoldUps("Vehicles held up now", Counter(filter(None, map(_held_up_on, space.bodies))))
 
@@ -51,6 +54,13 @@ class Scene:
         edges = [(edge.start.id, edge.end.id) for edge in graph.edges]
         return RoadMap((min(xs), min(ys)), (max(xs), max(ys)), self._unit, scale, nodes, edges)
 
+    def _heading(self, body: Body) -> float | None:
+        edge, nodes = body.edge or _next_edge(body), self._map.nodes
+        if edge is None or edge.start.id not in nodes or edge.end.id not in nodes:
+            return None
+        (ax, ay), (bx, by) = nodes[edge.start.id], nodes[edge.end.id]
+        return math.atan2(by - ay, bx - ax)
+
     def _on_sketch(self, body: Body) -> XY:
         edge = body.edge
         if edge is None:
@@ -68,7 +78,9 @@ def _scale(graph: Graph, nodes: Mapping[Hashable, XY]) -> float | None:
 
 
 def _held_up_on(body: Body) -> tuple[Hashable, Hashable] | None:
-    if body.blocker is None or body.route is None or body.step >= len(body.route):
-        return None
-    edge = body.route[body.step]
-    return edge.start.id, edge.end.id
+    edge = None if body.blocker is None else _next_edge(body)
+    return None if edge is None else (edge.start.id, edge.end.id)
+
+
+def _next_edge(body: Body) -> Edge | None:
+    return None if body.route is None or body.step >= len(body.route) else body.route[body.step]

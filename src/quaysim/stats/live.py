@@ -37,6 +37,8 @@ class Marker(NamedTuple):
     is_filled: bool = True
     ahead: float = 0.0
     """How long, in the time unit, until it is at `x` and `y`. A tick moves a vehicle ahead of the clock."""
+    heading: float | None = None
+    """The way it points, in radians anticlockwise from the x axis. With None, it is the way it was last seen to go."""
 
 
 class Look(NamedTuple):

@@ -73,6 +73,7 @@ class Frames:
             "ids": [_key(marker.id) for marker in markers],
             "points": self._on_grid([marker[1:3] for marker in markers]),
             "ahead": [marker.ahead or 0 for marker in markers],
+            "headings": [None if marker.heading is None else round(marker.heading, 2) for marker in markers],
             "styleOf": rows,
             "styles": [
                 {"name": printable(name), "shape": shape, "state": printable(state), "isFilled": bool(is_filled)}

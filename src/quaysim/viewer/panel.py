@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from quaysim.report.charts import histogram_chart, series_chart
-from quaysim.report.lanes import pooled
+from quaysim.report.charts import histogram_chart, number_inside, series_chart
+from quaysim.report.kinds import server_noun
+from quaysim.report.lanes import fullest, pooled
+from quaysim.report.measures import readable_measures, spelled_measure
 from quaysim.report.plotting import titled
 from quaysim.report.rows import part_rows
 from quaysim.report.text import count, number, percent, printable, with_unit
@@ -45,13 +47,13 @@ def details(result: Result, path: str, with_lanes: bool) -> dict[str, Any]:
             "estimates": [],
             "charts": [],
         }
-    part = fullest = result.nodes[path]
+    part = charted = result.nodes[path]
     about = "" if part.kind == part.label.lower() else part.kind
     if with_lanes and part.lane_set:
         lanes = [lane for lane in result.nodes.values() if lane.lane_set == part.lane_set]
-        part, fullest = pooled(lanes), max(lanes, key=lambda lane: lane.occupancy.mean or 0)
-        about += f". Counts are totals, levels are per lane, and the series is of the fullest, {fullest.label}."
-    charts = histogram_chart(part, result.time_unit), series_chart(fullest, result.time_unit, result.warmup)
+        part, charted = pooled(lanes), fullest(lanes)
+        about += f". Counts are totals, levels are per lane, and the series is of the fullest, {charted.label}."
+    charts = histogram_chart(part, result.time_unit), series_chart(charted, result.time_unit, result.warmup)
     return {
         "label": printable(part.label),
         "about": printable(about),
@@ -67,29 +69,29 @@ def _value(part: Figures) -> str:
         return ""
     if part.value.mean is not None:
         return "mean " * bool(part.value.values) + printable(with_unit(count(part.value.mean), part.unit))
-    for name, measure in part.measures.items():
-        if measure.value is not None:
-            amount = with_unit(count(measure.value), measure.unit).replace(" ", "\N{NO-BREAK SPACE}", 1)
-            return printable(f"{name.replace('_', ' ')} {amount}")
+    for name, measure in readable_measures(part).items():
+        return f"{name} " + spelled_measure(measure).replace(" ", "\N{NO-BREAK SPACE}", 1)
     return f"entered {count(part.entered)}" if part.entered else ""
 
 
 def _totals(part: Figures) -> Iterator[tuple[str, str]]:
     if part.entered or not (part.measures or part.value.mean is not None):
         yield from ((name, count(getattr(part, name))) for name in COUNTS)
-    yield from ((name, count(limit)) for name in ("servers", "capacity") if (limit := getattr(part, name)) is not None)
-    for name, measure in part.measures.items():
-        if measure.value is not None:
-            yield printable(name.replace("_", " ")), printable(with_unit(count(measure.value), measure.unit))
+    if part.servers is not None:
+        yield f"{server_noun(part.kind)}s", count(part.servers)
+    if part.capacity is not None:
+        yield "capacity", printable(with_unit(count(part.capacity), part.unit))
+    yield from ((name, spelled_measure(measure)) for name, measure in readable_measures(part).items())
 
 
 def _estimates(part: Figures, time_unit: str) -> Iterator[list[str]]:
     """The name, the mean, its interval, p95 and the maximum of each."""
+    inside = number_inside(part)
     listed: list[tuple[str, Estimate, Callable[[float | None], str]]] = [
         (titled("Value", part.unit), part.value, number),
         (titled("Time", time_unit), part.time, number),
         (titled("Blocked", time_unit), part.blocked if part.blocked.mean else Estimate(), number),
-        ("Inside", part.occupancy, count),
+        (titled(inside.name, inside.unit.removesuffix("items")), part.occupancy, count),
         ("In use (%)", part.utilization, percent),
     ]
     for name, estimate, spell in listed:

@@ -59,7 +59,7 @@ export class Markers {
     return wall >= began + lasts ? to : from + ((to - from) * (wall - began)) / lasts;
   }
 
-  #place({ ids, points, ahead, styles, styleOf }, drawn, now) {
+  #place({ ids, points, ahead, headings, styles, styleOf }, drawn, now) {
     for (const style of this.wardrobe.styles.values()) style.markers = [];
     const dressed = styles.map((style) => this.wardrobe.dress(style));
     const before = this.#byId;
@@ -68,6 +68,7 @@ export class Markers {
       const [x, y] = [points[2 * row], points[2 * row + 1]];
       const marker = before.get(id) ?? { x, y, fromX: x, fromY: y, toX: x, toY: y, since: now, due: now, cos: 1, sin: 0 };
       if (x !== marker.toX || y !== marker.toY) aim(marker, x, y, drawn, now, ahead[row]);
+      if (headings[row] !== null) [marker.cos, marker.sin] = [Math.cos(headings[row]), -Math.sin(headings[row])];
       this.#byId.set(id, marker);
       dressed[styleOf[row]].markers.push(marker);
     });

@@ -14,7 +14,7 @@ def test_warm_up_and_replication_reach_the_run(quaysim):
 
 def test_precision_ends_the_run_early(quaysim):
     options = ["--until", "30d", "--warmup", "auto", "--precision", "0.2", "--json", "--of"]
-    result = json.loads(quaysim("run", "terminal", *options, "Site/Entry gate.time").stdout)
+    result = json.loads(quaysim("run", "terminal", *options, "Site/Entry gate:time").stdout)
     time = result["nodes"]["Site/Entry gate"]["time"]
     assert time["high"] - time["low"] <= 2 * 0.2 * time["mean"]
     assert 0 < result["warmup"] < result["warmup"] + result["duration"] < 30 * 24 * 60
@@ -40,9 +40,10 @@ def test_files_are_written_and_replaced_when_asked(quaysim, tmp_path):
         ("--warmup 20 --visits v.parquet", "leaves nothing"),
         ("--replication=-1", "replication"),
         ("--precision 0.1", "go together"),
-        ("--precision 0.1 --of Out", "a label, a dot"),
-        ("--precision 0.1 --of Oud.time", "Did you mean 'Out'"),
-        ("--precision 5 --of Out.time", "between 0 and 1"),
+        ("--precision 0.1 --of Out", "takes LABEL:MEASURE"),
+        ("--precision 0.1 --of Out:speed", "a label, a colon and one of"),
+        ("--precision 0.1 --of Oud:time", "Did you mean 'Out'"),
+        ("--precision 5 --of Out:time", "between 0 and 1"),
     ],
 )
 def test_wrong_options_fail_before_the_run(quaysim, write, tmp_path, options, message):

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from quaysim.cli.sweep_arguments import find_baseline, read_figure
+from quaysim.cli.options import read_figure
+from quaysim.cli.sweep_arguments import find_baseline
 from quaysim.experiment import Study
 from quaysim.kernel.errors import InputError
 from quaysim.loading import load

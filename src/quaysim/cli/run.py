@@ -12,7 +12,7 @@ from cyclopts import Parameter
 
 from quaysim.cli import INTERRUPTED
 from quaysim.cli.loading import load_scenario
-from quaysim.cli.options import WHOLE, RealTime, real_time_factor
+from quaysim.cli.options import WHOLE, AsJson, File, Flag, RealTime, Settings, Time, read_figure, real_time_factor
 from quaysim.cli.outputs import checked_outputs, strict_json
 from quaysim.cli.progress import run_progress
 from quaysim.cli.trace import trace_file, trace_writer
@@ -26,29 +26,27 @@ from quaysim.simulation.result import Result
 from quaysim.simulation.simulator import Simulator
 from quaysim.stats.figures import ESTIMATES
 
-_FILE = Parameter(metavar="FILE")
-
 
 def run(
     model: str,
     /,
     *,
-    settings: Annotated[list[str] | None, Parameter(name="--set", metavar="NAME=VALUE", json_list=False)] = None,
-    until: Annotated[str | None, Parameter(metavar="TIME")] = None,
-    warmup: Annotated[str | None, Parameter(metavar="TIME")] = None,
+    settings: Settings = None,
+    until: Time = None,
+    warmup: Time = None,
     seed: Annotated[int | None, WHOLE] = None,
     replication: Annotated[int, WHOLE] = 0,
     precision: Annotated[float | None, Parameter(metavar="SHARE")] = None,
-    of: Annotated[str | None, Parameter(metavar="LABEL.FIGURE")] = None,
+    of: Annotated[str | None, Parameter(metavar="LABEL:MEASURE")] = None,
     real_time: RealTime = None,
-    as_json: Annotated[bool, Parameter(name="--json", show_default=False)] = False,
-    unfold: Annotated[bool, Parameter(show_default=False)] = False,
+    as_json: AsJson = False,
+    unfold: Flag = False,
     trace: Annotated[list[Path] | None, Parameter(consume_multiple=(0, 1), metavar="[FILE]")] = None,
-    save: Annotated[Path | None, _FILE] = None,
-    report: Annotated[Path | None, _FILE] = None,
-    export: Annotated[Path | None, _FILE] = None,
-    visits: Annotated[Path | None, _FILE] = None,
-    overwrite: Annotated[bool, Parameter(show_default=False)] = False,
+    save: File = None,
+    report: File = None,
+    export: File = None,
+    visits: File = None,
+    overwrite: Flag = False,
 ) -> int:
     """Run a model once and print its figures. Ctrl-C stops it and prints the figures so far.
 
@@ -60,7 +58,7 @@ def run(
         seed: The seed of all random streams.
         replication: Which of the seed's independent runs this is, as numbered in a sweep.
         precision: Stop once the interval of --of is within this share of its mean, such as 0.01.
-        of: The figure that --precision is for, such as Departed.time.
+        of: The figure that --precision is for, such as Departed:time.
         real_time: Keep pace with the wall clock, or go FACTOR times as fast.
         as_json: Print the figures as JSON, and nothing else.
         unfold: Give every lane, fork and join a row of its own.
@@ -112,13 +110,13 @@ def run(
 
 def _precision_target(precision: float | None, of: str | None) -> tuple[str, str] | None:
     if (precision is None) != (of is None):
-        raise ModelError("--precision and --of go together, as in --precision 0.01 --of Departed.time.")
+        raise ModelError("--precision and --of go together, as in --precision 0.01 --of Departed:time.")
     if of is None:
         return None
-    label, _, figure = of.rpartition(".")
-    if not label or figure not in ESTIMATES:
-        raise ModelError(f"--of takes a label, a dot and one of {', '.join(ESTIMATES)}, not {of!r}.")
-    return label, figure
+    label, measure = read_figure("--of", of)
+    if measure not in ESTIMATES:
+        raise ModelError(f"--of takes a label, a colon and one of {', '.join(ESTIMATES)}, not {of!r}.")
+    return label, measure
 
 
 def _run_until_interrupted(sim: Simulator, go: Callable[[], Result]) -> tuple[Result, bool]:

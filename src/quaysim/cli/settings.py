@@ -13,6 +13,7 @@ from pathlib import Path
 from types import NoneType, SimpleNamespace, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
+from quaysim.cli.options import name_and_value
 from quaysim.formats.output import as_path
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.units import parse_duration
@@ -33,13 +34,8 @@ class _Reader(NamedTuple):
 
 def read_settings(function: ScenarioFunction[...], settings: Iterable[str]) -> dict[str, Any]:
     """The parameters that `name=value` texts set. Of two for one name, the later counts."""
-    values = {}
-    for setting in settings:
-        name, equals, text = setting.partition("=")
-        if not equals:
-            raise ModelError(f"--set takes name=value, as in --set gates=7, not {setting!r}.")
-        values[name.strip()] = read_value(function, name.strip(), text)
-    return values
+    pairs = (name_and_value("--set", "gates=7", setting) for setting in settings)
+    return {name: read_value(function, name, text) for name, text in pairs}
 
 
 def read_value(function: ScenarioFunction[...], name: str, text: str, option: str = "--set") -> Any:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from quaysim.cli.options import WHOLE, RealTime, real_time_factor
+from quaysim.cli.options import WHOLE, AsJson, RealTime, real_time_factor
 from quaysim.cli.outputs import strict_json
 from quaysim.delivery.problems.problem import Problem
 from quaysim.delivery.problems.solutions import FixedRoutes, check_routes
@@ -29,7 +29,7 @@ def solve(
     routes: Annotated[Path | None, Parameter(metavar="SOLUTION")] = None,
     real_time: RealTime = None,
     seed: Annotated[int | None, WHOLE] = None,
-    as_json: Annotated[bool, Parameter(name="--json", show_default=False)] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Solve a pickup-and-delivery instance, drive the routes, and print what they cost.
 

@@ -12,11 +12,11 @@ from cyclopts import Parameter
 from quaysim.cli import INTERRUPTED
 from quaysim.cli.cluster import dask_client
 from quaysim.cli.loading import load_function
-from quaysim.cli.options import WHOLE
+from quaysim.cli.options import WHOLE, AsJson, File, Flag, Settings, Time, read_figure
 from quaysim.cli.outputs import anchored, checked_outputs, strict_json
 from quaysim.cli.progress import sweep_progress
 from quaysim.cli.settings import read_settings
-from quaysim.cli.sweep_arguments import Goal, read_baseline, read_figure, read_grid
+from quaysim.cli.sweep_arguments import Goal, read_baseline, read_grid
 from quaysim.experiment import Experiment, Study, StudyWarning
 from quaysim.experiment.points import baselines
 from quaysim.formats.exports import check_export
@@ -25,8 +25,6 @@ from quaysim.report.page import check_report
 from quaysim.report.sweep import describe_point
 
 _MOST_POINTS_LISTED = 40
-
-_FLAG = Parameter(show_default=False)
 
 
 def _many(metavar: str, **more: Any) -> Parameter:
@@ -39,9 +37,9 @@ def sweep(
     *,
     vary: Annotated[list[str] | None, _many("NAME=VALUES")] = None,
     replications: Annotated[int, WHOLE] = 10,
-    settings: Annotated[list[str] | None, _many("NAME=VALUE", name="--set")] = None,
-    until: Annotated[str | None, Parameter(metavar="TIME")] = None,
-    warmup: Annotated[str | None, Parameter(metavar="TIME")] = None,
+    settings: Settings = None,
+    until: Time = None,
+    warmup: Time = None,
     seed: Annotated[int | None, WHOLE] = None,
     precision: float | None = None,
     of: Annotated[str | None, Parameter(metavar="FIGURE")] = None,
@@ -50,18 +48,18 @@ def sweep(
     dask: Annotated[str | None, Parameter(metavar="ADDRESS")] = None,
     store: Annotated[Path | None, Parameter(metavar="DIR")] = None,
     inputs: Annotated[list[Path] | None, _many("PATH", name="--input")] = None,
-    time_limit: Annotated[str | None, Parameter(metavar="TIME")] = None,
-    dry_run: Annotated[bool, _FLAG] = False,
+    time_limit: Time = None,
+    dry_run: Flag = False,
     show: Annotated[list[str] | None, _many("FIGURE")] = None,
     baseline: Annotated[list[str] | None, _many("NAME=VALUE")] = None,
     minimize: Annotated[str | None, Parameter(metavar="WHAT")] = None,
     maximize: Annotated[str | None, Parameter(metavar="WHAT")] = None,
     subject_to: Annotated[list[str] | None, _many("CONSTRAINT")] = None,
-    report: Annotated[Path | None, Parameter(metavar="FILE")] = None,
-    export: Annotated[Path | None, Parameter(metavar="FILE")] = None,
-    export_runs: Annotated[Path | None, Parameter(metavar="FILE")] = None,
-    overwrite: Annotated[bool, _FLAG] = False,
-    as_json: Annotated[bool, Parameter(name="--json", show_default=False)] = False,
+    report: File = None,
+    export: File = None,
+    export_runs: File = None,
+    overwrite: Flag = False,
+    as_json: AsJson = False,
 ) -> int:
     """Run a model many times, for several values of its parameters, and print what differs.
 

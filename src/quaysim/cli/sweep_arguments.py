@@ -8,6 +8,7 @@ from decimal import Decimal
 from itertools import chain
 from typing import Any
 
+from quaysim.cli.options import name_and_value, read_figure
 from quaysim.cli.settings import read_value, value_reader
 from quaysim.experiment import Best, Study
 from quaysim.experiment.best import check_objective
@@ -58,7 +59,7 @@ class Goal:
 
 def read_grid(function: ScenarioFunction[...], texts: Iterable[str]) -> dict[str, list[Any]]:
     grid = {}
-    for name, listed in (_name_and_value("--vary", "gates=5,6,7", text) for text in texts):
+    for name, listed in (name_and_value("--vary", "gates=5,6,7", text) for text in texts):
         if name in grid:
             raise ModelError(f"--vary has {name!r} twice. List all its values in one, as in --vary {name}=1,2,5..9.")
         grid[name] = [_spelled_out(name, piece) for piece in _pieces(listed)]
@@ -70,37 +71,23 @@ def read_grid(function: ScenarioFunction[...], texts: Iterable[str]) -> dict[str
 
 
 def read_baseline(function: ScenarioFunction[...], texts: Iterable[str]) -> dict[str, Any]:
-    pairs = (_name_and_value("--baseline", "gates=6", text) for text in texts)
+    pairs = (name_and_value("--baseline", "gates=6", text) for text in texts)
     return {name: read_value(function, name, text, "--baseline") for name, text in pairs}
 
 
 def find_baseline(points: Sequence[Mapping[str, Any]], texts: Iterable[str]) -> dict[str, Any]:
     """As `read_baseline`, for a saved study. With no scenario to give types, values are matched by how they read."""
     baseline = {}
-    for name, text in (_name_and_value("--baseline", "gates=6", text) for text in texts):
+    for name, text in (name_and_value("--baseline", "gates=6", text) for text in texts):
         values = {spell(point.get(name)): point.get(name) for point in points for spell in (str, spelled_value)}
         baseline[name] = values.get(text.strip(), text)
     return baseline
-
-
-def read_figure(option: str, text: str) -> Figure:
-    label, _, measure = text.rpartition(":")
-    if not (label.strip() and measure.strip()):
-        raise ModelError(f"{option} takes LABEL:MEASURE, as in Departed:time.p95, not {text!r}.")
-    return label.strip(), measure.strip()
 
 
 def _read_constraint(text: str) -> tuple[str, str, str, float]:
     if not (found := _CONSTRAINT.fullmatch(text.strip())):
         raise ModelError(f"--subject-to takes a constraint in quotes, as in 'Departed:time.p95<=60', not {text!r}.")
     return (*read_figure("--subject-to", found[1]), found[2], float(found[3]))
-
-
-def _name_and_value(option: str, example: str, text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise ModelError(f"{option} takes a name and an equals sign, as in {option} {example}, not {text!r}.")
-    return name.strip(), value
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError
 from quaysim.roads.engine.places import GraphPoint, Spot, edges_between, find_spot, measure_way, stop_of
-from quaysim.roads.engine.plane import point_within
+from quaysim.roads.engine.plane import point_within, random_point
 from quaysim.roads.engine.points import Point
 from quaysim.roads.graph import Graph
 
@@ -62,8 +62,7 @@ class PlaneLayout(Layout):
         return point_within(position, self.low, self.high)
 
     def random_position(self, rng: Generator) -> Point:
-        low, high = self.low, self.high
-        return Point(low.x + (high.x - low.x) * rng.random(), low.y + (high.y - low.y) * rng.random())
+        return random_point(self.low, self.high, rng)
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,8 @@ class RoadModel(Model):
         with located(f"A {name} cannot be added"):
             space.add(entity, at, isinstance(entity, Mover), isinstance(entity, Mover) and has_own_speed(entity))
         set_attribute(entity, "roads", self.outermost)
-        self.events.emit(ObjectAdded(entity))
+        if self.events.subscribers:
+            self.events.emit(ObjectAdded(entity))
 
     def remove(self, entity: RoadUser) -> None:
         """Take an object off the road. It stays registered."""
@@ -152,7 +153,7 @@ class RoadModel(Model):
 
     def within(self, place: Any, radius: float, kind: type = object, where: Test | None = None) -> list[Any]:
         """The objects that are strictly closer than `radius` as the crow flies, apart from `place` itself."""
-        if not (type(radius) is float or is_number(radius)) or not radius >= 0:
+        if not is_number(radius) or not radius >= 0:
             raise ModelError(f"A radius must be a number of at least zero, not {radius!r}.")
         x, y = self._coordinates(place)
         return search.entities(search.within(self._space, x, y, radius), kind, where, place)

@@ -31,8 +31,6 @@ class Device:
         self.chance = 1.0
 
         self.pending: list[Message] = []
-        # Whether it is in the medium's list of senders.
-        self.is_listed = False
         self.sent: i64 = 0
         # Unread messages from before the latest delivery.
         self._earlier: list[Message] | None = None
@@ -40,10 +38,14 @@ class Device:
 
         self.x = 0.0
         self.y = 0.0
-        self._has_position = False
         self._located_in: i64 = -1
-        self._follows_road: Final = follows_road
         self._body: Body | None = None
+
+        # Flags that stand together share one word of memory.
+        self._has_position = False
+        self._follows_road: Final = follows_road
+        # Whether it is in the medium's list of senders.
+        self.is_listed = False
 
     # For its user.
 

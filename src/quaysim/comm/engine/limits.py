@@ -10,7 +10,7 @@ from quaysim.kernel.errors import ModelError
 def checked_range(owner: object, value: Any) -> float:
     if value is None:
         return math.inf
-    if (type(value) is float or is_number(value)) and value >= 0:
+    if is_number(value) and value >= 0:
         return float(value)
     raise ModelError(
         f"The range of a {type(owner).__name__} must be a distance of at least zero, or math.inf, not {value!r}."

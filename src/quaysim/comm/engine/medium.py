@@ -131,18 +131,7 @@ class Medium:
     def _find_neighbours(self, sender: Device, reach: float) -> i64:
         if self._indexed_in != self._delivery:
             self._index()
-        cells, x, y, own_slot = self._cells, sender.x, sender.y, sender.slot
-        # The square is a little larger, so that rounding at its border loses nothing.
-        half = reach * (1.0 + 1e-9)
-        in_square = cells.search(x - half, y - half, x + half, y + half)
-        found, xs, ys, audience = cells.found, cells.xs, cells.ys, self._audience
-        count: i64 = 0
-        for i in range(in_square):
-            slot = found[i]
-            # Counted without a branch, which the processor would often guess wrong.
-            audience[count] = slot
-            count += i64((_distance(xs[slot] - x, ys[slot] - y) <= reach) & (slot != own_slot))
-        return count
+        return self._cells.search_disc(sender.x, sender.y, reach, sender.slot, self._audience)
 
     def _try_each(self, sender: Device, message: Message, count: i64) -> i64:
         """Keep those of the audience who get the message. They draw in slot order, not in that of the index."""
@@ -164,7 +153,10 @@ class Medium:
     def _is_in_range(self, sender: Device, device: Device, reach: float) -> bool:
         if reach == _UNLIMITED:
             return True
-        return device.locate(self._delivery) and _distance(device.x - sender.x, device.y - sender.y) <= reach
+        if not device.locate(self._delivery):
+            return False
+        across, up = device.x - sender.x, device.y - sender.y
+        return math.sqrt(across * across + up * up) <= reach
 
     def _lose(self, device: Device, message: Message) -> None:
         self.lost += 1
@@ -201,10 +193,6 @@ class Medium:
                 device.slot = len(self._devices)
                 self._devices.append(device)
         self._cells = Cells()
-
-
-def _distance(across: float, up: float) -> float:
-    return math.sqrt(across * across + up * up)
 
 
 def _slot_of(device: Device) -> int:

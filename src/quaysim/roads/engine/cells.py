@@ -4,7 +4,7 @@ import math
 from typing import Final, final
 
 from librt.vecs import append, extend, vec
-from mypy_extensions import i64
+from mypy_extensions import i32, i64
 
 from quaysim.kernel.backlog import zeros
 
@@ -36,6 +36,10 @@ class Cells:
         # Work that a better layout might have saved, and how much of it to put up with.
         self._waste: i64 = 0
         self._patience: i64 = 4
+        # For `search_disc`: the points cell by cell, and where each cell's begin.
+        self._is_packed = False
+        self._packed = vec[i32]()
+        self._starts = vec[i32]()
 
     def place(self, point: i64, x: float, y: float) -> None:
         """Add a point or move it."""
@@ -64,12 +68,12 @@ class Cells:
         if after != _NONE:
             self._previous[after] = before
         self._cell[point] = _NONE
+        self._is_packed = False
         self.count -= 1
 
     def search(self, left: float, bottom: float, right: float, top: float) -> i64:
         """Put the points in a rectangle, borders included, into `found` in no set order, and return their count."""
-        if self._waste > self._patience * self.count + 64:
-            self._lay_out()
+        self._lay_out_if_due()
         xs, ys, following = self.xs, self.ys, self._next
         first_column, last_column = self._column_of(left), self._column_of(right)
         count: i64 = 0
@@ -87,6 +91,33 @@ class Cells:
                             self.found[count] = point
                         count += 1
                     point = following[point]
+        self.note_work(work, count)
+        return count
+
+    def search_disc(self, x: float, y: float, radius: float, other_than: i64, found: vec[i64]) -> i64:
+        """Put the points in a disc, border included, into `found`, which has room for all, and return their count.
+
+        It is quicker than `search` where many searches come between two moves.
+        """
+        self._lay_out_if_due()
+        if not self._is_packed:
+            self._pack()
+        # The square is a little larger, so that rounding at its border loses nothing.
+        half = radius * (1.0 + 1e-9)
+        xs, ys, packed, starts = self.xs, self.ys, self._packed, self._starts
+        first_column, last_column = self._column_of(x - half), self._column_of(x + half)
+        count: i64 = 0
+        work: i64 = 0
+        for row in range(self._row_of(y - half), self._row_of(y + half) + 1):
+            start = i64(starts[row * self._columns + first_column])
+            end = i64(starts[row * self._columns + last_column + 1])
+            work += end - start + 1
+            for i in range(start, end):
+                point = i64(packed[i])
+                across, up = xs[point] - x, ys[point] - y
+                # Counted without a branch, which the processor would often guess wrong.
+                found[count] = point
+                count += i64((math.sqrt(across * across + up * up) <= radius) & (point != other_than))
         self.note_work(work, count)
         return count
 
@@ -112,7 +143,32 @@ class Cells:
         self._first[cell] = point
         if after != _NONE:
             self._previous[after] = point
+        self._is_packed = False
         self.count += 1
+
+    def _pack(self) -> None:
+        """A counting sort."""
+        cells = len(self._first)
+        if len(self._packed) < self.count or len(self._starts) != cells + 1:
+            self._packed, self._starts = vec[i32]([0] * len(self._cell)), vec[i32]([0] * (cells + 1))
+        packed, starts = self._packed, self._starts
+        for index in range(cells + 1):
+            starts[index] = 0
+        for cell in self._cell:
+            if cell != _NONE:
+                starts[cell] += 1
+        for index in range(cells):
+            starts[index + 1] += starts[index]
+        for point in range(len(self._cell)):
+            cell = self._cell[point]
+            if cell != _NONE:
+                starts[cell] -= 1
+                packed[i64(starts[cell])] = i32(point)
+        self._is_packed = True
+
+    def _lay_out_if_due(self) -> None:
+        if self._waste > self._patience * self.count + 64:
+            self._lay_out()
 
     def _lay_out(self) -> None:
         points = [point for point in range(len(self._cell)) if self._cell[point] != _NONE]

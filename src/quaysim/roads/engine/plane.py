@@ -116,6 +116,12 @@ class Plane(Space):
         return reach
 
 
+def random_point(low: Point, high: Point, rng: Any) -> Point:
+    draw = rng.random
+    across, up = float(draw()), float(draw())
+    return Point(low.x + (high.x - low.x) * across, low.y + (high.y - low.y) * up)
+
+
 def point_within(position: object, low: Point, high: Point) -> Point:
     point = position if isinstance(position, Point) else as_point(position)
     if not (low.x <= point.x <= high.x and low.y <= point.y <= high.y):

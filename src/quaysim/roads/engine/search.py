@@ -11,8 +11,16 @@ from quaysim.roads.engine.space import Space
 
 
 def in_rectangle(space: Space, left: float, bottom: float, right: float, top: float) -> list[Body]:
-    space.prepare_search()
-    return [space.bodies[space.cells.found[i]] for i in range(space.cells.search(left, bottom, right, top))]
+    drift = space.prepare_search()
+    count = space.cells.search(left - drift, bottom - drift, right + drift, top + drift)
+    near = [space.bodies[space.cells.found[i]] for i in range(count)]
+    if drift == 0.0:
+        return near
+    for body in near:
+        space.sync(body)
+    inside = [body for body in near if left <= body.x <= right and bottom <= body.y <= top]
+    space.searched_in_vain += count - len(inside) + 1
+    return inside
 
 
 def within(space: Space, x: float, y: float, radius: float) -> list[Body]:

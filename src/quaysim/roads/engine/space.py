@@ -1,7 +1,5 @@
 """What all road models do alike: keeping objects, steering them within a time lapse, and driving them by themselves.
 
-A kind of road only has to say how a body is aimed at a target, and how far it gets in a given time.
-
 Where vehicles cannot meet, one that drives by itself coasts: its arrival is a single event, and its position is
 worked out from its mark only when somebody looks. Elsewhere the model moves it on each tick.
 """
@@ -12,29 +10,25 @@ from typing import Any, Final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import ENDING, MOST_AT_ONE_INSTANT, Handler, InstantCounter
+from quaysim.kernel.calendar import ENDING, MOST_AT_ONE_INSTANT, InstantCounter
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.model import set_attribute
 from quaysim.kernel.ticks import Ticker, TimeLapse
 from quaysim.kernel.units import END_OF_TIME
 from quaysim.roads.engine.cells import Cells
-from quaysim.roads.engine.legs import Leg, Place
+from quaysim.roads.engine.legs import Leg
 from quaysim.roads.engine.motion import NOWHERE, Body, Escort, Mark, Move
+from quaysim.roads.engine.surface import Surface
 
 _FOR_EVER: Final = 1e300
 
 
-class Space(Handler):
+class Space(Surface):
     def __init__(self, ticker: Ticker, per_micro: float, snap: float) -> None:
-        super().__init__()
+        super().__init__(per_micro, snap)
         self.ticker: Final = ticker
         self.calendar: Final = ticker.calendar
-        # The distance that a speed of 1 covers in a microsecond.
-        self.per_micro: Final = per_micro
-        # A move that falls short by less than this arrives.
-        self.snap: Final = snap
-        self.has_collisions = False
         self.bodies: Final[list[Body]] = []
         self.added: i64 = 0
         self.cells: Final = Cells()
@@ -42,77 +36,19 @@ class Space(Handler):
         self.is_indexed = False
         # Called with the mover and its `Move`, if anybody listens.
         self.on_moved: Callable[[Any, Any], object] | None = None
-        # The waypoints of the move under way.
-        self.reached: list[object] | None = None
         self.distance_of_removed = 0.0
         self.driving_of_removed: int = 0
         self._trips: Final[dict[int, Body]] = {}
         self._ticked: Final[dict[Body, None]] = {}
         self._last_trip: i64 = 0
         self._synced_at: i64 = -1
+        # Since all trips were last brought up to date: the clock's time then, the top speed of a coasting body, and
+        # how many bodies the searches have looked at in vain.
+        self._all_synced_since: i64 = 0
+        self._top_speed = 0.0
+        self.searched_in_vain: i64 = 0
+        self._next_slot: i64 = 0
         self._empty_trips: Final = InstantCounter()
-
-    # What a kind of road supplies.
-
-    def locate(self, body: Body, position: object) -> None:
-        """Put a new body at a position, or refuse."""
-        raise NotImplementedError
-
-    def position_of(self, body: Body) -> object:
-        raise NotImplementedError
-
-    def aim(self, body: Body, position: object) -> None:
-        """Make a position the body's destination, or refuse and change nothing."""
-        raise NotImplementedError
-
-    def place(self, position: object) -> Place:
-        """Look a position up, or refuse."""
-        raise NotImplementedError
-
-    def place_of(self, body: Body) -> Place:
-        return self.place(self.position_of(body))
-
-    def leg(self, start: Place, end: Place, speed: float) -> Leg:
-        """The best way between two places, or refuse."""
-        raise NotImplementedError
-
-    def directness(self) -> float:
-        """No way is shorter than this share of the straight line."""
-        return 1.0
-
-    def aim_along(self, body: Body, leg: Leg) -> None:
-        """As `aim`, for a body that is at the start of the leg."""
-        raise NotImplementedError
-
-    def land(self, body: Body, place: Place) -> None:
-        """Put a coasting body at its destination."""
-        point = place.point
-        if point is not None:
-            body.x, body.y = point.x, point.y
-
-    def check_path(self, body: Body, path: Any) -> None:
-        raise NotImplementedError
-
-    def aim_directly(self, body: Body, waypoint: object) -> None:
-        self.aim(body, waypoint)
-
-    def advance(self, body: Body, budget: float) -> float:
-        """Move towards the destination for at most `budget` microseconds, and return how many that took."""
-        raise NotImplementedError
-
-    def time_to_go(self, body: Body) -> float:
-        """The microseconds to its destination, with nothing in the way."""
-        raise NotImplementedError
-
-    def skip(self, body: Body, until: i64) -> bool:
-        """Put a coasting body on the last waypoint that it passes before `until`, with the time to there as carry.
-
-        False if that changes neither the body nor its route.
-        """
-        return False
-
-    def vacate(self, body: Body) -> None:
-        """A body is leaving."""
 
     # Objects.
 
@@ -144,8 +80,14 @@ class Space(Handler):
         set_attribute(entity, "_body", None)
 
     def body_of(self, entity: Any) -> Body:
+        # Movers mostly act in the order in which they were added, and a guess costs less than an attribute.
+        slot = self._next_slot
+        if slot < len(self.bodies) and (guess := self.bodies[slot]).entity is entity:
+            self._next_slot = slot + 1
+            return guess
         body = getattr(entity, "_body", None)
         if isinstance(body, Body) and body.space is self and body.entity is entity:
+            self._next_slot = body.slot + 1
             return body
         raise ModelError(f"This {type(entity).__name__} is not on the road. Register it, or add it, first.")
 
@@ -178,12 +120,30 @@ class Space(Handler):
         if self.is_indexed:
             self.cells.place(body.slot, body.x, body.y)
 
-    def prepare_search(self) -> None:
-        self.sync_all()
+    def prepare_search(self) -> float:
+        """Get the index ready, and return how far a coasting body may be from where the index has it.
+
+        To search a little further afield is cheaper than to move every trip on, until the waste has added up.
+        """
+        drift = self._drift()
+        if not self.is_indexed or self.searched_in_vain > len(self._trips) or not 0.0 < drift < math.inf:
+            self.sync_all()
+            drift = 0.0
         if not self.is_indexed:
             self.is_indexed = True
             for body in self.bodies:
                 self.index(body)
+        return drift
+
+    def _drift(self) -> float:
+        if len(self._trips) == len(self._ticked) or self.has_collisions or self._synced_at == self.ticker.present():
+            return 0.0
+        directness = self.steady_directness()
+        if directness == 0.0:
+            return math.inf
+        # Listeners may have asked about any time up to the end of the tick. The rest allows for rounding.
+        micros = max(self.ticker.end, self.calendar.now) - self._all_synced_since + 4
+        return 1.001 * (self._top_speed * self.per_micro * float(micros) + 2.0 * self.snap) / directness
 
     # Steering.
 
@@ -336,9 +296,12 @@ class Space(Handler):
 
     def sync_all(self) -> None:
         if len(self._trips) > len(self._ticked) and self._synced_at != self.ticker.present():
+            top_speed = 0.0
             for body in self._trips.values():
                 self.sync(body)
-            self._synced_at = self.ticker.present()
+                top_speed = max(top_speed, body.speed)
+            self._synced_at, self._all_synced_since = self.ticker.present(), self.calendar.now
+            self._top_speed, self.searched_in_vain = top_speed, 0
 
     def travelling(self) -> list[Body]:
         return list(self._trips.values())
@@ -397,6 +360,7 @@ class Space(Handler):
         leg = body.leg
         exact = (self.time_to_go(body) if leg is None else leg.micros) + body.carry
         body.mark = Mark(body)
+        self._top_speed = max(self._top_speed, body.speed)
         if exact < float(END_OF_TIME - body.moved_until):  # else it stands still until its speed is set
             whole = i64(exact + 0.5)
             body.final_carry = exact - float(whole)

@@ -1,6 +1,5 @@
 """A vehicle that works through a list of stops by itself."""
 
-import math
 from collections import Counter, deque
 from collections.abc import Iterable
 from enum import StrEnum
@@ -8,6 +7,7 @@ from typing import Any
 
 from quaysim.delivery.arguments import as_window
 from quaysim.delivery.containers import Vehicle
+from quaysim.delivery.engine.travel import whole_micros
 from quaysim.delivery.parcels import Parcel
 from quaysim.delivery.records import Order
 from quaysim.delivery.refusals import describe
@@ -35,8 +35,7 @@ _DELIVERED = ParcelState.DELIVERED
 
 def travel_micros(way: Way, unit: int) -> int:
     """The time that a way takes, rounded up."""
-    # The error of the float must not count as one more microsecond.
-    return math.ceil(round((way.time or 0.0) * unit, 3))
+    return whole_micros((way.time or 0.0) * unit)
 
 
 class RouteVehicle(Vehicle):

@@ -3,11 +3,12 @@
 All times and costs are in microseconds. Parcel `n` is picked up at stop `2n` and delivered at stop `2n + 1`.
 """
 
-from collections.abc import Callable
 from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
+
+from quaysim.delivery.engine.travel import TravelTimes
 
 # With hard windows, being on time comes before saving a vehicle, and that before saving any driving.
 _COST_OF_BEING_LATE: Final[i64] = 10**14
@@ -36,25 +37,6 @@ class Stops:
         if lateness <= 0:
             return 0
         return lateness + _COST_OF_BEING_LATE if self.is_hard else lateness
-
-
-@final
-class TravelTimes:
-    """The times between numbered places at one speed. Each is asked for when it is first needed."""
-
-    def __init__(self, places: i64, measure: Callable[[int, int], int]) -> None:
-        self._places: Final = places
-        self._measure: Final = measure
-        # Zero stands for unknown, so each time is kept plus one.
-        self._table: Final = vec[i64]([0] * (places * places))
-
-    def between(self, start: i64, end: i64) -> i64:
-        cell = start * self._places + end
-        known = self._table[cell]
-        if known == 0:
-            known = self._measure(start, end) + 1
-            self._table[cell] = known
-        return known - 1
 
 
 @final

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 
-from quaysim.delivery.engine.tours import Driver, Stops, Tour, TravelTimes
+from quaysim.delivery.engine.tours import Driver, Stops, Tour
+from quaysim.delivery.engine.travel import TravelTimes
 from quaysim.delivery.solvers.snapshot import FleetSnapshot, ParcelView, Schedule, StopView
 from quaysim.delivery.solvers.validator import room_in
 from quaysim.kernel.units import END_OF_TIME
@@ -27,7 +27,7 @@ class Numbering:
             snapshot.hard_windows,
         )
         speeds = {vehicle.speed for vehicle in snapshot.vehicles}
-        times = {speed: TravelTimes(len(places), partial(self._travel_time, speed)) for speed in speeds}
+        times = {speed: TravelTimes(len(places), snapshot.legs.ruler(self.positions, speed)) for speed in speeds}
         self.drivers = [
             Driver(
                 self.terms,
@@ -61,6 +61,3 @@ class Numbering:
     def _latest_start(self, stop: StopView) -> int:
         # A hard window bounds the start of service, up to its last microsecond. A soft one bounds the end.
         return self.micros(stop.closes) - (1 if self.snapshot.hard_windows else self.micros(stop.duration))
-
-    def _travel_time(self, speed: float, start: int, end: int) -> int:
-        return self.snapshot.legs.between(self.positions[start], self.positions[end], speed)[0]

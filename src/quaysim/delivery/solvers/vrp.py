@@ -105,10 +105,7 @@ class _Model:
     def _problem_data(self) -> pyvrp.ProblemData:
         positions, legs = self._numbering.positions, self._snapshot.legs
         self._speeds = list(dict.fromkeys(vehicle.speed for vehicle in self._snapshot.vehicles))
-        table = np.array(
-            [[[legs.between(a, b, speed) for b in positions] for a in positions] for speed in self._speeds]
-        )
-        micros, lengths = table[..., 0], table[..., 1]
+        micros, lengths = np.stack([legs.tables(positions, speed) for speed in self._speeds], axis=1)
         self._time_step = max(round(_step_for(micros.max())), 1)
         self._load_step = _step_for(sum(parcel.size for parcel in self._snapshot.parcels))
         distances = np.rint(lengths / _step_for(lengths.max())).astype(np.int64)

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from numbers import Real
 from pathlib import Path
 from typing import TextIO
@@ -19,7 +20,7 @@ def trace_writer(stream: TextIO) -> Callable[[TraceRow], object]:
     """Write the header, and return the function that writes a row."""
     stream.write(_HEADER)
     write = csv.writer(stream, lineterminator="\n").writerow
-    return lambda row: write((row.time, *map(_cell, row[1:])))
+    return lambda row: write((row.time, _name(row.label), _name(row.event), _name(row.identity), _cell(row.item)))
 
 
 @contextmanager
@@ -43,4 +44,8 @@ def _is_trace(path: Path) -> bool:
 def _cell(value: object) -> str:
     """A value on one line, with an apostrophe before text that a spreadsheet would run as a formula."""
     text = printable(str(value))
-    return text if isinstance(value, Real) else not_a_formula(text)
+    guarded = not_a_formula(text)
+    return text if guarded == text or isinstance(value, Real) else guarded
+
+
+_name = lru_cache(maxsize=4096, typed=True)(_cell)

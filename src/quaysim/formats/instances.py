@@ -11,7 +11,7 @@ from quaysim.delivery.problems.problem import Problem
 from quaysim.formats import gendreau, li_lim, sartori_buriol
 from quaysim.formats.instance_rows import Line, lines_of
 from quaysim.formats.output import FilePath, as_path
-from quaysim.formats.tables import decode
+from quaysim.formats.reading import decode, read_file
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import InputError, ModelError, suggest
 
@@ -62,10 +62,7 @@ def read_solution(path: FilePath, *, encoding: str = "utf-8") -> list[list[int]]
 @contextmanager
 def _reading(path: Path, encoding: str) -> Iterator[str]:
     """Gives the text of a file, and names the file in errors."""
-    try:
-        text = decode(path, path.read_bytes(), encoding)
-    except OSError as error:
-        raise InputError(f"Cannot open {path.absolute()}: {error.strerror}.") from None
+    text = decode(path, read_file(path), encoding)
     try:
         yield text
     except (InputError, ModelError) as error:

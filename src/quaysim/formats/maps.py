@@ -2,7 +2,7 @@
 
 from quaysim.formats import dot, graphml, movingai
 from quaysim.formats.output import FilePath, as_path, write_file
-from quaysim.formats.tables import decode as decode
+from quaysim.formats.reading import decode, read_file
 from quaysim.kernel.checks import check_kind, check_option
 from quaysim.kernel.errors import InputError, ModelError
 from quaysim.roads.drafts import Scales
@@ -46,10 +46,7 @@ def read_graph(
         raise ModelError("A grid has no lengths, coordinates or speeds to scale. Pass cell_size= instead.")
     if format != "movingai" and (diagonal or cell_size != 1):
         raise ModelError(f"diagonal= and cell_size= are for grids, and {path} is not one.")
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot open {path.absolute()}: {error.strerror}.") from None
+    content = read_file(path)
     try:
         if format == "graphml":
             graph = graphml.parse(content, scales).finish(distance_unit, speed_unit)

@@ -58,7 +58,7 @@ def _damaged(path: FilePath, how: str) -> InputError:
 
 
 def storable(value: Any) -> Any:
-    if value is None or isinstance(value, str | int):
+    if (type(value) is float and math.isfinite(value)) or value is None or isinstance(value, str | int):
         return value
     if isinstance(value, Figures | Estimate | Description | Part | Link):
         return storable(vars(value))
@@ -90,6 +90,8 @@ _finite, _list, _object = _exactly("a number", int, float), _exactly("a list", l
 
 
 def _number(value: object) -> Any:
+    if type(value) is float:
+        return value
     if type(value) is int and not is_number(value):
         raise ValueError("the number is too large")
     return float(value) if isinstance(value, str) and value in ("inf", "-inf", "nan") else _finite(value)

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from quaysim.formats.delimited import SEPARATORS, split_cells
+from quaysim.formats.reading import decode, read_file
 from quaysim.formats.rows import fold
-from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import InputError, listing, suggest
 
 if TYPE_CHECKING:
@@ -60,10 +60,7 @@ def read_table(
 
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the path of a CSV, Excel or Parquet file.")
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot open {path.absolute()}: {error.strerror}.") from None
+    content = read_file(path)
     if not content.strip():
         raise InputError(f"{path} is empty.")
     if path.suffix.lower() in _WORKBOOKS:
@@ -120,17 +117,6 @@ def _with_header(source: str, header: Sequence[str | None], body: pl.DataFrame) 
     if not columns:
         raise InputError(f"{source} is empty.")
     return type(body)(columns)
-
-
-def decode(path: Path, content: bytes, encoding: str) -> str:
-    check_kind("encoding", encoding, str, "a name such as 'utf-8'")
-    try:
-        return content.decode(encoding).removeprefix("\ufeff")
-    except (UnicodeError, LookupError) as error:
-        raise InputError(
-            f"{path} cannot be read as {encoding} text ({error}). Name its encoding, "
-            "such as encoding='cp1252' or encoding='utf-16', or save it as UTF-8."
-        ) from None
 
 
 def _read_csv(source: str, text: str, key: str, separator: str | None) -> Table:

@@ -10,6 +10,9 @@ from quaysim.network.engine.items import NO_ITEM, ORIGIN_BITS
 from quaysim.network.engine.lanes import RankedLanes
 from quaysim.network.engine.link import Link, Watcher
 
+# A named tuple's own constructor is written in Python, and takes several times as long.
+_new_tuple: Final[Any] = tuple.__new__
+
 
 @final
 class Hook(Watcher):
@@ -48,7 +51,8 @@ class Tracer(Watcher):
         serial = identity >> ORIGIN_BITS
         origin = link.link_at(identity - (serial << ORIGIN_BITS))
         time = link.calendar.scale.number(link.calendar.now)
-        link.call(self._write, TraceRow(time, link.label, name, f"{origin.label}#{serial}", link.items.value(item)))
+        cells = time, link.label, name, f"{origin.label}#{serial}", link.items.value(item)
+        link.call(self._write, _new_tuple(TraceRow, cells))
 
 
 @final

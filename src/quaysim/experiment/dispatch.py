@@ -26,7 +26,7 @@ class Progress(NamedTuple):
 
 
 @dataclass
-class Dispatcher:
+class Supervisor:
     venue: Venue
     packed_points: Sequence[bytes]
     shown_points: Sequence[Mapping[str, Any]]

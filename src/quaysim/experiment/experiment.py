@@ -1,6 +1,5 @@
 """Experiments: a model, what to vary in it, and how often to run it."""
 
-import itertools
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -8,19 +7,19 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from quaysim.experiment.commands import repeat_command
 from quaysim.experiment.configuration import Configuration
-from quaysim.experiment.dispatch import REACTIONS, Dispatcher, Progress, Reaction, failed_run
+from quaysim.experiment.dispatch import REACTIONS, Progress, Reaction, Supervisor, failed_run
 from quaysim.experiment.executors import Venue, check_executor, elsewhere, this_machine
 from quaysim.experiment.fingerprint import fingerprint
 from quaysim.experiment.frames import points_frame
 from quaysim.experiment.inputs import listed_files, short_name
-from quaysim.experiment.job import Job, Point, PostProcessor, name_configurations, name_scenarios
+from quaysim.experiment.job import Job, PostProcessor, name_configurations, name_scenarios
 from quaysim.experiment.manifest import Manifest, PointRecord, current_versions
 from quaysim.experiment.measures import as_figure
 from quaysim.experiment.outcomes import Failure, Figure, Outcome, Run
 from quaysim.experiment.packing import pack
-from quaysim.experiment.points import Shown, Vary, check_size, expand, show_points, shown
+from quaysim.experiment.plan import ORDER, Plan
+from quaysim.experiment.points import Shown, Vary, shown
 from quaysim.experiment.precision import Precision
 from quaysim.experiment.samples import samples_of
 from quaysim.experiment.store import finished_runs, open_store
@@ -40,7 +39,6 @@ if TYPE_CHECKING:
 
 AnyScenario: TypeAlias = ScenarioFunction[...] | Scenario
 
-_ORDER = ("replication", "scenario", "configuration", "point", "repeat")
 _MOST_WORKERS = 1024
 
 
@@ -81,7 +79,7 @@ class Experiment:
         fixed: Mapping[str, Any] | None = None,
         configurations: Sequence[Configuration] | None = None,
         repeats: int = 1,
-        order: Sequence[str] = _ORDER,
+        order: Sequence[str] = ORDER,
         precision: float | None = None,
         of: Figure | None = None,
         max_replications: int = 1000,
@@ -101,17 +99,11 @@ class Experiment:
         check_kind("show", show, Iterable, "a list of figures")
         self._seed = RandomModel(seed).seed
         scenarios, configured = name_scenarios(scenario), name_configurations(configurations)
-        self._job = job = Job(scenarios, configured, dict(fixed or {}), seed, until, warmup, post_process)
-        self._varied = expand(vary)
-        self._replications = whole_number("replications", replications, 1)
-        self._repeats = whole_number("repeats", repeats, 1)
-        check_size(len(scenarios) * max(len(configured), 1) * len(self._varied) * self._replications * self._repeats)
-        names: list[str | None] = [*configured] or [None]
-        self._points = [Point(*each) for each in itertools.product(scenarios, names, self._varied)]
-        self.points: list[dict[str, Shown]] = show_points(_columns(job, self._points))
+        job = Job(scenarios, configured, dict(fixed or {}), seed, until, warmup, post_process)
+        self._plan = plan = Plan(job, vary, replications, repeats, order)
+        self.points: list[dict[str, Shown]] = plan.shown_points
         """The values of what is varied, for each point."""
-        self._order = _checked_order(order)
-        self._precision = Precision.asked(precision, of, max_replications, self._replications)
+        self._precision = Precision.asked(precision, of, max_replications, plan.replications)
         self._on_error, self._retries = on_error, whole_number("retries", retries)
         self._time_limit = _seconds(time_limit)
         self._inputs = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
@@ -121,7 +113,7 @@ class Experiment:
 
     def __len__(self) -> int:
         """The number of runs, without those that `precision` adds."""
-        return len(self._points) * self._replications * self._repeats
+        return len(self._plan.points) * self._plan.replications * self._plan.repeats
 
     def run(
         self,
@@ -144,7 +136,7 @@ class Experiment:
                 raise ModelError("An executor has its own workers. Give workers= or executor=, not both.")
             check_executor(executor)
         workers = None if workers is None else whole_number("workers", workers, 1, _MOST_WORKERS)
-        packed_job, *packed_points = pack(self._job, *self._points)
+        packed_job, *packed_points = pack(self._plan.job, *self._plan.points)
         with ExitStack() as stack:
             venue = stack.enter_context(this_machine(packed_job, self._time_limit, workers))
             survey, manifest = self._prepare(venue, packed_points)
@@ -161,42 +153,50 @@ class Experiment:
                     kept.add(run, outcome)
 
             stored = kept.finished if kept else {}
-            dispatcher = Dispatcher(
-                venue, packed_points, self.points, self._command, self._on_error, self._retries, progress, stored, keep
+            supervisor = Supervisor(
+                venue,
+                packed_points,
+                self.points,
+                self._plan.command,
+                self._on_error,
+                self._retries,
+                progress,
+                stored,
+                keep,
             )
-            manifest = self._replicate(dispatcher, manifest)
+            manifest = self._replicate(supervisor, manifest)
             if kept:
                 kept.describe(manifest)
-        return Study(manifest, dispatcher.outcomes)
+        return Study(manifest, supervisor.outcomes)
 
     def dry_run(self, store: FilePath | None = None) -> "pl.DataFrame":
         """Check what `run` checks, and list the runs in order, with whether each is `stored`. It writes nothing."""
         import polars as pl
 
-        packed_job, *packed_points = pack(self._job, *self._points)
+        packed_job, *packed_points = pack(self._plan.job, *self._plan.points)
         with this_machine(packed_job, self._time_limit, None) as venue:
             _, manifest = self._prepare(venue, packed_points)
         stored = {} if store is None else finished_runs(as_path(store), manifest)
-        runs = self._runs(range(self._replications))
+        runs = self._plan.runs(range(self._plan.replications))
         columns = [
             *points_frame(self.points, [run.point for run in runs]),
             pl.Series("replication", [run.replication for run in runs]),
-            *[pl.Series("repeat", [run.repeat for run in runs])] * (self._repeats > 1),
+            *[pl.Series("repeat", [run.repeat for run in runs])] * (self._plan.repeats > 1),
             pl.Series("stored", [run in stored for run in runs]),
         ]
         return pl.DataFrame(columns)
 
     def run_alone(self, point: int, replication: int) -> Result:
         """Do one run in this process, where a debugger can follow it. `point` is an index into `points`."""
-        job, index = self._job, whole_number("point", point, most=len(self._points) - 1)
-        sim = job.scenario(self._points[index]).start(job.seed, replication)
+        job, index = self._plan.job, whole_number("point", point, most=len(self._plan.points) - 1)
+        sim = job.scenario(self._plan.points[index]).start(job.seed, replication)
         result = sim.run(job.until, job.warmup)
         if job.post_process:
             job.post_process(sim, result)
         return result
 
     def _prepare(self, venue: Venue, packed_points: Sequence[bytes]) -> tuple[Survey, Manifest]:
-        job = self._job
+        job = self._plan.job
         # Workers keep quiet about an uncompiled engine, so that it is said once, here.
         warn_if_uncompiled()
         # A post-processor's labels are not known before it has run.
@@ -204,17 +204,17 @@ class Experiment:
         survey = Survey(venue, packed_points, self.points, listed_files(self._inputs), bool(checked))
         if outcome := survey.common_failure:
             first = Run(0, 0)
-            raise failed_run(Failure.of(self.points[0], first, outcome._replace(command=self._command(first))))
+            raise failed_run(Failure.of(self.points[0], first, outcome._replace(command=self._plan.command(first))))
         survey.check_figures(checked)
         names = {file: short_name(file) for file in survey.inputs.hashes}
         points = [
             PointRecord(
                 values,
-                self._replications,
+                self._plan.replications,
                 fingerprint([sorted(point.varied.items()), job.configurations.get(point.configuration or "")]),
                 tuple((names[file], survey.inputs.hashes[file]) for file in files),
             )
-            for values, point, files in zip(self.points, self._points, survey.files, strict=True)
+            for values, point, files in zip(self.points, self._plan.points, survey.files, strict=True)
         ]
         ends = {shown(subject.function.settings.until) for subject in job.scenarios.values()}
         return survey, Manifest(
@@ -224,82 +224,34 @@ class Experiment:
             seed=self._seed,
             until=shown(job.until),
             warmup=shown(job.warmup),
-            repeats=self._repeats,
+            repeats=self._plan.repeats,
             time_unit=survey.time_unit,
             versions=current_versions(),
             points=points,
             show=[],
             notes=[],
-            defaults=self._defaults(),
+            defaults=self._plan.defaults(),
             own_until=ends.pop() if len(ends) == 1 else None,
             description=survey.description,
             described=self.points[0],
         )
 
-    def _defaults(self) -> dict[str, Shown]:
-        job = self._job
-        first, *others = (job.scenario(point).parameters for point in self._points)
-        return {
-            name: shown(value)
-            for name, value in first.items()
-            if name not in (*job.fixed, *self.points[0])
-            and all(name in each and each[name] is value for each in others)
-        }
-
-    def _replicate(self, dispatcher: Dispatcher, manifest: Manifest) -> Manifest:
+    def _replicate(self, supervisor: Supervisor, manifest: Manifest) -> Manifest:
         """Do the runs, in rounds if there is a precision to meet, and say in the manifest what came of that."""
-        count, notes = self._replications, []
-        dispatcher.complete(self._runs(range(count)))
+        count, notes = self._plan.replications, []
+        supervisor.complete(self._plan.runs(range(count)))
         # More runs would not make up for those that failed.
-        while self._precision and not any(outcome.error for outcome in dispatcher.outcomes.values()):
-            samples = samples_of(dispatcher.outcomes, len(self._points))
+        while self._precision and not any(outcome.error for outcome in supervisor.outcomes.values()):
+            samples = samples_of(supervisor.outcomes, len(self._plan.points))
             if (more := self._precision.next_count(samples, count)) <= count:
                 notes = self._precision.notes(samples, count)
                 break
-            dispatcher.complete(self._runs(range(count, more)))
+            supervisor.complete(self._plan.runs(range(count, more)))
             count = more
-        layouts = {id(outcome.figures): outcome.figures for outcome in dispatcher.outcomes.values()}
+        layouts = {id(outcome.figures): outcome.figures for outcome in supervisor.outcomes.values()}
         show = resolved(self._show, [figure for layout in layouts.values() for figure in layout])
         points = [replace(point, replications=count) for point in manifest.points]
         return replace(manifest, points=points, show=show, notes=notes)
-
-    def _runs(self, replications: range) -> list[Run]:
-        configurations, varied = max(len(self._job.configurations), 1), len(self._varied)
-        sizes = (len(self._job.scenarios), configurations, varied, self._repeats)
-        axes = dict(zip(_ORDER, (replications, *map(range, sizes)), strict=True))
-        places = [self._order.index(name) for name in _ORDER]
-        runs = []
-        for indices in itertools.product(*(axes[name] for name in self._order)):
-            replication, scenario, configuration, point, repeat = (indices[place] for place in places)
-            runs.append(Run((scenario * configurations + configuration) * varied + point, replication, repeat))
-        return runs
-
-    def _command(self, run: Run) -> str:
-        return repeat_command(self._job, self._points[run.point], run)
-
-
-def _columns(job: Job, points: Sequence[Point]) -> list[dict[str, Any]]:
-    """What tells each point from the others. A parameter that a point leaves out has its default."""
-    names = dict.fromkeys(name for point in points for name in point.varied)
-    for configuration in job.configurations.values():
-        if both := names.keys() & configuration.parameters.keys():
-            raise ModelError(f"{min(both)!r} is varied, and set by configuration {configuration.name!r}. Choose one.")
-    if both := job.fixed.keys() & set.intersection(*(set(point.varied) for point in points)):
-        raise ModelError(f"{min(both)!r} is both fixed and varied. Leave one of them out.")
-    rows = []
-    for point in points:
-        parameters = {**job.scenario(point).parameters, **job.parameters(point)}
-        row: dict[str, Any] = {"scenario": point.scenario} if len(job.scenarios) > 1 else {}
-        row |= {"configuration": point.configuration} if point.configuration else {}
-        rows.append(row | {f"parameter_{name}" if name in row else name: parameters.get(name) for name in names})
-    return rows
-
-
-def _checked_order(order: Sequence[str]) -> list[str]:
-    given = [order] if isinstance(order, str) else list(order)
-    for name in given:
-        check_option("A name in order", name, _ORDER)
-    return list(dict.fromkeys([*given, *_ORDER]))
 
 
 def _seconds(time_limit: Duration | None) -> float | None:

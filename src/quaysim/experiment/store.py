@@ -29,7 +29,7 @@ class Store:
         self._folder = folder
         self._manifest, self._outcomes = read_store(folder) if check_store(folder, manifest) else (manifest, {})
         self._layouts: dict[Layout, int] = {}
-        self._fold_journal()
+        self.fold_journal()
         self.describe(manifest)
         self.finished = _finished(self._manifest, self._outcomes, manifest)
 
@@ -51,7 +51,7 @@ class Store:
             journal.write(json.dumps(line, separators=(",", ":")) + "\n")
         self._outcomes[run] = outcome
 
-    def _fold_journal(self) -> None:
+    def fold_journal(self) -> None:
         if (self._folder / _JOURNAL).exists():
             _write_runs(self._folder, self._outcomes)
             (self._folder / _JOURNAL).unlink()
@@ -66,7 +66,7 @@ def open_store(folder: Path, manifest: Manifest) -> Iterator[Store]:
         try:
             yield store
         finally:
-            store._fold_journal()
+            store.fold_journal()
 
 
 def check_store(folder: Path, manifest: Manifest) -> bool:

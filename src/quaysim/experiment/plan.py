@@ -1,0 +1,76 @@
+"""Which runs an experiment consists of, and in what order."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+from quaysim.experiment.commands import repeat_command
+from quaysim.experiment.job import Job, Point
+from quaysim.experiment.outcomes import Run
+from quaysim.experiment.points import Shown, Vary, check_size, expand, show_points, shown
+from quaysim.kernel.checks import check_option, whole_number
+from quaysim.kernel.errors import ModelError
+
+ORDER = ("replication", "scenario", "configuration", "point", "repeat")
+
+
+class Plan:
+    def __init__(self, job: Job, vary: Vary | None, replications: int, repeats: int, order: Sequence[str]) -> None:
+        self.job = job
+        self._varied = expand(vary)
+        self.replications = whole_number("replications", replications, 1)
+        self.repeats = whole_number("repeats", repeats, 1)
+        names: list[str | None] = [*job.configurations] or [None]
+        check_size(len(job.scenarios) * len(names) * len(self._varied) * self.replications * self.repeats)
+        self.points = [Point(*each) for each in itertools.product(job.scenarios, names, self._varied)]
+        self.shown_points = show_points(_columns(job, self.points))
+        self._order = _checked_order(order)
+
+    def defaults(self) -> dict[str, Shown]:
+        """The parameters that are neither varied nor fixed, and have the same value at every point."""
+        job = self.job
+        first, *others = (job.scenario(point).parameters for point in self.points)
+        return {
+            name: shown(value)
+            for name, value in first.items()
+            if name not in (*job.fixed, *self.shown_points[0])
+            and all(name in each and each[name] is value for each in others)
+        }
+
+    def runs(self, replications: range) -> list[Run]:
+        configurations, varied = max(len(self.job.configurations), 1), len(self._varied)
+        sizes = (len(self.job.scenarios), configurations, varied, self.repeats)
+        axes = dict(zip(ORDER, (replications, *map(range, sizes)), strict=True))
+        places = [self._order.index(name) for name in ORDER]
+        runs = []
+        for indices in itertools.product(*(axes[name] for name in self._order)):
+            replication, scenario, configuration, point, repeat = (indices[place] for place in places)
+            runs.append(Run((scenario * configurations + configuration) * varied + point, replication, repeat))
+        return runs
+
+    def command(self, run: Run) -> str:
+        return repeat_command(self.job, self.points[run.point], run)
+
+
+def _columns(job: Job, points: Sequence[Point]) -> list[dict[str, Any]]:
+    """What tells each point from the others. A parameter that a point leaves out has its default."""
+    names = dict.fromkeys(name for point in points for name in point.varied)
+    for configuration in job.configurations.values():
+        if both := names.keys() & configuration.parameters.keys():
+            raise ModelError(f"{min(both)!r} is varied, and set by configuration {configuration.name!r}. Choose one.")
+    if both := job.fixed.keys() & set.intersection(*(set(point.varied) for point in points)):
+        raise ModelError(f"{min(both)!r} is both fixed and varied. Leave one of them out.")
+    rows = []
+    for point in points:
+        parameters = {**job.scenario(point).parameters, **job.parameters(point)}
+        row: dict[str, Any] = {"scenario": point.scenario} if len(job.scenarios) > 1 else {}
+        row |= {"configuration": point.configuration} if point.configuration else {}
+        rows.append(row | {f"parameter_{name}" if name in row else name: parameters.get(name) for name in names})
+    return rows
+
+
+def _checked_order(order: Sequence[str]) -> list[str]:
+    given = [order] if isinstance(order, str) else list(order)
+    for name in given:
+        check_option("A name in order", name, ORDER)
+    return list(dict.fromkeys([*given, *ORDER]))

@@ -136,6 +136,10 @@ class Discrete(Distribution[T_co]):
         self._cumulative = None if weights is None else np.cumsum(weights, dtype=float)
         self._micros: dict[int, Any] = {}
 
+    @property
+    def values(self) -> tuple[T_co, ...]:
+        return self._values
+
     def samples(self, rng: np.random.Generator, count: int) -> list[T_co]:
         return [self._values[index] for index in self._indices(rng, count).tolist()]
 

@@ -58,7 +58,7 @@ def _ends(pilot: Pilot, site: Site, path: str, origin: Any, destination: Any) ->
 def _known(pilot: Pilot, name: str, given: Any, places: Places) -> list[Place]:
     """The places that it is known to give."""
     if isinstance(given, Discrete):
-        positions = [position for position in given._values if not hasattr(position, "_body")]
+        positions = [position for position in given.values if not hasattr(position, "_body")]
         return list(dict.fromkeys(look_up(pilot, f"its {name}", position) for position in positions))
     return [] if places.fixed is None else [places.fixed]
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from quaysim.kernel.checks import is_number, whole_number
+from quaysim.kernel.checks import check_kind, is_number, whole_number
 from quaysim.kernel.errors import ModelError
 
 T = TypeVar("T")
@@ -35,9 +35,8 @@ def above_zero(name: str, value: Any) -> float:
 
 
 def of_type(name: str, value: Any, kind: type[T]) -> T:
-    if not isinstance(value, kind):
-        raise ModelError(f"{name} must be a {kind.__name__}, not {value!r:.60}.")
-    return value
+    check_kind(name, value, kind, f"a {kind.__name__}")
+    return cast(T, value)
 
 
 def items(name: str, values: Any, count: int | None = None) -> tuple[Any, ...]:

@@ -19,7 +19,7 @@ def test_a_sweep_and_its_store_give_the_same_report(quaysim, tmp_path):
     assert quaysim("report", "runs", *baseline).returncode == 0
     page = (tmp_path / "runs.html").read_text(encoding="utf-8")
     assert page == (tmp_path / "direct.html").read_text(encoding="utf-8")
-    assert "Going from service=3 to service=2 lowers the mean time at <b>Gone</b> by 2.00 min." in page
+    assert "Going from service=3 to service=2 lowers the mean time from arrival to <b>Gone</b> by 2.00 min." in page
 
 
 @pytest.mark.parametrize("command", ["run", "sweep"])

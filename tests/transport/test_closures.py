@@ -76,3 +76,17 @@ def test_a_queue_waits_inside_an_edge_that_has_become_a_dead_end(reopens):
     else:
         [warning] = closure_warnings(site.sim.run())
         assert "of 'Second'> on the edge 'A' -> 'M'" in warning
+
+
+@both_kinds
+def test_a_destination_may_be_removed_and_added_again(kind):
+    yard = Yard(kind)
+
+    def rebuild():
+        yard.roads.graph.add_node(at(100), 100, 0)
+        yard.roads.graph.add_edge(at(90), at(100), two_way=True)
+
+    yard.sim.at(2, lambda: yard.roads.graph.remove_node(at(100)))
+    yard.sim.at(50, rebuild)
+    yard.run(yard.carry(yard.boxes([0, 0]), destination=100, load=5))
+    assert yard.times == [150, 150 + 100 + 5 + 100]

@@ -5,7 +5,7 @@ import random
 
 import networkx as nx
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import quaysim as qs
@@ -117,8 +117,6 @@ def random_site(seed, is_random=False, breaks=False, edits=False, trucks=False, 
         "is_random trucks",
         "edits",
         "is_random breaks edits trucks",
-        "closures",
-        "is_random breaks closures trucks",
     ],
 )
 @settings(max_examples=15)
@@ -126,6 +124,23 @@ def random_site(seed, is_random=False, breaks=False, edits=False, trucks=False, 
 def test_every_job_is_finished(upsets, seed):
     site, _ = random_site(seed, **dict.fromkeys(upsets.split(), True))
     assert site.run(until=100_000, every=0.9)["Fast done"].entered == 10
+
+
+@pytest.mark.parametrize("upsets", ["closures", "closures is_random breaks trucks"])
+@settings(max_examples=15)
+@given(seed=seeds)
+def test_closures_are_waited_out_unless_they_leave_vehicles_face_to_face(upsets, seed):
+    site, _ = random_site(seed, **dict.fromkeys(upsets.split(), True))
+    try:
+        assert site.run(until=100_000, every=0.9)["Fast done"].entered == 10
+    except qs.DeadlockError as error:
+        assume("no way on is left" not in str(error))
+        raise
+
+
+def test_vehicles_that_a_closure_has_left_face_to_face_are_named_when_it_ends():
+    with pytest.raises(qs.DeadlockError, match=r"no way on is left for .* on the edge 2 -> 0, .* on the edge 1 -> 0"):
+        random_site(291, closures=True)[0].run()
 
 
 @settings(max_examples=15)

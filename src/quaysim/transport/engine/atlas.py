@@ -22,7 +22,8 @@ Survey = Callable[[list[Vertex], list[int], list[int], list[float]], tuple[list[
 class Atlas:
     def __init__(self, graph: Any, gap: float, per_micro: float, survey: Survey) -> None:
         self.gap: Final = gap
-        self.nodes: Final[dict[Vertex, Node]] = {}
+        # By id, so that a node that is removed and added again is still the goal of those that wait for it.
+        self.nodes: Final[dict[object, Node]] = {}
         # A closed lane is kept, with its figures and any vehicle that is still driving out of it.
         self.lanes: Final[dict[tuple[Node, Node], Lane]] = {}
         self.top_speed = 0.0
@@ -36,9 +37,9 @@ class Atlas:
         self._distances = vec[float]()
 
     def node(self, vertex: Vertex) -> Node:
-        node = self.nodes.get(vertex)
+        node = self.nodes.get(vertex.id)
         if node is None:
-            node = self.nodes[vertex] = Node(vertex, len(self.nodes))
+            node = self.nodes[vertex.id] = Node(vertex, len(self.nodes))
         return node
 
     def refresh(self) -> None:
@@ -46,7 +47,7 @@ class Atlas:
         if self._version == self._graph.version:
             return
         for vertex in self._graph.vertices:
-            self.node(vertex)
+            self.node(vertex).vertex = vertex
         starts: list[int] = []
         ends: list[int] = []
         lengths: list[float] = []
@@ -59,7 +60,7 @@ class Atlas:
                 lengths.append(lane.length)
                 self.top_speed = max(self.top_speed, lane.limit)
         self.has_closures = len(lengths) < len(self.lanes)
-        regions, distances = self._survey(list(self.nodes), starts, ends, lengths)
+        regions, distances = self._survey([node.vertex for node in self.nodes.values()], starts, ends, lengths)
         for node in self.nodes.values():
             node.region = regions[node.index]
         self._distances = vec[float](distances)

@@ -257,12 +257,12 @@ class Movement(Control):
         body.route = None if body.blocker is None or runner.losing_on is None else [runner.losing_on.edge]
 
     def holder(self, vertex: Vertex) -> Body | None:
-        node = self._atlas.nodes.get(vertex)
+        node = self._atlas.nodes.get(vertex.id)
         first = None if node is None else node.first
         return first.runner.driver.body if first is not None and first.is_granted() else None
 
     def hindmost(self, start: Vertex, end: Vertex) -> Body | None:
-        a, b = self._atlas.nodes.get(start), self._atlas.nodes.get(end)
+        a, b = self._atlas.nodes.get(start.id), self._atlas.nodes.get(end.id)
         lane = None if a is None or b is None else self._atlas.lanes.get((a, b))
         return None if lane is None or lane.hindmost is None else lane.hindmost.driver.body
 

@@ -93,8 +93,8 @@ class Planner:
             self._undo()
         node.wanted -= 1
 
-    def start_over(self) -> None:
-        """Drop all plans, and find a place for each vehicle inside a lane. One for which there is none stays adrift."""
+    def start_over(self) -> list[Runner]:
+        """Drop all plans, and find a place for each vehicle inside a lane. Gives those for which there is none."""
         runners = self._timetable.everyone()
         for runner in runners:
             base = runner.foremost()
@@ -115,6 +115,7 @@ class Planner:
                 has_parked = True
             adrift = left
         self._timetable.is_stale = True
+        return adrift
 
     def _moor(self, runner: Runner) -> bool:
         if runner.ahead is not None and runner.ahead.is_adrift:

@@ -40,7 +40,7 @@ class Node(Opening):
         self.last: Turn | None = None
         self.lanes: list[Lane] = []
         self.index: Final = index
-        self.vertex: Final = vertex
+        self.vertex = vertex
         self.turns: i64 = 0
         # The vehicles that stand waiting for it.
         self.waiting: i64 = 0

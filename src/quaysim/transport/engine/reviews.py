@@ -102,7 +102,12 @@ class Reviews(Handler):
                 planner.improve(runner, True)
             return
         self._atlas.is_reshaped = False
-        planner.start_over()
+        adrift = planner.start_over()
+        if adrift and not self._atlas.has_closures:
+            raise self._deadlock(
+                f"after edits of the graph, no way on is left for {_names(adrift)}, and vehicles cannot turn round"
+                " inside an edge. Add a siding there, or make these edges one-way."
+            )
 
     def check_can_wait(self, runner: Runner, in_the_way: list[Runner]) -> None:
         """A vehicle that no way can be cleared for may wait for as long as one of those in its way has work to do."""

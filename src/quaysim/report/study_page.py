@@ -123,7 +123,8 @@ def _changes(sweep: Sweep, outcomes: Outcomes) -> Iterator[str]:
         elif change.low == change.high:
             yield f"{step} does not change {subject}{end}"
         else:
-            yield f"{step} makes no clear difference to {subject}: {change.spelled(outcomes.difference_unit)}{end}"
+            by = change.spelled(outcomes.difference_unit)
+            yield f"{step} changes {subject} by {by}, which these runs cannot tell from no change{end}"
 
 
 def _step(sweep: Sweep, start: Point, end: Point) -> str:

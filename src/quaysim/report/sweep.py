@@ -69,7 +69,8 @@ class Outcomes(NamedTuple):
 
     @property
     def axis_title(self) -> str:
-        return titled(self.name[:1].upper() + self.name[1:], self.unit)
+        name = self.name.removesuffix(" from arrival")  # it would not fit along the axis
+        return titled(name[:1].upper() + name[1:], self.unit)
 
     @property
     def difference_unit(self) -> str:

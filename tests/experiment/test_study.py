@@ -190,3 +190,16 @@ def test_a_study_that_has_intervals_does_not_ask_for_replications(replications):
 
     study = qs.Experiment(brief, replications=replications).run(workers=1)
     assert any("too short for intervals" in text for text in study.warnings) == (replications == 1)
+
+
+def test_the_table_leads_with_own_figures_and_with_sinks_whose_counts_differ():
+    @qs.scenario(until=100)
+    def depot(sim, room):
+        missed = sim.counter("Missed")
+        line = sim.add_model(qs.Network()).arrivals("In", every=1).then_batch("Cage", room).then_queue("Q", patience=0)
+        line.leavers().then_sink("Late").on_enter(lambda _: missed.add())
+        line.then_service("Van", 10).then_sink("Gone")
+
+    table = str(qs.Experiment(depot, {"room": [2, 8]}, replications=2).run(workers=1))
+    assert table.splitlines()[2].split()[0] == "Missed"
+    assert "left" in table

@@ -58,9 +58,13 @@ def telling_figures(samples: Sequence[Sample], wanted: Sequence[Figure], most: i
     ends = [figure for figure in known if figure[1] in ("time", "time.p95") and is_end(figure[0])]
     ends.sort(key=lambda figure: is_unnamed(figure[0]))
     stays = [figure for figure in with_measure("time") if not is_end(figure[0])]
+    # A node's own value, such as the size of its batches, is no outcome of the model. Where items end up is.
     ranked = [
-        *with_measure("value")[:3],
+        *[figure for figure in with_measure("value") if (figure[0], "time") not in means][:3],
         *ends[:2],
+        *[figure for figure in with_measure("left") if is_end(figure[0]) and 2 * spread[figure] > max(means[figure])][
+            :1
+        ],
         *largest(with_measure("lost"))[:1],
         *largest(with_measure("utilization"))[:1],
         *largest(stays)[:2],

@@ -11,7 +11,7 @@ Chart = dict[str, Any]
 
 # Each has a contrast of at least 3 to 1 on both the light and the dark page.
 COLOURS = ("#2f7fc1", "#d1700f", "#1f9479", "#b25fb0", "#8a8a2a", "#d0526b")
-BLUE, ORANGE = COLOURS[:2]
+BLUE = COLOURS[0]
 GREY, FAINT = "#7d8894", "rgba(125,136,148,0.2)"
 _FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
 

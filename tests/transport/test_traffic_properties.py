@@ -129,7 +129,7 @@ def test_every_job_is_finished(upsets, seed):
 @pytest.mark.parametrize("upsets", ["closures", "closures is_random breaks trucks"])
 @settings(max_examples=15)
 @given(seed=seeds)
-def test_closures_are_waited_out_unless_they_leave_vehicles_face_to_face(upsets, seed):
+def test_closures_are_waited_out_unless_they_leave_a_jam(upsets, seed):
     site, _ = random_site(seed, **dict.fromkeys(upsets.split(), True))
     try:
         assert site.run(until=100_000, every=0.9)["Fast done"].entered == 10
@@ -138,7 +138,7 @@ def test_closures_are_waited_out_unless_they_leave_vehicles_face_to_face(upsets,
         raise
 
 
-def test_vehicles_that_a_closure_has_left_face_to_face_are_named_when_it_ends():
+def test_vehicles_that_a_closure_has_left_jammed_are_named_when_it_ends():
     with pytest.raises(qs.DeadlockError, match=r"no way on is left for .* on the edge 2 -> 0, .* on the edge 1 -> 0"):
         random_site(291, closures=True)[0].run()
 

@@ -6,7 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-
 FOLDERS = Path(__file__).parents[1] / "src", Path(__file__).parent
 
 

@@ -15,7 +15,7 @@ from quaysim.network.engine.holder import UNLIMITED, Holder
 from quaysim.network.engine.pool import millionths
 from quaysim.network.engine.spread import Spread
 from quaysim.network.engine.stores import Keys
-from quaysim.network.nodes.containers import ContainerNode
+from quaysim.network.nodes.containers import ContainerNode, WorkerNode
 from quaysim.network.nodes.node import design_of
 from quaysim.network.nodes.passthrough import check_keys
 from quaysim.network.ports import Input, Output, Pull
@@ -66,7 +66,7 @@ class Batch(ContainerNode[In, list[In]]):
         return self._size, design_of(self._timeout)
 
 
-class Load(ContainerNode[In, Any]):
+class Load(WorkerNode[In, Any]):
     """Fills one carrier at a time with side items."""
 
     _kind = "load"
@@ -101,9 +101,6 @@ class Load(ContainerNode[In, Any]):
             core.key_of_carrier, core.keys = self._key[0], site.add(Keys(site.items, self.path, self._key[1], False))
             self.side.link = site.add(cargo.LoadSieve(core))
             self.side.link.connect(core.side)
-
-    def _rows(self) -> list[int]:
-        return self._rows_placed_in(self._wiring.holders[0])
 
     def _figures(self) -> dict[str, Any]:
         core = self._wiring.core

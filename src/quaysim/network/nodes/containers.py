@@ -1,9 +1,10 @@
-"""The base of nodes that hold items."""
+"""The bases of nodes that hold items."""
 
 from typing import Any, Generic, TypeVar
 
 from quaysim.kernel.errors import ModelError
 from quaysim.network.channels import PushInput, PushOutput
+from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.node import Node
 from quaysim.network.visits import Visit
 
@@ -39,3 +40,15 @@ class ContainerNode(Node, Generic[In, Out]):
 
     def opened(self) -> None:
         """Override it to act when the output has opened again."""
+
+
+class WorkerNode(ContainerNode[In, Out]):
+    """A built-in node whose core holds each item until it is finished."""
+
+    def _rows(self) -> list[int]:
+        return self._rows_placed_in(self._wiring.holders[0])
+
+    def _figures(self) -> dict[str, Any]:
+        core = self._wiring.core
+        assert isinstance(core, Worker)
+        return self._working(core)

@@ -13,7 +13,7 @@ from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.station import FINISH, MOST_SERVERS, RESTART, RESUME, Station
 from quaysim.network.engine.worker import Worker
 from quaysim.network.needs import Needs
-from quaysim.network.nodes.containers import ContainerNode
+from quaysim.network.nodes.containers import WorkerNode
 from quaysim.network.nodes.node import Fixed, design_of
 from quaysim.network.settings import greatest_count, varies
 from quaysim.network.site import Site
@@ -26,7 +26,7 @@ In = TypeVar("In")
 _FATES = {"finish": FINISH, "resume": RESUME, "restart": RESTART}
 
 
-class Delay(ContainerNode[In, In]):
+class Delay(WorkerNode[In, In]):
     """Holds any number of items at once, each for its own time."""
 
     _kind = "delay"
@@ -51,14 +51,6 @@ class Delay(ContainerNode[In, In]):
 
     def _core(self, site: Site, times: delay.Times) -> Worker:
         return delay.Delay(site.items, self.path, self.servers or UNLIMITED, self._kind == "service", times)
-
-    def _rows(self) -> list[int]:
-        return self._rows_placed_in(self._wiring.holders[0])
-
-    def _figures(self) -> dict[str, Any]:
-        core = self._wiring.core
-        assert isinstance(core, Worker)
-        return self._working(core)
 
     def _design(self) -> Hashable:
         return design_of(self.servers), design_of(self._time), self._needs.design()

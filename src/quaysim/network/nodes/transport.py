@@ -13,7 +13,7 @@ from quaysim.network.engine.pool import UNIT
 from quaysim.network.engine.transport import Bay, Handling
 from quaysim.network.engine.worker import Worker
 from quaysim.network.needs import Needs
-from quaysim.network.nodes.containers import ContainerNode
+from quaysim.network.nodes.containers import WorkerNode
 from quaysim.network.nodes.node import design_of
 from quaysim.network.schedules import Schedule
 from quaysim.network.site import Site
@@ -22,21 +22,13 @@ from quaysim.network.timetables import check_time
 In = TypeVar("In")
 
 
-class Journey(ContainerNode[In, In]):
+class Journey(WorkerNode[In, In]):
     def __init__(self, label: str, origin: Any, destination: Any) -> None:
         super().__init__(label)
         self._origin, self._destination = origin, destination
         with located(repr(label)):
             _check_given("origin", origin)
             _check_given("destination", destination)
-
-    def _rows(self) -> list[int]:
-        return self._rows_placed_in(self._wiring.holders[0])
-
-    def _figures(self) -> dict[str, Any]:
-        core = self._wiring.core
-        assert isinstance(core, Worker)
-        return self._working(core)
 
 
 class Transport(Journey[In]):

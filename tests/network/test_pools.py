@@ -3,7 +3,7 @@
 import pytest
 
 import quaysim as qs
-from network.building import at, counts, lasting, noting
+from network.building import at, counts, lasting, noting, order
 
 
 def step(yard, name, time, needs, **times):
@@ -205,3 +205,46 @@ def test_the_priority_of_a_subnetwork_orders_its_queue(yard):
         "Call", lambda f: f.then_delay("Stay", 5), needs=qs.Pool("Quay", 1), priority="cba".index
     )
     assert yard.outcome(flow) == at(a=5, c=10, b=15)
+
+
+def test_an_item_does_not_wait_behind_its_own_claim_further_on(yard):
+    pool = qs.Pool("Pool", 5)
+
+    def work(flow):
+        return flow.then_service("Desk", 10, needs=pool, priority=len)
+
+    assert yard.outcome(yard.send(a=0, b=1).then_queue("Line").then_subnetwork("Site", work, needs=pool)) == at(
+        a=10, b=20
+    )
+
+
+@pytest.mark.parametrize("is_pumped", [False, True])
+def test_a_priority_decides_behind_a_join_while_the_server_is_busy(yard, is_pumped):
+    lines = [yard.send("Low", x=0, y=1, z=1).then_queue("Lows"), yard.send("High", a=2, b=3).then_queue("Highs")]
+    flow = qs.join("Join", [line.then_pump() if is_pumped else line for line in lines])
+    flow = flow.then_service("Desk", 10, needs=qs.Pool("Pool", 1), priority=lambda item: item > "b")
+    assert order(yard.outcome(flow)) == "xabyz"
+
+
+def test_a_priority_orders_the_members_of_a_batch(yard):
+    members = yard.send(c=0, b=0, a=0).then_batch("Three", 3).then_unbatch()
+    assert order(yard.outcome(members.then_delay("Stay", 1, needs=qs.Pool("Pool", 1), priority=str))) == "abc"
+
+
+def test_one_lanes_priority_is_not_forced_on_items_of_other_sorts(yard):
+    mine, others = yard.send(a=0).then_queue("Line").then_fork("Sort", 2, by=len)
+    others.then_sink("Away")
+    with pytest.raises(qs.ModelError, match="may not suit all items in 'Line'"):
+        yard.outcome(mine.then_service("Desk", 1, priority=str))
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        lambda f, p: f.then_delay("A", 3, needs=p).then_service("B", 1, 2).then_service("C", 1, 2, needs={p: 2}),
+        lambda f, p: f.then_service("A", 7, 2, needs=p).then_delay("B", 7, needs={p: 2}),
+    ],
+)
+def test_deadlocks_of_several_servers_over_a_pool_are_reported(yard, steps):
+    with pytest.raises(qs.DeadlockError, match="units of 'Pool'"):
+        yard.outcome(steps(yard.network.arrivals("In", every=1).then_queue("Line"), qs.Pool("Pool", 2)), until=500)

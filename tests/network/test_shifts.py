@@ -262,3 +262,18 @@ def test_a_service_that_is_swamped_at_the_peak_gets_no_all_clear(yard):
     guests = yard.network.arrivals("In", times=[0] * 21).then_queue("Line")
     guests.then_service("Desk", 1).then_sink("Out")
     assert "Bottleneck: 'Desk' has time to spare on average, but items wait 10" in str(yard.run(200))
+
+
+@pytest.mark.parametrize(
+    ("step", "date", "message"),
+    [("then_service", "2025-03-08", "no usable time"), ("then_delay", "2021-03-01", "Give an earlier start=")],
+)
+def test_a_date_that_is_likely_a_slip_fails(step, date, message):
+    yard = Yard(start="2025-03-07")
+    with pytest.raises(qs.RunError, match=message):
+        yard.outcome(getattr(yard.send(a=0), step)("X", lambda _: date))
+
+
+def test_a_time_of_day_with_an_offset_is_not_two_times(yard):
+    with pytest.raises(qs.ModelError, match="no usable time"):
+        yard.network.arrivals("In", times=["07:30+01:00"])

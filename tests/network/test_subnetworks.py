@@ -148,3 +148,9 @@ def test_a_subnetwork_agrees_with_one_built_from_tokens_a_match_a_split_and_a_lo
     built_in = departures(lambda _, flow: flow.then_subnetwork("Site", site, capacity))
     assert len(built_in[0]) == 500
     assert departures(by_hand) == built_in
+
+
+def test_items_cannot_turn_into_tokens_inside_a_subnetwork_that_counts_them(yard):
+    flow = yard.send(a=0).then_subnetwork("Site", lambda f: f.then_queue("Count", policy="tokens"), capacity=2)
+    with pytest.raises(qs.ModelError, match="would lose their places in 'Site'"):
+        yard.outcome(flow)

@@ -42,6 +42,8 @@ def assemble(nodes: Sequence[Node], site: Site) -> int:
     """Returns how much deeper than usual Python's calls may nest while the network runs."""
     for node in nodes:
         _check_connected(node)
+        if isinstance(node, CompoundNode):
+            _check_keeps_items(node)
         if isinstance(node, Batch):
             _check_can_fill(node)
         if isinstance(node, Delay | CompoundNode) and node._needs.priority is not None:
@@ -104,6 +106,17 @@ def _check_connected(node: Node) -> None:
             raise ModelError(
                 f"{node.path!r} lets items into {group.path!r} past its entrance. Join the flows before the subnetwork."
             )
+
+
+def _check_keeps_items(group: CompoundNode[Any, Any]) -> None:
+    is_limited = group.capacity is not None or group._needs.amounts
+    if is_limited and any(node._kind == "tokens" for node in group.nodes):
+        for node in on_main_path(group):
+            if node._kind == "tokens":
+                raise ModelError(
+                    f"{node.path!r} only counts its items, so they would lose their places in {group.path!r}. Give it"
+                    " another policy."
+                )
 
 
 def _check_can_fill(batch: Batch[Any]) -> None:

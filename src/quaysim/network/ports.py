@@ -58,6 +58,8 @@ class Output(Port, Generic[T_co, K_co]):
     def __init__(self, node: "Node", kind: type[Kind] | None, name: str = "the output", is_side: bool = False) -> None:
         super().__init__(node, kind, is_side)
         self.name = name
+        # For an output at which items wait in line with no order of their own: the priority of a step after it.
+        self.priority: Any = None
         self.receiver: Input[Any, Any] | None = None
         node.outputs.append(self)
 

@@ -3,11 +3,14 @@
 from typing import Any
 
 from quaysim.kernel.errors import ModelError
+from quaysim.network.nodes.cargo import Unload
 from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.each import Each
-from quaysim.network.nodes.node import Node, PassingNode
+from quaysim.network.nodes.node import Node, PassingNode, design_of
 from quaysim.network.nodes.queues import Queue
+from quaysim.network.nodes.routing import Fork
 from quaysim.network.nodes.services import Delay, Service
+from quaysim.network.ports import Output
 from quaysim.network.shape import main_inputs
 
 _KINDS_THAT_CHANGE_ITEMS = ("map", "match", "split", "custom")
@@ -15,31 +18,45 @@ _KINDS_THAT_CHANGE_ITEMS = ("map", "match", "split", "custom")
 
 def spread_priority(step: Delay[Any] | CompoundNode[Any, Any]) -> None:
     """Give its priority to the lines before it that have no order of their own."""
-    preempts = isinstance(step, Service) and step._on_preemption != "finish"
+    priority = step._needs.priority
+    # Then it also decides between items that come from different lines.
+    compares = bool(step._needs.amounts) or (isinstance(step, Service) and step._on_preemption != "finish")
     pending = [(step.input.sender, False)]
-    seen: set[Node] = set()
+    seen: set[Output[Any, Any]] = set()
     has_line = False
     for output, is_changed in pending:
-        if output is None or (node := output.node) in seen:
+        if output is None or output in seen:
             continue
-        seen.add(node)
-        is_queue = isinstance(node, Queue) and node.capacity != 0 and output is node.output
-        if isinstance(node, Queue | Each) and (is_queue or (isinstance(node, Each) and output is node.entrance)):
+        seen.add(output)
+        node = output.node
+        if _is_line(output):
             has_line = True
-            if node._priority is None and getattr(node, "_policy", "fifo") == "fifo":
-                if is_changed:
-                    raise ModelError(
-                        f"{step.path!r} has a priority, but items change on their way from {node.path!r}. Give"
-                        f" {node.path!r} a priority= too, or put a queue just before it."
-                    )
-                node._priority = step._needs.priority
-        elif _is_passed_at_once(node) and (preempts or bool(step._needs.amounts) or len(main_inputs(node)) == 1):
-            is_changed = is_changed or node._kind in _KINDS_THAT_CHANGE_ITEMS
+            if _has_own_order(output):
+                continue
+            if is_changed or design_of(output.priority or priority) != design_of(priority):
+                raise ModelError(
+                    f"{step.path!r} has a priority, but it may not suit all items in {node.path!r}, as they change or"
+                    f" go other ways. Give {node.path!r} a priority= too, or put a queue just before it."
+                )
+            output.priority = priority
+        elif _is_passed_at_once(node) and (compares or len(main_inputs(node)) == 1):
+            is_changed = is_changed or node._kind in _KINDS_THAT_CHANGE_ITEMS or (isinstance(node, Fork) and node.sorts)
             pending += [(port.sender, is_changed) for port in main_inputs(node)]
-    if not (has_line or preempts or step._needs.amounts):
+    if not (has_line or compares):
         raise ModelError(f"{step.path!r}: priority= orders the queue before it, but there is none. Add one.")
 
 
+def _is_line(output: Output[Any, Any]) -> bool:
+    node = output.node
+    if isinstance(node, Each):
+        return output is node.entrance
+    return output is node.outputs[-1] if isinstance(node, Unload) else isinstance(node, Queue) and node.capacity != 0
+
+
+def _has_own_order(output: Output[Any, Any]) -> bool:
+    node = output.node
+    return isinstance(node, Queue) and output is node.output and (node._priority is not None or node._policy != "fifo")
+
+
 def _is_passed_at_once(node: Node) -> bool:
-    is_subnetwork = isinstance(node, CompoundNode) and not isinstance(node, Each)
-    return is_subnetwork or isinstance(node, PassingNode) or (isinstance(node, Queue) and node.capacity == 0)
+    return isinstance(node, PassingNode | Queue) or (isinstance(node, CompoundNode) and not isinstance(node, Each))

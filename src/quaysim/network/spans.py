@@ -62,7 +62,8 @@ def moment_in_week(text: object) -> datetime | None:
 
 def times_in_week(text: object) -> list[timedelta] | None:
     """Since Monday 00:00, the times that "07:30" or "Mon-Fri 07:30, 18:00" stands for. None for other things."""
-    if not (isinstance(text, str) and len(text) <= _LONGEST_TEXT and (match := _DEPARTURES.fullmatch(_tidy(text)))):
+    is_plain = isinstance(text, str) and len(text) <= _LONGEST_TEXT and "+" not in text  # an offset from UTC
+    if not (is_plain and (match := _DEPARTURES.fullmatch(_tidy(str(text))))):
         return None
     with located(repr(text)):
         return [day * _DAY + _time_of_day(time) % _DAY for day in _days(match[1]) for time in match[2].split(",")]

@@ -187,10 +187,14 @@ class Load(Collector):
         if 0 < self._room < UNLIMITED:
             self.fill.record(float(self._room - self.room_left) / float(self._room))
         for supply in self.supplies:
-            if self.keys is None or not isinstance(supply, Queue):
+            if self.keys is None:
                 self.left_behind += supply.level.value
-            else:
-                self.left_behind += len([other for other in supply.store.listed() if self._is_known_as_its_own(other)])
+                continue
+            waiting = (
+                supply.store if isinstance(supply, Queue) else supply.blocked if isinstance(supply, Worker) else None
+            )
+            for other in [] if waiting is None else waiting.listed():
+                self.left_behind += i64(self._is_known_as_its_own(other))
         if self._combine is not None:
             value = self.call_with_two(self._combine, self.items.value(item), self.values_on(item, self._on_board))
             if value is not None:

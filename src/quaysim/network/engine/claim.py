@@ -154,13 +154,14 @@ class Claim(Sieve):
 
     def is_holding_up(self, item: i64) -> bool:
         """Whether this item is known to be refused here, for lack of units or behind an ask that lacks them."""
+        line = self.pools[0].line
         for ask in self._asks.values():
-            if ask.item == item and not (ask.has_lapsed() or ask.has_credit):
-                return not self.fits(ask.amounts, True) or self.pools[0].line.is_behind_an_obstacle(ask)
-        return False
+            if ask.item == item and not ask.has_lapsed():
+                return not self.fits(ask.lacking, True) or (not ask.has_credit and line.is_behind_an_obstacle(ask))
+        return not (self._varies or line.has_seen_credit or self.fits(self._amounts, True))
 
     def has_one_that_fits(self) -> bool:
-        return any(self.fits(ask.amounts, True) for ask in self._asks.values() if not ask.has_lapsed())
+        return any(self.fits(ask.lacking, True) for ask in self._asks.values() if not ask.has_lapsed())
 
     def is_closed(self) -> bool:
         return any(not ask.has_lapsed() for ask in self._asks.values())
@@ -168,6 +169,7 @@ class Claim(Sieve):
     def survey(self) -> None:
         super().survey()
         self.picky = self.heeds = True
+        self.asks_early = self.priorities is not None
 
     def _wanted(self, item: i64, leaving: bool) -> list[int]:
         return cast(list[int], self.answer(item, leaving) if self._varies else self._amounts)
@@ -239,5 +241,7 @@ class Claim(Sieve):
                 return
             older.is_withdrawn = True
         self._asks[key] = ask = Ask(self, item, amounts)
-        ask.has_credit = has_credit
+        if has_credit:
+            ask.has_credit = True
+            ask.lacking = [amounts[position] - self.pools[position].credit for position in range(len(amounts))]
         line.add(ask)

@@ -17,7 +17,9 @@ from quaysim.network.engine.worker import Worker
 class Times:
     """A time for each item: a constant, a distribution, or a function of the item that gives either."""
 
-    def __init__(self, items: Items, time: Any, stream: Stream) -> None:
+    def __init__(self, items: Items, time: Any, stream: Stream, takes_dates: bool = False) -> None:
+        # A function may also give the date until which the item waits.
+        self.takes_dates: Final = takes_dates
         self.answers: Final = Answers(stream, items.calendar.scale)
         self.function: Final[Callable[[Any], object] | None] = time if is_function(time) else None
         self._durations: Final = Durations(0 if is_function(time) else time, stream, items.calendar.scale)
@@ -29,7 +31,16 @@ class Times:
     def _ask(self, link: Link, item: i64) -> i64:
         if self.function is None:
             raise link.failure(self._durations.complaint())
-        return time_from(link, link.call(self.function, link.items.value(item)), self.answers, item)
+        return self.time_for(link, item, link.call(self.function, link.items.value(item)))
+
+    def time_for(self, link: Link, item: i64, answer: object) -> i64:
+        date = as_date(answer) if self.takes_dates and not isinstance(answer, (float, int)) else None
+        if date is None:
+            return time_from(link, answer, self.answers, item)
+        try:
+            return max(link.calendar.scale.moment(date) - link.calendar.now, 0)
+        except ModelError as error:
+            raise link.failure(f"for {link.items.value(item)!r:.200}, {error}") from None
 
 
 @final
@@ -49,12 +60,9 @@ def is_function(time: object) -> bool:
 
 
 def time_from(link: Link, answer: object, answers: Answers, item: i64) -> i64:
-    """Microseconds for what a user's function gave as a time. For an item, a date is the time until then."""
+    """Microseconds for what a user's function gave as a time."""
     try:
         return answers.micros(answer)
     except ModelError as error:
-        calendar, date = link.calendar, as_date(answer)
-        if date is not None and item != NO_ITEM:
-            return max(calendar.scale.moment(max(date, calendar.scale.start)) - calendar.now, 0)
         about = "" if item == NO_ITEM else f" for {link.items.value(item)!r:.200}"
         raise link.failure(f"its function gave no usable time{about}: {error}") from None

@@ -32,8 +32,9 @@ class Ask:
         self.amounts: Final = amounts
         self.priority: Final = claim.priority_of(item)
         self.is_withdrawn = False
-        # On its way here, its item would give back units that count towards these.
+        # On its way here, its item would give back units that count towards these, and leave so many to be found.
         self.has_credit = False
+        self.lacking = amounts
         # Checked in the middle of another item's asking, it may seem to stand although it does not.
         self.doubts: i64 = 0
         self.doubted_at: i64 = -1
@@ -136,7 +137,7 @@ class Line(Handler):
         for ask in self.asks:
             if not ask.precedes(priority, ticket):
                 break
-            if ask.has_lapsed() or (ask.doubts > 2 and ask.doubted_at == self._items.calendar.now):
+            if ask.item == item or ask.has_lapsed() or (ask.doubts > 2 and ask.doubted_at == self._items.calendar.now):
                 continue
             if is_holder and self._waits_for(ask, item, mark):
                 for pool in ask.claim.pools:

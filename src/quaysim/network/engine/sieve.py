@@ -15,6 +15,8 @@ class Sieve(Link):
         super().__init__(items, label)
         # It looks past the head of a queue.
         self.sifts = False
+        # It wants to know of the items that wait even while its way on is closed.
+        self.asks_early = False
         # Items that have begun to wait, each followed by its ticket. Often only they need be tried.
         self._fresh: list[int] = []
         self._owes_look = False
@@ -36,7 +38,7 @@ class Sieve(Link):
             self.prev.opened()
 
     def offer(self, chosen: i64, send: bool) -> i64:
-        if not (self.next.picky or self.next.accepts(NO_ITEM)):
+        if not (self.asks_early or self.next.picky or self.next.accepts(NO_ITEM)):
             return NO_ITEM
         return self.prev.offer(ANY if self.sifts and chosen < 0 else chosen, send)
 

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from quaysim.kernel.calendar import CALLBACK, ENDING
 from quaysim.kernel.variates import BAD_TIME
-from quaysim.network.engine.delay import Times, time_from
+from quaysim.network.engine.delay import Times
 from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.link import Link
@@ -71,6 +71,7 @@ class WaitingRoom(Queue):
             self._balking.discard(item)
         if self.can_be_left() and self.items.finished[item] != BAD_TIME:
             self.calendar.needless += 1
+            self.items.finished[item] = BAD_TIME
 
     def can_be_left(self) -> bool:
         return self.patience is not None or self.balk is not None
@@ -122,4 +123,4 @@ def deadline_of(link: Link, times: Times, item: i64) -> i64:
     answer = link.call(times.function, link.items.value(item))
     if isinstance(answer, float) and answer == math.inf:
         return BAD_TIME
-    return now + time_from(link, answer, times.answers, item)
+    return now + times.time_for(link, item, answer)

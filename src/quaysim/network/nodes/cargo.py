@@ -135,7 +135,7 @@ class Unload(ContainerNode[Any, Any]):
         self.side.link = core.parts.next
 
     def _spread(self, site: Site) -> Spread:
-        parts = self._outbox(site)
+        parts = self._outbox(site, priority=self.outputs[-1].priority)
         core = parts.prev = site.add(Spread(site.items, self.path, 1, parts, None))
         parts.connect(site.add(Exit(core)))
         return core
@@ -178,7 +178,7 @@ def _checked_wait(name: str, time: Any) -> Any:
 
 
 def _times(site: Site, path: str, time: Any) -> Times | None:
-    return None if time is None else Times(site.items, time, site.stream(path, "times"))
+    return None if time is None else Times(site.items, time, site.stream(path, "times"), True)
 
 
 def _checked_amount(name: str, amount: Any) -> Any:

@@ -37,10 +37,9 @@ class Each(Subnetwork[In, Any]):
             if self._is_function:
                 check_function("parts", parts, arguments=1)
             self._parts: Any = parts if self._is_function or as_distribution(parts) is not None else _as_parts(parts)
-        self._priority: Callable[[Any], object] | None = None
 
     def _build(self, site: Site) -> None:
-        outbox = self.entrance.link = self._outbox(site, priority=self._priority)
+        outbox = self.entrance.link = self._outbox(site, priority=self.entrance.priority)
         core = outbox.prev = site.add(Spread(site.items, self.path, UNLIMITED, outbox, self._parts_of))
         self.input.link = self.output.link = core
         self._use(core, core)

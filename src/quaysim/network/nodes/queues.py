@@ -125,19 +125,20 @@ class Queue(ContainerNode[In, In]):
     def _furnish(self, core: WaitingRoom, site: Site) -> None:
         core.balk = self._balk
         if self._patience is not None:
-            core.patience = Times(site.items, self._patience, site.stream(self.path, "patience"))
+            core.patience = Times(site.items, self._patience, site.stream(self.path, "patience"), True)
         if varies(self.capacity):
             core.room, core.is_elastic = site.signal(self.capacity), True
             site.follows(core, self.capacity)
         if len(self.outputs) > 1:
-            core.way_out = self.outputs[1].link = self._outbox(site, core)
+            core.way_out = self.outputs[1].link = self._outbox(site, core, self.outputs[1].priority)
             self._use(core, core, core.way_out)
 
     def _store(self, site: Site) -> Store:
         if callable(self._policy):
             return UserOrdered(site.items, self._policy)
-        if self._priority is not None or self._policy == "lifo":
-            return Ranked(site.items, self._priority, self._policy == "lifo")
+        priority = self.output.priority if self._priority is None else self._priority
+        if priority is not None or self._policy == "lifo":
+            return Ranked(site.items, priority, self._policy == "lifo")
         if self._policy == "random":
             return Shuffled(site.items, site.stream(self.path, "order"))
         return Tokens(site.items) if self._policy == "tokens" else Fifo(site.items)

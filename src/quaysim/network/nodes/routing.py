@@ -76,6 +76,8 @@ class Fork(PassingNode):
         **policy: Any,
     ) -> None:
         super().__init__(label)
+        # Each lane gets its own sort of item.
+        self.sorts = by is not None
         with located(repr(label)):
             ways = [name for name, way in {"shares": shares, "by": by}.items() if way is not None]
             self._is_fixed = bool(ways)

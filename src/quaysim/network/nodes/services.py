@@ -42,7 +42,8 @@ class Delay(WorkerNode[In, In]):
             self._depend_on(pool)
 
     def _build(self, site: Site) -> None:
-        core = site.add(self._core(site, delay.Times(site.items, self._time, site.stream(self.path, "times"))))
+        times = delay.Times(site.items, self._time, site.stream(self.path, "times"), self._kind == "delay")
+        core = site.add(self._core(site, times))
         self._use_for_all(core, core)
         if claim := self._needs.build(site, self.path):
             self.input.link, self.output.link = claim, site.add(Exit(claim))

@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from quaysim.kernel.backlog import zeros
 from quaysim.kernel.errors import ModelError, UnknownNameError
 from quaysim.network.engine.transport import Carrying, Handling
+from quaysim.network.engine.waiting import WaitingRoom
 from quaysim.roads.engine.legs import Place
 from quaysim.transport.engine.choices import Places
 from quaysim.transport.engine.crew import Crew
@@ -44,10 +45,11 @@ class Carriage(Carrying):
         if item >= len(self._ready):
             more = zeros(len(items.ticket) - len(self._ready))
             self._ready, self._rig_of = extend(self._ready, more), extend(self._rig_of, more)
-        if item >= 0:
-            self._ready[item] = (
-                max(items.since[item], items.finished[item]) if items.ticket[item] else self.calendar.now
-            )
+        if item >= 0 and items.ticket[item] == 0:
+            self._ready[item] = self.calendar.now
+        elif item >= 0:
+            is_in_queue = isinstance(self.link_at(items.place[item]), WaitingRoom)  # `finished` is when it gives up
+            self._ready[item] = items.since[item] if is_in_queue else max(items.since[item], items.finished[item])
         return True
 
     def put(self, item: i64) -> None:

@@ -17,7 +17,7 @@ function summary(lanes) {
     return { text: `${spelled(amount)} of ${spelled(of)} ${word}`, fill: Math.min(amount / of || 0, 1), trouble };
   }
   const most = counted.reduce((greatest, lane) => Math.max(greatest, lane[AMOUNT]), 0);
-  const spread = lanes.length > 1 && most > 1 ? `, max ${spelled(most)}` : "";
+  const spread = lanes.length > 1 && most > 1 ? `, longest ${spelled(most)}` : "";
   return { text: `${spelled(amount)} ${word}${spread}`, fill: null, trouble };
 }
 

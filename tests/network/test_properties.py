@@ -6,7 +6,7 @@ from collections import Counter
 from functools import partial
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import quaysim as qs
@@ -175,6 +175,7 @@ def test_cutting_a_run_into_pieces_changes_nothing(kind, seed):
 @both_kinds
 @many
 @given(seed=seeds)
+@example(seed=11567)  # one item's credit once counted for another, so that a join gave way for ever
 def test_nothing_ever_leaves_a_reported_deadlock(kind, seed):
     model = kind(seed)
     message = ""

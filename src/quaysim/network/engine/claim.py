@@ -50,7 +50,7 @@ class Claim(Sieve):
         if probe == self.address:
             self.was_reached = self._next_accepts(item, amounts)
             return True
-        fits = self.fits(amounts)
+        fits = self.fits(amounts, False, item)
         accepted = fits and self._next_accepts(item, amounts)
         if probe != NOWHERE:
             return accepted
@@ -97,16 +97,16 @@ class Claim(Sieve):
         self.items.retire(token)
         self.pools[0].line.review()
 
-    def forecast(self, token: i64, is_over: bool) -> None:
+    def forecast(self, item: i64, token: i64, is_over: bool) -> None:
         amounts = self._passing if token == NO_ITEM else self._amounts_of(token)
         if amounts is not None:
-            self._credit(amounts, -1 if is_over else 1)
+            self._credit(item, amounts, 0 if is_over else 1)
 
-    def fits(self, amounts: list[int], at_best: bool = False) -> bool:
+    def fits(self, amounts: list[int], at_best: bool = False, item: i64 = NO_ITEM) -> bool:
         for position in range(len(amounts)):
             pool = self.pools[position]
             amount: i64 = amounts[position]
-            if amount > 0 and pool.used + amount > (pool.largest if at_best else pool.size) + pool.credit:
+            if amount > 0 and pool.used + amount > (pool.largest if at_best else pool.size) + pool.credit(item):
                 return False
         return True
 
@@ -190,16 +190,20 @@ class Claim(Sieve):
     def _next_accepts(self, item: i64, amounts: list[int]) -> bool:
         if not self.next.picky:
             return self.next.accepts(item)
-        self._credit(amounts, -1)
+        self._credit(item, amounts, -1)
         outer, self._passing = self._passing, amounts
         accepted = self.next.accepts(item)
         self._passing = outer
-        self._credit(amounts, 1)
+        self._credit(item, amounts, 0)
         return accepted
 
-    def _credit(self, amounts: list[int], sign: i64) -> None:
+    def _credit(self, item: i64, amounts: list[int], sign: i64) -> None:
+        """A sign of 0 undoes the last call."""
         for position in range(len(amounts)):
-            self.pools[position].credit += sign * amounts[position]
+            if sign == 0:
+                self.pools[position].undo_credit()
+            else:
+                self.pools[position].add_credit(item, sign * amounts[position])
 
     def _key(self, item: i64) -> i64:
         place = self.items.place[item]
@@ -209,7 +213,7 @@ class Claim(Sieve):
         items = self.items
         for position in range(len(amounts)):
             pool = self.pools[position]
-            needed: i64 = amounts[position] + max(-pool.credit, 0)
+            needed: i64 = amounts[position] + max(-pool.credit(item), 0)
             token = items.claim[item]
             while token != NO_ITEM:
                 if items.shared_claim(token) is None:
@@ -226,7 +230,7 @@ class Claim(Sieve):
         line = self.pools[0].line
         has_credit = False
         for pool in self.pools:
-            if pool.credit > 0:
+            if pool.credit(item) > 0:
                 has_credit = line.has_seen_credit = True
         if self.items.ticket[item] == 0:  # if it is going to wait, it will be asked about again
             owed = self._owed
@@ -243,5 +247,5 @@ class Claim(Sieve):
         self._asks[key] = ask = Ask(self, item, amounts)
         if has_credit:
             ask.has_credit = True
-            ask.lacking = [amounts[position] - self.pools[position].credit for position in range(len(amounts))]
+            ask.lacking = [amounts[position] - self.pools[position].credit(item) for position in range(len(amounts))]
         line.add(ask)

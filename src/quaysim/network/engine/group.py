@@ -87,19 +87,19 @@ class Exit(Link):
             return self.next.accepts(item)
         items = self.items
         dropped: list[int] = []
-        self._pretend(item, dropped)
+        self._pretend(item, item, dropped)
         is_passing = len(dropped) == 0
         if is_passing:  # it may be going through the whole region in no time
-            self.lender.forecast(NO_ITEM, False)
+            self.lender.forecast(item, NO_ITEM, False)
         accepted = self.next.accepts(item)
         if is_passing:
-            self.lender.forecast(NO_ITEM, True)
+            self.lender.forecast(item, NO_ITEM, True)
         while dropped:
             token: i64 = dropped.pop()
             items.add_claim(dropped.pop(), token)
             shared = items.shared_claim(token)
             if shared is None:
-                self.lender.forecast(token, True)
+                self.lender.forecast(item, token, True)
             else:
                 shared.members += 1
         return accepted
@@ -118,7 +118,7 @@ class Exit(Link):
             for member in self.items.cargo[item]:
                 self._take_back(member)
 
-    def _pretend(self, item: i64, dropped: list[int]) -> None:
+    def _pretend(self, asker: i64, item: i64, dropped: list[int]) -> None:
         """Do what `_take_back` would, in a way that can be undone. It lists each item, followed by its token."""
         items = self.items
         if self._is_borrower(item):
@@ -127,14 +127,14 @@ class Exit(Link):
             dropped.append(token)
             shared = items.shared_claim(token)
             if shared is None:
-                self.lender.forecast(token, False)
+                self.lender.forecast(asker, token, False)
             else:
                 shared.members -= 1
                 if shared.members == 0:
-                    self._pretend(shared.batch, dropped)
+                    self._pretend(asker, shared.batch, dropped)
         if items.has_cargo and item in items.cargo:
             for member in items.cargo[item]:
-                self._pretend(member, dropped)
+                self._pretend(asker, member, dropped)
 
     def _is_borrower(self, item: i64) -> bool:
         token = self.items.claim[item]

@@ -131,7 +131,7 @@ class Line(Handler):
     def is_turn_of(self, claim: "Claim", item: i64, amounts: list[int]) -> bool:
         """Whether no earlier ask goes first. One that cannot be met until this item has moved on does not."""
         priority, ticket = claim.priority_of(item), self._items.ticket[item] or UNLIMITED
-        is_holder = self._is_holder(item, True)
+        is_holder = self._is_holder(item)
         self._rounds += 1
         mark = self._rounds
         for ask in self.asks:
@@ -182,9 +182,9 @@ class Line(Handler):
         """False only if no ask can be met, as every one would need a unit."""
         return len(self.pools) > 1 or self.pools[0].used < self.pools[0].size or self.has_seen_credit
 
-    def _is_holder(self, item: i64, with_credit: bool) -> bool:
+    def _is_holder(self, item: i64) -> bool:
         for pool in self.pools:  # noqa: SIM110 - mypyc compiles a loop better
-            if (with_credit and pool.credit > 0) or self._holds(item, pool):
+            if pool.credit(item) > 0 or self._holds(item, pool):
                 return True
         return False
 
@@ -192,9 +192,9 @@ class Line(Handler):
         pools = ask.claim.pools
         for position in range(len(pools)):
             pool = pools[position]
-            if pool.used + ask.amounts[position] > pool.size and (pool.credit > 0 or self._holds(item, pool)):
+            if pool.used + ask.amounts[position] > pool.size and (pool.credit(item) > 0 or self._holds(item, pool)):
                 return True
-            if pool.mark == mark and not (ask.has_credit or self._is_holder(ask.item, False)):
+            if pool.mark == mark and not (ask.has_credit or self._is_holder(ask.item)):
                 return True
         return False
 

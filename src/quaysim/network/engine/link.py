@@ -280,7 +280,7 @@ class Link(Handler):
         """For such a link: the units of a pool that one of its tokens stands for."""
         return 0
 
-    def forecast(self, token: i64, is_over: bool) -> None:
+    def forecast(self, item: i64, token: i64, is_over: bool) -> None:
         """For such a link: the way on is being asked about an item that would give this token back first.
 
         `NO_ITEM` stands for the token that the item would have got on its way.

@@ -33,8 +33,9 @@ class Pool(Holder):
         self.size: i64 = 0
         self.largest: i64 = most
         self.used: i64 = 0
-        # What the item that is being asked about would have given back, less what it would have taken, by then.
-        self.credit: i64 = 0
+        # While the way on is asked about an item: what it would have given back by then, less what it would have
+        # taken. Asking about one may lead to asking about another, so this is a stack of items, each with its credit.
+        self._credits: Final[list[int]] = []
         self.in_use: Final = ValueMeter(items.calendar, True)
         # The size, or what is in use if that is more.
         self.on_hand: Final = ValueMeter(items.calendar, True)
@@ -72,6 +73,19 @@ class Pool(Holder):
         else:
             self.times.record(self.calendar.now - since)
         self._meter()
+
+    def credit(self, item: i64) -> i64:
+        credits = self._credits
+        return credits[-1] if credits and credits[-2] == item else 0
+
+    def add_credit(self, item: i64, amount: i64) -> None:
+        credit = self.credit(item) + amount
+        self._credits.append(item)
+        self._credits.append(credit)
+
+    def undo_credit(self) -> None:
+        self._credits.pop()
+        self._credits.pop()
 
     def is_waiting_for_routine(self) -> bool:
         return self.size < self.largest and self.line.is_anyone_waiting()

@@ -101,6 +101,7 @@ def test_every_item_that_was_made_has_ended_or_is_somewhere(kind, seed):
 
 @many
 @given(seed=seeds)
+@example(seed=43110)  # a fork once fell back on the lane that it had found for another item
 def test_pools_lend_just_what_the_items_inside_need_and_no_more_than_they_have(seed):
     model = RandomOperations(seed)
     taken, excess = Counter(), [0]
@@ -175,6 +176,7 @@ def test_cutting_a_run_into_pieces_changes_nothing(kind, seed):
 @both_kinds
 @many
 @given(seed=seeds)
+@example(seed=16317)  # a shut gate hid that its items would give back the units that they need next
 @example(seed=11567)  # one item's credit once counted for another, so that a join gave way for ever
 def test_nothing_ever_leaves_a_reported_deadlock(kind, seed):
     model = kind(seed)

@@ -158,7 +158,7 @@ class Claim(Sieve):
         for ask in self._asks.values():
             if ask.item == item and not ask.has_lapsed():
                 return not self.fits(ask.lacking, True) or (not ask.has_credit and line.is_behind_an_obstacle(ask))
-        return not (self._varies or line.has_seen_credit or self.fits(self._amounts, True))
+        return not (self._varies or self.fits(self._amounts, True) or self._may_get_credit())
 
     def has_one_that_fits(self) -> bool:
         return any(self.fits(ask.lacking, True) for ask in self._asks.values() if not ask.has_lapsed())
@@ -170,6 +170,9 @@ class Claim(Sieve):
         super().survey()
         self.picky = self.heeds = True
         self.asks_early = self.priorities is not None
+
+    def _may_get_credit(self) -> bool:
+        return any(link.may_free_units() for link in self.links_before())
 
     def _wanted(self, item: i64, leaving: bool) -> list[int]:
         return cast(list[int], self.answer(item, leaving) if self._varies else self._amounts)

@@ -36,7 +36,8 @@ class Fork(Junction):
             lane = lanes.members[position]
             target = self.targets[lane]
             if target.accepts(item):
-                self._found_open = lane
+                if not self.items.is_comparing:  # else this is not the item that is about to come
+                    self._found_open = lane
                 return True
             if not target.picky:
                 lanes.remove(lane)

@@ -124,17 +124,19 @@ class Link(Handler):
 
     def has_waiting_before(self) -> bool:
         """Whether one of the nearest holders up the chain has an item that is ready to leave."""
+        return any(link.has_blocked() for link in self.links_before())
+
+    def links_before(self) -> set["Link"]:
+        """Those up the chain, as far as the nearest holders."""
         pending = self.ways_in()
         seen = set(pending)
         while pending:
             link = pending.pop()
-            if link.has_blocked():
-                return True
             for sender in [] if link.is_stop() else link.ways_in():
                 if sender not in seen:
                     seen.add(sender)
                     pending.append(sender)
-        return False
+        return seen
 
     def has_condition(self) -> bool:
         return False

@@ -162,6 +162,11 @@ class Calendar:
         """The event that is firing had been called off, so it does not move the clock."""
         self.now = self._before
 
+    def disregard_needless(self) -> None:
+        """As `disregard`, for an event that was counted in `needless` when it was called off."""
+        self.needless -= 1
+        self.disregard()
+
     def is_empty(self) -> bool:
         return self._size == 0 and not self._refill()
 

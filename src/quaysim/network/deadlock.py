@@ -269,10 +269,8 @@ class _Liveness:
 
 
 def _noted_lane(fork: FixedFork, item: int) -> int | None:
-    note = None if item == NO_ITEM else fork.items.notes[item]
-    while note is not None and note.since == fork.items.since[item]:
-        if note.owner == fork.address:
-            assert isinstance(note.answer, int)
-            return note.answer
-        note = note.older
-    return None
+    note = None if item == NO_ITEM else fork.items.noted(item, fork.address)
+    if note is None:
+        return None
+    assert isinstance(note.answer, int)
+    return note.answer

@@ -44,16 +44,22 @@ class Needs:
         return claim
 
 
-def _checked(pool: Pool, amount: Any) -> Any:
-    name = f"the amount of {pool.label!r}"
-    if as_distribution(amount) is not None:
-        raise ModelError(f"{name} cannot be a distribution. Draw it on arrival, and give a function of the item.")
-    if callable(amount):
+def checked_amount(name: str, amount: Any) -> Any:
+    """A function of the item, or a number in millionths."""
+    if callable(amount) and as_distribution(amount) is None:
         check_function(name, amount, arguments=1)
         return amount
     if not is_number(amount) or (counted := millionths(amount)) < 0:
         raise ModelError(f"{name} must be a number of at least zero, or a function of the item, not {amount!r}.")
-    if counted > pool._largest:
+    return counted
+
+
+def _checked(pool: Pool, amount: Any) -> Any:
+    name = f"the amount of {pool.label!r}"
+    if as_distribution(amount) is not None:
+        raise ModelError(f"{name} cannot be a distribution. Draw it on arrival, and give a function of the item.")
+    counted = checked_amount(name, amount)
+    if not callable(counted) and counted > pool._largest:
         raise ModelError(
             f"it needs {amount} of {pool.label!r}, which never has more than {pool._largest / 1e6:g}. Make the pool"
             " larger, or ask for less."

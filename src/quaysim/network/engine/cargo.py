@@ -44,8 +44,7 @@ class Collector(Worker):
     def fire(self, token: i64) -> None:
         items, item = self.items, token
         if items.place[item] != self.address or items.ticket[item] != 0 or items.finished[item] != self.calendar.now:
-            self.calendar.needless -= 1
-            self.calendar.disregard()
+            self.calendar.disregard_needless()
             return
         items.finished[item] = BAD_TIME
         self.seal(item)
@@ -202,12 +201,8 @@ class Load(Collector):
 
     def _is_known_as_its_own(self, item: i64) -> bool:
         """The item may be mapped on its way here, so only a key that has been asked for counts."""
-        note = None if self.keys is None else self.items.notes[item]
-        while note is not None and self.keys is not None:
-            if note.owner == self.keys.address and note.since == self.items.since[item]:
-                return bool(note.answer == self._key)
-            note = note.older
-        return False
+        note = None if self.keys is None else self.items.noted(item, self.keys.address)
+        return note is not None and bool(note.answer == self._key)
 
     def measure(self, setting: Any, item: i64, name: str) -> i64:
         if isinstance(setting, int):

@@ -99,8 +99,12 @@ class Claim(Sieve):
 
     def forecast(self, item: i64, token: i64, is_over: bool) -> None:
         amounts = self._passing if token == NO_ITEM else self._amounts_of(token)
-        if amounts is not None:
-            self._credit(item, amounts, 0 if is_over else 1)
+        if amounts is None:
+            return
+        if is_over:
+            self._undo_credit()
+        else:
+            self._add_credit(item, amounts, 1)
 
     def fits(self, amounts: list[int], at_best: bool = False, item: i64 = NO_ITEM) -> bool:
         for position in range(len(amounts)):
@@ -193,20 +197,20 @@ class Claim(Sieve):
     def _next_accepts(self, item: i64, amounts: list[int]) -> bool:
         if not self.next.picky:
             return self.next.accepts(item)
-        self._credit(item, amounts, -1)
+        self._add_credit(item, amounts, -1)
         outer, self._passing = self._passing, amounts
         accepted = self.next.accepts(item)
         self._passing = outer
-        self._credit(item, amounts, 0)
+        self._undo_credit()
         return accepted
 
-    def _credit(self, item: i64, amounts: list[int], sign: i64) -> None:
-        """A sign of 0 undoes the last call."""
+    def _add_credit(self, item: i64, amounts: list[int], sign: i64) -> None:
         for position in range(len(amounts)):
-            if sign == 0:
-                self.pools[position].undo_credit()
-            else:
-                self.pools[position].add_credit(item, sign * amounts[position])
+            self.pools[position].add_credit(item, sign * amounts[position])
+
+    def _undo_credit(self) -> None:
+        for pool in self.pools:
+            pool.undo_credit()
 
     def _key(self, item: i64) -> i64:
         place = self.items.place[item]

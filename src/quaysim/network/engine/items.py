@@ -162,6 +162,15 @@ class Items:
             note = note.older
         return None
 
+    def noted(self, item: i64, owner: i64) -> Note | None:
+        """As `recall`, but also if the item had been mapped to another value on its way to `owner`."""
+        note = self.notes[item]
+        while note is not None and note.since == self.since[item]:
+            if note.owner == owner:
+                return note
+            note = note.older
+        return None
+
     def remember(self, item: i64, owner: i64, answer: object) -> Note:
         older = self.notes[item]
         while older is not None and older.owner == NOWHERE:  # used up

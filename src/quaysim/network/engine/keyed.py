@@ -7,9 +7,9 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
-from quaysim.network.engine.link import NEXT, Link
+from quaysim.network.engine.link import NEXT
 from quaysim.network.engine.match import Match
-from quaysim.network.engine.stores import key_of
+from quaysim.network.engine.stores import Keys
 
 # A waiting item: its rank in its queue, its ticket, and the item. The entry is stale once the ticket has changed.
 Entry = Any
@@ -18,18 +18,13 @@ _FIRST_PURGE: Final[i64] = 1024
 
 
 @final
-class KeyIndex(Link):
-    """The items that wait at one input, by key. It is a link only so that it can keep notes on items."""
+class KeyIndex(Keys):
+    """The items that wait at one input, by key."""
 
     def __init__(self, items: Items, label: str, key: Callable[[Any], object]) -> None:
-        super().__init__(items, label)
-        self.picky = True
-        self._key: Final = key
+        super().__init__(items, label, key, False)
         self._heaps: dict[object, list[Entry]] = {}
         self._until_purge: i64 = _FIRST_PURGE
-
-    def compute(self, item: i64) -> object:
-        return key_of(self, self._key, item)
 
     def add(self, item: i64) -> object:
         """List a waiting item, and return its key."""

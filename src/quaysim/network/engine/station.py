@@ -116,8 +116,7 @@ class Station(Worker):
         server = self._servers[token]
         job = server.job
         if job is None or server.ends != self.calendar.now:
-            self.calendar.needless -= 1
-            self.calendar.disregard()
+            self.calendar.disregard_needless()
             return
         item = job.item
         server.job = None

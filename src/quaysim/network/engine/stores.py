@@ -271,7 +271,6 @@ class Tokens(Store):
         self.items.place[self._head] = self.owner.address
 
 
-@final
 class Keys(Link):
     """A user's key of each item, which is asked for once. It is a link only so that it can keep notes on items."""
 

@@ -49,8 +49,7 @@ class WaitingRoom(Queue):
     def fire(self, token: i64) -> None:
         items, item = self.items, token >> 1
         if items.place[item] != self.address or items.ticket[item] == 0 or items.finished[item] != self.calendar.now:
-            self.calendar.needless -= 1
-            self.calendar.disregard()
+            self.calendar.disregard_needless()
             return
         self._balking.discard(item)
         self.balked += token & 1

@@ -4,17 +4,16 @@ import math
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
 
-from quaysim.kernel.checks import check_function, is_number, limit_or_none
-from quaysim.kernel.distribution import as_distribution
+from quaysim.kernel.checks import check_function, limit_or_none
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.engine import cargo
 from quaysim.network.engine.delay import Times
 from quaysim.network.engine.ends import Scrap
 from quaysim.network.engine.group import Exit
 from quaysim.network.engine.holder import UNLIMITED, Holder
-from quaysim.network.engine.pool import millionths
 from quaysim.network.engine.spread import Spread
 from quaysim.network.engine.stores import Keys
+from quaysim.network.needs import checked_amount
 from quaysim.network.nodes.containers import ContainerNode, WorkerNode
 from quaysim.network.nodes.node import design_of
 from quaysim.network.nodes.passthrough import check_keys
@@ -76,8 +75,8 @@ class Load(WorkerNode[In, Any]):
         super().__init__(label)
         self.side: Input[Any, Pull] = Input(self, Pull, is_side=True)
         with located(repr(label)):
-            self._room = UNLIMITED if room is None or room == math.inf else _checked_amount("room", room)
-            self._size = _checked_amount("size", size)
+            self._room = UNLIMITED if room is None or room == math.inf else checked_amount("room", room)
+            self._size = checked_amount("size", size)
             self._until = _checked_wait("until", 0 if until is None else until)
             if self._until is None and self._room == UNLIMITED:
                 raise ModelError("a carrier with no room= is never full, so it needs a finite until=.")
@@ -179,12 +178,3 @@ def _checked_wait(name: str, time: Any) -> Any:
 
 def _times(site: Site, path: str, time: Any) -> Times | None:
     return None if time is None else Times(site.items, time, site.stream(path, "times"), True)
-
-
-def _checked_amount(name: str, amount: Any) -> Any:
-    if callable(amount) and as_distribution(amount) is None:
-        check_function(name, amount, arguments=1)
-        return amount
-    if not is_number(amount) or millionths(amount) < 0:
-        raise ModelError(f"{name} must be a number of at least zero, or a function of the item, not {amount!r}.")
-    return millionths(amount)

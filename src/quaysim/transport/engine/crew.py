@@ -106,8 +106,7 @@ class Crew(Link):
     def fire(self, token: i64) -> None:
         rig = self.rigs[token]
         if rig.ends != self.calendar.now:
-            self.calendar.needless -= 1
-            self.calendar.disregard()
+            self.calendar.disregard_needless()
             return
         rig.ends = NOT_RUNNING
         rig.arrived()

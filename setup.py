@@ -9,11 +9,11 @@ from setuptools import Distribution, setup
 from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("src/quaysim")
-ENGINE = [
-    *(PACKAGE / "kernel" / f"{name}.py" for name in ("backlog", "calendar", "ticks", "timescale", "variates")),
-    *(PACKAGE / "stats" / f"{name}.py" for name in ("batches", "meters")),
-    *sorted(PACKAGE.glob("*/engine/[!_]*.py")),
-]
+COMPILED = """
+    kernel/backlog kernel/calendar kernel/ticks kernel/timescale kernel/randomness/variates stats/batches stats/meters
+    */engine/**/[!_]* */motion/[!_]* fleets/traffic/[!_]*
+"""
+ENGINE = sorted(path for pattern in COMPILED.split() for path in PACKAGE.glob(f"{pattern}.py"))
 
 
 def can_compile() -> bool:

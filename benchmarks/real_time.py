@@ -13,7 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 import quaysim as qs
-from quaysim.kernel.affinity import confine_to, usable_processors
+from quaysim.kernel.real_time.affinity import confine_to, usable_processors
 
 TICK = 0.05
 

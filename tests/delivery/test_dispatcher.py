@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 import quaysim as qs
-from quaysim.kernel.affinity import usable_processors
+from quaysim.kernel.real_time.affinity import usable_processors
 
 
 class HurriedWall:

@@ -12,8 +12,8 @@ from scipy import stats
 import quaysim as qs
 from experiment.toys import draw, gate, line, pick
 from quaysim.experiment import load_study
+from quaysim.experiment.analysis.samples import samples_of
 from quaysim.experiment.outcomes import Outcome, Run
-from quaysim.experiment.samples import samples_of
 
 DRAWS = np.array([draw(k) for k in range(8)])
 HOSTILE = ["=1+1", "{=SUM(1)}", "<b>bold</b>", "007", "https://example.org"]

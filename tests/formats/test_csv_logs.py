@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from quaysim.formats.logs import read_log
+from quaysim.formats.tables.logs import read_log
 from quaysim.kernel.errors import InputError, UnknownNameError
 
 

@@ -2,10 +2,10 @@ import math
 
 import pytest
 
-from quaysim.formats.maps import read_graph, write_dot
+from quaysim.formats.maps.files import read_graph, write_dot
 from quaysim.kernel.errors import InputError, ModelError
-from quaysim.roads.engine.points import Point
-from quaysim.roads.graph import Graph
+from quaysim.roads.graphs.graph import Graph
+from quaysim.roads.motion.points import Point
 
 NODES = 'a[p="0,0"]\nb[p="3.0E1,40"]\n'
 GRID = "type octile\nheight 2\nwidth 3\nmap\n..@\n...\n"

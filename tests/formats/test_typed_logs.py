@@ -7,7 +7,7 @@ from decimal import Decimal
 import polars as pl
 import pytest
 
-from quaysim.formats.logs import read_log
+from quaysim.formats.tables.logs import read_log
 from quaysim.kernel.errors import InputError
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"

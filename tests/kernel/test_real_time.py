@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import quaysim as qs
-from quaysim.kernel.affinity import usable_processors
-from quaysim.kernel.lateness import LOG_LENGTH, Lateness
-from quaysim.kernel.wall_clock import SystemClock
+from quaysim.kernel.real_time.affinity import usable_processors
+from quaysim.kernel.real_time.lateness import LOG_LENGTH, Lateness
+from quaysim.kernel.real_time.wall_clock import SystemClock
 
 PATIENCE = 60
 
@@ -233,7 +233,7 @@ def test_ctrl_c_stops_the_run_that_is_waited_for(monkeypatch):
 
 
 def test_a_wake_before_the_sleep_is_not_lost(monkeypatch):
-    monkeypatch.setattr("quaysim.kernel.wall_clock.LONGEST_WAIT", PATIENCE)
+    monkeypatch.setattr("quaysim.kernel.real_time.wall_clock.LONGEST_WAIT", PATIENCE)
     wall = SystemClock()
     wall.wake()
     wall.wake()

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import quaysim as qs
 from experiment.toys import draw, line
 from quaysim.examples.mm1 import mm1
-from quaysim.report.binning import bars_of
+from quaysim.report.charts.binning import bars_of
 from report.models import gate
 
 

@@ -1,5 +1,5 @@
 import quaysim as qs
-from quaysim.report.table import summary
+from quaysim.report.text.table import summary
 
 
 def table(*parts):

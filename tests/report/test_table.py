@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 import quaysim as qs
-from quaysim.report.table import summary
-from quaysim.report.text import number, percent
+from quaysim.report.text.spelling import number, percent
+from quaysim.report.text.table import summary
 
 
 def level(shares):

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from quaysim.kernel.errors import ModelError, UnknownNameError
-from quaysim.roads.edits import EdgeAdded, EdgeChanged, EdgeRemoved
-from quaysim.roads.engine.points import Point, as_point
-from quaysim.roads.graph import Graph
+from quaysim.roads.graphs.edits import EdgeAdded, EdgeChanged, EdgeRemoved
+from quaysim.roads.graphs.graph import Graph
+from quaysim.roads.motion.points import Point, as_point
 from quaysim.roads.units import metres_in, metres_per_second_in
 
 

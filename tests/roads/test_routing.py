@@ -9,9 +9,10 @@ import networkx as nx
 import pytest
 
 from quaysim.kernel.errors import ModelError
-from quaysim.roads import arcs, routing
-from quaysim.roads.graph import Graph
-from quaysim.roads.routing import NoRouteError
+from quaysim.roads.graphs.graph import Graph
+from quaysim.roads.routing import arcs
+from quaysim.roads.routing import routes as routing
+from quaysim.roads.routing.routes import NoRouteError
 
 LENGTHS = {
     "real": lambda rng: rng.uniform(1, 100),
@@ -179,7 +180,7 @@ def test_ties_do_not_depend_on_earlier_routes():
 def test_ties_are_broken_alike_in_every_process():
     script = """
 import networkx as nx
-from quaysim.roads.graph import Graph
+from quaysim.roads.graphs.graph import Graph
 for size in (5, 20):
     source = nx.relabel_nodes(nx.grid_2d_graph(size, size), str)
     nx.set_edge_attributes(source, 1, "length")

@@ -2,7 +2,7 @@ import gc
 from concurrent.futures import ThreadPoolExecutor
 
 import quaysim as qs
-from quaysim.roads import arcs
+from quaysim.roads.routing import arcs
 
 
 def test_a_large_graph_may_be_routed_on_edited_and_dropped_by_any_thread(monkeypatch):

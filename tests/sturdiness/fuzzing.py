@@ -14,7 +14,7 @@ from typing import Literal
 import quaysim as qs
 from quaysim.cli.settings import read_settings
 from quaysim.cli.sweep_arguments import Goal, read_grid
-from quaysim.experiment.manifest import Manifest, PointRecord
+from quaysim.experiment.stores.manifest import Manifest, PointRecord
 
 _TOKEN = re.compile(r'"[^"\n]*"|[-+]?\d+(?:\.\d+)?|\w+|\s|.', re.DOTALL)
 _SIGNS = '- + . .. , ; : = " \' \\ / // /* # % ~ ~nobody_at_all < > <= { } [ ] ( ) [] {} "" "x" [[1]] {"type":1} -> --'

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import quaysim as qs
 from network.random_networks import RandomNetwork
 from network.random_operations import RandomOperations
+from quaysim.network.analysis.shape import main_inputs
 from quaysim.network.engine.items import NO_ITEM
-from quaysim.network.shape import main_inputs
 from quaysim.viewer.frames import Frames
 from viewer.watching import Watched
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from quaysim.experiment import Progress
 from quaysim.kernel.clock import TimeModel
-from quaysim.report.text import number
+from quaysim.report.text.spelling import number
 
 _SECONDS_BEFORE_SHOWING = 1.0
 _SECONDS_BETWEEN_UPDATES = 0.2

@@ -16,12 +16,12 @@ from quaysim.cli.options import WHOLE, AsJson, File, Flag, RealTime, Settings, T
 from quaysim.cli.outputs import checked_outputs, strict_json
 from quaysim.cli.progress import run_progress
 from quaysim.cli.trace import trace_file, trace_writer
-from quaysim.formats.exports import check_export
 from quaysim.formats.output import check_output
+from quaysim.formats.tables.exports import check_export
 from quaysim.formats.visits import check_visits_file
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
-from quaysim.report.page import check_report
+from quaysim.report.pages.page import check_report
 from quaysim.simulation.result import Result
 from quaysim.simulation.simulator import Simulator
 from quaysim.stats.figures import ESTIMATES

@@ -10,7 +10,7 @@ from quaysim.cli.outputs import strict_json
 from quaysim.delivery.problems.problem import Problem
 from quaysim.delivery.problems.solutions import FixedRoutes, check_routes
 from quaysim.delivery.solvers.dispatcher import Dispatcher
-from quaysim.formats.instances import read_instance, read_solution
+from quaysim.formats.instances.files import read_instance, read_solution
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.model import Model
 from quaysim.simulation.simulator import Simulator

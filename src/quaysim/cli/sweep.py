@@ -19,9 +19,9 @@ from quaysim.cli.settings import read_settings
 from quaysim.cli.sweep_arguments import Goal, read_baseline, read_grid
 from quaysim.experiment import Experiment, Study, StudyWarning
 from quaysim.experiment.points import baselines
-from quaysim.formats.exports import check_export
+from quaysim.formats.tables.exports import check_export
 from quaysim.kernel.errors import ModelError
-from quaysim.report.page import check_report
+from quaysim.report.pages.page import check_report
 from quaysim.report.sweep import describe_point
 
 _MOST_POINTS_LISTED = 40

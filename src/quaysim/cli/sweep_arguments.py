@@ -11,7 +11,7 @@ from typing import Any
 from quaysim.cli.options import name_and_value, read_figure
 from quaysim.cli.settings import read_value, value_reader
 from quaysim.experiment import Best, Study
-from quaysim.experiment.best import check_objective
+from quaysim.experiment.analysis.best import check_objective
 from quaysim.experiment.outcomes import Figure
 from quaysim.experiment.points import Shown, check_size
 from quaysim.kernel.errors import ModelError

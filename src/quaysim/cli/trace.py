@@ -8,10 +8,10 @@ from numbers import Real
 from pathlib import Path
 from typing import TextIO
 
-from quaysim.formats.exports import not_a_formula
+from quaysim.formats.tables.exports import not_a_formula
 from quaysim.kernel.errors import InputError
 from quaysim.kernel.model import TraceRow
-from quaysim.report.text import printable
+from quaysim.report.text.spelling import printable
 
 _HEADER = "time,node,event,identity,item\n"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from quaysim.comm.engine.device import Device
 from quaysim.comm.engine.message import Message
-from quaysim.stats.live import Signal
+from quaysim.scene.live import Signal
 
 _MOST_SIGNALS = 300
 

@@ -14,9 +14,9 @@ from quaysim.kernel.errors import ModelError
 from quaysim.kernel.events import Events
 from quaysim.kernel.listener import TickListener
 from quaysim.kernel.model import Model, Services, TraceRow, set_attribute
-from quaysim.kernel.randomness import RandomModel
+from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.ticks import TimeLapse
-from quaysim.roads.engine.motion import NOWHERE
+from quaysim.roads.motion.bodies import NOWHERE
 from quaysim.roads.users import RoadUser
 from quaysim.stats.figures import Figures, Measure
 

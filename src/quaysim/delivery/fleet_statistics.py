@@ -9,8 +9,8 @@ from quaysim.delivery.stages import Headcount, Stage
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.units import MICROSECOND
-from quaysim.roads.engine.motion import Body
 from quaysim.roads.model import Moved, ObjectAdded, RoadModel
+from quaysim.roads.motion.bodies import Body
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures, Measure
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from quaysim.delivery.containers import Container, Vehicle
 from quaysim.delivery.records import Order
 from quaysim.delivery.states import ParcelState, VehicleState
-from quaysim.stats.live import Look
+from quaysim.scene.live import Look
 
 
 def looks(waiting: Iterable[Order], vehicles: Iterable[Vehicle], depots: Iterable[Container]) -> Iterator[Look]:

@@ -15,7 +15,7 @@ from quaysim.delivery.states import ParcelState
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.ticks import TimeLapse
 from quaysim.kernel.units import END_OF_TIME
-from quaysim.roads.layouts import Way
+from quaysim.roads.routing.layouts import Way
 
 
 class Activity(StrEnum):

@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from enum import Enum
 from pathlib import Path
 
-from quaysim.experiment.inputs import short_name
 from quaysim.experiment.job import Job, Point
 from quaysim.experiment.outcomes import Run
+from quaysim.experiment.stores.inputs import short_name
 from quaysim.simulation.scenario import ScenarioFunction
 
 _EXAMPLES = "quaysim.examples."

@@ -7,29 +7,29 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from quaysim.experiment.analysis.frames import points_frame
+from quaysim.experiment.analysis.measures import as_figure
+from quaysim.experiment.analysis.samples import samples_of
+from quaysim.experiment.analysis.study import Study
 from quaysim.experiment.configuration import Configuration
-from quaysim.experiment.dispatch import REACTIONS, Progress, Reaction, Supervisor, failed_run
-from quaysim.experiment.executors import Venue, check_executor, elsewhere, this_machine
-from quaysim.experiment.fingerprint import fingerprint
-from quaysim.experiment.frames import points_frame
-from quaysim.experiment.inputs import listed_files, short_name
 from quaysim.experiment.job import Job, PostProcessor, name_configurations, name_scenarios
-from quaysim.experiment.manifest import Manifest, PointRecord, current_versions
-from quaysim.experiment.measures import as_figure
 from quaysim.experiment.outcomes import Failure, Figure, Outcome, Run
-from quaysim.experiment.packing import pack
 from quaysim.experiment.plan import ORDER, Plan
 from quaysim.experiment.points import Shown, Vary, shown
 from quaysim.experiment.precision import Precision
-from quaysim.experiment.samples import samples_of
-from quaysim.experiment.store import finished_runs, open_store
-from quaysim.experiment.study import Study
-from quaysim.experiment.survey import Survey, resolved
+from quaysim.experiment.stores.fingerprint import fingerprint
+from quaysim.experiment.stores.inputs import listed_files, short_name
+from quaysim.experiment.stores.manifest import Manifest, PointRecord, current_versions
+from quaysim.experiment.stores.store import finished_runs, open_store
+from quaysim.experiment.workers.dispatch import REACTIONS, Progress, Reaction, Supervisor, failed_run
+from quaysim.experiment.workers.executors import Venue, check_executor, elsewhere, this_machine
+from quaysim.experiment.workers.packing import pack
+from quaysim.experiment.workers.survey import Survey, resolved
 from quaysim.formats.output import FilePath, as_path
 from quaysim.kernel.checks import check_function, check_kind, check_option, whole_number
 from quaysim.kernel.compilation import warn_if_uncompiled
 from quaysim.kernel.errors import ModelError, located
-from quaysim.kernel.randomness import RandomModel
+from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.units import Duration, Moment, to_micros, unit_micros
 from quaysim.simulation.result import Result
 from quaysim.simulation.scenario import Scenario, ScenarioFunction

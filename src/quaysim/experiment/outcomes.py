@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from quaysim.report.sweep import describe_point
-from quaysim.report.text import printable
+from quaysim.report.text.spelling import printable
 
 Figure: TypeAlias = tuple[str, str]
 """A label and a measure, such as ("Departed", "time.p95")."""

@@ -10,7 +10,7 @@ from typing import Any
 from quaysim.formats.output import FilePath, as_path, write_file
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import InputError
-from quaysim.stats.description import Description, Link, Part
+from quaysim.scene.description import Description, Link, Part
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures, Measure
 

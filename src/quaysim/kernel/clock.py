@@ -15,11 +15,11 @@ from quaysim.kernel.events import Events
 from quaysim.kernel.interrupts import interrupts_between_events
 from quaysim.kernel.listener import TickListener
 from quaysim.kernel.model import Model, WrappingModel, set_attribute
-from quaysim.kernel.pacer import ModeChanged, Pacer, speed_factor
+from quaysim.kernel.real_time.pacer import ModeChanged, Pacer, speed_factor
+from quaysim.kernel.real_time.wall_clock import SystemClock, WallClock
 from quaysim.kernel.ticks import Ticker
 from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import END_OF_TIME, MICROSECOND, Duration, Moment, as_date
-from quaysim.kernel.wall_clock import SystemClock, WallClock
 
 # Compiled code sees no signals and lets no other thread run, so a run is cut into slices of this many events.
 _SLICE = 20_000

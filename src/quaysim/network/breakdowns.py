@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from quaysim.kernel.checks import check_option
-from quaysim.kernel.distribution import as_distribution
 from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.randomness.distribution import as_distribution
+from quaysim.kernel.randomness.variates import Durations
 from quaysim.kernel.units import to_micros
-from quaysim.kernel.variates import Durations
+from quaysim.network.builder.context import Site
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.wear import Machine, Wear
-from quaysim.network.site import Site
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,7 @@ from quaysim.stats.own import Gauge
 from quaysim.stats.readings import read_level
 
 if TYPE_CHECKING:
-    from quaysim.network.site import Site
+    from quaysim.network.builder.context import Site
 
 T = TypeVar("T")
 

@@ -9,32 +9,32 @@ from functools import cached_property
 from typing import Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
 from quaysim.kernel.clock import Started, Stopped, TimeModel
-from quaysim.kernel.distribution import Distribution
 from quaysim.kernel.errors import ModelError, listing, located
 from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.kernel.model import Model, Services, TraceRow
-from quaysim.kernel.randomness import RandomModel
+from quaysim.kernel.randomness.distribution import Distribution
+from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.units import Duration, Moment
-from quaysim.network.appointments import Appointments
-from quaysim.network.assembly import assemble
-from quaysim.network.carrier import CarrierUser
-from quaysim.network.deadlock import DeadlockWatch
-from quaysim.network.description import describe_nodes
-from quaysim.network.flow import Connection, Flow, QueuePolicy, Time
+from quaysim.network.analysis.deadlock import DeadlockWatch
+from quaysim.network.analysis.description import describe_nodes
+from quaysim.network.analysis.shape import is_a_supply, like_lanes, why_endless
+from quaysim.network.builder.appointments import Appointments
+from quaysim.network.builder.assembly import assemble
+from quaysim.network.builder.carrier import CarrierUser
+from quaysim.network.builder.context import Site
+from quaysim.network.builder.flow import Connection, Flow, QueuePolicy, Time
+from quaysim.network.builder.ports import Kind, Output, Pull, Push
+from quaysim.network.builder.timetables import timing_from
 from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.nodes.sources import Arrivals, SourceNode
 from quaysim.network.pools import Pool
-from quaysim.network.ports import Kind, Output, Pull, Push
 from quaysim.network.resources import Resource
-from quaysim.network.schedules import Schedule
 from quaysim.network.settings import Varying
-from quaysim.network.shape import is_a_supply, like_lanes, why_endless
-from quaysim.network.site import Site
-from quaysim.network.timetables import timing_from
-from quaysim.stats.description import Part
+from quaysim.resources.schedules.schedule import Schedule
+from quaysim.scene.description import Part
 from quaysim.stats.figures import Figures
 
 T = TypeVar("T")
@@ -281,7 +281,7 @@ class Network(CarrierUser, Model):
         yield from (Part(part.label, part._kind) for part in self._parts().values() if isinstance(part, Resource))
 
     def live(self) -> Iterable[Any]:
-        from quaysim.network.live import statuses
+        from quaysim.network.analysis.live import statuses
 
         return statuses(list(self.nodes.values()), self._site.resources.values())
 

@@ -13,7 +13,7 @@ from quaysim.stats.figures import Figures
 from quaysim.stats.readings import read_share, read_times, read_values, total_time
 
 if TYPE_CHECKING:
-    from quaysim.network.site import Site
+    from quaysim.network.builder.context import Site
 
 
 class Pool(Resource):

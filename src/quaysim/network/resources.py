@@ -6,7 +6,7 @@ from quaysim.kernel.errors import ModelError
 from quaysim.stats.figures import Figures
 
 if TYPE_CHECKING:
-    from quaysim.network.site import Site
+    from quaysim.network.builder.context import Site
 
 
 class Resource:

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 from quaysim.kernel.checks import limit_or_none, whole_number
 from quaysim.kernel.errors import located
 from quaysim.network.levels import Level
-from quaysim.network.schedules import Schedule
+from quaysim.resources.schedules.schedule import Schedule
 
 Varying: TypeAlias = Schedule[Any] | Level[Any]
 

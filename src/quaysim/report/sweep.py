@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from quaysim.report.charts.plotting import titled
 from quaysim.report.kinds import time_name
-from quaysim.report.plotting import titled
-from quaysim.report.text import number, printable, with_unit
+from quaysim.report.text.spelling import number, printable, with_unit
 
 Point = Mapping[str, Any]
 

@@ -5,18 +5,18 @@ from typing import Any
 from quaysim.kernel.checks import check_option, is_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.ticks import Ticker
-from quaysim.roads.edits import Edit
-from quaysim.roads.engine import search
-from quaysim.roads.engine.driving import Streets
-from quaysim.roads.engine.places import GraphPoint, spot_along
-from quaysim.roads.engine.points import Point, as_point
-from quaysim.roads.engine.streets import Vertex
-from quaysim.roads.engine.traffic import Traffic
-from quaysim.roads.graph import Graph
-from quaysim.roads.layouts import GraphLayout
+from quaysim.roads.graphs.edits import Edit
+from quaysim.roads.graphs.graph import Graph
+from quaysim.roads.graphs.roadway import positive
 from quaysim.roads.model import RoadModel
-from quaysim.roads.roadway import positive
-from quaysim.roads.routing import WAYS_TO_ROUTE
+from quaysim.roads.motion import search
+from quaysim.roads.motion.driving import Streets
+from quaysim.roads.motion.places import GraphPoint, spot_along
+from quaysim.roads.motion.points import Point, as_point
+from quaysim.roads.motion.streets import Vertex
+from quaysim.roads.motion.traffic import Traffic
+from quaysim.roads.routing.layouts import GraphLayout
+from quaysim.roads.routing.routes import WAYS_TO_ROUTE
 from quaysim.roads.units import metres_in
 from quaysim.roads.users import RoadUser
 

@@ -13,11 +13,11 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.events import Events
 from quaysim.kernel.model import Model, Services, TraceRow, set_attribute
 from quaysim.kernel.ticks import Ticker, TimeLapse
-from quaysim.roads.engine import search
-from quaysim.roads.engine.motion import Move
-from quaysim.roads.engine.points import Point, as_point
-from quaysim.roads.engine.space import Space
-from quaysim.roads.layouts import Layout, Snapshot, Way
+from quaysim.roads.motion import search
+from quaysim.roads.motion.bodies import Move
+from quaysim.roads.motion.points import Point, as_point
+from quaysim.roads.motion.space import Space
+from quaysim.roads.routing.layouts import Layout, Snapshot, Way
 from quaysim.roads.scene import Scene
 from quaysim.roads.units import metres_in, metres_per_second_in
 from quaysim.roads.users import Mover, RoadUser, has_own_speed

@@ -5,11 +5,11 @@ from typing import Any
 
 from quaysim.kernel.errors import located
 from quaysim.kernel.ticks import Ticker
-from quaysim.roads.engine.plane import Plane
-from quaysim.roads.engine.points import Point, as_point
-from quaysim.roads.layouts import PlaneLayout
+from quaysim.roads.graphs.roadway import positive
 from quaysim.roads.model import RoadModel
-from quaysim.roads.roadway import positive
+from quaysim.roads.motion.plane import Plane
+from quaysim.roads.motion.points import Point, as_point
+from quaysim.roads.routing.layouts import PlaneLayout
 
 
 class PlaneRoads(RoadModel):

@@ -6,12 +6,12 @@ from collections.abc import Hashable, Iterator, Mapping
 
 import numpy as np
 
-from quaysim.roads.engine.motion import Body
-from quaysim.roads.engine.space import Space
-from quaysim.roads.engine.streets import Edge
-from quaysim.roads.graph import Graph
-from quaysim.roads.layouts import GraphLayout, Layout, PlaneLayout
-from quaysim.stats.live import XY, HoldUps, Marker, RoadMap
+from quaysim.roads.graphs.graph import Graph
+from quaysim.roads.motion.bodies import Body
+from quaysim.roads.motion.space import Space
+from quaysim.roads.motion.streets import Edge
+from quaysim.roads.routing.layouts import GraphLayout, Layout, PlaneLayout
+from quaysim.scene.live import XY, HoldUps, Marker, RoadMap
 
 
 class Scene:
@@ -45,7 +45,7 @@ class Scene:
             self._sketched = {}
             scale = _scale(graph, nodes)
         else:
-            from quaysim.roads.sketch import sketch
+            from quaysim.roads.graphs.sketch import sketch
 
             if any(node not in self._sketched for node in graph.nodes):
                 self._sketched = sketch(graph)

@@ -7,9 +7,9 @@ from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.listener import TickListener
 from quaysim.kernel.model import set_attribute
-from quaysim.kernel.randomness import RandomUser
-from quaysim.roads.engine.motion import Body
-from quaysim.roads.engine.space import Space, checked_speed
+from quaysim.kernel.randomness.streams import RandomUser
+from quaysim.roads.motion.bodies import Body
+from quaysim.roads.motion.space import Space, checked_speed
 
 if TYPE_CHECKING:
     from quaysim.roads.model import RoadModel

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
 
-from quaysim.formats.exports import export_tables
 from quaysim.formats.output import FilePath
 from quaysim.formats.results import write_result
+from quaysim.formats.tables.exports import export_tables
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.labels import find_by_label, has_label
-from quaysim.stats.description import Description
+from quaysim.scene.description import Description
 from quaysim.stats.figures import COUNTS, ESTIMATES, Figures, main_level
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Result:
         return self.table()
 
     def _repr_html_(self) -> str:
-        from quaysim.report.notebook import html_summary
+        from quaysim.report.text.notebook import html_summary
 
         return html_summary(self._heading(), list(self.nodes.values()), self.time_unit, self.warnings)
 
@@ -97,7 +97,7 @@ class Result:
 
     def table(self, fold: bool = True) -> str:
         """The figures as text. Like lanes share a row, unless `fold` is False."""
-        from quaysim.report.table import summary
+        from quaysim.report.text.table import summary
 
         return summary(self._heading(), list(self.nodes.values()), self.time_unit, self.warnings, fold)
 
@@ -111,14 +111,14 @@ class Result:
 
     def report(self, path: FilePath, *, title: str | None = None, overwrite: bool = False) -> None:
         """Write the findings, the diagram, charts and tables to one HTML file that works offline."""
-        from quaysim.report.run_page import write_run_report
+        from quaysim.report.pages.run_page import write_run_report
 
         write_run_report(self._about(), self.nodes, self.description, path, title, overwrite)
 
     def plot(self, label: str, kind: Literal["histogram", "series"] = "histogram") -> "go.Figure":
         """A Plotly figure of how a part's times or values are spread, or with "series" of its level over time."""
-        from quaysim.report.charts import histogram_chart, series_chart
-        from quaysim.report.plotting import as_plotly
+        from quaysim.report.charts.part_charts import histogram_chart, series_chart
+        from quaysim.report.charts.plotting import as_plotly
 
         check_option("kind", kind, ("histogram", "series"))
         part, unit = self[label], self.time_unit

@@ -3,7 +3,7 @@
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.units import MICROSECOND, Moment
-from quaysim.simulation.books import Books
+from quaysim.simulation.collector import Books
 from quaysim.simulation.run_length import (
     has_settled,
     is_precise,

@@ -80,7 +80,7 @@ class Scenario:
 
     def _repr_svg_(self) -> str | None:
         """In a notebook, the diagram of the model, if it has one and building it would use up no iterator."""
-        from quaysim.report.diagram import standalone_svg
+        from quaysim.report.diagram.svg import standalone_svg
 
         if any(isinstance(value, Iterator) for value in self.parameters.values()):
             return None

@@ -9,21 +9,21 @@ from numpy.random import BitGenerator, Generator
 
 from quaysim.formats.output import FilePath
 from quaysim.formats.visits import recording_visits
-from quaysim.kernel.background import BackgroundRun
 from quaysim.kernel.checks import check_function, check_kind
 from quaysim.kernel.clock import Started, Stopped, TimeModel
 from quaysim.kernel.compilation import warn_if_uncompiled
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.events import Events
 from quaysim.kernel.model import Model, TraceRow
-from quaysim.kernel.pacer import ModeChanged, speed_factor
-from quaysim.kernel.randomness import RandomModel
+from quaysim.kernel.randomness.streams import RandomModel
+from quaysim.kernel.real_time.background import BackgroundRun
+from quaysim.kernel.real_time.pacer import ModeChanged, speed_factor
 from quaysim.kernel.registry import Registry
 from quaysim.kernel.units import Duration, Moment
-from quaysim.simulation.books import Books
+from quaysim.scene.description import Description
+from quaysim.simulation.collector import Books
 from quaysim.simulation.result import Result
 from quaysim.simulation.runner import Runner
-from quaysim.stats.description import Description
 from quaysim.stats.own import Counter, Tally
 
 if TYPE_CHECKING:
@@ -278,7 +278,7 @@ class Simulator:
         for service in _SETTINGS:
             self._essential(service)
         if not self._registry.is_fixed and any(hasattr(model, "has_roads") for model in self._registry.models):
-            from quaysim.transport.carrier import RoadCarrier
+            from quaysim.fleets.carrier import RoadCarrier
 
             self._essential(RoadCarrier)
 

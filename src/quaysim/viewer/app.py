@@ -17,7 +17,7 @@ from starlette.routing import Route
 
 from quaysim import report
 from quaysim.kernel.errors import InputError, QuaysimError
-from quaysim.report.plotting import plotly_script
+from quaysim.report.charts.plotting import plotly_script
 from quaysim.viewer.form import Form
 from quaysim.viewer.guard import Guard
 from quaysim.viewer.layout import live_diagram

@@ -4,7 +4,7 @@ from typing import Any
 
 from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import DEFAULT_START, MICROSECOND
-from quaysim.report.time_spans import spelled_span
+from quaysim.report.text.time_spans import spelled_span
 
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from quaysim.kernel.errors import ModelError, QuaysimError
-from quaysim.kernel.randomness import DEFAULT_SEED
+from quaysim.kernel.randomness.streams import DEFAULT_SEED
 from quaysim.kernel.units import Moment
-from quaysim.report.text import shortened
+from quaysim.report.text.spelling import shortened
 from quaysim.simulation.scenario import Scenario, ScenarioFunction
 
 ReadValue = Callable[[str, str], Any]

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from quaysim.kernel.errors import ModelError
-from quaysim.report.text import printable
-from quaysim.stats.live import HoldUps, Look, Marker, RoadMap, Signal, Status
+from quaysim.report.text.spelling import printable
+from quaysim.scene.live import HoldUps, Look, Marker, RoadMap, Signal, Status
 
 _RECORDS = (Status, Marker, Look, Signal, RoadMap, HoldUps)
 # Coordinates are sent as whole numbers, of which the longer side of the map has this many.

@@ -3,8 +3,8 @@
 from typing import Any
 
 from quaysim.kernel.errors import InputError
-from quaysim.report.diagram import Caption, draw
-from quaysim.stats.description import Description, Link
+from quaysim.report.diagram.svg import Caption, draw
+from quaysim.scene.description import Description, Link
 
 
 def live_diagram(description: Description, folded: object, room: object) -> dict[str, Any]:

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from quaysim.report.charts import histogram_chart, number_inside, series_chart
+from quaysim.report.charts.part_charts import histogram_chart, number_inside, series_chart
+from quaysim.report.charts.plotting import titled
 from quaysim.report.kinds import server_noun
-from quaysim.report.lanes import fullest, pooled
-from quaysim.report.measures import readable_measures, spelled_measure
-from quaysim.report.plotting import titled
-from quaysim.report.rows import part_rows
-from quaysim.report.text import count, number, percent, printable, with_unit
+from quaysim.report.text.lanes import fullest, pooled
+from quaysim.report.text.measures import readable_measures, spelled_measure
+from quaysim.report.text.rows import part_rows
+from quaysim.report.text.spelling import count, number, percent, printable, with_unit
 from quaysim.simulation.result import Result
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import COUNTS, Figures

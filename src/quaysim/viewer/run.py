@@ -12,10 +12,10 @@ from typing import Any
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.units import Moment
-from quaysim.report.time_spans import spelled_span
+from quaysim.report.text.time_spans import spelled_span
+from quaysim.scene.description import Description
 from quaysim.simulation.result import Result
 from quaysim.simulation.scenario import Scenario
-from quaysim.stats.description import Description
 from quaysim.viewer import panel
 from quaysim.viewer.clock_face import clock_face
 from quaysim.viewer.frames import Frames

@@ -9,9 +9,9 @@ from mypy_extensions import i64
 from quaysim.comm.engine.limits import checked_range, checked_reliability
 from quaysim.comm.engine.message import Message
 from quaysim.kernel.errors import ModelError
-from quaysim.roads.engine.motion import NOWHERE, Body
-from quaysim.roads.engine.points import as_point
-from quaysim.roads.engine.space import Space
+from quaysim.roads.motion.bodies import NOWHERE, Body
+from quaysim.roads.motion.points import as_point
+from quaysim.roads.motion.space import Space
 
 if TYPE_CHECKING:
     from quaysim.comm.engine.medium import Medium

@@ -8,12 +8,12 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from quaysim.comm.engine.device import Device
+from quaysim.comm.engine.inboxes import Pigeonholes
 from quaysim.comm.engine.message import Message
-from quaysim.comm.engine.pigeonholes import Pigeonholes
 from quaysim.kernel.backlog import zeros
-from quaysim.kernel.variates import Stream
-from quaysim.roads.engine.cells import Cells
-from quaysim.roads.engine.motion import NOWHERE
+from quaysim.kernel.randomness.variates import Stream
+from quaysim.roads.motion.bodies import NOWHERE
+from quaysim.roads.motion.cells import Cells
 
 _UNLIMITED: Final = math.inf
 

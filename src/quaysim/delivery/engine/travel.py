@@ -8,7 +8,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from quaysim.kernel.backlog import zeros
-from quaysim.roads.engine.points import Point
+from quaysim.roads.motion.points import Point
 
 # A larger table does not fit the processor's cache, so a straight line is then quicker to work out again.
 _MOST_STRAIGHT_PLACES_KEPT: Final[i64] = 500

@@ -6,12 +6,12 @@ from typing import Any
 
 from quaysim.delivery.problems.fields import above_zero, items, number, place, point, settle
 from quaysim.kernel.checks import check_kind, check_option
-from quaysim.roads.graph import Graph
 from quaysim.roads.graph_roads import DynamicGraphRoads, GraphRoads
+from quaysim.roads.graphs.graph import Graph
+from quaysim.roads.graphs.roadway import known
 from quaysim.roads.model import RoadModel
 from quaysim.roads.planes import PlaneRoads
-from quaysim.roads.roadway import known
-from quaysim.roads.routing import WAYS_TO_ROUTE
+from quaysim.roads.routing.routes import WAYS_TO_ROUTE
 from quaysim.roads.units import metres_in, metres_per_second_in
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from quaysim.delivery.problems.fields import above_zero, number
-from quaysim.kernel.distribution import as_distribution
 from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.units import Duration, to_micros, unit_micros
 
 MOST_ORDERS = 1_000_000

@@ -13,8 +13,8 @@ from quaysim.delivery.problems.events import AddDepot, AddParcel, AddVehicle, Ti
 from quaysim.delivery.problems.fields import above_zero, fleet_size, items, number, of_type
 from quaysim.delivery.problems.problem import Problem
 from quaysim.kernel.checks import whole_number
-from quaysim.kernel.distribution import as_distribution
 from quaysim.kernel.errors import ModelError
+from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.units import Duration
 from quaysim.roads.units import metres_in, metres_per_second_in
 

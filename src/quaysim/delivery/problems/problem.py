@@ -17,7 +17,7 @@ from quaysim.delivery.routes import RouteVehicle
 from quaysim.kernel.checks import check_function, check_kind
 from quaysim.kernel.errors import InputError, ModelError, QuaysimError
 from quaysim.kernel.units import MICROSECOND, to_micros, unit_micros, unit_symbol
-from quaysim.roads.roadway import known
+from quaysim.roads.graphs.roadway import known
 
 E = TypeVar("E", bound=TimedEvent)
 

@@ -18,8 +18,8 @@ from quaysim.kernel.clock import Started, Stopped, TimeModel
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.listener import TickListener
 from quaysim.kernel.model import Model, Services
-from quaysim.kernel.pacer import Pacer
-from quaysim.kernel.randomness import RandomModel
+from quaysim.kernel.randomness.streams import RandomModel
+from quaysim.kernel.real_time.pacer import Pacer
 from quaysim.kernel.ticks import TimeLapse
 from quaysim.roads.model import RoadModel
 from quaysim.stats.figures import Figures, Measure

@@ -7,8 +7,8 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.errors import ModelError, RunError
+from quaysim.kernel.randomness.variates import BAD_TIME, Durations, Stream
 from quaysim.kernel.units import END_OF_TIME
-from quaysim.kernel.variates import BAD_TIME, Durations, Stream
 from quaysim.network.engine.arrival import Arrival
 from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.rates import Alarm, LevelArrival

@@ -6,8 +6,8 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.errors import ModelError
+from quaysim.kernel.randomness.variates import BAD_TIME, Answers, Durations, Stream
 from quaysim.kernel.units import as_date
-from quaysim.kernel.variates import BAD_TIME, Answers, Durations, Stream
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.worker import Worker

@@ -7,7 +7,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from quaysim.kernel.backlog import NEVER, zeros
-from quaysim.kernel.variates import Stream
+from quaysim.kernel.randomness.variates import Stream
 
 NO_LANE: Final[i64] = -1
 

@@ -8,8 +8,8 @@ from mypy_extensions import i64
 
 from quaysim.kernel.calendar import ARRIVAL, Calendar
 from quaysim.kernel.checks import is_number
+from quaysim.kernel.randomness.variates import BAD_TIME, Stream, next_block_size
 from quaysim.kernel.units import END_OF_TIME
-from quaysim.kernel.variates import BAD_TIME, Stream, next_block_size
 from quaysim.network.engine.arrival import Arrival
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.signal import Signal

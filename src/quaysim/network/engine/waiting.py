@@ -6,7 +6,7 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import CALLBACK, ENDING
-from quaysim.kernel.variates import BAD_TIME
+from quaysim.kernel.randomness.variates import BAD_TIME
 from quaysim.network.engine.delay import Times
 from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.items import Items

@@ -5,7 +5,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import CALLBACK
-from quaysim.kernel.variates import BAD_TIME, Durations
+from quaysim.kernel.randomness.variates import BAD_TIME, Durations
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.routine import Routine
 

@@ -6,6 +6,10 @@ from typing import Any, TypeVar
 
 from quaysim.kernel.checks import check_function, limit_or_none
 from quaysim.kernel.errors import ModelError, located
+from quaysim.network.builder.context import Site
+from quaysim.network.builder.needs import checked_amount
+from quaysim.network.builder.ports import Input, Output, Pull
+from quaysim.network.builder.timetables import check_time
 from quaysim.network.engine import cargo
 from quaysim.network.engine.delay import Times
 from quaysim.network.engine.ends import Scrap
@@ -13,13 +17,9 @@ from quaysim.network.engine.group import Exit
 from quaysim.network.engine.holder import UNLIMITED, Holder
 from quaysim.network.engine.spread import Spread
 from quaysim.network.engine.stores import Keys
-from quaysim.network.needs import checked_amount
 from quaysim.network.nodes.containers import ContainerNode, WorkerNode
 from quaysim.network.nodes.node import design_of
 from quaysim.network.nodes.passthrough import check_keys
-from quaysim.network.ports import Input, Output, Pull
-from quaysim.network.site import Site
-from quaysim.network.timetables import check_time
 from quaysim.stats.figures import Measure
 from quaysim.stats.readings import read_values
 

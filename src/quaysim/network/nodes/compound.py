@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, located
+from quaysim.network.builder.context import Site
+from quaysim.network.builder.needs import Needs, NeedsOf
+from quaysim.network.builder.ports import Input, Output
 from quaysim.network.engine.claim import Claim
 from quaysim.network.engine.group import Entrance, Group
 from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.pool import UNIT, Pool
 from quaysim.network.engine.spread import Spread
-from quaysim.network.needs import Needs, NeedsOf
 from quaysim.network.nodes.node import Fixed, Node, design_of
 from quaysim.network.pools import pool_core
-from quaysim.network.ports import Input, Output
 from quaysim.network.settings import Varying, greatest_count, varies
-from quaysim.network.site import Site
 from quaysim.stats.readings import read_level, read_share
 
 if TYPE_CHECKING:
-    from quaysim.network.flow import Flow
+    from quaysim.network.builder.flow import Flow
 
 In = TypeVar("In")
 Exits = TypeVar("Exits")

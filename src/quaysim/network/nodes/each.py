@@ -5,20 +5,20 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from quaysim.kernel.checks import check_function, is_number, whole_number
-from quaysim.kernel.distribution import as_distribution
 from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.randomness.distribution import as_distribution
+from quaysim.network.builder.context import Site
+from quaysim.network.builder.ports import Output, Pull, Push
 from quaysim.network.engine.delay import is_function
 from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.spread import Spread
 from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE
 from quaysim.network.nodes.compound import Subnetwork
 from quaysim.network.nodes.node import design_of
-from quaysim.network.ports import Output, Pull, Push
-from quaysim.network.site import Site
 from quaysim.stats.figures import Measure
 
 if TYPE_CHECKING:
-    from quaysim.network.flow import Flow
+    from quaysim.network.builder.flow import Flow
 
 In = TypeVar("In")
 

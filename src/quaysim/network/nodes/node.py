@@ -11,6 +11,9 @@ from quaysim.kernel.checks import check_function, is_number
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.model import TraceRow
 from quaysim.kernel.units import Duration
+from quaysim.network.builder.context import Site
+from quaysim.network.builder.ports import Input, Output
+from quaysim.network.builder.visits import HeldItems, Visit
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.scripted import Errand, Script, ScriptInlet
@@ -18,11 +21,8 @@ from quaysim.network.engine.shares import KeySplitter
 from quaysim.network.engine.tray import Outbox
 from quaysim.network.engine.watchers import Hook, Tracer
 from quaysim.network.engine.worker import Worker
-from quaysim.network.ports import Input, Output
 from quaysim.network.resources import Resource
-from quaysim.network.schedules import Schedule
-from quaysim.network.site import Site
-from quaysim.network.visits import HeldItems, Visit
+from quaysim.resources.schedules.schedule import Schedule
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.meters import TimeMeter
 from quaysim.stats.readings import read_level, read_times

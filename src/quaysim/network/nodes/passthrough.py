@@ -5,6 +5,8 @@ from typing import Any, Generic, TypeVar
 
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, located
+from quaysim.network.builder.context import Site
+from quaysim.network.builder.ports import Input, Output, Pull, Push
 from quaysim.network.engine import mapping, match
 from quaysim.network.engine.keyed import KeyedMatch, KeyIndex
 from quaysim.network.engine.link import Link
@@ -12,8 +14,6 @@ from quaysim.network.engine.scripted import ScriptPass
 from quaysim.network.engine.tray import Tray
 from quaysim.network.nodes.node import Node, PassingNode
 from quaysim.network.nodes.queues import Queue
-from quaysim.network.ports import Input, Output, Pull, Push
-from quaysim.network.site import Site
 
 In = TypeVar("In")
 Out = TypeVar("Out")

@@ -8,6 +8,9 @@ import numpy as np
 
 from quaysim.kernel.checks import check_function, check_list, check_option, whole_number
 from quaysim.kernel.errors import ModelError, located
+from quaysim.network.builder.context import Site
+from quaysim.network.builder.ports import Output, Pull
+from quaysim.network.builder.timetables import check_time
 from quaysim.network.engine import queue
 from quaysim.network.engine.delay import Times
 from quaysim.network.engine.holder import UNLIMITED
@@ -17,10 +20,7 @@ from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE, Fifo, Ranked, Shuf
 from quaysim.network.engine.waiting import WaitingRoom
 from quaysim.network.nodes.containers import ContainerNode
 from quaysim.network.nodes.node import Fixed, design_of
-from quaysim.network.ports import Output, Pull
 from quaysim.network.settings import greatest_count, known_values, varies
-from quaysim.network.site import Site
-from quaysim.network.timetables import check_time
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Measure
 from quaysim.stats.readings import read_level, read_share

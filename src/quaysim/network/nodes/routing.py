@@ -5,10 +5,10 @@ from typing import Any
 
 from quaysim.kernel.checks import check_function, check_list, check_option, check_weights, is_number, whole_number
 from quaysim.kernel.errors import ModelError, located
+from quaysim.network.builder.context import Site
+from quaysim.network.builder.ports import Input, Kind, Output, Pull, Push
 from quaysim.network.engine import fork, join, lanes
 from quaysim.network.nodes.node import PassingNode
-from quaysim.network.ports import Input, Kind, Output, Pull, Push
-from quaysim.network.site import Site
 
 MOST_LANES = 100_000
 LONGEST_WAITING = "longest_waiting"

@@ -7,17 +7,17 @@ from typing import Any, TypeVar
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.breakdowns import Breakdowns
+from quaysim.network.builder.context import Site
+from quaysim.network.builder.needs import Needs
+from quaysim.network.builder.timetables import check_time
 from quaysim.network.engine import delay
 from quaysim.network.engine.group import Exit
 from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.station import FINISH, MOST_SERVERS, RESTART, RESUME, Station
 from quaysim.network.engine.worker import Worker
-from quaysim.network.needs import Needs
 from quaysim.network.nodes.containers import WorkerNode
 from quaysim.network.nodes.node import Fixed, design_of
 from quaysim.network.settings import greatest_count, varies
-from quaysim.network.site import Site
-from quaysim.network.timetables import check_time
 from quaysim.stats.figures import Measure
 from quaysim.stats.readings import read_level, read_share, total_time
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from quaysim.network.builder.context import Site
+from quaysim.network.builder.ports import Input, Output, Pull, Push
 from quaysim.network.engine import ends
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.loop import LoopGuard
 from quaysim.network.engine.queue import Queue
 from quaysim.network.nodes.node import PassingNode
-from quaysim.network.ports import Input, Output, Pull, Push
-from quaysim.network.site import Site
 
 
 class Pump(PassingNode):

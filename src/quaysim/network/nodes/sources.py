@@ -5,19 +5,19 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from quaysim.kernel.checks import check_function, check_option, limit_or_none
-from quaysim.kernel.distribution import Distribution, as_distribution
 from quaysim.kernel.errors import located
-from quaysim.kernel.variates import Stream, next_block_size
-from quaysim.network.appointments import booked, caution_of, measures_of
-from quaysim.network.channels import PushOutput
+from quaysim.kernel.randomness.distribution import Distribution, as_distribution
+from quaysim.kernel.randomness.variates import Stream, next_block_size
+from quaysim.network.builder.appointments import booked, caution_of, measures_of
+from quaysim.network.builder.channels import PushOutput
+from quaysim.network.builder.context import Site
+from quaysim.network.builder.timetables import ChangingRate, Gaps, Timetable, Timing, WeeklyTimetable
 from quaysim.network.engine.arrival import Arrival, GapArrival, ListedArrival
 from quaysim.network.engine.booking import BookedArrival
 from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.rates import LevelArrival, ScheduledArrival
 from quaysim.network.levels import Level
 from quaysim.network.nodes.node import Node
-from quaysim.network.site import Site
-from quaysim.network.timetables import ChangingRate, Gaps, Timetable, Timing, WeeklyTimetable
 
 T = TypeVar("T")
 

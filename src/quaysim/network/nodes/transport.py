@@ -5,19 +5,19 @@ from typing import Any, TypeVar
 
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, located
-from quaysim.network.carrier import ADD_ROADS, Carrier, Vehicles
+from quaysim.network.builder.carrier import ADD_ROADS, Carrier, Vehicles
+from quaysim.network.builder.context import Site
+from quaysim.network.builder.needs import Needs
+from quaysim.network.builder.timetables import check_time
 from quaysim.network.engine.claim import Claim
 from quaysim.network.engine.delay import Times, is_function
 from quaysim.network.engine.group import Exit
 from quaysim.network.engine.pool import UNIT
 from quaysim.network.engine.transport import Bay, Handling
 from quaysim.network.engine.worker import Worker
-from quaysim.network.needs import Needs
 from quaysim.network.nodes.containers import WorkerNode
 from quaysim.network.nodes.node import design_of
-from quaysim.network.schedules import Schedule
-from quaysim.network.site import Site
-from quaysim.network.timetables import check_time
+from quaysim.resources.schedules.schedule import Schedule
 
 In = TypeVar("In")
 

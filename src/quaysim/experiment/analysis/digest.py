@@ -1,0 +1,142 @@
+"""The few figures of a study that are worth a first look, as text and as HTML."""
+
+import html
+import math
+import re
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from quaysim.experiment.analysis.measures import is_a_time
+from quaysim.experiment.analysis.samples import Sample
+from quaysim.experiment.outcomes import Figure
+from quaysim.experiment.points import Shown
+from quaysim.report.kinds import is_unnamed
+from quaysim.report.sweep import Interval
+from quaysim.report.text.spelling import number, printable
+from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS
+
+_WIDTH = 100
+_GAP = "   "
+_MOST_ROWS = 40
+_DIFFERENCE_THAT_MATTERS = 0.02
+
+
+class Grid(NamedTuple):
+    """Two rows of headings, then a row for each point."""
+
+    rows: list[list[str]]
+    parameters: int
+    """How many columns, from the left, hold parameters."""
+    hidden: int
+
+
+def telling_figures(samples: Sequence[Sample], wanted: Sequence[Figure], most: int) -> list[Figure]:
+    """The wanted figures, then outcomes of the whole model, then the parts that differ most between the points."""
+    every = dict.fromkeys(figure for sample in samples[:_MOST_ROWS] for figure in sample.figures)
+    means = {
+        figure: [mean for sample in samples[:_MOST_ROWS] if math.isfinite(mean := sample.interval(figure).mean)]
+        for figure in every
+        if "." not in figure[1] or figure[1] == "time.p95"
+    }
+    known = [figure for figure in means if any(means[figure])]
+    spread = {figure: float(np.ptp(means[figure])) for figure in known}
+    differing = [f for f in known if spread[f] > _DIFFERENCE_THAT_MATTERS * max(map(abs, means[f]))]
+    pool = differing or known
+
+    def with_measure(*measures: str) -> list[Figure]:
+        return [figure for figure in pool if figure[1] in measures]
+
+    def largest(figures: list[Figure]) -> list[Figure]:
+        return sorted(figures, key=lambda figure: -(spread[figure] or max(means[figure])))
+
+    def is_end(label: str) -> bool:
+        return (label, "time") in means and (label, "occupancy") not in means
+
+    ends = [figure for figure in known if figure[1] in ("time", "time.p95") and is_end(figure[0])]
+    ends.sort(key=lambda figure: is_unnamed(figure[0]))
+    stays = [figure for figure in with_measure("time") if not is_end(figure[0])]
+    # A node's own value, such as the size of its batches, is no outcome of the model. Where items end up is.
+    ranked = [
+        *[figure for figure in with_measure("value") if (figure[0], "time") not in means][:3],
+        *ends[:2],
+        *[figure for figure in with_measure("left") if is_end(figure[0]) and 2 * spread[figure] > max(means[figure])][
+            :1
+        ],
+        *largest(with_measure("lost"))[:1],
+        *largest(with_measure("utilization"))[:1],
+        *largest(stays)[:2],
+        *(figure for figure in pool if figure[1].partition(".")[0] not in (*COUNTS, *TOTALS, *ESTIMATES)),
+    ]
+    chosen = list(dict.fromkeys([*wanted, *ranked])) or pool
+    return chosen[: max(most, len(wanted))]
+
+
+def grid(
+    points: Sequence[Mapping[str, Shown]], samples: Mapping[int, Sample], figures: Sequence[Figure], time_unit: str
+) -> Grid:
+    names = list(points[0])
+    rows = [
+        ["" for _ in names] + [label for label, _ in figures],
+        names + [f"{m} ({time_unit})" if time_unit and is_a_time(m) else m for _, m in figures],
+        *(
+            [*map(str, points[index].values()), *(_cell(sample.interval(figure)) for figure in figures)]
+            for index, sample in list(samples.items())[:_MOST_ROWS]
+        ),
+    ]
+    return Grid([[printable(cell) for cell in row] for row in rows], len(names), max(len(samples) - _MOST_ROWS, 0))
+
+
+def as_text(heading: str, table: Grid, notes: Sequence[str]) -> str:
+    blocks = [_wrapped(heading), *("\n".join(lines) for lines in _panels(table)), *map(_wrapped, _notes(table, notes))]
+    return "\n\n".join(blocks)
+
+
+def as_html(heading: str, table: Grid, notes: Sequence[str]) -> str:
+    def rows(listed: Sequence[Sequence[str]], tag: str) -> str:
+        return "".join(f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in row)}</tr>" for row in listed)
+
+    def paragraph(text: str) -> str:
+        return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>'
+
+    body = f"<table><thead>{rows(table.rows[:2], 'th')}</thead><tbody>{rows(table.rows[2:], 'td')}</tbody></table>"
+    return f"<div>{paragraph(heading)}{body}{''.join(map(paragraph, _notes(table, notes)))}</div>"
+
+
+def _notes(table: Grid, notes: Sequence[str]) -> list[str]:
+    return [
+        *[f"{table.hidden:,} more points are not shown. Export the study to see them."] * bool(table.hidden),
+        *notes,
+    ]
+
+
+def _cell(interval: Interval) -> str:
+    if math.isnan(interval.mean):
+        return "-"
+    half = interval.high - interval.mean
+    return number(interval.mean) + ("" if math.isnan(half) else f" ± {number(half)}")
+
+
+def _panels(table: Grid) -> Iterator[list[str]]:
+    """The table in as many pieces as the width demands, each with the parameters."""
+    from rich.cells import cell_len
+
+    widths = [max(map(cell_len, column)) for column in zip(*table.rows, strict=True)]
+    panels: list[list[int]] = []
+    for column in range(table.parameters, len(widths)):
+        if not panels or sum(widths[each] + len(_GAP) for each in panels[-1]) + widths[column] > _WIDTH:
+            panels.append(list(range(table.parameters)))
+        panels[-1].append(column)
+    for columns in panels:
+        lines = [_GAP.join(" " * (widths[i] - cell_len(row[i])) + row[i] for i in columns) for row in table.rows]
+        rule = "-" * cell_len(lines[0])
+        yield [*lines[:2], rule, *lines[2:], rule]
+
+
+def _wrapped(text: str) -> str:
+    # A command must stay on one line to be copied.
+    first, *rest = re.split(r"\n(?=  Repeat it with: )", text)
+    lines = textwrap.wrap(printable(first), _WIDTH, subsequent_indent="   ", break_long_words=False)
+    return "\n".join([*lines, *map(printable, rest)])

@@ -1,0 +1,105 @@
+"""The places where runs can be done: this machine, any executor, or a Dask cluster."""
+
+import queue
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from quaysim.experiment.workers import hosting
+from quaysim.experiment.workers.bundle import Shipment
+from quaysim.experiment.workers.processes import Crew
+from quaysim.kernel.errors import ModelError, RunError
+from quaysim.kernel.real_time.wall_clock import LONGEST_WAIT
+from quaysim.version import __version__
+
+K = TypeVar("K")
+
+# Enough to keep a large cluster busy.
+_MOST_SUBMITTED = 2048
+
+
+class Venue(NamedTuple):
+    submit: Callable[..., Future[Any]]
+    """Takes a function of the worker module, and its arguments."""
+    most_submitted: int
+    reads_copies: bool = False
+    """Whether runs read copies of the input files, so that the originals may change meanwhile."""
+
+    def answers(self, waiting: deque[K], call: Callable[[K], tuple[Any, ...]]) -> Iterator[tuple[K, Any]]:
+        """Submit `call(key)` for each key, also for those added meanwhile, and give the answers as they come."""
+        submitted: dict[Future[Any], K] = {}
+        done: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
+        try:
+            while waiting or submitted:
+                while waiting and len(submitted) < self.most_submitted and done.empty():
+                    future = self.submit(*call(key := waiting.popleft()))
+                    submitted[future] = key
+                    future.add_done_callback(done.put)
+                try:
+                    future = done.get(timeout=LONGEST_WAIT)
+                except queue.Empty:
+                    continue
+                yield submitted.pop(future), future.result()
+        except (BrokenExecutor, CancelledError) as error:
+            raise RunError(
+                f"The executor has stopped working: {error!r}. With a store, start again to go on."
+            ) from None
+        finally:
+            for future in submitted:
+                future.cancel()
+
+
+def check_executor(executor: object) -> None:
+    if not callable(getattr(executor, "submit", None)):
+        raise ModelError(f"executor must be a concurrent.futures executor or a Dask client, not {executor!r}.")
+    if _is_dask(executor) and getattr(executor, "status", None) != "running":
+        raise RunError("The Dask client is not connected to a scheduler. Make a new one.")
+
+
+@contextmanager
+def this_machine(packed_job: bytes, time_limit: float | None, workers: int | None) -> Iterator[Venue]:
+    from loky import cpu_count
+
+    workers = workers or cpu_count()
+    crew, threads = Crew(packed_job, time_limit), ThreadPoolExecutor(workers)
+    try:
+        yield Venue(lambda *call: threads.submit(crew.perform, *call), 2 * workers)
+    finally:
+        crew.dismiss()
+        threads.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def elsewhere(executor: Any, packed_job: bytes, time_limit: float | None, files: Iterable[str]) -> Iterator[Venue]:
+    shipment = Shipment.of(files) if _is_dask(executor) else None
+    kit = hosting.Kit(uuid.uuid4().hex, __version__, packed_job, time_limit, shipment)
+    try:
+        if shipment:
+            yield from _on_dask(executor, kit)
+        else:
+            yield Venue(partial(executor.submit, hosting.perform, kit), _MOST_SUBMITTED)
+    finally:
+        hosting.dismiss(kit.key)
+
+
+def _on_dask(client: Any, kit: hosting.Kit) -> Iterator[Venue]:
+    import dask.config
+
+    # As the result of a task, the kit travels once to each worker, and outlives the loss of them all.
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+        shared_kit = client.submit(lambda: kit, key=f"kit-{kit.key}")
+    executor = client.get_executor(pure=False)
+    try:
+        yield Venue(partial(executor.submit, hosting.perform, shared_kit), _MOST_SUBMITTED, reads_copies=True)
+    finally:
+        if client.status == "running":
+            executor.shutdown(wait=False)
+            client.run(hosting.dismiss, kit.key, on_error="ignore")
+
+
+def _is_dask(executor: object) -> bool:
+    return hasattr(executor, "get_executor")

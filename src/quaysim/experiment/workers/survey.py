@@ -1,0 +1,69 @@
+"""Building every point once before any run starts, to refuse mistakes and to learn which files it reads."""
+
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+
+from quaysim.experiment.analysis.measures import find_figure
+from quaysim.experiment.outcomes import Figure, Outcome
+from quaysim.experiment.points import Shown
+from quaysim.experiment.stores.inputs import Inputs
+from quaysim.experiment.workers import worker
+from quaysim.experiment.workers.executors import Venue
+from quaysim.kernel.errors import UnknownNameError
+from quaysim.kernel.labels import has_label
+from quaysim.report.sweep import describe_point
+
+
+class Survey:
+    def __init__(
+        self,
+        venue: Venue,
+        packed_points: Sequence[bytes],
+        shown_points: Sequence[Mapping[str, Shown]],
+        listed_files: Sequence[str],
+        wants_figures: bool,
+    ) -> None:
+        indices = range(len(packed_points))
+        answers = dict(
+            venue.answers(deque(indices), lambda i: (worker.inspect, packed_points[i], wants_figures, i == 0))
+        )
+        self._inspections = [_as_inspection(answers[index]) for index in indices]
+        for point, inspection in zip(shown_points, self._inspections, strict=True):
+            if mistake := inspection.mistake:
+                raise type(mistake)(f"With {describe_point(point)}: {mistake}") if point else mistake
+        self.files = [sorted({*listed_files, *inspection.files}) for inspection in self._inspections]
+        """For each point."""
+        self.inputs = Inputs({file for files in self.files for file in files})
+        units = {inspection.time_unit for inspection in self._inspections if inspection.time_unit}
+        self.time_unit = units.pop() if len(units) == 1 else ""
+        self.description = self._inspections[0].description
+        """Of the first point."""
+        failures = [inspection.failure for inspection in self._inspections]
+        self.common_failure = failures[0] if all(failures) else None
+        """The first point's failure, if no point could be built."""
+
+    def check_figures(self, wanted: Iterable[Figure]) -> None:
+        """Refuse a label or a measure that the model will not have."""
+        if known := [figure for inspection in self._inspections for figure in inspection.figures or ()]:
+            for figure in wanted:
+                if not _may_appear_later(figure[0], known):
+                    find_figure(known, figure)
+
+
+def resolved(wanted: Iterable[Figure], known: Sequence[Figure]) -> list[Figure]:
+    """Those of the wanted figures that the runs turned out to have, by their full paths."""
+    found = []
+    for figure in wanted:
+        with suppress(UnknownNameError):
+            found.append(find_figure(known, figure))
+    return found
+
+
+def _may_appear_later(label: str, known: Sequence[Figure]) -> bool:
+    """The figures of a part for one key of the items come with the first such item."""
+    return " [" in label and has_label((path for path, _ in known), label.partition(" [")[0])
+
+
+def _as_inspection(answer: worker.Inspection | Outcome) -> worker.Inspection:
+    return worker.Inspection([], failure=answer) if isinstance(answer, Outcome) else answer

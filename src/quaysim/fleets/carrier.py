@@ -1,0 +1,74 @@
+"""The model that joins a simulator's roads to its fleets and its network."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from quaysim.kernel.clock import TimeModel
+from quaysim.kernel.model import Model, Services, WrappingModel
+from quaysim.network.builder.carrier import CarrierUser
+from quaysim.roads.model import RoadModel
+from quaysim.stats.figures import Figures, Measure
+
+if TYPE_CHECKING:
+    from quaysim.fleets.edges import EdgeFigures
+    from quaysim.fleets.motion.controller import Pilot
+    from quaysim.network.builder.context import Site
+    from quaysim.network.engine.worker import Worker
+
+
+class RoadCarrier(Model):
+    """A simulator adds it along with any road model. It stays idle until a fleet or a drive asks for its pilot.
+
+    Associated type: `CarrierUser`. Provides: `RoadCarrier`. Needs: `TimeModel` and `RoadModel`.
+    """
+
+    accepts = CarrierUser
+    needs = (TimeModel, RoadModel)
+
+    def __init__(self) -> None:
+        self.provides = (RoadCarrier,)
+        self._edges: EdgeFigures | None = None
+
+    def setup(self, services: Services) -> None:
+        roads: Any = services[RoadModel]
+        while isinstance(roads, WrappingModel):
+            roads = roads.inner
+        self.clock: TimeModel = services[TimeModel]
+        self.roads: RoadModel = roads
+
+    def register(self, entity: CarrierUser) -> None:
+        entity._use_carrier(self)
+
+    @cached_property
+    def pilot(self) -> "Pilot":
+        from quaysim.fleets.controllers import pilot_of
+        from quaysim.fleets.edges import EdgeFigures
+
+        pilot = pilot_of(self.roads)
+        self._edges = EdgeFigures(pilot)
+        return pilot
+
+    def drive(self, site: "Site", path: str, origin: Any, destination: Any, speed: Any) -> "Worker":
+        from quaysim.fleets.journeys import trips
+
+        return trips(self.pilot, site, path, origin, destination, speed)
+
+    def drive_measures(self, core: Any) -> dict[str, Measure]:
+        distance, held_up = core.totals()
+        scale = self.clock.scale
+        return {
+            "distance": Measure(distance, self.roads.distance_unit),
+            "held_up_time": Measure(held_up / int(scale.unit), scale.symbol),
+        }
+
+    def report(self) -> Iterator[Figures]:
+        if self._edges is not None and hasattr(self.roads, "graph"):
+            yield self._edges.figures()
+
+    def live(self) -> Iterator[Any]:
+        if self._edges is not None and hasattr(self.roads, "graph") and self.pilot.space.has_collisions:
+            yield self._edges.hold_ups()
+
+    def cautions(self) -> Iterable[str]:
+        return () if self._edges is None else self.pilot.cautions()

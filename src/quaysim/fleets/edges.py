@@ -1,0 +1,51 @@
+"""What has passed each edge of a graph since the warm-up."""
+
+from collections import Counter
+
+from quaysim.fleets.motion.controller import Pilot
+from quaysim.scene.live import HoldUps
+from quaysim.stats.figures import Figures, Measure
+
+Ends = tuple[object, object]
+
+
+class EdgeFigures:
+    def __init__(self, pilot: Pilot) -> None:
+        self._pilot = pilot
+        self._at_cut: tuple[Counter[Ends], Counter[Ends]] = Counter(), Counter()
+        pilot.calendar.meters.append(self)
+
+    def restart(self) -> None:
+        self._at_cut = self._totals()
+
+    def figures(self) -> Figures:
+        """The edges that have been used: those with the longest hold-ups first, and then the busiest."""
+        scale = self._pilot.calendar.scale
+        passed, held_up = (total - before for total, before in zip(self._totals(), self._at_cut, strict=True))
+        edges = sorted(passed | held_up, key=lambda ends: (-held_up[ends], -passed[ends], str(ends)))
+        table = {
+            "start": tuple(str(start) for start, _ in edges),
+            "end": tuple(str(end) for _, end in edges),
+            "passed": tuple(passed[ends] for ends in edges),
+            "held_up_time": tuple(held_up[ends] / int(scale.unit) for ends in edges),
+        }
+        measures = {
+            "passed": Measure(passed.total(), is_total=False),
+            "held_up_time": Measure(held_up.total() / int(scale.unit), scale.symbol, is_total=False),
+        }
+        return Figures("Edges", "edges", "Roads", measures=measures, table=table)
+
+    def hold_ups(self) -> HoldUps:
+        scale = self._pilot.calendar.scale
+        held_up = self._totals()[1] - self._at_cut[1]
+        amounts = {ends: micros / int(scale.unit) for ends, micros in held_up.items()}
+        return HoldUps(f"Time held up so far ({scale.symbol})", amounts)
+
+    def _totals(self) -> tuple[Counter[Ends], Counter[Ends]]:
+        """By the ids of the ends, so that an edge that was closed and opened again counts as one."""
+        passed: Counter[Ends] = Counter()
+        held_up: Counter[Ends] = Counter()
+        for edge, count in self._pilot.edge_counts().items():
+            passed[edge.start.id, edge.end.id] += count.passed
+            held_up[edge.start.id, edge.end.id] += count.held_up
+        return passed, held_up

@@ -1,0 +1,72 @@
+"""Settings that may differ from item to item, such as where it is going."""
+
+from collections.abc import Callable
+from typing import Any, Final, final
+
+from mypy_extensions import i64
+
+from quaysim.fleets.motion.controller import Pilot
+from quaysim.kernel.errors import ModelError, UnknownNameError
+from quaysim.kernel.randomness.distribution import as_distribution
+from quaysim.kernel.randomness.variates import Stream, next_block_size
+from quaysim.network.engine.delay import is_function
+from quaysim.network.engine.link import Link
+from quaysim.roads.motion.legs import Place
+
+
+@final
+class Values:
+    """A value for each item: a constant, a distribution, or a function of the item that gives either."""
+
+    def __init__(self, given: Any, stream: Stream) -> None:
+        self._given: Final = given
+        self._function: Final[Callable[[Any], object] | None] = given if is_function(given) else None
+        self._distribution: Final = as_distribution(given)
+        self._stream: Final = stream
+        self._block: list[object] = []
+        self._used: i64 = 0
+
+    def is_constant(self) -> bool:
+        return self._function is None and self._distribution is None
+
+    def draw(self, link: Link, item: i64) -> object:
+        if self._function is not None:
+            answer = link.call(self._function, link.items.value(item))
+            distribution = None if isinstance(answer, (str, tuple, int, float)) else as_distribution(answer)
+            return answer if distribution is None else distribution.sample(self._stream.generator())
+        if self._distribution is None:
+            return self._given
+        if self._used == len(self._block):
+            size = self._distribution.block_size(next_block_size(self._used))
+            self._block, self._used = self._distribution.samples(self._stream.generator(), size), 0
+        self._used += 1
+        return self._block[self._used - 1]
+
+
+@final
+class Places:
+    """An origin or a destination for each item."""
+
+    def __init__(self, name: str, given: Any, stream: Stream, pilot: Pilot) -> None:
+        self._name: Final = name
+        self._values: Final = Values(given, stream)
+        self._pilot: Final = pilot
+        # An object on the road stands for wherever it is at the time.
+        is_fixed = self._values.is_constant() and not hasattr(given, "_body")
+        self.fixed: Final[Place | None] = look_up(pilot, f"its {name}", given) if is_fixed else None
+
+    def draw(self, link: Link, item: i64) -> Place:
+        if self.fixed is not None:
+            return self.fixed
+        position = self._values.draw(link, item)
+        try:
+            return self._pilot.place(position)
+        except (ModelError, UnknownNameError) as error:
+            raise link.failure(f"the {self._name} of {link.items.value(item)!r:.200} cannot be used. {error}") from None
+
+
+def look_up(pilot: Pilot, what: str, position: object) -> Place:
+    try:
+        return pilot.place(position)
+    except (ModelError, UnknownNameError) as error:
+        raise ModelError(f"{what} cannot be used. {error}") from None

@@ -1,0 +1,109 @@
+"""The vehicles of a fleet, and how they have spent their time."""
+
+from typing import Any, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from quaysim.fleets.motion.controller import Driver, Pilot
+from quaysim.network.engine.items import NO_ITEM
+from quaysim.network.engine.link import Link
+from quaysim.network.engine.wear import Wear
+from quaysim.roads.motion.legs import Place
+
+# What a vehicle is doing. From `EMPTY` to `UNLOADING` it is at work.
+OFF_DUTY: Final[i64] = 0
+IDLE: Final[i64] = 1
+EMPTY: Final[i64] = 2
+WAITING_TO_LOAD: Final[i64] = 3
+LOADING: Final[i64] = 4
+LOADED: Final[i64] = 5
+WAITING_TO_UNLOAD: Final[i64] = 6
+UNLOADING: Final[i64] = 7
+BLOCKED: Final[i64] = 8
+# Its time may instead be booked to these.
+DOWN: Final[i64] = 9
+HELD_UP: Final[i64] = 10
+
+NOT_RUNNING: Final[i64] = -1
+
+
+class Task:
+    """What tells a vehicle its next step."""
+
+    def __init__(self, link: Link) -> None:
+        self.link: Final = link
+
+    def step_ended(self, rig: "Rig") -> None:
+        raise NotImplementedError
+
+    def begin_job(self, rig: "Rig", origin: Place) -> None:
+        raise NotImplementedError
+
+
+@final
+class Rig(Driver):
+    def __init__(self, entity: Any, speed: float, number: i64) -> None:
+        super().__init__(entity, speed)
+        self.number: Final = number
+        self.state: i64 = OFF_DUTY
+        self.is_down = False
+        self.wear: Wear | None = None
+        self.task: Task | None = None
+        self.item: i64 = NO_ITEM
+        self.stand_in: i64 = NO_ITEM
+        # How long that item had waited when it got this vehicle.
+        self.waited: i64 = 0
+        # When the loading or unloading ends and, while it is down, how much of that is left.
+        self.ends: i64 = NOT_RUNNING
+        self.left: i64 = 0
+        # Up to when its time is booked, and the pilot's figures when its present drive began.
+        self.since: i64 = 0
+        self.held_before: i64 = 0
+        self.distance_before = 0.0
+
+    def arrived(self) -> None:
+        assert self.task is not None
+        self.task.step_ended(self)
+
+    def account(self) -> i64:
+        return DOWN if self.is_down and self.state != OFF_DUTY else self.state
+
+    def is_at_work(self) -> bool:
+        return EMPTY <= self.state <= UNLOADING and not self.is_down
+
+
+@final
+class Timesheet:
+    """The microseconds in each state and the distance with a load, over all vehicles since the start of the run."""
+
+    def __init__(self, pilot: Pilot) -> None:
+        # A large fleet's times add up to more than 64 bits can count.
+        self.spent = vec[float]([0.0] * (HELD_UP + 1))
+        self.loaded_distance = 0.0
+        self._pilot: Final = pilot
+
+    def book(self, rig: Rig, now: i64) -> None:
+        """Its state is about to change."""
+        self.spent[rig.account()] += float(now - rig.since)
+        rig.since = now
+
+    def begin_drive(self, rig: Rig) -> None:
+        rig.held_before, rig.distance_before = self._pilot.held_up(rig), self._pilot.distance(rig)
+
+    def end_drive(self, rig: Rig) -> None:
+        held = float(self._pilot.held_up(rig) - rig.held_before)
+        self.spent[rig.state] -= held
+        self.spent[HELD_UP] += held
+        if rig.state == LOADED:
+            self.loaded_distance += self._pilot.distance(rig) - rig.distance_before
+
+    def up_to(self, now: i64, rigs: list[Rig]) -> "Timesheet":
+        """A copy to read, with what the vehicles are in the middle of."""
+        sheet = Timesheet(self._pilot)
+        sheet.spent, sheet.loaded_distance = self.spent[:], self.loaded_distance
+        for rig in rigs:
+            sheet.spent[rig.account()] += float(now - rig.since)
+            if rig.state == EMPTY or rig.state == LOADED:
+                sheet.end_drive(rig)
+        return sheet

@@ -1,0 +1,176 @@
+"""Vehicles that carry a network's items over the simulator's roads."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from functools import partial
+from typing import Any, Literal
+
+from quaysim.fleets.engine.choices import look_up
+from quaysim.fleets.engine.dispatch import Dispatch, Nearest, UserDispatch
+from quaysim.fleets.engine.fleet import Crew
+from quaysim.fleets.engine.vehicles import BLOCKED, IDLE, Rig
+from quaysim.fleets.figures import fleet_figures
+from quaysim.fleets.journeys import carriage
+from quaysim.fleets.live import look_of
+from quaysim.fleets.motion.controller import Pilot
+from quaysim.fleets.vehicles import FleetVehicle
+from quaysim.kernel.checks import check_function, check_option, is_number
+from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.model import Model
+from quaysim.network.breakdowns import Breakdowns
+from quaysim.network.builder.carrier import ADD_ROADS, Carrier, CarrierUser, Vehicles
+from quaysim.network.builder.context import Site
+from quaysim.network.engine.pool import Pool
+from quaysim.network.engine.transport import Handling
+from quaysim.network.engine.worker import Worker
+from quaysim.network.levels import Level
+from quaysim.network.settings import Varying, greatest_count, varies
+from quaysim.roads.graphs.roadway import positive
+from quaysim.scene.live import Look, Status
+from quaysim.stats.figures import Figures
+
+MOST_VEHICLES = 100_000
+_ONE_OR_MANY = "For at=, a tuple is one position, and a list has one for each vehicle."
+
+
+class Fleet(Vehicles, CarrierUser, Model):
+    """Vehicles on the simulator's road model, which carry items for `then_transport`, one at a time.
+
+    `at` is where they start: one position, or a list with one for each. `size` is a number, a schedule or a level,
+    and by default one for each position. `speed` is in the road model's unit.
+
+    `dispatch` says which idle vehicle gets a job: the "nearest" by driving time, the "longest_idle", or the one that
+    `dispatch(item, vehicles)` returns.
+
+    Associated type: none. Provides: nothing. Needs: a road model.
+    """
+
+    def __init__(
+        self,
+        label: str,
+        size: int | Varying | None = None,
+        *,
+        at: Any,
+        speed: float,
+        dispatch: Literal["nearest", "longest_idle"] | Callable[[Any, list[FleetVehicle]], FleetVehicle] = "nearest",
+        breakdowns: Breakdowns | None = None,
+    ) -> None:
+        super().__init__(label)
+        self.provides = ()
+        self._at, self._homes = at, _one_for_each(at)
+        self._size = (1 if self._homes is None else len(self._homes)) if size is None else size
+        self._dispatch, self._breakdowns = dispatch, breakdowns
+        self._vehicles: list[FleetVehicle] = []
+        self._crew: Crew | None = None
+        with located(repr(label)):
+            self._speed = positive("speed", speed)
+            # A level has no greatest value, so more vehicles join when it first asks for them.
+            self._at_first = greatest_count("size", self._size, 1, MOST_VEHICLES) or 0
+            self._most = MOST_VEHICLES if isinstance(size, Level) else self._at_first
+            if self._homes is not None:
+                self._most = min(self._most, len(self._homes))
+                if self._at_first > self._most:
+                    raise ModelError(
+                        f"it has {self._at_first} vehicles, but at= lists {len(self._homes)} positions. Give one for"
+                        " each, or a single position for all, with coordinates as a tuple."
+                    )
+            if callable(dispatch):
+                check_function("dispatch", dispatch, arguments=2)
+            else:
+                check_option("dispatch", dispatch, ("nearest", "longest_idle"))
+            if not (breakdowns is None or isinstance(breakdowns, Breakdowns)):
+                raise ModelError(f"breakdowns= takes qs.Breakdowns(every=, repair=), not {breakdowns!r:.200}.")
+
+    @property
+    def vehicles(self) -> list[FleetVehicle]:
+        """All its vehicles by number, on duty or not. There are none until the simulator is built."""
+        return list(self._vehicles)
+
+    # As a model.
+
+    def start(self) -> None:
+        with located(repr(self.label)):
+            self._pilot()
+
+    def report(self) -> Iterator[Figures]:
+        if self._crew is None:  # else its network reports it
+            yield Figures(self.label, self._kind, servers=len(self._vehicles))
+
+    def live(self) -> Iterator[Status | Look]:
+        rigs = [vehicle._rig for vehicle in self._vehicles]
+        on_duty = len(rigs) if self._crew is None else int(self._crew.scheduled.value)
+        busy, blocked = sum(rig.state > IDLE for rig in rigs), sum(rig.state == BLOCKED for rig in rigs)
+        down = sum(rig.is_down for rig in rigs)
+        yield Status(self.label, busy, max(on_duty, busy), "busy", blocked, busy >= on_duty, down=down)
+        for vehicle in self._vehicles:
+            yield look_of(vehicle)
+
+    def _use_carrier(self, carrier: Carrier) -> None:
+        if self._carrier is not None:
+            raise ModelError(f"The fleet {self.label!r} belongs to another simulator. Make it inside the scenario.")
+        super()._use_carrier(carrier)
+        with located(repr(self.label)):
+            for number in range(self._at_first):
+                self._rig(number)
+
+    # For its network.
+
+    def _build(self, site: Site) -> None:
+        pilot, rule = self._pilot(), self._dispatch
+        if pilot.calendar is not site.clock.calendar:
+            raise ModelError("the fleet belongs to another simulator. Make it inside the scenario.")
+        dispatch = UserDispatch(rule) if callable(rule) else Nearest(pilot) if rule == "nearest" else Dispatch()
+        self._crew = crew = Crew(site.items, self.label, pilot, site.signal(self._size), self._most, dispatch)
+        site.clock.calendar.add(crew)
+        site.add(crew.pool)
+        crew.hire = self._rig
+        if self._breakdowns is None:
+            site.follows(crew.pool, self._size)
+        else:
+            crew.make_wear = partial(self._breakdowns._wear, site)
+            site.clock.calendar.dependants.extend([crew, crew.pool])
+        crew.muster(self._at_first)
+
+    def _transport(
+        self, path: str, origin: Any, destination: Any, load: Handling, unload: Handling
+    ) -> tuple[Pool, Worker]:
+        assert self._crew is not None
+        assert self._site is not None
+        return self._crew.pool, carriage(self._crew, self._site, path, origin, destination, load, unload)
+
+    def _figures(self) -> Figures:
+        assert self._crew is not None
+        return fleet_figures(self._crew, varies(self._size), self._breakdowns is not None)
+
+    def _pilot(self) -> Pilot:
+        if self._carrier is None:
+            raise ModelError(f"the fleet has no roads. {ADD_ROADS} The fleet must be added with add_model too.")
+        pilot: Pilot = self._carrier.pilot
+        return pilot
+
+    def _rig(self, number: int) -> Rig:
+        """The vehicle with this number, which is put on the road if it is the next."""
+        if number == len(self._vehicles):
+            pilot, vehicle = self._pilot(), FleetVehicle(self.label, number, self._speed)
+            at = self._at if self._homes is None else self._homes[number]
+            try:
+                vehicle._rig.home = look_up(pilot, f"the start of vehicle {number}", at)
+            except ModelError as error:
+                raise ModelError(f"{error} {_ONE_OR_MANY}" if _may_be_mixed_up(self._at, at) else str(error)) from None
+            try:
+                pilot.enter(vehicle._rig, vehicle._rig.home)
+            except ModelError as error:
+                why = str(error).removeprefix("A FleetVehicle cannot be added: ")
+                advice = " Give at= a list." if self._homes is None else ""
+                raise ModelError(f"vehicle {number} cannot start at {at!r}: {why}{advice}") from None
+            self._vehicles.append(vehicle)
+        return self._vehicles[number]._rig
+
+
+def _may_be_mixed_up(given: Any, position: Any) -> bool:
+    return isinstance(given, tuple) or (isinstance(given, list) and is_number(position))
+
+
+def _one_for_each(at: Any) -> list[Any] | None:
+    """A tuple or a point is one position."""
+    is_many = isinstance(at, Iterator) or (isinstance(at, Iterable) and isinstance(at, Sized))
+    return list(at) if is_many and not isinstance(at, str | bytes | tuple | Mapping) else None

@@ -1,0 +1,73 @@
+"""Building the cores of transports and drives, and checking at once whatever is known of their places."""
+
+from collections.abc import Iterable
+from itertools import product
+from typing import Any
+
+from quaysim.fleets.engine.choices import Places, Values, look_up
+from quaysim.fleets.engine.fleet import Crew
+from quaysim.fleets.engine.transport import Carriage
+from quaysim.fleets.engine.trips import Trips
+from quaysim.fleets.motion.controller import Pilot
+from quaysim.fleets.vehicles import DrivingItem
+from quaysim.kernel.errors import ModelError
+from quaysim.kernel.randomness.distribution import Discrete
+from quaysim.network.builder.context import Site
+from quaysim.network.engine.transport import Handling
+from quaysim.roads.graphs.roadway import positive
+from quaysim.roads.motion.legs import Place
+from quaysim.roads.routing.routes import NoRouteError
+
+# Of longer lists of places, one that cannot be reached fails when it is drawn.
+_MOST_PLACES_TRIED = 30
+
+
+def carriage(
+    crew: Crew, site: Site, path: str, origin: Any, destination: Any, load: Handling, unload: Handling
+) -> Carriage:
+    origins, destinations = _ends(crew.pilot, site, path, origin, destination)
+    homes = [rig.home for rig in crew.rigs if rig.home is not None]
+    if homes and origins.fixed is not None and not _is_reached(crew.pilot, homes, origins.fixed):
+        raise ModelError(
+            f"no vehicle of {crew.label!r} can reach its origin {origin!r}, as there is no route from"
+            f" {homes[0].position!r}. Add the missing edges, or start the vehicles elsewhere."
+        )
+    return Carriage(path, crew, origins, destinations, load, unload)
+
+
+def trips(pilot: Pilot, site: Site, path: str, origin: Any, destination: Any, speed: Any) -> Trips:
+    speeds = Values(speed, site.stream(path, "speeds"))
+    if speeds.is_constant():
+        positive("speed", speed)
+    return Trips(site.items, path, pilot, *_ends(pilot, site, path, origin, destination), speeds, DrivingItem)
+
+
+def _ends(pilot: Pilot, site: Site, path: str, origin: Any, destination: Any) -> tuple[Places, Places]:
+    origins = Places("origin", origin, site.stream(path, "origins"), pilot)
+    destinations = Places("destination", destination, site.stream(path, "destinations"), pilot)
+    starts, ends = _known(pilot, "origin", origin, origins), _known(pilot, "destination", destination, destinations)
+    for start, end in product(starts[:_MOST_PLACES_TRIED], ends[:_MOST_PLACES_TRIED]):
+        if not _is_reached(pilot, [start], end):
+            raise ModelError(
+                f"its destination {end.position!r} cannot be reached from its origin {start.position!r}. Add the"
+                " missing edges; each is one-way unless two_way=True."
+            )
+    return origins, destinations
+
+
+def _known(pilot: Pilot, name: str, given: Any, places: Places) -> list[Place]:
+    """The places that it is known to give."""
+    if isinstance(given, Discrete):
+        positions = [position for position in given.values if not hasattr(position, "_body")]
+        return list(dict.fromkeys(look_up(pilot, f"its {name}", position) for position in positions))
+    return [] if places.fixed is None else [places.fixed]
+
+
+def _is_reached(pilot: Pilot, starts: Iterable[Place], end: Place) -> bool:
+    for start in dict.fromkeys(starts):
+        try:
+            pilot.space.leg(start, end, 1.0)
+        except NoRouteError:
+            continue
+        return True
+    return False

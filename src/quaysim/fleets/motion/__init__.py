@@ -1,0 +1,1 @@
+"""How fleets move their vehicles on each kind of road. Compiled."""

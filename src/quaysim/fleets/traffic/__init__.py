@@ -1,0 +1,1 @@
+"""Traffic control on graphs with collisions. Compiled."""

@@ -1,0 +1,102 @@
+"""The graph as traffic control sees it."""
+
+import math
+from collections.abc import Callable
+from typing import Any, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from quaysim.fleets.traffic.plans import Lane, Node
+from quaysim.kernel.errors import ModelError
+from quaysim.roads.motion.streets import Edge, Vertex
+
+LANDMARKS: Final[i64] = 4
+
+# Takes the vertices and, for each edge, the indices of its ends and its length. Gives each vertex's region, and its
+# distances to the landmarks and from them in one flat list.
+Survey = Callable[[list[Vertex], list[int], list[int], list[float]], tuple[list[int], list[float]]]
+
+
+@final
+class Atlas:
+    def __init__(self, graph: Any, gap: float, per_micro: float, survey: Survey) -> None:
+        self.gap: Final = gap
+        # By id, so that a node that is removed and added again is still the goal of those that wait for it.
+        self.nodes: Final[dict[object, Node]] = {}
+        # A closed lane is kept, with its figures and any vehicle that is still driving out of it.
+        self.lanes: Final[dict[tuple[Node, Node], Lane]] = {}
+        self.top_speed = 0.0
+        # Some lane has lost room, so the plans no longer prove anything.
+        self.is_reshaped = False
+        self.has_closures = False
+        self._graph: Final = graph
+        self._per_micro: Final = per_micro
+        self._survey: Final = survey
+        self._version = -1
+        self._distances = vec[float]()
+
+    def node(self, vertex: Vertex) -> Node:
+        node = self.nodes.get(vertex.id)
+        if node is None:
+            node = self.nodes[vertex.id] = Node(vertex, len(self.nodes))
+        return node
+
+    def refresh(self) -> None:
+        """Take in any edits of the graph."""
+        if self._version == self._graph.version:
+            return
+        for vertex in self._graph.vertices:
+            self.node(vertex).vertex = vertex
+        starts: list[int] = []
+        ends: list[int] = []
+        lengths: list[float] = []
+        self.top_speed = 0.0
+        for node in self.nodes.values():
+            node.lanes = [self._lane(node, edge) for edge in node.vertex.out.values()]
+            for lane in node.lanes:
+                starts.append(node.index)
+                ends.append(lane.end.index)
+                lengths.append(lane.length)
+                self.top_speed = max(self.top_speed, lane.limit)
+        self.has_closures = len(lengths) < len(self.lanes)
+        regions, distances = self._survey([node.vertex for node in self.nodes.values()], starts, ends, lengths)
+        for node in self.nodes.values():
+            node.region = regions[node.index]
+        self._distances = vec[float](distances)
+        self._version = self._graph.version
+
+    def least_distance(self, start: Node, end: Node) -> float:
+        """No way is shorter, by the triangle inequality."""
+        distances = self._distances
+        a, b = start.index * 2 * LANDMARKS, end.index * 2 * LANDMARKS
+        least = 0.0
+        for i in range(LANDMARKS):
+            towards = distances[a + i] - distances[b + i]
+            away = distances[b + LANDMARKS + i] - distances[a + LANDMARKS + i]
+            if towards > least:
+                least = towards
+            if away > least:
+                least = away
+        return least
+
+    def _lane(self, start: Node, edge: Edge) -> Lane:
+        end = self.node(edge.end)
+        lane = self.lanes.get((start, end))
+        if lane is None:
+            lane = self.lanes[start, end] = Lane(start, end, edge)
+            lane.reverse = self.lanes.get((end, start))
+            if lane.reverse is not None:
+                lane.reverse.reverse = lane
+        lane.edge, lane.limit = edge, edge.speed_limit * self._per_micro
+        if lane.length != edge.length:
+            self._measure(lane, edge.length)
+        return lane
+
+    def _measure(self, lane: Lane, length: float) -> None:
+        if lane.hindmost is not None:
+            raise ModelError(f"An edge's length cannot change while a vehicle uses it: {lane.hindmost.describe()}.")
+        room: i64 = max(math.floor(min(length / self.gap, 1e9) + 1e-9) - 1, 0)
+        self.is_reshaped = self.is_reshaped or room < lane.room
+        lane.length, lane.room, lane.clear = length, room, min(self.gap, length)
+        lane.gate = max(length - self.gap, lane.clear) if room > 0 else 0.0

@@ -1,0 +1,224 @@
+"""The times that are expected for the turns, given their order."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from quaysim.fleets.traffic.plans import MOMENT, Lane, Node, Runner, Turn, Turns
+
+# Until one has been seen to end, a breakdown is taken to last ten minutes.
+_FIRST_GUESS_AT_A_HALT: Final = 6e8
+_WEIGHT_OF_THE_LATEST: Final = 0.2
+# Longer than any trip.
+_AGE: Final = 1e13
+
+
+@final
+class Timetable:
+    def __init__(self) -> None:
+        # By row, with None in the rows that are free.
+        self.runners: Final[list[Runner | None]] = []
+        self._spare_rows: Final[list[int]] = []
+        self.turns: Final = Turns()
+        self.now = 0.0
+        # Something has not gone as the times say.
+        self.is_stale = False
+        self.revision: i64 = 0
+        self._revised_at = -1.0
+        self._usual_stay = -1.0
+        self._usual_halt = -1.0
+        self._ready: Final[list[Runner]] = []
+
+    def add(self, runner: Runner) -> None:
+        if not self._spare_rows:
+            self._spare_rows.append(len(self.runners))
+            self.runners.append(None)
+        runner.row = self._spare_rows.pop()
+        self.runners[runner.row] = runner
+
+    def remove(self, runner: Runner) -> None:
+        self.runners[runner.row] = None
+        self._spare_rows.append(runner.row)
+
+    def everyone(self) -> list[Runner]:
+        return [runner for runner in self.runners if runner is not None]
+
+    # How long vehicles stand. The fleet does not say, so it is judged by the past.
+
+    def stay_at(self, node: Node) -> float:
+        return node.usual_stay if node.usual_stay >= 0.0 else max(self._usual_stay, 0.0)
+
+    def end_stay(self, runner: Runner, now: float) -> None:
+        here = runner.here
+        if runner.is_staying and here is not None:
+            stay = now - runner.staying_since
+            here.node.usual_stay = _blend(here.node.usual_stay, stay)
+            self._usual_stay = _blend(self._usual_stay, stay)
+            self.is_stale = self.is_stale or (stay > 0.0 and _is_expected_to_go(runner))
+            runner.is_staying = False
+
+    def end_halt(self, runner: Runner, now: float) -> None:
+        self._usual_halt = _blend(self._usual_halt, now - runner.halted_since)
+        self.is_stale = self.is_stale or _is_expected_to_go(runner)
+        runner.is_halted = False
+
+    def free_at(self, runner: Runner) -> float:
+        """When it will be able to move."""
+        time, here = self.now, runner.here
+        if runner.is_halted:
+            usual = self._usual_halt if self._usual_halt >= 0.0 else _FIRST_GUESS_AT_A_HALT
+            time += _time_left(usual, self.now - runner.halted_since)
+        if runner.is_staying and here is not None:
+            time += _time_left(self.stay_at(here.node), self.now - runner.staying_since)
+        return time
+
+    def set_out_at(self, runner: Runner) -> float:
+        """When it leaves `here`. If it has left, when it would have had to, to be where it is when it is free."""
+        lane = runner.lane
+        return self.free_at(runner) - (0.0 if lane is None else runner.offset_at(self.now) / runner.pace_on(lane))
+
+    def reaches(self, turn: Turn) -> float:
+        """When a vehicle is on the node of a turn that it has been granted, and free to go on."""
+        runner, lane = turn.runner, turn.lane
+        ahead = 0.0 if lane is None or turn is runner.here else lane.length / runner.pace_on(lane)
+        return self.set_out_at(runner) + ahead
+
+    def ready_at_end(self, runner: Runner) -> float:
+        """When it could go on from the end of its plan."""
+        last = runner.last
+        assert last is not None
+        if not last.is_granted():
+            return max(last.ready, self.free_at(runner))
+        return self.reaches(last) + (self.stay_at(last.node) if last is runner.stop else 0.0)
+
+    # Revising.
+
+    def needs_revising(self) -> bool:
+        if not self.is_stale and self._revised_at != self.now:
+            for runner in self.runners:
+                if runner is not None and self._is_standing(runner) and _is_expected_to_go(runner):
+                    self.is_stale = True
+        return self.is_stale
+
+    def _is_standing(self, runner: Runner) -> bool:
+        return runner.is_halted or (runner.is_staying and runner.staying_since < self.now)
+
+    def update(self) -> None:
+        if self.needs_revising():
+            self.revise(None)
+
+    def revise(self, favoured: Runner | None) -> None:
+        """Set every time as early as the orders allow.
+
+        All that waits for the `favoured` vehicle is put off for an age, so that it can then plan to go first.
+        """
+        self.revision += 1
+        self.is_stale, self._revised_at = favoured is not None, self.now
+        for runner in self.runners:
+            if runner is not None and runner.here is not None:
+                runner.cursor = runner.here
+                runner.here.ready = self.set_out_at(runner) + (_AGE if runner is favoured else 0.0)
+                if runner.here is runner.stop:
+                    runner.here.ready += self.stay_at(runner.here.node)
+                self._ready.append(runner)
+        while self._ready:
+            self._go_on(self._ready.pop())
+
+    def _go_on(self, runner: Runner) -> None:
+        """Time a plan as far as the times of the others are known."""
+        turn = runner.cursor
+        if turn is None:
+            return
+        if not turn.is_granted() and turn.entered != self.revision:  # it is yet to come on to the road
+            if not self._enter(turn, turn.ready):
+                return
+            turn.ready = turn.enter
+        while turn.onward is not None:
+            onward = turn.onward
+            lane = onward.lane
+            assert lane is not None
+            pace = runner.pace_on(lane)
+            clearing = max(lane.clear / pace, MOMENT)
+            earliest = turn.ready
+            if lane.room > 0:
+                head = None if turn.is_over or lane.end.turns <= lane.room else _ahead_by(onward, lane.room)
+                if turn.left != self.revision and not self._leave_after(turn, head, earliest + clearing):
+                    return
+                earliest = turn.leave + (lane.gate - lane.clear) / pace
+            if not onward.is_granted():
+                if not self._enter(onward, earliest):
+                    return
+                earliest = onward.enter
+            if lane.room == 0:
+                self._leave(turn, earliest + clearing)
+            onward.ready = earliest + max((lane.length - lane.gate) / pace, MOMENT)
+            if onward is runner.stop:
+                onward.ready += self.stay_at(onward.node)
+            runner.cursor = turn = onward
+        if runner.is_leaving:
+            self._leave(turn, turn.ready + MOMENT)
+        elif runner.is_adrift and runner.lane is not None:
+            self._drift(runner, turn, runner.lane)
+
+    def _drift(self, runner: Runner, turn: Turn, lane: Lane) -> None:
+        """A vehicle needs no plan to clear the node behind it, if it has room."""
+        head: Runner | None = runner
+        for _ in range(lane.room):
+            head = head.ahead if head is not None else None
+            if head is None:
+                break
+        if head is None or not head.is_adrift:
+            entering = None if head is None or head.here is None else head.here.onward
+            self._leave_after(turn, entering, turn.ready + max(lane.clear / runner.pace_on(lane), MOMENT))
+
+    def _enter(self, turn: Turn, earliest: float) -> bool:
+        previous = turn.previous
+        if previous is not None and previous.left != self.revision:
+            previous.dependant = turn.runner
+            return False
+        turn.enter = max(earliest, 0.0 if previous is None else previous.leave)
+        turn.entered = self.revision
+        if turn.room_for is not None:
+            self._ready.append(turn.room_for)
+            turn.room_for = None
+        return True
+
+    def _leave(self, turn: Turn, time: float) -> None:
+        turn.leave, turn.left = time, self.revision
+        if turn.dependant is not None:
+            self._ready.append(turn.dependant)
+            turn.dependant = None
+
+    def _leave_after(self, turn: Turn, head: Turn | None, earliest: float) -> bool:
+        """A full lane has room again once the vehicle at its head has been given the node at its end."""
+        if head is not None and not head.is_granted():
+            if head.entered != self.revision:
+                head.room_for = turn.runner
+                return False
+            earliest = max(earliest, head.enter + MOMENT)
+        self._leave(turn, earliest)
+        return True
+
+
+def _ahead_by(turn: Turn, places: i64) -> Turn | None:
+    other = turn.previous
+    while other is not None:
+        if other.lane is turn.lane:
+            places -= 1
+            if places == 0:
+                break
+        other = other.previous
+    return other
+
+
+def _is_expected_to_go(runner: Runner) -> bool:
+    return runner.is_leaving or runner.here is not runner.last
+
+
+def _blend(usual: float, latest: float) -> float:
+    return latest if usual < 0.0 else usual + _WEIGHT_OF_THE_LATEST * (latest - usual)
+
+
+def _time_left(usual: float, so_far: float) -> float:
+    """What has lasted longer than usual is expected to last the longer, the longer it has lasted."""
+    return max(usual - so_far, so_far / 2.0)

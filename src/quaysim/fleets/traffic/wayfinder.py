@@ -1,0 +1,289 @@
+"""Safe-interval path planning: the soonest way through the openings that the other plans leave."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from quaysim.fleets.traffic.frontier import Frontier, Step
+from quaysim.fleets.traffic.graph import Atlas
+from quaysim.fleets.traffic.plans import FOR_EVER, MOMENT, Lane, Node, Opening, Runner, Turn
+from quaysim.fleets.traffic.turn_times import Timetable
+from quaysim.roads.motion.traffic import Traffic
+
+# Where a plan may end: at any node that can be had for ever, at a parking place, at its goal, or off the road.
+ANYWHERE: Final[i64] = 0
+PARKED: Final[i64] = 1
+AT_GOAL: Final[i64] = 2
+OFF_THE_ROAD: Final[i64] = 3
+
+# On a larger graph, a way may take up to `_HASTE` times as long as the best, which saves most of the search.
+_MOST_NODES_SEARCHED_EXACTLY: Final = 1000
+_HASTE: Final = 1.2
+_TIE_BREAK: Final = 1.0 + 1e-9
+# For rounding. It is well under a `MOMENT`, so it lets no circle of waits through.
+_SLACK: Final = 0.25
+# A vehicle would rather drive this many gaps further than have another moved.
+_GAPS_PER_MOVE: Final = 4.0
+# One that is being moved should not meet the vehicle that it makes room for, so that one's lanes cost it more.
+_IN_THE_WAY: Final = 2.0
+_AHEAD_OF_ALL: Final = -1e15
+
+
+@final
+class Wayfinder:
+    def __init__(self, atlas: Atlas, timetable: Timetable, traffic: Traffic) -> None:
+        self._atlas: Final = atlas
+        self._timetable: Final = timetable
+        self._traffic: Final = traffic
+        self._frontier: Final = Frontier()
+        # Nodes on which nobody but the `reserved_for` may come to rest.
+        self.reserved: set[Node] = set()
+        self.reserved_for: Runner | None = None
+        # Of the search under way.
+        self._search: i64 = 0
+        self._goal: Node | None = None
+        self._may_move_others = False
+        self._has_strangers = False
+        self._time_per_distance = 0.0
+        self._goal_opens = 0.0
+        # Of the lane in hand: between which turns at its end the vehicle must come, and how its room limits it.
+        self._after = 0.0
+        self._before = 0.0
+        self._room_from = 0.0
+        self._enter_by = 0.0
+
+    def find(
+        self, runner: Runner, base: Turn | None, goal: Node | None, ending: i64, may_move_others: bool
+    ) -> list[Step]:
+        """The steps from one of the vehicle's turns, or from off the road, by its goal to an ending. Empty if none.
+
+        Its own turns are no obstacle. The steps are good until the next search.
+        """
+        frontier = self._frontier
+        self._begin(runner, base, goal, may_move_others)
+        first = runner.origin if base is None else base.node
+        assert first is not None
+        region = first.region if goal is None else goal.region
+        while frontier.size > 0:
+            step = frontier.pop()
+            opening, node = step.opening, step.node
+            if step.ready + step.penalty > (opening.cost_on if step.is_past_goal else opening.cost_there):
+                continue
+            if node is goal and not step.is_past_goal and (ending != AT_GOAL or opening is node):
+                step.is_stop = step.is_past_goal = True
+                if ending == OFF_THE_ROAD or opening is node:
+                    return frontier.way_to(step)
+            elif step.is_past_goal and opening is node and self._may_rest(runner, node, ending, region):
+                return frontier.way_to(step)
+            for lane in node.lanes:
+                if lane.adrift == 0:
+                    self._cross(runner, step, lane, False)
+        return []
+
+    def is_taken_until(self, runner: Runner, base: Turn, goal: Node, time: float) -> bool:
+        """Whether others have the goal from before the vehicle could be there until after this time."""
+        start = runner.lane.end if runner.lane is not None and base is runner.here else base.node
+        soonest = self._timetable.now + self._atlas.least_distance(start, goal) / runner.speed
+        return base.node is not goal and self._first_opening(runner, goal, soonest) > max(soonest, time)
+
+    def _begin(self, runner: Runner, base: Turn | None, goal: Node | None, may_move_others: bool) -> None:
+        atlas, timetable, lane = self._atlas, self._timetable, runner.lane
+        self._search += 1
+        self._frontier.clear()
+        self._goal, self._may_move_others = goal, may_move_others
+        self._has_strangers = self._traffic.has_strangers()
+        is_large = len(atlas.nodes) > _MOST_NODES_SEARCHED_EXACTLY
+        top_speed = min(runner.speed, atlas.top_speed) if atlas.top_speed > 0.0 else runner.speed
+        self._time_per_distance = (_HASTE if is_large else _TIE_BREAK) / top_speed
+        first = runner.origin if base is None else base.node
+        assert first is not None
+        self._goal_opens = 0.0
+        if is_large and goal is not None:
+            soonest = timetable.now + atlas.least_distance(first, goal) / top_speed
+            self._goal_opens = self._first_opening(runner, goal, soonest) - timetable.now
+        if base is None:
+            self._after, self._before, self._enter_by = -FOR_EVER, FOR_EVER, FOR_EVER
+            self._offer_openings(runner, None, None, first, timetable.now, 0.0, 0.0, FOR_EVER)
+            return
+        following = base.following
+        while following is not None and following.runner is runner:
+            following = following.following
+        step = self._frontier.add(0.0, first)
+        step.parent, step.lane, step.blocker, step.penalty = -1, None, None, 0.0
+        step.opening = first if following is None else following
+        step.enter = base.enter
+        step.ready = timetable.ready_at_end(runner) if base is runner.last else timetable.reaches(base)
+        step.is_stop, step.is_past_goal = False, goal is None
+        if lane is not None and base is runner.here:  # it has to go on along its lane
+            self._frontier.pop()
+            self._cross(runner, step, lane, base.is_over)
+        else:
+            self._is_best(step.opening, step.is_past_goal, step.ready)
+
+    def _first_opening(self, runner: Runner, goal: Node, time: float) -> float:
+        turn = goal.first
+        while turn is not None and turn.enter <= time + MOMENT:
+            if turn.runner is not runner:
+                time = max(time, turn.leave if turn.leave < FOR_EVER else self._moved_by(turn.runner))
+            turn = turn.following
+        return time
+
+    def _may_rest(self, runner: Runner, node: Node, ending: i64, region: i64) -> bool:
+        if node.wanted > 0 or (ending == PARKED and not node.is_parking):
+            return False
+        if runner is not self.reserved_for and node in self.reserved:
+            return False
+        # It must be able to come back, if it can at all.
+        return runner.is_adrift or node.region == region or (region < 0 and (node.region >= 0 or runner.home is None))
+
+    def _cross(self, runner: Runner, step: Step, lane: Lane, has_let_go: bool) -> None:
+        end = lane.end
+        self._after, self._before, self._room_from, self._enter_by = -FOR_EVER, FOR_EVER, 0.0, FOR_EVER
+        if (end.first is not None or lane.room > 0) and not self._fit_into(runner, lane, step.enter):
+            return
+        pace = runner.pace_on(lane)
+        clearing = max(lane.clear / pace, MOMENT)
+        approach = max((lane.length - lane.gate) / pace, MOMENT)
+        if lane.room == 0:
+            self._enter_by = step.opening.enter - clearing
+            self._offer_openings(runner, step, lane, end, step.ready, approach, clearing, FOR_EVER)
+            return
+        cleared = step.ready + clearing
+        if not has_let_go:
+            cleared = max(cleared, self._room_from)
+            if cleared > step.opening.enter + _SLACK:
+                return
+        self._offer_openings(runner, step, lane, end, cleared + (lane.gate - lane.clear) / pace, approach, 0.0, cleared)
+
+    def _fit_into(self, runner: Runner, lane: Lane, entered: float) -> bool:
+        """Note what it means at the lane's end to have `entered` its start then. False if that cannot be."""
+        ahead: i64 = 0
+        behind: i64 = 0
+        reverse = lane.reverse
+        if lane.room > 0 and reverse is not None and reverse.hindmost is not None and reverse.hindmost is not runner:
+            oncoming = reverse.hindmost.here
+            if oncoming is not None and oncoming.onward is not None and oncoming.onward.enter > entered:
+                return False
+        turn = lane.end.first
+        while turn is not None:
+            if turn.runner is not runner:
+                if turn.lane is lane and turn.before is not None:
+                    if self._keep_order(turn, turn.before.enter < entered):
+                        ahead += 1
+                    else:
+                        behind += 1
+                if turn.onward is not None and turn.onward.node is lane.start:
+                    self._keep_order(turn, turn.onward.enter < entered)
+            turn = turn.following
+        return not 0 < lane.room <= ahead + behind or self._share_room(runner, lane, ahead)
+
+    def _keep_order(self, turn: Turn, is_earlier: bool) -> bool:
+        if is_earlier:
+            self._after = turn.enter
+        elif turn.enter < self._before:
+            self._before = turn.enter
+        return is_earlier
+
+    def _share_room(self, runner: Runner, lane: Lane, place: i64) -> bool:
+        """Each vehicle needs the one that is `room` places ahead to be leaving. This one takes `place` in the line."""
+        line: list[Turn] = []
+        turn = lane.end.first
+        while turn is not None:
+            if turn.lane is lane and turn.runner is not runner:
+                line.append(turn)
+            turn = turn.following
+        if place >= lane.room:
+            self._room_from = line[place - lane.room].enter + MOMENT
+        for behind in range(place, min(place + lane.room, len(line))):
+            start, head = line[behind].before, behind + 1 - lane.room
+            if start is None or start.is_over or head < 0:
+                continue
+            if head == place:
+                self._enter_by = start.leave - MOMENT
+            elif line[head].enter + MOMENT > start.leave + _SLACK:
+                return False
+        return True
+
+    def _offer_openings(
+        self,
+        runner: Runner,
+        parent: Step | None,
+        lane: Lane | None,
+        node: Node,
+        earliest: float,
+        approach: float,
+        clearing: float,
+        cleared: float,
+    ) -> None:
+        """Add a step for each opening that it can get into. It lets go at `cleared`, or `clearing` after it enters."""
+        turn = node.first
+        blocker: Runner | None = None
+        while earliest <= self._enter_by + _SLACK:
+            while turn is not None and turn.runner is runner:
+                turn = turn.following
+            opening: Opening = node if turn is None else turn
+            if opening.enter > self._before:
+                return
+            if opening.enter > self._after and earliest + approach + MOMENT <= opening.enter + _SLACK:
+                step = self._add(runner, parent, lane, node, opening, earliest + approach, blocker)
+                if step is not None:
+                    step.enter, step.cleared = earliest, min(cleared, earliest + clearing)
+            if turn is None:
+                return
+            if turn.leave < FOR_EVER:
+                earliest = max(earliest, turn.leave)
+            else:
+                blocker = turn.runner
+                if not self._may_move_others or blocker.is_pinned or blocker.is_adrift:
+                    return
+                earliest = max(earliest, self._moved_by(blocker))
+            turn = turn.following
+
+    def _moved_by(self, runner: Runner) -> float:
+        return self._timetable.ready_at_end(runner) + self._atlas.gap / runner.speed
+
+    def _add(
+        self,
+        runner: Runner,
+        parent: Step | None,
+        lane: Lane | None,
+        node: Node,
+        opening: Opening,
+        ready: float,
+        blocker: Runner | None,
+    ) -> Step | None:
+        goal = self._goal
+        penalty = 0.0 if parent is None else parent.penalty
+        is_past_goal = parent is not None and parent.is_past_goal
+        if blocker is not None:
+            penalty += _GAPS_PER_MOVE * self._atlas.gap / runner.speed
+        if node.wanted > 0 and lane is not None and lane.start.wanted > 0 and lane.reverse is not None:
+            penalty += _IN_THE_WAY * lane.length / runner.speed
+        if self._has_strangers and lane is not None:
+            penalty += self._traffic.obstruction(lane.edge)
+        if not self._is_best(opening, is_past_goal, ready + penalty):
+            return None
+        key = ready - self._timetable.now + penalty
+        if is_past_goal or goal is None:
+            key += _AHEAD_OF_ALL
+        else:
+            to_go = self._atlas.least_distance(node, goal) * self._time_per_distance
+            # While the goal is taken, all ways are as good, so it follows the most direct.
+            key = max(key + to_go, self._goal_opens + to_go * (1.0 - 1.0 / _HASTE))
+        step = self._frontier.add(key, node)
+        step.parent = -1 if parent is None else parent.index
+        step.opening, step.lane, step.ready, step.penalty, step.blocker = opening, lane, ready, penalty, blocker
+        step.is_stop, step.is_past_goal = False, is_past_goal
+        return step
+
+    def _is_best(self, opening: Opening, is_past_goal: bool, cost: float) -> bool:
+        """If no cheaper way into the opening is known, note this one."""
+        if is_past_goal:
+            if opening.search_on == self._search and opening.cost_on <= cost + _SLACK:
+                return False
+            opening.search_on, opening.cost_on = self._search, cost
+        else:
+            if opening.search_there == self._search and opening.cost_there <= cost + _SLACK:
+                return False
+            opening.search_there, opening.cost_there = self._search, cost
+        return True

@@ -1,0 +1,1 @@
+"""Published pickup-and-delivery instances."""

@@ -1,0 +1,1 @@
+"""Runs that keep to the wall clock."""

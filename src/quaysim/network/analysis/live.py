@@ -1,0 +1,108 @@
+"""The state of a network's nodes, from what can be read. Asking a channel might call a user's function."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from quaysim.network.analysis.shape import main_inputs
+from quaysim.network.builder.channels import PushInput
+from quaysim.network.builder.ports import Port
+from quaysim.network.engine.cargo import Batch
+from quaysim.network.engine.group import Group
+from quaysim.network.engine.holder import UNLIMITED, Holder
+from quaysim.network.engine.queue import Queue
+from quaysim.network.engine.station import Station
+from quaysim.network.engine.worker import Worker
+from quaysim.network.levels import Level
+from quaysim.network.nodes.node import Node, PassingNode
+from quaysim.network.nodes.passthrough import PassthroughNode
+from quaysim.network.pools import Pool
+from quaysim.network.resources import Resource
+from quaysim.scene.live import Status
+
+_HELD_AS = {"queue": "waiting", "gate": "waiting", "service": "busy", "tokens": "left", "batch": "gathered"}
+_COUNTED_AS = {"arrivals": "arrived", "sink": "done"}
+
+
+def statuses(nodes: Sequence[Node], resources: Iterable[Resource]) -> Iterator[Status]:
+    closed = _closed(nodes)
+    for node in nodes:
+        yield _status(node, node in closed)
+    for resource in resources:
+        if isinstance(resource, Pool):
+            yield Status(resource.label, resource.in_use, resource.size, f"{resource.unit} in use".strip())
+        elif isinstance(resource, Level):
+            value = resource.value
+            is_word = isinstance(value, str | bool)
+            yield Status(resource.label, None if is_word else value, None, str(value) if is_word else resource.unit)
+
+
+def _status(node: Node, is_closed: bool) -> Status:
+    core, word = node._wiring.core, _HELD_AS.get(node._kind, "inside")
+    assert core is not None
+    if not isinstance(core, Holder):
+        return Status(node.path, int(core.passed), None, _COUNTED_AS.get(node._kind, "passed"), 0, is_closed)
+    if isinstance(core, Station):
+        blocked, down = _blocked(node), int(core.down.value)
+        busy = int(core.working.value) + blocked
+        if servers := max(int(core.scheduled.value), busy):
+            return Status(node.path, busy, servers, word, blocked, is_closed, down=down)
+        return Status(node.path, None, 0, "off duty", 0, is_closed)
+    if isinstance(core, Queue):
+        is_shut = node._kind == "gate" and core.next.is_closed()
+        word += ", shut" * is_shut
+        return Status(node.path, node.inside, _places(node), word, 0, is_closed, is_shut or core.has_blocked())
+    return Status(node.path, node.inside, _places(node), word, _blocked(node), is_closed)
+
+
+def _places(node: Node) -> int | None:
+    core = node._wiring.core
+    places = core.capacity if isinstance(core, Holder) else UNLIMITED
+    return None if places == UNLIMITED else places
+
+
+def _blocked(node: Node) -> int:
+    core = node._wiring.core
+    if isinstance(core, Worker):
+        return len(core.blocked.listed())
+    if node.inputs and isinstance(batch := node.inputs[0].link, Batch):
+        return node.inside * batch.has_blocked()
+    if node._wiring.held is None:
+        return 0
+    outboxes = (output.link.prev for output in node.outputs if output.link is not None)
+    return sum(outbox.level.value for outbox in outboxes if isinstance(outbox, Holder))
+
+
+def _closed(nodes: Sequence[Node]) -> set[Node]:
+    """Those that are shut themselves, and those that only pass items on to such nodes."""
+    pending = [node for node in nodes if _is_shut(node)]
+    closed = set(pending)
+    ways_shut: Counter[Node] = Counter()
+    for node in pending:
+        for port in main_inputs(node):
+            if port.sender is not None and (sender := port.sender.node) not in closed and _passes_on(sender):
+                ways_shut[sender] += 1
+                if ways_shut[sender] == len(sender.outputs) or isinstance(sender, PassthroughNode):
+                    closed.add(sender)
+                    pending.append(sender)
+    return closed
+
+
+def _passes_on(node: Node) -> bool:
+    is_without_room = node._kind == "queue" and not node._wiring.holders
+    return isinstance(node, PassingNode) or isinstance(node._wiring.core, Group) or is_without_room
+
+
+def _is_shut(node: Node) -> bool:
+    places, inputs = _places(node), main_inputs(node)
+    if node._kind == "dead end" or (places is not None and node.inside >= places):
+        return True
+    return bool(inputs) and all(map(_refuses, inputs))
+
+
+def _refuses(port: Port) -> bool:
+    """Between events, an item still waits before an input only if it has been refused."""
+    if isinstance(port, PushInput) and not port.is_open:
+        return True
+    link = port.link
+    assert link is not None
+    return link.is_closed() or (not link.picky and link.prev is not link and link.prev.has_blocked())

@@ -1,0 +1,1 @@
+"""From the flows that a user writes to a running engine."""

@@ -1,0 +1,271 @@
+"""From nodes to a running engine: check the network, make its cores, connect them and survey them."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from quaysim.kernel.errors import ModelError, located
+from quaysim.network.analysis.shape import groups_around, nodes_counted_as_load, nodes_feeding, on_main_path
+from quaysim.network.builder.context import Site
+from quaysim.network.builder.ports import Input, Output
+from quaysim.network.builder.priorities import spread_priority
+from quaysim.network.engine import cargo
+from quaysim.network.engine.claim import Claim
+from quaysim.network.engine.group import Entrance, Exit
+from quaysim.network.engine.junction import Junction
+from quaysim.network.engine.keyed import KeyedMatch
+from quaysim.network.engine.lanes import RankedLanes
+from quaysim.network.engine.link import Link
+from quaysim.network.engine.mapping import SplitOutlet
+from quaysim.network.engine.match import Match
+from quaysim.network.engine.spread import Spread
+from quaysim.network.engine.tray import Outbox, Tray
+from quaysim.network.engine.watchers import LoadCounter
+from quaysim.network.nodes.cargo import Batch, Load
+from quaysim.network.nodes.compound import CompoundNode
+from quaysim.network.nodes.node import Node
+from quaysim.network.nodes.queues import Queue
+from quaysim.network.nodes.routing import MOST_LANES, Fork, Join
+from quaysim.network.nodes.services import Delay
+from quaysim.network.nodes.simple import LoopJoint
+
+# Items are handed on by nested calls. After this many, the next queue breaks the chain.
+_DEPTH_BEFORE_PAUSE = 48
+# Nodes that hold nothing cannot break it, so a run of them has a limit.
+MOST_LINKS_WITHOUT_A_STOP = 5_000
+_FRAMES_PER_LINK = 12
+_KINDS_THAT_ADD_ITEMS = ("arrivals", "split", "each", "unbatch", "unload", "custom")
+
+
+def assemble(nodes: Sequence[Node], site: Site) -> int:
+    """Returns how much deeper than usual Python's calls may nest while the network runs."""
+    for node in nodes:
+        _check_connected(node)
+        if isinstance(node, CompoundNode):
+            _check_keeps_items(node)
+        if isinstance(node, Batch):
+            _check_can_fill(node)
+        if isinstance(node, Delay | CompoundNode) and node._needs.priority is not None:
+            spread_priority(node)
+    for node in nodes:
+        node._wiring.site = site
+        with located(repr(node.path)):
+            node._build(site)
+    for node in nodes:
+        for output in node.outputs:
+            _connect(output, site)
+        while node._wiring.on_built:
+            node._wiring.on_built.pop(0)()
+    order, longest = _order_for_survey(nodes, site)
+    for link in reversed(order):
+        link.survey_senders()
+    for link in order:
+        link.survey()
+    _place_pauses(site.links)
+    _check_paths(order)
+    for link in order:
+        if isinstance(link, KeyedMatch):
+            _check_side_is_known(link)
+    depth = _FRAMES_PER_LINK * longest if longest > _DEPTH_BEFORE_PAUSE // 2 else 0
+    sys.setrecursionlimit(sys.getrecursionlimit() + depth)
+    try:
+        # Stops first, in the order in which they were added: that settles ties between arrivals.
+        for link in [link for link in site.links if link.is_stop()] + [link for link in order if not link.is_stop()]:
+            link.start()
+    finally:
+        sys.setrecursionlimit(sys.getrecursionlimit() - depth)
+    for node in nodes:
+        if isinstance(node, Fork | Join) and node.policy.goes_by_load:
+            _count_loads(node)
+        if isinstance(node, CompoundNode) and any(isinstance(q, Queue) and q.initial_count for q in node.nodes):
+            _admit_initial_items(node)
+        if isinstance(node, Load) and isinstance(core := node._wiring.core, cargo.Load):
+            holders = [supply._wiring.holders[0] for supply in nodes_feeding(node.side)]
+            core.supplies = [holder.parts if isinstance(holder, Spread) else holder for holder in holders]
+    return depth
+
+
+def _check_connected(node: Node) -> None:
+    for output in node.outputs:
+        if output.receiver is None:
+            raise ModelError(
+                f"Items from {output} go nowhere. Continue that flow, or end it with then_sink or then_dead_end."
+            )
+    for port in node.inputs:
+        if port.sender is None:
+            what = "The connection" if isinstance(node, LoopJoint) else "An input of"
+            receiver = node.outputs[0].receiver if isinstance(node, LoopJoint) else None
+            leading = f", which leads to {receiver.node.path!r}," if receiver else ""
+            raise ModelError(
+                f"{what} {node.path!r}{leading} has no sender. End a flow with then_connect to give it one."
+            )
+    if isinstance(node, Join) and (group := node._wiring.group):
+        is_inside = [group in groups_around(port.sender) for port in node.inputs if port.sender]
+        if any(is_inside) and not all(is_inside):
+            raise ModelError(
+                f"{node.path!r} lets items into {group.path!r} past its entrance. Join the flows before the subnetwork."
+            )
+
+
+def _check_keeps_items(group: CompoundNode[Any, Any]) -> None:
+    is_limited = group.capacity is not None or group._needs.amounts
+    if is_limited and any(node._kind == "tokens" for node in group.nodes):
+        for node in on_main_path(group):
+            if node._kind == "tokens":
+                raise ModelError(
+                    f"{node.path!r} only counts its items, so they would lose their places in {group.path!r}. Give it"
+                    " another policy."
+                )
+
+
+def _check_can_fill(batch: Batch[Any]) -> None:
+    for group in groups_around(batch.input) if batch._timeout is None else ():
+        if any(
+            node._kind in _KINDS_THAT_ADD_ITEMS or getattr(node, "initial_count", 0) for node in (group, *group.nodes)
+        ):
+            return
+        if group._most is not None and group._most < (batch._size or 0):
+            raise ModelError(
+                f"{batch.path!r} waits for {batch._size} items, but {group.path!r} holds at most {group._most}. Give it"
+                " a timeout=, or the subnetwork a larger capacity."
+            )
+
+
+def _connect(output: Output[Any, Any], site: Site) -> None:
+    """Connect two ports' cores, through an exit of each group that the channel leaves."""
+    receiver: Input[Any, Any] | None = output.receiver
+    assert receiver is not None and receiver.link is not None and output.link is not None  # noqa: PT018
+    link, staying = output.link, groups_around(receiver)
+    for group in groups_around(output):
+        if group not in staying:
+            for lender in reversed(group._lenders):
+                way_out = site.add(Exit(lender))
+                link.connect(way_out)
+                link = way_out
+    link.connect(receiver.link)
+
+
+def _order_for_survey(nodes: Iterable[Node], site: Site) -> tuple[list[Link], int]:
+    """The links, each after those that it asks, and the length of the longest chain of asking."""
+
+    def asked(link: Link) -> list[Link]:
+        return [] if link.is_stop() else link.ways_on()
+
+    try:
+        order = _downstream_first(site.links, asked)
+    except CycleError:
+        # A loop with no stop in it would be asked round for ever, so its connection gets a queue.
+        on_loops = _on_cycles(site.links, asked)
+        for node in nodes:
+            if isinstance(node, LoopJoint) and (guard := node._wiring.core) in on_loops:
+                assert guard is not None
+                relay = site.add(Outbox(site.items, node.path))
+                relay.connect(guard.next)
+                guard.connect(relay)
+                node._use(guard, relay)
+        order = _downstream_first(site.links, asked)
+    length: dict[Link, int] = {}
+    for link in order:
+        length[link] = 1 + max((length[way] for way in asked(link)), default=0)
+        if length[link] > MOST_LINKS_WITHOUT_A_STOP:
+            raise ModelError(f"Thousands of nodes in a row after {link.label!r} hold no items. Put a queue among them.")
+    return order, max(length.values(), default=0)
+
+
+def _check_paths(order: Sequence[Link]) -> None:
+    """Where the way on depends on the item, each path to it may have to be tried."""
+    paths: dict[Link, int] = {}
+    for link in order:
+        paths[link] = 1 if link.is_stop() or not link.picky else sum(paths[way] for way in link.ways_on())
+        if paths[link] > 2 * MOST_LANES:
+            raise ModelError(
+                f"The forks and joins after {link.label!r} make too many paths to try for each item. Put a queue with"
+                " room among them."
+            )
+
+
+def _place_pauses(links: Sequence[Link]) -> None:
+    def handed_to(link: Link) -> list[Link]:
+        """The links that a `put` may reach from this one."""
+        return link.ways_on() if not link.pauses and (link.can_pause() or not link.is_stop()) else []
+
+    try:
+        order = _downstream_first(links, handed_to)
+    except CycleError:
+        for link in _on_cycles(links, handed_to):
+            link.pauses = link.can_pause()
+        order = _downstream_first(links, handed_to)
+    depth: dict[Link, int] = {}
+    for link in order:
+        depth[link] = 1 + max((depth[way] for way in handed_to(link)), default=0)
+        if depth[link] > _DEPTH_BEFORE_PAUSE and link.can_pause():
+            link.pauses, depth[link] = True, 1
+
+
+def _downstream_first(links: Iterable[Link], ways: Callable[[Link], list[Link]]) -> list[Link]:
+    return list(TopologicalSorter({link: ways(link) for link in links}).static_order())
+
+
+def _on_cycles(links: Sequence[Link], ways: Callable[[Link], list[Link]]) -> set[Link]:
+    import numpy as np
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    index = {link: position for position, link in enumerate(links)}
+    edges = np.array([(index[link], index[way]) for link in links for way in ways(link)])
+    graph = coo_array((np.ones(len(edges)), tuple(edges.T)), shape=(len(links), len(links)))
+    _, component = connected_components(graph, connection="strong")
+    return {links[a] for a, b in edges.tolist() if component[a] == component[b]}
+
+
+def _check_side_is_known(match: KeyedMatch) -> None:
+    """The index must hear of each side item while it waits, and some nodes cannot say what theirs will be."""
+    pending, seen = [match.side.prev], set()
+    while pending:
+        link = pending.pop()
+        if link in seen or link.is_stop() or (isinstance(link, Tray) and link.is_blind):
+            continue
+        seen.add(link)
+        if isinstance(link, SplitOutlet | Match):
+            raise ModelError(
+                f"{match.label!r} pairs by key, so its side items must wait where it can see them. Put a queue with"
+                f" room after {link.label!r}."
+            )
+        pending += link.ways_in()
+
+
+def _admit_initial_items(node: CompoundNode[Any, Any]) -> None:
+    """Items that start on a group's main path take places in it, like those that come through its entrance."""
+    entrance = node.entrance.link
+    if not isinstance(entrance, Entrance):
+        return
+    for queue in on_main_path(node):
+        for item in queue._rows() if isinstance(queue, Queue) else ():
+            for claim in node._lenders:
+                if isinstance(claim, Claim) and not claim.grant_if_it_fits(item):
+                    raise ModelError(
+                        f"{node.path!r} starts with more items in {queue.path!r} than its capacity or its pools allow."
+                        " Give it fewer initial items, or more room."
+                    )
+            if entrance.group.is_closed():
+                raise ModelError(
+                    f"{node.path!r} holds at most {node.capacity} items, but starts with more in {queue.path!r}."
+                    " Give it fewer initial items, or the subnetwork a larger capacity."
+                )
+            entrance.group.claim(item)
+
+
+def _count_loads(node: Fork | Join) -> None:
+    core = node._wiring.core
+    assert isinstance(core, Junction) and isinstance(core.lanes, RankedLanes)  # noqa: PT018
+    if isinstance(node, Fork):
+        step, lanes = 1, [nodes_counted_as_load(output) for output in node.outputs]
+    else:
+        step, lanes = -1, [nodes_feeding(port) for port in node.inputs]
+    for lane, members in enumerate(lanes):
+        counter = LoadCounter(core.lanes, lane, step)
+        for member in members:
+            for holder in member._wiring.holders:
+                counter.add(holder.level.value)
+                holder.watch(counter)

@@ -1,0 +1,45 @@
+"""What a network needs of whatever moves its items through space. It passes places on without looking into them."""
+
+from typing import TYPE_CHECKING, Any, Protocol
+
+from quaysim.network.resources import Resource
+
+if TYPE_CHECKING:
+    from quaysim.network.builder.context import Site
+    from quaysim.network.engine.pool import Pool
+    from quaysim.network.engine.transport import Handling
+    from quaysim.network.engine.worker import Worker
+
+ADD_ROADS = "Add a road model to the simulator, as in sim.add_model(qs.GraphRoads(graph))."
+
+
+class Vehicles(Resource):
+    """A fleet, as the network sees it."""
+
+    _kind = "fleet"
+    _size: Any
+
+    def _transport(
+        self, path: str, origin: Any, destination: Any, load: "Handling", unload: "Handling"
+    ) -> "tuple[Pool, Worker]":
+        """The pool of its free vehicles, and the core for a node whose items have been granted one."""
+        raise NotImplementedError
+
+
+class Carrier(Protocol):
+    """The roads, as the network sees them."""
+
+    def drive(self, site: "Site", path: str, origin: Any, destination: Any, speed: Any) -> "Worker":
+        """The core for a node whose items drive by themselves."""
+
+    def drive_measures(self, core: "Worker") -> dict[str, Any]:
+        """What such a core has to report about their driving."""
+
+
+class CarrierUser:
+    """A model that is given the simulator's carrier, if there are roads."""
+
+    _carrier: Any = None
+
+    def _use_carrier(self, carrier: Carrier) -> None:
+        self._carrier = carrier

@@ -1,0 +1,64 @@
+"""What a node needs to build its cores."""
+
+import math
+from functools import partial
+from typing import TypeVar
+
+from quaysim.kernel.clock import TimeModel
+from quaysim.kernel.randomness.streams import RandomModel
+from quaysim.kernel.randomness.variates import Stream
+from quaysim.network.engine.items import Items
+from quaysim.network.engine.link import Link
+from quaysim.network.engine.signal import Signal, Timekeeper
+from quaysim.network.levels import Level
+from quaysim.network.resources import Resource
+from quaysim.resources.schedules.schedule import Schedule
+
+L = TypeVar("L", bound=Link)
+
+# Tides and weeks come into step only after years. Then the longer of the two serves as the period.
+_MOST_PERIODS_IN_STEP = 4
+
+
+class Site:
+    def __init__(self, clock: TimeModel, randomness: RandomModel) -> None:
+        self.clock = clock
+        self.items = Items(clock.calendar)
+        self.links: list[Link] = []
+        self.resources: dict[str, Resource] = {}
+        self._randomness = randomness
+        self._timekeeper = Timekeeper(self.items)
+        self._signals: dict[int, tuple[object, Signal]] = {}
+
+    def add(self, link: L) -> L:
+        self.clock.calendar.add(link)
+        self.links.append(link)
+        return link
+
+    def stream(self, path: str, purpose: str) -> Stream:
+        return Stream(partial(self._randomness.stream, f"network: {purpose} of {path}"))
+
+    def signal(self, setting: object) -> Signal:
+        """The value during the run of a schedule, a level or a constant."""
+        if isinstance(setting, Level):
+            setting._join(self)
+            return setting._signal
+        if not isinstance(setting, Schedule):
+            return Signal(repr(setting), setting)
+        if id(setting) not in self._signals:
+            scale = self.clock.scale
+            self._signals[id(setting)] = setting, self._timekeeper.follow(repr(setting), setting.changes(scale))
+            self.note_period(setting.period(scale))
+        return self._signals[id(setting)][1]
+
+    def follows(self, link: Link, *settings: object) -> None:
+        """If one of these is a schedule, a run with no end goes on for as long as the link waits for it."""
+        if any(isinstance(setting, Schedule) for setting in settings):
+            self.clock.calendar.dependants.append(link)
+
+    def note_period(self, micros: int | None) -> None:
+        """Have intervals rest on whole repeats of this period."""
+        if micros:
+            periods = micros, int(self.clock.calendar.period) or micros
+            in_step = math.lcm(*periods)
+            self.clock.calendar.period = in_step if in_step <= _MOST_PERIODS_IN_STEP * max(periods) else max(periods)

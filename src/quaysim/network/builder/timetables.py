@@ -1,0 +1,211 @@
+"""The ways of saying when items come: gaps, a rate, listed times, a log, or a lazy source."""
+
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime, timedelta
+from itertools import chain, count, islice, takewhile
+from operator import itemgetter
+from typing import Any
+
+from quaysim.kernel.checks import check_function, check_list, is_number
+from quaysim.kernel.errors import ModelError, RunError
+from quaysim.kernel.randomness.distribution import as_distribution
+from quaysim.kernel.randomness.distributions import exponential
+from quaysim.kernel.timescale import Timescale
+from quaysim.kernel.units import DEFAULT_START, END_OF_TIME, as_date, as_quantity, to_micros
+from quaysim.network.builder.appointments import Appointments
+from quaysim.network.levels import Level
+from quaysim.resources.schedules.records import checked_times, column_of, own_time_column, rows_of, time_column
+from quaysim.resources.schedules.schedule import Schedule
+from quaysim.resources.schedules.spans import WEEK, times_in_week
+
+_DAY = timedelta(days=1)
+
+
+def check_time(time: Any, arguments: int) -> None:
+    """Check a constant time as far as that can be done without knowing the time unit."""
+    if callable(time) and (hasattr(time, "rvs") or getattr(time, "__module__", "") == exponential.__module__):
+        name = getattr(time, "__name__", None) or getattr(time, "name", "it")
+        raise ModelError(f"the distribution has no parameters. Call it with them, as in {name}(...).")
+    if callable(time):
+        check_function("the time", time, arguments)
+    elif as_distribution(time) is None:
+        to_micros(time, 1)
+
+
+class Timing:
+    """When items come or, with appointments, wish to."""
+
+    appointments: Appointments | None = None
+    has_items = False
+
+    def first_date(self) -> datetime | None:
+        return None
+
+
+class Gaps(Timing):
+    """Items come one after another without end."""
+
+    def __init__(self, every: Any) -> None:
+        check_time(every, arguments=0)
+        self._every = every
+
+    def gap(self, scale: Timescale, is_endless: bool) -> Any:
+        is_constant = not callable(self._every) and as_distribution(self._every) is None
+        if is_endless and is_constant and scale.duration(self._every) == 0:
+            raise ModelError("with every=0, items would come for ever at time 0. Give a gap above zero, or a limit=.")
+        return self._every
+
+
+class Poisson(Gaps):
+    """A Poisson process with `rate` arrivals per time unit, or per `per`."""
+
+    def __init__(self, rate: float, per: Any) -> None:
+        self._rate = rate
+        self._per = per
+
+    def gap(self, scale: Timescale, is_endless: bool) -> Any:
+        return exponential(mean=scale.number(scale.duration(self._per)) / self._rate)
+
+
+class ChangingRate(Timing):
+    """A Poisson process whose rate is a schedule or a level."""
+
+    def __init__(self, rate: Any, per: Any) -> None:
+        self.rate = rate
+        self.per = per
+
+    def first_date(self) -> datetime | None:
+        return self.rate.first_date() if isinstance(self.rate, Schedule) else None
+
+    def spans(self, scale: Timescale) -> tuple[list[int], list[float], str]:
+        """For a schedule: the edges of its spans in one period, their rates per microsecond, and why it ends."""
+        end = self.rate.period(scale) or END_OF_TIME
+        edges, rates = [], []
+        try:
+            for time, rate in takewhile(lambda change: change[0] < end, self.rate.changes(scale)):
+                edges.append(time)
+                rates.append(float(rate) / int(scale.duration(self.per)))
+        except RunError as error:
+            return edges, rates[:-1], str(error)
+        return [*edges, end], rates, ""
+
+
+class Timetable(Timing):
+    """Items come at the times that an iterable gives, alone or in (time, item) pairs. It is read as time passes."""
+
+    def __init__(self, entries: Iterable[Any], has_items: bool) -> None:
+        self.has_items = has_items
+        self._entries = iter(entries)
+
+    def first_date(self) -> datetime | None:
+        first = list(islice(self._entries, 1))
+        self._entries = chain(first, self._entries)
+        is_pair = self.has_items and first and isinstance(first[0], tuple | list) and first[0]
+        return as_date(first[0][0] if is_pair else first[0]) if first else None
+
+    def in_order(self, scale: Timescale) -> Iterator[Any]:
+        return self._entries
+
+
+class UnsortedTimetable(Timetable):
+    """Times that are all known beforehand, so they can be checked and sorted before the run."""
+
+    def __init__(self, times: Iterable[Any], items: list[Any] | None) -> None:
+        self.has_items = items is not None
+        self._items = items
+        self._times = checked_times(times)
+        self._first_date = min((time for time in self._times if isinstance(time, datetime)), default=None)
+
+    def first_date(self) -> datetime | None:
+        return self._first_date
+
+    def in_order(self, scale: Timescale) -> Iterator[Any]:
+        micros = [scale.moment(time) for time in self._times]
+        order = sorted(range(len(micros)), key=micros.__getitem__)
+        if self._items is None:
+            return (self._times[row] for row in order)
+        return ((self._times[row], self._items[row]) for row in order)
+
+
+class WeeklyTimetable(Timetable):
+    """Items come at the same times each week."""
+
+    def __init__(self, since_monday: list[timedelta]) -> None:
+        self._since_monday = sorted(since_monday)
+        by_day = {day: [time % _DAY for time in self._since_monday if time.days == day] for day in range(7)}
+        self.period = _DAY if all(times == by_day[0] for times in by_day.values()) else WEEK
+
+    def first_date(self) -> datetime | None:
+        return None
+
+    def in_order(self, scale: Timescale) -> Iterator[Any]:
+        start = (scale.start - DEFAULT_START) % WEEK
+        times = (week * WEEK + time - start for week in count() for time in self._since_monday)
+        return (time for time in times if time >= timedelta())
+
+
+def timing_from(
+    every: Any, rate: Any, per: Any, times: Any, log: Any, time: Any, source: Any, appointments: Any = None
+) -> Timing:
+    if not isinstance(appointments, Appointments | None):
+        raise ModelError(f"appointments= takes qs.Appointments(slot, quota), not {appointments!r:.200}.")
+    timing = _wishes(every, rate, per, times, log, time, source)
+    timing.appointments = appointments
+    return timing
+
+
+def _wishes(every: Any, rate: Any, per: Any, times: Any, log: Any, time: Any, source: Any) -> Timing:
+    ways = {"every": every, "rate": rate, "times": times, "log": log, "source": source}
+    given = [name for name, way in ways.items() if way is not None]
+    if len(given) != 1:
+        but = f", not {' and '.join(given)}" if given else ""
+        raise ModelError(f"say when items come with one of every=, rate=, times=, log= and source={but}.")
+    if per is not None and rate is None:
+        raise ModelError("per= goes only with rate=.")
+    if time is not None and log is None:
+        raise ModelError("time= names a column of log=. For a list of times, use times=.")
+    if every is not None:
+        return Gaps(every)
+    if rate is not None:
+        return _from_rate(rate, per)
+    if log is not None:
+        return _from_log(log, time)
+    weekly = list(map(times_in_week, times if isinstance(times, list | tuple) else [times]))
+    if weekly and None not in weekly:
+        return WeeklyTimetable([time for moments in weekly for time in moments or ()])
+    listed = ways[given[0]]
+    check_list(f"{given[0]}=", listed)
+    if isinstance(listed, str) or not isinstance(listed, Iterable):
+        raise ModelError(f"{given[0]}= must be a list or an iterator, not {listed!r:.200}.")
+    if isinstance(times, Collection) or hasattr(times, "dtype"):
+        return UnsortedTimetable(times, None)
+    return Timetable(listed, has_items=source is not None)
+
+
+def _from_rate(rate: Any, per: Any) -> Timing:
+    if isinstance(per, str) and per.strip().isalpha():
+        per = f"1 {per}"
+    if isinstance(rate, Schedule) and rate.per is not None:
+        if per is not None and as_quantity(per) != rate.per:
+            raise ModelError(f"{rate} has its own unit of time, so leave per= out. To scale it, multiply it.")
+        per = rate.per
+    per = 1 if per is None else per
+    if to_micros(per, 10**6) == 0:
+        raise ModelError("per must be above zero.")
+    if isinstance(rate, Level):
+        return ChangingRate(rate, per)
+    for value in rate.values if isinstance(rate, Schedule) else [rate]:
+        if not (is_number(value) and 0 <= value < 1e100):
+            raise ModelError(f'rate must be a number of at least zero, as in rate=45, per="h", not {value!r}.')
+    if isinstance(rate, Schedule):
+        return ChangingRate(rate, per)
+    return Poisson(rate, per) if rate else Timetable((), has_items=False)
+
+
+def _from_log(log: Any, column: str | None) -> Timetable:
+    column = time_column(log, column)
+    if column == own_time_column(log):
+        time_of = itemgetter(column)
+        return Timetable(((time_of(row), row) for row in log), has_items=True)
+    rows = rows_of(log)
+    return UnsortedTimetable(column_of(rows, column), rows)

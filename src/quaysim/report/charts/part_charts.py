@@ -1,0 +1,141 @@
+"""The charts of one part: how its times or values are spread, and its level over time."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from quaysim.report.charts.binning import bars_of, even_steps
+from quaysim.report.charts.plotting import (
+    BLUE,
+    FAINT,
+    Chart,
+    axis,
+    chart,
+    compact,
+    literal,
+    note_above,
+    rule,
+    titled,
+)
+from quaysim.report.kinds import WAITING_KINDS, time_name
+from quaysim.report.text.spelling import number
+from quaysim.report.text.time_spans import readable_unit
+from quaysim.stats.estimate import Estimate
+from quaysim.stats.figures import Figures
+
+
+class Quantity(NamedTuple):
+    """Something that a part measures."""
+
+    estimate: Estimate
+    name: str
+    unit: str
+    counted_in: str = "items"
+
+
+def spread_of(part: Figures, time_unit: str) -> Quantity | None:
+    """What the part's histogram shows: its times, else its own value, else the number inside."""
+    options = (
+        Quantity(part.time, time_name(part.kind, "time inside").capitalize(), time_unit),
+        Quantity(part.value, "Value", part.unit, "time" if part.value.series else "observations"),
+        number_inside(part),
+    )
+    return next((option for option in options if _can_be_drawn(option.estimate, option.estimate.values)), None)
+
+
+def level_of(part: Figures) -> Quantity | None:
+    """What the part's series shows: its own level, else the number inside."""
+    options = Quantity(part.value, "Level", part.unit), number_inside(part)
+    return next((option for option in options if _can_be_drawn(option.estimate, option.estimate.series)), None)
+
+
+def _can_be_drawn(estimate: Estimate, numbers: Sequence[float]) -> bool:
+    """A user's own model may report NaN or infinity."""
+    return bool(numbers) and all(map(math.isfinite, (estimate.mean or 0, *numbers)))
+
+
+def number_inside(part: Figures) -> Quantity:
+    if part.kind == "pool":
+        return Quantity(part.occupancy, "In use", part.unit or "units", "time")
+    return Quantity(part.occupancy, "Waiting" if part.kind in WAITING_KINDS else "Inside", "items", "time")
+
+
+def histogram_chart(part: Figures, time_unit: str) -> Chart | None:
+    """The spread of a part's times or values, with the mean and the 95th percentile marked. None if it has none."""
+    quantity = spread_of(part, time_unit)
+    if quantity is None:
+        return None
+    estimate = quantity.estimate
+    first, width, shares, beyond = bars_of(estimate)
+    starts = [compact(first + index * width) for index in range(len(shares))]
+    is_whole = first % 1 == 0.5 and width == 1
+    ranges = [f"{start + 0.5:,g}" if is_whole else f"{start:,g} to {compact(start + width):,g}" for start in starts]
+    bars = {
+        "type": "bar",
+        "x": [compact(start + width / 2) for start in starts],
+        "y": [compact(100 * share) for share in shares],
+        "width": width * 0.92,
+        "marker": {"color": BLUE},
+        "customdata": ranges,
+        "hovertemplate": f"%{{customdata}} {literal(quantity.unit)}: %{{y:.3~g}}%<extra></extra>",
+    }
+    title = titled(quantity.name, quantity.unit)
+    end = first + width * len(shares)
+    if beyond:
+        title += f"; {number(100 * beyond, 1)}% lie further right, up to {number(estimate.max)}"
+    marks = {"mean": estimate.mean, "p95": estimate.quantile(0.95) if len(estimate.values) > 1 else None}
+    shown = sorted((value, name) for name, value in marks.items() if value is not None and first <= value <= end)
+    return chart(
+        [bars],
+        axis(title, showgrid=False, zeroline=False, range=[first - width / 2, end + width / 2]),
+        axis(f"Share of {quantity.counted_in} (%)"),
+        shapes=[rule(value, dash="dash" if name == "mean" else "dot") for value, name in shown],
+        annotations=_name_marks(shown, first, end),
+    )
+
+
+def _name_marks(marks: list[tuple[float, str]], start: float, end: float) -> list[dict[str, Any]]:
+    """Marks that are close share one note, and a note near either end leans inwards."""
+    notes = [(value, f"{name} {number(value)}") for value, name in marks]
+    if len(notes) == 2 and notes[1][0] - notes[0][0] < (end - start) / 4:
+        notes = [((notes[0][0] + notes[1][0]) / 2, f"{notes[0][1]}, {notes[1][1]}")]
+    margin = (end - start) / (8 if len(notes) < len(marks) else 16)
+    return [
+        note_above(text, at, "left" if at < start + margin else "right" if at > end - margin else "center")
+        for at, text in notes
+    ]
+
+
+def series_chart(part: Figures, time_unit: str, warmup: float = 0.0) -> Chart | None:
+    """A part's level over time, with the warm-up shaded and the mean marked. None if it has no level."""
+    quantity = level_of(part)
+    if quantity is None:
+        return None
+    level = quantity.estimate
+    ends, means = even_steps(level, warmup)
+    unit, size = readable_unit(ends[-1], time_unit)
+    steps = {
+        "type": "scatter",
+        "mode": "lines",
+        "x": [0, *(compact(time / size) for time in ends)],
+        "y": [compact(value) for value in (*means, means[-1])],
+        "line": {"shape": "hv", "color": BLUE, "width": 1.5},
+        "fill": "tozeroy",
+        "fillcolor": "rgba(47,127,193,0.14)",
+        "hovertemplate": f"from %{{x:,.4~r}} {unit}: %{{y:,.3~r}} {literal(quantity.unit)}<extra></extra>",
+    }
+    shapes, notes = [], []
+    if level.mean is not None:
+        shapes.append(rule(level.mean, "y"))
+        notes.append(note_above(f"dashed: mean {number(level.mean)}", ends[-1] / size, "right"))
+    if warmup:
+        span = {"x0": 0, "x1": warmup / size, "y0": 0, "y1": 1, "yref": "y domain"}
+        shapes += [{"type": "rect", "fillcolor": FAINT, "line": {"width": 0}, **span}, rule(warmup / size, dash="dot")]
+        notes.append(note_above("warm-up", 0, "left"))
+    return chart(
+        [steps],
+        axis(f"Time ({unit})", showgrid=False, zeroline=False),
+        axis(titled(quantity.name, quantity.unit), rangemode="tozero"),
+        shapes=shapes,
+        annotations=notes,
+    )

@@ -1,0 +1,97 @@
+"""Writes a report as one HTML file that needs nothing else."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from quaysim.formats.output import FilePath, as_path, check_output, write_file
+from quaysim.kernel.errors import InputError
+from quaysim.report.charts.plotting import Chart, plotly_script
+from quaysim.report.sweep import spelled_value
+from quaysim.report.text.spelling import printable, shortened
+from quaysim.version import __version__
+
+ASSETS = Path(__file__).parents[1] / "assets"
+_LONGEST_SETTING = 300
+# A name as `repr` quotes it. An apostrophe within a word opens nothing.
+_QUOTED = re.compile(r"""(?<!\w)('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
+# The sentences of a warning that say what to change in the model or its run. A quoted name is passed over.
+_REMEDY = re.compile(
+    _QUOTED.pattern
+    + r"|(?<=\.) (?P<remedy>(?:Run for|If you|Add (?:capacity|replications)|Check that|Start the sweep).*?\.)(?= \(|$)"
+)
+_INTERVAL = re.compile(r"\(\S+ to \S+\)")
+
+
+class Panel(NamedTuple):
+    """A chart, and the words that say what it shows."""
+
+    title: str
+    caption: str
+    chart: Chart
+
+
+class Tile(NamedTuple):
+    """A key figure at the top of the page."""
+
+    value: str
+    unit: str
+    name: str
+    part: str
+
+
+def check_report(path: FilePath, overwrite: bool) -> None:
+    if as_path(path).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A report is a web page, so {path} must end in .html. For a PDF, print it from a browser.")
+    check_output(path, overwrite)
+
+
+def write_page(
+    path: FilePath, overwrite: bool, template: str, panels: Sequence[Panel], names: Iterable[str], **content: Any
+) -> None:
+    """Fill a template of assets/. Where a sentence quotes one of `names`, it is set in bold."""
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+    from markupsafe import Markup
+
+    check_report(path, overwrite)
+    quoted = {repr(name): name for name in names}
+
+    def with_names(sentence: str) -> Markup:
+        return Markup().join(
+            Markup("<b>{}</b>").format(printable(quoted[piece])) if piece in quoted else printable(piece)
+            for piece in _QUOTED.split(sentence)
+        )
+
+    environment = Environment(
+        loader=FileSystemLoader(ASSETS),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters |= {
+        "with_names": with_names,
+        "without_remedy": _without_remedy,
+        "remedy": _remedy,
+        "setting": lambda value: shortened(spelled_value(value), _LONGEST_SETTING),
+    }
+    plotly = Markup(plotly_script().read_text(encoding="utf-8")) if panels else ""
+    content["has_intervals"] = any(map(_INTERVAL.search, content["findings"]))
+    page = environment.get_template(template).render(version=__version__, plotly=plotly, **content)
+    write_file(path, page.encode(), overwrite)
+
+
+def _remedy(warning: str) -> str:
+    return next((found["remedy"] for found in _REMEDY.finditer(warning) if found["remedy"]), "")
+
+
+def _without_remedy(warning: str) -> str:
+    finding = _REMEDY.sub(lambda found: "" if found["remedy"] else found[0], warning)
+    return re.sub(r"\b(no|short for) interval", r"\1 confidence interval", finding)
+
+
+def default_title(name: str) -> str:
+    words = name.replace("_", " ").strip() or "simulation"
+    return words[0].upper() + words[1:]

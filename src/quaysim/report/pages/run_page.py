@@ -1,0 +1,136 @@
+"""The report of one run."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from quaysim.formats.output import FilePath
+from quaysim.kernel.units import DEFAULT_START
+from quaysim.report.charts.gauges import MOST_BARS, caption, time_bars, utilization_bars
+from quaysim.report.charts.plotting import titled
+from quaysim.report.diagram.svg import draw_for_a_page
+from quaysim.report.pages.page import default_title, write_page
+from quaysim.report.pages.run_panels import level_panels, spread_panels
+from quaysim.report.text.bottleneck import find_bottleneck
+from quaysim.report.text.findings import Findings, total_time
+from quaysim.report.text.layout import Column, Grid, lay_out, notes
+from quaysim.report.text.measures import listed_measures
+from quaysim.report.text.notebook import html_table
+from quaysim.report.text.rows import Row
+from quaysim.report.text.spelling import count, number, percent
+from quaysim.report.text.time_spans import spelled_span
+from quaysim.scene.description import Description
+from quaysim.stats.figures import Figures
+
+# A diagram may be this tall, as the bars stand beside a narrow one.
+_BESIDE_BARS = 900
+_MOST_LISTINGS = 6
+_MOST_ROWS = 120
+_MOST_CARDS = 24
+_MOST_LISTED = 10
+
+
+def write_run_report(
+    about: Mapping[str, Any],
+    figures: Mapping[str, Figures],
+    description: Description,
+    path: FilePath,
+    title: str | None,
+    overwrite: bool,
+) -> None:
+    """`about` is what `Result.to_dict` says of the run itself."""
+    unit, every_part = about["time_unit"], list(figures.values())
+    layout = lay_out(every_part, unit, fold=True)
+    verdict = find_bottleneck([part for part in every_part if part.kind != "share"])
+    rows = _distinct_rows(layout.parts.rows, figures)
+    parts, own = [row.figures for row in rows], [row.figures for row in layout.own.rows]
+    findings = Findings([part for part in parts if part.kind != "share"], own, unit, about["duration"])
+    spreads = spread_panels(own, parts, unit)
+    levels = level_panels(own, rows, unit, about["warmup"])
+    bars = utilization_bars(rows, verdict.part)
+    stays = time_bars(rows)
+    bottleneck = verdict.part.path if verdict.part else ""
+    cards = listed_measures(every_part)
+    grids = [grid for grid in (layout.parts, _for_a_client(layout.own)) if grid.rows]
+    write_page(
+        path,
+        overwrite,
+        "run.html",
+        [*spreads[:1], *levels[:1]],
+        [*figures, *(part.path for part in parts)],
+        title=title or default_title(about["scenario"]),
+        about=about,
+        settings=_settings(about),
+        tiles=findings.tiles(every_part),
+        findings=findings.sentences(verdict, every_part),
+        warnings=about["warnings"],
+        diagram=draw_for_a_page(
+            description, lambda box: caption(box, figures, unit, bottleneck), bottleneck, _BESIDE_BARS
+        ),
+        bars=bars[:MOST_BARS],
+        more_bars=len(bars) - MOST_BARS,
+        stays=stays,
+        longest=max((bar.estimate.high or bar.estimate.mean or 0 for bar in stays), default=0),
+        spreads=spreads,
+        levels=levels,
+        tables=[html_table(_main_rows(grid)) for grid in grids],
+        more_rows=sum(max(len(grid.rows) - _MOST_ROWS, 0) for grid in grids),
+        notes=list(notes(*grids)),
+        is_marked=layout.parts.marked is not None,
+        cards=cards[:_MOST_CARDS],
+        listings=[_listing(part) for part in every_part if any(part.table.values())][:_MOST_LISTINGS],
+        more_cards=len(cards) - _MOST_CARDS,
+        percent=percent,
+        number=number,
+        spelled_span=spelled_span,
+    )
+
+
+def _distinct_rows(rows: Sequence[Row], figures: Mapping[str, Figures]) -> list[Row]:
+    """Without the extra row of a busiest lane, and with each part under its own label."""
+    in_sets = {lane.path for row in rows if len(row.stands_for) > 1 for lane in row.stands_for}
+    return [
+        row if len(row.stands_for) > 1 else row._replace(figures=figures[row.stands_for[0].path])
+        for row in rows
+        if len(row.stands_for) > 1 or row.stands_for[0].path not in in_sets
+    ]
+
+
+def _settings(about: Mapping[str, Any]) -> dict[str, str]:
+    unit, start = about["time_unit"], datetime.fromisoformat(about["start"])
+    settings = {
+        "Scenario": about["scenario"],
+        "Measured for": f"{about['duration']:,.10g} {unit}",
+        "Warm-up": f"{about['warmup']:,.10g} {unit}" if about["warmup"] else "none",
+        "Start": "" if start == DEFAULT_START else start.isoformat(" ", "minutes"),
+        "Time unit": unit,
+        "Seed": str(about["seed"]),
+        "Replication": str(about["replication"] or ""),
+    }
+    return {name: value for name, value in settings.items() if value}
+
+
+def _for_a_client(own: Grid) -> Grid:
+    """To whoever reads a report, these figures are not their own."""
+    return own._replace(columns=[column._replace(topic="Other figures") for column in own.columns])
+
+
+def _main_rows(grid: Grid) -> Grid:
+    """Of too many rows, those where most time is spent. They go by their paths, as their groups may be left out."""
+    if len(grid.rows) <= _MOST_ROWS:
+        return grid
+    weights = [(row is grid.marked, total_time(row.figures)) for row in grid.rows]
+    kept = sorted(sorted(range(len(weights)), key=weights.__getitem__, reverse=True)[:_MOST_ROWS])
+    rows = {i: row._replace(label=row.figures.path, depth=0) if (row := grid.rows[i]).depth else row for i in kept}
+    columns = [Column(column.topic, column.name, [column.cells[index] for index in kept]) for column in grid.columns]
+    return Grid(list(rows.values()), columns, next((rows[i] for i in kept if grid.rows[i] is grid.marked), None))
+
+
+def _listing(part: Figures) -> tuple[str, list[str], list[list[str]], int]:
+    """The top of a part's own table, and how many rows are left. A column has the unit of the measure of its name."""
+    units = {name: measure.unit for name, measure in part.measures.items()}
+    headings = [titled(name.replace("_", " "), units.get(name, "")) for name in part.table]
+    rows = list(islice(zip(*part.table.values(), strict=False), _MOST_LISTED))
+    cells = [[cell if isinstance(cell, str) else count(cell) for cell in row] for row in rows]
+    return part.path, headings, cells, max(map(len, part.table.values())) - len(rows)

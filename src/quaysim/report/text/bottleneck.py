@@ -1,0 +1,126 @@
+"""Which part of a model limits its flow."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from quaysim.report.text.spelling import percent
+from quaysim.stats.figures import Figures, Measure
+
+# All of these are shares of the time.
+_SATURATED = 0.9
+_NEAR_ITS_LIMIT = 0.5
+_WORTH_A_MENTION = 0.1
+_AS_BUSY = 0.02
+# As a multiple of the time that the service takes.
+_LONG_WAIT = 3
+
+
+class Verdict(NamedTuple):
+    """The bottleneck, if there is one, and what to say about it."""
+
+    part: Figures | None
+    text: str
+
+
+def find_bottleneck(parts: Sequence[Figures]) -> Verdict:
+    """The busiest service, unless it has time to spare because a subnetwork or a queue is short of room."""
+    services = sorted((part for part in parts if _works(part) and _at_work(part)), key=_taken, reverse=True)
+    rooms = [part for part in parts if not _works(part) and _full(part) >= _WORTH_A_MENTION]
+    busiest = services[0] if services else None
+    at_work = _taken(busiest) if busiest else 0.0
+    limiting = [room for room in rooms if _full(room) >= max(at_work, _NEAR_ITS_LIMIT)]
+    if limiting and at_work < _SATURATED:
+        # A full part backs up into those before and around it, so the cause is the last; a queue is seldom one.
+        room = max(reversed(limiting), key=lambda part: part.kind != "queue")
+        return Verdict(room, f"Bottleneck: {_how_full(room)}.{_about_busiest(busiest)}")
+    remarks = f" {_how_full(max(rooms, key=_full))}." if rooms else ""
+    if busiest is None:
+        return Verdict(None, remarks.strip())
+    if at_work + _blocked(busiest) < _NEAR_ITS_LIMIT:
+        if swamped := _swamped_at_times(parts):
+            return swamped._replace(text=swamped.text + remarks)
+        return Verdict(None, f"No service is near its limit.{_about_busiest(busiest)}{remarks}")
+    rival = next((part for part in services[1:] if not part.lane_set or part.lane_set != busiest.lane_set), None)
+    if rival and _taken(rival) >= at_work - _AS_BUSY:
+        remarks = f" {rival.path!r} is about as busy ({percent(_taken(rival))}%).{remarks}"
+    return Verdict(busiest, f"Bottleneck: {busiest.path!r} {_how_busy(busiest)}.{remarks}")
+
+
+def _swamped_at_times(parts: Sequence[Figures]) -> Verdict | None:
+    """The step with the longest wait before it, of those whose waits no even load this light would explain."""
+    steps = [part for part in parts if part.kind != "share"]
+    waits = [
+        (wait, work, step)
+        for queue, step in pairwise(steps)
+        if queue.kind == "queue" and (step.servers or step.kind == "transport")
+        if (wait := queue.time.mean or 0) > _LONG_WAIT * (work := step.time.mean or math.inf) and not step.blocked.mean
+    ]
+    if not waits:
+        return None
+    wait, work, step = max(waits, key=lambda found: found[0])
+    return Verdict(
+        step,
+        f"Bottleneck: {step.path!r} has time to spare on average, but items wait {wait / work:,.0f} times as long"
+        " for it as it takes. It falls short at the peaks, or outside its shifts.",
+    )
+
+
+def left_behind(part: Figures) -> float:
+    """The items that were still waiting when a carrier left, added up over its departures."""
+    return part.measures.get("left_behind", Measure(0)).value or 0
+
+
+def _about_busiest(service: Figures | None) -> str:
+    return f" The busiest service, {service.path!r}, {_how_busy(service)}." if service else ""
+
+
+def _how_busy(service: Figures) -> str:
+    if not service.servers:
+        return f"has {percent(_at_work(service))}% of its capacity in use on average"
+    text = f"is at work {percent(_at_work(service))}% of the time"
+    lost = {"down": _down(service), "blocked": _blocked(service)}
+    more = [f"{state} for another {percent(share)}%" for state, share in lost.items() if share >= _WORTH_A_MENTION]
+    return ", and ".join([text, *more])
+
+
+def _how_full(room: Figures) -> str:
+    return f"{room.path!r} is at its capacity of {room.capacity:,} for {percent(_full(room))}% of the time"
+
+
+def _works(part: Figures) -> bool:
+    """Whether it has servers, is on duty without any as a pool is, or fills carriers that lack room for some items."""
+    return bool(part.servers or part.duty_time or left_behind(part))
+
+
+def _at_work(service: Figures) -> float:
+    return service.utilization.mean or 0.0
+
+
+def _down(service: Figures) -> float:
+    downtime = service.measures.get("downtime")
+    return (downtime.value or 0.0) / (service.duty_time or math.inf) if downtime else 0.0
+
+
+def _taken(service: Figures) -> float:
+    """The share of its time that it could not have given to more items."""
+    return min(_at_work(service) + _down(service), 1.0)
+
+
+def _blocked(service: Figures) -> float:
+    """The share of the servers' time for which they hold a finished item."""
+    if not service.servers:
+        return 0.0
+    if service.measures:  # its items may also be inside for other reasons, such as a repair
+        return (service.blocked.mean or 0.0) * service.left / (service.duty_time or math.inf)
+    return max((service.occupancy.mean or 0.0) / service.servers - _at_work(service), 0.0)
+
+
+def _full(part: Figures) -> float:
+    """The share of the time for which it has no place left. A full store of tokens holds nothing up."""
+    level = part.occupancy
+    if not part.capacity or part.kind == "tokens" or not level.weights or (level.max or 0) < part.capacity:
+        return 0.0
+    # High levels are binned, so the last bin stands for the capacity.
+    return level.weights[-1] / sum(level.weights)

@@ -1,0 +1,169 @@
+"""What a run shows, in plain sentences and a few key figures."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from quaysim.kernel.units import unit_micros
+from quaysim.report.kinds import ROOM_KINDS, SHARED_KINDS, WAITING_KINDS, is_unnamed
+from quaysim.report.pages.page import Tile
+from quaysim.report.text.bottleneck import Verdict, left_behind
+from quaysim.report.text.measures import has_only_totals, in_a_line, readable_measures, spelled_measure
+from quaysim.report.text.spelling import count, number, percent, with_unit
+from quaysim.report.text.time_spans import readable_unit
+from quaysim.stats.batches import GROWING
+from quaysim.stats.estimate import Estimate
+from quaysim.stats.figures import Figures
+
+_MOST_OF_A_KIND = 3
+_MOST_TILES = 4
+_BLOCKED_SHARE_THAT_MATTERS = 0.1
+_WAITING_THAT_MATTERS = 0.01
+_LONG_TIME = 1000
+_RATE_UNITS = {"s": "a second", "min": "a minute", "h": "an hour", "d": "a day"}
+
+
+class Findings:
+    """`parts` are the rows of the summary, in which like lanes are one."""
+
+    def __init__(self, parts: Sequence[Figures], own: Sequence[Figures], time_unit: str, duration: float) -> None:
+        self._parts, self._unit, self._duration = parts, time_unit, duration
+        self._own = sorted((p for p in own if p.value.mean is not None), key=lambda part: part.kind != "measure")
+        timed = [part for part in parts if part.time.mean is not None]
+        sinks = [part for part in timed if part.kind == "sink"]
+        sinks = [part for part in sinks if not is_unnamed(part.path)] or sinks
+        self._ends = _top(sinks, total_time) or _top(sinks, lambda part: part.left)
+        waits = _top([part for part in timed if part.kind in WAITING_KINDS], total_time)
+        self._waits = [part for part in waits if total_time(part) >= _WAITING_THAT_MATTERS * total_time(waits[0])]
+        # Without a sink, as among agents, it is the parts' own times that tell how long things take.
+        self._stays = [] if self._ends else _top([part for part in timed if part.kind not in ROOM_KINDS], total_time)
+        self._workers = _top([p for p in parts if p.kind not in ROOM_KINDS], lambda part: part.utilization.mean or 0)
+
+    def sentences(self, verdict: Verdict, every_part: Sequence[Figures]) -> list[str]:
+        said = [*filter(None, [verdict.text]), *self._about_time(), *self._about_trouble(), *self._about_own()]
+        said += [
+            f"The utilization of {part.path!r} is {percent(part.utilization.mean)}%."
+            for part in self._workers
+            if (not part.servers or part.kind in SHARED_KINDS) and repr(part.path) not in verdict.text
+        ]
+        return said if self._ends else said + list(_about_measures(every_part))[:_MOST_TILES]
+
+    def tiles(self, every_part: Sequence[Figures]) -> list[Tile]:
+        tiles = [
+            *(self._time_tile(p, "Mean time from arrival") for p in self._ends[:1]),
+            *(self._time_tile(p, "Mean time") for p in self._stays[:2]),
+            *(self._time_tile(p, "Mean wait") for p in self._waits[:1]),
+            *(
+                Tile(percent(p.utilization.mean), "%", "Utilization", f"{p.label}, the busiest")
+                for p in self._workers[:1]
+            ),
+            *(Tile(count(p.value.mean), p.unit, p.label, "on average" * bool(p.value.values)) for p in self._own),
+            *(Tile(*self._rate(p.left), "Throughput", p.label) for p in self._ends[:1] if self._duration),
+            *(
+                Tile(count(measure.value), measure.unit, name.capitalize(), part.label)
+                for part in sorted(every_part, key=has_only_totals)
+                for name, measure in readable_measures(part).items()
+                if measure.value and measure.unit
+            ),
+        ]
+        return tiles[:_MOST_TILES]
+
+    def _about_time(self) -> Iterator[str]:
+        for part in self._ends:
+            rate = f", or {' '.join(self._rate(part.left))}" if self._duration else ""
+            reached = f"{count_of_items(part.left)} reached {part.path!r}{rate}"
+            yield f"{reached}. From arrival, that took {self._times(part)}."
+        for part in self._stays:
+            yield f"{count_of_items(part.left)} passed through {part.path!r}, which took {self._times(part)}."
+        for place, part in enumerate(self._waits):
+            if place == 0:
+                opening = f"{part.path!r} has the most waiting:" if self._waits[1:] else f"The wait in {part.path!r} is"
+                yield f"{opening} {self._times(part)}.{_about_the_line(part)}"
+            else:
+                yield f"The wait in {part.path!r} is {self._times(part)}."
+
+    def _about_trouble(self) -> Iterator[str]:
+        groups = {part.group for part in self._parts}
+        for part in _top([part for part in self._parts if part.path not in groups], lambda part: part.lost):
+            share = f" ({percent(part.lost / part.entered)}%)" if part.entered else ""
+            yield f"{part.path!r} lost {count(part.lost)} of its {count_of_items(part.entered)}{share}."
+        for part in _top(self._parts, left_behind):
+            each = number(left_behind(part) / max(part.left, 1))
+            yield f"On average, a departure from {part.path!r} leaves {each} waiting items behind."
+        blocked = [p for p in self._parts if (p.blocked.mean or 0) >= _BLOCKED_SHARE_THAT_MATTERS * (p.time.mean or 0)]
+        for part in _top(blocked, lambda part: (part.blocked.mean or 0) * part.left)[:1]:
+            yield (
+                f"Items that are finished in {part.path!r} are held there for another"
+                f" {mean_of(part.blocked, self._unit)}, as the way on is closed."
+            )
+
+    def _about_own(self) -> Iterator[str]:
+        for part in self._own[: 2 * _MOST_OF_A_KIND]:
+            value = part.value
+            if value.max is None:
+                yield f"{part.path!r} comes to {with_unit(count(value.mean), part.unit)}."
+            else:
+                span = f"{count(value.min)} to {with_unit(count(value.max), part.unit)}"
+                yield f"{part.path!r} is {mean_of(value, part.unit)}, and ranges from {span}."
+
+    def _times(self, part: Figures) -> str:
+        time, (unit, size) = part.time, self._unit_for(part.time)
+        if time.min == time.max is not None:
+            return f"{number(time.max / size)} {unit}" + " each time" * (part.left > 1)
+        text = mean_of(time, unit, size)
+        if p95 := time.quantile(0.95):
+            text += f", and at most {number(p95 / size)} {unit}" + " for 95% of the items" * (p95 != time.max)
+        elif time.max:
+            text += f", and at most {number(time.max / size)} {unit}"
+        return text + (
+            ". That keeps rising as the run goes on" if GROWING in (time.reason, part.occupancy.reason) else ""
+        )
+
+    def _time_tile(self, part: Figures, name: str) -> Tile:
+        unit, size = self._unit_for(part.time)
+        return Tile(number((part.time.mean or 0) / size), unit, name, part.label)
+
+    def _unit_for(self, time: Estimate) -> tuple[str, float]:
+        """The model's own, unless the time would run to thousands of it."""
+        mean = time.mean or 0
+        return readable_unit(mean, self._unit) if mean >= _LONG_TIME else (self._unit, 1.0)
+
+    def _rate(self, items: int) -> tuple[str, str]:
+        """Per hour or per day, unless that would be a long number."""
+        rates = {unit: items * unit_micros(unit) / (self._duration * unit_micros(self._unit)) for unit in _RATE_UNITS}
+        unit = "d" if rates["h"] < 1 else next((unit for unit in ("h", "min") if rates[unit] < 1000), "s")
+        return number(rates[unit]), _RATE_UNITS[unit]
+
+
+def _about_measures(parts: Sequence[Figures]) -> Iterator[str]:
+    """The further figures that are not zero. Where some have a unit, the bare counts are left to the tables."""
+    for part in parts:
+        known = {name: measure for name, measure in readable_measures(part).items() if measure.value}
+        if not has_only_totals(part) or any(measure.unit for measure in known.values()):
+            known = {name: measure for name, measure in known.items() if measure.unit}
+        if known:
+            yield f"{part.path!r}: {in_a_line({name: spelled_measure(each) for name, each in known.items()})}."
+
+
+def mean_of(estimate: Estimate, unit: str, size: float = 1) -> str:
+    """Such as "6.61 min on average (5.80 to 7.61)", in a unit that is `size` times the estimate's."""
+    mean, low, high = (number(value and value / size) for value in (estimate.mean, estimate.low, estimate.high))
+    return f"{with_unit(mean, unit)} on average" + f" ({low} to {high})" * bool(low)
+
+
+def total_time(part: Figures) -> float:
+    return (part.time.mean or 0) * part.left
+
+
+def _top(parts: Sequence[Figures], size: Callable[[Figures], float]) -> list[Figures]:
+    return sorted((part for part in parts if size(part) > 0), key=size, reverse=True)[:_MOST_OF_A_KIND]
+
+
+def count_of_items(many: int) -> str:
+    return f"{count(many)} item{'s' * (many != 1)}"
+
+
+def _about_the_line(part: Figures) -> str:
+    time, longest = part.time, part.occupancy.max
+    passed = time.weights[0] / sum(time.weights) if time.values[:1] == (0,) else 0
+    return f" {percent(passed)}% do not wait at all." * bool(passed) + (
+        f" The most that waited at once was {count(longest)}." if longest else ""
+    )

@@ -1,0 +1,118 @@
+"""What the summary of a run shows, whether as text or as HTML."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from quaysim.report.text.bottleneck import find_bottleneck
+from quaysim.report.text.margins import MARGIN, explanations, margins
+from quaysim.report.text.measures import has_only_totals
+from quaysim.report.text.rows import Row, part_rows
+from quaysim.report.text.spelling import count, number, percent, printable
+from quaysim.stats.estimate import Estimate
+from quaysim.stats.figures import Figures
+
+MARK = "<<"
+NOTHING = "Nothing was measured."
+ITEMS, INSIDE, UTILIZATION = "Items", "Number inside", "Util. (%)"
+_OWN_KINDS = frozenset({"counter", "tally", "level", "measure"})
+
+
+class Column(NamedTuple):
+    topic: str
+    name: str
+    cells: list[str]
+
+
+class Grid(NamedTuple):
+    rows: list[Row]
+    columns: list[Column]
+    marked: Row | None = None
+
+
+class Layout(NamedTuple):
+    parts: Grid
+    own: Grid
+    verdict: str
+
+
+def lay_out(figures: Sequence[Figures], time_unit: str, fold: bool) -> Layout:
+    """With `fold`, like lanes share a row, and parts that only pass items on have none."""
+    parts = [part for part in figures if part.kind not in _OWN_KINDS]
+    groups = {part.group for part in parts if not has_only_totals(part)}
+    rows = part_rows([part for part in parts if part.path in groups or not has_only_totals(part)], fold)
+    bottleneck, verdict = find_bottleneck([part for part in parts if part.kind != "share"])
+    # A lane with a row of its own comes after the row of its set, and takes the mark.
+    marked = next((row for row in reversed(rows) if any(part is bottleneck for part in row.stands_for)), None)
+    return Layout(
+        Grid(rows, _part_columns([row.figures for row in rows], time_unit), marked),
+        _own_grid([part for part in figures if part.kind in _OWN_KINDS and not has_only_totals(part)]),
+        f"{MARK} {verdict}" if marked else verdict,
+    )
+
+
+def notes(*grids: Grid) -> Iterator[str]:
+    """What it takes to read these grids."""
+    rows = [row for grid in grids for row in grid.rows]
+    columns = [column for grid in grids for column in grid.columns]
+    yield from explanations({cell for column in columns if column.name == MARGIN for cell in column.cells})
+    if any(len(row.stands_for) > 1 for row in rows):
+        yield "In a row of lanes, the items are totals and the number inside is per lane."
+    if sinks := [row.figures for row in rows if row.figures.kind == "sink" and row.figures.time.mean is not None]:
+        where = repr(sinks[0].label) if len(sinks) == 1 else "a sink"
+        yield f"The time at {where} is the whole stay, from arrival."
+
+
+def _part_columns(parts: Sequence[Figures], time_unit: str) -> list[Column]:
+    time = f"Time ({printable(time_unit)})"
+    any_blocked = any(part.blocked.mean for part in parts)
+    return _filled(
+        Column(ITEMS, "entered", [count(part.entered) for part in parts]),
+        Column(ITEMS, "left", [count(part.left) for part in parts]),
+        Column(ITEMS, "lost", [count(part.lost or None) for part in parts]),
+        Column(time, "mean", [number(part.time.mean) for part in parts]),
+        Column(time, MARGIN, margins([(part.time, part.occupancy) for part in parts], _rough)),
+        Column(time, "p95", [number(part.time.quantile(0.95)) for part in parts]),
+        Column(time, "max", [number(part.time.max) for part in parts]),
+        Column(time, "blocked", [number(part.blocked.mean) if any_blocked else "" for part in parts]),
+        Column(INSIDE, "mean", [number(part.occupancy.mean) for part in parts]),
+        Column(INSIDE, "max", [count(part.occupancy.max) for part in parts]),
+        Column(INSIDE, "limit", [count(part.servers or part.capacity) for part in parts]),
+        Column(UTILIZATION, "mean", [percent(part.utilization.mean) for part in parts]),
+        Column(UTILIZATION, MARGIN, margins([(part.utilization,) for part in parts], percent)),
+    )
+
+
+def _own_grid(parts: Sequence[Figures]) -> Grid:
+    rows = [Row(printable(f"{part.path} ({part.unit})" if part.unit else part.path), 0, part, [part]) for part in parts]
+    values, topic = [part.value for part in parts], "Your own figures"
+    return Grid(
+        rows,
+        _filled(
+            Column(topic, "value", [_total(value) for value in values]),
+            Column(topic, "mean", [number(None if _is_total(value) else value.mean) for value in values]),
+            Column(topic, MARGIN, margins([(Estimate() if _is_total(value) else value,) for value in values], _rough)),
+            Column(topic, "min", [number(value.min) for value in values]),
+            Column(topic, "p95", [number(value.quantile(0.95)) for value in values]),
+            Column(topic, "max", [number(value.max) for value in values]),
+        )
+        or [Column(topic, "value", [""] * len(rows))],
+    )
+
+
+def _is_total(value: Estimate) -> bool:
+    """Whether it is one number for the run, and not a mean of observations."""
+    return value.max is None
+
+
+def _total(value: Estimate) -> str:
+    if value.mean is None or not _is_total(value):
+        return ""
+    return count(value.mean) if abs(value.mean) < 1e15 else number(value.mean)
+
+
+def _rough(value: float) -> str:
+    return number(value, significant=2)
+
+
+def _filled(*columns: Column) -> list[Column]:
+    return [column for column in columns if any(column.cells)]

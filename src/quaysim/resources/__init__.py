@@ -1,0 +1,1 @@
+"""What work waits for. It knows no link, item or vehicle."""

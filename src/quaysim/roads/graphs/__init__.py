@@ -1,0 +1,1 @@
+"""Graphs of roads, and the ways to make them."""

@@ -1,0 +1,115 @@
+"""Gathers the figures of a simulator's models, and of the user's own, into a result."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Protocol, TypeVar
+
+from quaysim.kernel.calendar import Calendar
+from quaysim.kernel.checks import check_function, check_kind, is_number
+from quaysim.kernel.clock import TimeModel
+from quaysim.kernel.errors import ModelError
+from quaysim.kernel.randomness.streams import RandomModel
+from quaysim.kernel.registry import Registry
+from quaysim.simulation.result import Result
+from quaysim.stats.estimate import Estimate
+from quaysim.stats.figures import Figures
+from quaysim.stats.warnings import cautions, without_false_intervals
+
+
+class Kept(Protocol):
+    """A counter, tally or level of the user's own."""
+
+    label: str
+
+    def figures(self) -> Figures | None: ...
+
+
+Own = TypeVar("Own", bound=Kept)
+
+
+class Books:
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+        self.notes: list[str] = []
+        """Warnings that every result from now on carries."""
+        self._own: dict[str, Kept] = {}
+        self._measures: dict[str, tuple[Callable[[Result], Any], str]] = {}
+        self._at_cut: dict[str, Figures] = {}
+
+    def add_own(self, figure: Own) -> Own:
+        self._check_new(figure.label)
+        self._own[figure.label] = figure
+        return figure
+
+    def add_measure(self, label: str, function: Callable[[Result], Any], unit: str) -> None:
+        self._check_new(label)
+        check_function(f"{label!r}: the measure", function)
+        check_kind(f"{label!r}: unit", unit, str, "text")
+        self._measures[label] = function, unit
+
+    def end_warm_up(self, calendar: Calendar) -> None:
+        """Meters start afresh. Plain counts and totals run on, so what they show now is taken off later."""
+        for meter in calendar.meters:
+            meter.restart()
+        calendar.measured_from = calendar.now
+        self._at_cut = self.figures()
+
+    def figures(self) -> dict[str, Figures]:
+        parts: dict[str, Figures] = {}
+        reported = [part for model in self._registry.models for part in model.report()]
+        for part in (*reported, *filter(None, (own.figures() for own in self._own.values()))):
+            if part.path in parts or part.path in self._measures:
+                raise ModelError(f"Two parts report as {part.path!r}. Give one of them another label.")
+            parts[part.path] = _since(part, self._at_cut[part.path]) if part.path in self._at_cut else part
+        return parts
+
+    def result(self) -> Result:
+        """The figures and their warnings, without the user's measures."""
+        clock, randomness = self._registry.provider(TimeModel), self._registry.provider(RandomModel)
+        assert clock is not None
+        assert randomness is not None
+        nodes = {path: without_false_intervals(part, randomness.is_used) for path, part in self.figures().items()}
+        warmup = clock.scale.number(clock.calendar.measured_from)
+        own_cautions = [caution for model in self._registry.models for caution in model.cautions()]
+        return Result(
+            nodes=nodes,
+            duration=clock.scale.number(clock.calendar.now - clock.calendar.measured_from),
+            warmup=warmup,
+            time_unit=clock.time_unit,
+            start=clock.scale.start,
+            seed=randomness.seed,
+            replication=randomness.replication,
+            warnings=(*self.notes, *own_cautions, *cautions(list(nodes.values()), warmup, randomness.is_used)),
+        )
+
+    def with_measures(self, result: Result) -> Result:
+        """Each measure sees those before it."""
+        for label, (function, unit) in self._measures.items():
+            try:
+                value = function(result)
+            except Exception as error:
+                error.add_note(f"In the measure {label!r}. A figure that cannot be known is None.")
+                raise
+            if not (value is None or is_number(value)):
+                raise ModelError(f"The measure {label!r} gave {value!r:.200}, but it must give a number or None.")
+            mean = float(value) if value is not None and abs(value) < float("inf") else None
+            part = Figures(label, "measure", value=Estimate(mean, reason="it is one figure for the run"), unit=unit)
+            result = replace(result, nodes={**result.nodes, label: part})
+        return result
+
+    def _check_new(self, label: str) -> None:
+        if not isinstance(label, str) or not label.strip():
+            raise ModelError(f"A figure needs a label as its first argument, not {label!r}.")
+        if label in self._own or label in self._measures:
+            raise ModelError(f"There is a figure labelled {label!r} already. Make it once, and keep what is returned.")
+
+
+def _since(part: Figures, cut: Figures) -> Figures:
+    measures = dict(part.measures)
+    for name, measure in part.measures.items():
+        if measure.is_total and measure.value is not None and name in cut.measures:
+            measures[name] = measure._replace(value=measure.value - (cut.measures[name].value or 0))
+    gone = cut.left + cut.lost
+    return replace(
+        part, entered=part.entered - gone, left=part.left - cut.left, lost=part.lost - cut.lost, measures=measures
+    )

@@ -1,0 +1,1 @@
+"""Fitting distributions to observations."""

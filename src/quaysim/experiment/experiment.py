@@ -22,7 +22,7 @@ from quaysim.experiment.stores.inputs import listed_files, short_name
 from quaysim.experiment.stores.manifest import Manifest, PointRecord, current_versions
 from quaysim.experiment.stores.store import finished_runs, open_store
 from quaysim.experiment.workers.dispatch import REACTIONS, Progress, Reaction, Supervisor, failed_run
-from quaysim.experiment.workers.executors import Venue, check_executor, elsewhere, this_machine
+from quaysim.experiment.workers.executors import Backend, check_executor, elsewhere, this_machine
 from quaysim.experiment.workers.packing import pack
 from quaysim.experiment.workers.survey import Survey, resolved
 from quaysim.formats.output import FilePath, as_path
@@ -138,23 +138,23 @@ class Experiment:
         workers = None if workers is None else whole_number("workers", workers, 1, _MOST_WORKERS)
         packed_job, *packed_points = pack(self._plan.job, *self._plan.points)
         with ExitStack() as stack:
-            venue = stack.enter_context(this_machine(packed_job, self._time_limit, workers))
-            survey, manifest = self._prepare(venue, packed_points)
+            backend = stack.enter_context(this_machine(packed_job, self._time_limit, workers))
+            survey, manifest = self._prepare(backend, packed_points)
             if executor is not None:
                 stack.close()
-                venue = stack.enter_context(elsewhere(executor, packed_job, self._time_limit, survey.inputs.hashes))
+                backend = stack.enter_context(elsewhere(executor, packed_job, self._time_limit, survey.inputs.hashes))
             survey.inputs.check_unchanged()
             kept = None if store is None else stack.enter_context(open_store(as_path(store), manifest))
 
             def keep(run: Run, outcome: Outcome) -> None:
-                if not venue.reads_copies:
+                if not backend.reads_copies:
                     survey.inputs.check_unchanged()
                 if kept:
                     kept.add(run, outcome)
 
             stored = kept.finished if kept else {}
             supervisor = Supervisor(
-                venue,
+                backend,
                 packed_points,
                 self.points,
                 self._plan.command,
@@ -174,8 +174,8 @@ class Experiment:
         import polars as pl
 
         packed_job, *packed_points = pack(self._plan.job, *self._plan.points)
-        with this_machine(packed_job, self._time_limit, None) as venue:
-            _, manifest = self._prepare(venue, packed_points)
+        with this_machine(packed_job, self._time_limit, None) as backend:
+            _, manifest = self._prepare(backend, packed_points)
         stored = {} if store is None else finished_runs(as_path(store), manifest)
         runs = self._plan.runs(range(self._plan.replications))
         columns = [
@@ -195,13 +195,13 @@ class Experiment:
             job.post_process(sim, result)
         return result
 
-    def _prepare(self, venue: Venue, packed_points: Sequence[bytes]) -> tuple[Survey, Manifest]:
+    def _prepare(self, backend: Backend, packed_points: Sequence[bytes]) -> tuple[Survey, Manifest]:
         job = self._plan.job
         # Workers keep quiet about an uncompiled engine, so that it is said once, here.
         warn_if_uncompiled()
         # A post-processor's labels are not known before it has run.
         checked = [] if job.post_process else self._show
-        survey = Survey(venue, packed_points, self.points, listed_files(self._inputs), bool(checked))
+        survey = Survey(backend, packed_points, self.points, listed_files(self._inputs), bool(checked))
         if outcome := survey.common_failure:
             first = Run(0, 0)
             raise failed_run(Failure.of(self.points[0], first, outcome._replace(command=self._plan.command(first))))

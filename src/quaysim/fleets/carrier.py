@@ -12,8 +12,8 @@ from quaysim.stats.figures import Figures, Measure
 
 if TYPE_CHECKING:
     from quaysim.fleets.edges import EdgeFigures
-    from quaysim.fleets.motion.controller import Pilot
-    from quaysim.network.builder.context import Site
+    from quaysim.fleets.motion.controller import MotionController
+    from quaysim.network.builder.context import BuildContext
     from quaysim.network.engine.worker import Worker
 
 
@@ -41,7 +41,7 @@ class RoadCarrier(Model):
         entity._use_carrier(self)
 
     @cached_property
-    def pilot(self) -> "Pilot":
+    def pilot(self) -> "MotionController":
         from quaysim.fleets.controllers import pilot_of
         from quaysim.fleets.edges import EdgeFigures
 
@@ -49,7 +49,7 @@ class RoadCarrier(Model):
         self._edges = EdgeFigures(pilot)
         return pilot
 
-    def drive(self, site: "Site", path: str, origin: Any, destination: Any, speed: Any) -> "Worker":
+    def drive(self, site: "BuildContext", path: str, origin: Any, destination: Any, speed: Any) -> "Worker":
         from quaysim.fleets.journeys import trips
 
         return trips(self.pilot, site, path, origin, destination, speed)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from quaysim.fleets.motion.controller import Pilot
+from quaysim.fleets.motion.controller import MotionController
 from quaysim.scene.live import HoldUps
 from quaysim.stats.figures import Figures, Measure
 
@@ -10,7 +10,7 @@ Ends = tuple[object, object]
 
 
 class EdgeFigures:
-    def __init__(self, pilot: Pilot) -> None:
+    def __init__(self, pilot: MotionController) -> None:
         self._pilot = pilot
         self._at_cut: tuple[Counter[Ends], Counter[Ends]] = Counter(), Counter()
         pilot.calendar.meters.append(self)

@@ -3,7 +3,7 @@
 import math
 
 from quaysim.fleets.engine import vehicles as rigs
-from quaysim.fleets.engine.fleet import Crew
+from quaysim.fleets.engine.fleet import FleetCore
 from quaysim.stats.figures import Figures, Measure
 from quaysim.stats.readings import read_level, read_share, read_times, total_time
 
@@ -18,7 +18,7 @@ _TIMES = {
 }
 
 
-def fleet_figures(crew: Crew, has_shifts: bool, breaks_down: bool) -> Figures:
+def fleet_figures(crew: FleetCore, has_shifts: bool, breaks_down: bool) -> Figures:
     """Its counts, `time` and `occupancy` are those of its jobs."""
     now, unit, symbol = crew.calendar.now, int(crew.calendar.scale.unit), crew.calendar.scale.symbol
     sheet, jobs, metres = crew.timesheet.up_to(now, crew.rigs), crew.pool, crew.pilot.roads.distance_unit

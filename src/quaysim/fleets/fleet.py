@@ -6,19 +6,19 @@ from typing import Any, Literal
 
 from quaysim.fleets.engine.choices import look_up
 from quaysim.fleets.engine.dispatch import Dispatch, Nearest, UserDispatch
-from quaysim.fleets.engine.fleet import Crew
-from quaysim.fleets.engine.vehicles import BLOCKED, IDLE, Rig
+from quaysim.fleets.engine.fleet import FleetCore
+from quaysim.fleets.engine.vehicles import BLOCKED, IDLE, VehicleCore
 from quaysim.fleets.figures import fleet_figures
 from quaysim.fleets.journeys import carriage
 from quaysim.fleets.live import look_of
-from quaysim.fleets.motion.controller import Pilot
+from quaysim.fleets.motion.controller import MotionController
 from quaysim.fleets.vehicles import FleetVehicle
 from quaysim.kernel.checks import check_function, check_option, is_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.model import Model
 from quaysim.network.breakdowns import Breakdowns
 from quaysim.network.builder.carrier import ADD_ROADS, Carrier, CarrierUser, Vehicles
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.engine.pool import Pool
 from quaysim.network.engine.transport import Handling
 from quaysim.network.engine.worker import Worker
@@ -60,7 +60,7 @@ class Fleet(Vehicles, CarrierUser, Model):
         self._size = (1 if self._homes is None else len(self._homes)) if size is None else size
         self._dispatch, self._breakdowns = dispatch, breakdowns
         self._vehicles: list[FleetVehicle] = []
-        self._crew: Crew | None = None
+        self._crew: FleetCore | None = None
         with located(repr(label)):
             self._speed = positive("speed", speed)
             # A level has no greatest value, so more vehicles join when it first asks for them.
@@ -114,12 +114,12 @@ class Fleet(Vehicles, CarrierUser, Model):
 
     # For its network.
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         pilot, rule = self._pilot(), self._dispatch
         if pilot.calendar is not site.clock.calendar:
             raise ModelError("the fleet belongs to another simulator. Make it inside the scenario.")
         dispatch = UserDispatch(rule) if callable(rule) else Nearest(pilot) if rule == "nearest" else Dispatch()
-        self._crew = crew = Crew(site.items, self.label, pilot, site.signal(self._size), self._most, dispatch)
+        self._crew = crew = FleetCore(site.items, self.label, pilot, site.signal(self._size), self._most, dispatch)
         site.clock.calendar.add(crew)
         site.add(crew.pool)
         crew.hire = self._rig
@@ -141,13 +141,13 @@ class Fleet(Vehicles, CarrierUser, Model):
         assert self._crew is not None
         return fleet_figures(self._crew, varies(self._size), self._breakdowns is not None)
 
-    def _pilot(self) -> Pilot:
+    def _pilot(self) -> MotionController:
         if self._carrier is None:
             raise ModelError(f"the fleet has no roads. {ADD_ROADS} The fleet must be added with add_model too.")
-        pilot: Pilot = self._carrier.pilot
+        pilot: MotionController = self._carrier.pilot
         return pilot
 
-    def _rig(self, number: int) -> Rig:
+    def _rig(self, number: int) -> VehicleCore:
         """The vehicle with this number, which is put on the road if it is the next."""
         if number == len(self._vehicles):
             pilot, vehicle = self._pilot(), FleetVehicle(self.label, number, self._speed)

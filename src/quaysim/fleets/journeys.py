@@ -5,14 +5,14 @@ from itertools import product
 from typing import Any
 
 from quaysim.fleets.engine.choices import Places, Values, look_up
-from quaysim.fleets.engine.fleet import Crew
-from quaysim.fleets.engine.transport import Carriage
+from quaysim.fleets.engine.fleet import FleetCore
+from quaysim.fleets.engine.transport import TransportCore
 from quaysim.fleets.engine.trips import Trips
-from quaysim.fleets.motion.controller import Pilot
+from quaysim.fleets.motion.controller import MotionController
 from quaysim.fleets.vehicles import DrivingItem
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import Discrete
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.engine.transport import Handling
 from quaysim.roads.graphs.roadway import positive
 from quaysim.roads.motion.legs import Place
@@ -23,8 +23,8 @@ _MOST_PLACES_TRIED = 30
 
 
 def carriage(
-    crew: Crew, site: Site, path: str, origin: Any, destination: Any, load: Handling, unload: Handling
-) -> Carriage:
+    crew: FleetCore, site: BuildContext, path: str, origin: Any, destination: Any, load: Handling, unload: Handling
+) -> TransportCore:
     origins, destinations = _ends(crew.pilot, site, path, origin, destination)
     homes = [rig.home for rig in crew.rigs if rig.home is not None]
     if homes and origins.fixed is not None and not _is_reached(crew.pilot, homes, origins.fixed):
@@ -32,17 +32,19 @@ def carriage(
             f"no vehicle of {crew.label!r} can reach its origin {origin!r}, as there is no route from"
             f" {homes[0].position!r}. Add the missing edges, or start the vehicles elsewhere."
         )
-    return Carriage(path, crew, origins, destinations, load, unload)
+    return TransportCore(path, crew, origins, destinations, load, unload)
 
 
-def trips(pilot: Pilot, site: Site, path: str, origin: Any, destination: Any, speed: Any) -> Trips:
+def trips(pilot: MotionController, site: BuildContext, path: str, origin: Any, destination: Any, speed: Any) -> Trips:
     speeds = Values(speed, site.stream(path, "speeds"))
     if speeds.is_constant():
         positive("speed", speed)
     return Trips(site.items, path, pilot, *_ends(pilot, site, path, origin, destination), speeds, DrivingItem)
 
 
-def _ends(pilot: Pilot, site: Site, path: str, origin: Any, destination: Any) -> tuple[Places, Places]:
+def _ends(
+    pilot: MotionController, site: BuildContext, path: str, origin: Any, destination: Any
+) -> tuple[Places, Places]:
     origins = Places("origin", origin, site.stream(path, "origins"), pilot)
     destinations = Places("destination", destination, site.stream(path, "destinations"), pilot)
     starts, ends = _known(pilot, "origin", origin, origins), _known(pilot, "destination", destination, destinations)
@@ -55,7 +57,7 @@ def _ends(pilot: Pilot, site: Site, path: str, origin: Any, destination: Any) ->
     return origins, destinations
 
 
-def _known(pilot: Pilot, name: str, given: Any, places: Places) -> list[Place]:
+def _known(pilot: MotionController, name: str, given: Any, places: Places) -> list[Place]:
     """The places that it is known to give."""
     if isinstance(given, Discrete):
         positions = [position for position in given.values if not hasattr(position, "_body")]
@@ -63,7 +65,7 @@ def _known(pilot: Pilot, name: str, given: Any, places: Places) -> list[Place]:
     return [] if places.fixed is None else [places.fixed]
 
 
-def _is_reached(pilot: Pilot, starts: Iterable[Place], end: Place) -> bool:
+def _is_reached(pilot: MotionController, starts: Iterable[Place], end: Place) -> bool:
     for start in dict.fromkeys(starts):
         try:
             pilot.space.leg(start, end, 1.0)

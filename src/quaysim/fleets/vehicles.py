@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from quaysim.fleets.engine.vehicles import Rig
+from quaysim.fleets.engine.vehicles import VehicleCore
 from quaysim.network.engine.items import NO_ITEM
 from quaysim.roads.users import Mover
 
@@ -26,7 +26,7 @@ class FleetVehicle(Mover):
         super().__init__(speed=speed)
         self.number = number
         self._legend = label
-        self._rig = Rig(self, speed, number)
+        self._rig = VehicleCore(self, speed, number)
 
     @property
     def state(self) -> str:

@@ -8,7 +8,7 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.variates import Durations
 from quaysim.kernel.units import to_micros
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.wear import Machine, Wear
 
@@ -33,7 +33,7 @@ class Breakdowns:
                 if as_distribution(time) is None and to_micros(time, 1_000) == 0 and name == "every":
                     raise ModelError("it must be above zero.")
 
-    def _wear(self, site: Site, owner: Link, machine: Machine, number: int) -> Wear:
+    def _wear(self, site: BuildContext, owner: Link, machine: Machine, number: int) -> Wear:
         every, repair = (
             Durations(time, site.stream(owner.label, f"{purpose} {number}"), site.clock.scale)
             for purpose, time in (("failures", self.every), ("repairs", self.repair))

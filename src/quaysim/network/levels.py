@@ -15,7 +15,7 @@ from quaysim.stats.own import Gauge
 from quaysim.stats.readings import read_level
 
 if TYPE_CHECKING:
-    from quaysim.network.builder.context import Site
+    from quaysim.network.builder.context import BuildContext
 
 T = TypeVar("T")
 
@@ -100,7 +100,7 @@ class Level(Resource, Generic[T]):
             self._states[state] = LevelMeter(calendar)
         self._states[state].change(calendar.now, change)
 
-    def _build(self, site: "Site") -> None:
+    def _build(self, site: "BuildContext") -> None:
         self.measure_on(site.clock.calendar)
 
     def _figures(self) -> Figures:

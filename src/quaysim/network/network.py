@@ -21,7 +21,7 @@ from quaysim.network.analysis.shape import is_a_supply, like_lanes, why_endless
 from quaysim.network.builder.appointments import Appointments
 from quaysim.network.builder.assembly import assemble
 from quaysim.network.builder.carrier import CarrierUser
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.flow import Connection, Flow, QueuePolicy, Time
 from quaysim.network.builder.ports import Kind, Output, Pull, Push
 from quaysim.network.builder.timetables import timing_from
@@ -234,7 +234,7 @@ class Network(CarrierUser, Model):
     def setup(self, services: Services) -> None:
         if hasattr(self, "_site"):
             raise ModelError("This network belongs to another simulator. Make a new Network() for each run.")
-        self._site = Site(services[TimeModel], services[RandomModel])
+        self._site = BuildContext(services[TimeModel], services[RandomModel])
 
     def first_date(self) -> datetime | None:
         dates = []

@@ -13,7 +13,7 @@ from quaysim.stats.figures import Figures
 from quaysim.stats.readings import read_share, read_times, read_values, total_time
 
 if TYPE_CHECKING:
-    from quaysim.network.builder.context import Site
+    from quaysim.network.builder.context import BuildContext
 
 
 class Pool(Resource):
@@ -53,7 +53,7 @@ class Pool(Resource):
         """How many can be claimed."""
         return self.size if self._core is None else float(max(self._core.size - self._core.used, 0)) / 1e6
 
-    def _build(self, site: "Site") -> None:
+    def _build(self, site: "BuildContext") -> None:
         self._core = pool_core(site, self.label, self._size, self._largest, self._overtake)
 
     def _figures(self) -> Figures:
@@ -78,7 +78,7 @@ class Pool(Resource):
         )
 
 
-def pool_core(site: "Site", label: str, size: Any, largest: int, overtake: bool = False) -> pool.Pool:
+def pool_core(site: "BuildContext", label: str, size: Any, largest: int, overtake: bool = False) -> pool.Pool:
     core = site.add(pool.Pool(site.items, label, site.signal(size), largest, overtake))
     site.follows(core, size)
     return core

@@ -6,7 +6,7 @@ from quaysim.kernel.errors import ModelError
 from quaysim.stats.figures import Figures
 
 if TYPE_CHECKING:
-    from quaysim.network.builder.context import Site
+    from quaysim.network.builder.context import BuildContext
 
 
 class Resource:
@@ -16,12 +16,12 @@ class Resource:
         if not isinstance(label, str) or not label.strip():
             raise ModelError(f"A {self._kind} needs a label as its first argument, such as 'Tugs', not {label!r}.")
         self.label = label
-        self._site: Site | None = None
+        self._site: BuildContext | None = None
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.label!r})"
 
-    def _join(self, site: "Site") -> None:
+    def _join(self, site: "BuildContext") -> None:
         """Become part of a run, unless it is already."""
         if self._site is site:
             return
@@ -35,7 +35,7 @@ class Resource:
         self._site, site.resources[self.label] = site, self
         self._build(site)
 
-    def _build(self, site: "Site") -> None:
+    def _build(self, site: "BuildContext") -> None:
         raise NotImplementedError
 
     def _figures(self) -> Figures:

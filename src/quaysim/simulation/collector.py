@@ -27,7 +27,7 @@ class Kept(Protocol):
 Own = TypeVar("Own", bound=Kept)
 
 
-class Books:
+class ResultCollector:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
         self.notes: list[str] = []

@@ -3,7 +3,7 @@
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.units import MICROSECOND, Moment
-from quaysim.simulation.collector import Books
+from quaysim.simulation.collector import ResultCollector
 from quaysim.simulation.run_length import (
     has_settled,
     is_precise,
@@ -15,8 +15,8 @@ from quaysim.simulation.run_length import (
 
 
 class Runner:
-    def __init__(self, clock: TimeModel, books: Books, until: Moment | None) -> None:
-        self._clock, self._books, self._until = clock, books, until
+    def __init__(self, clock: TimeModel, collector: ResultCollector, until: Moment | None) -> None:
+        self._clock, self._collector, self._until = clock, collector, until
         self._end = clock.end_of(until)
 
     def run(self, warmup: Moment | None, precision: float | None, of: tuple[str, str] | None) -> list[str]:
@@ -26,7 +26,7 @@ class Runner:
         if end is None and (pick is not None or warmup == "auto"):
             raise ModelError('precision= and warmup="auto" need until=, the longest that the run may take.')
         if pick is not None:
-            pick(self._books.result())
+            pick(self._collector.result())
         clock.check_can_end(self._until)
         if warmup is not None and not self._warm_up(warmup):
             raise RunError(
@@ -37,7 +37,7 @@ class Runner:
             clock.run(self._until)
             return []
         for time in precision_checkpoints(clock.calendar.now, end):
-            if not self._run_to(time) or is_precise(pick(self._books.result()), precision):
+            if not self._run_to(time) or is_precise(pick(self._collector.result()), precision):
                 return []
         return [f"A precision of {precision:.2%} was not reached. Give a later until=, or use replications."]
 
@@ -53,7 +53,7 @@ class Runner:
             return True
         elif not self._run_to(cut) or (self._end is None and calendar.is_spent()):
             return False
-        self._books.end_warm_up(calendar)
+        self._collector.end_warm_up(calendar)
         return True
 
     def _run_until_settled(self, end: int) -> bool:
@@ -61,9 +61,9 @@ class Runner:
         for time in warm_up_checkpoints(end):
             if time > self._clock.calendar.now and not self._run_to(time):
                 return False
-            if has_settled(self._books.result()):
+            if has_settled(self._collector.result()):
                 return True
-        self._books.notes.append("The model had not settled when half of the run was over. Run for longer.")
+        self._collector.notes.append("The model had not settled when half of the run was over. Run for longer.")
         return True
 
     def _run_to(self, micros: int) -> bool:

@@ -21,7 +21,7 @@ from quaysim.kernel.real_time.pacer import ModeChanged, speed_factor
 from quaysim.kernel.registry import Registry
 from quaysim.kernel.units import Duration, Moment
 from quaysim.scene.description import Description
-from quaysim.simulation.collector import Books
+from quaysim.simulation.collector import ResultCollector
 from quaysim.simulation.result import Result
 from quaysim.simulation.runner import Runner
 from quaysim.stats.own import Counter, Tally
@@ -57,7 +57,7 @@ class Simulator:
         self._registry = Registry()
         self._defaults: set[type] = set()
         self._leaving: set[int] = set()
-        self._books = Books(self._registry)
+        self._collector = ResultCollector(self._registry)
         self._is_built = False
         self._build_error: BaseException | None = None
         if speed_factor(real_time) or any(setting is not None for setting in (time_unit, tick, start)):
@@ -187,12 +187,12 @@ class Simulator:
         """
         self.build()
         if visits is not None:
-            parts = self._books.figures().values()
+            parts = self._collector.figures().values()
             with recording_visits(parts, self.now, visits, overwrite) as recorder:
                 self.trace(recorder.see)
                 return self.run(until, warmup, precision=precision, of=of)
         with self._clock.as_one_run():
-            runner = Runner(self._clock, self._books, self.until if until is None else until)
+            runner = Runner(self._clock, self._collector, self.until if until is None else until)
             notes = runner.run(warmup, precision, of)
             result = self.result()
         return replace(result, warnings=(*result.warnings, *notes))
@@ -214,13 +214,15 @@ class Simulator:
     def result(self) -> Result:
         """The figures from the end of the warm-up, or from time 0, until now."""
         self.build()
-        result = replace(self._books.result(), name=self.name, parameters=self.parameters, description=self.describe())
-        return self._books.with_measures(result)
+        result = replace(
+            self._collector.result(), name=self.name, parameters=self.parameters, description=self.describe()
+        )
+        return self._collector.with_measures(result)
 
     def describe(self) -> Description:
         """What the models are made of and how that is connected, as plain data."""
         self.build()
-        return Description.of((piece for model in self.models for piece in model.describe()), self._books.figures)
+        return Description.of((piece for model in self.models for piece in model.describe()), self._collector.figures)
 
     def live(self) -> list[Any]:
         """What the models show of themselves now, as plain data."""
@@ -229,11 +231,11 @@ class Simulator:
 
     def counter(self, label: str, unit: str = "") -> Counter:
         """A total of your own, which shows in the result as `result[label].value.mean`."""
-        return self._books.add_own(Counter(label, unit, self._clock.calendar))
+        return self._collector.add_own(Counter(label, unit, self._clock.calendar))
 
     def tally(self, label: str, unit: str = "") -> Tally:
         """Observations of your own, which show in the result as `result[label].value`."""
-        return self._books.add_own(Tally(label, unit, self._clock.calendar))
+        return self._collector.add_own(Tally(label, unit, self._clock.calendar))
 
     @overload
     def level(self, label: str, initial: float = 0, unit: str = "") -> "Level[float]": ...
@@ -245,11 +247,11 @@ class Simulator:
 
         level = Level(label, initial, unit)
         level.measure_on(self._clock.calendar)
-        return self._books.add_own(level)
+        return self._collector.add_own(level)
 
     def measure(self, label: str, function: Callable[[Result], float | None], unit: str = "") -> None:
         """A figure such as cost, which `function(result)` works out from each result."""
-        self._books.add_measure(label, function, unit)
+        self._collector.add_measure(label, function, unit)
 
     def __reduce__(self) -> NoReturn:
         raise ModelError("A simulator cannot be copied or pickled. Start its scenario again, with the same seed.")

@@ -76,7 +76,7 @@ class Device:
         earlier, self._earlier = self._earlier, None
         if self.slot == NOWHERE:
             return [] if earlier is None else earlier
-        latest = self.medium.pigeonholes.take(self.slot)
+        latest = self.medium.inboxes.take(self.slot)
         self._collected += len(latest)
         if earlier is None:
             return latest
@@ -179,11 +179,11 @@ class Device:
 
     def _queue(self, message: Message) -> None:
         self.pending.append(message)
-        self.medium.pigeonholes.release_one()
+        self.medium.inboxes.release_one()
         self.list_as_sender()
 
     def _uncollected(self) -> i64:
-        return 0 if self.slot == NOWHERE else self.medium.pigeonholes.count(self.slot)
+        return 0 if self.slot == NOWHERE else self.medium.inboxes.count(self.slot)
 
     def _check_registered(self) -> None:
         if self.slot == NOWHERE:

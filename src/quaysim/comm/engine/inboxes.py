@@ -14,7 +14,7 @@ from quaysim.kernel.backlog import zeros
 
 
 @final
-class Pigeonholes:
+class Inboxes:
     def __init__(self) -> None:
         self._messages: list[Message] = []
         # Those of the delivery before, until `release_one` lets them go.

@@ -8,7 +8,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from quaysim.comm.engine.device import Device
-from quaysim.comm.engine.inboxes import Pigeonholes
+from quaysim.comm.engine.inboxes import Inboxes
 from quaysim.comm.engine.message import Message
 from quaysim.kernel.backlog import zeros
 from quaysim.kernel.randomness.variates import Stream
@@ -21,7 +21,7 @@ _UNLIMITED: Final = math.inf
 @final
 class Medium:
     def __init__(self, make_generator: Callable[[], object]) -> None:
-        self.pigeonholes: Final = Pigeonholes()
+        self.inboxes: Final = Inboxes()
         # The devices that have queued something since the last delivery.
         self.senders: list[Device] = []
         # Whether any device has ever been less than fully reliable.
@@ -52,7 +52,7 @@ class Medium:
         device.slot = len(self._devices)
         self._devices.append(device)
         self.count += 1
-        self.pigeonholes.reserve(len(self._devices))
+        self.inboxes.reserve(len(self._devices))
         if len(self._audience) < len(self._devices):
             self._audience = append(self._audience, 0)
         if device.pending:
@@ -77,8 +77,8 @@ class Medium:
             sender.is_listed = False
             if sender.slot != NOWHERE:
                 self._send_outbox(sender)
-        self.pigeonholes.sort()
-        self.delivered += self.pigeonholes.copies
+        self.inboxes.sort()
+        self.delivered += self.inboxes.copies
 
     def _send_outbox(self, sender: Device) -> None:
         pending = sender.pending
@@ -108,7 +108,7 @@ class Medium:
         if self.is_lossy or self.log is not None:
             count = self._try_each(sender, message, count)
         if count > 0:
-            self.pigeonholes.add(message, self._audience, count)
+            self.inboxes.add(message, self._audience, count)
 
     # Each of these three fills `_audience`, and returns its size.
 
@@ -177,7 +177,7 @@ class Medium:
                     cells.remove(device.slot)
 
     def _empty_pigeonholes(self) -> None:
-        holes = self.pigeonholes
+        holes = self.inboxes
         for i in range(holes.reached_count):
             if holes.count(holes.reached[i]) > 0:
                 device = self._devices[holes.reached[i]]

@@ -13,14 +13,14 @@ from quaysim.experiment.stores.inputs import named_file
 
 
 @dataclass(frozen=True)
-class Shipment:
+class Bundle:
     files: Mapping[str, bytes]
     """The content of each file, by its absolute path at home."""
     working_folder: str
     import_folders: tuple[str, ...]
 
     @classmethod
-    def of(cls, paths: Iterable[str]) -> "Shipment":
+    def of(cls, paths: Iterable[str]) -> "Bundle":
         files = {path: Path(path).read_bytes() for path in paths}
         return cls(files, os.getcwd(), tuple(map(os.path.abspath, sys.path)))
 

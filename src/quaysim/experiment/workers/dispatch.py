@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from quaysim.experiment.outcomes import Failure, Layout, Outcome, Run
 from quaysim.experiment.workers import worker
-from quaysim.experiment.workers.executors import Venue
+from quaysim.experiment.workers.executors import Backend
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import RunError
 
@@ -27,7 +27,7 @@ class Progress(NamedTuple):
 
 @dataclass
 class Supervisor:
-    venue: Venue
+    backend: Backend
     packed_points: Sequence[bytes]
     shown_points: Sequence[Mapping[str, Any]]
     command: Callable[[Run], str]
@@ -48,7 +48,7 @@ class Supervisor:
         waiting = deque(run for run in new if run not in self.stored)
         retried: Counter[Run] = Counter()
         self.progress(Progress(len(self.outcomes), total, self._failed))
-        answers: Any = self.venue.answers(waiting, self._call)
+        answers: Any = self.backend.answers(waiting, self._call)
         with closing(answers):
             for run, answer in answers:
                 outcome = self._outcome(run, answer)

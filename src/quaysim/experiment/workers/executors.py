@@ -10,8 +10,8 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from quaysim.experiment.workers import hosting
-from quaysim.experiment.workers.bundle import Shipment
-from quaysim.experiment.workers.processes import Crew
+from quaysim.experiment.workers.bundle import Bundle
+from quaysim.experiment.workers.processes import WorkerPool
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.real_time.wall_clock import LONGEST_WAIT
 from quaysim.version import __version__
@@ -22,7 +22,7 @@ K = TypeVar("K")
 _MOST_SUBMITTED = 2048
 
 
-class Venue(NamedTuple):
+class Backend(NamedTuple):
     submit: Callable[..., Future[Any]]
     """Takes a function of the worker module, and its arguments."""
     most_submitted: int
@@ -61,32 +61,32 @@ def check_executor(executor: object) -> None:
 
 
 @contextmanager
-def this_machine(packed_job: bytes, time_limit: float | None, workers: int | None) -> Iterator[Venue]:
+def this_machine(packed_job: bytes, time_limit: float | None, workers: int | None) -> Iterator[Backend]:
     from loky import cpu_count
 
     workers = workers or cpu_count()
-    crew, threads = Crew(packed_job, time_limit), ThreadPoolExecutor(workers)
+    crew, threads = WorkerPool(packed_job, time_limit), ThreadPoolExecutor(workers)
     try:
-        yield Venue(lambda *call: threads.submit(crew.perform, *call), 2 * workers)
+        yield Backend(lambda *call: threads.submit(crew.perform, *call), 2 * workers)
     finally:
         crew.dismiss()
         threads.shutdown(cancel_futures=True)
 
 
 @contextmanager
-def elsewhere(executor: Any, packed_job: bytes, time_limit: float | None, files: Iterable[str]) -> Iterator[Venue]:
-    shipment = Shipment.of(files) if _is_dask(executor) else None
-    kit = hosting.Kit(uuid.uuid4().hex, __version__, packed_job, time_limit, shipment)
+def elsewhere(executor: Any, packed_job: bytes, time_limit: float | None, files: Iterable[str]) -> Iterator[Backend]:
+    bundle = Bundle.of(files) if _is_dask(executor) else None
+    kit = hosting.Kit(uuid.uuid4().hex, __version__, packed_job, time_limit, bundle)
     try:
-        if shipment:
+        if bundle:
             yield from _on_dask(executor, kit)
         else:
-            yield Venue(partial(executor.submit, hosting.perform, kit), _MOST_SUBMITTED)
+            yield Backend(partial(executor.submit, hosting.perform, kit), _MOST_SUBMITTED)
     finally:
         hosting.dismiss(kit.key)
 
 
-def _on_dask(client: Any, kit: hosting.Kit) -> Iterator[Venue]:
+def _on_dask(client: Any, kit: hosting.Kit) -> Iterator[Backend]:
     import dask.config
 
     # As the result of a task, the kit travels once to each worker, and outlives the loss of them all.
@@ -94,7 +94,7 @@ def _on_dask(client: Any, kit: hosting.Kit) -> Iterator[Venue]:
         shared_kit = client.submit(lambda: kit, key=f"kit-{kit.key}")
     executor = client.get_executor(pure=False)
     try:
-        yield Venue(partial(executor.submit, hosting.perform, shared_kit), _MOST_SUBMITTED, reads_copies=True)
+        yield Backend(partial(executor.submit, hosting.perform, shared_kit), _MOST_SUBMITTED, reads_copies=True)
     finally:
         if client.status == "running":
             executor.shutdown(wait=False)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from quaysim.experiment.outcomes import Outcome
-from quaysim.experiment.workers.bundle import Shipment
-from quaysim.experiment.workers.processes import Crew
+from quaysim.experiment.workers.bundle import Bundle
+from quaysim.experiment.workers.processes import WorkerPool
 from quaysim.kernel.errors import RunError
 from quaysim.version import __version__
 
@@ -26,7 +26,7 @@ class Kit:
     version: str
     packed_job: bytes
     time_limit: float | None
-    shipment: Shipment | None
+    bundle: Bundle | None
 
 
 class _Host:
@@ -34,8 +34,8 @@ class _Host:
         if kit.version != __version__:
             raise RunError(f"A worker has quaysim {__version__}. Install {kit.version} there, as on this machine.")
         self.folder = tempfile.TemporaryDirectory(prefix="quaysim-")
-        mirror = kit.shipment.unpack(self.folder.name) if kit.shipment else None
-        self.crew = Crew(kit.packed_job, kit.time_limit, mirror)
+        mirror = kit.bundle.unpack(self.folder.name) if kit.bundle else None
+        self.crew = WorkerPool(kit.packed_job, kit.time_limit, mirror)
         self.busy = 0
         self.last_used = time.monotonic()
 

@@ -20,7 +20,7 @@ _ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
 _EXIT_CODE = re.compile(r"exit codes of the workers are \{(.+?)\}")
 
 
-class Crew:
+class WorkerPool:
     """Lends a process to each thread that calls `perform`.
 
     Each process is a loky pool of its own. So it is known which run killed a worker, and a run that hangs can be

@@ -9,7 +9,7 @@ from quaysim.experiment.outcomes import Figure, Outcome
 from quaysim.experiment.points import Shown
 from quaysim.experiment.stores.inputs import Inputs
 from quaysim.experiment.workers import worker
-from quaysim.experiment.workers.executors import Venue
+from quaysim.experiment.workers.executors import Backend
 from quaysim.kernel.errors import UnknownNameError
 from quaysim.kernel.labels import has_label
 from quaysim.report.sweep import describe_point
@@ -18,7 +18,7 @@ from quaysim.report.sweep import describe_point
 class Survey:
     def __init__(
         self,
-        venue: Venue,
+        backend: Backend,
         packed_points: Sequence[bytes],
         shown_points: Sequence[Mapping[str, Shown]],
         listed_files: Sequence[str],
@@ -26,7 +26,7 @@ class Survey:
     ) -> None:
         indices = range(len(packed_points))
         answers = dict(
-            venue.answers(deque(indices), lambda i: (worker.inspect, packed_points[i], wants_figures, i == 0))
+            backend.answers(deque(indices), lambda i: (worker.inspect, packed_points[i], wants_figures, i == 0))
         )
         self._inspections = [_as_inspection(answers[index]) for index in indices]
         for point, inspection in zip(shown_points, self._inspections, strict=True):

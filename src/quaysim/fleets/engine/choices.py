@@ -5,7 +5,7 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.fleets.motion.controller import Pilot
+from quaysim.fleets.motion.controller import MotionController
 from quaysim.kernel.errors import ModelError, UnknownNameError
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.variates import Stream, next_block_size
@@ -47,7 +47,7 @@ class Values:
 class Places:
     """An origin or a destination for each item."""
 
-    def __init__(self, name: str, given: Any, stream: Stream, pilot: Pilot) -> None:
+    def __init__(self, name: str, given: Any, stream: Stream, pilot: MotionController) -> None:
         self._name: Final = name
         self._values: Final = Values(given, stream)
         self._pilot: Final = pilot
@@ -65,7 +65,7 @@ class Places:
             raise link.failure(f"the {self._name} of {link.items.value(item)!r:.200} cannot be used. {error}") from None
 
 
-def look_up(pilot: Pilot, what: str, position: object) -> Place:
+def look_up(pilot: MotionController, what: str, position: object) -> Place:
     try:
         return pilot.place(position)
     except (ModelError, UnknownNameError) as error:

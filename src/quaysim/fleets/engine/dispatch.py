@@ -6,8 +6,8 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.fleets.engine.vehicles import Rig
-from quaysim.fleets.motion.controller import Pilot, body_of
+from quaysim.fleets.engine.vehicles import VehicleCore
+from quaysim.fleets.motion.controller import MotionController, body_of
 from quaysim.network.engine.link import Link
 from quaysim.roads.motion.legs import Place
 
@@ -15,7 +15,7 @@ from quaysim.roads.motion.legs import Place
 class Dispatch:
     """The one that has been idle longest."""
 
-    def choose(self, idle: list[Rig], origin: Place, link: Link, item: i64) -> i64:
+    def choose(self, idle: list[VehicleCore], origin: Place, link: Link, item: i64) -> i64:
         """A position in `idle`, which is in the order in which they became idle."""
         return 0
 
@@ -24,10 +24,10 @@ class Dispatch:
 class Nearest(Dispatch):
     """The one that would be there soonest, and of those the one that has been idle longest."""
 
-    def __init__(self, pilot: Pilot) -> None:
+    def __init__(self, pilot: MotionController) -> None:
         self._pilot: Final = pilot
 
-    def choose(self, idle: list[Rig], origin: Place, link: Link, item: i64) -> i64:
+    def choose(self, idle: list[VehicleCore], origin: Place, link: Link, item: i64) -> i64:
         if len(idle) == 1 or idle[0].place is origin:
             return 0
         # Routes are only found for those that are not too far away even as the crow flies.
@@ -49,7 +49,7 @@ class Nearest(Dispatch):
         return best
 
 
-def _flight(rig: Rig, place: Place) -> float:
+def _flight(rig: VehicleCore, place: Place) -> float:
     """The straight distance over its speed, or 0 if that is not known."""
     # Under traffic control, a body's own coordinates are those of the last time that somebody looked.
     point, here, body = place.point, None if rig.place is None else rig.place.point, body_of(rig)
@@ -59,7 +59,7 @@ def _flight(rig: Rig, place: Place) -> float:
     return math.sqrt(across * across + up * up) / body.speed
 
 
-def _stand_together(rig: Rig, other: Rig) -> bool:
+def _stand_together(rig: VehicleCore, other: VehicleCore) -> bool:
     return rig.place is not None and rig.place is other.place and body_of(rig).speed == body_of(other).speed
 
 
@@ -68,7 +68,7 @@ class UserDispatch(Dispatch):
     def __init__(self, function: Callable[[Any, Any], object]) -> None:
         self._function: Final = function
 
-    def choose(self, idle: list[Rig], origin: Place, link: Link, item: i64) -> i64:
+    def choose(self, idle: list[VehicleCore], origin: Place, link: Link, item: i64) -> i64:
         chosen = link.call_with_two(self._function, link.items.value(item), [rig.entity for rig in idle])
         for position in range(len(idle)):
             if idle[position].entity is chosen:

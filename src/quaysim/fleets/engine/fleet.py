@@ -18,11 +18,11 @@ from quaysim.fleets.engine.vehicles import (
     NOT_RUNNING,
     OFF_DUTY,
     UNLOADING,
-    Rig,
     Task,
     Timesheet,
+    VehicleCore,
 )
-from quaysim.fleets.motion.controller import Pilot
+from quaysim.fleets.motion.controller import MotionController
 from quaysim.kernel.calendar import ENDING
 from quaysim.kernel.errors import ModelError
 from quaysim.network.engine.items import NO_ITEM, Items
@@ -36,14 +36,16 @@ from quaysim.stats.meters import LevelMeter, TimeMeter
 
 
 @final
-class Crew(Link):
+class FleetCore(Link):
     """Vehicles are present while they are scheduled, and for as long after that as they have a job."""
 
-    def __init__(self, items: Items, label: str, pilot: Pilot, size: Signal, most: i64, dispatch: Dispatch) -> None:
+    def __init__(
+        self, items: Items, label: str, pilot: MotionController, size: Signal, most: i64, dispatch: Dispatch
+    ) -> None:
         super().__init__(items, label)
         self.pilot: Final = pilot
         self.pool: Final = Pool(items, label, Signal(label, 0), most * UNIT, False)
-        self.rigs: Final[list[Rig]] = []
+        self.rigs: Final[list[VehicleCore]] = []
         self.transports: Final[list[Carrying]] = []
         # Gives the vehicle with a number, and the wear of a machine with a number.
         self.hire: Callable[[int], Any] | None = None
@@ -61,7 +63,7 @@ class Crew(Link):
         self.most: Final = most
         self._dispatch: Final = dispatch
         # Those that can take a job, in the order in which they came to.
-        self._idle: Final[list[Rig]] = []
+        self._idle: Final[list[VehicleCore]] = []
         self._idle_but_down: i64 = 0
         self._present: i64 = 0
         self._down_with_job: i64 = 0
@@ -92,11 +94,11 @@ class Crew(Link):
             rig.wear.start_work()
         task.begin_job(rig, origin)
 
-    def change(self, rig: Rig, state: i64) -> None:
+    def change(self, rig: VehicleCore, state: i64) -> None:
         self.timesheet.book(rig, self.calendar.now)
         rig.state = state
 
-    def handle_for(self, rig: Rig, time: i64) -> None:
+    def handle_for(self, rig: VehicleCore, time: i64) -> None:
         """Let it load or unload, and tell its task when that is over."""
         rig.left = time
         if not rig.is_down:
@@ -111,13 +113,13 @@ class Crew(Link):
         rig.ends = NOT_RUNNING
         rig.arrived()
 
-    def end_work(self, rig: Rig) -> None:
+    def end_work(self, rig: VehicleCore) -> None:
         self.change(rig, BLOCKED)
         self._meter_work(-1)
         if rig.wear is not None:
             rig.wear.stop_work()
 
-    def free(self, rig: Rig) -> None:
+    def free(self, rig: VehicleCore) -> None:
         """Its item has left."""
         rig.task, rig.item = None, NO_ITEM
         self.pilot.release(rig)
@@ -153,7 +155,7 @@ class Crew(Link):
     def _add_rig(self) -> None:
         assert self.hire is not None
         try:
-            rig: Rig = self.hire(len(self.rigs))
+            rig: VehicleCore = self.hire(len(self.rigs))
         except ModelError as error:
             raise self.failure(str(error)) from None
         self.rigs.append(rig)
@@ -169,7 +171,7 @@ class Crew(Link):
                 self.change(rig, OFF_DUTY)
         self._idle[:] = [rig for rig in self._idle if rig.state == IDLE]
 
-    def _make_idle(self, rig: Rig) -> None:
+    def _make_idle(self, rig: VehicleCore) -> None:
         self.change(rig, IDLE)
         if rig.is_down:
             self._idle_but_down += 1
@@ -190,7 +192,7 @@ class Crew(Link):
 
     # Breakdowns.
 
-    def take_down(self, rig: Rig) -> None:
+    def take_down(self, rig: VehicleCore) -> None:
         self.failures += 1
         self.timesheet.book(rig, self.calendar.now)
         if rig.is_at_work():
@@ -206,7 +208,7 @@ class Crew(Link):
             self._make_idle(rig)
             self._resize()
 
-    def bring_up(self, rig: Rig) -> None:
+    def bring_up(self, rig: VehicleCore) -> None:
         self.timesheet.book(rig, self.calendar.now)
         rig.is_down = False
         self.pilot.resume(rig)
@@ -223,7 +225,7 @@ class Crew(Link):
 
 @final
 class Mechanic(Machine):
-    def __init__(self, crew: Crew, rig: Rig) -> None:
+    def __init__(self, crew: FleetCore, rig: VehicleCore) -> None:
         self._crew: Final = crew
         self._rig: Final = rig
 

@@ -6,7 +6,7 @@ from librt.vecs import extend, vec
 from mypy_extensions import i64
 
 from quaysim.fleets.engine.choices import Places
-from quaysim.fleets.engine.fleet import Crew
+from quaysim.fleets.engine.fleet import FleetCore
 from quaysim.fleets.engine.vehicles import (
     EMPTY,
     LOADED,
@@ -14,8 +14,8 @@ from quaysim.fleets.engine.vehicles import (
     UNLOADING,
     WAITING_TO_LOAD,
     WAITING_TO_UNLOAD,
-    Rig,
     Task,
+    VehicleCore,
 )
 from quaysim.kernel.backlog import zeros
 from quaysim.kernel.errors import ModelError, UnknownNameError
@@ -25,11 +25,11 @@ from quaysim.roads.motion.legs import Place
 
 
 @final
-class Carriage(Carrying):
+class TransportCore(Carrying):
     """The claim before it lets an item in only when a vehicle is free."""
 
     def __init__(
-        self, label: str, crew: Crew, origin: Places, destination: Places, load: Handling, unload: Handling
+        self, label: str, crew: FleetCore, origin: Places, destination: Places, load: Handling, unload: Handling
     ) -> None:
         super().__init__(crew.items, label, crew.most, crew.transports, load, unload)
         self._crew: Final = crew
@@ -62,7 +62,7 @@ class Carriage(Carrying):
     def waited(self, item: i64) -> i64:
         return self.calendar.now - self._ready[item]
 
-    def deliver(self, rig: Rig) -> None:
+    def deliver(self, rig: VehicleCore) -> None:
         self._rig_of[rig.item] = rig.number
         self.fire(rig.item)
 
@@ -73,17 +73,17 @@ class Carriage(Carrying):
 
 @final
 class Steps(Task):
-    def __init__(self, carriage: Carriage, crew: Crew, destination: Places) -> None:
+    def __init__(self, carriage: TransportCore, crew: FleetCore, destination: Places) -> None:
         super().__init__(carriage)
         self._carriage: Final = carriage
         self._crew: Final = crew
         self._destination: Final = destination
 
-    def begin_job(self, rig: Rig, origin: Place) -> None:
+    def begin_job(self, rig: VehicleCore, origin: Place) -> None:
         rig.waited = self._carriage.waited(rig.item)
         self._drive(rig, origin)
 
-    def step_ended(self, rig: Rig) -> None:
+    def step_ended(self, rig: VehicleCore) -> None:
         crew, carriage, state = self._crew, self._carriage, rig.state
         if state == EMPTY:
             crew.timesheet.end_drive(rig)
@@ -102,19 +102,19 @@ class Steps(Task):
             crew.end_work(rig)
             carriage.deliver(rig)
 
-    def handle(self, rig: Rig) -> None:
+    def handle(self, rig: VehicleCore) -> None:
         carriage, is_loading = self._carriage, rig.state == WAITING_TO_LOAD
         self._crew.change(rig, LOADING if is_loading else UNLOADING)
         self._crew.handle_for(rig, (carriage.load if is_loading else carriage.unload).times.draw(carriage, rig.item))
 
-    def _queue_up(self, rig: Rig, state: i64, handling: Handling) -> None:
+    def _queue_up(self, rig: VehicleCore, state: i64, handling: Handling) -> None:
         self._crew.change(rig, state)
         if handling.bay is None:
             self.handle(rig)
         else:
             rig.stand_in = handling.bay.ask(rig.item, rig.number)
 
-    def _drive(self, rig: Rig, place: Place) -> None:
+    def _drive(self, rig: VehicleCore, place: Place) -> None:
         self._crew.timesheet.begin_drive(rig)
         try:
             is_there = self._crew.pilot.send(rig, place)
@@ -125,6 +125,6 @@ class Steps(Task):
             self.step_ended(rig)
 
 
-def _give_back(rig: Rig, handling: Handling) -> None:
+def _give_back(rig: VehicleCore, handling: Handling) -> None:
     if handling.bay is not None:
         handling.bay.give_back(rig.stand_in)

@@ -7,7 +7,7 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.fleets.engine.choices import Places, Values
-from quaysim.fleets.motion.controller import Driver, Pilot
+from quaysim.fleets.motion.controller import Driver, MotionController
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError, UnknownNameError
 from quaysim.network.engine.holder import UNLIMITED
@@ -23,7 +23,7 @@ class Trips(Worker):
         self,
         items: Items,
         label: str,
-        pilot: Pilot,
+        pilot: MotionController,
         origin: Places,
         destination: Places,
         speed: Values,

@@ -5,7 +5,7 @@ from typing import Any, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from quaysim.fleets.motion.controller import Driver, Pilot
+from quaysim.fleets.motion.controller import Driver, MotionController
 from quaysim.network.engine.items import NO_ITEM
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.wear import Wear
@@ -34,15 +34,15 @@ class Task:
     def __init__(self, link: Link) -> None:
         self.link: Final = link
 
-    def step_ended(self, rig: "Rig") -> None:
+    def step_ended(self, rig: "VehicleCore") -> None:
         raise NotImplementedError
 
-    def begin_job(self, rig: "Rig", origin: Place) -> None:
+    def begin_job(self, rig: "VehicleCore", origin: Place) -> None:
         raise NotImplementedError
 
 
 @final
-class Rig(Driver):
+class VehicleCore(Driver):
     def __init__(self, entity: Any, speed: float, number: i64) -> None:
         super().__init__(entity, speed)
         self.number: Final = number
@@ -77,28 +77,28 @@ class Rig(Driver):
 class Timesheet:
     """The microseconds in each state and the distance with a load, over all vehicles since the start of the run."""
 
-    def __init__(self, pilot: Pilot) -> None:
+    def __init__(self, pilot: MotionController) -> None:
         # A large fleet's times add up to more than 64 bits can count.
         self.spent = vec[float]([0.0] * (HELD_UP + 1))
         self.loaded_distance = 0.0
         self._pilot: Final = pilot
 
-    def book(self, rig: Rig, now: i64) -> None:
+    def book(self, rig: VehicleCore, now: i64) -> None:
         """Its state is about to change."""
         self.spent[rig.account()] += float(now - rig.since)
         rig.since = now
 
-    def begin_drive(self, rig: Rig) -> None:
+    def begin_drive(self, rig: VehicleCore) -> None:
         rig.held_before, rig.distance_before = self._pilot.held_up(rig), self._pilot.distance(rig)
 
-    def end_drive(self, rig: Rig) -> None:
+    def end_drive(self, rig: VehicleCore) -> None:
         held = float(self._pilot.held_up(rig) - rig.held_before)
         self.spent[rig.state] -= held
         self.spent[HELD_UP] += held
         if rig.state == LOADED:
             self.loaded_distance += self._pilot.distance(rig) - rig.distance_before
 
-    def up_to(self, now: i64, rigs: list[Rig]) -> "Timesheet":
+    def up_to(self, now: i64, rigs: list[VehicleCore]) -> "Timesheet":
         """A copy to read, with what the vehicles are in the middle of."""
         sheet = Timesheet(self._pilot)
         sheet.spent, sheet.loaded_distance = self.spent[:], self.loaded_distance

@@ -5,7 +5,7 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.fleets.motion.controller import Driver, closure_warning
-from quaysim.fleets.motion.direct import DirectPilot
+from quaysim.fleets.motion.direct import DirectController
 from quaysim.kernel.errors import UnknownNameError
 from quaysim.roads.motion.bodies import Body
 from quaysim.roads.motion.driving import Streets
@@ -14,7 +14,7 @@ from quaysim.roads.routing.routes import NoRouteError
 
 
 @final
-class ClosurePilot(DirectPilot):
+class ClosureController(DirectController):
     def __init__(self, roads: Any) -> None:
         super().__init__(roads)
         streets: Streets = roads._space

@@ -11,7 +11,7 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import Calendar
-from quaysim.roads.motion.bodies import NOWHERE, Body, Escort
+from quaysim.roads.motion.bodies import NOWHERE, Body, TripListener
 from quaysim.roads.motion.driving import Streets
 from quaysim.roads.motion.legs import Leg, Place
 from quaysim.roads.motion.space import Space
@@ -52,7 +52,7 @@ class EdgeCount:
         self.held_up: Final = held_up
 
 
-class Pilot(Escort):
+class MotionController(TripListener):
     def __init__(self, roads: Any) -> None:
         super().__init__()
         self.roads: Final = roads

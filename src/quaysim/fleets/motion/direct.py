@@ -4,7 +4,7 @@ from typing import Any, Final
 
 from mypy_extensions import i64
 
-from quaysim.fleets.motion.controller import Driver, EdgeCount, Pilot, body_of
+from quaysim.fleets.motion.controller import Driver, EdgeCount, MotionController, body_of
 from quaysim.roads.motion.bodies import Body
 from quaysim.roads.motion.legs import Leg, Place
 from quaysim.roads.motion.streets import Edge
@@ -12,7 +12,7 @@ from quaysim.roads.motion.streets import Edge
 _MOST_UNCOUNTED_LEGS: Final = 4096
 
 
-class DirectPilot(Pilot):
+class DirectController(MotionController):
     def __init__(self, roads: Any) -> None:
         super().__init__(roads)
         # The edges of a leg are counted for many trips at once, so a trip costs the same however long it is.

@@ -6,7 +6,7 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.fleets.motion.controller import Driver, body_of
-from quaysim.fleets.motion.direct import DirectPilot
+from quaysim.fleets.motion.direct import DirectController
 from quaysim.kernel.calendar import CALLBACK
 from quaysim.kernel.errors import DeadlockError
 from quaysim.roads.motion.bodies import Body
@@ -39,7 +39,7 @@ class Progress:
 
 
 @final
-class DiscPilot(DirectPilot):
+class DiscController(DirectController):
     def __init__(self, roads: Any) -> None:
         super().__init__(roads)
         self._plane: Final[Plane] = roads._space

@@ -6,13 +6,13 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.fleets.motion.controller import Driver, EdgeCount, Pilot, body_of, closure_warning
-from quaysim.fleets.traffic.graph import Atlas, Survey
+from quaysim.fleets.motion.controller import Driver, EdgeCount, MotionController, body_of, closure_warning
+from quaysim.fleets.traffic.graph import ReservationGraph, Survey
 from quaysim.fleets.traffic.movement import Movement
 from quaysim.fleets.traffic.planner import Planner
-from quaysim.fleets.traffic.plans import Node, Runner, Turn
+from quaysim.fleets.traffic.plans import Node, PlannedVehicle, Turn
 from quaysim.fleets.traffic.reviews import Reviews
-from quaysim.fleets.traffic.turn_times import Timetable
+from quaysim.fleets.traffic.turn_times import TurnTimes
 from quaysim.fleets.traffic.wayfinder import Wayfinder
 from quaysim.kernel.calendar import ARRIVAL
 from quaysim.kernel.errors import ModelError, UnknownNameError
@@ -23,25 +23,25 @@ from quaysim.roads.routing.routes import NoRouteError
 
 
 @final
-class Controller(Pilot):
+class TrafficController(MotionController):
     def __init__(self, roads: Any, survey: Survey) -> None:
         super().__init__(roads)
         traffic: Traffic = roads._space
         self._traffic: Final = traffic
-        self._atlas: Final = Atlas(traffic.graph, traffic.gap, traffic.per_micro, survey)
-        self._timetable: Final = Timetable()
+        self._atlas: Final = ReservationGraph(traffic.graph, traffic.gap, traffic.per_micro, survey)
+        self._timetable: Final = TurnTimes()
         self._planner: Final = Planner(self._atlas, self._timetable, Wayfinder(self._atlas, self._timetable, traffic))
         self._movement: Final = Movement(self._atlas, self._timetable, traffic, self)
         self._reviews: Final = Reviews(self._atlas, self._timetable, self._planner, self._movement, self.calendar)
         self.calendar.add(self._movement)
         self.calendar.add(self._reviews)
         traffic.control = self._movement
-        self._runners: Final[dict[Driver, Runner]] = {}
+        self._runners: Final[dict[Driver, PlannedVehicle]] = {}
         # Those that wait to come on to the road at each node. Only the first is in the timetable.
-        self._outside: Final[dict[Node, deque[Runner]]] = {}
-        self._ordered: list[Runner] = []
+        self._outside: Final[dict[Node, deque[PlannedVehicle]]] = {}
+        self._ordered: list[PlannedVehicle] = []
         # Those for which no way could be cleared yet.
-        self._stuck: list[Runner] = []
+        self._stuck: list[PlannedVehicle] = []
         self._has_new_halts = False
         self._is_due = False
 
@@ -97,23 +97,23 @@ class Controller(Pilot):
         self._timetable.remove(runner)
         self.calendar.defer(self)
 
-    def _add(self, driver: Driver, home: Node | None) -> Runner:
-        runner = self._runners[driver] = Runner(driver, driver.speed * self.space.per_micro, home)
+    def _add(self, driver: Driver, home: Node | None) -> PlannedVehicle:
+        runner = self._runners[driver] = PlannedVehicle(driver, driver.speed * self.space.per_micro, home)
         runner.time = runner.waiting_since = float(self.calendar.now)
         if home is not None:
             home.is_parking = True
         return runner
 
-    def _take_charge(self, runner: Runner) -> None:
+    def _take_charge(self, runner: PlannedVehicle) -> None:
         body = body_of(runner.driver)
         self._traffic.hand_over(body)
         self._movement.by_body[body] = runner
 
-    def _call_up(self, runner: Runner) -> None:
+    def _call_up(self, runner: PlannedVehicle) -> None:
         self._timetable.add(runner)
         self._order(runner)
 
-    def _come_on(self, runner: Runner) -> None:
+    def _come_on(self, runner: PlannedVehicle) -> None:
         origin, goal = runner.origin, runner.driver.goal
         assert origin is not None
         assert goal is not None
@@ -167,11 +167,11 @@ class Controller(Pilot):
         self._timetable.end_halt(runner, float(self.calendar.now))
         self._nudge(runner)
 
-    def _nudge(self, runner: Runner) -> None:
+    def _nudge(self, runner: PlannedVehicle) -> None:
         self._movement.nudge(runner)
         self.calendar.defer(self)
 
-    def _order(self, runner: Runner) -> None:
+    def _order(self, runner: PlannedVehicle) -> None:
         if not runner.is_unplanned:
             runner.is_unplanned = True
             self._ordered.append(runner)
@@ -188,7 +188,7 @@ class Controller(Pilot):
         self._atlas.refresh()
         return self._atlas.node(place.spot.vertex)
 
-    def _next_node(self, runner: Runner) -> Node:
+    def _next_node(self, runner: PlannedVehicle) -> Node:
         if runner.lane is not None:
             return runner.lane.end
         node = runner.origin if runner.here is None else runner.here.node
@@ -202,7 +202,7 @@ class Controller(Pilot):
         if start.region != end.region and not self.may_reopen():
             self._leg(start, end, speed)
 
-    def _is_cut_off(self, runner: Runner) -> bool:
+    def _is_cut_off(self, runner: PlannedVehicle) -> bool:
         """Whether it has to wait for an edit: it has no route, or it is inside a lane and has nowhere to go."""
         start, goal = self._next_node(runner), runner.goal
         if runner.is_adrift or goal is None or start.region == goal.region:
@@ -223,7 +223,7 @@ class Controller(Pilot):
             self._has_new_halts = False
             self._reviews.after_halt()
         waiting, self._stuck, self._ordered = list(dict.fromkeys(self._stuck + self._ordered)), [], []
-        in_the_way: list[list[Runner]] = []
+        in_the_way: list[list[PlannedVehicle]] = []
         for runner in waiting:
             runner.is_unplanned, runner.is_replanned = False, True
             if self._is_cut_off(runner):
@@ -256,7 +256,7 @@ class Controller(Pilot):
         while movement.arriving:
             self._arrive(movement.arriving.pop(0))
 
-    def _arrive(self, runner: Runner) -> None:
+    def _arrive(self, runner: PlannedVehicle) -> None:
         driver, now = runner.driver, float(self.calendar.now)
         if runner.is_halted or runner.stop is None or runner.stop is not runner.here:
             return
@@ -292,5 +292,5 @@ class Controller(Pilot):
         cut_off = [runner.describe() for runner in self._timetable.everyone() if self._is_cut_off(runner)]
         return closure_warning(cut_off) or self._reviews.cautions()
 
-    def _unbooked_loss(self, runner: Runner) -> float:
+    def _unbooked_loss(self, runner: PlannedVehicle) -> float:
         return runner.loss * max(float(self.calendar.now) - runner.time, 0.0)

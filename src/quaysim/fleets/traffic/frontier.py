@@ -5,7 +5,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from quaysim.fleets.traffic.plans import Lane, Node, Opening, Runner
+from quaysim.fleets.traffic.plans import Lane, Node, Opening, PlannedVehicle
 
 
 @final
@@ -27,7 +27,7 @@ class Step:
         self.is_past_goal = False
         self.is_stop = False
         # The vehicle that would have to be moved from here first.
-        self.blocker: Runner | None = None
+        self.blocker: PlannedVehicle | None = None
 
 
 @final

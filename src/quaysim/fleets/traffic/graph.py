@@ -19,7 +19,7 @@ Survey = Callable[[list[Vertex], list[int], list[int], list[float]], tuple[list[
 
 
 @final
-class Atlas:
+class ReservationGraph:
     def __init__(self, graph: Any, gap: float, per_micro: float, survey: Survey) -> None:
         self.gap: Final = gap
         # By id, so that a node that is removed and added again is still the goal of those that wait for it.

@@ -4,9 +4,9 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.fleets.traffic.graph import Atlas
-from quaysim.fleets.traffic.plans import MOMENT, NOT_DUE, Lane, Runner, Turn
-from quaysim.fleets.traffic.turn_times import Timetable
+from quaysim.fleets.traffic.graph import ReservationGraph
+from quaysim.fleets.traffic.plans import MOMENT, NOT_DUE, Lane, PlannedVehicle, Turn
+from quaysim.fleets.traffic.turn_times import TurnTimes
 from quaysim.kernel.calendar import ENDING, Handler
 from quaysim.kernel.units import END_OF_TIME
 from quaysim.roads.motion.bodies import Body
@@ -22,28 +22,28 @@ _AS_GOOD_AS_CLEAR: Final = 1e-6
 
 @final
 class Movement(Control):
-    def __init__(self, atlas: Atlas, timetable: Timetable, traffic: Traffic, owner: Handler) -> None:
+    def __init__(self, atlas: ReservationGraph, timetable: TurnTimes, traffic: Traffic, owner: Handler) -> None:
         super().__init__()
         self._atlas: Final = atlas
         self._timetable: Final = timetable
         self._traffic: Final = traffic
         self._calendar: Final = traffic.calendar
         self._gap: Final = atlas.gap
-        self.by_body: Final[dict[Body, Runner]] = {}
+        self.by_body: Final[dict[Body, PlannedVehicle]] = {}
         # The owner catches up with those that have been given their first node, have arrived, have to wait, or
         # stand idle in a stranger's way.
         self._owner: Final = owner
-        self.entering: Final[list[Runner]] = []
-        self.arriving: Final[list[Runner]] = []
-        self.waiting: Final[list[Runner]] = []
-        self.in_the_way: Final[list[Runner]] = []
+        self.entering: Final[list[PlannedVehicle]] = []
+        self.arriving: Final[list[PlannedVehicle]] = []
+        self.waiting: Final[list[PlannedVehicle]] = []
+        self.in_the_way: Final[list[PlannedVehicle]] = []
         # Those that wait for a vehicle that is not under control.
-        self.behind_strangers: dict[Runner, Body] = {}
-        self._nudged: Final[list[Runner]] = []
+        self.behind_strangers: dict[PlannedVehicle, Body] = {}
+        self._nudged: Final[list[PlannedVehicle]] = []
         self._rank = _FIRST_RANK
         self.has_edits = False
 
-    def nudge(self, runner: Runner) -> None:
+    def nudge(self, runner: PlannedVehicle) -> None:
         """Have `carry_on` look at what it can do."""
         self._nudged.append(runner)
 
@@ -69,7 +69,7 @@ class Movement(Control):
         self._drive(runner)
         self.carry_on(time)
 
-    def book(self, runner: Runner, time: float) -> None:
+    def book(self, runner: PlannedVehicle, time: float) -> None:
         """Settle what it has done up to a time."""
         passed = time - runner.time
         if passed > 0.0:
@@ -97,7 +97,7 @@ class Movement(Control):
                 self._nudged.append(other.runner)
             other = other.following
 
-    def _drive(self, runner: Runner) -> None:
+    def _drive(self, runner: PlannedVehicle) -> None:
         velocity, awaited = runner.velocity, runner.awaited
         if runner.loss < 1.0:
             runner.waiting_since = runner.time
@@ -119,7 +119,7 @@ class Movement(Control):
         if runner.behind is not None and runner.velocity != velocity:
             self._nudged.append(runner.behind)
 
-    def _pass_marks(self, runner: Runner) -> Lane | None:
+    def _pass_marks(self, runner: PlannedVehicle) -> Lane | None:
         """Do what is due where it is. Gives the lane that it can drive along, if any."""
         while True:
             here, lane = runner.here, runner.lane
@@ -139,7 +139,7 @@ class Movement(Control):
             self._leave_lane(runner, lane)
             runner.here, here.onward = onward, None
 
-    def _set_out(self, runner: Runner, here: Turn) -> Lane | None:
+    def _set_out(self, runner: PlannedVehicle, here: Turn) -> Lane | None:
         if runner.origin is not None:
             if not here.is_granted() and self._take(runner, here):
                 self._report(runner, self.entering)
@@ -164,7 +164,7 @@ class Movement(Control):
         runner.driver.place, runner.is_in_the_way = None, False
         return lane
 
-    def _leave_lane(self, runner: Runner, lane: Lane) -> None:
+    def _leave_lane(self, runner: PlannedVehicle, lane: Lane) -> None:
         behind = runner.behind
         if behind is None:
             lane.hindmost = None
@@ -175,7 +175,7 @@ class Movement(Control):
         runner.distance += lane.length
         lane.passed += 1
 
-    def _take(self, runner: Runner, turn: Turn) -> bool:
+    def _take(self, runner: PlannedVehicle, turn: Turn) -> bool:
         if turn.previous is not None:
             self._wait_for(turn)
             return False
@@ -197,11 +197,11 @@ class Movement(Control):
         turn.node.waiting += 1
         self._report(turn.runner, self.waiting)
 
-    def _report(self, runner: Runner, among: list[Runner]) -> None:
+    def _report(self, runner: PlannedVehicle, among: list[PlannedVehicle]) -> None:
         among.append(runner)
         self._calendar.defer(self._owner)
 
-    def _aim(self, runner: Runner, lane: Lane) -> None:
+    def _aim(self, runner: PlannedVehicle, lane: Lane) -> None:
         """Set its speed, and the next offset at which something happens."""
         here, ahead, offset = runner.here, runner.ahead, runner.offset
         assert here is not None
@@ -226,7 +226,7 @@ class Movement(Control):
             runner.due = due
             self._calendar.schedule(due, ENDING, self.address, runner.row + 1)
 
-    def blocker_of(self, runner: Runner) -> Body | None:
+    def blocker_of(self, runner: PlannedVehicle) -> Body | None:
         """The vehicle that it stands waiting for."""
         awaited = runner.awaited
         if runner in self.behind_strangers:

@@ -9,9 +9,9 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from quaysim.fleets.traffic.frontier import Step
-from quaysim.fleets.traffic.graph import Atlas
-from quaysim.fleets.traffic.plans import FOR_EVER, MOMENT, Node, Runner, Turn
-from quaysim.fleets.traffic.turn_times import Timetable
+from quaysim.fleets.traffic.graph import ReservationGraph
+from quaysim.fleets.traffic.plans import FOR_EVER, MOMENT, Node, PlannedVehicle, Turn
+from quaysim.fleets.traffic.turn_times import TurnTimes
 from quaysim.fleets.traffic.wayfinder import ANYWHERE, AT_GOAL, OFF_THE_ROAD, PARKED, Wayfinder
 
 _LONGEST_CHAIN_OF_MOVES: Final = 100
@@ -24,18 +24,18 @@ _TOLERABLE_GAPS: Final = 8.0
 
 @final
 class Planner:
-    def __init__(self, atlas: Atlas, timetable: Timetable, finder: Wayfinder) -> None:
+    def __init__(self, atlas: ReservationGraph, timetable: TurnTimes, finder: Wayfinder) -> None:
         self._atlas: Final = atlas
         self._timetable: Final = timetable
         self._finder: Final = finder
         # The vehicles that were in the way of the last one to be planned.
-        self.in_the_way: Final[dict[Runner, None]] = {}
+        self.in_the_way: Final[dict[PlannedVehicle, None]] = {}
         # The turns at which plans ended before they were made longer for another vehicle's sake.
         self._extended: Final[list[Turn]] = []
         self._moves_left: i64 = 0
         self._depth: i64 = 0
 
-    def plan(self, runner: Runner) -> bool:
+    def plan(self, runner: PlannedVehicle) -> bool:
         """Give a vehicle a plan that takes it to its goal. If there is none, all plans stay as they were."""
         goal = runner.goal
         assert goal is not None
@@ -47,7 +47,7 @@ class Planner:
             return True
         return self._untangle(runner, goal, False) or self._push_on(runner, goal) or self._untangle(runner, goal, True)
 
-    def replace(self, runner: Runner) -> bool:
+    def replace(self, runner: PlannedVehicle) -> bool:
         """Plan afresh from where it is, to its goal or else to any place of rest, ahead of those that wait for it."""
         timetable, base, goal = self._timetable, runner.foremost(), runner.goal
         ending = ANYWHERE if goal is None else _ending_of(runner)
@@ -63,7 +63,7 @@ class Planner:
             timetable.revise(runner)
         return self._attempt(runner, base, goal, ending, FOR_EVER)
 
-    def improve(self, runner: Runner, must_gain: bool) -> None:
+    def improve(self, runner: PlannedVehicle, must_gain: bool) -> None:
         """Look for a sooner way to where it is going."""
         target = runner.last if runner.goal is None else runner.stop
         if target is None or target.is_granted() or runner.is_staying or runner.is_halted:
@@ -74,7 +74,7 @@ class Planner:
         ending = AT_GOAL if runner.goal is None else _ending_of(runner)
         self._attempt(runner, runner.foremost(), target.node, ending, deadline)
 
-    def retire(self, runner: Runner) -> None:
+    def retire(self, runner: PlannedVehicle) -> None:
         """An idle vehicle that cannot stay where it is goes to its parking place if it can."""
         home, base, last = runner.home, runner.foremost(), runner.last
         if last is not None and base is last and runner.is_in_the_way:
@@ -85,7 +85,7 @@ class Planner:
             if way:
                 self._adopt(runner, base, way, AT_GOAL)
 
-    def _make_way(self, runner: Runner, node: Node) -> None:
+    def _make_way(self, runner: PlannedVehicle, node: Node) -> None:
         self._timetable.update()
         self._begin()
         node.wanted += 1
@@ -93,7 +93,7 @@ class Planner:
             self._undo()
         node.wanted -= 1
 
-    def start_over(self) -> list[Runner]:
+    def start_over(self) -> list[PlannedVehicle]:
         """Drop all plans, and find a place for each vehicle inside a lane. Gives those for which there is none."""
         runners = self._timetable.everyone()
         for runner in runners:
@@ -117,13 +117,15 @@ class Planner:
         self._timetable.is_stale = True
         return adrift
 
-    def _moor(self, runner: Runner) -> bool:
+    def _moor(self, runner: PlannedVehicle) -> bool:
         if runner.ahead is not None and runner.ahead.is_adrift:
             return False
         self._timetable.is_stale = True
         return self.replace(runner) or self._attempt(runner, runner.here, None, ANYWHERE, FOR_EVER)
 
-    def _attempt(self, runner: Runner, base: Turn | None, goal: Node | None, ending: i64, deadline: float) -> bool:
+    def _attempt(
+        self, runner: PlannedVehicle, base: Turn | None, goal: Node | None, ending: i64, deadline: float
+    ) -> bool:
         may_be_late = deadline < FOR_EVER
         if may_be_late and base and goal and self._finder.is_taken_until(runner, base, goal, deadline):
             return False  # a search would go through the whole graph to find that out
@@ -140,7 +142,7 @@ class Planner:
             turn.runner.cut_after(turn)
         return False
 
-    def _go(self, runner: Runner, base: Turn | None, goal: Node | None, ending: i64, deadline: float) -> bool:
+    def _go(self, runner: PlannedVehicle, base: Turn | None, goal: Node | None, ending: i64, deadline: float) -> bool:
         way = self._finder.find(runner, base, goal, ending, True)
         if not _is_in_time(way, deadline):
             return False
@@ -159,20 +161,20 @@ class Planner:
         self._adopt(runner, base, way, ending)
         return True
 
-    def _blockers_on(self, way: list[Step]) -> list[Runner]:
+    def _blockers_on(self, way: list[Step]) -> list[PlannedVehicle]:
         """The furthest first."""
         blockers = [step.blocker for step in reversed(way) if step.blocker is not None]
         for blocker in blockers:
             self.in_the_way[blocker] = None
         return blockers
 
-    def _want(self, runner: Runner, nodes: list[Node], change: i64) -> None:
+    def _want(self, runner: PlannedVehicle, nodes: list[Node], change: i64) -> None:
         runner.is_pinned = change > 0
         self._depth += change
         for node in nodes:
             node.wanted += change
 
-    def _move_aside(self, runner: Runner) -> bool:
+    def _move_aside(self, runner: PlannedVehicle) -> bool:
         self._moves_left -= 1
         if self._moves_left < 0 or self._depth > _LONGEST_CHAIN_OF_MOVES:
             return False
@@ -181,20 +183,20 @@ class Planner:
             return True
         return self._go(runner, runner.last, None, ANYWHERE, FOR_EVER) or self._send_home(runner)
 
-    def _send_home(self, runner: Runner) -> bool:
+    def _send_home(self, runner: PlannedVehicle) -> bool:
         home, last = runner.home, runner.last
         if home is None or last is None or home.wanted > 0 or home in self._finder.reserved:
             return False
         return _is_free(home, last) and self._extend(runner, home, AT_GOAL)
 
-    def _extend(self, runner: Runner, goal: Node | None, ending: i64) -> bool:
+    def _extend(self, runner: PlannedVehicle, goal: Node | None, ending: i64) -> bool:
         """Make a plan longer, if that needs nobody else to move."""
         way = self._finder.find(runner, runner.last, goal, ending, False)
         if way:
             self._adopt(runner, runner.last, way, ending)
         return len(way) > 0
 
-    def _untangle(self, runner: Runner, goal: Node, parks_first: bool) -> bool:
+    def _untangle(self, runner: PlannedVehicle, goal: Node, parks_first: bool) -> bool:
         """Clear its way one vehicle at a time, where it may itself have to make room for them."""
         finder, ending = self._finder, _ending_of(runner)
         self._begin()
@@ -212,7 +214,7 @@ class Planner:
             if not has_moved:
                 return self._undo()
 
-    def _push_on(self, runner: Runner, goal: Node) -> bool:
+    def _push_on(self, runner: PlannedVehicle, goal: Node) -> bool:
         """Take the place of the nearest vehicle in its way, again and again, as on a ring with nowhere to turn off."""
         ending, end = _ending_of(runner), runner.last
         self._begin()
@@ -243,7 +245,7 @@ class Planner:
                 return
             runners = left
 
-    def _park(self, runner: Runner, lets_leave: bool) -> bool:
+    def _park(self, runner: PlannedVehicle, lets_leave: bool) -> bool:
         last = runner.last
         if last is None or runner.is_leaving:
             return True
@@ -251,7 +253,7 @@ class Planner:
             return True
         return last.node.is_parking or self._send_home(runner) or self._extend(runner, None, PARKED)
 
-    def _adopt(self, runner: Runner, base: Turn | None, way: list[Step], ending: i64) -> None:
+    def _adopt(self, runner: PlannedVehicle, base: Turn | None, way: list[Step], ending: i64) -> None:
         timetable = self._timetable
         if base is not None and base is runner.last:
             self._extended.append(base)
@@ -283,7 +285,7 @@ class Planner:
                 timetable.is_stale = True
 
 
-def _ending_of(runner: Runner) -> i64:
+def _ending_of(runner: PlannedVehicle) -> i64:
     return OFF_THE_ROAD if runner.home is None else ANYWHERE
 
 
@@ -298,7 +300,7 @@ def _is_in_time(way: list[Step], deadline: float) -> bool:
     return len(way) > 0
 
 
-def _stop_on_the_way(runner: Runner, goal: Node) -> bool:
+def _stop_on_the_way(runner: PlannedVehicle, goal: Node) -> bool:
     turn = None if runner.here is None or runner.home is None else runner.here.onward
     while turn is not None and turn.node is not goal:
         turn = turn.onward

@@ -94,7 +94,7 @@ class Lane:
         # The vehicles in it, or in its reverse, that have no plan yet. Nobody else can plan to use it then.
         self.adrift: i64 = 0
         self.reverse: Lane | None = None
-        self.hindmost: Runner | None = None
+        self.hindmost: PlannedVehicle | None = None
         self.start: Final = start
         self.edge = edge
         self.passed: i64 = 0
@@ -105,7 +105,7 @@ class Lane:
 class Turn(Opening):
     """A vehicle's turn at a node. Once it has the node, `enter` is a negative number that keeps the order of turns."""
 
-    def __init__(self, runner: Runner, node: Node) -> None:
+    def __init__(self, runner: PlannedVehicle, node: Node) -> None:
         super().__init__(0.0)
         self.runner = runner
         self.node = node
@@ -123,8 +123,8 @@ class Turn(Opening):
         # For the timetable: the revisions in which `enter` and `leave` were set, and who is waiting to know.
         self.entered: i64 = 0
         self.left: i64 = 0
-        self.room_for: Runner | None = None
-        self.dependant: Runner | None = None
+        self.room_for: PlannedVehicle | None = None
+        self.dependant: PlannedVehicle | None = None
 
     def is_granted(self) -> bool:
         return self.enter < 0.0
@@ -137,7 +137,7 @@ class Turns:
     def __init__(self) -> None:
         self._spare: Final[list[Turn]] = []
 
-    def new(self, runner: Runner, node: Node) -> Turn:
+    def new(self, runner: PlannedVehicle, node: Node) -> Turn:
         if not self._spare:
             return Turn(runner, node)
         turn = self._spare.pop()
@@ -150,7 +150,7 @@ class Turns:
 
 
 @final
-class Runner:
+class PlannedVehicle:
     """A vehicle's plan and motion."""
 
     def __init__(self, driver: Driver, speed: float, home: Node | None) -> None:
@@ -193,8 +193,8 @@ class Runner:
         self.target = 0.0
         self.reach = 0.0
         self.due: i64 = NOT_DUE
-        self.ahead: Runner | None = None
-        self.behind: Runner | None = None
+        self.ahead: PlannedVehicle | None = None
+        self.behind: PlannedVehicle | None = None
         # The length of the lanes that it has completed, and its time in motion.
         self.distance = 0.0
         self.driving = 0.0

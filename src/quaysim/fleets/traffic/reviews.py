@@ -5,11 +5,11 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from quaysim.fleets.motion.controller import name_some
-from quaysim.fleets.traffic.graph import Atlas
+from quaysim.fleets.traffic.graph import ReservationGraph
 from quaysim.fleets.traffic.movement import Movement
 from quaysim.fleets.traffic.planner import Planner
-from quaysim.fleets.traffic.plans import MOMENT, NOT_DUE, Runner, Turn
-from quaysim.fleets.traffic.turn_times import Timetable
+from quaysim.fleets.traffic.plans import MOMENT, NOT_DUE, PlannedVehicle, Turn
+from quaysim.fleets.traffic.turn_times import TurnTimes
 from quaysim.kernel.calendar import ARRIVAL, Calendar, Handler
 from quaysim.kernel.errors import DeadlockError
 from quaysim.kernel.units import END_OF_TIME
@@ -25,7 +25,7 @@ _LONG_WAIT: Final = 3.6e9
 @final
 class Reviews(Handler):
     def __init__(
-        self, atlas: Atlas, timetable: Timetable, planner: Planner, movement: Movement, calendar: Calendar
+        self, atlas: ReservationGraph, timetable: TurnTimes, planner: Planner, movement: Movement, calendar: Calendar
     ) -> None:
         super().__init__()
         self._atlas: Final = atlas
@@ -45,7 +45,7 @@ class Reviews(Handler):
                     self._movement.nudge(runner)
         self._movement.carry_on(float(self._calendar.now))
 
-    def note_wait(self, runner: Runner) -> None:
+    def note_wait(self, runner: PlannedVehicle) -> None:
         awaited, now = runner.awaited, self._calendar.now
         first = None if awaited is None else awaited.node.first
         if awaited is None or first is None or first is runner.obstacle:
@@ -109,7 +109,7 @@ class Reviews(Handler):
                 " inside an edge. Add a siding there, or make these edges one-way."
             )
 
-    def check_can_wait(self, runner: Runner, in_the_way: list[Runner]) -> None:
+    def check_can_wait(self, runner: PlannedVehicle, in_the_way: list[PlannedVehicle]) -> None:
         """A vehicle that no way can be cleared for may wait for as long as one of those in its way has work to do."""
         others = [other for other in in_the_way if other is not runner]
         if runner.goal is not None and not any(other.is_staying or other.stop is not None for other in others):
@@ -138,15 +138,15 @@ class Reviews(Handler):
             f"Traffic is at a standstill: {_names(standing)}. {first.driver.entity!r} has waited{cause} since {since}."
         ]
 
-    def _patience(self, runner: Runner) -> float:
+    def _patience(self, runner: PlannedVehicle) -> float:
         return max(_PATIENCE_IN_GAPS * self._atlas.gap / runner.speed, MOMENT) * float(1 << runner.reviews)
 
-    def _review_in(self, runner: Runner, delay: float) -> None:
+    def _review_in(self, runner: PlannedVehicle, delay: float) -> None:
         if delay < float(END_OF_TIME - self._calendar.now):
             runner.review_due = self._calendar.now + i64(delay)
             self._calendar.schedule(runner.review_due, ARRIVAL, self.address, runner.row)
 
-    def _check_for_circle(self, runner: Runner) -> None:
+    def _check_for_circle(self, runner: PlannedVehicle) -> None:
         """Plans form no circles, but one can pass through a vehicle that has no plan."""
         movement, names = self._movement, [runner.describe()]
         body = movement.blocker_of(runner)
@@ -177,7 +177,7 @@ def _is_near(turn: Turn) -> bool:
     return turn.is_granted() or (is_next and runner.velocity > 0.0)
 
 
-def _is_open(runner: Runner) -> bool:
+def _is_open(runner: PlannedVehicle) -> bool:
     turn = runner.here
     if turn is not None and runner.lane is not None:
         turn = turn.onward
@@ -188,5 +188,5 @@ def _is_open(runner: Runner) -> bool:
     return True
 
 
-def _names(runners: list[Runner]) -> str:
+def _names(runners: list[PlannedVehicle]) -> str:
     return name_some([runner.describe() for runner in runners])

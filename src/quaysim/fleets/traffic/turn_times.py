@@ -4,7 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.fleets.traffic.plans import MOMENT, Lane, Node, Runner, Turn, Turns
+from quaysim.fleets.traffic.plans import MOMENT, Lane, Node, PlannedVehicle, Turn, Turns
 
 # Until one has been seen to end, a breakdown is taken to last ten minutes.
 _FIRST_GUESS_AT_A_HALT: Final = 6e8
@@ -14,10 +14,10 @@ _AGE: Final = 1e13
 
 
 @final
-class Timetable:
+class TurnTimes:
     def __init__(self) -> None:
         # By row, with None in the rows that are free.
-        self.runners: Final[list[Runner | None]] = []
+        self.runners: Final[list[PlannedVehicle | None]] = []
         self._spare_rows: Final[list[int]] = []
         self.turns: Final = Turns()
         self.now = 0.0
@@ -27,20 +27,20 @@ class Timetable:
         self._revised_at = -1.0
         self._usual_stay = -1.0
         self._usual_halt = -1.0
-        self._ready: Final[list[Runner]] = []
+        self._ready: Final[list[PlannedVehicle]] = []
 
-    def add(self, runner: Runner) -> None:
+    def add(self, runner: PlannedVehicle) -> None:
         if not self._spare_rows:
             self._spare_rows.append(len(self.runners))
             self.runners.append(None)
         runner.row = self._spare_rows.pop()
         self.runners[runner.row] = runner
 
-    def remove(self, runner: Runner) -> None:
+    def remove(self, runner: PlannedVehicle) -> None:
         self.runners[runner.row] = None
         self._spare_rows.append(runner.row)
 
-    def everyone(self) -> list[Runner]:
+    def everyone(self) -> list[PlannedVehicle]:
         return [runner for runner in self.runners if runner is not None]
 
     # How long vehicles stand. The fleet does not say, so it is judged by the past.
@@ -48,7 +48,7 @@ class Timetable:
     def stay_at(self, node: Node) -> float:
         return node.usual_stay if node.usual_stay >= 0.0 else max(self._usual_stay, 0.0)
 
-    def end_stay(self, runner: Runner, now: float) -> None:
+    def end_stay(self, runner: PlannedVehicle, now: float) -> None:
         here = runner.here
         if runner.is_staying and here is not None:
             stay = now - runner.staying_since
@@ -57,12 +57,12 @@ class Timetable:
             self.is_stale = self.is_stale or (stay > 0.0 and _is_expected_to_go(runner))
             runner.is_staying = False
 
-    def end_halt(self, runner: Runner, now: float) -> None:
+    def end_halt(self, runner: PlannedVehicle, now: float) -> None:
         self._usual_halt = _blend(self._usual_halt, now - runner.halted_since)
         self.is_stale = self.is_stale or _is_expected_to_go(runner)
         runner.is_halted = False
 
-    def free_at(self, runner: Runner) -> float:
+    def free_at(self, runner: PlannedVehicle) -> float:
         """When it will be able to move."""
         time, here = self.now, runner.here
         if runner.is_halted:
@@ -72,7 +72,7 @@ class Timetable:
             time += _time_left(self.stay_at(here.node), self.now - runner.staying_since)
         return time
 
-    def set_out_at(self, runner: Runner) -> float:
+    def set_out_at(self, runner: PlannedVehicle) -> float:
         """When it leaves `here`. If it has left, when it would have had to, to be where it is when it is free."""
         lane = runner.lane
         return self.free_at(runner) - (0.0 if lane is None else runner.offset_at(self.now) / runner.pace_on(lane))
@@ -83,7 +83,7 @@ class Timetable:
         ahead = 0.0 if lane is None or turn is runner.here else lane.length / runner.pace_on(lane)
         return self.set_out_at(runner) + ahead
 
-    def ready_at_end(self, runner: Runner) -> float:
+    def ready_at_end(self, runner: PlannedVehicle) -> float:
         """When it could go on from the end of its plan."""
         last = runner.last
         assert last is not None
@@ -100,14 +100,14 @@ class Timetable:
                     self.is_stale = True
         return self.is_stale
 
-    def _is_standing(self, runner: Runner) -> bool:
+    def _is_standing(self, runner: PlannedVehicle) -> bool:
         return runner.is_halted or (runner.is_staying and runner.staying_since < self.now)
 
     def update(self) -> None:
         if self.needs_revising():
             self.revise(None)
 
-    def revise(self, favoured: Runner | None) -> None:
+    def revise(self, favoured: PlannedVehicle | None) -> None:
         """Set every time as early as the orders allow.
 
         All that waits for the `favoured` vehicle is put off for an age, so that it can then plan to go first.
@@ -124,7 +124,7 @@ class Timetable:
         while self._ready:
             self._go_on(self._ready.pop())
 
-    def _go_on(self, runner: Runner) -> None:
+    def _go_on(self, runner: PlannedVehicle) -> None:
         """Time a plan as far as the times of the others are known."""
         turn = runner.cursor
         if turn is None:
@@ -160,9 +160,9 @@ class Timetable:
         elif runner.is_adrift and runner.lane is not None:
             self._drift(runner, turn, runner.lane)
 
-    def _drift(self, runner: Runner, turn: Turn, lane: Lane) -> None:
+    def _drift(self, runner: PlannedVehicle, turn: Turn, lane: Lane) -> None:
         """A vehicle needs no plan to clear the node behind it, if it has room."""
-        head: Runner | None = runner
+        head: PlannedVehicle | None = runner
         for _ in range(lane.room):
             head = head.ahead if head is not None else None
             if head is None:
@@ -211,7 +211,7 @@ def _ahead_by(turn: Turn, places: i64) -> Turn | None:
     return other
 
 
-def _is_expected_to_go(runner: Runner) -> bool:
+def _is_expected_to_go(runner: PlannedVehicle) -> bool:
     return runner.is_leaving or runner.here is not runner.last
 
 

@@ -5,9 +5,9 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from quaysim.fleets.traffic.frontier import Frontier, Step
-from quaysim.fleets.traffic.graph import Atlas
-from quaysim.fleets.traffic.plans import FOR_EVER, MOMENT, Lane, Node, Opening, Runner, Turn
-from quaysim.fleets.traffic.turn_times import Timetable
+from quaysim.fleets.traffic.graph import ReservationGraph
+from quaysim.fleets.traffic.plans import FOR_EVER, MOMENT, Lane, Node, Opening, PlannedVehicle, Turn
+from quaysim.fleets.traffic.turn_times import TurnTimes
 from quaysim.roads.motion.traffic import Traffic
 
 # Where a plan may end: at any node that can be had for ever, at a parking place, at its goal, or off the road.
@@ -31,14 +31,14 @@ _AHEAD_OF_ALL: Final = -1e15
 
 @final
 class Wayfinder:
-    def __init__(self, atlas: Atlas, timetable: Timetable, traffic: Traffic) -> None:
+    def __init__(self, atlas: ReservationGraph, timetable: TurnTimes, traffic: Traffic) -> None:
         self._atlas: Final = atlas
         self._timetable: Final = timetable
         self._traffic: Final = traffic
         self._frontier: Final = Frontier()
         # Nodes on which nobody but the `reserved_for` may come to rest.
         self.reserved: set[Node] = set()
-        self.reserved_for: Runner | None = None
+        self.reserved_for: PlannedVehicle | None = None
         # Of the search under way.
         self._search: i64 = 0
         self._goal: Node | None = None
@@ -53,7 +53,7 @@ class Wayfinder:
         self._enter_by = 0.0
 
     def find(
-        self, runner: Runner, base: Turn | None, goal: Node | None, ending: i64, may_move_others: bool
+        self, runner: PlannedVehicle, base: Turn | None, goal: Node | None, ending: i64, may_move_others: bool
     ) -> list[Step]:
         """The steps from one of the vehicle's turns, or from off the road, by its goal to an ending. Empty if none.
 
@@ -80,13 +80,13 @@ class Wayfinder:
                     self._cross(runner, step, lane, False)
         return []
 
-    def is_taken_until(self, runner: Runner, base: Turn, goal: Node, time: float) -> bool:
+    def is_taken_until(self, runner: PlannedVehicle, base: Turn, goal: Node, time: float) -> bool:
         """Whether others have the goal from before the vehicle could be there until after this time."""
         start = runner.lane.end if runner.lane is not None and base is runner.here else base.node
         soonest = self._timetable.now + self._atlas.least_distance(start, goal) / runner.speed
         return base.node is not goal and self._first_opening(runner, goal, soonest) > max(soonest, time)
 
-    def _begin(self, runner: Runner, base: Turn | None, goal: Node | None, may_move_others: bool) -> None:
+    def _begin(self, runner: PlannedVehicle, base: Turn | None, goal: Node | None, may_move_others: bool) -> None:
         atlas, timetable, lane = self._atlas, self._timetable, runner.lane
         self._search += 1
         self._frontier.clear()
@@ -120,7 +120,7 @@ class Wayfinder:
         else:
             self._is_best(step.opening, step.is_past_goal, step.ready)
 
-    def _first_opening(self, runner: Runner, goal: Node, time: float) -> float:
+    def _first_opening(self, runner: PlannedVehicle, goal: Node, time: float) -> float:
         turn = goal.first
         while turn is not None and turn.enter <= time + MOMENT:
             if turn.runner is not runner:
@@ -128,7 +128,7 @@ class Wayfinder:
             turn = turn.following
         return time
 
-    def _may_rest(self, runner: Runner, node: Node, ending: i64, region: i64) -> bool:
+    def _may_rest(self, runner: PlannedVehicle, node: Node, ending: i64, region: i64) -> bool:
         if node.wanted > 0 or (ending == PARKED and not node.is_parking):
             return False
         if runner is not self.reserved_for and node in self.reserved:
@@ -136,7 +136,7 @@ class Wayfinder:
         # It must be able to come back, if it can at all.
         return runner.is_adrift or node.region == region or (region < 0 and (node.region >= 0 or runner.home is None))
 
-    def _cross(self, runner: Runner, step: Step, lane: Lane, has_let_go: bool) -> None:
+    def _cross(self, runner: PlannedVehicle, step: Step, lane: Lane, has_let_go: bool) -> None:
         end = lane.end
         self._after, self._before, self._room_from, self._enter_by = -FOR_EVER, FOR_EVER, 0.0, FOR_EVER
         if (end.first is not None or lane.room > 0) and not self._fit_into(runner, lane, step.enter):
@@ -155,7 +155,7 @@ class Wayfinder:
                 return
         self._offer_openings(runner, step, lane, end, cleared + (lane.gate - lane.clear) / pace, approach, 0.0, cleared)
 
-    def _fit_into(self, runner: Runner, lane: Lane, entered: float) -> bool:
+    def _fit_into(self, runner: PlannedVehicle, lane: Lane, entered: float) -> bool:
         """Note what it means at the lane's end to have `entered` its start then. False if that cannot be."""
         ahead: i64 = 0
         behind: i64 = 0
@@ -184,7 +184,7 @@ class Wayfinder:
             self._before = turn.enter
         return is_earlier
 
-    def _share_room(self, runner: Runner, lane: Lane, place: i64) -> bool:
+    def _share_room(self, runner: PlannedVehicle, lane: Lane, place: i64) -> bool:
         """Each vehicle needs the one that is `room` places ahead to be leaving. This one takes `place` in the line."""
         line: list[Turn] = []
         turn = lane.end.first
@@ -206,7 +206,7 @@ class Wayfinder:
 
     def _offer_openings(
         self,
-        runner: Runner,
+        runner: PlannedVehicle,
         parent: Step | None,
         lane: Lane | None,
         node: Node,
@@ -217,7 +217,7 @@ class Wayfinder:
     ) -> None:
         """Add a step for each opening that it can get into. It lets go at `cleared`, or `clearing` after it enters."""
         turn = node.first
-        blocker: Runner | None = None
+        blocker: PlannedVehicle | None = None
         while earliest <= self._enter_by + _SLACK:
             while turn is not None and turn.runner is runner:
                 turn = turn.following
@@ -239,18 +239,18 @@ class Wayfinder:
                 earliest = max(earliest, self._moved_by(blocker))
             turn = turn.following
 
-    def _moved_by(self, runner: Runner) -> float:
+    def _moved_by(self, runner: PlannedVehicle) -> float:
         return self._timetable.ready_at_end(runner) + self._atlas.gap / runner.speed
 
     def _add(
         self,
-        runner: Runner,
+        runner: PlannedVehicle,
         parent: Step | None,
         lane: Lane | None,
         node: Node,
         opening: Opening,
         ready: float,
-        blocker: Runner | None,
+        blocker: PlannedVehicle | None,
     ) -> Step | None:
         goal = self._goal
         penalty = 0.0 if parent is None else parent.penalty

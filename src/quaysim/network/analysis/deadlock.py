@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from quaysim.kernel.errors import DeadlockError, listing
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.engine.arrival import Arrival
 from quaysim.network.engine.cargo import Batch
 from quaysim.network.engine.claim import Claim
@@ -39,7 +39,7 @@ _HOLDERS_PER_CHECK = 25
 
 
 class DeadlockWatch:
-    def __init__(self, nodes: Sequence[Node], site: Site) -> None:
+    def __init__(self, nodes: Sequence[Node], site: BuildContext) -> None:
         self._holders = [link for link in site.links if isinstance(link, Queue | Worker) and not _counts_tokens(link)]
         # For what takes tokens back (a group, a pool, an item that waits for its parts), who may hold them.
         self._regions: dict[Link, list[Holder]] = defaultdict(list)

@@ -12,9 +12,9 @@ from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.variates import BAD_TIME, Durations
 from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import END_OF_TIME, MICROSECOND, Duration, to_micros
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.engine.arrival import Arrival
-from quaysim.network.engine.booking import BookedArrival, Habits, Slots
+from quaysim.network.engine.booking import BookedArrival, Punctuality, Slots
 from quaysim.resources.schedules.schedule import Schedule, steps
 from quaysim.stats.figures import Measure
 
@@ -56,7 +56,7 @@ class Appointments:
                         to_micros(deviation, 1)
 
 
-def booked(plan: Appointments, wishes: Arrival, loses: bool, site: Site) -> BookedArrival:
+def booked(plan: Appointments, wishes: Arrival, loses: bool, site: BuildContext) -> BookedArrival:
     """The core that brings the items of `wishes` at their appointments."""
     scale, path = site.clock.scale, wishes.label
     length = max(scale.duration(plan.slot), 1)
@@ -67,7 +67,7 @@ def booked(plan: Appointments, wishes: Arrival, loses: bool, site: Site) -> Book
     slots = Slots(length, -(since_midnight % length), ((when, _places(quota)) for when, quota in quotas))
     early = Durations(plan.early, site.stream(path, "earliness"), scale)
     late = Durations(plan.late, site.stream(path, "lateness"), scale)
-    habits = Habits(float(plan.no_show), site.stream(path, "no-shows"), early, late, _lead(plan.early, scale))
+    habits = Punctuality(float(plan.no_show), site.stream(path, "no-shows"), early, late, _lead(plan.early, scale))
     return BookedArrival(wishes, loses, slots, habits)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.analysis.shape import groups_around, nodes_counted_as_load, nodes_feeding, on_main_path
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Input, Output
 from quaysim.network.builder.priorities import spread_priority
 from quaysim.network.engine import cargo
@@ -38,7 +38,7 @@ _FRAMES_PER_LINK = 12
 _KINDS_THAT_ADD_ITEMS = ("arrivals", "split", "each", "unbatch", "unload", "custom")
 
 
-def assemble(nodes: Sequence[Node], site: Site) -> int:
+def assemble(nodes: Sequence[Node], site: BuildContext) -> int:
     """Returns how much deeper than usual Python's calls may nest while the network runs."""
     for node in nodes:
         _check_connected(node)
@@ -132,7 +132,7 @@ def _check_can_fill(batch: Batch[Any]) -> None:
             )
 
 
-def _connect(output: Output[Any, Any], site: Site) -> None:
+def _connect(output: Output[Any, Any], site: BuildContext) -> None:
     """Connect two ports' cores, through an exit of each group that the channel leaves."""
     receiver: Input[Any, Any] | None = output.receiver
     assert receiver is not None and receiver.link is not None and output.link is not None  # noqa: PT018
@@ -146,7 +146,7 @@ def _connect(output: Output[Any, Any], site: Site) -> None:
     link.connect(receiver.link)
 
 
-def _order_for_survey(nodes: Iterable[Node], site: Site) -> tuple[list[Link], int]:
+def _order_for_survey(nodes: Iterable[Node], site: BuildContext) -> tuple[list[Link], int]:
     """The links, each after those that it asks, and the length of the longest chain of asking."""
 
     def asked(link: Link) -> list[Link]:

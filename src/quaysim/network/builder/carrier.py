@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from quaysim.network.resources import Resource
 
 if TYPE_CHECKING:
-    from quaysim.network.builder.context import Site
+    from quaysim.network.builder.context import BuildContext
     from quaysim.network.engine.pool import Pool
     from quaysim.network.engine.transport import Handling
     from quaysim.network.engine.worker import Worker
@@ -29,7 +29,7 @@ class Vehicles(Resource):
 class Carrier(Protocol):
     """The roads, as the network sees them."""
 
-    def drive(self, site: "Site", path: str, origin: Any, destination: Any, speed: Any) -> "Worker":
+    def drive(self, site: "BuildContext", path: str, origin: Any, destination: Any, speed: Any) -> "Worker":
         """The core for a node whose items drive by themselves."""
 
     def drive_measures(self, core: "Worker") -> dict[str, Any]:

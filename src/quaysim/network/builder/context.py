@@ -20,7 +20,7 @@ L = TypeVar("L", bound=Link)
 _MOST_PERIODS_IN_STEP = 4
 
 
-class Site:
+class BuildContext:
     def __init__(self, clock: TimeModel, randomness: RandomModel) -> None:
         self.clock = clock
         self.items = Items(clock.calendar)

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias, TypeVar
 from quaysim.kernel.checks import check_function, is_number
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import as_distribution
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.engine.claim import Claim
 from quaysim.network.engine.pool import millionths
 from quaysim.network.engine.stores import Keys
@@ -30,7 +30,7 @@ class Needs:
     def design(self) -> Hashable:
         return tuple(getattr(amount, "__code__", repr(amount)) for amount in self.amounts.values())
 
-    def build(self, site: Site, path: str) -> Claim | None:
+    def build(self, site: BuildContext, path: str) -> Claim | None:
         cores = []
         for pool in self.amounts:
             pool._join(site)

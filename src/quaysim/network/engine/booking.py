@@ -70,7 +70,7 @@ class Slots:
 
 
 @final
-class Habits:
+class Punctuality:
     """How people keep their appointments. Nobody is earlier than `lead`."""
 
     def __init__(self, no_show: float, shows: Stream, early: Durations, late: Durations, lead: i64) -> None:
@@ -85,7 +85,7 @@ class Habits:
 class BookedArrival(Arrival):
     """Reads the wishes of another core only as far as the next arrival needs, so a backlog takes no memory."""
 
-    def __init__(self, wishes: Arrival, loses: bool, slots: Slots, habits: Habits) -> None:
+    def __init__(self, wishes: Arrival, loses: bool, slots: Slots, habits: Punctuality) -> None:
         super().__init__(wishes.items, wishes.label, UNLIMITED, loses)
         self.slots: Final = slots
         self.no_shows: i64 = 0

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from quaysim.kernel.checks import check_function, limit_or_none
 from quaysim.kernel.errors import ModelError, located
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.needs import checked_amount
 from quaysim.network.builder.ports import Input, Output, Pull
 from quaysim.network.builder.timetables import check_time
@@ -45,7 +45,7 @@ class Batch(ContainerNode[In, list[In]]):
                 check_function("key", key, arguments=1)
         self._key = key
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         members = site.add(Holder(site.items, self.path, UNLIMITED))
         timeout = _times(site, self.path, self._timeout)
         self._batch = self.input.link = cargo.Batch(site.items, self.path, self._size or UNLIMITED, timeout, members)
@@ -91,7 +91,7 @@ class Load(WorkerNode[In, Any]):
         """Call `function(carrier, item)` for each item that is taken on board."""
         self._hook("load", function)
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         until = _times(site, self.path, self._until)
         core = site.add(cargo.Load(site.items, self.path, self._room, self._size, until, self._combine))
         self._use_for_all(core, core)
@@ -128,12 +128,12 @@ class Unload(ContainerNode[Any, Any]):
         super().__init__(label)
         self.side: Output[Any, Pull] = Output(self, Pull, "the loads", is_side=True)
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         core = self._spread(site)
         self._use_for_all(core, core)
         self.side.link = core.parts.next
 
-    def _spread(self, site: Site) -> Spread:
+    def _spread(self, site: BuildContext) -> Spread:
         parts = self._outbox(site, priority=self.outputs[-1].priority)
         core = parts.prev = site.add(Spread(site.items, self.path, 1, parts, None))
         parts.connect(site.add(Exit(core)))
@@ -159,7 +159,7 @@ class Unbatch(Unload):
         self.outputs.remove(self.side)
         self.output.kind = Pull
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         core = self._spread(site)
         core.needs_cargo = True
         self._use_for_all(core, core)
@@ -176,5 +176,5 @@ def _checked_wait(name: str, time: Any) -> Any:
     return time
 
 
-def _times(site: Site, path: str, time: Any) -> Times | None:
+def _times(site: BuildContext, path: str, time: Any) -> Times | None:
     return None if time is None else Times(site.items, time, site.stream(path, "times"), True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, located
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.needs import Needs, NeedsOf
 from quaysim.network.builder.ports import Input, Output
 from quaysim.network.engine.claim import Claim
@@ -67,7 +67,7 @@ class CompoundNode(Node, Generic[In, Exits]):
         """Make the inner network from the flow at the entrance. Return the flow or flows that leave it, if any."""
         raise ModelError(f"{type(self).__name__} must define build(self, flow).")
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         size = UNLIMITED if varies(self.capacity) else self.capacity or UNLIMITED
         group = site.add(Group(site.items, self.path, size))
         entrance = group.entrance = site.add(Entrance(group))
@@ -78,7 +78,7 @@ class CompoundNode(Node, Generic[In, Exits]):
         for claim, way in pairwise((*claims, entrance)):
             claim.connect(way)
 
-    def _scheduled_places(self, site: Site) -> Claim | None:
+    def _scheduled_places(self, site: BuildContext) -> Claim | None:
         """A capacity that varies is a pool of its own."""
         if not varies(self.capacity):
             return None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from quaysim.kernel.checks import check_function, is_number, whole_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Output, Pull, Push
 from quaysim.network.engine.delay import is_function
 from quaysim.network.engine.holder import UNLIMITED
@@ -38,7 +38,7 @@ class Each(Subnetwork[In, Any]):
                 check_function("parts", parts, arguments=1)
             self._parts: Any = parts if self._is_function or as_distribution(parts) is not None else _as_parts(parts)
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         outbox = self.entrance.link = self._outbox(site, priority=self.entrance.priority)
         core = outbox.prev = site.add(Spread(site.items, self.path, UNLIMITED, outbox, self._parts_of))
         self.input.link = self.output.link = core

@@ -11,7 +11,7 @@ from quaysim.kernel.checks import check_function, is_number
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.model import TraceRow
 from quaysim.kernel.units import Duration
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Input, Output
 from quaysim.network.builder.visits import HeldItems, Visit
 from quaysim.network.engine.holder import Holder
@@ -43,7 +43,7 @@ class Wiring:
         self.label = self.path = label
         self.network: Network | None = None
         self.group: CompoundNode[Any, Any] | None = None
-        self.site: Site | None = None
+        self.site: BuildContext | None = None
         # The core that counts the node's items and tells its watchers.
         self.core: Link | None = None
         # The cores that hold its items.
@@ -179,7 +179,7 @@ class Node:
         if self._kind != Node._kind:
             raise ModelError(f"{self.path!r} is a built-in {self._kind}, which works its channels by itself.")
 
-    def site(self) -> Site:
+    def site(self) -> BuildContext:
         if self._wiring.site is None:
             raise RunError(f"{self.path!r} is not running yet. Do this in its start() method, or later.")
         return self._wiring.site
@@ -197,7 +197,7 @@ class Node:
         else:
             function()
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         """Make the cores, and set the `link` of every port."""
         script = site.add(Script(site.items, self.path))
         self._use(script, script)
@@ -226,7 +226,7 @@ class Node:
     def _uses(self) -> list[str]:
         return [setting.label for setting in self._wiring.uses if isinstance(setting, Resource)]
 
-    def _outbox(self, site: Site, feeder: Link | None = None, priority: Any = None) -> Outbox:
+    def _outbox(self, site: BuildContext, feeder: Link | None = None, priority: Any = None) -> Outbox:
         """A hidden queue for items that come off a core's main channel."""
         outbox = site.add(Outbox(site.items, self.path, priority))
         outbox.pauses, outbox.prev = True, feeder or outbox

@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, located
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Input, Output, Pull, Push
 from quaysim.network.engine import mapping, match
 from quaysim.network.engine.keyed import KeyedMatch, KeyIndex
@@ -47,7 +47,7 @@ class PassthroughNode(PassingNode, Generic[In, Out]):
             self.check_written_in_python()
             self._wiring.core.calendar.defer(self._wiring.core)
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         super()._build(site)
         tray = self._with_tray(site, site.add(ScriptPass(self.held().script, self.allows, self._transform)))
         tray.is_blind = True
@@ -58,7 +58,7 @@ class PassthroughNode(PassingNode, Generic[In, Out]):
             self.discard(visit)
         return outcome
 
-    def _with_tray(self, site: Site, core: Link) -> Tray:
+    def _with_tray(self, site: BuildContext, core: Link) -> Tray:
         tray = site.add(Tray(site.items, self.path))
         core.connect(tray)
         self._use(core, tray)
@@ -79,7 +79,7 @@ class Map(PassthroughNode[In, Out]):
         check_function(f"{label!r}: the map", function, arguments=1)
         self._function = function
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         self._use_for_all(site.add(mapping.Map(site.items, self.path, self._function)))
 
 
@@ -98,7 +98,7 @@ class Split(PassthroughNode[In, Out]):
         """Call `function(main, side)` for each item that is split."""
         self._hook("split", function)
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         core = site.add(mapping.Split(site.items, self.path, self._function))
         self._use_for_all(core)
         core.side = site.add(mapping.SplitOutlet(core))
@@ -125,7 +125,7 @@ class Match(PassthroughNode[In, Out]):
         """Call `function(main, side)` for each pair, before it is combined."""
         self._hook("match", function)
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         if self._key is None:
             core = match.Match(site.items, self.path, self._combine)
         else:

@@ -8,7 +8,7 @@ import numpy as np
 
 from quaysim.kernel.checks import check_function, check_list, check_option, whole_number
 from quaysim.kernel.errors import ModelError, located
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Output, Pull
 from quaysim.network.builder.timetables import check_time
 from quaysim.network.engine import queue
@@ -108,7 +108,7 @@ class Queue(ContainerNode[In, In]):
             raise ModelError(f"its {count:,} initial items do not fit its capacity of {self._most:,}.")
         return values or None, count
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         if self.capacity == 0:
             self._use_for_all(site.add(Link(site.items, self.path)))
             return
@@ -122,7 +122,7 @@ class Queue(ContainerNode[In, In]):
         if isinstance(core, WaitingRoom):
             self._furnish(core, site)
 
-    def _furnish(self, core: WaitingRoom, site: Site) -> None:
+    def _furnish(self, core: WaitingRoom, site: BuildContext) -> None:
         core.balk = self._balk
         if self._patience is not None:
             core.patience = Times(site.items, self._patience, site.stream(self.path, "patience"), True)
@@ -133,7 +133,7 @@ class Queue(ContainerNode[In, In]):
             core.way_out = self.outputs[1].link = self._outbox(site, core, self.outputs[1].priority)
             self._use(core, core, core.way_out)
 
-    def _store(self, site: Site) -> Store:
+    def _store(self, site: BuildContext) -> Store:
         if callable(self._policy):
             return UserOrdered(site.items, self._policy)
         priority = self.output.priority if self._priority is None else self._priority
@@ -202,7 +202,7 @@ class Gate(Queue[In]):
                         " test=lambda item, value: value > 0."
                     )
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         super()._build(site)
         barrier = site.add(Barrier(site.items, self.path, list(map(site.signal, self._sources)), self._test))
         site.follows(barrier, *self._sources)

@@ -5,7 +5,7 @@ from typing import Any
 
 from quaysim.kernel.checks import check_function, check_list, check_option, check_weights, is_number, whole_number
 from quaysim.kernel.errors import ModelError, located
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Input, Kind, Output, Pull, Push
 from quaysim.network.engine import fork, join, lanes
 from quaysim.network.nodes.node import PassingNode
@@ -44,7 +44,7 @@ class LanePolicy:
             raise ModelError(f"{name} needs one number for each of the {self.count} lanes, but it is {values!r:.200}.")
         return listed
 
-    def build(self, site: Site, path: str) -> lanes.Lanes:
+    def build(self, site: BuildContext, path: str) -> lanes.Lanes:
         if callable(self.name):
             return lanes.UserLanes(self.count, self.name)
         if self.name == "random":
@@ -106,7 +106,7 @@ class Fork(PassingNode):
         for lane in range(count):
             Output(self, kind, f"lane {lane}")
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         choices = self.policy.build(site, self.path)
         core = site.add(
             fork.FixedFork(site.items, self.path, choices, self._by)
@@ -143,7 +143,7 @@ class Join(PassingNode):
             Input(self, kind)
         self.output: Output[Any, Any] = Output(self, kind)
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         core = site.add(join.Join(site.items, self.path, self.policy.build(site, self.path)))
         self._use_for_all(core)
         for lane, port in enumerate(self.inputs):

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.breakdowns import Breakdowns
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.needs import Needs
 from quaysim.network.builder.timetables import check_time
 from quaysim.network.engine import delay
@@ -41,7 +41,7 @@ class Delay(WorkerNode[In, In]):
         for pool in self._needs.amounts:
             self._depend_on(pool)
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         times = delay.Times(site.items, self._time, site.stream(self.path, "times"), self._kind == "delay")
         core = site.add(self._core(site, times))
         self._use_for_all(core, core)
@@ -50,7 +50,7 @@ class Delay(WorkerNode[In, In]):
             claim.connect(core)
             core.connect(self.output.link)
 
-    def _core(self, site: Site, times: delay.Times) -> Worker:
+    def _core(self, site: BuildContext, times: delay.Times) -> Worker:
         return delay.Delay(site.items, self.path, self.servers or UNLIMITED, self._kind == "service", times)
 
     def _design(self) -> Hashable:
@@ -91,7 +91,7 @@ class Service(Delay[In]):
             if priority is None and preempt:
                 raise ModelError("preempt= needs priority=, a function of the item whose lowest keys are most urgent.")
 
-    def _core(self, site: Site, times: delay.Times) -> Worker:
+    def _core(self, site: BuildContext, times: delay.Times) -> Worker:
         if self._is_plain:
             return super()._core(site, times)
         most = MOST_SERVERS if self._most is None else self._most

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Input, Output, Pull, Push
 from quaysim.network.engine import ends
 from quaysim.network.engine.link import Link
@@ -21,7 +21,7 @@ class Pump(PassingNode):
         Input(self, Pull)
         Output(self, Push)
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         self._use_for_all(site.add(Link(site.items, self.path)))
 
 
@@ -35,7 +35,7 @@ class Sink(PassingNode):
         super().__init__(label)
         Input(self, Push)
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         self._use_for_all(site.add(ends.Sink(site.items, self.path)))
 
     def _figures(self) -> dict[str, Any]:
@@ -52,7 +52,7 @@ class DeadEnd(PassingNode):
         super().__init__(label)
         Input(self, None)
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         self._use_for_all(site.add(ends.DeadEnd(site.items, self.path)))
 
 
@@ -67,7 +67,7 @@ class LoopJoint(PassingNode):
         Input(self, Push)
         Output(self, Push)
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         network = self._wiring.network
         assert network is not None
         self._use_for_all(site.add(LoopGuard(site.items, self.path, network.departures)))

@@ -10,7 +10,7 @@ from quaysim.kernel.randomness.distribution import Distribution, as_distribution
 from quaysim.kernel.randomness.variates import Stream, next_block_size
 from quaysim.network.builder.appointments import booked, caution_of, measures_of
 from quaysim.network.builder.channels import PushOutput
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.timetables import ChangingRate, Gaps, Timetable, Timing, WeeklyTimetable
 from quaysim.network.engine.arrival import Arrival, GapArrival, ListedArrival
 from quaysim.network.engine.booking import BookedArrival
@@ -63,7 +63,7 @@ class Arrivals(SourceNode[T]):
         self._item = item
         self._loses = when_blocked == "lose"
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         core = self._timed_core(site)
         if distribution := as_distribution(self._item):
             core.make = partial(next, _drawn(distribution, site.stream(self.path, "items")))
@@ -78,7 +78,7 @@ class Arrivals(SourceNode[T]):
             core = booked(appointments, core, self._loses, site)
         self._use_for_all(site.add(core))
 
-    def _timed_core(self, site: Site) -> Arrival:
+    def _timed_core(self, site: BuildContext) -> Arrival:
         scale, timing, stream = site.clock.scale, self.timing, site.stream(self.path, "gaps")
         settings = site.items, self.path, UNLIMITED if self._limit is None else self._limit, self._loses
         if isinstance(timing, WeeklyTimetable):

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.builder.carrier import ADD_ROADS, Carrier, Vehicles
-from quaysim.network.builder.context import Site
+from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.needs import Needs
 from quaysim.network.builder.timetables import check_time
 from quaysim.network.engine.claim import Claim
@@ -61,7 +61,7 @@ class Transport(Journey[In]):
             for pool in self._steps[name][1].amounts:
                 self._depend_on(pool)
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         load, unload = (self._handling(site, name) for name in self._steps)
         pool, core = self._fleet._transport(self.path, self._origin, self._destination, load, unload)
         self._use(site.add(core), core)
@@ -70,7 +70,7 @@ class Transport(Journey[In]):
         claim.connect(core)
         core.connect(self.output.link)
 
-    def _handling(self, site: Site, name: str) -> Handling:
+    def _handling(self, site: BuildContext, name: str) -> Handling:
         time, needs = self._steps[name]
         claim = needs.build(site, self.path)
         bay = None if claim is None else site.add(Bay(claim))
@@ -93,7 +93,7 @@ class Drive(Journey[In]):
         with located(repr(label)):
             _check_given("speed", speed)
 
-    def _build(self, site: Site) -> None:
+    def _build(self, site: BuildContext) -> None:
         core = site.add(self._roads().drive(site, self.path, self._origin, self._destination, self._speed))
         self._use_for_all(core, core)
 

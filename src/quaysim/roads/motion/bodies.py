@@ -59,7 +59,7 @@ class Body:
         self.final_carry = 0.0
         self.driven_until: i64 = 0
         # For `set_off`: who hears of the trip, and the leg for as long as the body keeps to it.
-        self.escort: Escort | None = None
+        self.escort: TripListener | None = None
         self.leg: Leg | None = None
         # The number by which a fleet's pilot knows it. Nobody else may then move it.
         self.row: i64 = NOWHERE
@@ -80,7 +80,7 @@ class Body:
         self.blocker_distance = 0.0
 
 
-class Escort(Handler):
+class TripListener(Handler):
     """Compiled code that follows the trips of bodies."""
 
     def trip_ended(self, body: Body, leg: Leg | None) -> None:

@@ -16,7 +16,7 @@ from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.model import set_attribute
 from quaysim.kernel.ticks import Ticker, TimeLapse
 from quaysim.kernel.units import END_OF_TIME
-from quaysim.roads.motion.bodies import NOWHERE, Body, Escort, Mark, Move
+from quaysim.roads.motion.bodies import NOWHERE, Body, Mark, Move, TripListener
 from quaysim.roads.motion.cells import Cells
 from quaysim.roads.motion.legs import Leg
 from quaysim.roads.motion.surface import Surface
@@ -229,7 +229,7 @@ class Space(Surface):
         body.then = then
         self._begin_trip(body)
 
-    def set_off(self, body: Body, leg: Leg, escort: Escort) -> None:
+    def set_off(self, body: Body, leg: Leg, escort: TripListener) -> None:
         """`drive_to` for a body that stands at the start of a leg. Coasting then costs the same however far it goes."""
         self.aim_along(body, leg)
         body.destination, body.goal, body.checked_path = leg.end.position, None, None

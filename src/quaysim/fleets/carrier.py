@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class RoadCarrier(Model):
-    """A simulator adds it along with any road model. It stays idle until a fleet or a drive asks for its pilot.
+    """A simulator adds it along with any road model. It is idle until a fleet or a drive asks for its controller.
 
     Associated type: `CarrierUser`. Provides: `RoadCarrier`. Needs: `TimeModel` and `RoadModel`.
     """
@@ -41,18 +41,18 @@ class RoadCarrier(Model):
         entity._use_carrier(self)
 
     @cached_property
-    def pilot(self) -> "MotionController":
-        from quaysim.fleets.controllers import pilot_of
+    def controller(self) -> "MotionController":
+        from quaysim.fleets.controllers import controller_for
         from quaysim.fleets.edges import EdgeFigures
 
-        pilot = pilot_of(self.roads)
-        self._edges = EdgeFigures(pilot)
-        return pilot
+        controller = controller_for(self.roads)
+        self._edges = EdgeFigures(controller)
+        return controller
 
     def drive(self, site: "BuildContext", path: str, origin: Any, destination: Any, speed: Any) -> "Worker":
-        from quaysim.fleets.journeys import trips
+        from quaysim.fleets.journeys import build_trips
 
-        return trips(self.pilot, site, path, origin, destination, speed)
+        return build_trips(self.controller, site, path, origin, destination, speed)
 
     def drive_measures(self, core: Any) -> dict[str, Measure]:
         distance, held_up = core.totals()
@@ -67,8 +67,8 @@ class RoadCarrier(Model):
             yield self._edges.figures()
 
     def live(self) -> Iterator[Any]:
-        if self._edges is not None and hasattr(self.roads, "graph") and self.pilot.space.has_collisions:
+        if self._edges is not None and hasattr(self.roads, "graph") and self.controller.space.has_collisions:
             yield self._edges.hold_ups()
 
     def cautions(self) -> Iterable[str]:
-        return () if self._edges is None else self.pilot.cautions()
+        return () if self._edges is None else self.controller.cautions()

@@ -1,4 +1,4 @@
-"""Which pilot a road model gets."""
+"""Which motion controller a road model gets."""
 
 from quaysim.fleets.motion.closures import ClosureController
 from quaysim.fleets.motion.controller import MotionController
@@ -11,7 +11,7 @@ from quaysim.roads.model import RoadModel
 from quaysim.roads.planes import CollisionPlaneRoads
 
 
-def pilot_of(roads: RoadModel) -> MotionController:
+def controller_for(roads: RoadModel) -> MotionController:
     if isinstance(roads, CollisionGraphRoads):
         return TrafficController(roads, survey)
     if isinstance(roads, DynamicGraphRoads):

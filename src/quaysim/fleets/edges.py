@@ -10,17 +10,17 @@ Ends = tuple[object, object]
 
 
 class EdgeFigures:
-    def __init__(self, pilot: MotionController) -> None:
-        self._pilot = pilot
+    def __init__(self, controller: MotionController) -> None:
+        self._controller = controller
         self._at_cut: tuple[Counter[Ends], Counter[Ends]] = Counter(), Counter()
-        pilot.calendar.meters.append(self)
+        controller.calendar.meters.append(self)
 
     def restart(self) -> None:
         self._at_cut = self._totals()
 
     def figures(self) -> Figures:
         """The edges that have been used: those with the longest hold-ups first, and then the busiest."""
-        scale = self._pilot.calendar.scale
+        scale = self._controller.calendar.scale
         passed, held_up = (total - before for total, before in zip(self._totals(), self._at_cut, strict=True))
         edges = sorted(passed | held_up, key=lambda ends: (-held_up[ends], -passed[ends], str(ends)))
         table = {
@@ -36,7 +36,7 @@ class EdgeFigures:
         return Figures("Edges", "edges", "Roads", measures=measures, table=table)
 
     def hold_ups(self) -> HoldUps:
-        scale = self._pilot.calendar.scale
+        scale = self._controller.calendar.scale
         held_up = self._totals()[1] - self._at_cut[1]
         amounts = {ends: micros / int(scale.unit) for ends, micros in held_up.items()}
         return HoldUps(f"Time held up so far ({scale.symbol})", amounts)
@@ -45,7 +45,7 @@ class EdgeFigures:
         """By the ids of the ends, so that an edge that was closed and opened again counts as one."""
         passed: Counter[Ends] = Counter()
         held_up: Counter[Ends] = Counter()
-        for edge, count in self._pilot.edge_counts().items():
+        for edge, count in self._controller.edge_counts().items():
             passed[edge.start.id, edge.end.id] += count.passed
             held_up[edge.start.id, edge.end.id] += count.held_up
         return passed, held_up

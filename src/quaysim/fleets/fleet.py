@@ -9,7 +9,7 @@ from quaysim.fleets.engine.dispatch import Dispatch, Nearest, UserDispatch
 from quaysim.fleets.engine.fleet import FleetCore
 from quaysim.fleets.engine.vehicles import BLOCKED, IDLE, VehicleCore
 from quaysim.fleets.figures import fleet_figures
-from quaysim.fleets.journeys import carriage
+from quaysim.fleets.journeys import build_transport
 from quaysim.fleets.live import look_of
 from quaysim.fleets.motion.controller import MotionController
 from quaysim.fleets.vehicles import FleetVehicle
@@ -60,7 +60,7 @@ class Fleet(Vehicles, CarrierUser, Model):
         self._size = (1 if self._homes is None else len(self._homes)) if size is None else size
         self._dispatch, self._breakdowns = dispatch, breakdowns
         self._vehicles: list[FleetVehicle] = []
-        self._crew: FleetCore | None = None
+        self._core: FleetCore | None = None
         with located(repr(label)):
             self._speed = positive("speed", speed)
             # A level has no greatest value, so more vehicles join when it first asks for them.
@@ -89,17 +89,17 @@ class Fleet(Vehicles, CarrierUser, Model):
 
     def start(self) -> None:
         with located(repr(self.label)):
-            self._pilot()
+            self._controller()
 
     def report(self) -> Iterator[Figures]:
-        if self._crew is None:  # else its network reports it
+        if self._core is None:  # else its network reports it
             yield Figures(self.label, self._kind, servers=len(self._vehicles))
 
     def live(self) -> Iterator[Status | Look]:
-        rigs = [vehicle._rig for vehicle in self._vehicles]
-        on_duty = len(rigs) if self._crew is None else int(self._crew.scheduled.value)
-        busy, blocked = sum(rig.state > IDLE for rig in rigs), sum(rig.state == BLOCKED for rig in rigs)
-        down = sum(rig.is_down for rig in rigs)
+        cores = [vehicle._core for vehicle in self._vehicles]
+        on_duty = len(cores) if self._core is None else int(self._core.scheduled.value)
+        busy, blocked = sum(core.state > IDLE for core in cores), sum(core.state == BLOCKED for core in cores)
+        down = sum(core.is_down for core in cores)
         yield Status(self.label, busy, max(on_duty, busy), "busy", blocked, busy >= on_duty, down=down)
         for vehicle in self._vehicles:
             yield look_of(vehicle)
@@ -110,60 +110,60 @@ class Fleet(Vehicles, CarrierUser, Model):
         super()._use_carrier(carrier)
         with located(repr(self.label)):
             for number in range(self._at_first):
-                self._rig(number)
+                self._vehicle_core(number)
 
     # For its network.
 
     def _build(self, site: BuildContext) -> None:
-        pilot, rule = self._pilot(), self._dispatch
-        if pilot.calendar is not site.clock.calendar:
+        controller, rule = self._controller(), self._dispatch
+        if controller.calendar is not site.clock.calendar:
             raise ModelError("the fleet belongs to another simulator. Make it inside the scenario.")
-        dispatch = UserDispatch(rule) if callable(rule) else Nearest(pilot) if rule == "nearest" else Dispatch()
-        self._crew = crew = FleetCore(site.items, self.label, pilot, site.signal(self._size), self._most, dispatch)
-        site.clock.calendar.add(crew)
-        site.add(crew.pool)
-        crew.hire = self._rig
+        dispatch = UserDispatch(rule) if callable(rule) else Nearest(controller) if rule == "nearest" else Dispatch()
+        self._core = core = FleetCore(site.items, self.label, controller, site.signal(self._size), self._most, dispatch)
+        site.clock.calendar.add(core)
+        site.add(core.pool)
+        core.hire = self._vehicle_core
         if self._breakdowns is None:
-            site.follows(crew.pool, self._size)
+            site.follows(core.pool, self._size)
         else:
-            crew.make_wear = partial(self._breakdowns._wear, site)
-            site.clock.calendar.dependants.extend([crew, crew.pool])
-        crew.muster(self._at_first)
+            core.make_wear = partial(self._breakdowns._wear, site)
+            site.clock.calendar.dependants.extend([core, core.pool])
+        core.muster(self._at_first)
 
     def _transport(
         self, path: str, origin: Any, destination: Any, load: Handling, unload: Handling
     ) -> tuple[Pool, Worker]:
-        assert self._crew is not None
+        assert self._core is not None
         assert self._site is not None
-        return self._crew.pool, carriage(self._crew, self._site, path, origin, destination, load, unload)
+        return self._core.pool, build_transport(self._core, self._site, path, origin, destination, load, unload)
 
     def _figures(self) -> Figures:
-        assert self._crew is not None
-        return fleet_figures(self._crew, varies(self._size), self._breakdowns is not None)
+        assert self._core is not None
+        return fleet_figures(self._core, varies(self._size), self._breakdowns is not None)
 
-    def _pilot(self) -> MotionController:
+    def _controller(self) -> MotionController:
         if self._carrier is None:
             raise ModelError(f"the fleet has no roads. {ADD_ROADS} The fleet must be added with add_model too.")
-        pilot: MotionController = self._carrier.pilot
-        return pilot
+        controller: MotionController = self._carrier.controller
+        return controller
 
-    def _rig(self, number: int) -> VehicleCore:
+    def _vehicle_core(self, number: int) -> VehicleCore:
         """The vehicle with this number, which is put on the road if it is the next."""
         if number == len(self._vehicles):
-            pilot, vehicle = self._pilot(), FleetVehicle(self.label, number, self._speed)
+            controller, vehicle = self._controller(), FleetVehicle(self.label, number, self._speed)
             at = self._at if self._homes is None else self._homes[number]
             try:
-                vehicle._rig.home = look_up(pilot, f"the start of vehicle {number}", at)
+                vehicle._core.home = look_up(controller, f"the start of vehicle {number}", at)
             except ModelError as error:
                 raise ModelError(f"{error} {_ONE_OR_MANY}" if _may_be_mixed_up(self._at, at) else str(error)) from None
             try:
-                pilot.enter(vehicle._rig, vehicle._rig.home)
+                controller.enter(vehicle._core, vehicle._core.home)
             except ModelError as error:
                 why = str(error).removeprefix("A FleetVehicle cannot be added: ")
                 advice = " Give at= a list." if self._homes is None else ""
                 raise ModelError(f"vehicle {number} cannot start at {at!r}: {why}{advice}") from None
             self._vehicles.append(vehicle)
-        return self._vehicles[number]._rig
+        return self._vehicles[number]._core
 
 
 def _may_be_mixed_up(given: Any, position: Any) -> bool:

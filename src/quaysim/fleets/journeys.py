@@ -22,34 +22,39 @@ from quaysim.roads.routing.routes import NoRouteError
 _MOST_PLACES_TRIED = 30
 
 
-def carriage(
-    crew: FleetCore, site: BuildContext, path: str, origin: Any, destination: Any, load: Handling, unload: Handling
+def build_transport(
+    fleet: FleetCore, site: BuildContext, path: str, origin: Any, destination: Any, load: Handling, unload: Handling
 ) -> TransportCore:
-    origins, destinations = _ends(crew.pilot, site, path, origin, destination)
-    homes = [rig.home for rig in crew.rigs if rig.home is not None]
-    if homes and origins.fixed is not None and not _is_reached(crew.pilot, homes, origins.fixed):
+    origins, destinations = _ends(fleet.controller, site, path, origin, destination)
+    homes = [vehicle.home for vehicle in fleet.vehicles if vehicle.home is not None]
+    if homes and origins.fixed is not None and not _is_reached(fleet.controller, homes, origins.fixed):
         raise ModelError(
-            f"no vehicle of {crew.label!r} can reach its origin {origin!r}, as there is no route from"
+            f"no vehicle of {fleet.label!r} can reach its origin {origin!r}, as there is no route from"
             f" {homes[0].position!r}. Add the missing edges, or start the vehicles elsewhere."
         )
-    return TransportCore(path, crew, origins, destinations, load, unload)
+    return TransportCore(path, fleet, origins, destinations, load, unload)
 
 
-def trips(pilot: MotionController, site: BuildContext, path: str, origin: Any, destination: Any, speed: Any) -> Trips:
+def build_trips(
+    controller: MotionController, site: BuildContext, path: str, origin: Any, destination: Any, speed: Any
+) -> Trips:
     speeds = Values(speed, site.stream(path, "speeds"))
     if speeds.is_constant():
         positive("speed", speed)
-    return Trips(site.items, path, pilot, *_ends(pilot, site, path, origin, destination), speeds, DrivingItem)
+    return Trips(site.items, path, controller, *_ends(controller, site, path, origin, destination), speeds, DrivingItem)
 
 
 def _ends(
-    pilot: MotionController, site: BuildContext, path: str, origin: Any, destination: Any
+    controller: MotionController, site: BuildContext, path: str, origin: Any, destination: Any
 ) -> tuple[Places, Places]:
-    origins = Places("origin", origin, site.stream(path, "origins"), pilot)
-    destinations = Places("destination", destination, site.stream(path, "destinations"), pilot)
-    starts, ends = _known(pilot, "origin", origin, origins), _known(pilot, "destination", destination, destinations)
+    origins = Places("origin", origin, site.stream(path, "origins"), controller)
+    destinations = Places("destination", destination, site.stream(path, "destinations"), controller)
+    starts, ends = (
+        _known(controller, "origin", origin, origins),
+        _known(controller, "destination", destination, destinations),
+    )
     for start, end in product(starts[:_MOST_PLACES_TRIED], ends[:_MOST_PLACES_TRIED]):
-        if not _is_reached(pilot, [start], end):
+        if not _is_reached(controller, [start], end):
             raise ModelError(
                 f"its destination {end.position!r} cannot be reached from its origin {start.position!r}. Add the"
                 " missing edges; each is one-way unless two_way=True."
@@ -57,18 +62,18 @@ def _ends(
     return origins, destinations
 
 
-def _known(pilot: MotionController, name: str, given: Any, places: Places) -> list[Place]:
+def _known(controller: MotionController, name: str, given: Any, places: Places) -> list[Place]:
     """The places that it is known to give."""
     if isinstance(given, Discrete):
         positions = [position for position in given.values if not hasattr(position, "_body")]
-        return list(dict.fromkeys(look_up(pilot, f"its {name}", position) for position in positions))
+        return list(dict.fromkeys(look_up(controller, f"its {name}", position) for position in positions))
     return [] if places.fixed is None else [places.fixed]
 
 
-def _is_reached(pilot: MotionController, starts: Iterable[Place], end: Place) -> bool:
+def _is_reached(controller: MotionController, starts: Iterable[Place], end: Place) -> bool:
     for start in dict.fromkeys(starts):
         try:
-            pilot.space.leg(start, end, 1.0)
+            controller.space.leg(start, end, 1.0)
         except NoRouteError:
             continue
         return True

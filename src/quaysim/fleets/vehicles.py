@@ -26,7 +26,7 @@ class FleetVehicle(Mover):
         super().__init__(speed=speed)
         self.number = number
         self._legend = label
-        self._rig = VehicleCore(self, speed, number)
+        self._core = VehicleCore(self, speed, number)
 
     @property
     def state(self) -> str:
@@ -35,12 +35,12 @@ class FleetVehicle(Mover):
         One of "idle", "driving empty", "loading", "driving loaded", "unloading", "waiting" for a pool to load or
         unload it, "blocked" with an item that cannot leave, "down" and "off duty".
         """
-        return "down" if self._rig.is_down else _STATES[self._rig.state]
+        return "down" if self._core.is_down else _STATES[self._core.state]
 
     @property
     def item(self) -> Any:
         """The item that it is fetching or carrying, or None."""
-        task, row = self._rig.task, self._rig.item
+        task, row = self._core.task, self._core.item
         return None if task is None or row == NO_ITEM else task.link.items.value(row)
 
     def __repr__(self) -> str:

@@ -131,7 +131,7 @@ class Device:
         if self.chance < 1.0:
             self.medium.is_lossy = True
 
-    def empty_pigeonhole(self) -> None:
+    def empty_inbox(self) -> None:
         if self._uncollected() > 0:
             self._earlier = self.read()
 

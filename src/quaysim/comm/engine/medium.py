@@ -59,7 +59,7 @@ class Medium:
             device.list_as_sender()
 
     def remove(self, device: Device) -> None:
-        device.empty_pigeonhole()
+        device.empty_inbox()
         self._cells.remove(device.slot)
         self._devices[device.slot] = None
         device.slot = NOWHERE
@@ -68,7 +68,7 @@ class Medium:
     def deliver(self) -> None:
         if not self.senders:
             return
-        self._empty_pigeonholes()
+        self._empty_inboxes()
         self._delivery += 1
         senders, self.senders = self.senders, []
         if not _are_in_order(senders):
@@ -176,17 +176,17 @@ class Medium:
                 else:
                     cells.remove(device.slot)
 
-    def _empty_pigeonholes(self) -> None:
+    def _empty_inboxes(self) -> None:
         holes = self.inboxes
         for i in range(holes.reached_count):
             if holes.count(holes.reached[i]) > 0:
                 device = self._devices[holes.reached[i]]
                 assert device is not None
-                device.empty_pigeonhole()
+                device.empty_inbox()
         holes.clear()
 
     def _close_gaps(self) -> None:
-        self._empty_pigeonholes()
+        self._empty_inboxes()
         devices, self._devices = self._devices, []
         for device in devices:
             if device is not None:

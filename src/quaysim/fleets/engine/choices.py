@@ -47,26 +47,26 @@ class Values:
 class Places:
     """An origin or a destination for each item."""
 
-    def __init__(self, name: str, given: Any, stream: Stream, pilot: MotionController) -> None:
+    def __init__(self, name: str, given: Any, stream: Stream, controller: MotionController) -> None:
         self._name: Final = name
         self._values: Final = Values(given, stream)
-        self._pilot: Final = pilot
+        self._controller: Final = controller
         # An object on the road stands for wherever it is at the time.
         is_fixed = self._values.is_constant() and not hasattr(given, "_body")
-        self.fixed: Final[Place | None] = look_up(pilot, f"its {name}", given) if is_fixed else None
+        self.fixed: Final[Place | None] = look_up(controller, f"its {name}", given) if is_fixed else None
 
     def draw(self, link: Link, item: i64) -> Place:
         if self.fixed is not None:
             return self.fixed
         position = self._values.draw(link, item)
         try:
-            return self._pilot.place(position)
+            return self._controller.place(position)
         except (ModelError, UnknownNameError) as error:
             raise link.failure(f"the {self._name} of {link.items.value(item)!r:.200} cannot be used. {error}") from None
 
 
-def look_up(pilot: MotionController, what: str, position: object) -> Place:
+def look_up(controller: MotionController, what: str, position: object) -> Place:
     try:
-        return pilot.place(position)
+        return controller.place(position)
     except (ModelError, UnknownNameError) as error:
         raise ModelError(f"{what} cannot be used. {error}") from None

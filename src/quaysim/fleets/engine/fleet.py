@@ -40,17 +40,17 @@ class FleetCore(Link):
     """Vehicles are present while they are scheduled, and for as long after that as they have a job."""
 
     def __init__(
-        self, items: Items, label: str, pilot: MotionController, size: Signal, most: i64, dispatch: Dispatch
+        self, items: Items, label: str, controller: MotionController, size: Signal, most: i64, dispatch: Dispatch
     ) -> None:
         super().__init__(items, label)
-        self.pilot: Final = pilot
+        self.controller: Final = controller
         self.pool: Final = Pool(items, label, Signal(label, 0), most * UNIT, False)
-        self.rigs: Final[list[VehicleCore]] = []
+        self.vehicles: Final[list[VehicleCore]] = []
         self.transports: Final[list[Carrying]] = []
         # Gives the vehicle with a number, and the wear of a machine with a number.
         self.hire: Callable[[int], Any] | None = None
         self.make_wear: Callable[[Any, Any, int], Any] | None = None
-        self.timesheet: Final = Timesheet(pilot)
+        self.timesheet: Final = Timesheet(controller)
         self.scheduled: Final = LevelMeter(items.calendar)
         self.working: Final = LevelMeter(items.calendar)
         # Those scheduled, or those at work if they are more.
@@ -72,8 +72,8 @@ class FleetCore(Link):
 
     def muster(self, vehicles: i64) -> None:
         """Begin the run with so many vehicles, or more if more are scheduled."""
-        while len(self.rigs) < vehicles:
-            self._add_rig()
+        while len(self.vehicles) < vehicles:
+            self._add_vehicle()
         self._size.listen(self)
         self.signalled()
 
@@ -86,49 +86,49 @@ class FleetCore(Link):
         if len(self._idle) == 0:
             self._unassigned.append((task, item, origin))
             return
-        rig = self._idle.pop(self._dispatch.choose(self._idle, origin, task.link, item))
-        rig.task, rig.item = task, item
-        self.change(rig, EMPTY)
+        vehicle = self._idle.pop(self._dispatch.choose(self._idle, origin, task.link, item))
+        vehicle.task, vehicle.item = task, item
+        self.change(vehicle, EMPTY)
         self._meter_work(1)
-        if rig.wear is not None:
-            rig.wear.start_work()
-        task.begin_job(rig, origin)
+        if vehicle.wear is not None:
+            vehicle.wear.start_work()
+        task.begin_job(vehicle, origin)
 
-    def change(self, rig: VehicleCore, state: i64) -> None:
-        self.timesheet.book(rig, self.calendar.now)
-        rig.state = state
+    def change(self, vehicle: VehicleCore, state: i64) -> None:
+        self.timesheet.book(vehicle, self.calendar.now)
+        vehicle.state = state
 
-    def handle_for(self, rig: VehicleCore, time: i64) -> None:
+    def handle_for(self, vehicle: VehicleCore, time: i64) -> None:
         """Let it load or unload, and tell its task when that is over."""
-        rig.left = time
-        if not rig.is_down:
-            rig.ends = self.calendar.now + time
-            self.calendar.schedule(rig.ends, ENDING, self.address, rig.number)
+        vehicle.left = time
+        if not vehicle.is_down:
+            vehicle.ends = self.calendar.now + time
+            self.calendar.schedule(vehicle.ends, ENDING, self.address, vehicle.number)
 
     def fire(self, token: i64) -> None:
-        rig = self.rigs[token]
-        if rig.ends != self.calendar.now:
+        vehicle = self.vehicles[token]
+        if vehicle.ends != self.calendar.now:
             self.calendar.disregard_needless()
             return
-        rig.ends = NOT_RUNNING
-        rig.arrived()
+        vehicle.ends = NOT_RUNNING
+        vehicle.arrived()
 
-    def end_work(self, rig: VehicleCore) -> None:
-        self.change(rig, BLOCKED)
+    def end_work(self, vehicle: VehicleCore) -> None:
+        self.change(vehicle, BLOCKED)
         self._meter_work(-1)
-        if rig.wear is not None:
-            rig.wear.stop_work()
+        if vehicle.wear is not None:
+            vehicle.wear.stop_work()
 
-    def free(self, rig: VehicleCore) -> None:
+    def free(self, vehicle: VehicleCore) -> None:
         """Its item has left."""
-        rig.task, rig.item = None, NO_ITEM
-        self.pilot.release(rig)
+        vehicle.task, vehicle.item = None, NO_ITEM
+        self.controller.release(vehicle)
         if self._present > self.scheduled.value:
             self._present -= 1
-            self.change(rig, OFF_DUTY)
+            self.change(vehicle, OFF_DUTY)
         else:
-            self._make_idle(rig)
-            if rig.is_down:
+            self._make_idle(vehicle)
+            if vehicle.is_down:
                 self._resize()
 
     def catch_up(self) -> None:
@@ -142,41 +142,41 @@ class FleetCore(Link):
         size = self._size.count(self, "size", self.most)
         self.scheduled.change(self.calendar.now, size - self.scheduled.value)
         self._meter_work(0)
-        while len(self.rigs) < size:
-            self._add_rig()
-        for rig in self.rigs:
-            if self._present < size and rig.state == OFF_DUTY:
+        while len(self.vehicles) < size:
+            self._add_vehicle()
+        for vehicle in self.vehicles:
+            if self._present < size and vehicle.state == OFF_DUTY:
                 self._present += 1
-                self._make_idle(rig)
+                self._make_idle(vehicle)
         if self._present > size:
             self._send_home(size)
         self._resize()
 
-    def _add_rig(self) -> None:
+    def _add_vehicle(self) -> None:
         assert self.hire is not None
         try:
-            rig: VehicleCore = self.hire(len(self.rigs))
+            vehicle: VehicleCore = self.hire(len(self.vehicles))
         except ModelError as error:
             raise self.failure(str(error)) from None
-        self.rigs.append(rig)
+        self.vehicles.append(vehicle)
         if self.make_wear is not None:
-            rig.wear = self.make_wear(self, Mechanic(self, rig), rig.number)
+            vehicle.wear = self.make_wear(self, Mechanic(self, vehicle), vehicle.number)
 
     def _send_home(self, size: i64) -> None:
         # By number, so that being down makes a vehicle no more likely to go.
-        for rig in reversed(self.rigs):
-            if self._present > size and rig.state == IDLE:
+        for vehicle in reversed(self.vehicles):
+            if self._present > size and vehicle.state == IDLE:
                 self._present -= 1
-                self._idle_but_down -= i64(rig.is_down)
-                self.change(rig, OFF_DUTY)
-        self._idle[:] = [rig for rig in self._idle if rig.state == IDLE]
+                self._idle_but_down -= i64(vehicle.is_down)
+                self.change(vehicle, OFF_DUTY)
+        self._idle[:] = [vehicle for vehicle in self._idle if vehicle.state == IDLE]
 
-    def _make_idle(self, rig: VehicleCore) -> None:
-        self.change(rig, IDLE)
-        if rig.is_down:
+    def _make_idle(self, vehicle: VehicleCore) -> None:
+        self.change(vehicle, IDLE)
+        if vehicle.is_down:
             self._idle_but_down += 1
         else:
-            self._idle.append(rig)
+            self._idle.append(vehicle)
             if len(self._unassigned) > 0:
                 self.calendar.defer(self)
 
@@ -192,45 +192,45 @@ class FleetCore(Link):
 
     # Breakdowns.
 
-    def take_down(self, rig: VehicleCore) -> None:
+    def take_down(self, vehicle: VehicleCore) -> None:
         self.failures += 1
-        self.timesheet.book(rig, self.calendar.now)
-        if rig.is_at_work():
+        self.timesheet.book(vehicle, self.calendar.now)
+        if vehicle.is_at_work():
             self._down_with_job += 1
             self._meter_work(-1)
-        rig.is_down = True
-        self.pilot.halt(rig)
-        if rig.ends != NOT_RUNNING:
-            rig.left, rig.ends = rig.ends - self.calendar.now, NOT_RUNNING
+        vehicle.is_down = True
+        self.controller.halt(vehicle)
+        if vehicle.ends != NOT_RUNNING:
+            vehicle.left, vehicle.ends = vehicle.ends - self.calendar.now, NOT_RUNNING
             self.calendar.needless += 1
-        if rig.state == IDLE:
-            self._idle.remove(rig)
-            self._make_idle(rig)
+        if vehicle.state == IDLE:
+            self._idle.remove(vehicle)
+            self._make_idle(vehicle)
             self._resize()
 
-    def bring_up(self, rig: VehicleCore) -> None:
-        self.timesheet.book(rig, self.calendar.now)
-        rig.is_down = False
-        self.pilot.resume(rig)
-        if rig.is_at_work():
+    def bring_up(self, vehicle: VehicleCore) -> None:
+        self.timesheet.book(vehicle, self.calendar.now)
+        vehicle.is_down = False
+        self.controller.resume(vehicle)
+        if vehicle.is_at_work():
             self._down_with_job -= 1
             self._meter_work(1)
-        if rig.state == LOADING or rig.state == UNLOADING:
-            self.handle_for(rig, rig.left)
-        elif rig.state == IDLE:
+        if vehicle.state == LOADING or vehicle.state == UNLOADING:
+            self.handle_for(vehicle, vehicle.left)
+        elif vehicle.state == IDLE:
             self._idle_but_down -= 1
-            self._make_idle(rig)
+            self._make_idle(vehicle)
             self._resize()
 
 
 @final
 class Mechanic(Machine):
-    def __init__(self, crew: FleetCore, rig: VehicleCore) -> None:
-        self._crew: Final = crew
-        self._rig: Final = rig
+    def __init__(self, fleet: FleetCore, vehicle: VehicleCore) -> None:
+        self._fleet: Final = fleet
+        self._vehicle: Final = vehicle
 
     def failed(self) -> None:
-        self._crew.take_down(self._rig)
+        self._fleet.take_down(self._vehicle)
 
     def repaired(self) -> None:
-        self._crew.bring_up(self._rig)
+        self._fleet.bring_up(self._vehicle)

@@ -29,22 +29,22 @@ class TransportCore(Carrying):
     """The claim before it lets an item in only when a vehicle is free."""
 
     def __init__(
-        self, label: str, crew: FleetCore, origin: Places, destination: Places, load: Handling, unload: Handling
+        self, label: str, fleet: FleetCore, origin: Places, destination: Places, load: Handling, unload: Handling
     ) -> None:
-        super().__init__(crew.items, label, crew.most, crew.transports, load, unload)
-        self._crew: Final = crew
+        super().__init__(fleet.items, label, fleet.most, fleet.transports, load, unload)
+        self._fleet: Final = fleet
         self._origin: Final = origin
-        self._steps: Final = Steps(self, crew, destination)
+        self._steps: Final = Steps(self, fleet, destination)
         # By item: since when it has been ready to come in, and the number of its vehicle once it is finished.
         self._ready = vec[i64]()
-        self._rig_of = vec[i64]()
+        self._vehicle_of = vec[i64]()
 
     def accepts(self, item: i64) -> bool:
         """The item is still in the node before, which is the last chance to see how long it has waited."""
         items = self.items
         if item >= len(self._ready):
             more = zeros(len(items.ticket) - len(self._ready))
-            self._ready, self._rig_of = extend(self._ready, more), extend(self._rig_of, more)
+            self._ready, self._vehicle_of = extend(self._ready, more), extend(self._vehicle_of, more)
         if item >= 0 and items.ticket[item] == 0:
             self._ready[item] = self.calendar.now
         elif item >= 0:
@@ -54,77 +54,79 @@ class TransportCore(Carrying):
 
     def put(self, item: i64) -> None:
         self.begin(item)
-        self._crew.assign(self._steps, item, self._origin.draw(self, item))
+        self._fleet.assign(self._steps, item, self._origin.draw(self, item))
 
     def granted(self, vehicle: i64) -> None:
-        self._steps.handle(self._crew.rigs[vehicle])
+        self._steps.handle(self._fleet.vehicles[vehicle])
 
     def waited(self, item: i64) -> i64:
         return self.calendar.now - self._ready[item]
 
-    def deliver(self, rig: VehicleCore) -> None:
-        self._rig_of[rig.item] = rig.number
-        self.fire(rig.item)
+    def deliver(self, vehicle: VehicleCore) -> None:
+        self._vehicle_of[vehicle.item] = vehicle.number
+        self.fire(vehicle.item)
 
     def depart(self, item: i64) -> None:
-        self._crew.free(self._crew.rigs[self._rig_of[item]])
+        self._fleet.free(self._fleet.vehicles[self._vehicle_of[item]])
         super().depart(item)
 
 
 @final
 class Steps(Task):
-    def __init__(self, carriage: TransportCore, crew: FleetCore, destination: Places) -> None:
-        super().__init__(carriage)
-        self._carriage: Final = carriage
-        self._crew: Final = crew
+    def __init__(self, transport: TransportCore, fleet: FleetCore, destination: Places) -> None:
+        super().__init__(transport)
+        self._transport: Final = transport
+        self._fleet: Final = fleet
         self._destination: Final = destination
 
-    def begin_job(self, rig: VehicleCore, origin: Place) -> None:
-        rig.waited = self._carriage.waited(rig.item)
-        self._drive(rig, origin)
+    def begin_job(self, vehicle: VehicleCore, origin: Place) -> None:
+        vehicle.waited = self._transport.waited(vehicle.item)
+        self._drive(vehicle, origin)
 
-    def step_ended(self, rig: VehicleCore) -> None:
-        crew, carriage, state = self._crew, self._carriage, rig.state
+    def step_ended(self, vehicle: VehicleCore) -> None:
+        fleet, transport, state = self._fleet, self._transport, vehicle.state
         if state == EMPTY:
-            crew.timesheet.end_drive(rig)
-            crew.waits.record(rig.waited)
-            crew.pickups.record(carriage.waited(rig.item))
-            self._queue_up(rig, WAITING_TO_LOAD, carriage.load)
+            fleet.timesheet.end_drive(vehicle)
+            fleet.waits.record(vehicle.waited)
+            fleet.pickups.record(transport.waited(vehicle.item))
+            self._queue_up(vehicle, WAITING_TO_LOAD, transport.load)
         elif state == LOADING:
-            _give_back(rig, carriage.load)
-            crew.change(rig, LOADED)
-            self._drive(rig, self._destination.draw(carriage, rig.item))
+            _give_back(vehicle, transport.load)
+            fleet.change(vehicle, LOADED)
+            self._drive(vehicle, self._destination.draw(transport, vehicle.item))
         elif state == LOADED:
-            crew.timesheet.end_drive(rig)
-            self._queue_up(rig, WAITING_TO_UNLOAD, carriage.unload)
+            fleet.timesheet.end_drive(vehicle)
+            self._queue_up(vehicle, WAITING_TO_UNLOAD, transport.unload)
         else:
-            _give_back(rig, carriage.unload)
-            crew.end_work(rig)
-            carriage.deliver(rig)
+            _give_back(vehicle, transport.unload)
+            fleet.end_work(vehicle)
+            transport.deliver(vehicle)
 
-    def handle(self, rig: VehicleCore) -> None:
-        carriage, is_loading = self._carriage, rig.state == WAITING_TO_LOAD
-        self._crew.change(rig, LOADING if is_loading else UNLOADING)
-        self._crew.handle_for(rig, (carriage.load if is_loading else carriage.unload).times.draw(carriage, rig.item))
+    def handle(self, vehicle: VehicleCore) -> None:
+        transport, is_loading = self._transport, vehicle.state == WAITING_TO_LOAD
+        self._fleet.change(vehicle, LOADING if is_loading else UNLOADING)
+        self._fleet.handle_for(
+            vehicle, (transport.load if is_loading else transport.unload).times.draw(transport, vehicle.item)
+        )
 
-    def _queue_up(self, rig: VehicleCore, state: i64, handling: Handling) -> None:
-        self._crew.change(rig, state)
+    def _queue_up(self, vehicle: VehicleCore, state: i64, handling: Handling) -> None:
+        self._fleet.change(vehicle, state)
         if handling.bay is None:
-            self.handle(rig)
+            self.handle(vehicle)
         else:
-            rig.stand_in = handling.bay.ask(rig.item, rig.number)
+            vehicle.stand_in = handling.bay.ask(vehicle.item, vehicle.number)
 
-    def _drive(self, rig: VehicleCore, place: Place) -> None:
-        self._crew.timesheet.begin_drive(rig)
+    def _drive(self, vehicle: VehicleCore, place: Place) -> None:
+        self._fleet.timesheet.begin_drive(vehicle)
         try:
-            is_there = self._crew.pilot.send(rig, place)
+            is_there = self._fleet.controller.send(vehicle, place)
         except (ModelError, UnknownNameError) as error:
-            verb, item = "fetch" if rig.state == EMPTY else "deliver", self._carriage.items.value(rig.item)
-            raise self._carriage.failure(f"{rig.entity!r} cannot {verb} the item {item!r:.200}. {error}") from None
+            verb, item = "fetch" if vehicle.state == EMPTY else "deliver", self._transport.items.value(vehicle.item)
+            raise self._transport.failure(f"{vehicle.entity!r} cannot {verb} the item {item!r:.200}. {error}") from None
         if is_there:
-            self.step_ended(rig)
+            self.step_ended(vehicle)
 
 
-def _give_back(rig: VehicleCore, handling: Handling) -> None:
+def _give_back(vehicle: VehicleCore, handling: Handling) -> None:
     if handling.bay is not None:
-        handling.bay.give_back(rig.stand_in)
+        handling.bay.give_back(vehicle.stand_in)

@@ -23,14 +23,14 @@ class Trips(Worker):
         self,
         items: Items,
         label: str,
-        pilot: MotionController,
+        controller: MotionController,
         origin: Places,
         destination: Places,
         speed: Values,
         make_entity: Callable[[str, Any, float], Any],
     ) -> None:
         super().__init__(items, label, UNLIMITED, True)
-        self._pilot: Final = pilot
+        self._controller: Final = controller
         self._origin: Final = origin
         self._destination: Final = destination
         self._speed: Final = speed
@@ -50,23 +50,23 @@ class Trips(Worker):
         traveller = Traveller(self._make_entity(self.label, value, float(speed)), float(speed), self, item)
         self._travellers[item] = traveller
         try:
-            self._pilot.launch(traveller, origin, destination)
+            self._controller.launch(traveller, origin, destination)
         except (ModelError, UnknownNameError) as error:
             raise self.failure(f"the item {value!r:.200} cannot make its trip. {error}") from None
 
     def depart(self, item: i64) -> None:
         traveller = self._travellers.pop(item)
-        self._distance += self._pilot.distance(traveller)
-        self._held_up += float(self._pilot.held_up(traveller))
-        self._pilot.remove(traveller)
+        self._distance += self._controller.distance(traveller)
+        self._held_up += float(self._controller.held_up(traveller))
+        self._controller.remove(traveller)
         super().depart(item)
 
     def totals(self) -> tuple[float, float]:
         """The distance driven, and the microseconds lost in traffic, since the start of the run."""
         distance, held_up = self._distance, self._held_up
         for traveller in self._travellers.values():
-            distance += self._pilot.distance(traveller)
-            held_up += float(self._pilot.held_up(traveller))
+            distance += self._controller.distance(traveller)
+            held_up += float(self._controller.held_up(traveller))
         return distance, held_up
 
 

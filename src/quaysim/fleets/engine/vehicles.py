@@ -34,10 +34,10 @@ class Task:
     def __init__(self, link: Link) -> None:
         self.link: Final = link
 
-    def step_ended(self, rig: "VehicleCore") -> None:
+    def step_ended(self, vehicle: "VehicleCore") -> None:
         raise NotImplementedError
 
-    def begin_job(self, rig: "VehicleCore", origin: Place) -> None:
+    def begin_job(self, vehicle: "VehicleCore", origin: Place) -> None:
         raise NotImplementedError
 
 
@@ -57,7 +57,7 @@ class VehicleCore(Driver):
         # When the loading or unloading ends and, while it is down, how much of that is left.
         self.ends: i64 = NOT_RUNNING
         self.left: i64 = 0
-        # Up to when its time is booked, and the pilot's figures when its present drive began.
+        # Up to when its time is booked, and the controller's figures when its present drive began.
         self.since: i64 = 0
         self.held_before: i64 = 0
         self.distance_before = 0.0
@@ -77,33 +77,36 @@ class VehicleCore(Driver):
 class Timesheet:
     """The microseconds in each state and the distance with a load, over all vehicles since the start of the run."""
 
-    def __init__(self, pilot: MotionController) -> None:
+    def __init__(self, controller: MotionController) -> None:
         # A large fleet's times add up to more than 64 bits can count.
         self.spent = vec[float]([0.0] * (HELD_UP + 1))
         self.loaded_distance = 0.0
-        self._pilot: Final = pilot
+        self._controller: Final = controller
 
-    def book(self, rig: VehicleCore, now: i64) -> None:
+    def book(self, vehicle: VehicleCore, now: i64) -> None:
         """Its state is about to change."""
-        self.spent[rig.account()] += float(now - rig.since)
-        rig.since = now
+        self.spent[vehicle.account()] += float(now - vehicle.since)
+        vehicle.since = now
 
-    def begin_drive(self, rig: VehicleCore) -> None:
-        rig.held_before, rig.distance_before = self._pilot.held_up(rig), self._pilot.distance(rig)
+    def begin_drive(self, vehicle: VehicleCore) -> None:
+        vehicle.held_before, vehicle.distance_before = (
+            self._controller.held_up(vehicle),
+            self._controller.distance(vehicle),
+        )
 
-    def end_drive(self, rig: VehicleCore) -> None:
-        held = float(self._pilot.held_up(rig) - rig.held_before)
-        self.spent[rig.state] -= held
+    def end_drive(self, vehicle: VehicleCore) -> None:
+        held = float(self._controller.held_up(vehicle) - vehicle.held_before)
+        self.spent[vehicle.state] -= held
         self.spent[HELD_UP] += held
-        if rig.state == LOADED:
-            self.loaded_distance += self._pilot.distance(rig) - rig.distance_before
+        if vehicle.state == LOADED:
+            self.loaded_distance += self._controller.distance(vehicle) - vehicle.distance_before
 
-    def up_to(self, now: i64, rigs: list[VehicleCore]) -> "Timesheet":
+    def up_to(self, now: i64, vehicles: list[VehicleCore]) -> "Timesheet":
         """A copy to read, with what the vehicles are in the middle of."""
-        sheet = Timesheet(self._pilot)
+        sheet = Timesheet(self._controller)
         sheet.spent, sheet.loaded_distance = self.spent[:], self.loaded_distance
-        for rig in rigs:
-            sheet.spent[rig.account()] += float(now - rig.since)
-            if rig.state == EMPTY or rig.state == LOADED:
-                sheet.end_drive(rig)
+        for vehicle in vehicles:
+            sheet.spent[vehicle.account()] += float(now - vehicle.since)
+            if vehicle.state == EMPTY or vehicle.state == LOADED:
+                sheet.end_drive(vehicle)
         return sheet

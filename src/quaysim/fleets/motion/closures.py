@@ -1,4 +1,4 @@
-"""The pilot for a dynamic graph without collisions, where a vehicle that is cut off waits for the road to reopen."""
+"""Motion on a dynamic graph without collisions, where a vehicle that is cut off waits for the road to reopen."""
 
 from typing import Any, Final, final
 

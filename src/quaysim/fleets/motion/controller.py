@@ -1,8 +1,8 @@
-"""How fleets and drives move their vehicles. A road model has one pilot, which all of them share.
+"""How fleets and drives move their vehicles. A road model has one motion controller, which all of them share.
 
 A vehicle is in one of three states. It is *under way* from `send` or `launch` until its `arrived` is called. From
-then on it *stays put*, to be loaded or because it is blocked. After `enter` or `release` it is *idle*, and the pilot
-may move it out of the way. In any of these it may be *halted*.
+then on it *stays put*, to be loaded or because it is blocked. After `enter` or `release` it is *idle*, and the
+controller may move it out of the way. In any of these it may be *halted*.
 """
 
 import math
@@ -22,7 +22,7 @@ _MOST_NAMED: Final = 8
 
 
 class Driver:
-    """A vehicle as its pilot sees it. Fleets and drives have their own subclasses."""
+    """A vehicle as its motion controller sees it. Fleets and drives have their own subclasses."""
 
     def __init__(self, entity: Any, speed: float) -> None:
         # The `Mover` that users see. Its `repr` names it in messages.
@@ -34,12 +34,12 @@ class Driver:
         self.body: Body | None = None
         # Its row among the vehicles that are on the road, which is used again when it has left.
         self.row: i64 = -1
-        # The pilot keeps these two: where it stands, or None while it moves, and where it is under way to.
+        # The motion controller keeps these two: where it stands, or None while it moves, and where it is under way to.
         self.place: Place | None = None
         self.goal: Place | None = None
 
     def arrived(self) -> None:
-        """Called from an event, at the exact time of arrival. It may call the pilot again, for any vehicle."""
+        """Called from an event, at the exact time of arrival. It may call the controller again, for any vehicle."""
         raise NotImplementedError
 
 

@@ -1,4 +1,4 @@
-"""The pilot for roads on which nothing is planned: each vehicle simply takes its best way."""
+"""The motion controller for roads on which nothing is planned: each vehicle simply takes its best way."""
 
 from typing import Any, Final
 

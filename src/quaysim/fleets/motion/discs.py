@@ -1,4 +1,4 @@
-"""The pilot for the plane with collisions, where nothing steers round. It measures hold-ups and reports standstills."""
+"""Motion on the plane with collisions, where nothing steers round. It measures hold-ups and reports standstills."""
 
 from collections import deque
 from typing import Any, Final, final
@@ -26,7 +26,7 @@ _ADVICE: Final = (
 
 
 @final
-class Progress:
+class TripProgress:
     """How a vehicle that is under way, or waits for room to start, is getting on."""
 
     def __init__(self, leg: Leg, start: i64, distance: float) -> None:
@@ -43,15 +43,15 @@ class DiscController(DirectController):
     def __init__(self, roads: Any) -> None:
         super().__init__(roads)
         self._plane: Final[Plane] = roads._space
-        self._under_way: Final[dict[Driver, Progress]] = {}
-        self._entering: Final[dict[Point, deque[tuple[Driver, Place, Progress]]]] = {}
+        self._under_way: Final[dict[Driver, TripProgress]] = {}
+        self._entering: Final[dict[Point, deque[tuple[Driver, Place, TripProgress]]]] = {}
         self._launched: Final[dict[Driver, int]] = {}
         self._held_up: Final[dict[Driver, int]] = {}
         self._at_work: Final[set[Driver]] = set()
         self._is_watching = False
 
     def launch(self, driver: Driver, origin: Place, destination: Place) -> None:
-        progress = Progress(self.space.leg(origin, destination, driver.speed), self.calendar.now, 0.0)
+        progress = TripProgress(self.space.leg(origin, destination, driver.speed), self.calendar.now, 0.0)
         point, self._launched[driver] = as_point(origin.point), self.calendar.now
         self._entering.setdefault(point, deque()).append((driver, origin, progress))
         self._let_in(point)
@@ -71,7 +71,7 @@ class DiscController(DirectController):
 
     def set_off(self, driver: Driver, leg: Leg) -> None:
         body = body_of(driver)
-        self._under_way[driver] = Progress(leg, max(body.moved_until, self.calendar.now), body.distance)
+        self._under_way[driver] = TripProgress(leg, max(body.moved_until, self.calendar.now), body.distance)
         super().set_off(driver, leg)
         self._watch()
 

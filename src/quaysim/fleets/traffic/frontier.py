@@ -5,14 +5,14 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from quaysim.fleets.traffic.plans import Lane, Node, Opening, PlannedVehicle
+from quaysim.fleets.traffic.plans import Lane, Opening, PlannedVehicle, TrafficNode
 
 
 @final
 class Step:
     """Getting into one opening at one node."""
 
-    def __init__(self, index: i64, node: Node) -> None:
+    def __init__(self, index: i64, node: TrafficNode) -> None:
         self.index: Final = index
         self.parent: i64 = -1
         self.node = node
@@ -44,7 +44,7 @@ class Frontier:
     def clear(self) -> None:
         self.size = self._used = 0
 
-    def add(self, key: float, node: Node) -> Step:
+    def add(self, key: float, node: TrafficNode) -> Step:
         """A step for the caller to fill in."""
         index = self._used
         if index == len(self._steps):

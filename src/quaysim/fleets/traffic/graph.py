@@ -7,7 +7,7 @@ from typing import Any, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from quaysim.fleets.traffic.plans import Lane, Node
+from quaysim.fleets.traffic.plans import Lane, TrafficNode
 from quaysim.kernel.errors import ModelError
 from quaysim.roads.motion.streets import Edge, Vertex
 
@@ -23,30 +23,30 @@ class ReservationGraph:
     def __init__(self, graph: Any, gap: float, per_micro: float, survey: Survey) -> None:
         self.gap: Final = gap
         # By id, so that a node that is removed and added again is still the goal of those that wait for it.
-        self.nodes: Final[dict[object, Node]] = {}
+        self.nodes: Final[dict[object, TrafficNode]] = {}
         # A closed lane is kept, with its figures and any vehicle that is still driving out of it.
-        self.lanes: Final[dict[tuple[Node, Node], Lane]] = {}
+        self.lanes: Final[dict[tuple[TrafficNode, TrafficNode], Lane]] = {}
         self.top_speed = 0.0
         # Some lane has lost room, so the plans no longer prove anything.
         self.is_reshaped = False
         self.has_closures = False
-        self._graph: Final = graph
+        self._roads_graph: Final = graph
         self._per_micro: Final = per_micro
         self._survey: Final = survey
         self._version = -1
         self._distances = vec[float]()
 
-    def node(self, vertex: Vertex) -> Node:
+    def node(self, vertex: Vertex) -> TrafficNode:
         node = self.nodes.get(vertex.id)
         if node is None:
-            node = self.nodes[vertex.id] = Node(vertex, len(self.nodes))
+            node = self.nodes[vertex.id] = TrafficNode(vertex, len(self.nodes))
         return node
 
     def refresh(self) -> None:
         """Take in any edits of the graph."""
-        if self._version == self._graph.version:
+        if self._version == self._roads_graph.version:
             return
-        for vertex in self._graph.vertices:
+        for vertex in self._roads_graph.vertices:
             self.node(vertex).vertex = vertex
         starts: list[int] = []
         ends: list[int] = []
@@ -64,9 +64,9 @@ class ReservationGraph:
         for node in self.nodes.values():
             node.region = regions[node.index]
         self._distances = vec[float](distances)
-        self._version = self._graph.version
+        self._version = self._roads_graph.version
 
-    def least_distance(self, start: Node, end: Node) -> float:
+    def least_distance(self, start: TrafficNode, end: TrafficNode) -> float:
         """No way is shorter, by the triangle inequality."""
         distances = self._distances
         a, b = start.index * 2 * LANDMARKS, end.index * 2 * LANDMARKS
@@ -80,7 +80,7 @@ class ReservationGraph:
                 least = away
         return least
 
-    def _lane(self, start: Node, edge: Edge) -> Lane:
+    def _lane(self, start: TrafficNode, edge: Edge) -> Lane:
         end = self.node(edge.end)
         lane = self.lanes.get((start, end))
         if lane is None:

@@ -33,7 +33,7 @@ class Opening:
 
 
 @final
-class Node(Opening):
+class TrafficNode(Opening):
     def __init__(self, vertex: Vertex, index: i64) -> None:
         super().__init__(FOR_EVER)
         self.first: Turn | None = None
@@ -81,7 +81,7 @@ class Node(Opening):
 class Lane:
     """An edge. Vehicles that use it, in either direction, have the same order at both its ends."""
 
-    def __init__(self, start: Node, end: Node, edge: Edge) -> None:
+    def __init__(self, start: TrafficNode, end: TrafficNode, edge: Edge) -> None:
         self.end: Final = end
         self.length = 0.0
         # In distance per microsecond.
@@ -105,9 +105,9 @@ class Lane:
 class Turn(Opening):
     """A vehicle's turn at a node. Once it has the node, `enter` is a negative number that keeps the order of turns."""
 
-    def __init__(self, runner: PlannedVehicle, node: Node) -> None:
+    def __init__(self, vehicle: PlannedVehicle, node: TrafficNode) -> None:
         super().__init__(0.0)
-        self.runner = runner
+        self.vehicle = vehicle
         self.node = node
         # By which it comes.
         self.lane: Lane | None = None
@@ -120,7 +120,7 @@ class Turn(Opening):
         self.onward: Turn | None = None
         self.previous: Turn | None = None
         self.following: Turn | None = None
-        # For the timetable: the revisions in which `enter` and `leave` were set, and who is waiting to know.
+        # For `TurnTimes`: the revisions in which `enter` and `leave` were set, and who is waiting to know.
         self.entered: i64 = 0
         self.left: i64 = 0
         self.room_for: PlannedVehicle | None = None
@@ -137,11 +137,11 @@ class Turns:
     def __init__(self) -> None:
         self._spare: Final[list[Turn]] = []
 
-    def new(self, runner: PlannedVehicle, node: Node) -> Turn:
+    def new(self, vehicle: PlannedVehicle, node: TrafficNode) -> Turn:
         if not self._spare:
-            return Turn(runner, node)
+            return Turn(vehicle, node)
         turn = self._spare.pop()
-        turn.runner, turn.node, turn.leave, turn.is_over = runner, node, FOR_EVER, False
+        turn.vehicle, turn.node, turn.leave, turn.is_over = vehicle, node, FOR_EVER, False
         return turn
 
     def take_back(self, turn: Turn) -> None:
@@ -153,15 +153,15 @@ class Turns:
 class PlannedVehicle:
     """A vehicle's plan and motion."""
 
-    def __init__(self, driver: Driver, speed: float, home: Node | None) -> None:
+    def __init__(self, driver: Driver, speed: float, home: TrafficNode | None) -> None:
         self.driver: Final = driver
         # In distance per microsecond.
         self.speed = speed
         self.row: i64 = -1
         self.home: Final = home
         # Where it is to come on to the road, until it has.
-        self.origin: Node | None = None
-        self.goal: Node | None = None
+        self.origin: TrafficNode | None = None
+        self.goal: TrafficNode | None = None
 
         # The turn of the node that it is on or has last passed, the one at its goal, and the last of its plan.
         self.here: Turn | None = None

@@ -4,7 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.fleets.traffic.plans import MOMENT, Lane, Node, PlannedVehicle, Turn, Turns
+from quaysim.fleets.traffic.plans import MOMENT, Lane, PlannedVehicle, TrafficNode, Turn, Turns
 
 # Until one has been seen to end, a breakdown is taken to last ten minutes.
 _FIRST_GUESS_AT_A_HALT: Final = 6e8
@@ -17,7 +17,7 @@ _AGE: Final = 1e13
 class TurnTimes:
     def __init__(self) -> None:
         # By row, with None in the rows that are free.
-        self.runners: Final[list[PlannedVehicle | None]] = []
+        self.vehicles: Final[list[PlannedVehicle | None]] = []
         self._spare_rows: Final[list[int]] = []
         self.turns: Final = Turns()
         self.now = 0.0
@@ -29,79 +29,79 @@ class TurnTimes:
         self._usual_halt = -1.0
         self._ready: Final[list[PlannedVehicle]] = []
 
-    def add(self, runner: PlannedVehicle) -> None:
+    def add(self, vehicle: PlannedVehicle) -> None:
         if not self._spare_rows:
-            self._spare_rows.append(len(self.runners))
-            self.runners.append(None)
-        runner.row = self._spare_rows.pop()
-        self.runners[runner.row] = runner
+            self._spare_rows.append(len(self.vehicles))
+            self.vehicles.append(None)
+        vehicle.row = self._spare_rows.pop()
+        self.vehicles[vehicle.row] = vehicle
 
-    def remove(self, runner: PlannedVehicle) -> None:
-        self.runners[runner.row] = None
-        self._spare_rows.append(runner.row)
+    def remove(self, vehicle: PlannedVehicle) -> None:
+        self.vehicles[vehicle.row] = None
+        self._spare_rows.append(vehicle.row)
 
     def everyone(self) -> list[PlannedVehicle]:
-        return [runner for runner in self.runners if runner is not None]
+        return [vehicle for vehicle in self.vehicles if vehicle is not None]
 
     # How long vehicles stand. The fleet does not say, so it is judged by the past.
 
-    def stay_at(self, node: Node) -> float:
+    def stay_at(self, node: TrafficNode) -> float:
         return node.usual_stay if node.usual_stay >= 0.0 else max(self._usual_stay, 0.0)
 
-    def end_stay(self, runner: PlannedVehicle, now: float) -> None:
-        here = runner.here
-        if runner.is_staying and here is not None:
-            stay = now - runner.staying_since
+    def end_stay(self, vehicle: PlannedVehicle, now: float) -> None:
+        here = vehicle.here
+        if vehicle.is_staying and here is not None:
+            stay = now - vehicle.staying_since
             here.node.usual_stay = _blend(here.node.usual_stay, stay)
             self._usual_stay = _blend(self._usual_stay, stay)
-            self.is_stale = self.is_stale or (stay > 0.0 and _is_expected_to_go(runner))
-            runner.is_staying = False
+            self.is_stale = self.is_stale or (stay > 0.0 and _is_expected_to_go(vehicle))
+            vehicle.is_staying = False
 
-    def end_halt(self, runner: PlannedVehicle, now: float) -> None:
-        self._usual_halt = _blend(self._usual_halt, now - runner.halted_since)
-        self.is_stale = self.is_stale or _is_expected_to_go(runner)
-        runner.is_halted = False
+    def end_halt(self, vehicle: PlannedVehicle, now: float) -> None:
+        self._usual_halt = _blend(self._usual_halt, now - vehicle.halted_since)
+        self.is_stale = self.is_stale or _is_expected_to_go(vehicle)
+        vehicle.is_halted = False
 
-    def free_at(self, runner: PlannedVehicle) -> float:
+    def free_at(self, vehicle: PlannedVehicle) -> float:
         """When it will be able to move."""
-        time, here = self.now, runner.here
-        if runner.is_halted:
+        time, here = self.now, vehicle.here
+        if vehicle.is_halted:
             usual = self._usual_halt if self._usual_halt >= 0.0 else _FIRST_GUESS_AT_A_HALT
-            time += _time_left(usual, self.now - runner.halted_since)
-        if runner.is_staying and here is not None:
-            time += _time_left(self.stay_at(here.node), self.now - runner.staying_since)
+            time += _time_left(usual, self.now - vehicle.halted_since)
+        if vehicle.is_staying and here is not None:
+            time += _time_left(self.stay_at(here.node), self.now - vehicle.staying_since)
         return time
 
-    def set_out_at(self, runner: PlannedVehicle) -> float:
+    def set_out_at(self, vehicle: PlannedVehicle) -> float:
         """When it leaves `here`. If it has left, when it would have had to, to be where it is when it is free."""
-        lane = runner.lane
-        return self.free_at(runner) - (0.0 if lane is None else runner.offset_at(self.now) / runner.pace_on(lane))
+        lane = vehicle.lane
+        return self.free_at(vehicle) - (0.0 if lane is None else vehicle.offset_at(self.now) / vehicle.pace_on(lane))
 
     def reaches(self, turn: Turn) -> float:
         """When a vehicle is on the node of a turn that it has been granted, and free to go on."""
-        runner, lane = turn.runner, turn.lane
-        ahead = 0.0 if lane is None or turn is runner.here else lane.length / runner.pace_on(lane)
-        return self.set_out_at(runner) + ahead
+        vehicle, lane = turn.vehicle, turn.lane
+        ahead = 0.0 if lane is None or turn is vehicle.here else lane.length / vehicle.pace_on(lane)
+        return self.set_out_at(vehicle) + ahead
 
-    def ready_at_end(self, runner: PlannedVehicle) -> float:
+    def ready_at_end(self, vehicle: PlannedVehicle) -> float:
         """When it could go on from the end of its plan."""
-        last = runner.last
+        last = vehicle.last
         assert last is not None
         if not last.is_granted():
-            return max(last.ready, self.free_at(runner))
-        return self.reaches(last) + (self.stay_at(last.node) if last is runner.stop else 0.0)
+            return max(last.ready, self.free_at(vehicle))
+        return self.reaches(last) + (self.stay_at(last.node) if last is vehicle.stop else 0.0)
 
     # Revising.
 
     def needs_revising(self) -> bool:
         if not self.is_stale and self._revised_at != self.now:
-            for runner in self.runners:
-                if runner is not None and self._is_standing(runner) and _is_expected_to_go(runner):
+            for vehicle in self.vehicles:
+                if vehicle is not None and self._is_standing(vehicle) and _is_expected_to_go(vehicle):
                     self.is_stale = True
         return self.is_stale
 
-    def _is_standing(self, runner: PlannedVehicle) -> bool:
-        return runner.is_halted or (runner.is_staying and runner.staying_since < self.now)
+    def _is_standing(self, vehicle: PlannedVehicle) -> bool:
+        return vehicle.is_halted or (vehicle.is_staying and vehicle.staying_since < self.now)
 
     def update(self) -> None:
         if self.needs_revising():
@@ -114,19 +114,19 @@ class TurnTimes:
         """
         self.revision += 1
         self.is_stale, self._revised_at = favoured is not None, self.now
-        for runner in self.runners:
-            if runner is not None and runner.here is not None:
-                runner.cursor = runner.here
-                runner.here.ready = self.set_out_at(runner) + (_AGE if runner is favoured else 0.0)
-                if runner.here is runner.stop:
-                    runner.here.ready += self.stay_at(runner.here.node)
-                self._ready.append(runner)
+        for vehicle in self.vehicles:
+            if vehicle is not None and vehicle.here is not None:
+                vehicle.cursor = vehicle.here
+                vehicle.here.ready = self.set_out_at(vehicle) + (_AGE if vehicle is favoured else 0.0)
+                if vehicle.here is vehicle.stop:
+                    vehicle.here.ready += self.stay_at(vehicle.here.node)
+                self._ready.append(vehicle)
         while self._ready:
             self._go_on(self._ready.pop())
 
-    def _go_on(self, runner: PlannedVehicle) -> None:
+    def _go_on(self, vehicle: PlannedVehicle) -> None:
         """Time a plan as far as the times of the others are known."""
-        turn = runner.cursor
+        turn = vehicle.cursor
         if turn is None:
             return
         if not turn.is_granted() and turn.entered != self.revision:  # it is yet to come on to the road
@@ -137,7 +137,7 @@ class TurnTimes:
             onward = turn.onward
             lane = onward.lane
             assert lane is not None
-            pace = runner.pace_on(lane)
+            pace = vehicle.pace_on(lane)
             clearing = max(lane.clear / pace, MOMENT)
             earliest = turn.ready
             if lane.room > 0:
@@ -152,29 +152,29 @@ class TurnTimes:
             if lane.room == 0:
                 self._leave(turn, earliest + clearing)
             onward.ready = earliest + max((lane.length - lane.gate) / pace, MOMENT)
-            if onward is runner.stop:
+            if onward is vehicle.stop:
                 onward.ready += self.stay_at(onward.node)
-            runner.cursor = turn = onward
-        if runner.is_leaving:
+            vehicle.cursor = turn = onward
+        if vehicle.is_leaving:
             self._leave(turn, turn.ready + MOMENT)
-        elif runner.is_adrift and runner.lane is not None:
-            self._drift(runner, turn, runner.lane)
+        elif vehicle.is_adrift and vehicle.lane is not None:
+            self._drift(vehicle, turn, vehicle.lane)
 
-    def _drift(self, runner: PlannedVehicle, turn: Turn, lane: Lane) -> None:
+    def _drift(self, vehicle: PlannedVehicle, turn: Turn, lane: Lane) -> None:
         """A vehicle needs no plan to clear the node behind it, if it has room."""
-        head: PlannedVehicle | None = runner
+        head: PlannedVehicle | None = vehicle
         for _ in range(lane.room):
             head = head.ahead if head is not None else None
             if head is None:
                 break
         if head is None or not head.is_adrift:
             entering = None if head is None or head.here is None else head.here.onward
-            self._leave_after(turn, entering, turn.ready + max(lane.clear / runner.pace_on(lane), MOMENT))
+            self._leave_after(turn, entering, turn.ready + max(lane.clear / vehicle.pace_on(lane), MOMENT))
 
     def _enter(self, turn: Turn, earliest: float) -> bool:
         previous = turn.previous
         if previous is not None and previous.left != self.revision:
-            previous.dependant = turn.runner
+            previous.dependant = turn.vehicle
             return False
         turn.enter = max(earliest, 0.0 if previous is None else previous.leave)
         turn.entered = self.revision
@@ -193,7 +193,7 @@ class TurnTimes:
         """A full lane has room again once the vehicle at its head has been given the node at its end."""
         if head is not None and not head.is_granted():
             if head.entered != self.revision:
-                head.room_for = turn.runner
+                head.room_for = turn.vehicle
                 return False
             earliest = max(earliest, head.enter + MOMENT)
         self._leave(turn, earliest)
@@ -211,8 +211,8 @@ def _ahead_by(turn: Turn, places: i64) -> Turn | None:
     return other
 
 
-def _is_expected_to_go(runner: PlannedVehicle) -> bool:
-    return runner.is_leaving or runner.here is not runner.last
+def _is_expected_to_go(vehicle: PlannedVehicle) -> bool:
+    return vehicle.is_leaving or vehicle.here is not vehicle.last
 
 
 def _blend(usual: float, latest: float) -> float:

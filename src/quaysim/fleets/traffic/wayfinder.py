@@ -6,7 +6,7 @@ from mypy_extensions import i64
 
 from quaysim.fleets.traffic.frontier import Frontier, Step
 from quaysim.fleets.traffic.graph import ReservationGraph
-from quaysim.fleets.traffic.plans import FOR_EVER, MOMENT, Lane, Node, Opening, PlannedVehicle, Turn
+from quaysim.fleets.traffic.plans import FOR_EVER, MOMENT, Lane, Opening, PlannedVehicle, TrafficNode, Turn
 from quaysim.fleets.traffic.turn_times import TurnTimes
 from quaysim.roads.motion.traffic import Traffic
 
@@ -31,17 +31,17 @@ _AHEAD_OF_ALL: Final = -1e15
 
 @final
 class Wayfinder:
-    def __init__(self, atlas: ReservationGraph, timetable: TurnTimes, traffic: Traffic) -> None:
-        self._atlas: Final = atlas
-        self._timetable: Final = timetable
+    def __init__(self, graph: ReservationGraph, times: TurnTimes, traffic: Traffic) -> None:
+        self._graph: Final = graph
+        self._times: Final = times
         self._traffic: Final = traffic
         self._frontier: Final = Frontier()
         # Nodes on which nobody but the `reserved_for` may come to rest.
-        self.reserved: set[Node] = set()
+        self.reserved: set[TrafficNode] = set()
         self.reserved_for: PlannedVehicle | None = None
         # Of the search under way.
         self._search: i64 = 0
-        self._goal: Node | None = None
+        self._goal: TrafficNode | None = None
         self._may_move_others = False
         self._has_strangers = False
         self._time_per_distance = 0.0
@@ -53,15 +53,15 @@ class Wayfinder:
         self._enter_by = 0.0
 
     def find(
-        self, runner: PlannedVehicle, base: Turn | None, goal: Node | None, ending: i64, may_move_others: bool
+        self, vehicle: PlannedVehicle, base: Turn | None, goal: TrafficNode | None, ending: i64, may_move_others: bool
     ) -> list[Step]:
         """The steps from one of the vehicle's turns, or from off the road, by its goal to an ending. Empty if none.
 
         Its own turns are no obstacle. The steps are good until the next search.
         """
         frontier = self._frontier
-        self._begin(runner, base, goal, may_move_others)
-        first = runner.origin if base is None else base.node
+        self._begin(vehicle, base, goal, may_move_others)
+        first = vehicle.origin if base is None else base.node
         assert first is not None
         region = first.region if goal is None else goal.region
         while frontier.size > 0:
@@ -73,100 +73,104 @@ class Wayfinder:
                 step.is_stop = step.is_past_goal = True
                 if ending == OFF_THE_ROAD or opening is node:
                     return frontier.way_to(step)
-            elif step.is_past_goal and opening is node and self._may_rest(runner, node, ending, region):
+            elif step.is_past_goal and opening is node and self._may_rest(vehicle, node, ending, region):
                 return frontier.way_to(step)
             for lane in node.lanes:
                 if lane.adrift == 0:
-                    self._cross(runner, step, lane, False)
+                    self._cross(vehicle, step, lane, False)
         return []
 
-    def is_taken_until(self, runner: PlannedVehicle, base: Turn, goal: Node, time: float) -> bool:
+    def is_taken_until(self, vehicle: PlannedVehicle, base: Turn, goal: TrafficNode, time: float) -> bool:
         """Whether others have the goal from before the vehicle could be there until after this time."""
-        start = runner.lane.end if runner.lane is not None and base is runner.here else base.node
-        soonest = self._timetable.now + self._atlas.least_distance(start, goal) / runner.speed
-        return base.node is not goal and self._first_opening(runner, goal, soonest) > max(soonest, time)
+        start = vehicle.lane.end if vehicle.lane is not None and base is vehicle.here else base.node
+        soonest = self._times.now + self._graph.least_distance(start, goal) / vehicle.speed
+        return base.node is not goal and self._first_opening(vehicle, goal, soonest) > max(soonest, time)
 
-    def _begin(self, runner: PlannedVehicle, base: Turn | None, goal: Node | None, may_move_others: bool) -> None:
-        atlas, timetable, lane = self._atlas, self._timetable, runner.lane
+    def _begin(
+        self, vehicle: PlannedVehicle, base: Turn | None, goal: TrafficNode | None, may_move_others: bool
+    ) -> None:
+        graph, times, lane = self._graph, self._times, vehicle.lane
         self._search += 1
         self._frontier.clear()
         self._goal, self._may_move_others = goal, may_move_others
         self._has_strangers = self._traffic.has_strangers()
-        is_large = len(atlas.nodes) > _MOST_NODES_SEARCHED_EXACTLY
-        top_speed = min(runner.speed, atlas.top_speed) if atlas.top_speed > 0.0 else runner.speed
+        is_large = len(graph.nodes) > _MOST_NODES_SEARCHED_EXACTLY
+        top_speed = min(vehicle.speed, graph.top_speed) if graph.top_speed > 0.0 else vehicle.speed
         self._time_per_distance = (_HASTE if is_large else _TIE_BREAK) / top_speed
-        first = runner.origin if base is None else base.node
+        first = vehicle.origin if base is None else base.node
         assert first is not None
         self._goal_opens = 0.0
         if is_large and goal is not None:
-            soonest = timetable.now + atlas.least_distance(first, goal) / top_speed
-            self._goal_opens = self._first_opening(runner, goal, soonest) - timetable.now
+            soonest = times.now + graph.least_distance(first, goal) / top_speed
+            self._goal_opens = self._first_opening(vehicle, goal, soonest) - times.now
         if base is None:
             self._after, self._before, self._enter_by = -FOR_EVER, FOR_EVER, FOR_EVER
-            self._offer_openings(runner, None, None, first, timetable.now, 0.0, 0.0, FOR_EVER)
+            self._offer_openings(vehicle, None, None, first, times.now, 0.0, 0.0, FOR_EVER)
             return
         following = base.following
-        while following is not None and following.runner is runner:
+        while following is not None and following.vehicle is vehicle:
             following = following.following
         step = self._frontier.add(0.0, first)
         step.parent, step.lane, step.blocker, step.penalty = -1, None, None, 0.0
         step.opening = first if following is None else following
         step.enter = base.enter
-        step.ready = timetable.ready_at_end(runner) if base is runner.last else timetable.reaches(base)
+        step.ready = times.ready_at_end(vehicle) if base is vehicle.last else times.reaches(base)
         step.is_stop, step.is_past_goal = False, goal is None
-        if lane is not None and base is runner.here:  # it has to go on along its lane
+        if lane is not None and base is vehicle.here:  # it has to go on along its lane
             self._frontier.pop()
-            self._cross(runner, step, lane, base.is_over)
+            self._cross(vehicle, step, lane, base.is_over)
         else:
             self._is_best(step.opening, step.is_past_goal, step.ready)
 
-    def _first_opening(self, runner: PlannedVehicle, goal: Node, time: float) -> float:
+    def _first_opening(self, vehicle: PlannedVehicle, goal: TrafficNode, time: float) -> float:
         turn = goal.first
         while turn is not None and turn.enter <= time + MOMENT:
-            if turn.runner is not runner:
-                time = max(time, turn.leave if turn.leave < FOR_EVER else self._moved_by(turn.runner))
+            if turn.vehicle is not vehicle:
+                time = max(time, turn.leave if turn.leave < FOR_EVER else self._moved_by(turn.vehicle))
             turn = turn.following
         return time
 
-    def _may_rest(self, runner: PlannedVehicle, node: Node, ending: i64, region: i64) -> bool:
+    def _may_rest(self, vehicle: PlannedVehicle, node: TrafficNode, ending: i64, region: i64) -> bool:
         if node.wanted > 0 or (ending == PARKED and not node.is_parking):
             return False
-        if runner is not self.reserved_for and node in self.reserved:
+        if vehicle is not self.reserved_for and node in self.reserved:
             return False
         # It must be able to come back, if it can at all.
-        return runner.is_adrift or node.region == region or (region < 0 and (node.region >= 0 or runner.home is None))
+        return vehicle.is_adrift or node.region == region or (region < 0 and (node.region >= 0 or vehicle.home is None))
 
-    def _cross(self, runner: PlannedVehicle, step: Step, lane: Lane, has_let_go: bool) -> None:
+    def _cross(self, vehicle: PlannedVehicle, step: Step, lane: Lane, has_let_go: bool) -> None:
         end = lane.end
         self._after, self._before, self._room_from, self._enter_by = -FOR_EVER, FOR_EVER, 0.0, FOR_EVER
-        if (end.first is not None or lane.room > 0) and not self._fit_into(runner, lane, step.enter):
+        if (end.first is not None or lane.room > 0) and not self._fit_into(vehicle, lane, step.enter):
             return
-        pace = runner.pace_on(lane)
+        pace = vehicle.pace_on(lane)
         clearing = max(lane.clear / pace, MOMENT)
         approach = max((lane.length - lane.gate) / pace, MOMENT)
         if lane.room == 0:
             self._enter_by = step.opening.enter - clearing
-            self._offer_openings(runner, step, lane, end, step.ready, approach, clearing, FOR_EVER)
+            self._offer_openings(vehicle, step, lane, end, step.ready, approach, clearing, FOR_EVER)
             return
         cleared = step.ready + clearing
         if not has_let_go:
             cleared = max(cleared, self._room_from)
             if cleared > step.opening.enter + _SLACK:
                 return
-        self._offer_openings(runner, step, lane, end, cleared + (lane.gate - lane.clear) / pace, approach, 0.0, cleared)
+        self._offer_openings(
+            vehicle, step, lane, end, cleared + (lane.gate - lane.clear) / pace, approach, 0.0, cleared
+        )
 
-    def _fit_into(self, runner: PlannedVehicle, lane: Lane, entered: float) -> bool:
+    def _fit_into(self, vehicle: PlannedVehicle, lane: Lane, entered: float) -> bool:
         """Note what it means at the lane's end to have `entered` its start then. False if that cannot be."""
         ahead: i64 = 0
         behind: i64 = 0
         reverse = lane.reverse
-        if lane.room > 0 and reverse is not None and reverse.hindmost is not None and reverse.hindmost is not runner:
+        if lane.room > 0 and reverse is not None and reverse.hindmost is not None and reverse.hindmost is not vehicle:
             oncoming = reverse.hindmost.here
             if oncoming is not None and oncoming.onward is not None and oncoming.onward.enter > entered:
                 return False
         turn = lane.end.first
         while turn is not None:
-            if turn.runner is not runner:
+            if turn.vehicle is not vehicle:
                 if turn.lane is lane and turn.before is not None:
                     if self._keep_order(turn, turn.before.enter < entered):
                         ahead += 1
@@ -175,7 +179,7 @@ class Wayfinder:
                 if turn.onward is not None and turn.onward.node is lane.start:
                     self._keep_order(turn, turn.onward.enter < entered)
             turn = turn.following
-        return not 0 < lane.room <= ahead + behind or self._share_room(runner, lane, ahead)
+        return not 0 < lane.room <= ahead + behind or self._share_room(vehicle, lane, ahead)
 
     def _keep_order(self, turn: Turn, is_earlier: bool) -> bool:
         if is_earlier:
@@ -184,12 +188,12 @@ class Wayfinder:
             self._before = turn.enter
         return is_earlier
 
-    def _share_room(self, runner: PlannedVehicle, lane: Lane, place: i64) -> bool:
+    def _share_room(self, vehicle: PlannedVehicle, lane: Lane, place: i64) -> bool:
         """Each vehicle needs the one that is `room` places ahead to be leaving. This one takes `place` in the line."""
         line: list[Turn] = []
         turn = lane.end.first
         while turn is not None:
-            if turn.lane is lane and turn.runner is not runner:
+            if turn.lane is lane and turn.vehicle is not vehicle:
                 line.append(turn)
             turn = turn.following
         if place >= lane.room:
@@ -206,10 +210,10 @@ class Wayfinder:
 
     def _offer_openings(
         self,
-        runner: PlannedVehicle,
+        vehicle: PlannedVehicle,
         parent: Step | None,
         lane: Lane | None,
-        node: Node,
+        node: TrafficNode,
         earliest: float,
         approach: float,
         clearing: float,
@@ -219,13 +223,13 @@ class Wayfinder:
         turn = node.first
         blocker: PlannedVehicle | None = None
         while earliest <= self._enter_by + _SLACK:
-            while turn is not None and turn.runner is runner:
+            while turn is not None and turn.vehicle is vehicle:
                 turn = turn.following
             opening: Opening = node if turn is None else turn
             if opening.enter > self._before:
                 return
             if opening.enter > self._after and earliest + approach + MOMENT <= opening.enter + _SLACK:
-                step = self._add(runner, parent, lane, node, opening, earliest + approach, blocker)
+                step = self._add(vehicle, parent, lane, node, opening, earliest + approach, blocker)
                 if step is not None:
                     step.enter, step.cleared = earliest, min(cleared, earliest + clearing)
             if turn is None:
@@ -233,21 +237,21 @@ class Wayfinder:
             if turn.leave < FOR_EVER:
                 earliest = max(earliest, turn.leave)
             else:
-                blocker = turn.runner
+                blocker = turn.vehicle
                 if not self._may_move_others or blocker.is_pinned or blocker.is_adrift:
                     return
                 earliest = max(earliest, self._moved_by(blocker))
             turn = turn.following
 
-    def _moved_by(self, runner: PlannedVehicle) -> float:
-        return self._timetable.ready_at_end(runner) + self._atlas.gap / runner.speed
+    def _moved_by(self, vehicle: PlannedVehicle) -> float:
+        return self._times.ready_at_end(vehicle) + self._graph.gap / vehicle.speed
 
     def _add(
         self,
-        runner: PlannedVehicle,
+        vehicle: PlannedVehicle,
         parent: Step | None,
         lane: Lane | None,
-        node: Node,
+        node: TrafficNode,
         opening: Opening,
         ready: float,
         blocker: PlannedVehicle | None,
@@ -256,18 +260,18 @@ class Wayfinder:
         penalty = 0.0 if parent is None else parent.penalty
         is_past_goal = parent is not None and parent.is_past_goal
         if blocker is not None:
-            penalty += _GAPS_PER_MOVE * self._atlas.gap / runner.speed
+            penalty += _GAPS_PER_MOVE * self._graph.gap / vehicle.speed
         if node.wanted > 0 and lane is not None and lane.start.wanted > 0 and lane.reverse is not None:
-            penalty += _IN_THE_WAY * lane.length / runner.speed
+            penalty += _IN_THE_WAY * lane.length / vehicle.speed
         if self._has_strangers and lane is not None:
             penalty += self._traffic.obstruction(lane.edge)
         if not self._is_best(opening, is_past_goal, ready + penalty):
             return None
-        key = ready - self._timetable.now + penalty
+        key = ready - self._times.now + penalty
         if is_past_goal or goal is None:
             key += _AHEAD_OF_ALL
         else:
-            to_go = self._atlas.least_distance(node, goal) * self._time_per_distance
+            to_go = self._graph.least_distance(node, goal) * self._time_per_distance
             # While the goal is taken, all ways are as good, so it follows the most direct.
             key = max(key + to_go, self._goal_opens + to_go * (1.0 - 1.0 / _HASTE))
         step = self._frontier.add(key, node)

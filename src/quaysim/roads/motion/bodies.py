@@ -59,9 +59,9 @@ class Body:
         self.final_carry = 0.0
         self.driven_until: i64 = 0
         # For `set_off`: who hears of the trip, and the leg for as long as the body keeps to it.
-        self.escort: TripListener | None = None
+        self.listener: TripListener | None = None
         self.leg: Leg | None = None
-        # The number by which a fleet's pilot knows it. Nobody else may then move it.
+        # The number by which a fleet's motion controller knows it. Nobody else may then move it.
         self.row: i64 = NOWHERE
 
         # On a graph it is at `vertex`, or else `offset` along `edge`.

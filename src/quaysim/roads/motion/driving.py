@@ -214,13 +214,13 @@ class Streets(Space):
                     f"An edit at {self.calendar.scale.describe(self.calendar.now)} has cut off a"
                     f" {type(body.entity).__name__} from {body.destination!r}. Stop it or send it elsewhere first."
                 )
-                escort, body.mark = body.escort, None
+                listener, body.mark = body.listener, None
                 self.halt(body)
                 self.index(body)
-                if escort is None:
+                if listener is None:
                     errors.append(error)
                 else:
-                    escort.cut_off(body)
+                    listener.cut_off(body)
         if errors:
             raise errors[0]
 
@@ -235,8 +235,8 @@ class Streets(Space):
 
     def _plan(self, body: Body, end: Spot) -> None:
         edges = self._edges_between(spot_of(body), end, body.speed)
-        if body.escort is not None:
-            body.escort.dropping_route(body)
+        if body.listener is not None:
+            body.listener.dropping_route(body)
         self._give_route(body, edges, end)
 
     def _edges_between(self, start: Spot, end: Spot, speed: float) -> list[Edge]:

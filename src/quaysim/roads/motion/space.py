@@ -229,11 +229,11 @@ class Space(Surface):
         body.then = then
         self._begin_trip(body)
 
-    def set_off(self, body: Body, leg: Leg, escort: TripListener) -> None:
+    def set_off(self, body: Body, leg: Leg, listener: TripListener) -> None:
         """`drive_to` for a body that stands at the start of a leg. Coasting then costs the same however far it goes."""
         self.aim_along(body, leg)
         body.destination, body.goal, body.checked_path = leg.end.position, None, None
-        body.leg, body.escort = leg, escort
+        body.leg, body.listener = leg, listener
         self._begin_trip(body)
 
     def _begin_trip(self, body: Body) -> None:
@@ -311,7 +311,7 @@ class Space(Surface):
         if body is None:  # the trip was given up, or has a new time
             self.calendar.disregard()
             return
-        now, mark, leg, escort = self.calendar.now, body.mark, body.leg, body.escort
+        now, mark, leg, listener = self.calendar.now, body.mark, body.leg, body.listener
         if mark is not None:
             self._go_back(body, mark)
             if leg is None:
@@ -335,8 +335,8 @@ class Space(Surface):
         except Exception as error:
             error.add_note(f"When a {type(body.entity).__name__} arrived, at {self.calendar.scale.describe(now)}.")
             raise
-        if escort is not None:
-            escort.trip_ended(body, None if mark is None else leg)
+        if listener is not None:
+            listener.trip_ended(body, None if mark is None else leg)
 
     def _go_back(self, body: Body, mark: Mark) -> None:
         mark.restore(body)
@@ -350,7 +350,7 @@ class Space(Surface):
     def _forget_trip(self, body: Body) -> None:
         del self._trips[body.trip]
         body.trip, body.then, body.mark, body.driven_until = 0, None, None, body.moved_until
-        body.leg = body.escort = None
+        body.leg = body.listener = None
         if len(self._ticked) > 0 and body in self._ticked:
             del self._ticked[body]
             if not self._ticked:

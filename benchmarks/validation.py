@@ -73,7 +73,7 @@ def coverage(case, seeds):
 def overload(load, until, seeds):
     """The share of runs that are flagged as overloaded, and the share that get an interval for their queue."""
     results = [mm1(load=load).run(until=until, seed=seed) for seed in range(seeds)]
-    flagged = sum(any(warning.startswith("Overload") for warning in result.warnings) for result in results)
+    flagged = sum(any(warning.category == "overload" for warning in result.warnings) for result in results)
     given = sum(result["Queue"].time.low is not None or result["Queue"].occupancy.low is not None for result in results)
     return flagged / seeds, given / seeds
 

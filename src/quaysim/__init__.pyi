@@ -163,9 +163,12 @@ from .simulation.scenario import Scenario as Scenario
 from .simulation.scenario import scenario as scenario
 from .simulation.simulator import Simulator as Simulator
 from .stats.estimate import Estimate as Estimate
+from .stats.estimate import Reason as Reason
 from .stats.figures import Figures as Figures
 from .stats.figures import Measure as Measure
 from .stats.fitting.fits import Fit as Fit
 from .stats.fitting.fits import Fits as Fits
 from .stats.fitting.fits import fit as fit
+from .stats.warnings import ResultWarning as ResultWarning
+from .stats.warnings import WarningCategory as WarningCategory
 from .version import __version__ as __version__

@@ -94,7 +94,7 @@ def test_a_later_format_and_damaged_files_are_refused(tmp_path):
     store = shutil.copytree(SAMPLE, tmp_path / "store")
     manifest = json.loads((store / "manifest.json").read_text())
     for name, content, message in [
-        ("manifest.json", json.dumps(manifest | {"format_version": 2}), "format version 2"),
+        ("manifest.json", json.dumps(manifest | {"format_version": 3}), "format version 3"),
         ("manifest.json", "[]", "not the manifest of a study"),
         ("runs.parquet", "half", r"runs\.parquet is damaged"),
         ("journal.jsonl", "{\n", "damaged at line 1"),

@@ -106,7 +106,7 @@ def test_load_opens_a_store(tmp_path):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda saved: saved.replace(b'"format_version":1', b'"format_version":2'), "version 2.*Upgrade"),
+        (lambda saved: saved.replace(b'"format_version":1', b'"format_version":3'), "version 3.*Upgrade"),
         (lambda saved: saved.replace(b'"format_version":1', b'"format_version":"x"'), "damaged"),
         (lambda saved: saved[:-100], "damaged.*cut short"),
         (lambda saved: saved.replace(b'"entered":3', b'"entered":"3"'), "damaged.*'Trucks': 'entered'"),

@@ -6,7 +6,7 @@ import pytest
 
 import quaysim as qs
 from quaysim.examples.terminal import terminal
-from quaysim.stats.batches import CONSTANT, CORRELATED, GROWING, TOO_FEW
+from quaysim.stats.estimate import Reason
 
 STAYS = replace(qs.Estimate.of([5, 15]), low=9.5, high=11.25)
 
@@ -34,10 +34,10 @@ def test_the_longer_side_of_the_interval_stands_beside_the_mean():
 @pytest.mark.parametrize(
     ("reason", "mark", "meaning"),
     [
-        (GROWING, "!", "Overloaded"),
-        (CORRELATED, "?", "too short"),
-        (TOO_FEW, "?", "too little"),
-        (CONSTANT, "=", "vary"),
+        (Reason.GROWING, "!", "Overloaded"),
+        (Reason.CORRELATED, "?", "too short"),
+        (Reason.TOO_FEW, "?", "too little"),
+        (Reason.CONSTANT, "=", "vary"),
     ],
 )
 def test_a_missing_interval_is_marked_and_explained(reason, mark, meaning):
@@ -47,10 +47,10 @@ def test_a_missing_interval_is_marked_and_explained(reason, mark, meaning):
 
 
 def test_an_overloaded_node_is_marked_even_if_nothing_has_left():
-    assert "!" in cells(result(qs.Figures("Wait", occupancy=qs.Estimate(50, reason=GROWING))).table(), "Wait")
+    assert "!" in cells(result(qs.Figures("Wait", occupancy=qs.Estimate(50, reason=Reason.GROWING))).table(), "Wait")
 
 
-@pytest.mark.parametrize(("reason", "mark"), [("", "."), (GROWING, "!")])
+@pytest.mark.parametrize(("reason", "mark"), [("", "."), (Reason.GROWING, "!")])
 def test_lanes_get_no_interval_but_keep_an_overload(reason, mark):
     lanes = [queue(f"Lane {i}", reason if i == 1 else "", lane_set="x") for i in range(3)]
     assert cells(result(queue("Fine"), *lanes).table(), "Lane 0-2 (3 lanes)")[2:4] == ["10.0", mark]

@@ -74,12 +74,12 @@ def test_losses_and_warnings_are_told(words):
 
 
 def test_a_warning_keeps_its_remedy_for_the_modeller(page, file):
-    warning = (
-        "The run is too short for intervals at 'A. If you. (B)'. Run for longer, or use replications. (In 2 runs.)"
+    warning = qs.ResultWarning(
+        "Little is known of 'A. If you. (B)'.", "Run for longer, or use replications.", scope="In 2 runs."
     )
     replace(gate().run(), warnings=(warning,)).report(file)
     page.goto(file.as_uri())
-    told = "Warning. The run is too short for confidence intervals at 'A. If you. (B)'. (In 2 runs.)"
+    told = "Warning. Little is known of 'A. If you. (B)'. (In 2 runs.)"
     assert page.locator(".warning").inner_text().strip() == f"{told}\nFor the modeller"
     page.emulate_media(media="print")
     assert page.locator(".warning").inner_text().strip() == told

@@ -25,6 +25,7 @@ from quaysim.report.pages.page import check_report
 from quaysim.simulation.result import Result
 from quaysim.simulation.simulator import Simulator
 from quaysim.stats.figures import ESTIMATES
+from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 
 def run(
@@ -125,4 +126,6 @@ def _run_until_interrupted(sim: Simulator, go: Callable[[], Result]) -> tuple[Re
     except KeyboardInterrupt:
         result = sim.result()
     notice = f"Interrupted by Ctrl-C at {sim.now:,.10g} {result.time_unit}. These are the figures so far."
-    return replace(result, warnings=(*result.warnings, notice)), True
+    return replace(
+        result, warnings=(*result.warnings, ResultWarning(notice, category=WarningCategory.INTERRUPTED))
+    ), True

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from quaysim.report.sweep import describe_point
 from quaysim.report.text.spelling import printable
+from quaysim.stats.warnings import ResultWarning
 
 Figure: TypeAlias = tuple[str, str]
 """A label and a measure, such as ("Departed", "time.p95")."""
@@ -23,7 +24,7 @@ class Outcome(NamedTuple):
     figures: tuple[Figure, ...] = ()
     values: Sequence[float] = ()
     """One for each figure, and NaN where it cannot be known."""
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[ResultWarning, ...] = ()
     error: str = ""
     """Why the run failed, if it did."""
     traceback: str = ""

@@ -10,6 +10,7 @@ from quaysim.experiment.outcomes import Figure
 from quaysim.kernel.checks import whole_number
 from quaysim.kernel.errors import ModelError
 from quaysim.simulation.run_length import checked_precision
+from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,14 @@ class Precision:
         # The spread is only an estimate, so no round more than doubles the count.
         return min(math.ceil(count * min(excess, math.sqrt(2)) ** 2 - 1e-9), self.most_replications)
 
-    def notes(self, samples: Sequence[Sample], count: int) -> list[str]:
+    def notes(self, samples: Sequence[Sample], count: int) -> list[ResultWarning]:
         if self.excess(samples) <= 1:
             return []
-        return [
+        finding = (
             f"After {count:,} replications, {self.figure[1]} at {self.figure[0]!r} is not known to within"
-            f" {100 * self.share:g}% at every point. Raise max_replications, or run for longer."
-        ]
+            f" {100 * self.share:g}% at every point."
+        )
+        return [ResultWarning(finding, "Raise max_replications, or run for longer.", WarningCategory.PRECISION)]
 
     def _excess(self, mean: float, half: float) -> float:
         if half == 0:

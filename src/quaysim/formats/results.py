@@ -2,27 +2,31 @@
 
 import json
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from numbers import Integral
 from typing import Any
 
+from quaysim.formats import version1
 from quaysim.formats.output import FilePath, as_path, write_file
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import InputError
 from quaysim.scene.description import Description, Link, Part
-from quaysim.stats.estimate import Estimate
+from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import Figures, Measure
+from quaysim.stats.warnings import ResultWarning, WarningCategory, warnings_as_dict
 
 FORMAT = "quaysim result"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _Reader = Callable[[Any], Any]
 
 
 def write_result(path: FilePath, fields: Mapping[str, Any], overwrite: bool) -> None:
     """Save the fields of a `Result`."""
-    content = {"format": FORMAT, "format_version": FORMAT_VERSION} | storable(fields)
+    content = (
+        {"format": FORMAT, "format_version": FORMAT_VERSION} | storable(fields) | warnings_as_dict(fields["warnings"])
+    )
     write_file(path, json.dumps(content, separators=(",", ":")).encode() + b"\n", overwrite)
 
 
@@ -45,9 +49,10 @@ def read_result(path: FilePath) -> dict[str, Any]:
     if type(version) is int and version > FORMAT_VERSION:
         raise InputError(f"{path} has format version {version}, but this quaysim reads {FORMAT_VERSION}. Upgrade it.")
     try:
-        if version != FORMAT_VERSION:
+        if version not in range(1, FORMAT_VERSION + 1):
             raise ValueError(f"there is no format version {version!r:.40}")
         fields: dict[str, Any] = _read_run({"description": {"parts": [], "links": []}} | content)
+        fields["warnings"] = read_warnings(fields["warnings"], content.get("warning_details"))
     except ValueError as error:
         raise _damaged(path, str(error)) from None
     return fields
@@ -60,7 +65,11 @@ def _damaged(path: FilePath, how: str) -> InputError:
 def storable(value: Any) -> Any:
     if (type(value) is float and math.isfinite(value)) or value is None or isinstance(value, str | int):
         return value
-    if isinstance(value, Figures | Estimate | Description | Part | Link):
+    if isinstance(value, Estimate):
+        return storable(vars(value)) | {
+            "reason_code": value.reason.name.lower() if type(value.reason) is Reason else ""
+        }
+    if isinstance(value, Figures | Description | Part | Link):
         return storable(vars(value))
     if isinstance(value, Measure):
         return storable(value._asdict())
@@ -122,11 +131,25 @@ def _field(values: Mapping[str, Any], name: str, read: _Reader) -> Any:
         raise ValueError(f"{name!r}: {error}") from None
 
 
-def _whole_estimate(**fields: Any) -> Estimate:
+def _whole_warning(category: str, **fields: Any) -> ResultWarning:
+    return ResultWarning(category=WarningCategory.__members__.get(category.upper(), WarningCategory.OTHER), **fields)
+
+
+def read_warnings(texts: Sequence[str], details: object) -> tuple[ResultWarning, ...]:
+    """From the two lists that are saved. Format 1 has no `details`."""
+    warnings: tuple[ResultWarning, ...] = _read_details(
+        [version1.warning_details(text) for text in texts] if details is None else details
+    )
+    if len(warnings) != len(texts):
+        raise ValueError("the warnings and their details differ in number")
+    return warnings
+
+
+def _whole_estimate(reason: str, reason_code: str, **fields: Any) -> Estimate:
     for first, second in (("values", "weights"), ("series", "series_times")):
         if len(fields[first]) != len(fields[second]):
             raise ValueError(f"{first} and {second} differ in length")
-    return Estimate(**fields)
+    return Estimate(reason=Reason.__members__.get(reason_code.upper(), reason), **fields)
 
 
 def _whole_description(parts: tuple[Part, ...], links: tuple[Link, ...]) -> Description:
@@ -136,12 +159,24 @@ def _whole_description(parts: tuple[Part, ...], links: tuple[Link, ...]) -> Desc
 
 
 # The fields are spelled out, so that the format does not change along with the classes.
-_read_estimate = _record(
+_read_details = _several(
+    _record(_whole_warning, parts=_several(_text), **dict.fromkeys(("category", "finding", "remedy", "scope"), _text))
+)
+_read_coded_estimate = _record(
     _whole_estimate,
     reason=_text,
+    reason_code=_text,
     **dict.fromkeys(("mean", "std", "min", "max", "low", "high"), _optional_number),
     **dict.fromkeys(("series_times", "series", "values", "weights"), _several(_number)),
 )
+
+
+def _read_estimate(values: Any) -> Any:
+    return _read_coded_estimate(
+        {"reason_code": version1.reason_code(_field(_object(values), "reason", _text))} | values
+    )
+
+
 _read_part = _record(
     Figures,
     table=_named(_several(_exactly("a text or a number", str, int, float))),

@@ -93,7 +93,7 @@ class Model:
         return ()
 
     def cautions(self) -> Iterable[str]:
-        """Reasons why its figures may mislead, which become the result's warnings."""
+        """Reasons why its figures may mislead, which become the result's warnings: texts or `ResultWarning`s."""
         return ()
 
     def trace(self, write: Callable[[TraceRow], object]) -> None:

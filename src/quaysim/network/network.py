@@ -36,6 +36,7 @@ from quaysim.network.settings import Varying
 from quaysim.resources.schedules.schedule import Schedule
 from quaysim.scene.description import Part
 from quaysim.stats.figures import Figures
+from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Kind)
@@ -301,9 +302,12 @@ class Network(CarrierUser, Model):
             return
         holding = [node for node in self.nodes.values() if node.inside and node._kind not in ("subnetwork", "tokens")]
         if stranded := [node for node in holding if not is_a_supply(node)]:
-            yield (
+            yield ResultWarning(
                 f"Nothing is left to happen, yet {sum(node.inside for node in stranded):,} items still wait in"
-                f" {listing(node.path for node in stranded)}. Times leave them out. Check what they are waiting for."
+                f" {listing(node.path for node in stranded)}. Times leave them out.",
+                "Check what they are waiting for.",
+                WarningCategory.STUCK,
+                [node.path for node in stranded],
             )
 
 

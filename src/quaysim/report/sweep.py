@@ -81,7 +81,7 @@ class Sweep(NamedTuple):
     points: Sequence[Point]
     baselines: Mapping[int, int]
     """For each point that is compared, the index of its baseline."""
-    doubts: Mapping[int, str]
+    flaws: Mapping[int, str]
     """What is wrong with some points' runs, such as "were overloaded"."""
 
     @property

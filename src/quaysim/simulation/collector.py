@@ -11,9 +11,10 @@ from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.registry import Registry
 from quaysim.simulation.result import Result
-from quaysim.stats.estimate import Estimate
+from quaysim.stats.diagnosis import diagnose, without_false_intervals
+from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import Figures
-from quaysim.stats.warnings import cautions, without_false_intervals
+from quaysim.stats.warnings import ResultWarning, as_warning
 
 
 class Kept(Protocol):
@@ -30,7 +31,7 @@ Own = TypeVar("Own", bound=Kept)
 class ResultCollector:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
-        self.notes: list[str] = []
+        self.warnings: list[ResultWarning] = []
         """Warnings that every result from now on carries."""
         self._own: dict[str, Kept] = {}
         self._measures: dict[str, tuple[Callable[[Result], Any], str]] = {}
@@ -70,7 +71,7 @@ class ResultCollector:
         assert randomness is not None
         nodes = {path: without_false_intervals(part, randomness.is_used) for path, part in self.figures().items()}
         warmup = clock.scale.number(clock.calendar.measured_from)
-        own_cautions = [caution for model in self._registry.models for caution in model.cautions()]
+        of_models = [as_warning(warning) for model in self._registry.models for warning in model.cautions()]
         return Result(
             nodes=nodes,
             duration=clock.scale.number(clock.calendar.now - clock.calendar.measured_from),
@@ -79,7 +80,7 @@ class ResultCollector:
             start=clock.scale.start,
             seed=randomness.seed,
             replication=randomness.replication,
-            warnings=(*self.notes, *own_cautions, *cautions(list(nodes.values()), warmup, randomness.is_used)),
+            warnings=(*self.warnings, *of_models, *diagnose(list(nodes.values()), warmup, randomness.is_used)),
         )
 
     def with_measures(self, result: Result) -> Result:
@@ -93,7 +94,7 @@ class ResultCollector:
             if not (value is None or is_number(value)):
                 raise ModelError(f"The measure {label!r} gave {value!r:.200}, but it must give a number or None.")
             mean = float(value) if value is not None and abs(value) < float("inf") else None
-            part = Figures(label, "measure", value=Estimate(mean, reason="it is one figure for the run"), unit=unit)
+            part = Figures(label, "measure", value=Estimate(mean, reason=Reason.ONE_FIGURE), unit=unit)
             result = replace(result, nodes={**result.nodes, label: part})
         return result
 

@@ -14,6 +14,7 @@ from quaysim.kernel.errors import ModelError
 from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.scene.description import Description
 from quaysim.stats.figures import COUNTS, ESTIMATES, Figures, main_level
+from quaysim.stats.warnings import ResultWarning, as_warning, warnings_as_dict
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -36,10 +37,13 @@ class Result:
     name: str = ""
     """The scenario's name."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[ResultWarning, ...] = ()
     """Reasons why some of these figures may mislead, each with its remedy."""
     description: Description = field(default_factory=Description)
     """The model's parts and links, from which its diagram is drawn."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "warnings", tuple(map(as_warning, self.warnings)))
 
     def __getitem__(self, label: str) -> Figures:
         return find_by_label(self.nodes, label)
@@ -113,7 +117,7 @@ class Result:
         """Write the findings, the diagram, charts and tables to one HTML file that works offline."""
         from quaysim.report.pages.run_page import write_run_report
 
-        write_run_report(self._about(), self.nodes, self.description, path, title, overwrite)
+        write_run_report(self._about(), self.warnings, self.nodes, self.description, path, title, overwrite)
 
     def plot(self, label: str, kind: Literal["histogram", "series"] = "histogram") -> "go.Figure":
         """A Plotly figure of how a part's times or values are spread, or with "series" of its level over time."""
@@ -141,7 +145,7 @@ class Result:
             "warmup": self.warmup,
             "duration": self.duration,
             "time_unit": self.time_unit,
-            "warnings": list(self.warnings),
+            **warnings_as_dict(self.warnings),
         }
 
     def to_frame(self) -> "pl.DataFrame":

@@ -12,6 +12,7 @@ from quaysim.simulation.run_length import (
     warm_up_checkpoints,
     warm_up_end,
 )
+from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 
 class Runner:
@@ -19,7 +20,7 @@ class Runner:
         self._clock, self._collector, self._until = clock, collector, until
         self._end = clock.end_of(until)
 
-    def run(self, warmup: Moment | None, precision: float | None, of: tuple[str, str] | None) -> list[str]:
+    def run(self, warmup: Moment | None, precision: float | None, of: tuple[str, str] | None) -> list[ResultWarning]:
         """Move the clock, and return the warnings that are about this run alone."""
         clock, end = self._clock, self._end
         pick = None if precision is None and of is None else precision_target(precision, of)
@@ -39,7 +40,8 @@ class Runner:
         for time in precision_checkpoints(clock.calendar.now, end):
             if not self._run_to(time) or is_precise(pick(self._collector.result()), precision):
                 return []
-        return [f"A precision of {precision:.2%} was not reached. Give a later until=, or use replications."]
+        finding = f"A precision of {precision:.2%} was not reached."
+        return [ResultWarning(finding, "Give a later until=, or use replications.", WarningCategory.PRECISION)]
 
     def _warm_up(self, warmup: Moment) -> bool:
         """False if the run ended first."""
@@ -63,7 +65,8 @@ class Runner:
                 return False
             if has_settled(self._collector.result()):
                 return True
-        self._collector.notes.append("The model had not settled when half of the run was over. Run for longer.")
+        finding = "The model had not settled when half of the run was over."
+        self._collector.warnings.append(ResultWarning(finding, "Run for longer.", WarningCategory.START_UP))
         return True
 
     def _run_to(self, micros: int) -> bool:

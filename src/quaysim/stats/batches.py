@@ -7,6 +7,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import Calendar
+from quaysim.stats.estimate import Reason
 
 # When there are this many batches, pairs of them are merged. So a run of any length ends with 64 to 127.
 _MOST_BATCHES: Final[i64] = 128
@@ -20,14 +21,6 @@ _T: Final = [
 # Correlation is judged on groups of half the size, where it is plainer.
 _FINER_GROUPS: Final[i64] = 40
 _MOST_CORRELATION: Final = 0.45
-
-TOO_FEW: Final = "there are too few observations"
-FEW_PERIODS: Final = "the run covers fewer than 8 periods of its schedules"
-TOO_RARE: Final = "it is zero in most parts of the run"
-CORRELATED: Final = "the run is too short for its parts to be independent"
-CONSTANT: Final = "it did not vary"
-GROWING: Final = "the level keeps growing"
-NOT_RANDOM: Final = "nothing in the model is random"
 
 
 @final
@@ -94,14 +87,14 @@ def interval(totals: list[float], weights: list[float], per_period: int = 0) -> 
     skew by Willink's method. Where `per_period` batches make a period, each mean is of whole periods.
     """
     if len(totals) < _FINER_GROUPS:
-        return 0.0, 0.0, TOO_FEW
+        return 0.0, 0.0, Reason.TOO_FEW
     if per_period > 1:
         totals, weights = by_period(totals, per_period), by_period(weights, per_period)
         if len(totals) < _FEWEST_PERIODS:
-            return 0.0, 0.0, FEW_PERIODS
+            return 0.0, 0.0, Reason.FEW_PERIODS
     groups, finer_groups = min(len(totals), _GROUPS), min(len(totals), _FINER_GROUPS)
     if 2 * len([total for total in _grouped(totals, groups) if total != 0.0]) < groups:
-        return 0.0, 0.0, TOO_RARE
+        return 0.0, 0.0, Reason.TOO_RARE
     deviations = _deviations(totals, weights, groups)
     squares, cubes = 0.0, 0.0
     for deviation in deviations:
@@ -110,9 +103,9 @@ def interval(totals: list[float], weights: list[float], per_period: int = 0) -> 
     count = float(len(deviations))
     spread = math.sqrt(squares / (count - 1.0))
     if spread <= 1e-12 * abs(_sum(totals) / _sum(weights)):
-        return 0.0, 0.0, CONSTANT
+        return 0.0, 0.0, Reason.CONSTANT
     if _correlation(_deviations(totals, weights, finer_groups)) > _MOST_CORRELATION:
-        return 0.0, 0.0, CORRELATED
+        return 0.0, 0.0, Reason.CORRELATED
     # Measured on so few values, a correlation comes out too low by about one over their number.
     correlation = max(_correlation(deviations) + 1.0 / count, 0.0)
     error = spread / math.sqrt(count) * math.sqrt(1.0 + 2.0 * correlation)

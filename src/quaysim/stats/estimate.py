@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum
 from itertools import accumulate
 from typing import Any
 
@@ -12,6 +13,23 @@ from quaysim.kernel.checks import check_kind, check_quantile
 from quaysim.kernel.errors import ModelError
 
 _REPORTED_QUANTILES = {"p50": 0.5, "p90": 0.9, "p95": 0.95, "p99": 0.99}
+
+
+class Reason(StrEnum):
+    """Why an estimate has no interval. Each is the text that users see."""
+
+    TOO_FEW = "there are too few observations"
+    FEW_PERIODS = "the run covers fewer than 8 periods of its schedules"
+    TOO_RARE = "it is zero in most parts of the run"
+    CORRELATED = "the run is too short for its parts to be independent"
+    CONSTANT = "it did not vary"
+    GROWING = "the level keeps growing"
+    NOT_RANDOM = "nothing in the model is random"
+    ONE_TOTAL = "it is one total for the whole run"
+    ONE_FIGURE = "it is one figure for the run"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
 
 
 @dataclass(frozen=True)
@@ -26,8 +44,8 @@ class Estimate:
     """The lower end of a 95% confidence interval for the mean, where there is one."""
     high: float | None = None
     """Its upper end."""
-    reason: str = ""
-    """Why there is no interval, if there is none."""
+    reason: Reason | str = ""
+    """Why there is no interval, if there is none. A model of your own may give any text."""
     series_times: tuple[float, ...] = field(default=(), repr=False)
     """For a level: where each step of its series ends. The first begins at time 0."""
     series: tuple[float, ...] = field(default=(), repr=False)
@@ -60,7 +78,8 @@ class Estimate:
 
     def to_dict(self) -> dict[str, Any]:
         """The figures by name, with the quantiles p50, p90, p95 and p99."""
-        figures = {name: getattr(self, name) for name in ("mean", "low", "high", "std", "min", "max", "reason")}
+        figures = {name: getattr(self, name) for name in ("mean", "low", "high", "std", "min", "max")}
+        figures["reason"] = str(self.reason)
         return figures | dict(zip(_REPORTED_QUANTILES, self._quantiles(_REPORTED_QUANTILES.values()), strict=True))
 
     def _quantiles(self, shares: Iterable[float]) -> list[float | None]:

@@ -6,7 +6,7 @@ from typing import Any
 from quaysim.kernel.calendar import Calendar
 from quaysim.kernel.checks import check_kind, is_number
 from quaysim.kernel.errors import ModelError
-from quaysim.stats.estimate import Estimate
+from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import Figures
 from quaysim.stats.meters import ValueMeter
 from quaysim.stats.readings import read_values
@@ -50,7 +50,7 @@ class Counter(OwnFigure):
         return math.fsum((meter.first * float(meter.weight), meter.total))
 
     def _estimate(self) -> Estimate:
-        return Estimate(mean=self.value, reason="it is one total for the whole run")
+        return Estimate(mean=self.value, reason=Reason.ONE_TOTAL)
 
 
 class Tally(OwnFigure):

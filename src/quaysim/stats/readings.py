@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from quaysim.stats.batches import CONSTANT, GROWING, TOO_FEW, interval, keeps_growing
-from quaysim.stats.estimate import Estimate
+from quaysim.stats.batches import interval, keeps_growing
+from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.meters import BIN_BITS, LevelMeter, Tally, TimeMeter, ValueMeter
 
 Timed: TypeAlias = LevelMeter | ValueMeter
@@ -53,7 +53,7 @@ def read_level(meter: LevelMeter, now: int, per: int = 1, with_series: bool = Tr
     parts = meter.parts()
     series = _series(meter, parts, per) if with_series else {}
     if with_series and greatest >= 10 and keeps_growing([area / span for area, span in zip(*parts, strict=True)]):
-        series["reason"] = GROWING
+        series["reason"] = Reason.GROWING
     values, weights = [*exact, *values], [*exact.values(), *weights]
     return _estimate(
         per, mean, math.sqrt(variance), least, greatest, values, weights, parts, meter.batches.per_period(), **series
@@ -144,9 +144,9 @@ def _estimate(
     **more: Any,
 ) -> Estimate:
     if "reason" not in more:
-        below, above, more["reason"] = (0, 0, CONSTANT) if least == greatest else interval(*parts, per_period)
+        below, above, more["reason"] = (0, 0, Reason.CONSTANT) if least == greatest else interval(*parts, per_period)
         if sum(weights) == 1:
-            more["reason"] = TOO_FEW
+            more["reason"] = Reason.TOO_FEW
         if not more["reason"]:
             more["low"], more["high"] = max(mean - below, min(least, 0)) / per, min(mean + above, greatest) / per
     return Estimate(

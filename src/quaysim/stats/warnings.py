@@ -1,108 +1,83 @@
-"""Reasons why a run's figures may mislead, each with its remedy."""
+"""A reason why figures may mislead: text for the reader, and data for code."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-
-from quaysim.kernel.errors import listing
-from quaysim.stats.batches import CORRELATED, FEW_PERIODS, GROWING, NOT_RANDOM, TOO_FEW, start_up_bias
-from quaysim.stats.estimate import Estimate
-from quaysim.stats.figures import ESTIMATES, Figures
-
-_MANY_AS_A_SHARE = 0.05
-_MANY_AS_A_COUNT = 10
-_BIAS_THAT_MATTERS = 0.01
-_FEWEST_FOR_OVERLOAD = 200
+from collections.abc import Iterable
+from enum import StrEnum, auto
+from typing import Any, Self
 
 
-def without_false_intervals(part: Figures, is_random: bool) -> Figures:
-    """Take away the intervals that the batches alone could not know to be meaningless."""
-    if part.occupancy.reason == GROWING and _may_be_filling_up(part):
-        names, reason = ["time", "blocked", "occupancy"], CORRELATED
-    elif part.occupancy.reason == GROWING:
-        names, reason = ["time", "blocked"], GROWING
-    elif not is_random:
-        names, reason = list(ESTIMATES), NOT_RANDOM
-    else:
-        return part
-    estimates: dict[str, Estimate] = {name: getattr(part, name) for name in names}
-    changed = {
-        name: replace(estimate, low=None, high=None, reason=reason)
-        for name, estimate in estimates.items()
-        if estimate.std is not None or estimate.low is not None
-    }
-    return replace(part, **changed)  # type: ignore[arg-type]
+class WarningCategory(StrEnum):
+    """What a warning is about. Each equals its name in lower case, such as "overload"."""
+
+    OVERLOAD = auto()
+    """More items come than can be handled."""
+    STUCK = auto()
+    """Items or vehicles cannot go on."""
+    UNFINISHED = auto()
+    """A delivery problem did not come to its end."""
+    STILL_INSIDE = auto()
+    """Many items had not left at the end, and times leave them out."""
+    TOO_SHORT = auto()
+    """Little or nothing has finished."""
+    NO_INTERVALS = auto()
+    """One run gives no intervals, though replications would."""
+    NOT_RANDOM = auto()
+    """Nothing was drawn at random."""
+    START_UP = auto()
+    """The start of the run moves its means."""
+    PRECISION = auto()
+    """The precision that was asked for was not reached."""
+    INTERRUPTED = auto()
+    """A run or a sweep was stopped before its end."""
+    INPUT = auto()
+    """The model's data or settings do not suit the run."""
+    FAILED_RUNS = auto()
+    """Some runs of a study failed."""
+    MISSING_FIGURES = auto()
+    """Some runs of a study lack figures that others have."""
+    OTHER = auto()
+    """Anything else, such as plain text from a model of your own."""
 
 
-def _may_be_filling_up(part: Figures) -> bool:
-    """Only where items wait can more pile up than the load accounts for."""
-    is_at_work = part.duty_time is not None or (part.kind == "delay" and not part.blocked.mean)
-    return is_at_work or part.entered < _FEWEST_FOR_OVERLOAD
+class ResultWarning(str):
+    """A reason why figures may mislead. It is the text that users see, with attributes for code to act on."""
+
+    category: WarningCategory
+    finding: str
+    """What is the matter."""
+    remedy: str
+    """What the modeller can do about it, or ""."""
+    parts: tuple[str, ...]
+    """The paths of the parts that it is about, if it is not about the whole run."""
+    scope: str
+    """For a study: in which of its runs it was found."""
+
+    def __new__(
+        cls,
+        finding: str,
+        remedy: str = "",
+        category: WarningCategory = WarningCategory.OTHER,
+        parts: Iterable[str] = (),
+        scope: str = "",
+    ) -> Self:
+        warning = super().__new__(cls, " ".join(filter(None, (finding, remedy, scope and f"({scope})"))))
+        warning.finding, warning.remedy, warning.scope = finding, remedy, scope
+        warning.category, warning.parts = WarningCategory(category), tuple(parts)
+        return warning
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ResultWarning, (self.finding, self.remedy, self.category, self.parts, self.scope)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The attributes in a form that JSON can hold."""
+        return vars(self) | {"category": self.category.value, "parts": list(self.parts)}
 
 
-def measured_series(level: Estimate, warmup: float) -> list[float]:
-    """The steps of a level's series that came after the warm-up."""
-    return [mean for time, mean in zip(level.series_times, level.series, strict=True) if time > warmup]
+def as_warning(given: object) -> ResultWarning:
+    """A user's model may give plain text."""
+    return given if isinstance(given, ResultWarning) else ResultWarning(str(given))
 
 
-def cautions(parts: Sequence[Figures], warmup: float, is_random: bool) -> Iterator[str]:
-    if growing := [part.path for part in parts if part.occupancy.reason == GROWING]:
-        yield (
-            f"Overload: the number of items in {listing(growing)} keeps growing, so more come than can be handled."
-            " The waits depend on the length of the run, and have no interval. Add capacity, or lower the load."
-            + (" If they wait for partners, too few of those come." if any(p.kind == "match" for p in parts) else "")
-        )
-    yield from _still_inside([part for part in parts if part.path not in growing])
-    if not is_random:
-        if any(part.time.std or part.value.std for part in parts):
-            yield (
-                "There are no intervals, as nothing was drawn from the simulator's random streams. If your own"
-                " functions are random, have them draw from sim.random(name)."
-            )
-        return
-    if growing or any(part.kind == "problem" for part in parts):  # these have no long run to get closer to
-        return
-    if any(part.time.reason == FEW_PERIODS for part in parts):
-        yield f"There are no intervals, as {FEW_PERIODS}. Run for longer, or use replications."
-        return
-    if short := [part.path for part in parts if _is_too_short(part)]:
-        yield f"The run is too short for intervals at {listing(short)}. Run for longer, or use replications."
-    biases = {part.path: start_up_bias(measured_series(part.occupancy, warmup)) for part in parts if _may_fill(part)}
-    if biases and abs(biases[worst := max(biases, key=lambda path: abs(biases[path]))]) > _BIAS_THAT_MATTERS:
-        yield (
-            f"The start of the run makes the mean number in {worst!r} about {abs(biases[worst]):.0%} too"
-            f" {'high' if biases[worst] > 0 else 'low'}. If you want the long-run figures, give "
-            + ("a longer warmup=." if warmup else 'warmup="auto" or a duration.')
-        )
-
-
-def _is_too_short(part: Figures) -> bool:
-    # One lane of many, or a node that sees few items, is no reason to doubt the whole run.
-    main = part.value if part.value.std is not None else part.time
-    return (main.reason == CORRELATED and not part.lane_set) or (main.reason == TOO_FEW and part.kind == "sink")
-
-
-def _may_fill(part: Figures) -> bool:
-    return part.kind != "tokens" and (part.occupancy.mean or 0) >= 0.5
-
-
-def _still_inside(parts: Sequence[Figures]) -> Iterator[str]:
-    crowded = [
-        part
-        for part in parts
-        if part.inside >= max(_MANY_AS_A_COUNT, _MANY_AS_A_SHARE * part.entered) and not _is_in_flow(part)
-    ]
-    if crowded:
-        worst = max(crowded, key=lambda part: part.inside)
-        others = [part.path for part in crowded if part is not worst]
-        yield (
-            f"{worst.inside:,} of the {worst.entered:,} items that entered {worst.path!r} are still inside"
-            + (f", and so are many in {listing(others)}" if others else "")
-            + ". Times leave them out, so they may be too low. Run for longer."
-        )
-
-
-def _is_in_flow(part: Figures) -> bool:
-    """Whether the items inside are just passing through, as in a delay that holds about as many as it usually does."""
-    is_steady = part.left > part.inside and part.inside <= 1.5 * (part.occupancy.mean or 0)
-    is_passing = part.kind in ("delay", "transport", "drive", "fleet")
-    return part.kind == "tokens" or part.occupancy.mean is None or (is_passing and is_steady)
+def warnings_as_dict(warnings: Iterable[ResultWarning]) -> dict[str, list[Any]]:
+    """As JSON holds them: the texts, and the attributes of each in a second list."""
+    listed = list(warnings)
+    return {"warnings": list(map(str, listed)), "warning_details": [warning.to_dict() for warning in listed]}

@@ -23,6 +23,7 @@ from quaysim.kernel.units import MICROSECOND
 from quaysim.kernel.windows import TimeWindow
 from quaysim.roads.model import RoadModel
 from quaysim.stats.figures import Figures
+from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 if TYPE_CHECKING:
     from quaysim.delivery.problems.problem import Problem
@@ -157,20 +158,26 @@ class ProblemController(Model, TickListener):
     def cautions(self) -> Iterator[str]:
         problem, clock = self.problem, self.clock
         if self._has_stalled:
-            yield (
-                "The run was given up, as nothing moved any more. Check that there are vehicles, that a qs.Dispatcher"
-                " or your own code gives them routes, and that the stop condition can be met."
+            yield ResultWarning(
+                "The run was given up, as nothing moved any more.",
+                "Check that there are vehicles, that a qs.Dispatcher or your own code gives them routes, and that the"
+                " stop condition can be met.",
+                WarningCategory.STUCK,
             )
         if not (self._has_stopped and self.is_all_delivered()):
-            yield (
+            yield ResultWarning(
                 "Unfinished: not all parcels are delivered and all vehicles home by the problem's stop condition, so"
-                " it has no cost, and its other figures are too low. Let it run to its end."
+                " it has no cost, and its other figures are too low.",
+                "Let it run to its end.",
+                WarningCategory.UNFINISHED,
             )
         # With hard windows, times are exact whatever the tick.
         if problem.tick and not problem.hard_windows and problem.micros(problem.tick) != clock.tick_micros:
-            yield (
+            yield ResultWarning(
                 f"The problem is meant for a tick of {problem.tick:g} {problem.time_unit}, but ran with one of"
-                f" {clock.scale.describe(clock.tick_micros)}. Set tick= on the scenario or the simulator."
+                f" {clock.scale.describe(clock.tick_micros)}.",
+                "Set tick= on the scenario or the simulator.",
+                WarningCategory.INPUT,
             )
 
     # Events.

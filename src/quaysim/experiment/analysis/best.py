@@ -74,9 +74,9 @@ def find_best(
     objective: str | Figure,
     sign: int,
     constraints: Sequence[Constraint],
-    doubts: Mapping[int, str],
+    flaws: Mapping[int, str],
 ) -> Best:
-    """The point with the least `sign` times the objective. `doubts` says what is wrong with some points' runs."""
+    """The point with the least `sign` times the objective. `flaws` says what is wrong with some points' runs."""
     indices = range(len(points))
     scores = [sign * _objective(points[index], samples[index], objective) for index in indices]
     verdicts = [[constraint.verdicts(sample) for constraint in constraints] for sample in samples]
@@ -96,14 +96,14 @@ def find_best(
         return sign * difference.low > 0 and sign * difference.high > 0
 
     rivals = tuple(points[index] for index in possible if index != winner and not is_surely_worse(index))
-    cautions = []
+    caveats = []
     if rivals:
-        cautions.append(f"The runs cannot tell it apart from {_named(rivals)}.")
+        caveats.append(f"The runs cannot tell it apart from {_named(rivals)}.")
     if not all(map(all, verdicts[winner])):
-        cautions.append("It meets the constraints on average, but the runs are too few to be sure.")
-    if winner in doubts:
-        cautions.append(f"Some of its runs {doubts[winner]}.")
-    return Best(points[winner], not cautions, rivals, " ".join([f"Best: {describe_point(points[winner])}.", *cautions]))
+        caveats.append("It meets the constraints on average, but the runs are too few to be sure.")
+    if winner in flaws:
+        caveats.append(f"Some of its runs {flaws[winner]}.")
+    return Best(points[winner], not caveats, rivals, " ".join([f"Best: {describe_point(points[winner])}.", *caveats]))
 
 
 def _objective(point: Mapping[str, Shown], sample: Sample, objective: str | Figure) -> float:

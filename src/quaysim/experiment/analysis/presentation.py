@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from quaysim.experiment.analysis import warnings as cautions
 from quaysim.experiment.analysis.best import Best
 from quaysim.experiment.analysis.measures import is_a_time
 from quaysim.experiment.analysis.samples import Sample
+from quaysim.experiment.analysis.warnings import flaws_by_point
 from quaysim.experiment.outcomes import Figure, Outcome, Run
 from quaysim.experiment.points import Shown, baselines
 from quaysim.experiment.stores.manifest import Manifest
@@ -19,6 +19,7 @@ from quaysim.report.pages.page import default_title
 from quaysim.report.pages.study_page import write_study_report
 from quaysim.report.sweep import Interval, Outcomes, Sweep, describe_point, spelled_value
 from quaysim.report.text.spelling import count, with_unit
+from quaysim.stats.warnings import ResultWarning
 
 _MOST_VALUES_LISTED = 12
 
@@ -33,7 +34,7 @@ class Presentation:
     ) -> None:
         self._manifest, self._samples, self._baseline = manifest, samples, baseline
         points = [point.values for point in manifest.points]
-        self._sweep = Sweep(points, {} if baseline is None else baselines(points, baseline), cautions.doubts(outcomes))
+        self._sweep = Sweep(points, {} if baseline is None else baselines(points, baseline), flaws_by_point(outcomes))
         self._differences = {index: samples[index].minus(samples[to]) for index, to in self._sweep.baselines.items()}
         layouts = {id(outcome.units): outcome for outcome in outcomes.values() if outcome.units}
         self._units = [dict(zip(outcome.figures, outcome.units, strict=True)) for outcome in layouts.values()]
@@ -58,7 +59,7 @@ class Presentation:
         path: FilePath,
         figures: Sequence[Figure],
         best: Best | None,
-        warnings: Sequence[str],
+        warnings: Sequence[ResultWarning],
         title: str | None,
         overwrite: bool,
     ) -> None:

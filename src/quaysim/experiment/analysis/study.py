@@ -8,11 +8,11 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from quaysim.experiment.analysis import digest
-from quaysim.experiment.analysis import warnings as cautions
 from quaysim.experiment.analysis.best import Best, Constraint, check_objective, find_best
 from quaysim.experiment.analysis.frames import intervals_frame, runs_frame
 from quaysim.experiment.analysis.measures import as_figure, find_figure, main_measure
 from quaysim.experiment.analysis.samples import Sample, samples_of
+from quaysim.experiment.analysis.warnings import FLAWS, flaws_by_point, of_failures, of_gaps, of_missing_runs, of_runs
 from quaysim.experiment.outcomes import Failure, Figure, Outcome, Run
 from quaysim.experiment.points import baselines, usual_baseline
 from quaysim.experiment.stores.manifest import Manifest
@@ -22,6 +22,7 @@ from quaysim.formats.tables.exports import check_export, export_tables
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError
 from quaysim.report.sweep import describe_point
+from quaysim.stats.warnings import ResultWarning, WarningCategory, warnings_as_dict
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -56,9 +57,9 @@ class Study:
         return len(self._outcomes)
 
     @functools.cached_property
-    def warnings(self) -> tuple[str, ...]:
+    def warnings(self) -> tuple[ResultWarning, ...]:
         """Reasons why some figures may mislead: failed runs, and what the runs themselves warned of."""
-        return (*self._shortcomings(), *self._run_warnings, *cautions.of_gaps(self._samples, self._outcomes))
+        return (*self._shortcomings(), *self._run_warnings, *of_gaps(self._samples, self._outcomes))
 
     def summary(self) -> pl.DataFrame:
         """For each point, `label` and `measure`: the `mean` over the replications, and its 95% `low` and `high`."""
@@ -97,8 +98,8 @@ class Study:
         else:
             objective = self._find(as_figure("best()", objective))
         constraints = [each._replace(figure=self._find(each.figure)) for each in map(Constraint.of, subject_to)]
-        doubts = cautions.doubts(self._outcomes)
-        return find_best(self.points, self._samples, objective, -1 if minimize is None else 1, constraints, doubts)
+        flaws = flaws_by_point(self._outcomes)
+        return find_best(self.points, self._samples, objective, -1 if minimize is None else 1, constraints, flaws)
 
     def table(self, show: Iterable[Figure] = (), baseline: Mapping[str, Any] | None = None) -> str:
         """As text: the figures in `show` and those that differ most, then their differences from a baseline."""
@@ -118,7 +119,7 @@ class Study:
         return self._manifest.about() | {
             "replications": self.replications,
             "points": self.points,
-            "warnings": list(self.warnings),
+            **warnings_as_dict(self.warnings),
             "failures": [vars(failure) for failure in self.failures],
             "summary": self._summary().to_dicts(),
             **compared,
@@ -185,7 +186,10 @@ class Study:
         """
         figures = self._telling_figures(show, _MOST_FIGURES_REPORTED)
         presentation = self._presentation(usual_baseline(self.points) if baseline is None else baseline)
-        failures = [str(failure).partition("\n")[0] for failure in self.failures[:_MOST_FAILURES_SHOWN]]
+        failures = [
+            ResultWarning(str(failure).partition("\n")[0], category=WarningCategory.FAILED_RUNS)
+            for failure in self.failures[:_MOST_FAILURES_SHOWN]
+        ]
         presentation.report(path, figures, best, [*self.warnings, *failures], title, overwrite)
 
     def __repr__(self) -> str:
@@ -200,10 +204,10 @@ class Study:
         return samples_of(self._outcomes, len(self.points))
 
     @functools.cached_property
-    def _run_warnings(self) -> list[str]:
+    def _run_warnings(self) -> list[ResultWarning]:
         # The intervals of a study come from its replications, and not from within its runs.
-        said = cautions.of_runs(self.points, self._outcomes)
-        return [text for text in said if self.replications < 2 or not cautions.is_about_intervals(text)]
+        said = of_runs(self.points, self._outcomes)
+        return [each for each in said if self.replications < 2 or each.category is not WarningCategory.NO_INTERVALS]
 
     @functools.cached_property
     def _figures(self) -> list[Figure]:
@@ -230,19 +234,18 @@ class Study:
         pairs = baselines(self.points, baseline)
         return {index: self._samples[index].minus(self._samples[partner]) for index, partner in pairs.items()}
 
-    def _shortcomings(self) -> list[str]:
+    def _shortcomings(self) -> list[ResultWarning]:
         planned = self._manifest.repeats * sum(point.replications for point in self._manifest.points)
-        missing = f"{planned - len(self):,} of {planned:,} runs have not been done. Start the sweep again to finish it."
         return [
-            *cautions.of_failures(self.points, self._outcomes),
-            *[missing] * (planned > len(self)),
+            *of_failures(self.points, self._outcomes),
+            *of_missing_runs(planned, len(self)),
             *self._manifest.notes,
         ]
 
     def _warn(self) -> None:
         """A frame has no place for warnings, so the grave ones become Python's."""
-        of_runs = [text for text in self._run_warnings if cautions.is_overload(text) or cautions.is_unfinished(text)]
-        if grave := [*self._shortcomings(), *of_runs]:
+        flaws = [warning for warning in self._run_warnings if warning.category in FLAWS]
+        if grave := [*self._shortcomings(), *flaws]:
             warnings.warn("\n".join([*grave, *map(str, self.failures[:1])]), StudyWarning, stacklevel=3)
 
     def _telling_figures(self, show: Iterable[Figure], most: int = _MOST_FIGURES_SHOWN) -> list[Figure]:

@@ -11,64 +11,65 @@ from quaysim.experiment.outcomes import Outcome, Run
 from quaysim.experiment.points import Shown
 from quaysim.kernel.errors import listing
 from quaysim.report.sweep import describe_point
+from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 _MOST_POINTS_NAMED = 4
-_OVERLOAD = "Overload"
 _PARTICULARS = re.compile(r"'.*'|\".*\"|\d[\d,.]*")
+# The warnings that put a point's figures in doubt, the worst first, and what they say of its runs.
+FLAWS = {WarningCategory.UNFINISHED: "were unfinished", WarningCategory.OVERLOAD: "were overloaded"}
 
 
-def is_overload(warning: str) -> bool:
-    return warning.startswith(_OVERLOAD)
-
-
-def is_unfinished(warning: str) -> bool:
-    return warning.startswith("Unfinished")
-
-
-def is_about_intervals(warning: str) -> bool:
-    """Whether it only says that one run by itself gives none."""
-    return "intervals" in warning and "or use replications" in warning
-
-
-def doubts(outcomes: Mapping[Run, Outcome]) -> dict[int, str]:
+def flaws_by_point(outcomes: Mapping[Run, Outcome]) -> dict[int, str]:
     """For each point with runs that are in doubt, the worst that happened to them."""
-    listed = outcomes.items()
-    found = {run.point: "were overloaded" for run, each in listed if any(map(is_overload, each.warnings))}
-    found |= {run.point: "were unfinished" for run, each in listed if any(map(is_unfinished, each.warnings))}
-    return found | {run.point: "failed" for run, each in listed if each.error}
+    seen = {(run.point, warning.category) for run, outcome in outcomes.items() for warning in outcome.warnings}
+    found = {point: FLAWS[flaw] for flaw in reversed(FLAWS) for point, category in seen if category is flaw}
+    return dict(sorted((found | {run.point: "failed" for run, each in outcomes.items() if each.error}).items()))
 
 
-def of_failures(points: Sequence[Mapping[str, Shown]], outcomes: Mapping[Run, Outcome]) -> Iterator[str]:
+def of_failures(points: Sequence[Mapping[str, Shown]], outcomes: Mapping[Run, Outcome]) -> Iterator[ResultWarning]:
     if failed := [run for run, outcome in outcomes.items() if outcome.error]:
-        yield (
+        yield ResultWarning(
             f"{len(failed):,} of {len(outcomes):,} runs failed{_where(points, failed)}. The means leave them out, and"
-            " so may be biased."
+            " so may be biased.",
+            category=WarningCategory.FAILED_RUNS,
         )
 
 
-def of_runs(points: Sequence[Mapping[str, Shown]], outcomes: Mapping[Run, Outcome]) -> Iterator[str]:
-    """The runs' own warnings, overload first. Of those that differ only in labels and numbers, one stands for all."""
-    alike: dict[str, dict[Run, str]] = {}
+def of_missing_runs(planned: int, done: int) -> Iterator[ResultWarning]:
+    if planned > done:
+        finding = f"{planned - done:,} of {planned:,} runs have not been done."
+        yield ResultWarning(finding, "Start the sweep again to finish it.", WarningCategory.INTERRUPTED)
+
+
+def of_runs(points: Sequence[Mapping[str, Shown]], outcomes: Mapping[Run, Outcome]) -> Iterator[ResultWarning]:
+    """The runs' own warnings, overload first. Of those that are alike, the most common stands for all."""
+    alike: dict[tuple[WarningCategory, str], dict[Run, ResultWarning]] = {}
     for run, outcome in outcomes.items():
         for warning in outcome.warnings:
-            alike.setdefault(_PARTICULARS.sub("", warning), {})[run] = warning
-    for kind in sorted(alike, key=lambda kind: not is_overload(kind)):
-        texts = Counter(alike[kind].values())
+            # Without a remedy to tell them apart, as in a user's own text, those count as alike that differ in no word.
+            likeness = warning.remedy or _PARTICULARS.sub("", warning)
+            alike.setdefault((warning.category, likeness), {})[run] = warning
+    for _, by_run in sorted(alike.items(), key=lambda pair: pair[0][0] is not WarningCategory.OVERLOAD):
+        texts = Counter(by_run.values())
+        usual = texts.most_common(1)[0][0]
         said = "This or the like in" if len(texts) > 1 else "In"
-        count = f"{len(alike[kind]):,} of {len(outcomes):,} runs"
-        yield f"{texts.most_common(1)[0][0]} ({said} {count}{_where(points, list(alike[kind]))}.)"
+        scope = f"{said} {len(by_run):,} of {len(outcomes):,} runs{_where(points, list(by_run))}."
+        parts = dict.fromkeys(path for warning in by_run.values() for path in warning.parts)
+        yield ResultWarning(usual.finding, usual.remedy, usual.category, parts, scope)
 
 
-def of_gaps(samples: Sequence[Sample], outcomes: Mapping[Run, Outcome]) -> Iterator[str]:
+def of_gaps(samples: Sequence[Sample], outcomes: Mapping[Run, Outcome]) -> Iterator[ResultWarning]:
     labels: dict[str, None] = {}
     for sample in samples:
         is_missing = np.isnan(sample.values[[not outcomes[run].error for run in sample.runs]])
         for column in np.flatnonzero(is_missing.any(axis=0) & ~is_missing.all(axis=0)):
             labels[sample.figures[column][0]] = None
     if labels:
-        yield (
-            f"Some figures of {listing(labels)} are missing in some runs, so their means are over the other runs."
-            " Run for longer."
+        yield ResultWarning(
+            f"Some figures of {listing(labels)} are missing in some runs, so their means are over the other runs.",
+            "Run for longer.",
+            WarningCategory.MISSING_FIGURES,
+            labels,
         )
 
 

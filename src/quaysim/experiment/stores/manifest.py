@@ -11,14 +11,15 @@ from typing import Any
 import numpy as np
 
 from quaysim.experiment.points import Shown, check_size
-from quaysim.formats.results import read_description, storable
+from quaysim.formats.results import read_description, read_warnings, storable
 from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import InputError
 from quaysim.scene.description import Description
+from quaysim.stats.warnings import ResultWarning
 from quaysim.version import __version__
 
 FORMAT = "quaysim study"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Manifest:
     versions: dict[str, str]
     points: list[PointRecord]
     show: list[tuple[str, str]]
-    notes: list[str]
+    notes: list[ResultWarning]
     """Warnings about the experiment as a whole."""
     defaults: dict[str, Shown] = field(default_factory=dict)
     """The parameters that are neither varied nor fixed, and have the same value at every point."""
@@ -62,6 +63,7 @@ class Manifest:
         plain = vars(self) | {
             "points": [vars(point) for point in self.points],
             "description": storable(self.description),
+            "note_details": [note.to_dict() for note in self.notes],
         }
         return json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION} | plain, indent=1) + "\n"
 
@@ -71,7 +73,9 @@ class Manifest:
             plain = json.loads(file.read_bytes())
             if plain.pop("format") != FORMAT:
                 raise ValueError("it is of something else")
-            if (found := plain.pop("format_version")) == FORMAT_VERSION:
+            if (found := plain.pop("format_version")) in range(1, FORMAT_VERSION + 1):
+                check_types([plain["notes"]], list)
+                plain["notes"] = list(read_warnings(plain["notes"], plain.pop("note_details", None)))
                 points = [_point(**point) for point in plain.pop("points")]
                 show = [(label, measure) for label, measure in plain.pop("show")]
                 if "description" in plain:
@@ -134,8 +138,8 @@ def _checked(manifest: Manifest) -> Manifest:
     points = manifest.points
     if len({frozenset(point.values) for point in points}) != 1:
         raise ValueError("its points do not vary the same parameters")
-    check_types([manifest.scenarios, manifest.notes], list)
-    check_types([manifest.time_unit, *manifest.scenarios, *manifest.notes, *chain(*manifest.show)], str)
+    check_types([manifest.scenarios], list)
+    check_types([manifest.time_unit, *manifest.scenarios, *chain(*manifest.show)], str)
     check_types([manifest.seed, manifest.repeats, *(point.replications for point in points)], int)
     check_size(manifest.repeats * max(point.replications for point in points))
     named: list[Mapping[str, Shown]] = [manifest.fixed, manifest.versions, manifest.defaults, manifest.described]

@@ -14,8 +14,10 @@ from pathlib import Path
 from quaysim.experiment.outcomes import Layout, Outcome, Run
 from quaysim.experiment.stores.manifest import Manifest, check_types
 from quaysim.formats.output import draft_folder, write_file, writing_to
+from quaysim.formats.results import read_warnings
 from quaysim.kernel.errors import InputError
 from quaysim.kernel.interrupts import interrupts_between_events
+from quaysim.stats.warnings import warnings_as_dict
 
 MANIFEST, _RUNS, _JOURNAL, _LOCK = "manifest.json", "runs.parquet", "journal.jsonl", "lock"
 _DRAFT = ".quaysim-*.partial"
@@ -41,7 +43,7 @@ class Store:
 
     def add(self, run: Run, outcome: Outcome) -> None:
         run = run._replace(point=self._places[run.point])
-        line = run._asdict() | {name: getattr(outcome, name) for name in ("warnings", *_TEXTS)}
+        line = run._asdict() | {name: getattr(outcome, name) for name in _TEXTS} | warnings_as_dict(outcome.warnings)
         layout = self._layouts.get((outcome.figures, outcome.units))
         if layout is None:
             layout = self._layouts[outcome.figures, outcome.units] = len(self._layouts)
@@ -154,6 +156,8 @@ def _write_runs(folder: Path, outcomes: Mapping[Run, Outcome]) -> None:
     listed = [outcomes[run] for run in runs]
     layouts: dict[Layout, int] = {}
     places = [layouts.setdefault((outcome.figures, outcome.units), len(layouts)) for outcome in listed]
+    warnings = [warnings_as_dict(outcome.warnings) for outcome in listed]
+    detail = dict.fromkeys(("category", "finding", "remedy", "scope"), pl.String()) | {"parts": pl.List(pl.String)}
     columns = [
         *(pl.Series(name, [getattr(run, name) for run in runs], pl.Int64) for name in Run._fields),
         *(
@@ -164,7 +168,8 @@ def _write_runs(folder: Path, outcomes: Mapping[Run, Outcome]) -> None:
         ),
         pl.Series("unit", [list(units) for _, units in layouts], pl.List(pl.String)).gather(places),
         pl.Series("value", [list(outcome.values) for outcome in listed], pl.List(pl.Float64)),
-        pl.Series("warnings", [list(outcome.warnings) for outcome in listed], pl.List(pl.String)),
+        pl.Series("warnings", [each["warnings"] for each in warnings], pl.List(pl.String)),
+        pl.Series("warning_details", [each["warning_details"] for each in warnings], pl.List(pl.Struct(detail))),
         *(pl.Series(name, [getattr(outcome, name) for outcome in listed], pl.String) for name in _TEXTS),
     ]
     table = pl.DataFrame(columns).with_columns(pl.col("value").list.eval(pl.element().fill_nan(None)))
@@ -226,4 +231,5 @@ def _outcome_of(row: Mapping[str, str], layout: Layout, values: list[float]) -> 
     if len(values) != len(figures) or len(units) not in (0, len(figures)):
         raise ValueError("a run has more or fewer values or units than names")
     error, traceback, command = (row[name] for name in _TEXTS)
-    return Outcome(figures, array("d", values), tuple(row["warnings"]), error, traceback, command, units)
+    warnings = read_warnings(row["warnings"], row.get("warning_details"))
+    return Outcome(figures, array("d", values), warnings, error, traceback, command, units)

@@ -23,6 +23,7 @@ from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.compilation import UNCOMPILED
 from quaysim.kernel.errors import ModelError, QuaysimError
 from quaysim.scene.description import Description
+from quaysim.stats.warnings import ResultWarning
 
 _SECONDS_BETWEEN_LOOKS_AT_PARENT = 0.2
 _NO_DESCRIPTION = Description()
@@ -49,7 +50,7 @@ class Readings(NamedTuple):
 
     packed_layout: bytes
     values: "array[float]"
-    warnings: tuple[str, ...]
+    warnings: tuple[ResultWarning, ...]
 
 
 def begin(packed_job: bytes, mirror: Mirror | None, parent: int) -> None:
@@ -99,7 +100,7 @@ def run(packed_point: bytes, replication: int) -> Readings | Outcome:
         figures = tuple(measures)
         layout = figures, tuple(unit_of(figure, result) for figure in figures)
         packed_layout = _layouts.get(layout) or _layouts.setdefault(layout, pickle.dumps(layout))
-        return Readings(packed_layout, array("d", measures.values()), tuple(map(str, result.warnings)))
+        return Readings(packed_layout, array("d", measures.values()), result.warnings)
     except (Exception, SystemExit) as error:
         return _failed(error)
 

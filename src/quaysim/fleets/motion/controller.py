@@ -17,6 +17,7 @@ from quaysim.roads.motion.legs import Leg, Place
 from quaysim.roads.motion.space import Space
 from quaysim.roads.motion.streets import Edge
 from quaysim.roads.routing.routes import NoRouteError
+from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 _MOST_NAMED: Final = 8
 
@@ -182,10 +183,11 @@ def name_some(names: list[str]) -> str:
 def closure_warning(names: list[str]) -> list[str]:
     if not names:
         return []
-    return [
+    finding = (
         f"At the end, edits of the graph leave no way on for {name_some(names)}. Vehicles wait until a road is opened,"
         " which counts as being held up."
-    ]
+    )
+    return [ResultWarning(finding, category=WarningCategory.STUCK)]
 
 
 def _version_of(space: Space) -> i64:

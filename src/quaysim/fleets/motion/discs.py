@@ -13,6 +13,7 @@ from quaysim.roads.motion.bodies import Body
 from quaysim.roads.motion.legs import Leg, Place
 from quaysim.roads.motion.plane import Plane
 from quaysim.roads.motion.points import Point, as_point
+from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 # Whatever is in the way may yet move, so it is given time: an hour if it is idle, and a month if it is at work.
 _PATIENCE_WITH_IDLE: Final[i64] = 3600 * 1_000_000
@@ -117,7 +118,8 @@ class DiscController(DirectController):
         for driver, since, blocker in self._stuck():
             line = self._line_from(driver, blocker)
             if not self._is_busy(line[-1]):
-                return [f"{self._standstill(driver, since, line)}, which is not on its way anywhere. {_ADVICE}"]
+                finding = f"{self._standstill(driver, since, line)}, which is not on its way anywhere."
+                return [ResultWarning(finding, _ADVICE, WarningCategory.STUCK)]
         return []
 
     def _watch(self) -> None:

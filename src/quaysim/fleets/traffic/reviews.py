@@ -14,6 +14,7 @@ from quaysim.kernel.calendar import ARRIVAL, Calendar, Handler
 from quaysim.kernel.errors import DeadlockError
 from quaysim.kernel.units import END_OF_TIME
 from quaysim.roads.motion.traffic import describe
+from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 # A vehicle first waits for as long as it takes to drive this many gaps, and after each review for twice as long.
 _PATIENCE_IN_GAPS: Final = 2.0
@@ -134,9 +135,8 @@ class Reviews(Handler):
         since, blocker = self._calendar.scale.describe(i64(first.waiting_since)), self._movement.blocker_of(first)
         other = None if blocker is None else self._movement.by_body.get(blocker)
         cause = "" if blocker is None else f" for {describe(blocker) if other is None else other.describe()}"
-        return [
-            f"Traffic is at a standstill: {_names(standing)}. {first.driver.entity!r} has waited{cause} since {since}."
-        ]
+        waiting = f"{first.driver.entity!r} has waited{cause} since {since}."
+        return [ResultWarning(f"Traffic is at a standstill: {_names(standing)}. {waiting}", "", WarningCategory.STUCK)]
 
     def _patience(self, vehicle: PlannedVehicle) -> float:
         return max(_PATIENCE_IN_GAPS * self._graph.gap / vehicle.speed, MOMENT) * float(1 << vehicle.reviews)

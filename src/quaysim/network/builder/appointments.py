@@ -17,6 +17,7 @@ from quaysim.network.engine.arrival import Arrival
 from quaysim.network.engine.booking import BookedArrival, Punctuality, Slots
 from quaysim.resources.schedules.schedule import Schedule, steps
 from quaysim.stats.figures import Measure
+from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 _DRAWS_FOR_LEAD = 10_000
 _FEWEST_BOOKINGS_JUDGED = 20
@@ -84,16 +85,19 @@ def measures_of(core: BookedArrival) -> dict[str, Measure]:
 def caution_of(core: BookedArrival) -> str | None:
     scale, slots = core.calendar.scale, core.slots
     if core.unmet != BAD_TIME and (core.unmet <= core.calendar.now or core.calendar.is_empty()):
-        return (
+        return ResultWarning(
             f"{core.label!r} has no slot left for those who wish to come from {scale.describe(core.unmet)} on, so they"
-            " never arrive. Give later slots a quota."
+            " never arrive.",
+            "Give later slots a quota.",
+            WarningCategory.STUCK,
         )
     is_always_full = 2 * slots.booked_in_a_row > max(slots.booked, 2 * _FEWEST_BOOKINGS_JUDGED)
     if is_always_full and core.latest_move > slots.length:
-        return (
+        return ResultWarning(
             f"Overload: more wish to come to {core.label!r} than its slots allow. The last {slots.booked_in_a_row:,}"
-            f" places were all taken, and the latest arrival was moved by {scale.describe(core.latest_move)}."
-            " Raise the quota."
+            f" places were all taken, and the latest arrival was moved by {scale.describe(core.latest_move)}.",
+            "Raise the quota.",
+            WarningCategory.OVERLOAD,
         )
     return None
 

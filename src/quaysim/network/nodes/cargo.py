@@ -22,6 +22,7 @@ from quaysim.network.nodes.node import design_of
 from quaysim.network.nodes.passthrough import check_keys
 from quaysim.stats.figures import Measure
 from quaysim.stats.readings import read_values
+from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 In = TypeVar("In")
 
@@ -110,9 +111,12 @@ class Load(WorkerNode[In, Any]):
     def _cautions(self) -> Iterator[str]:
         core = self._wiring.core
         if isinstance(core, cargo.Load) and core.sent_empty >= _MANY_SENT_EMPTY:
-            yield (
+            yield ResultWarning(
                 f"The last {core.sent_empty:,} carriers left {self.path!r} empty, as {core.misfit!r:.200} fits none of"
-                " them and holds up all behind it. Give more room, or send such items another way."
+                " them and holds up all behind it.",
+                "Give more room, or send such items another way.",
+                WarningCategory.STUCK,
+                [self.path],
             )
 
     def _design(self) -> Hashable:

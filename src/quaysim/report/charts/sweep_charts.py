@@ -48,7 +48,7 @@ def effect_chart(sweep: Sweep, outcomes: Outcomes, against: str | None) -> Chart
         indices = _evenly(sorted(line, key=lambda index: places[values[index]]), _MOST_POINTS_IN_A_LINE)
         shift = 0 if is_scale else 0.1 * (style - (len(lines) - 1) / 2)
         positions = {index: places[values[index]] + shift for index in indices}
-        doubtful |= {index: at for index, at in positions.items() if index in sweep.doubts}
+        doubtful |= {index: at for index, at in positions.items() if index in sweep.flaws}
         trace = _with_intervals("y", [outcomes.intervals[index] for index in indices], COLOURS[style])
         traces.append(
             trace
@@ -65,7 +65,7 @@ def effect_chart(sweep: Sweep, outcomes: Outcomes, against: str | None) -> Chart
     if doubtful:
         ring = {"symbol": "circle-open", "size": 18, "color": GREY, "line": {"width": 1.5}}
         means = [_finite(outcomes.intervals[index].mean) for index in doubtful]
-        name = "runs " + " or ".join(sorted({sweep.doubts[index] for index in doubtful}))
+        name = "runs " + " or ".join(sorted({sweep.flaws[index] for index in doubtful}))
         rings = {"type": "scatter", "mode": "markers", "marker": ring, "hoverinfo": "skip", "cliponaxis": False}
         traces.append(rings | {"name": name, "x": list(doubtful.values()), "y": means})
     x = axis(against or "", showgrid=False, zeroline=False)

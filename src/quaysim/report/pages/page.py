@@ -16,11 +16,6 @@ ASSETS = Path(__file__).parents[1] / "assets"
 _LONGEST_SETTING = 300
 # A name as `repr` quotes it. An apostrophe within a word opens nothing.
 _QUOTED = re.compile(r"""(?<!\w)('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
-# The sentences of a warning that say what to change in the model or its run. A quoted name is passed over.
-_REMEDY = re.compile(
-    _QUOTED.pattern
-    + r"|(?<=\.) (?P<remedy>(?:Run for|If you|Add (?:capacity|replications)|Check that|Start the sweep).*?\.)(?= \(|$)"
-)
 _INTERVAL = re.compile(r"\(\S+ to \S+\)")
 
 
@@ -73,23 +68,12 @@ def write_page(
     )
     environment.filters |= {
         "with_names": with_names,
-        "without_remedy": _without_remedy,
-        "remedy": _remedy,
         "setting": lambda value: shortened(spelled_value(value), _LONGEST_SETTING),
     }
     plotly = Markup(plotly_script().read_text(encoding="utf-8")) if panels else ""
     content["has_intervals"] = any(map(_INTERVAL.search, content["findings"]))
     page = environment.get_template(template).render(version=__version__, plotly=plotly, **content)
     write_file(path, page.encode(), overwrite)
-
-
-def _remedy(warning: str) -> str:
-    return next((found["remedy"] for found in _REMEDY.finditer(warning) if found["remedy"]), "")
-
-
-def _without_remedy(warning: str) -> str:
-    finding = _REMEDY.sub(lambda found: "" if found["remedy"] else found[0], warning)
-    return re.sub(r"\b(no|short for) interval", r"\1 confidence interval", finding)
 
 
 def default_title(name: str) -> str:

@@ -22,6 +22,7 @@ from quaysim.report.text.spelling import count, number, percent
 from quaysim.report.text.time_spans import spelled_span
 from quaysim.scene.description import Description
 from quaysim.stats.figures import Figures
+from quaysim.stats.warnings import ResultWarning
 
 # A diagram may be this tall, as the bars stand beside a narrow one.
 _BESIDE_BARS = 900
@@ -33,6 +34,7 @@ _MOST_LISTED = 10
 
 def write_run_report(
     about: Mapping[str, Any],
+    warnings: Sequence[ResultWarning],
     figures: Mapping[str, Figures],
     description: Description,
     path: FilePath,
@@ -64,7 +66,7 @@ def write_run_report(
         settings=_settings(about),
         tiles=findings.tiles(every_part),
         findings=findings.sentences(verdict, every_part),
-        warnings=about["warnings"],
+        warnings=warnings,
         diagram=draw_for_a_page(
             description, lambda box: caption(box, figures, unit, bottleneck), bottleneck, _BESIDE_BARS
         ),

@@ -84,7 +84,7 @@ def _range_of(sweep: Sweep, outcomes: Outcomes) -> Iterator[str]:
 
     def at(index: int) -> str:
         where = f" with {sweep.name_of(index)}" if sweep.varied else ""
-        doubt = f", where runs {sweep.doubts[index]}" if index in sweep.doubts else ""
+        doubt = f", where runs {sweep.flaws[index]}" if index in sweep.flaws else ""
         return f"{known[index].spelled(outcomes.unit)}{where}{doubt}"
 
     if len(known) == 1:
@@ -114,7 +114,7 @@ def _changes(sweep: Sweep, outcomes: Outcomes) -> Iterator[str]:
         return
     for index, change in known.items():
         step = _step(sweep, sweep.points[sweep.baselines[index]], sweep.points[index])
-        doubt = sweep.doubts.get(index) or sweep.doubts.get(sweep.baselines[index])
+        doubt = sweep.flaws.get(index) or sweep.flaws.get(sweep.baselines[index])
         end = f", though some of these runs {doubt}." if doubt else "."
         if change.leaves_out_zero:
             size = Interval(abs(change.mean), *sorted((abs(change.low), abs(change.high))))

@@ -9,8 +9,7 @@ from quaysim.report.text.bottleneck import Verdict, left_behind
 from quaysim.report.text.measures import has_only_totals, in_a_line, readable_measures, spelled_measure
 from quaysim.report.text.spelling import count, number, percent, with_unit
 from quaysim.report.text.time_spans import readable_unit
-from quaysim.stats.batches import GROWING
-from quaysim.stats.estimate import Estimate
+from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import Figures
 
 _MOST_OF_A_KIND = 3
@@ -114,7 +113,7 @@ class Findings:
         elif time.max:
             text += f", and at most {number(time.max / size)} {unit}"
         return text + (
-            ". That keeps rising as the run goes on" if GROWING in (time.reason, part.occupancy.reason) else ""
+            ". That keeps rising as the run goes on" if Reason.GROWING in (time.reason, part.occupancy.reason) else ""
         )
 
     def _time_tile(self, part: Figures, name: str) -> Tile:

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from quaysim.stats.batches import GROWING
-from quaysim.stats.estimate import Estimate
+from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import COUNTS, ESTIMATES, Figures, Measure
 
 # A lane stands out if it passes the mean of its set by both a factor and a margin. The margin keeps idle sets quiet.
@@ -72,7 +71,7 @@ def _pooled_estimate(estimates: Sequence[Estimate]) -> Estimate:
         mean=total / total_weight if total_weight else None,
         min=min((estimate.min for estimate in estimates if estimate.min is not None), default=None),
         max=max((estimate.max for estimate in estimates if estimate.max is not None), default=None),
-        reason=GROWING if any(estimate.reason == GROWING for estimate in estimates) else "",
+        reason=Reason.GROWING if any(estimate.reason is Reason.GROWING for estimate in estimates) else "",
         values=values,
         weights=tuple(histogram[value] for value in values),
     )

@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence, Set
 
-from quaysim.stats.batches import CONSTANT, CORRELATED, GROWING, NOT_RANDOM, TOO_FEW, TOO_RARE
-from quaysim.stats.estimate import Estimate
+from quaysim.stats.estimate import Estimate, Reason
 
 MARGIN = "+/-"
 _GROWS, _UNSURE, _FIXED, _NOT_WORKED_OUT = "!", "?", "=", "."
-_MARKS = {CORRELATED: _UNSURE, TOO_FEW: _UNSURE, TOO_RARE: _UNSURE, CONSTANT: _FIXED, NOT_RANDOM: _FIXED}
+_MARKS: dict[str, str] = {
+    Reason.CORRELATED: _UNSURE,
+    Reason.TOO_FEW: _UNSURE,
+    Reason.TOO_RARE: _UNSURE,
+    Reason.CONSTANT: _FIXED,
+    Reason.NOT_RANDOM: _FIXED,
+}
 _MEANINGS = {
     _GROWS: "Overloaded: the level keeps growing, so there is no long-run mean and no interval.",
     _UNSURE: "No interval: the run is too short, or saw too little. The mean may be far off.",
@@ -32,7 +37,7 @@ def explanations(cells: Set[str]) -> Iterator[str]:
 
 
 def _margin(spell: Callable[[float], str], estimate: Estimate, *levels: Estimate) -> str:
-    if any(each.reason == GROWING for each in (estimate, *levels)):
+    if any(each.reason is Reason.GROWING for each in (estimate, *levels)):
         return _GROWS
     if estimate.mean is None:
         return ""

@@ -1,0 +1,123 @@
+"""Finds the reasons why a run's figures may mislead."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from quaysim.kernel.errors import listing
+from quaysim.stats.batches import start_up_bias
+from quaysim.stats.estimate import Estimate, Reason
+from quaysim.stats.figures import ESTIMATES, Figures
+from quaysim.stats.warnings import ResultWarning, WarningCategory
+
+_MANY_AS_A_SHARE = 0.05
+_MANY_AS_A_COUNT = 10
+_BIAS_THAT_MATTERS = 0.01
+_FEWEST_FOR_OVERLOAD = 200
+
+
+def without_false_intervals(part: Figures, is_random: bool) -> Figures:
+    """Take away the intervals that the batches alone could not know to be meaningless."""
+    if part.occupancy.reason is Reason.GROWING and _may_be_filling_up(part):
+        names, reason = ["time", "blocked", "occupancy"], Reason.CORRELATED
+    elif part.occupancy.reason is Reason.GROWING:
+        names, reason = ["time", "blocked"], Reason.GROWING
+    elif not is_random:
+        names, reason = list(ESTIMATES), Reason.NOT_RANDOM
+    else:
+        return part
+    estimates: dict[str, Estimate] = {name: getattr(part, name) for name in names}
+    changed = {
+        name: replace(estimate, low=None, high=None, reason=reason)
+        for name, estimate in estimates.items()
+        if estimate.std is not None or estimate.low is not None
+    }
+    return replace(part, **changed)  # type: ignore[arg-type]
+
+
+def _may_be_filling_up(part: Figures) -> bool:
+    """Only where items wait can more pile up than the load accounts for."""
+    is_at_work = part.duty_time is not None or (part.kind == "delay" and not part.blocked.mean)
+    return is_at_work or part.entered < _FEWEST_FOR_OVERLOAD
+
+
+def measured_series(level: Estimate, warmup: float) -> list[float]:
+    """The steps of a level's series that came after the warm-up."""
+    return [mean for time, mean in zip(level.series_times, level.series, strict=True) if time > warmup]
+
+
+def diagnose(parts: Sequence[Figures], warmup: float, is_random: bool) -> Iterator[ResultWarning]:
+    if growing := [part.path for part in parts if part.occupancy.reason is Reason.GROWING]:
+        yield ResultWarning(
+            f"Overload: the number of items in {listing(growing)} keeps growing, so more come than can be handled."
+            " The waits depend on the length of the run, and have no interval.",
+            "Add capacity, or lower the load."
+            + (" If they wait for partners, too few of those come." if any(p.kind == "match" for p in parts) else ""),
+            WarningCategory.OVERLOAD,
+            growing,
+        )
+    yield from _still_inside([part for part in parts if part.path not in growing])
+    if not is_random:
+        if any(part.time.std or part.value.std for part in parts):
+            yield ResultWarning(
+                "There are no intervals, as nothing was drawn from the simulator's random streams.",
+                "If your own functions are random, have them draw from sim.random(name).",
+                WarningCategory.NOT_RANDOM,
+            )
+        return
+    if growing or any(part.kind == "problem" for part in parts):  # these have no long run to get closer to
+        return
+    remedy = "Run for longer, or use replications."
+    if any(part.time.reason is Reason.FEW_PERIODS for part in parts):
+        yield ResultWarning(f"There are no intervals, as {Reason.FEW_PERIODS}.", remedy, WarningCategory.NO_INTERVALS)
+        return
+    if short := [part.path for part in parts if _is_too_short(part)]:
+        finding = f"The run is too short for intervals at {listing(short)}."
+        yield ResultWarning(finding, remedy, WarningCategory.NO_INTERVALS, short)
+    biases = {part.path: start_up_bias(measured_series(part.occupancy, warmup)) for part in parts if _may_fill(part)}
+    if biases and abs(biases[worst := max(biases, key=lambda path: abs(biases[path]))]) > _BIAS_THAT_MATTERS:
+        yield ResultWarning(
+            f"The start of the run makes the mean number in {worst!r} about {abs(biases[worst]):.0%} too"
+            f" {'high' if biases[worst] > 0 else 'low'}.",
+            "If you want the long-run figures, give "
+            + ("a longer warmup=." if warmup else 'warmup="auto" or a duration.'),
+            WarningCategory.START_UP,
+            [worst],
+        )
+
+
+def _is_too_short(part: Figures) -> bool:
+    # One lane of many, or a node that sees few items, is no reason to doubt the whole run.
+    main = part.value if part.value.std is not None else part.time
+    return (main.reason is Reason.CORRELATED and not part.lane_set) or (
+        main.reason is Reason.TOO_FEW and part.kind == "sink"
+    )
+
+
+def _may_fill(part: Figures) -> bool:
+    return part.kind != "tokens" and (part.occupancy.mean or 0) >= 0.5
+
+
+def _still_inside(parts: Sequence[Figures]) -> Iterator[ResultWarning]:
+    crowded = [
+        part
+        for part in parts
+        if part.inside >= max(_MANY_AS_A_COUNT, _MANY_AS_A_SHARE * part.entered) and not _is_in_flow(part)
+    ]
+    if crowded:
+        worst = max(crowded, key=lambda part: part.inside)
+        others = [part.path for part in crowded if part is not worst]
+        yield ResultWarning(
+            f"{worst.inside:,} of the {worst.entered:,} items that entered {worst.path!r} are still inside"
+            + (f", and so are many in {listing(others)}" if others else "")
+            + ". Times leave them out, so they may be too low.",
+            "Run for longer.",
+            WarningCategory.STILL_INSIDE,
+            [worst.path, *others],
+        )
+
+
+def _is_in_flow(part: Figures) -> bool:
+    """Whether the items inside are just passing through, as in a delay that holds about as many as it usually does."""
+    is_steady = part.left > part.inside and part.inside <= 1.5 * (part.occupancy.mean or 0)
+    is_passing = part.kind in ("delay", "transport", "drive", "fleet")
+    return part.kind == "tokens" or part.occupancy.mean is None or (is_passing and is_steady)

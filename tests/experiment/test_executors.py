@@ -54,7 +54,7 @@ def test_runs_that_hang_or_die_do_not_harm_the_cluster(client):
     assert [failure.error[:20] for failure in study.failures] == ["It passed the time l", "It killed its worker"]
     assert client.run(os.getpid) == workers
     children = [child for pid in workers.values() for child in psutil.Process(pid).children()]
-    assert [child for child in children if "popen_loky" in " ".join(child.cmdline())] == []
+    assert [child for child in children if "quaysim.kernel.workers" in " ".join(child.cmdline())] == []
 
 
 MODEL = """

@@ -144,7 +144,9 @@ def test_abort_raises_at_once_and_ends_the_other_workers():
     experiment = qs.Experiment(fragile, {"fault": ["hang", "raise"]}, replications=2, on_error="abort")
     with pytest.raises(qs.RunError, match="fault=raise, replication 1 failed: ValueError: no crane"):
         experiment.run(workers=2)
-    assert [child for child in psutil.Process().children() if "popen_loky" in " ".join(child.cmdline())] == []
+    assert [
+        child for child in psutil.Process().children() if "quaysim.kernel.workers" in " ".join(child.cmdline())
+    ] == []
     with pytest.raises(ValueError, match="no crane"):
         experiment.run_alone(point=1, replication=1)
 

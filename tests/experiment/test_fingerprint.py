@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import quaysim as qs
-from quaysim.experiment.stores.fingerprint import fingerprint
+from quaysim.experiment.contents.fingerprint import fingerprint
 
 SOURCE = """
 import dataclasses, enum, functools
@@ -57,7 +57,7 @@ def test_comments_and_what_the_model_does_not_use_are_not():
 
 
 def test_the_hash_is_the_same_in_every_process_and_after_the_model_was_used():
-    script = SOURCE + "from quaysim.experiment.stores.fingerprint import fingerprint\n"
+    script = SOURCE + "from quaysim.experiment.contents.fingerprint import fingerprint\n"
     hashes = set()
     for seed, use in (("1", ""), ("2", "price(), Truck(), HANDLING.sample(np.random.default_rng()), port().start()\n")):
         environment = os.environ | {"PYTHONHASHSEED": seed, "PYTHONPATH": str(Path(qs.__file__).parents[1])}

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import quaysim as qs
-from quaysim.experiment.stores.fingerprint import fingerprint
+from quaysim.experiment.contents.fingerprint import fingerprint
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.timescale import Timescale
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import quaysim as qs
-from quaysim.experiment.stores.fingerprint import fingerprint
+from quaysim.experiment.contents.fingerprint import fingerprint
 
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(qs.__file__).parents[1])}
 

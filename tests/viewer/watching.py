@@ -7,14 +7,14 @@ import time
 from types import SimpleNamespace
 
 from quaysim.cli.failures import describe
-from quaysim.viewer.run import Run
+from quaysim.viewer.run import ViewedRun
 
 PATIENCE = 60
 
 
 class Watched:
     def __init__(self, scenario, seed=None, until=None):
-        self.run = Run(scenario, seed, until, describe)
+        self.run = ViewedRun(scenario, seed, until, describe)
         # RoutingKit's objects must be freed on the thread that made them, so each thread collects its own.
         gc.collect(0)
         self._thread = threading.Thread(target=lambda: (self.run.work(), gc.collect(0)), daemon=True)

@@ -6,24 +6,24 @@ from datetime import date, timedelta
 from enum import Enum
 from pathlib import Path
 
-from quaysim.experiment.job import Job, Point
+from quaysim.experiment.contents.inputs import short_name
 from quaysim.experiment.outcomes import Run
-from quaysim.experiment.stores.inputs import short_name
+from quaysim.experiment.setup import DesignPoint, Setup
 from quaysim.simulation.scenario import ScenarioFunction
 
 _EXAMPLES = "quaysim.examples."
 
 
-def repeat_command(job: Job, point: Point, run: Run) -> str:
+def repeat_command(setup: Setup, point: DesignPoint, run: Run) -> str:
     """A `quaysim run` command where the command line can say it all, else a Python expression."""
-    model = _model_argument(job.scenarios[point.scenario].function)
-    settings = {name: _spelled(value) for name, value in job.parameters(point).items()}
-    if model is None or point.configuration or job.post_process or None in settings.values():
+    model = _model_argument(setup.scenarios[point.scenario].function)
+    settings = {name: _spelled(value) for name, value in setup.parameters(point).items()}
+    if model is None or point.configuration or setup.post_process or None in settings.values():
         return f"experiment.run_alone(point={run.point}, replication={run.replication})"
     words = ["quaysim", "run", model]
     for name, text in settings.items():
         words += ["--set", f"{name}={text}"]
-    for name, value in {"until": job.until, "warmup": job.warmup, "seed": job.seed}.items():
+    for name, value in {"until": setup.until, "warmup": setup.warmup, "seed": setup.seed}.items():
         if value is not None:
             words += [f"--{name}", _spelled(value) or str(value)]
     return shlex.join([*words, "--replication", str(run.replication)])

@@ -12,18 +12,18 @@ from quaysim.experiment.analysis.measures import as_figure
 from quaysim.experiment.analysis.samples import samples_of
 from quaysim.experiment.analysis.study import Study
 from quaysim.experiment.configuration import Configuration
-from quaysim.experiment.job import Job, PostProcessor, name_configurations, name_scenarios
+from quaysim.experiment.contents.fingerprint import fingerprint
+from quaysim.experiment.contents.inputs import listed_files, short_name
+from quaysim.experiment.contents.packing import pack
 from quaysim.experiment.outcomes import Failure, Figure, Outcome, Run
 from quaysim.experiment.plan import ORDER, Plan
 from quaysim.experiment.points import Shown, Vary, shown
 from quaysim.experiment.precision import Precision
-from quaysim.experiment.stores.fingerprint import fingerprint
-from quaysim.experiment.stores.inputs import listed_files, short_name
+from quaysim.experiment.setup import PostProcessor, Setup, name_configurations, name_scenarios
 from quaysim.experiment.stores.manifest import Manifest, PointRecord, current_versions
 from quaysim.experiment.stores.store import finished_runs, open_store
 from quaysim.experiment.workers.dispatch import REACTIONS, Progress, Reaction, Supervisor, failed_run
 from quaysim.experiment.workers.executors import Backend, check_executor, elsewhere, this_machine
-from quaysim.experiment.workers.packing import pack
 from quaysim.experiment.workers.survey import Survey, resolved
 from quaysim.formats.output import FilePath, as_path
 from quaysim.kernel.checks import check_function, check_kind, check_option, whole_number
@@ -99,8 +99,8 @@ class Experiment:
         check_kind("show", show, Iterable, "a list of figures")
         self._seed = RandomModel(seed).seed
         scenarios, configured = name_scenarios(scenario), name_configurations(configurations)
-        job = Job(scenarios, configured, dict(fixed or {}), seed, until, warmup, post_process)
-        self._plan = plan = Plan(job, vary, replications, repeats, order)
+        setup = Setup(scenarios, configured, dict(fixed or {}), seed, until, warmup, post_process)
+        self._plan = plan = Plan(setup, vary, replications, repeats, order)
         self.points: list[dict[str, Shown]] = plan.shown_points
         """The values of what is varied, for each point."""
         self._precision = Precision.asked(precision, of, max_replications, plan.replications)
@@ -136,13 +136,13 @@ class Experiment:
                 raise ModelError("An executor has its own workers. Give workers= or executor=, not both.")
             check_executor(executor)
         workers = None if workers is None else whole_number("workers", workers, 1, _MOST_WORKERS)
-        packed_job, *packed_points = pack(self._plan.job, *self._plan.points)
+        packed_setup, *packed_points = pack(self._plan.setup, *self._plan.points)
         with ExitStack() as stack:
-            backend = stack.enter_context(this_machine(packed_job, self._time_limit, workers))
+            backend = stack.enter_context(this_machine(packed_setup, self._time_limit, workers))
             survey, manifest = self._prepare(backend, packed_points)
             if executor is not None:
                 stack.close()
-                backend = stack.enter_context(elsewhere(executor, packed_job, self._time_limit, survey.inputs.hashes))
+                backend = stack.enter_context(elsewhere(executor, packed_setup, self._time_limit, survey.inputs.hashes))
             survey.inputs.check_unchanged()
             kept = None if store is None else stack.enter_context(open_store(as_path(store), manifest))
 
@@ -173,8 +173,8 @@ class Experiment:
         """Check what `run` checks, and list the runs in order, with whether each is `stored`. It writes nothing."""
         import polars as pl
 
-        packed_job, *packed_points = pack(self._plan.job, *self._plan.points)
-        with this_machine(packed_job, self._time_limit, None) as backend:
+        packed_setup, *packed_points = pack(self._plan.setup, *self._plan.points)
+        with this_machine(packed_setup, self._time_limit, None) as backend:
             _, manifest = self._prepare(backend, packed_points)
         stored = {} if store is None else finished_runs(as_path(store), manifest)
         runs = self._plan.runs(range(self._plan.replications))
@@ -188,19 +188,19 @@ class Experiment:
 
     def run_alone(self, point: int, replication: int) -> Result:
         """Do one run in this process, where a debugger can follow it. `point` is an index into `points`."""
-        job, index = self._plan.job, whole_number("point", point, most=len(self._plan.points) - 1)
-        sim = job.scenario(self._plan.points[index]).start(job.seed, replication)
-        result = sim.run(job.until, job.warmup)
-        if job.post_process:
-            job.post_process(sim, result)
+        setup, index = self._plan.setup, whole_number("point", point, most=len(self._plan.points) - 1)
+        sim = setup.scenario(self._plan.points[index]).start(setup.seed, replication)
+        result = sim.run(setup.until, setup.warmup)
+        if setup.post_process:
+            setup.post_process(sim, result)
         return result
 
     def _prepare(self, backend: Backend, packed_points: Sequence[bytes]) -> tuple[Survey, Manifest]:
-        job = self._plan.job
+        setup = self._plan.setup
         # Workers keep quiet about an uncompiled engine, so that it is said once, here.
         warn_if_uncompiled()
         # A post-processor's labels are not known before it has run.
-        checked = [] if job.post_process else self._show
+        checked = [] if setup.post_process else self._show
         survey = Survey(backend, packed_points, self.points, listed_files(self._inputs), bool(checked))
         if outcome := survey.common_failure:
             first = Run(0, 0)
@@ -211,19 +211,19 @@ class Experiment:
             PointRecord(
                 values,
                 self._plan.replications,
-                fingerprint([sorted(point.varied.items()), job.configurations.get(point.configuration or "")]),
+                fingerprint([sorted(point.varied.items()), setup.configurations.get(point.configuration or "")]),
                 tuple((names[file], survey.inputs.hashes[file]) for file in files),
             )
             for values, point, files in zip(self.points, self._plan.points, survey.files, strict=True)
         ]
-        ends = {shown(subject.function.settings.until) for subject in job.scenarios.values()}
+        ends = {shown(subject.function.settings.until) for subject in setup.scenarios.values()}
         return survey, Manifest(
-            scenarios=list(job.scenarios),
-            model_hash=fingerprint([job.scenarios, sorted(job.fixed.items()), job.post_process]),
-            fixed={name: shown(value) for name, value in job.fixed.items()},
+            scenarios=list(setup.scenarios),
+            model_hash=fingerprint([setup.scenarios, sorted(setup.fixed.items()), setup.post_process]),
+            fixed={name: shown(value) for name, value in setup.fixed.items()},
             seed=self._seed,
-            until=shown(job.until),
-            warmup=shown(job.warmup),
+            until=shown(setup.until),
+            warmup=shown(setup.warmup),
             repeats=self._plan.repeats,
             time_unit=survey.time_unit,
             versions=current_versions(),

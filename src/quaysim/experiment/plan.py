@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from quaysim.experiment.commands import repeat_command
-from quaysim.experiment.job import Job, Point
 from quaysim.experiment.outcomes import Run
 from quaysim.experiment.points import Shown, Vary, check_size, expand, show_points, shown
+from quaysim.experiment.setup import DesignPoint, Setup
 from quaysim.kernel.checks import check_option, whole_number
 from quaysim.kernel.errors import ModelError
 
@@ -15,31 +15,31 @@ ORDER = ("replication", "scenario", "configuration", "point", "repeat")
 
 
 class Plan:
-    def __init__(self, job: Job, vary: Vary | None, replications: int, repeats: int, order: Sequence[str]) -> None:
-        self.job = job
+    def __init__(self, setup: Setup, vary: Vary | None, replications: int, repeats: int, order: Sequence[str]) -> None:
+        self.setup = setup
         self._varied = expand(vary)
         self.replications = whole_number("replications", replications, 1)
         self.repeats = whole_number("repeats", repeats, 1)
-        names: list[str | None] = [*job.configurations] or [None]
-        check_size(len(job.scenarios) * len(names) * len(self._varied) * self.replications * self.repeats)
-        self.points = [Point(*each) for each in itertools.product(job.scenarios, names, self._varied)]
-        self.shown_points = show_points(_columns(job, self.points))
+        names: list[str | None] = [*setup.configurations] or [None]
+        check_size(len(setup.scenarios) * len(names) * len(self._varied) * self.replications * self.repeats)
+        self.points = [DesignPoint(*each) for each in itertools.product(setup.scenarios, names, self._varied)]
+        self.shown_points = show_points(_columns(setup, self.points))
         self._order = _checked_order(order)
 
     def defaults(self) -> dict[str, Shown]:
         """The parameters that are neither varied nor fixed, and have the same value at every point."""
-        job = self.job
-        first, *others = (job.scenario(point).parameters for point in self.points)
+        setup = self.setup
+        first, *others = (setup.scenario(point).parameters for point in self.points)
         return {
             name: shown(value)
             for name, value in first.items()
-            if name not in (*job.fixed, *self.shown_points[0])
+            if name not in (*setup.fixed, *self.shown_points[0])
             and all(name in each and each[name] is value for each in others)
         }
 
     def runs(self, replications: range) -> list[Run]:
-        configurations, varied = max(len(self.job.configurations), 1), len(self._varied)
-        sizes = (len(self.job.scenarios), configurations, varied, self.repeats)
+        configurations, varied = max(len(self.setup.configurations), 1), len(self._varied)
+        sizes = (len(self.setup.scenarios), configurations, varied, self.repeats)
         axes = dict(zip(ORDER, (replications, *map(range, sizes)), strict=True))
         places = [self._order.index(name) for name in ORDER]
         runs = []
@@ -49,21 +49,21 @@ class Plan:
         return runs
 
     def command(self, run: Run) -> str:
-        return repeat_command(self.job, self.points[run.point], run)
+        return repeat_command(self.setup, self.points[run.point], run)
 
 
-def _columns(job: Job, points: Sequence[Point]) -> list[dict[str, Any]]:
+def _columns(setup: Setup, points: Sequence[DesignPoint]) -> list[dict[str, Any]]:
     """What tells each point from the others. A parameter that a point leaves out has its default."""
     names = dict.fromkeys(name for point in points for name in point.varied)
-    for configuration in job.configurations.values():
+    for configuration in setup.configurations.values():
         if both := names.keys() & configuration.parameters.keys():
             raise ModelError(f"{min(both)!r} is varied, and set by configuration {configuration.name!r}. Choose one.")
-    if both := job.fixed.keys() & set.intersection(*(set(point.varied) for point in points)):
+    if both := setup.fixed.keys() & set.intersection(*(set(point.varied) for point in points)):
         raise ModelError(f"{min(both)!r} is both fixed and varied. Leave one of them out.")
     rows = []
     for point in points:
-        parameters = {**job.scenario(point).parameters, **job.parameters(point)}
-        row: dict[str, Any] = {"scenario": point.scenario} if len(job.scenarios) > 1 else {}
+        parameters = {**setup.scenario(point).parameters, **setup.parameters(point)}
+        row: dict[str, Any] = {"scenario": point.scenario} if len(setup.scenarios) > 1 else {}
         row |= {"configuration": point.configuration} if point.configuration else {}
         rows.append(row | {f"parameter_{name}" if name in row else name: parameters.get(name) for name in names})
     return rows

@@ -9,7 +9,7 @@ from enum import Enum
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
-from quaysim.experiment.stores.fingerprint import fingerprint
+from quaysim.experiment.contents.fingerprint import fingerprint
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
 from quaysim.report.sweep import describe_point
 

@@ -22,7 +22,7 @@ from quaysim.viewer.form import Form
 from quaysim.viewer.guard import Guard
 from quaysim.viewer.layout import live_diagram
 from quaysim.viewer.mailbox import BusyError
-from quaysim.viewer.run import Explain, Run, as_json
+from quaysim.viewer.run import Explain, ViewedRun, as_json
 
 _ASSETS = Path(__file__).parent / "assets"
 _SHARED_STYLES = [Path(report.__file__).parent / "assets" / name for name in ("theme.css", "diagram.css")]
@@ -37,7 +37,7 @@ class Viewer:
 
     def __init__(self, form: Form, explain: Explain) -> None:
         self._form, self._explain = form, explain
-        self.run = Run(form.scenario, form.seed, form.until, explain)
+        self.run = ViewedRun(form.scenario, form.seed, form.until, explain)
         files = {f"/assets/{path.name}": path for path in (*_ASSETS.iterdir(), *_SHARED_STYLES, plotly_script())}
         routes = [
             *(_file_route(address, path) for address, path in (files | {"/": _ASSETS / "index.html"}).items()),
@@ -98,7 +98,7 @@ class Viewer:
 
     async def _restart(self, asked: dict[str, Any]) -> bytes:
         form = self._form = self._form.filled_in(asked.get("parameters"), asked.get("seed"), asked.get("until"))
-        old, self.run = self.run, Run(form.scenario, form.seed, form.until, self._explain)
+        old, self.run = self.run, ViewedRun(form.scenario, form.seed, form.until, self._explain)
         old.close()
         return b"{}"
 

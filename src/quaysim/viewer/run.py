@@ -29,7 +29,7 @@ _SLOWEST, _FASTEST = 1e-6, 1e12
 _numbers = count(1)
 
 
-class Run:
+class ViewedRun:
     """It starts paused. Only the thread that calls `work` touches the model. Others get futures of JSON."""
 
     def __init__(self, scenario: Scenario, seed: int | None, until: Moment | None, explain: Explain) -> None:

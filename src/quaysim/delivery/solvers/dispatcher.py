@@ -25,7 +25,7 @@ from quaysim.roads.model import RoadModel
 from quaysim.stats.figures import Figures, Measure
 
 if TYPE_CHECKING:
-    from quaysim.delivery.solvers.worker import Worker
+    from quaysim.delivery.solvers.remote import RemoteSolver
 
 _DEFAULT_TIMEOUT = 60.0
 _IDLE_TICKS_BEFORE_FULL_SPEED = 2
@@ -64,7 +64,7 @@ class Dispatcher(Model, TickListener):
             self._solver = Solver(solver, budget)
             self._timeout = timeout if timeout == math.inf else _real_seconds("timeout", timeout)
         self._default_timeout = _DEFAULT_TIMEOUT + (seconds or 0)
-        self._worker: Worker | None = None
+        self._worker: RemoteSolver | None = None
         self._idle_ticks = 0
         self._hard_windows = hard_windows
         self._counts = dict.fromkeys(("solves", "applied", "repaired", "dropped"), 0)
@@ -149,12 +149,12 @@ class Dispatcher(Model, TickListener):
         if self._clock.pacer is not None:
             self._hired_worker().wait_until_loaded()
 
-    def _hired_worker(self) -> "Worker":
+    def _hired_worker(self) -> "RemoteSolver":
         if self._worker is None:
-            from quaysim.delivery.solvers.worker import Worker
+            from quaysim.delivery.solvers.remote import RemoteSolver
 
             processors = self._clock.pacer.other_processors if self._clock.pacer else ()
-            self._worker = Worker(self._solver, self._timeout or self._default_timeout, processors)
+            self._worker = RemoteSolver(self._solver, self._timeout or self._default_timeout, processors)
         return self._worker
 
     def _dismiss_worker(self, event: Stopped) -> None:

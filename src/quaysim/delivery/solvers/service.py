@@ -1,32 +1,29 @@
 """What runs inside the worker process."""
 
 import _thread
-import os
 import pickle
 import signal
-import sys
 import traceback
 from contextlib import suppress
 from dataclasses import replace
-from queue import SimpleQueue
 from typing import Any, Literal, NamedTuple
 
-from quaysim.delivery.solvers.channel import Channel
 from quaysim.delivery.solvers.legs import Legs
 from quaysim.delivery.solvers.snapshot import FleetSnapshot
 from quaysim.delivery.solvers.solver import Solver
 from quaysim.delivery.solvers.validator import SolverError
+from quaysim.kernel.workers.child import Parent
 
 
-class Job(NamedTuple):
-    """A snapshot to solve. The roads are large, so only the first job on them has any."""
+class SolveRequest(NamedTuple):
+    """A snapshot to solve. The roads are large, so only the first request on them has any."""
 
     number: int
     snapshot: FleetSnapshot
 
 
 class Reply(NamedTuple):
-    """News of a job. Job 0 is to load the solver."""
+    """News of a request. Number 0 is to load the solver."""
 
     number: int
     kind: Literal["started", "schedule", "done", "failed"]
@@ -38,64 +35,53 @@ class _Cancelled(BaseException):
 
 
 class _Service:
-    def __init__(self) -> None:
-        self._inbox: SimpleQueue[Any] = SimpleQueue()
+    def __init__(self, parent: Parent) -> None:
+        self._parent = parent
         self._is_solving = False
         self._legs: Legs | None = None
         signal.signal(signal.SIGINT, self._cancel_if_outdated)
-        # What a solver prints or reads must not get into the pipes.
-        incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(2, 1)
-        sys.stdout = sys.stderr
-        self._channel = Channel(incoming, outgoing, self._receive)
+        parent.on_message = _thread.interrupt_main
 
     def run(self) -> None:
         try:
-            solver = pickle.loads(self._inbox.get())
+            solver = pickle.loads(self._parent.receive())
         except Exception as error:
             failure = SolverError(f"The solver cannot be loaded in a worker process: {error!r}.")
-            self._channel.send(Reply(0, "failed", failure))
-            self._inbox.get()
+            self._parent.send(Reply(0, "failed", failure))
+            self._parent.receive()
             return
-        self._channel.send(Reply(0, "done"))
+        self._parent.send(Reply(0, "done"))
         while True:
-            job = self._inbox.get()
-            self._legs = job.snapshot.legs or self._legs
+            request = self._parent.receive()
+            self._legs = request.snapshot.legs or self._legs
             with suppress(_Cancelled):
                 self._is_solving = True
                 self._cancel_if_outdated()
-                self._solve(solver, job)
+                self._solve(solver, request)
                 self._is_solving = False
 
-    def _solve(self, solver: Solver, job: Job) -> None:
+    def _solve(self, solver: Solver, request: SolveRequest) -> None:
         assert self._legs is not None
-        self._channel.send(Reply(job.number, "started"))
-        snapshot = replace(job.snapshot, legs=self._legs)
+        self._parent.send(Reply(request.number, "started"))
+        snapshot = replace(request.snapshot, legs=self._legs)
         self._legs.keep_only(snapshot.places)
         try:
             for schedule in solver.schedules(snapshot):
                 names = [[parcel.name for parcel in route] for route in schedule]
-                self._channel.send(Reply(job.number, "schedule", names))
+                self._parent.send(Reply(request.number, "schedule", names))
         except SolverError as error:
             if error.__cause__ is not None:
                 error.add_note("In the worker process:\n" + "".join(traceback.format_exception(error.__cause__)))
-            self._channel.send(Reply(job.number, "failed", error))
+            self._parent.send(Reply(request.number, "failed", error))
         else:
-            self._channel.send(Reply(job.number, "done"))
-
-    def _receive(self, message: object) -> None:
-        if message is None:
-            os._exit(0)
-        self._inbox.put(message)
-        _thread.interrupt_main()
+            self._parent.send(Reply(request.number, "done"))
 
     def _cancel_if_outdated(self, *_: object) -> None:
-        if self._is_solving and not self._inbox.empty():
+        if self._is_solving and self._parent.unread:
             self._is_solving = False
             raise _Cancelled
 
 
-def serve() -> None:
-    """Solve one job after another until the pipes close."""
-    _Service().run()
+def serve(parent: Parent) -> None:
+    """Solve one request after another for as long as the parent lives."""
+    _Service(parent).run()

@@ -24,7 +24,7 @@ _DRAFT = ".quaysim-*.partial"
 _TEXTS = ("error", "traceback", "command")
 
 
-class Store:
+class RunStore:
     """A store that this process has locked. It numbers points as the experiment does, not as the files do."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
@@ -60,11 +60,11 @@ class Store:
 
 
 @contextmanager
-def open_store(folder: Path, manifest: Manifest) -> Iterator[Store]:
+def open_store(folder: Path, manifest: Manifest) -> Iterator[RunStore]:
     # A store that is refused is not even locked, so it stays as it was.
     check_store(folder, manifest)
     with _locked(folder):
-        store = Store(folder, manifest)
+        store = RunStore(folder, manifest)
         try:
             yield store
         finally:

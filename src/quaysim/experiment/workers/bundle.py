@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from quaysim.experiment.stores.inputs import named_file
+from quaysim.experiment.contents.inputs import named_file
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Mirror:
         return Path(self.root, *Path(path).parts[1:])
 
     def redirected(self, value: Any) -> Any:
-        """The copy, if `value` is the absolute path of a shipped file. Relative paths lead to the copies anyway."""
+        """The copy, if `value` is the absolute path of a bundled file. Relative paths lead to the copies anyway."""
         if not (path := named_file(value)) or path not in self.paths:
             return value
         return str(self.copy_of(path)) if isinstance(value, str) else self.copy_of(path)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from quaysim.experiment.workers import hosting
 from quaysim.experiment.workers.bundle import Bundle
-from quaysim.experiment.workers.processes import WorkerPool
+from quaysim.experiment.workers.pool import WorkerPool
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.real_time.wall_clock import LONGEST_WAIT
 from quaysim.version import __version__
@@ -61,44 +61,44 @@ def check_executor(executor: object) -> None:
 
 
 @contextmanager
-def this_machine(packed_job: bytes, time_limit: float | None, workers: int | None) -> Iterator[Backend]:
+def this_machine(packed_setup: bytes, time_limit: float | None, workers: int | None) -> Iterator[Backend]:
     from loky import cpu_count
 
     workers = workers or cpu_count()
-    crew, threads = WorkerPool(packed_job, time_limit), ThreadPoolExecutor(workers)
+    pool, threads = WorkerPool(packed_setup, time_limit), ThreadPoolExecutor(workers)
     try:
-        yield Backend(lambda *call: threads.submit(crew.perform, *call), 2 * workers)
+        yield Backend(lambda *call: threads.submit(pool.perform, *call), 2 * workers)
     finally:
-        crew.dismiss()
+        pool.close()
         threads.shutdown(cancel_futures=True)
 
 
 @contextmanager
-def elsewhere(executor: Any, packed_job: bytes, time_limit: float | None, files: Iterable[str]) -> Iterator[Backend]:
+def elsewhere(executor: Any, packed_setup: bytes, time_limit: float | None, files: Iterable[str]) -> Iterator[Backend]:
     bundle = Bundle.of(files) if _is_dask(executor) else None
-    kit = hosting.Kit(uuid.uuid4().hex, __version__, packed_job, time_limit, bundle)
+    host_setup = hosting.HostSetup(uuid.uuid4().hex, __version__, packed_setup, time_limit, bundle)
     try:
         if bundle:
-            yield from _on_dask(executor, kit)
+            yield from _on_dask(executor, host_setup)
         else:
-            yield Backend(partial(executor.submit, hosting.perform, kit), _MOST_SUBMITTED)
+            yield Backend(partial(executor.submit, hosting.perform, host_setup), _MOST_SUBMITTED)
     finally:
-        hosting.dismiss(kit.key)
+        hosting.close(host_setup.key)
 
 
-def _on_dask(client: Any, kit: hosting.Kit) -> Iterator[Backend]:
+def _on_dask(client: Any, host_setup: hosting.HostSetup) -> Iterator[Backend]:
     import dask.config
 
-    # As the result of a task, the kit travels once to each worker, and outlives the loss of them all.
+    # As the result of a task, the host_setup travels once to each worker, and outlives the loss of them all.
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
-        shared_kit = client.submit(lambda: kit, key=f"kit-{kit.key}")
+        shared_host_setup = client.submit(lambda: host_setup, key=f"host_setup-{host_setup.key}")
     executor = client.get_executor(pure=False)
     try:
-        yield Backend(partial(executor.submit, hosting.perform, shared_kit), _MOST_SUBMITTED, reads_copies=True)
+        yield Backend(partial(executor.submit, hosting.perform, shared_host_setup), _MOST_SUBMITTED, reads_copies=True)
     finally:
         if client.status == "running":
             executor.shutdown(wait=False)
-            client.run(hosting.dismiss, kit.key, on_error="ignore")
+            client.run(hosting.close, host_setup.key, on_error="ignore")
 
 
 def _is_dask(executor: object) -> bool:

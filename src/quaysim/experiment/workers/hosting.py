@@ -1,4 +1,4 @@
-"""Crews kept in the processes of an executor that is not ours."""
+"""Worker pools kept in the processes of an executor that is not ours."""
 
 import tempfile
 import threading
@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from quaysim.experiment.outcomes import Outcome
 from quaysim.experiment.workers.bundle import Bundle
-from quaysim.experiment.workers.processes import WorkerPool
+from quaysim.experiment.workers.pool import WorkerPool
 from quaysim.kernel.errors import RunError
 from quaysim.version import __version__
 
@@ -19,23 +19,25 @@ _IDLE_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
-class Kit:
+class HostSetup:
     """All that a machine needs to do the runs of one experiment."""
 
     key: str
     version: str
-    packed_job: bytes
+    packed_setup: bytes
     time_limit: float | None
     bundle: Bundle | None
 
 
 class _Host:
-    def __init__(self, kit: Kit) -> None:
-        if kit.version != __version__:
-            raise RunError(f"A worker has quaysim {__version__}. Install {kit.version} there, as on this machine.")
+    def __init__(self, host_setup: HostSetup) -> None:
+        if host_setup.version != __version__:
+            raise RunError(
+                f"A worker has quaysim {__version__}. Install {host_setup.version} there, as on this machine."
+            )
         self.folder = tempfile.TemporaryDirectory(prefix="quaysim-")
-        mirror = kit.bundle.unpack(self.folder.name) if kit.bundle else None
-        self.crew = WorkerPool(kit.packed_job, kit.time_limit, mirror)
+        mirror = host_setup.bundle.unpack(self.folder.name) if host_setup.bundle else None
+        self.pool = WorkerPool(host_setup.packed_setup, host_setup.time_limit, mirror)
         self.busy = 0
         self.last_used = time.monotonic()
 
@@ -44,32 +46,32 @@ _hosts: dict[str, _Host] = {}
 _lock = threading.RLock()
 
 
-def perform(kit: Kit, task: Callable[..., T], *arguments: object) -> T | Outcome:
+def perform(host_setup: HostSetup, task: Callable[..., T], *arguments: object) -> T | Outcome:
     with _lock:
-        if kit.key not in _hosts:
-            _hosts[kit.key] = _Host(kit)
-            threading.Thread(target=_dismiss_when_idle, args=(kit.key,), daemon=True).start()
-        host = _hosts[kit.key]
+        if host_setup.key not in _hosts:
+            _hosts[host_setup.key] = _Host(host_setup)
+            threading.Thread(target=_close_when_idle, args=(host_setup.key,), daemon=True).start()
+        host = _hosts[host_setup.key]
         host.busy += 1
     try:
-        return host.crew.perform(task, *arguments)
+        return host.pool.perform(task, *arguments)
     finally:
         with _lock:
             host.busy -= 1
             host.last_used = time.monotonic()
 
 
-def dismiss(key: str) -> None:
+def close(key: str) -> None:
     with _lock:
         if host := _hosts.pop(key, None):
-            host.crew.dismiss()
+            host.pool.close()
             host.folder.cleanup()
 
 
-def _dismiss_when_idle(key: str) -> None:
+def _close_when_idle(key: str) -> None:
     """An executor does not tell its processes that an experiment is over, and a killed sweep tells nobody."""
     while host := _hosts.get(key):
         with _lock:
             if not host.busy and time.monotonic() - host.last_used > _IDLE_SECONDS:
-                dismiss(key)
+                close(key)
         time.sleep(_IDLE_SECONDS / 10)

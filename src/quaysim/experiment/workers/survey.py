@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from quaysim.experiment.analysis.measures import find_figure
+from quaysim.experiment.contents.inputs import Inputs
 from quaysim.experiment.outcomes import Figure, Outcome
 from quaysim.experiment.points import Shown
-from quaysim.experiment.stores.inputs import Inputs
 from quaysim.experiment.workers import worker
 from quaysim.experiment.workers.executors import Backend
 from quaysim.kernel.errors import UnknownNameError

@@ -1,11 +1,7 @@
 """What goes on inside a worker process."""
 
 import math
-import os
 import pickle
-import signal
-import threading
-import time
 import traceback
 import warnings
 from array import array
@@ -14,21 +10,21 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from quaysim.experiment.analysis.measures import possible_figures, read_measures, unit_of
-from quaysim.experiment.job import Job
+from quaysim.experiment.contents.inputs import files_read
 from quaysim.experiment.outcomes import Figure, Layout, Outcome
-from quaysim.experiment.stores.inputs import files_read
+from quaysim.experiment.setup import Setup
 from quaysim.experiment.workers.bundle import Mirror
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.compilation import UNCOMPILED
 from quaysim.kernel.errors import ModelError, QuaysimError
+from quaysim.kernel.workers.child import Parent
 from quaysim.scene.description import Description
 from quaysim.stats.warnings import ResultWarning
 
-_SECONDS_BETWEEN_LOOKS_AT_PARENT = 0.2
 _NO_DESCRIPTION = Description()
 
-_packed_job = b""
+_packed_setup = b""
 _mirror: Mirror | None = None
 _layouts: dict[Layout, bytes] = {}
 
@@ -53,28 +49,28 @@ class Readings(NamedTuple):
     warnings: tuple[ResultWarning, ...]
 
 
-def begin(packed_job: bytes, mirror: Mirror | None, parent: int) -> None:
-    global _packed_job, _mirror
-    # On Ctrl-C the parent ends its workers.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-    # What a model prints must not get into JSON on the standard output.
-    os.dup2(2, 1)
+def serve(parent: Parent) -> None:
+    """Take the experiment's setup, and then answer one task after another."""
+    global _packed_setup, _mirror
     warnings.filterwarnings("ignore", UNCOMPILED)
-    _packed_job, _mirror = packed_job, mirror
-    if mirror:
-        mirror.enter()
+    _packed_setup, _mirror = parent.receive()
+    if _mirror:
+        _mirror.enter()
+    parent.send("ready")
+    while True:
+        task, arguments = parent.receive()
+        parent.send(task(*arguments))
 
 
 def inspect(packed_point: bytes, wants_figures: bool, wants_description: bool) -> Inspection:
     files: list[str] = []
     figures = None
     try:
-        point, job = pickle.loads(packed_point), _fresh_job()
-        scenario = job.scenario(point)
+        point, setup = pickle.loads(packed_point), _fresh_setup()
+        scenario = setup.scenario(point)
         with files_read(scenario.parameters.values()) as files:
-            sim = scenario.start(job.seed)
-        job.check_times(sim)
+            sim = scenario.start(setup.seed)
+        setup.check_times(sim)
         description = sim.describe() if wants_description else _NO_DESCRIPTION
     except QuaysimError as error:
         kind = type(error) if type(error).__module__ == QuaysimError.__module__ else ModelError
@@ -90,13 +86,13 @@ def inspect(packed_point: bytes, wants_figures: bool, wants_description: bool) -
 
 def run(packed_point: bytes, replication: int) -> Readings | Outcome:
     try:
-        point, job = pickle.loads(packed_point), _fresh_job()
-        scenario = job.scenario(point, _mirror.redirected) if _mirror else job.scenario(point)
-        sim = scenario.start(job.seed, replication)
-        result = sim.run(job.until, job.warmup)
+        point, setup = pickle.loads(packed_point), _fresh_setup()
+        scenario = setup.scenario(point, _mirror.redirected) if _mirror else setup.scenario(point)
+        sim = scenario.start(setup.seed, replication)
+        result = sim.run(setup.until, setup.warmup)
         measures = read_measures(result)
-        if job.post_process:
-            measures |= _extracted(job.post_process(sim, result), measures)
+        if setup.post_process:
+            measures |= _extracted(setup.post_process(sim, result), measures)
         figures = tuple(measures)
         layout = figures, tuple(unit_of(figure, result) for figure in figures)
         packed_layout = _layouts.get(layout) or _layouts.setdefault(layout, pickle.dumps(layout))
@@ -105,10 +101,10 @@ def run(packed_point: bytes, replication: int) -> Readings | Outcome:
         return _failed(error)
 
 
-def _fresh_job() -> Job:
+def _fresh_setup() -> Setup:
     """A new copy, so that what one run does to a global variable or a parameter cannot reach the next."""
-    job: Job = pickle.loads(_packed_job)
-    return job
+    setup: Setup = pickle.loads(_packed_setup)
+    return setup
 
 
 def _extracted(given: object, taken: Mapping[Figure, float]) -> dict[Figure, float]:
@@ -125,13 +121,3 @@ def _failed(error: BaseException) -> Outcome:
     told = [text, "".join(traceback.format_exception(error))]
     text, trace = (each.encode(errors="backslashreplace").decode() for each in told)
     return Outcome(error=text, traceback=trace)
-
-
-def _end_with(parent: int) -> None:
-    """A parent that is killed cannot end its workers."""
-    import psutil
-
-    # On Windows, an orphan keeps the id of its parent.
-    while os.getppid() == parent and psutil.pid_exists(parent):
-        time.sleep(_SECONDS_BETWEEN_LOOKS_AT_PARENT)
-    os._exit(1)

@@ -5,13 +5,16 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import IO, Any
+from typing import IO
 
 
 class Channel:
-    """Calls `receive` with each message on a thread of its own, and with None when the other end has gone."""
+    """Calls `receive` on a thread of its own with the pickle of each message, and with None when the other end goes.
 
-    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes], receive: Callable[[Any], object]) -> None:
+    That thread unpickles no message, as doing so can import modules that the main thread is importing too.
+    """
+
+    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes], receive: Callable[[bytes | None], object]) -> None:
         self._unsent: SimpleQueue[bytes | None] = SimpleQueue()
         self._threads = [
             threading.Thread(target=self._read, args=(incoming, receive), daemon=True),
@@ -29,7 +32,7 @@ class Channel:
         for thread in self._threads:
             thread.join(timeout=1)
 
-    def _read(self, pipe: IO[bytes], receive: Callable[[Any], object]) -> None:
+    def _read(self, pipe: IO[bytes], receive: Callable[[bytes | None], object]) -> None:
         try:
             with suppress(EOFError, OSError, pickle.UnpicklingError), pipe:
                 while True:
@@ -40,5 +43,5 @@ class Channel:
     def _write(self, pipe: IO[bytes]) -> None:
         with suppress(OSError), pipe:
             while (message := self._unsent.get()) is not None:
-                pipe.write(message)
+                pickle.dump(message, pipe)
                 pipe.flush()

@@ -16,7 +16,7 @@ from quaysim.simulation.simulator import Simulator
 PostProcessor: TypeAlias = Callable[[Simulator, Result], Mapping[str, float | None]]
 
 
-class Point(NamedTuple):
+class DesignPoint(NamedTuple):
     """One scenario, in one configuration, with one value for each varied parameter."""
 
     scenario: str
@@ -32,7 +32,7 @@ class Subject(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Job:
+class Setup:
     scenarios: Mapping[str, Subject]
     configurations: Mapping[str, Configuration]
     fixed: Mapping[str, Any]
@@ -41,11 +41,11 @@ class Job:
     warmup: Moment | None
     post_process: PostProcessor | None
 
-    def parameters(self, point: Point) -> dict[str, Any]:
+    def parameters(self, point: DesignPoint) -> dict[str, Any]:
         configured = self.configurations[point.configuration].parameters if point.configuration else {}
         return {**self.scenarios[point.scenario].parameters, **self.fixed, **configured, **point.varied}
 
-    def scenario(self, point: Point, locate: Callable[[Any], Any] = lambda value: value) -> Scenario:
+    def scenario(self, point: DesignPoint, locate: Callable[[Any], Any] = lambda value: value) -> Scenario:
         function = self.scenarios[point.scenario].function
         if point.configuration:
             function = self.configurations[point.configuration].applied_to(function)

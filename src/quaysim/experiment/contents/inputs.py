@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from quaysim.experiment.workers.packing import is_own_file, own_modules
+from quaysim.experiment.contents.packing import is_own_file, own_modules
 from quaysim.kernel.errors import InputError
 
 _SYSTEM_FOLDERS = ("/dev/", "/proc/", "/sys/", "/etc/", "/usr/share/zoneinfo/")

@@ -12,7 +12,7 @@ from pathlib import PurePath
 from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType, NoneType
 from typing import Any, cast
 
-from quaysim.experiment.workers.packing import CACHED_FUNCTION, is_own_module
+from quaysim.experiment.contents.packing import CACHED_FUNCTION, is_own_module
 from quaysim.simulation.scenario import ScenarioFunction
 
 _PLAIN = (NoneType, bool, int, float, complex, str)

@@ -1,32 +1,26 @@
 """A solver in a process of its own, as the simulation's thread sees it."""
 
-import os
-import signal
-import subprocess
-import sys
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any
 
 import cloudpickle
 
-from quaysim.delivery.solvers.channel import Channel
-from quaysim.delivery.solvers.service import Job, Reply
+from quaysim.delivery.solvers.service import Reply, SolveRequest, serve
 from quaysim.delivery.solvers.snapshot import FleetSnapshot, Schedule
 from quaysim.delivery.solvers.solver import Solver
 from quaysim.delivery.solvers.validator import SolverError
+from quaysim.kernel.workers.process import WorkerDiedError, WorkerProcess
 
-_PROGRAM = "from quaysim.delivery.solvers.service import serve; serve()"
 _SECONDS_TO_LOAD = 60.0
 # A solver that sleeps, or is deep in compiled code, does not see that it is cancelled. Its process is replaced.
 _SECONDS_TO_CANCEL = 0.5
 _SECONDS_BETWEEN_LOOKS = 0.05
 
 
-class Worker:
+class RemoteSolver:
     """It starts a process on `processors`, or on any if there are none. `close` ends that, whatever it is doing."""
 
     def __init__(self, solver: Solver, timeout: float, processors: Collection[int] = ()) -> None:
@@ -38,7 +32,7 @@ class Worker:
                 f"{self._name} cannot be sent to a worker process: {error}. Let it hold only plain data."
             ) from None
         self.is_busy = False
-        self._job: Job | None = None
+        self._request: SolveRequest | None = None
         self._cancelled_at: float | None = None
         self._launch()
 
@@ -52,8 +46,8 @@ class Worker:
             self._waiting_since = monotonic()
         elif self._cancelled_at is None:
             self._cancelled_at = monotonic()
-        self._job, self.is_busy = Job(self._job.number + 1 if self._job else 1, snapshot), True
-        self._send(self._job)
+        self._request, self.is_busy = SolveRequest(self._request.number + 1 if self._request else 1, snapshot), True
+        self._send(self._request)
 
     def poll(self) -> Schedule | None:
         """The last schedule that was published since the previous call, if any. It does not wait."""
@@ -71,61 +65,40 @@ class Worker:
         return schedule
 
     def close(self) -> None:
-        if self._process.returncode is None:
-            if sys.platform != "win32":
-                # The group also has any programs that the solver has started.
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.kill()
-            self._process.wait()
-            self._channel.close()
+        self._process.close()
 
     def _launch(self) -> None:
-        self._replies: SimpleQueue[Reply | None] = SimpleQueue()
         self._is_loaded, self._launched_at = False, monotonic()
         self._cancelled_at = None
         self._sent_legs: Any = None
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", _PROGRAM],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-            # Ctrl-C is for the simulation, which then ends the worker.
-            start_new_session=True,
-        )
-        if self._processors and hasattr(os, "sched_setaffinity"):
-            with suppress(OSError):
-                os.sched_setaffinity(self._process.pid, self._processors)
-        assert self._process.stdout is not None
-        assert self._process.stdin is not None
-        self._channel = Channel(self._process.stdout, self._process.stdin, self._replies.put)
-        self._channel.send(self._packed_solver)
+        self._process = WorkerProcess(serve, self._processors)
+        self._process.send(self._packed_solver)
 
-    def _send(self, job: Job) -> None:
-        legs: Any = None if job.snapshot.legs is self._sent_legs else job.snapshot.legs
-        self._sent_legs = job.snapshot.legs
-        self._channel.send(Job(job.number, replace(job.snapshot, legs=legs)))
+    def _send(self, request: SolveRequest) -> None:
+        legs: Any = None if request.snapshot.legs is self._sent_legs else request.snapshot.legs
+        self._sent_legs = request.snapshot.legs
+        self._process.send(SolveRequest(request.number, replace(request.snapshot, legs=legs)))
 
     def _collect(self, patience: float) -> Schedule | None:
         names = None
-        with suppress(Empty):
-            names = self._hear(self._replies.get(timeout=patience))
-            for _ in range(self._replies.qsize()):
-                names = self._hear(self._replies.get()) or names
+        try:
+            with suppress(TimeoutError):
+                names = self._hear(self._process.receive(patience))
+                for _ in range(self._process.unread):
+                    names = self._hear(self._process.receive()) or names
+        except WorkerDiedError as error:
+            raise SolverError(
+                f"{self._name} has died: its process ended with {error}. Run it in simulated time, without timeout=,"
+                " to debug it."
+            ) from None
         if names is None or patience:
             self._watch()
-        if names is None or self._job is None:
+        if names is None or self._request is None:
             return None
-        parcels = {parcel.name: parcel for parcel in self._job.snapshot.parcels}
+        parcels = {parcel.name: parcel for parcel in self._request.snapshot.parcels}
         return [[parcels[name] for name in route] for route in names]
 
-    def _hear(self, reply: Reply | None) -> Any:
-        if reply is None:
-            self.close()
-            raise SolverError(
-                f"{self._name} has died: its process ended with exit code {self._process.returncode}. Run it in"
-                " simulated time, without timeout=, to debug it."
-            )
+    def _hear(self, reply: Reply) -> Any:
         if reply.kind == "failed":
             raise reply.content
         if reply.number == 0:
@@ -134,7 +107,7 @@ class Worker:
             self._cancelled_at = None
             if self.is_busy:
                 self._waiting_since += monotonic() - max(self._launched_at, self._waiting_since)
-        elif self._job is not None and reply.number == self._job.number:
+        elif self._request is not None and reply.number == self._request.number:
             self._cancelled_at, self.is_busy = None, reply.kind != "done"
             return reply.content
         return None
@@ -149,7 +122,11 @@ class Worker:
                 f"{self._name} has hung, or is slow: it has passed the timeout of {self._timeout:g} s. If it needs"
                 " longer, give the Dispatcher a larger timeout=."
             )
-        elif self._job is not None and self._cancelled_at is not None and now - self._cancelled_at > _SECONDS_TO_CANCEL:
+        elif (
+            self._request is not None
+            and self._cancelled_at is not None
+            and now - self._cancelled_at > _SECONDS_TO_CANCEL
+        ):
             self.close()
             self._launch()
-            self._send(self._job)
+            self._send(self._request)

@@ -1,8 +1,11 @@
 """A save that fails leaves the earlier file as it was."""
 
+import errno
 import os
 import signal
+import tempfile
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 
@@ -85,3 +88,20 @@ def test_a_store_keeps_its_runs_when_the_disk_fills_and_goes_on_later(tmp_path):
     with pytest.warns(qs.StudyWarning, match="have not been done"):
         assert qs.load(tmp_path).runs().filter(replication=1).equals(first.filter(replication=1))
     assert run(9).equals(qs.Experiment(gate, replications=9).run(workers=1).runs())
+
+
+def test_a_folder_without_write_access_is_refused_at_once_as_windows_reports_it(tmp_path, monkeypatch):
+    """There, `os.access` overlooks a folder's permissions, which makes `tempfile` try one name after another."""
+    result, attempts = gate().run(), []
+
+    def deny(path, *_, **__):
+        attempts.append(path)
+        assert len(attempts) == 1
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(tempfile, "_os", SimpleNamespace(**vars(os) | {"name": "nt", "mkdir": deny, "open": deny}))
+        patch.setattr(os, "mkdir", deny)
+        with pytest.raises(qs.InputError, match=r"run\.json cannot be written: Access is denied"):
+            result.save(tmp_path / "run.json")
+    assert list(tmp_path.iterdir()) == []

@@ -1,7 +1,7 @@
 """Files that are written in full or not at all."""
 
 import os
-import tempfile
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,14 +30,24 @@ def check_output(path: FilePath, overwrite: bool) -> Path:
         target = file.resolve()
         if not target.parent.is_dir():
             raise InputError(f"{file} cannot be written, as there is no folder {target.parent}. Make it first.")
-        tempfile.TemporaryFile(dir=target.parent).close()
+        _new_folder(target.parent).rmdir()
     return target
 
 
 @contextmanager
 def draft_folder(parent: Path) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(".partial", ".quaysim-", parent) as folder:
-        yield Path(folder)
+    folder = _new_folder(parent)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder)
+
+
+def _new_folder(parent: Path) -> Path:
+    # Not by tempfile: on Windows it takes "access denied" for a name that is in use, and tries two billion others.
+    folder = parent / f".quaysim-{os.urandom(8).hex()}.partial"
+    folder.mkdir()
+    return folder
 
 
 @contextmanager

@@ -67,6 +67,12 @@ def check_weights(name: str, weights: Iterable[Any]) -> list[float]:
 def check_function(name: str, value: object, arguments: int | None = None) -> None:
     if not callable(value):
         raise ModelError(f"{name} must be a function, not {value!r}.")
+    if hasattr(value, "draw_micros"):
+        # Called with an item, a distribution would take it for its seed, and draw alike in every replication.
+        raise ModelError(
+            f"{name} must be a function, not the distribution {value!r}. Draw the value when the item arrives, with"
+            " item=, and give a function that reads it."
+        )
     if arguments is not None and inspect.isfunction(value) and value.__code__.co_argcount != arguments:
         try:
             inspect.signature(value, follow_wrapped=False).bind(*range(arguments))

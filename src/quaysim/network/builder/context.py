@@ -1,12 +1,14 @@
 """What a node needs to build its cores."""
 
 import math
+from collections.abc import Iterator
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from quaysim.kernel.clock import TimeModel
+from quaysim.kernel.randomness.distribution import Distribution, as_distribution
 from quaysim.kernel.randomness.streams import RandomModel
-from quaysim.kernel.randomness.variates import Stream
+from quaysim.kernel.randomness.variates import Stream, next_block_size
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.signal import Signal, Timekeeper
@@ -37,6 +39,19 @@ class BuildContext:
 
     def stream(self, path: str, purpose: str) -> Stream:
         return Stream(partial(self._randomness.stream, f"network: {purpose} of {path}"))
+
+    def draws(self, distribution: Distribution[Any], path: str, purpose: str) -> Iterator[Any]:
+        stream, size = self.stream(path, purpose), 0
+        while True:
+            size = distribution.block_size(next_block_size(size))
+            yield from distribution.samples(stream.generator(), size)
+
+    def function_of_item(self, given: Any, path: str, purpose: str) -> Any:
+        """What was given, unless it is a distribution. That becomes a function which draws a value for each item."""
+        if (distribution := as_distribution(given)) is None:
+            return given
+        draws = self.draws(distribution, path, purpose)
+        return lambda _: next(draws)
 
     def signal(self, setting: object) -> Signal:
         """The value during the run of a schedule, a level or a constant."""

@@ -26,7 +26,7 @@ def check_time(time: Any, arguments: int) -> None:
     if callable(time) and (hasattr(time, "rvs") or getattr(time, "__module__", "") == exponential.__module__):
         name = getattr(time, "__name__", None) or getattr(time, "name", "it")
         raise ModelError(f"the distribution has no parameters. Call it with them, as in {name}(...).")
-    if callable(time):
+    if callable(time) and as_distribution(time) is None:
         check_function("the time", time, arguments)
     elif as_distribution(time) is None:
         to_micros(time, 1)

@@ -5,6 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Input, Output, Pull, Push
 from quaysim.network.engine import mapping, match
@@ -76,11 +77,13 @@ class Map(PassthroughNode[In, Out]):
 
     def __init__(self, label: str, function: Callable[[In], object]) -> None:
         super().__init__(label)
-        check_function(f"{label!r}: the map", function, arguments=1)
+        if as_distribution(function) is None:
+            check_function(f"{label!r}: the map", function, arguments=1)
         self._function = function
 
     def _build(self, site: BuildContext) -> None:
-        self._use_for_all(site.add(mapping.Map(site.items, self.path, self._function)))
+        function = site.function_of_item(self._function, self.path, "map")
+        self._use_for_all(site.add(mapping.Map(site.items, self.path, function)))
 
 
 class Split(PassthroughNode[In, Out]):

@@ -8,6 +8,7 @@ import numpy as np
 
 from quaysim.kernel.checks import check_function, check_list, check_option, whole_number
 from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Output, Pull
 from quaysim.network.builder.timetables import check_time
@@ -54,7 +55,8 @@ class Queue(ContainerNode[In, In]):
             if not callable(policy):
                 check_option("policy", policy, ("fifo", "lifo", "random", "tokens"))
             if priority is not None:
-                check_function("priority", priority, arguments=1)
+                if as_distribution(priority) is None:
+                    check_function("priority", priority, arguments=1)
                 if policy not in ("fifo", "lifo"):
                     raise ModelError('priority= goes only with the policy "fifo" or "lifo", which then breaks ties.')
             self._values, self.initial_count = self._contents(initial)
@@ -138,7 +140,7 @@ class Queue(ContainerNode[In, In]):
             return UserOrdered(site.items, self._policy)
         priority = self.output.priority if self._priority is None else self._priority
         if priority is not None or self._policy == "lifo":
-            return Ranked(site.items, priority, self._policy == "lifo")
+            return Ranked(site.items, site.function_of_item(priority, self.path, "priority"), self._policy == "lifo")
         if self._policy == "random":
             return Shuffled(site.items, site.stream(self.path, "order"))
         return Tokens(site.items) if self._policy == "tokens" else Fifo(site.items)

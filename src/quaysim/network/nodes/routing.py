@@ -5,6 +5,7 @@ from typing import Any
 
 from quaysim.kernel.checks import check_function, check_list, check_option, check_weights, is_number, whole_number
 from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Input, Kind, Output, Pull, Push
 from quaysim.network.engine import fork, join, lanes
@@ -84,7 +85,7 @@ class Fork(PassingNode):
             ways += [name for name, way in policy.items() if way is not None][:1]
             if len(ways) > 1:
                 raise ModelError(f"give either {ways[0]}= or {ways[1]}=, not both.")
-            if by is not None:
+            if by is not None and as_distribution(by) is None:
                 check_function("by", by, arguments=1)
             if shares is not None:
                 policy["weights"] = shares = check_weights("shares", shares)
@@ -109,7 +110,7 @@ class Fork(PassingNode):
     def _build(self, site: BuildContext) -> None:
         choices = self.policy.build(site, self.path)
         core = site.add(
-            fork.FixedFork(site.items, self.path, choices, self._by)
+            fork.FixedFork(site.items, self.path, choices, site.function_of_item(self._by, self.path, "by"))
             if self._is_fixed
             else fork.Fork(site.items, self.path, choices)
         )

@@ -6,8 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from quaysim.kernel.checks import check_function, check_option, limit_or_none
 from quaysim.kernel.errors import located
-from quaysim.kernel.randomness.distribution import Distribution, as_distribution
-from quaysim.kernel.randomness.variates import Stream, next_block_size
+from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.builder.appointments import booked, caution_of, measures_of
 from quaysim.network.builder.channels import PushOutput
 from quaysim.network.builder.context import BuildContext
@@ -54,7 +53,7 @@ class Arrivals(SourceNode[T]):
         super().__init__(label)
         with located(repr(label)):
             check_option("when_blocked", when_blocked, ("fail", "lose"))
-            if callable(item):
+            if callable(item) and as_distribution(item) is None:
                 check_function("item", item, arguments=int(timing.has_items))
             self._limit = limit_or_none("limit", limit)
         self.timing = timing
@@ -66,7 +65,7 @@ class Arrivals(SourceNode[T]):
     def _build(self, site: BuildContext) -> None:
         core = self._timed_core(site)
         if distribution := as_distribution(self._item):
-            core.make = partial(next, _drawn(distribution, site.stream(self.path, "items")))
+            core.make = partial(next, site.draws(distribution, self.path, "items"))
         elif not callable(self._item):
             core.make = None if self._item is None else lambda: self._item
         elif isinstance(core, ListedArrival) and core.has_items:
@@ -112,10 +111,3 @@ class Arrivals(SourceNode[T]):
     def _cautions(self) -> Iterator[str]:
         if isinstance(core := self._wiring.core, BookedArrival) and (caution := caution_of(core)):
             yield caution
-
-
-def _drawn(distribution: Distribution[T], stream: Stream) -> Iterator[T]:
-    size = 0
-    while True:
-        size = distribution.block_size(next_block_size(size))
-        yield from distribution.samples(stream.generator(), size)

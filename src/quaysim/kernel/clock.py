@@ -2,10 +2,10 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
 from typing import Any
 
 from quaysim.kernel.calendar import ARRIVAL, CALLBACK, TICK, Calendar, Callbacks
@@ -19,7 +19,8 @@ from quaysim.kernel.real_time.pacer import ModeChanged, Pacer, speed_factor
 from quaysim.kernel.real_time.wall_clock import SystemClock, WallClock
 from quaysim.kernel.ticks import Ticker
 from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import END_OF_TIME, MICROSECOND, Duration, Moment, as_date
+from quaysim.kernel.units import DEFAULT_START, END_OF_TIME, MICROSECOND, Duration, Moment, as_date
+from quaysim.kernel.zones import as_zone, in_zone, wall_clock_of, zone_of
 
 # Compiled code sees no signals and lets no other thread run, so a run is cut into slices of this many events.
 _SLICE = 20_000
@@ -42,6 +43,7 @@ class Stopped:
 class TimeModel(Model):
     """The clock and its calendar of events. It counts whole microseconds, and reports in `time_unit`.
 
+    `zone` is the port's time zone, which dates and times of day follow.
     With `real_time`, which is True or a speed factor, it keeps pace with `wall_clock`: by default the system's.
 
     Associated type: `TickListener`. Provides: `TimeModel`. Needs: nothing.
@@ -56,6 +58,7 @@ class TimeModel(Model):
         start: date | str | None = None,
         real_time: bool | float | None = None,
         *,
+        zone: str | tzinfo | None = None,
         wall_clock: WallClock | None = None,
     ) -> None:
         self.provides = (TimeModel,)
@@ -69,6 +72,8 @@ class TimeModel(Model):
             self._given_start = None if start is None else as_date(start)
             if start is not None and self._given_start is None:
                 raise ModelError(f'{start!r} is not a date. Give a datetime, or text such as "2021-03-01 06:00".')
+        with located("zone"):
+            self._given_zone = None if zone is None else as_zone(zone)
         self.calendar = Calendar(self.scale)
         self.events: Events[Started | Stopped | ModeChanged] = Events()
         self.is_running = False
@@ -91,7 +96,7 @@ class TimeModel(Model):
         self._last_stamp = 0
         self._whole_run: ExitStack | None = None
         self._is_between_pieces = False
-        self.propose_start(None)
+        self.propose_start([])
 
     @property
     def time_unit(self) -> str:
@@ -105,10 +110,10 @@ class TimeModel(Model):
 
     @property
     def date(self) -> datetime:
-        """The current time as a date."""
+        """The current time as a date: the local time with its offset, if there is a zone."""
         try:
-            return self.scale.start + int(self.calendar.now) * MICROSECOND
-        except OverflowError:
+            return self.scale.date(self.calendar.now)
+        except (OverflowError, ModelError):
             raise RunError("The clock is past the year 9999, which has no dates. Use `now` instead.") from None
 
     def at(self, time: Moment, function: Callable[[], object]) -> None:
@@ -144,9 +149,12 @@ class TimeModel(Model):
         self._submitted.append((self.pacer.wall.now() if self.pacer else 0.0, function))
         self._call_for_attention()
 
-    def propose_start(self, first_date: datetime | None) -> None:
-        """Tie time 0 to this date, unless a start was given."""
-        self.scale.start = self._given_start or first_date or self.scale.start
+    def propose_start(self, first_dates: Sequence[datetime]) -> None:
+        """Tie time 0 to the earliest of the data's dates, and take their zone, as far as neither was given."""
+        given = [self._given_start] if self._given_start else []
+        self.scale.zone = self._given_zone or zone_of(given) or wall_clock_of(first_dates)
+        with located("start"):
+            self.scale.start = min(in_zone(day, self.scale.zone) for day in given or first_dates or [DEFAULT_START])
 
     def register(self, entity: TickListener) -> None:
         listener: Any = entity

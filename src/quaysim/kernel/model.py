@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError
+from quaysim.kernel.timescale import Timescale
 
 S = TypeVar("S")
 
@@ -77,6 +78,10 @@ class Model:
         """The earliest date in this model's data. The earliest of all is time 0, unless `start=` is given."""
         return None
 
+    def first_dates(self, scale: Timescale) -> list[datetime]:
+        """In place of `first_date`, for data from several sources, whose dates compare only once the zone is known."""
+        return [first] if (first := self.first_date()) else []
+
     def start(self) -> None:
         """Get ready to run. It is called once, just before time first moves."""
 
@@ -141,6 +146,10 @@ class WrappingModel(Model):
 
     def first_date(self) -> datetime | None:
         return self.inner.first_date()
+
+    def first_dates(self, scale: Timescale) -> list[datetime]:
+        is_overridden = type(self).first_date is not WrappingModel.first_date
+        return super().first_dates(scale) if is_overridden else self.inner.first_dates(scale)
 
     def start(self) -> None:
         self.inner.start()

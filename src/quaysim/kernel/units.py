@@ -17,6 +17,7 @@ MICROSECOND: Final = timedelta(microseconds=1)
 # About 18,000 years. It leaves room to add a duration and a priority without leaving 64 bits.
 END_OF_TIME: Final = 2**59 - 1
 DEFAULT_START: Final = datetime(2024, 1, 1)  # a Monday
+UNIX_EPOCH: Final = datetime(1970, 1, 1, tzinfo=UTC)
 
 _SECOND = 1_000_000
 _DAY = 86_400 * _SECOND
@@ -116,8 +117,14 @@ def _too_long(value: object) -> ModelError:
     return ModelError(f"{value!r} is beyond the clock's range of 18,000 years. Use a shorter time.")
 
 
+def unix_unit(least: float, most: float) -> float | None:
+    """The microseconds in the unit, from s to ns, in which these numbers would be Unix times from 2000 to 2099."""
+    units = (1e6, 1e3, 1.0, 1e-3)
+    return next((unit for unit in units if least * unit >= 946_684_800e6 and most * unit < 4_102_444_800e6), None)
+
+
 def as_date(value: Any) -> datetime | None:
-    """`value` as a datetime if it is a date or ISO text for one, else None. An offset is turned into plain UTC."""
+    """`value` as a datetime if it is a date or ISO text for one, else None. It keeps its offset."""
     if isinstance(value, str) and _DATE.match(value):
         try:
             value = datetime.fromisoformat(value.strip())
@@ -126,10 +133,5 @@ def as_date(value: Any) -> datetime | None:
     elif getattr(getattr(value, "dtype", None), "kind", "") == "M":
         value = value.astype("datetime64[us]").item()
     if isinstance(value, datetime):
-        if value != value:  # pandas marks a missing date this way
-            return None
-        try:
-            return value if value.tzinfo is None else value.astimezone(UTC).replace(tzinfo=None)
-        except OverflowError:
-            raise ModelError(f"In UTC, {value} is outside the years 1 to 9999.") from None
+        return value if value == value else None  # pandas' missing date differs from itself
     return datetime(value.year, value.month, value.day) if isinstance(value, date) else None

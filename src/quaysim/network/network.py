@@ -14,6 +14,7 @@ from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.kernel.model import Model, Services, TraceRow
 from quaysim.kernel.randomness.distribution import Distribution
 from quaysim.kernel.randomness.streams import RandomModel
+from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import Duration, Moment
 from quaysim.network.analysis.deadlock import DeadlockWatch
 from quaysim.network.analysis.description import describe_nodes
@@ -33,7 +34,7 @@ from quaysim.network.nodes.sources import Arrivals, SourceNode
 from quaysim.network.pools import Pool
 from quaysim.network.resources import Resource
 from quaysim.network.settings import Varying
-from quaysim.resources.schedules.schedule import Schedule
+from quaysim.resources.schedules.schedule import Schedule, latest_first_date
 from quaysim.scene.description import Part
 from quaysim.stats.figures import Figures
 from quaysim.stats.warnings import ResultWarning, WarningCategory
@@ -237,18 +238,17 @@ class Network(CarrierUser, Model):
             raise ModelError("This network belongs to another simulator. Make a new Network() for each run.")
         self._site = BuildContext(services[TimeModel], services[RandomModel])
 
-    def first_date(self) -> datetime | None:
+    def first_dates(self, scale: Timescale) -> list[datetime]:
         dates = []
         for node in self.nodes.values():
             if isinstance(node, Arrivals):
                 with located(repr(node.path)):
-                    dates.append(node.timing.first_date())
-        if not any(dates):  # a tide table from January must not put idle months before a log from March
+                    dates += node.timing.first_dates(scale)
+        if not dates:  # a tide table from January must not put idle months before a log from March
             settings = [setting for node in self.nodes.values() for setting in node._wiring.uses]
             settings += [pool._size for pool in self._added.values() if isinstance(pool, Pool)]
-            firsts = [setting.first_date() for setting in settings if isinstance(setting, Schedule)]
-            return max(filter(None, firsts), default=None)
-        return min(filter(None, dates))
+            return latest_first_date(setting for setting in settings if isinstance(setting, Schedule))
+        return dates
 
     def start(self) -> None:
         self._is_built = True

@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, tzinfo
 from typing import Any, Concatenate, Generic, ParamSpec, overload
 
 from quaysim.formats.output import FilePath
@@ -23,6 +23,7 @@ class _Settings:
     tick: Duration | None
     start: date | str | None
     real_time: bool | float | None = None
+    zone: str | tzinfo | None = None
 
 
 class Scenario:
@@ -51,6 +52,7 @@ class Scenario:
             time_unit=settings.time_unit,
             tick=settings.tick,
             start=settings.start,
+            zone=settings.zone,
             real_time=settings.real_time if real_time is None else real_time,
         )
         sim.name, sim.parameters, sim.until = self.name, self.parameters, settings.until
@@ -126,6 +128,7 @@ def scenario(
     until: Moment | None = None,
     tick: Duration | None = None,
     start: date | str | None = None,
+    zone: str | tzinfo | None = None,
     real_time: bool | float | None = None,
 ) -> Callable[[Callable[Concatenate[Simulator, P], object]], ScenarioFunction[P]]: ...
 def scenario(
@@ -136,14 +139,16 @@ def scenario(
     until: Moment | None = None,
     tick: Duration | None = None,
     start: date | str | None = None,
+    zone: str | tzinfo | None = None,
     real_time: bool | float | None = None,
 ) -> Any:
     """Mark `f(sim, **parameters)`, which builds a model on `sim`, as a scenario.
 
     Bare numbers count in `time_unit` (default: seconds). A run ends at `until`, and `start` is the date of time 0.
+    `zone`, such as "Europe/Madrid", names the wall clock that shifts, times of day and dates follow.
     With `real_time`, which is True or a speed factor, runs keep pace with the wall clock.
     """
-    settings = _Settings(time_unit, until, tick, start, real_time)
+    settings = _Settings(time_unit, until, tick, start, real_time, zone)
     if build is None:
         return lambda function: ScenarioFunction(function, settings)
     return ScenarioFunction(build, settings)

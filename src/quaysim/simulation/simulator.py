@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, overload
 
 from numpy.random import BitGenerator, Generator
@@ -33,7 +33,7 @@ M = TypeVar("M")
 AnyModel = TypeVar("AnyModel", bound=Model)
 E = TypeVar("E")
 
-_SETTINGS: dict[type, str] = {TimeModel: "time_unit, tick, start or real_time", RandomModel: "seed or generator"}
+_SETTINGS: dict[type, str] = {TimeModel: "time_unit, tick, start, zone or real_time", RandomModel: "seed or generator"}
 
 
 class Simulator:
@@ -48,6 +48,7 @@ class Simulator:
         time_unit: str | None = None,
         tick: Duration | None = None,
         start: date | str | None = None,
+        zone: str | tzinfo | None = None,
         real_time: bool | float | None = None,
     ) -> None:
         self.name = ""
@@ -60,8 +61,8 @@ class Simulator:
         self._collector = ResultCollector(self._registry)
         self._is_built = False
         self._build_error: BaseException | None = None
-        if speed_factor(real_time) or any(setting is not None for setting in (time_unit, tick, start)):
-            self._add_default(TimeModel(time_unit, tick, start, real_time))
+        if speed_factor(real_time) or any(setting is not None for setting in (time_unit, tick, start, zone)):
+            self._add_default(TimeModel(time_unit, tick, start, real_time, zone=zone))
         if seed is not None or generator is not None or replication:
             self._add_default(RandomModel(seed, generator, replication))
 
@@ -119,7 +120,7 @@ class Simulator:
 
     @property
     def date(self) -> datetime:
-        """The current time as a date."""
+        """The current time as a date: the local time with its offset, if there is a zone."""
         if not self._is_built:
             self._propose_start()
         return self._clock.date
@@ -285,5 +286,5 @@ class Simulator:
             self._essential(RoadCarrier)
 
     def _propose_start(self) -> None:
-        dates = [first for model in self._registry.models if (first := model.first_date())]
-        self._clock.propose_start(min(dates, default=None))
+        clock = self._clock
+        clock.propose_start([first for model in self._registry.models for first in model.first_dates(clock.scale)])

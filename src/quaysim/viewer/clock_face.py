@@ -28,5 +28,5 @@ def _date(scale: Timescale, micros: int) -> str:
         hours, seconds = divmod(elapsed.seconds, 3600)
         day = f"Day {elapsed.days + 1:,}, {_WEEKDAYS[elapsed.days % 7]}"
         return f"{day} {hours:02}:{seconds // 60:02}:{seconds % 60:02}"
-    date = scale.start + elapsed
-    return f"{_WEEKDAYS[date.weekday()]} {date:%Y-%m-%d %H:%M:%S}"
+    date = scale.date(micros)
+    return f"{_WEEKDAYS[date.weekday()]} {date:%Y-%m-%d %H:%M:%S} {date.tzname() or ''}".rstrip()

@@ -1,7 +1,7 @@
 """A booking system in front of an arrival node."""
 
 from dataclasses import KW_ONLY, dataclass
-from datetime import datetime, time
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,11 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.variates import BAD_TIME, Durations
 from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import END_OF_TIME, MICROSECOND, Duration, to_micros
+from quaysim.kernel.units import END_OF_TIME, Duration, to_micros
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.engine.arrival import Arrival
 from quaysim.network.engine.booking import BookedArrival, Punctuality, Slots
+from quaysim.resources.schedules.local_time import DAY, LocalTime
 from quaysim.resources.schedules.schedule import Schedule, steps
 from quaysim.stats.figures import Measure
 from quaysim.stats.warnings import ResultWarning, WarningCategory
@@ -61,11 +62,13 @@ def booked(plan: Appointments, wishes: Arrival, loses: bool, site: BuildContext)
     """The core that brings the items of `wishes` at their appointments."""
     scale, path = site.clock.scale, wishes.label
     length = max(scale.duration(plan.slot), 1)
-    since_midnight = (scale.start - datetime.combine(scale.start, time())) // MICROSECOND
+    with located("appointments"):
+        local = LocalTime(scale)
+    slot_at = None if local.keeps_step(length) else partial(local.slot_at, length=length)
     schedule = plan.quota if isinstance(plan.quota, Schedule) else steps({0: plan.quota})
     site.note_period(schedule.period(scale))
     quotas = schedule.changes(scale)
-    slots = Slots(length, -(since_midnight % length), ((when, _places(quota)) for when, quota in quotas))
+    slots = Slots(length, -(local.start % DAY % length), ((when, _places(quota)) for when, quota in quotas), slot_at)
     early = Durations(plan.early, site.stream(path, "earliness"), scale)
     late = Durations(plan.late, site.stream(path, "lateness"), scale)
     habits = Punctuality(float(plan.no_show), site.stream(path, "no-shows"), early, late, _lead(plan.early, scale))

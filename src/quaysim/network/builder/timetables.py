@@ -1,7 +1,7 @@
 """The ways of saying when items come: gaps, a rate, listed times, a log, or a lazy source."""
 
 from collections.abc import Collection, Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import chain, count, islice, takewhile
 from operator import itemgetter
 from typing import Any
@@ -11,14 +11,26 @@ from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.distributions import exponential
 from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import DEFAULT_START, END_OF_TIME, as_date, as_quantity, to_micros
+from quaysim.kernel.units import END_OF_TIME, MICROSECOND, as_date, as_quantity, to_micros
+from quaysim.kernel.zones import is_fixed, zone_of
 from quaysim.network.builder.appointments import Appointments
 from quaysim.network.levels import Level
-from quaysim.resources.schedules.records import checked_times, column_of, own_time_column, rows_of, time_column
-from quaysim.resources.schedules.schedule import Schedule
+from quaysim.resources.schedules.local_time import LocalTime
+from quaysim.resources.schedules.records import (
+    check_one_clock,
+    checked_times,
+    column_of,
+    own_time_column,
+    rows_of,
+    time_column,
+    zone_of_times,
+)
+from quaysim.resources.schedules.replay import as_unix_times, on_clock, with_local_dates
+from quaysim.resources.schedules.schedule import Schedule, latest_first_date
 from quaysim.resources.schedules.spans import WEEK, times_in_week
 
 _DAY = timedelta(days=1)
+_SPANS_AT_ONCE = 256
 
 
 def check_time(time: Any, arguments: int) -> None:
@@ -37,9 +49,11 @@ class Timing:
 
     appointments: Appointments | None = None
     has_items = False
+    is_log = False
 
-    def first_date(self) -> datetime | None:
-        return None
+    def first_dates(self, scale: Timescale) -> list[datetime]:
+        """The earliest of its dates, in the zone that they are known to be in."""
+        return []
 
 
 class Gaps(Timing):
@@ -74,8 +88,8 @@ class ChangingRate(Timing):
         self.rate = rate
         self.per = per
 
-    def first_date(self) -> datetime | None:
-        return self.rate.first_date() if isinstance(self.rate, Schedule) else None
+    def first_dates(self, scale: Timescale) -> list[datetime]:
+        return latest_first_date([self.rate]) if isinstance(self.rate, Schedule) else []
 
     def spans(self, scale: Timescale) -> tuple[list[int], list[float], str]:
         """For a schedule: the edges of its spans in one period, their rates per microsecond, and why it ends."""
@@ -89,6 +103,14 @@ class ChangingRate(Timing):
             return edges, rates[:-1], str(error)
         return [*edges, end], rates, ""
 
+    def spans_in_turn(self, scale: Timescale) -> Iterator[tuple[list[int], list[float]]]:
+        """For a schedule whose periods differ in length: the edges and rates of its spans, some at a time."""
+        per = int(scale.duration(self.per))
+        changes = chain(self.rate.changes(scale), [(END_OF_TIME, 0.0)])
+        some = [next(changes)]
+        while len(some := [some[-1], *islice(changes, _SPANS_AT_ONCE)]) > 1:
+            yield [time for time, _ in some], [float(rate) / per for _, rate in some[:-1]]
+
 
 class Timetable(Timing):
     """Items come at the times that an iterable gives, alone or in (time, item) pairs. It is read as time passes."""
@@ -97,11 +119,14 @@ class Timetable(Timing):
         self.has_items = has_items
         self._entries = iter(entries)
 
-    def first_date(self) -> datetime | None:
+    def first_dates(self, scale: Timescale) -> list[datetime]:
         first = list(islice(self._entries, 1))
         self._entries = chain(first, self._entries)
         is_pair = self.has_items and first and isinstance(first[0], tuple | list) and first[0]
-        return as_date(first[0][0] if is_pair else first[0]) if first else None
+        date = as_date(first[0][0] if is_pair else first[0]) if first else None
+        if date and date.tzinfo and is_fixed(zone_of([date])):  # the entries to come may have other offsets
+            return [date.astimezone(UTC)]
+        return [date] if date else []
 
     def in_order(self, scale: Timescale) -> Iterator[Any]:
         return self._entries
@@ -110,38 +135,83 @@ class Timetable(Timing):
 class UnsortedTimetable(Timetable):
     """Times that are all known beforehand, so they can be checked and sorted before the run."""
 
-    def __init__(self, times: Iterable[Any], items: list[Any] | None) -> None:
-        self.has_items = items is not None
-        self._items = items
+    def __init__(self, times: Collection[Any], table: Any = None) -> None:
         self._times = checked_times(times)
-        self._first_date = min((time for time in self._times if isinstance(time, datetime)), default=None)
+        self._zone = zone_of_times(times, self._times, table)
 
-    def first_date(self) -> datetime | None:
-        return self._first_date
+    def first_dates(self, scale: Timescale) -> list[datetime]:
+        if not (self._times and isinstance(self._times[0], datetime)):
+            return []
+        local = sorted(time for time in self._times if not time.tzinfo)[:1]
+        return local + [time.astimezone(self._zone) for time in sorted(time for time in self._times if time.tzinfo)[:1]]
 
     def in_order(self, scale: Timescale) -> Iterator[Any]:
+        return (self._times[row] for row in self._order(scale))
+
+    def _order(self, scale: Timescale) -> list[int]:
+        if scale.is_zone_in_doubt:
+            check_one_clock(self._times)
         micros = [scale.moment(time) for time in self._times]
-        order = sorted(range(len(micros)), key=micros.__getitem__)
-        if self._items is None:
-            return (self._times[row] for row in order)
-        return ((self._times[row], self._items[row]) for row in order)
+        return sorted(range(len(micros)), key=micros.__getitem__)
 
 
 class WeeklyTimetable(Timetable):
-    """Items come at the same times each week."""
+    """Items come at the same times each week: once if the clocks repeat a time, and as they jump if they skip it."""
 
     def __init__(self, since_monday: list[timedelta]) -> None:
         self._since_monday = sorted(since_monday)
         by_day = {day: [time % _DAY for time in self._since_monday if time.days == day] for day in range(7)}
         self.period = _DAY if all(times == by_day[0] for times in by_day.values()) else WEEK
 
-    def first_date(self) -> datetime | None:
-        return None
+    def first_dates(self, scale: Timescale) -> list[datetime]:
+        return []
 
     def in_order(self, scale: Timescale) -> Iterator[Any]:
-        start = (scale.start - DEFAULT_START) % WEEK
-        times = (week * WEEK + time - start for week in count() for time in self._since_monday)
-        return (time for time in times if time >= timedelta())
+        local, week = LocalTime(scale), WEEK // MICROSECOND
+        in_week = [time // MICROSECOND for time in self._since_monday]
+        walls = (monday + time for monday in count(local.start // week * week, week) for time in in_week)
+        return (time * MICROSECOND for time in map(local.first_reaches, walls) if time >= 0)
+
+
+class SortedLog(Timetable):
+    """The rows of a log from `read_log`, which are made as they are needed."""
+
+    has_items = is_log = True
+
+    def __init__(self, log: Any, column: str) -> None:
+        self._log = log
+        self._time_of = itemgetter(column)
+
+    def first_dates(self, scale: Timescale) -> list[datetime]:
+        dates = filter(None, (as_date(self._time_of(row)) for row in islice(self._log, 1)))
+        return [date.astimezone(getattr(self._log, "zone", UTC)) if date.tzinfo else date for date in dates]
+
+    def in_order(self, scale: Timescale) -> Iterator[Any]:
+        return ((self._time_of(row), row) for row in on_clock(self._log, scale))
+
+
+class UnsortedLog(UnsortedTimetable):
+    """The rows of any other table."""
+
+    has_items = is_log = True
+
+    def __init__(self, times: list[Any], rows: list[Any], table: Any) -> None:
+        super().__init__(times, table)
+        self._rows = rows
+        self._table = table
+
+    def first_dates(self, scale: Timescale) -> list[datetime]:
+        if not hasattr(self._table, "in_zone") and (dates := as_unix_times(self._times, scale)):
+            self._times, self._zone = dates, UTC
+        return super().first_dates(scale)
+
+    def in_order(self, scale: Timescale) -> Iterator[Any]:
+        if hasattr(self._table, "in_zone"):
+            table = on_clock(self._table, scale)
+            rows = self._rows if table is self._table else list(table)
+        else:
+            rows = self._rows if scale.zone is None else [with_local_dates(row, scale) for row in self._rows]
+        return ((self._times[row], rows[row]) for row in self._order(scale))
 
 
 def timing_from(
@@ -177,8 +247,12 @@ def _wishes(every: Any, rate: Any, per: Any, times: Any, log: Any, time: Any, so
     check_list(f"{given[0]}=", listed)
     if isinstance(listed, str) or not isinstance(listed, Iterable):
         raise ModelError(f"{given[0]}= must be a list or an iterator, not {listed!r:.200}.")
+    if isinstance(times, range):  # in order already, and it may be too long to list
+        rising = times if times.step > 0 else times[::-1]
+        checked_times(rising[:1])
+        return Timetable(rising, has_items=False)
     if isinstance(times, Collection) or hasattr(times, "dtype"):
-        return UnsortedTimetable(times, None)
+        return UnsortedTimetable(times)
     return Timetable(listed, has_items=source is not None)
 
 
@@ -205,7 +279,6 @@ def _from_rate(rate: Any, per: Any) -> Timing:
 def _from_log(log: Any, column: str | None) -> Timetable:
     column = time_column(log, column)
     if column == own_time_column(log):
-        time_of = itemgetter(column)
-        return Timetable(((time_of(row), row) for row in log), has_items=True)
+        return SortedLog(log, column)
     rows = rows_of(log)
-    return UnsortedTimetable(column_of(rows, column), rows)
+    return UnsortedLog(column_of(rows, column), rows, log)

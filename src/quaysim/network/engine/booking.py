@@ -1,6 +1,6 @@
 """Arrivals by appointment: each wish to come is moved to the first slot with room."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
 from typing import Any, Final, final
 
@@ -22,9 +22,18 @@ _NEVER: Final[i64] = 2**61
 class Slots:
     """Hands out places in order of time, so it needs to know only the slot that is being filled."""
 
-    def __init__(self, length: i64, first_start: i64, quotas: Iterator[tuple[int, Any]]) -> None:
+    def __init__(
+        self,
+        length: i64,
+        first_start: i64,
+        quotas: Iterator[tuple[int, Any]],
+        slot_at: Callable[[int], tuple[int, int]] | None,
+    ) -> None:
+        """`slot_at` gives the start and end of a time's slot, if changes of the clocks make some differ in length."""
         self.length: Final = length
         self.start: i64 = first_start
+        self._end: i64 = 0
+        self._slot_at: Final = slot_at
         self.booked: i64 = 0
         # The bookings since a place last went unused.
         self.booked_in_a_row: i64 = 0
@@ -34,20 +43,20 @@ class Slots:
         self.next_change: i64 = 0
         self._next_quota: i64 = 0
         self._read_change()
-        self._open(first_start)
+        self._open(self._start_of(0))
 
     def book(self, wish: i64) -> i64:
         """By how many whole slots' time the wish is moved, or `BAD_TIME` if no slot will ever have room."""
-        wished = wish - (wish - self.start) % self.length
+        wished = self._start_of(wish)
         if wished > self.start:
-            if self._taken < self._quota or wished > self.start + self.length:
+            if self._taken < self._quota or wished > self._end:
                 self.booked_in_a_row = 0
             self._open(wished)
         if self._quota > 0 and self._taken == self._quota:
-            self._open(self.start + self.length)
+            self._open(self._end)
         skipped: i64 = 0
         while self._quota == 0 and self.next_change != _NEVER:
-            self._open(self.next_change + (self.start - self.next_change) % self.length)
+            self._open(self._end_of(self.next_change - 1))
             skipped += 1
             if skipped > _MOST_CHANGES_BETWEEN_SLOTS:
                 raise ModelError("no slot starts while the quota is above zero. Use shorter slots, or longer spans.")
@@ -56,10 +65,16 @@ class Slots:
         self._taken += 1
         self.booked += 1
         self.booked_in_a_row += 1
-        return self.start - wished
+        return min(self.start - wished, self._end - 1 - wish)
+
+    def _start_of(self, time: i64) -> i64:
+        return time - (time - self.start) % self.length if self._slot_at is None else i64(self._slot_at(time)[0])
+
+    def _end_of(self, time: i64) -> i64:
+        return self._start_of(time) + self.length if self._slot_at is None else i64(self._slot_at(time)[1])
 
     def _open(self, start: i64) -> None:
-        self.start, self._taken = start, 0
+        self.start, self._end, self._taken = start, self._end_of(start), 0
         while self.next_change <= max(start, 0):
             self._quota = self._next_quota
             self._read_change()

@@ -1,6 +1,6 @@
 """Poisson arrivals whose rate changes. An item comes whenever the rate has added up to a unit exponential."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Final, final
 
 from librt.vecs import vec
@@ -36,6 +36,8 @@ class ScheduledArrival(Arrival):
 
     def __init__(self, items: Items, label: str, limit: i64, loses: bool, stream: Stream) -> None:
         super().__init__(items, label, limit, loses)
+        # The edges and rates that follow, where a change of the clocks keeps the schedule from repeating exactly.
+        self.later_spans: Iterator[tuple[list[int], list[float]]] = iter(())
         self._draws: Final = UnitExponentials(stream)
         self._edges = vec[i64]()
         self._rates = vec[float]()
@@ -56,6 +58,13 @@ class ScheduledArrival(Arrival):
         self._repeats = repeats and self._expected_in_all > 0.0
         self._problem_at_end = problem_at_end
 
+    def follow_later_spans(self) -> bool:
+        """Whether there were any."""
+        for edges, rates in self.later_spans:
+            self.follow(edges, rates, False, "")
+            return True
+        return False
+
     def next_time(self, last: i64) -> i64:
         used, span = self._used + self._draws.next(), self._span
         while used >= self._expected[span]:
@@ -64,6 +73,9 @@ class ScheduledArrival(Arrival):
             if span == len(self._expected):
                 end = self._edges[span]
                 if not self._repeats:
+                    if self.follow_later_spans():
+                        span = 0
+                        continue
                     if self._problem_at_end:
                         self.fail_at(end, self._problem_at_end)
                     return BAD_TIME

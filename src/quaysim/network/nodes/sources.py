@@ -99,7 +99,11 @@ class Arrivals(SourceNode[T]):
         site.note_period(period)
         self.is_endless &= any(rates if period else rates[-1:]) and not problem_at_end
         core = ScheduledArrival(*settings, stream)
-        core.follow(edges, rates, period is not None, problem_at_end)
+        if period is None or timing.rate.repeats_exactly(scale):
+            core.follow(edges, rates, period is not None, problem_at_end)
+        else:
+            core.later_spans = timing.spans_in_turn(scale)
+            core.follow_later_spans()
         return core
 
     def _figures(self) -> dict[str, Any]:

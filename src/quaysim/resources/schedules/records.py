@@ -1,16 +1,17 @@
 """The rows and times of a user's table, which may be a log, a data frame or a list of mappings."""
 
 from collections.abc import Iterable, Mapping
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from typing import Any
 
 from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError, suggest
 from quaysim.kernel.units import as_date, as_quantity, to_micros
+from quaysim.kernel.zones import UNKNOWN_ZONE, with_fixed_offset, zone_of
 
 
 def checked_times(times: Iterable[Any]) -> list[Any]:
-    """The times, as all dates or all durations."""
+    """The times, as all dates or all durations. A date in a zone gets a fixed offset."""
     checked = [_checked_time(time, row) for row, time in enumerate(times, 1)]
     if 0 < sum(isinstance(time, datetime) for time in checked) < len(checked):
         row = next(row for row, time in enumerate(checked, 1) if not isinstance(time, datetime))
@@ -25,12 +26,31 @@ def _checked_time(time: Any, row: int) -> datetime | float | timedelta:
         if time is None or (isinstance(time, datetime) and time != time):
             raise ModelError("it is missing. Fill it in, or drop the row.")
         if date := as_date(time):
-            return date
+            return with_fixed_offset(date)
         to_micros(time, 1)
         return as_quantity(time)
     except ModelError as error:
         hint = ' Write dates as in "2021-03-01 06:00", or use qs.read_log.' if isinstance(time, str) else ""
         raise ModelError(f"row {row} has no usable time: {error}{hint}") from None
+
+
+def zone_of_times(written: Iterable[Any], checked: list[Any], table: Any = None) -> tzinfo | None:
+    """What the offsets of a table's times say. A table that was read from a file knows that itself."""
+    if not any(getattr(time, "tzinfo", None) for time in checked):
+        return None
+    if isinstance(zone := getattr(table, "zone", None), tzinfo):
+        return zone
+    zone = zone_of(time if isinstance(time, datetime) else date for time, date in zip(written, checked, strict=True))
+    return zone if all(time.tzinfo for time in checked) else UNKNOWN_ZONE
+
+
+def check_one_clock(times: list[Any]) -> None:
+    has_offset = [getattr(time, "tzinfo", None) is not None for time in times]
+    if any(has_offset) and not all(has_offset):
+        raise ModelError(
+            f"row {has_offset.index(True) + 1} has an offset from UTC, but row {has_offset.index(False) + 1} has"
+            " none, so they cannot be put in order. Give every time an offset, or none."
+        )
 
 
 def own_time_column(table: Any) -> str | None:
@@ -55,7 +75,7 @@ def columns_of(table: Any, *names: str) -> list[list[Any]]:
 
 
 def rows_of(log: Any) -> list[Any]:
-    if hasattr(type(log), "columns") and own_time_column(log) is None:
+    if hasattr(type(log), "columns") and not hasattr(log, "in_zone"):
         import narwhals
 
         frame = narwhals.from_native(log)
@@ -73,10 +93,4 @@ def column_of(rows: Iterable[Any], name: str) -> list[Any]:
         if name not in row:
             raise ModelError(f"row {number} of the log has no column {name!r}. {suggest(name, map(str, row))}")
         values.append(row[name])
-    has_offset = [getattr(value, "tzinfo", None) is not None for value in values]
-    if any(has_offset) and not all(has_offset) and isinstance(values[has_offset.index(False)], datetime):
-        raise ModelError(
-            f"row {has_offset.index(True) + 1} has an offset from UTC, but row {has_offset.index(False) + 1} has"
-            " none, so they cannot be put in order. Give every time an offset, or none."
-        )
     return values

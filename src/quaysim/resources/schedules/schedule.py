@@ -3,10 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from enum import Enum
-from functools import cached_property
-from itertools import count, pairwise
+from functools import cached_property, partial
+from itertools import pairwise
+from operator import mul
 from typing import Any, Generic, TypeVar
 
 from quaysim.kernel.checks import check_function, is_number
@@ -22,7 +23,9 @@ from quaysim.kernel.units import (
     as_quantity,
     to_micros,
 )
-from quaysim.resources.schedules.records import checked_times, columns_of, time_column
+from quaysim.kernel.zones import in_zone, zone_of
+from quaysim.resources.schedules.local_time import DAY, LocalTime, wall_time, zone_needed
+from quaysim.resources.schedules.records import check_one_clock, checked_times, columns_of, time_column, zone_of_times
 from quaysim.resources.schedules.spans import WEEK, moment_in_week, week_steps
 
 T = TypeVar("T")
@@ -50,6 +53,10 @@ class Schedule(Generic[T]):
     _end: Any = None
     per: timedelta | None = None
     """The time to which the values refer, if they are rates that know their own unit."""
+    # What the offsets of its dates say, if they have any.
+    _zone: tzinfo | None = None
+    # Makes it anew for the port's zone, if it is the profile of a log that does not say which that is.
+    _for_zone: Callable[[tzinfo], "Schedule[T]"] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Without the caches, so that using a schedule does not make a stored experiment look changed.
@@ -69,12 +76,13 @@ class Schedule(Generic[T]):
         before = _UNKNOWN if self._before is _UNKNOWN else function(self._before)
         values = tuple([function(value) for value in self._values])
         text = f"{self}.map({getattr(function, '__name__', '...')})"
-        return Schedule(text, self._times, values, self._repeat, before, self._end, self.per)
+        for_zone = self._for_zone and partial(_mapped, self._for_zone, function)
+        return Schedule(text, self._times, values, self._repeat, before, self._end, self.per, self._zone, for_zone)
 
     def __mul__(self, factor: float) -> "Schedule[float]":
         if not (is_number(factor) and all(map(is_number, self.values))):
             raise ModelError(f"{self} cannot be multiplied by {factor!r}, as that takes numbers. Use its map method.")
-        return replace(self.map(lambda value: value * factor), _text=f"{self} * {factor:g}")  # type: ignore[operator]
+        return replace(self.map(partial(mul, factor)), _text=f"{self} * {factor:g}")
 
     __rmul__ = __mul__
 
@@ -85,17 +93,23 @@ class Schedule(Generic[T]):
         """The value at a date, after a duration, or at a time of the week such as "Tue 07:30".
 
         `start` is the date of time 0 and `time_unit` that of bare numbers. Each is needed only where it matters.
+        A date with an offset, such as `sim.date`, is taken to show the port's local time.
         """
         with located(repr(self)):
             time = moment_in_week(when) or as_date(when) or as_quantity(when)
             if time_unit is None and _mix_units((time, self._repeat, *self._kinds_of_time)):
                 raise ModelError("it needs the unit of bare numbers to be read here. Pass time_unit= to `at`.")
-            scale = Timescale(time_unit or "s")
-            if (first := as_date(start)) is not None:
-                scale.start = first
-            elif isinstance(time, datetime) != self._is_dated:
+            first = as_date(start)
+            if first is None and isinstance(time, datetime) != self._is_dated:
                 raise ModelError(f"it needs the date of time 0 to be read at {when!r}. Pass start= to `at`.")
-            offsets, values = self._steps(scale.unit)
+            scale = Timescale(time_unit or "s")
+            zones = [zone_of([day]) for day in (first, time) if isinstance(day, datetime)]
+            scale.zone = next(filter(None, [zones[0] if first else None, self._zone, *zones]), None)
+            scale.start = in_zone(first or DEFAULT_START, scale.zone)
+            if scale.is_zone_in_doubt and self._goes_by_day(scale):
+                raise zone_needed()
+            local = self._in(scale.zone or UTC)
+            offsets, values = local._steps(scale)
             offset = self._offset(time, scale)
             if period := self.period(scale):
                 offset = offsets[0] + (offset - offsets[0]) % period
@@ -106,11 +120,18 @@ class Schedule(Generic[T]):
 
     def first_date(self) -> datetime | None:
         """The date of its first step, if it has dates and does not repeat."""
-        return min(self._times) if self._is_dated and self._repeat is None else None
+        if not self._is_dated or self._repeat is not None:
+            return None
+        first: datetime = min(self._times, key=_in_utc)
+        return first if first.tzinfo is None else first.astimezone(self._zone)
 
     def period(self, scale: Timescale) -> int | None:
         """The microseconds after which it repeats, if it does."""
         return None if self._repeat is None else scale.duration(self._repeat)
+
+    def repeats_exactly(self, scale: Timescale) -> bool:
+        """Whether every period is as long as the first, which one with a change of the clocks is not."""
+        return self._repeat is not None and (not self._goes_by_day(scale) or LocalTime(scale).is_steady)
 
     def changes(self, scale: Timescale) -> Iterator[tuple[int, T]]:
         """Each reading of the clock at which the value changes, from 0, with the new value.
@@ -118,12 +139,23 @@ class Schedule(Generic[T]):
         A table that runs out gives its last value once more, just after its end, and fails if it is read further.
         """
         with located(repr(self)):
-            offsets, values = self._steps(scale.unit)
+            if scale.zone is None and self._for_zone:
+                raise zone_needed()
+            if scale.zone is None and self._zone:
+                raise ModelError(
+                    "its dates have an offset from UTC, but the model's others do not. Say which zone those are in:"
+                    ' give the simulator or the scenario a zone, as in zone="Europe/Madrid".'
+                )
+            offsets, values = self._in(scale.zone or UTC)._steps(scale)
             zero = self._offset(0.0, scale)
             if (period := self.period(scale)) is not None:
                 if offsets[-1] - offsets[0] >= period or not (self._is_dated or offsets[-1] < period):
                     raise ModelError("its last step must come before it repeats. Drop it, or lengthen repeat=.")
-                return _repeating(offsets, values, offsets[0] + (zero - offsets[0]) % period, period)
+                stretches = LocalTime(scale).stretches() if self._goes_by_day(scale) else [(0, END_OF_TIME + 1, zero)]
+                if all(value == values[0] for value in values):
+                    return iter([(0, values[0])])
+                repeated = _repeating(offsets, values, period, stretches)
+                return _differing(next(repeated)[1], repeated)
             index = bisect_right(offsets, zero)
             first = values[index - 1] if index else self._value_before(f"the start ({self._show_zero(scale)})")
             end = None if self._end is None else self._offset(self._end, scale) - zero
@@ -142,26 +174,47 @@ class Schedule(Generic[T]):
         return isinstance(self._times[0], datetime)
 
     @cached_property
-    def _sorted(self) -> dict[int, tuple[list[int], list[T]]]:
+    def _sorted(self) -> dict[object, tuple[list[int], list[T]]]:
+        return {}
+
+    @cached_property
+    def _by_zone(self) -> dict[tzinfo, "Schedule[T]"]:
         return {}
 
     @cached_property
     def _kinds_of_time(self) -> Iterable[Any]:
         return list({type(time): time for time in self._times if time}.values())
 
-    def _offset(self, time: Any, scale: Timescale) -> int:
-        """Microseconds on the schedule's own axis, which starts at a fixed Monday if it has dates."""
-        origin = DEFAULT_START if self._is_dated else scale.start
-        if isinstance(time, datetime):
-            return (time - origin) // MICROSECOND
-        return (scale.start - origin) // MICROSECOND + to_micros(time, scale.unit)
+    def _in(self, zone: tzinfo) -> "Schedule[T]":
+        if self._for_zone and zone not in self._by_zone:
+            self._by_zone[zone] = self._for_zone(zone)
+        return self._by_zone.get(zone, self)
 
-    def _steps(self, unit: int) -> tuple[list[int], list[T]]:
-        if unit not in self._sorted:
-            offsets = [
-                (time - DEFAULT_START) // MICROSECOND if isinstance(time, datetime) else to_micros(time, unit)
-                for time in self._times
-            ]
+    def _goes_by_day(self, scale: Timescale) -> bool:
+        """Whether it repeats by the wall clock, as shifts do and a tide of 12.42 hours does not."""
+        period = self.period(scale)
+        if not (period and self._is_dated) or (self._zone and scale.is_zone_in_doubt):
+            return False
+        return period % DAY == 0 or DAY % period == 0
+
+    def _offset(self, time: Any, scale: Timescale) -> int:
+        """Microseconds on the schedule's own axis. With dates, that is the wall clock or UTC from a fixed Monday."""
+        if not self._is_dated:
+            if isinstance(time, datetime):
+                return (in_zone(time, scale.zone) - scale.start) // MICROSECOND
+            return to_micros(time, scale.unit)
+        goes_by_day = self._goes_by_day(scale)
+        if not isinstance(time, datetime):
+            micros = to_micros(time, scale.unit)
+            return LocalTime(scale).shows(micros) if goes_by_day else wall_time(_in_utc(scale.start)) + micros
+        if goes_by_day:
+            return wall_time(in_zone(time, scale.zone) if time.tzinfo else time)
+        return wall_time(_in_utc(time if time.tzinfo else in_zone(time, scale.zone)))
+
+    def _steps(self, scale: Timescale) -> tuple[list[int], list[T]]:
+        key = scale.unit, scale.zone, scale.is_zone_in_doubt
+        if key not in self._sorted:
+            offsets = [self._offset(time, scale) for time in self._times]
             order = sorted(range(len(offsets)), key=offsets.__getitem__)
             for one, other in pairwise(order):
                 if offsets[one] == offsets[other] and self._values[one] != self._values[other]:
@@ -169,8 +222,8 @@ class Schedule(Generic[T]):
                         f"rows {one + 1} and {other + 1} give both {self._values[one]!r} and {self._values[other]!r}"
                         f" from {self._times[one]}. Keep one of them."
                     )
-            self._sorted[unit] = [offsets[row] for row in order], [self._values[row] for row in order]
-        return self._sorted[unit]
+            self._sorted[key] = [offsets[row] for row in order], [self._values[row] for row in order]
+        return self._sorted[key]
 
     def _show_zero(self, scale: Timescale) -> str:
         return str(scale.start) if self._is_dated else "time 0"
@@ -182,6 +235,19 @@ class Schedule(Generic[T]):
 
     def _why_over(self) -> str:
         return f"the table ends at {self._end}. Add rows, end the run sooner, or give the value from then on as after=."
+
+
+def latest_first_date(schedules: Iterable[Schedule[Any]]) -> list[datetime]:
+    """The first date at which they all have a value, if any of them has dates."""
+    return sorted(filter(None, (schedule.first_date() for schedule in schedules)), key=_in_utc)[-1:]
+
+
+def _in_utc(date: datetime) -> datetime:
+    return in_zone(date, None)
+
+
+def _mapped(for_zone: Callable[[tzinfo], Schedule[T]], function: Callable[[T], U], zone: tzinfo) -> Schedule[U]:
+    return for_zone(zone).map(function)
 
 
 def _mix_units(times: Iterable[Any]) -> bool:
@@ -199,10 +265,17 @@ def _differing(value: T, later: Iterator[tuple[int, T]]) -> Iterator[tuple[int, 
             yield time, value
 
 
-def _repeating(offsets: list[int], values: list[T], zero: int, period: int) -> Iterator[tuple[int, T]]:
-    turns = count(-zero, period) if any(value != values[0] for value in values) else ()
-    steps = ((turn + offset, value) for turn in turns for offset, value in zip(offsets, values, strict=True))
-    return _differing(values[bisect_right(offsets, zero) - 1], (step for step in steps if step[0] > 0))
+def _repeating(
+    offsets: list[int], values: list[T], period: int, stretches: Iterable[tuple[int, int, int]]
+) -> Iterator[tuple[int, T]]:
+    """Each stretch is its start and end on the clock, and its start on the axis of the offsets."""
+    for first, end, zero in stretches:
+        zero = offsets[0] + (zero - offsets[0]) % period
+        yield first, values[bisect_right(offsets, zero) - 1]
+        for turn in range(first - zero, end - offsets[0], period):
+            for offset, value in zip(offsets, values, strict=True):
+                if first < turn + offset < end:
+                    yield turn + offset, value
 
 
 def weekly(spans: Mapping[str, T], otherwise: T = _UNKNOWN) -> Schedule[T]:
@@ -232,7 +305,9 @@ def steps(values: Mapping[Any, T], *, repeat: Duration | None = None, before: T 
         if repeat is not None and not to_micros(repeat, 1_000):
             raise ModelError("repeat must be above zero.")
         period = None if repeat is None else as_quantity(repeat)
-        return Schedule(text, tuple(checked_times(values)), tuple(values.values()), period, before)
+        times = checked_times(values)
+        zone = zone_of_times(values, times)
+        return Schedule(text, tuple(times), tuple(values.values()), period, before, _zone=zone)
 
 
 def from_table(
@@ -240,14 +315,15 @@ def from_table(
 ) -> Schedule[Any]:
     """A column of a table, such as the heights of a tide table. Each row's value holds until the next row.
 
-    `table` comes from `read_log`, or is a data frame or a list of mappings whose column of dates `time` names. The last
+    `table` comes from `read_log`, or is any table or list of mappings whose column of dates `time` names. The last
     row lasts as long as the one before it. A run that goes outside the table fails, unless `before` or `after` gives
     the value there.
     """
     with located("from_table"):
         time = time_column(table, time)
-        times, values = columns_of(table, time, column)
-        times = checked_times(times)
+        written, values = columns_of(table, time, column)
+        times = checked_times(written)
+        check_one_clock(times)
         for row, value in enumerate(values):
             if value is None or value != value:
                 raise ModelError(f"row {row + 1} ({times[row]}) has no {column!r}. Fill it in, or drop the row.")
@@ -259,7 +335,8 @@ def from_table(
     text = f"from_table({len(times):,} rows, {column!r})"
     # The last of the values is the latest, whatever the order of the rows.
     last = (latest[1], values[times.index(latest[1])]) if after is _UNKNOWN else (end, after)
-    return Schedule(text, (*times, last[0]), (*values, last[1]), None, before, end if after is _UNKNOWN else None)
+    known_until, zone = end if after is _UNKNOWN else None, zone_of_times(written, times, table)
+    return Schedule(text, (*times, last[0]), (*values, last[1]), None, before, known_until, _zone=zone)
 
 
 def _check_mapping(name: str, given: object, example: str) -> None:

@@ -54,6 +54,9 @@ from .experiment import Configuration as Configuration
 from .experiment import Experiment as Experiment
 from .experiment import Study as Study
 from .experiment import StudyWarning as StudyWarning
+from .experiment.analysis.best import Best as Best
+from .experiment.outcomes import Failure as Failure
+from .experiment.workers.dispatch import Progress as Progress
 from .fleets.fleet import Fleet as Fleet
 from .fleets.vehicles import DrivingItem as DrivingItem
 from .fleets.vehicles import FleetVehicle as FleetVehicle
@@ -101,6 +104,7 @@ from .kernel.randomness.suppliers import in_turn as in_turn
 from .kernel.randomness.suppliers import rounded as rounded
 from .kernel.real_time.background import BackgroundRun as BackgroundRun
 from .kernel.real_time.pacer import ModeChanged as ModeChanged
+from .kernel.real_time.pacer import Pacer as Pacer
 from .kernel.ticks import TimeLapse as TimeLapse
 from .kernel.windows import TimeWindow as TimeWindow
 from .loading import load as load
@@ -121,7 +125,9 @@ from .network.network import Network as Network
 from .network.nodes.compound import CompoundNode as CompoundNode
 from .network.nodes.containers import ContainerNode as ContainerNode
 from .network.nodes.node import Node as Node
+from .network.nodes.passthrough import Match as Match
 from .network.nodes.passthrough import PassthroughNode as PassthroughNode
+from .network.nodes.passthrough import Split as Split
 from .network.nodes.sources import SourceNode as SourceNode
 from .network.pools import Pool as Pool
 from .resources.schedules.profiles import profile as profile
@@ -169,6 +175,9 @@ from .stats.figures import Measure as Measure
 from .stats.fitting.fits import Fit as Fit
 from .stats.fitting.fits import Fits as Fits
 from .stats.fitting.fits import fit as fit
+from .stats.own import Counter as Counter
+from .stats.own import Tally as Tally
+from .stats.traits import Trait as Trait
 from .stats.warnings import ResultWarning as ResultWarning
 from .stats.warnings import WarningCategory as WarningCategory
 from .version import __version__ as __version__

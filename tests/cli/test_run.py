@@ -8,7 +8,7 @@ import quaysim as qs
 def test_it_prints_the_table_and_at_most_one_notice(quaysim):
     done = quaysim("run", "gate.py")
     assert done.returncode == 0
-    assert "Bottleneck: 'Gate' is at work 85.7% of the time" in done.stdout  # 6 of 7 minutes
+    assert "Busiest: 'Gate' is at work 85.7% of the time" in done.stdout  # 6 of 7 minutes
     notices = [line.partition(":")[0] for line in done.stderr.splitlines()]
     assert notices == ([] if qs.compiled else ["quaysim is running uncompiled"])
 

@@ -25,7 +25,7 @@ def test_the_file_has_every_event(quaysim, tmp_path):
 def test_without_a_file_it_is_printed(quaysim):
     trace, table = quaysim("run", "gate.py", "--trace").stdout.split("\n\n", 1)
     assert len(rows(trace)) == 3 * 6
-    assert "Bottleneck" in table
+    assert "Busiest" in table
     done = quaysim("run", "gate.py", "--trace", "--json")
     assert json.loads(done.stdout)["duration"] == 7
     assert "7.0,Gone,end,Trucks#2,box" in done.stderr

@@ -1,4 +1,5 @@
 import heapq
+import re
 from datetime import timedelta
 
 import pytest
@@ -23,7 +24,7 @@ def test_the_terminals_gates_carry_the_offered_load():
 
 @pytest.mark.parametrize(("parameters", "limit"), [({"per_hour": 60}, "'Site'"), ({"gates": 3}, "'Site/E")])
 def test_the_overloaded_terminal_names_its_real_limit(parameters, limit):
-    assert f"Bottleneck: {limit}" in str(terminal(**parameters).run(until="5d"))
+    assert re.search(f"(Busiest|Fullest): {limit}", str(terminal(**parameters).run(until="5d")))
 
 
 def test_berths_makes_its_own_calls():

@@ -294,7 +294,7 @@ def test_hooks_traces_shares_and_visits_see_a_transport(tmp_path):
 
 def test_the_result_is_printed_and_saved_whole(tmp_path):
     result = haul().run(until="1h")
-    assert "Bottleneck: 'Tractors'" in str(result)
+    assert "Busiest: 'Tractors'" in str(result)
     assert "loaded distance 7,200 m" in " ".join(str(result).split())
     result.save(tmp_path / "haul.json")
     loaded = qs.load(tmp_path / "haul.json")

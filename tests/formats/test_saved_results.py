@@ -36,6 +36,7 @@ def any_value(field):
     measures = st.dictionaries(texts, st.builds(qs.Measure, optional, texts, st.booleans()), max_size=2)
     known = {str: texts, int: counts, qs.Estimate: estimates(), float | None: optional, int | None: st.none() | counts}
     named = {"measures": measures, "table": st.dictionaries(texts, st.tuples(texts | counts), max_size=2)}
+    named |= {"traits": st.from_type(qs.Trait), "waited_for": st.dictionaries(texts, st.floats(0, 1e9), max_size=2)}
     return named[field.name] if field.name in named else known[field.type]
 
 

@@ -238,11 +238,11 @@ def test_the_trace_shows_interruptions(yard):
     assert [(row.event, row.time) for row in rows if row.label == "Desk"][1:3] == [("interrupt", 60), ("resume", 120)]
 
 
-def test_time_under_repair_counts_towards_being_the_bottleneck(yard):
+def test_time_under_repair_counts_towards_being_the_busiest(yard):
     line = yard.network.arrivals("In", every=1).then_queue("Line")
     crane = line.then_service("Crane", 1, breakdowns=qs.Breakdowns(every=60, repair=20))
     crane.then_queue("Second line").then_service("Gate", 1.1).then_sink("Out")
-    assert "Bottleneck: 'Crane' is at work 75" in str(yard.run(8000))
+    assert "Busiest: 'Crane' is at work 75" in str(yard.run(8000))
 
 
 def test_times_of_day_come_round_from_any_start():
@@ -261,7 +261,7 @@ def test_a_delay_lasts_until_the_date_that_its_function_gives():
 def test_a_service_that_is_swamped_at_the_peak_gets_no_all_clear(yard):
     guests = yard.network.arrivals("In", times=[0] * 21).then_queue("Line")
     guests.then_service("Desk", 1).then_sink("Out")
-    assert "Bottleneck: 'Desk' has time to spare on average, but items wait 10" in str(yard.run(200))
+    assert "Longest wait: 'Desk' has time to spare on average, but items wait 10" in str(yard.run(200))
 
 
 @pytest.mark.parametrize(

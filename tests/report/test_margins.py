@@ -56,7 +56,7 @@ def test_lanes_get_no_interval_but_keep_an_overload(reason, mark):
     assert cells(result(queue("Fine"), *lanes).table(), "Lane 0-2 (3 lanes)")[2:4] == ["10.0", mark]
 
 
-def test_shares_stand_under_their_node_and_are_no_bottleneck():
+def test_shares_stand_under_their_node_and_are_not_marked():
     busy = qs.Estimate(0.99)
     parts = [
         qs.Figures("Site", "subnetwork"),
@@ -70,7 +70,7 @@ def test_shares_stand_under_their_node_and_are_no_bottleneck():
     labels = ["Site", "  Site [a]", "  Choose", "    Choose [a]", "Lane 0-2 (3 lanes)", "  Lane 0-2 [a] (3 lanes)"]
     assert [line[: len(labels[-1])].rstrip() for line in text.splitlines()[5:11]] == labels
     assert cells(text, labels[-1])[0] == "6"
-    assert "Bottleneck" not in text
+    assert "Busiest" not in text
 
 
 def test_own_figures_have_a_section_with_units():

@@ -55,7 +55,7 @@ def study():
 
 def test_the_findings_state_the_figures_with_their_units(words):
     text = words(gate().run(seed=7))
-    assert "Bottleneck: Gate is at work 60.0% of the time." in text
+    assert "Busiest: Gate is at work 60.0% of the time." in text
     assert "3 items reached Gone, or 18.0 an hour. From arrival, that took 3.00 min on average" in text
     assert "The wait in Queue is 1.00 min on average, and at most 2.00 min. 33.3% do not" in text
     assert "Cost comes to 60 EUR." in text
@@ -109,13 +109,13 @@ def test_a_study_calls_waits_and_whole_stays_by_their_names(words, study):
     assert "The mean wait at Queue is lowest at 1.00 min" in text
 
 
-def test_a_pool_can_be_the_bottleneck(words):
+def test_a_pool_can_be_the_busiest(words):
     """Two ships of 300 m never fill the 700 m, yet a third does not fit."""
     sim = qs.Simulator(time_unit="h")
     network = sim.add_model(qs.Network())
     quay = network.add(qs.Pool("Quay", 700, unit="m"))
     network.stock("Ships", 4).then_delay("Moored", 5, needs={quay: 300}).then_sink("Sailed")
-    assert f"Bottleneck: Quay has {600 / 7:.1f}% of its capacity in use on average." in words(sim.run())
+    assert f"Busiest: Quay has {600 / 7:.1f}% of its capacity in use on average." in words(sim.run())
 
 
 def test_a_model_of_an_unknown_kind_shows_all_that_it_reports(words):
@@ -159,7 +159,7 @@ def test_a_year_and_a_large_model_both_stay_small(words, file):
     terminal(per_hour=2).run(until="365d", warmup="1d").report(file)
     assert file.stat().st_size < 8e6
     text = words(chain(steps=1500, slowest=900).run())
-    assert "Bottleneck: Step 900" in text
+    assert "Busiest: Step 900" in text
     assert f"{2 * 1500 + 2 - 120:,} more rows are not shown" in text
     assert file.stat().st_size < 8e6
 
@@ -219,7 +219,7 @@ def test_a_report_opens_offline_and_works_by_keyboard_in_the_dark_and_in_print(s
     page = show(terminal().run(until="2d", warmup="4h"))
     assert page.locator(".chart:has(.trace)").count() == page.locator(".chart").count() == 12
     assert page.locator("#levels .annotation-text", has_text="warm-up").count() == 6
-    assert page.locator(".diagram .marked .badge").text_content() == "bottleneck"
+    assert page.locator(".diagram .marked .badge").text_content() == "busiest"
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     assert page.url.endswith("#findings")

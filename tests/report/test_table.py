@@ -139,7 +139,7 @@ def test_lanes_that_are_groups_fold_with_their_contents():
 
 
 @pytest.mark.parametrize(
-    ("parts", "bottleneck"),
+    ("parts", "busiest"),
     [
         ([service("A", 60), service("B", 80)], ["B"]),
         ([service("A", 60, blocked=40), service("B", 80)], ["B"]),
@@ -152,10 +152,10 @@ def test_lanes_that_are_groups_fold_with_their_contents():
         ([service("A", 10), service("B", 20)], []),
     ],
 )
-def test_the_bottleneck_is_marked_and_named(parts, bottleneck):
+def test_the_busiest_is_marked_and_named(parts, busiest):
     text = table(*parts)
-    assert marked(text) == re.findall(r"Bottleneck: '(\w+)'", text) == bottleneck
-    assert ("No service is near its limit" in text) == (not bottleneck)
+    assert marked(text) == re.findall(r"(?:Busiest|Fullest): '(\w+)'", text) == busiest
+    assert ("No service is busy for half of the time" in text) == (not busiest)
 
 
 def test_warnings_come_last():

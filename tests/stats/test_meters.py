@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from quaysim.kernel.calendar import Calendar
 from quaysim.kernel.timescale import Timescale
-from quaysim.stats.meters import LevelMeter, Tally
+from quaysim.stats.meters import Histogram, LevelMeter
 from quaysim.stats.readings import read_level, read_times
 
 SHARES = [0, 0.013, 0.25, 0.5, 0.901, 0.9873, 1]
@@ -14,7 +14,7 @@ LEVELS = st.integers(0, 4) | st.integers(1000, 1050) | st.integers(0, 10**9)
 
 
 def tally_of(values):
-    tally = Tally()
+    tally = Histogram()
     for value in values:
         tally.add(value, 1)
     return tally
@@ -67,6 +67,6 @@ def test_values_that_were_not_recorded_can_be_counted_as_zeros():
 
 
 def test_what_cannot_be_known_is_missing():
-    assert set(read_times(Tally(), 1).to_dict().values()) == {None, ""}
+    assert set(read_times(Histogram(), 1).to_dict().values()) == {None, ""}
     assert set(read_level(LevelMeter(Calendar(Timescale("s"))), 0).to_dict().values()) == {None, ""}
     assert read_times(tally_of([5]), 1).std is None

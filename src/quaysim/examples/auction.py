@@ -53,7 +53,7 @@ class Jobs(qs.Model):
     def __init__(self, sim: qs.Simulator, per_hour: float) -> None:
         self.sim, self.gap, self.rng = sim, qs.exponential(mean=60 / per_hour), sim.random("breakdowns")
         self.since: dict[Caller, float] = {}
-        self.waits: list[float] = []
+        self.waits, self.done = sim.tally("Wait", "min"), 0
 
     def start(self) -> None:
         self.sim.after(self.gap.sample(self.rng), self.open)
@@ -68,12 +68,13 @@ class Jobs(qs.Model):
 
     def close(self, caller: Caller) -> None:
         if self.is_open(caller):  # if an acceptance was lost, another truck may have come first
-            self.waits.append(self.sim.now - self.since.pop(caller))
+            self.waits.add(self.sim.now - self.since.pop(caller))
+            self.done += 1
             self.sim.unregister(caller)
 
     def report(self) -> list[qs.Figures]:
-        done, waiting = len(self.waits), len(self.since)
-        wait = {"mean_wait": qs.Measure(sum(self.waits) / done if done else None, "min")}
+        done, waiting = self.done, len(self.since)
+        wait = {"mean_wait": qs.Measure(self.waits.figures().value.mean, "min", is_total=False)}
         return [qs.Figures("Breakdowns", entered=done + waiting, left=done, inside=waiting, measures=wait)]
 
 

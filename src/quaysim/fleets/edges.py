@@ -5,6 +5,7 @@ from collections import Counter
 from quaysim.fleets.motion.controller import MotionController
 from quaysim.scene.live import HoldUps
 from quaysim.stats.figures import Figures, Measure
+from quaysim.stats.traits import Trait
 
 Ends = tuple[object, object]
 
@@ -33,7 +34,7 @@ class EdgeFigures:
             "passed": Measure(passed.total(), is_total=False),
             "held_up_time": Measure(held_up.total() / int(scale.unit), scale.symbol, is_total=False),
         }
-        return Figures("Edges", "edges", "Roads", measures=measures, table=table)
+        return Figures("Edges", "edges", "Roads", measures=measures, table=table, traits=Trait.ROADS)
 
     def hold_ups(self) -> HoldUps:
         scale = self._controller.calendar.scale

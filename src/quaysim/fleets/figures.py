@@ -6,6 +6,7 @@ from quaysim.fleets.engine import vehicles as states
 from quaysim.fleets.engine.fleet import FleetCore
 from quaysim.stats.figures import Figures, Measure
 from quaysim.stats.readings import read_level, read_share, read_times, total_time
+from quaysim.stats.traits import Trait
 
 _TIMES = {
     "idle_time": (states.IDLE,),
@@ -50,4 +51,5 @@ def fleet_figures(fleet: FleetCore, has_shifts: bool, breaks_down: bool) -> Figu
         duty_time=on_duty,
         servers=len(fleet.vehicles),
         measures=measures,
+        traits=Trait.SHARED | Trait.MOVES,
     )

@@ -93,7 +93,7 @@ class Fleet(Vehicles, CarrierUser, Model):
 
     def report(self) -> Iterator[Figures]:
         if self._core is None:  # else its network reports it
-            yield Figures(self.label, self._kind, servers=len(self._vehicles))
+            yield Figures(self.label, self._kind, servers=len(self._vehicles), traits=self._traits)
 
     def live(self) -> Iterator[Status | Look]:
         cores = [vehicle._core for vehicle in self._vehicles]

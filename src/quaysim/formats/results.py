@@ -14,6 +14,7 @@ from quaysim.kernel.errors import InputError
 from quaysim.scene.description import Description, Link, Part
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import Figures, Measure
+from quaysim.stats.traits import Trait, named_traits, trait_names
 from quaysim.stats.warnings import ResultWarning, WarningCategory, warnings_as_dict
 
 FORMAT = "quaysim result"
@@ -71,6 +72,8 @@ def storable(value: Any) -> Any:
         }
     if isinstance(value, Figures | Description | Part | Link):
         return storable(vars(value))
+    if isinstance(value, Trait):
+        return trait_names(value)
     if isinstance(value, Measure):
         return storable(value._asdict())
     if isinstance(value, Mapping):
@@ -177,24 +180,36 @@ def _read_estimate(values: Any) -> Any:
     )
 
 
+def _read_traits(names: object) -> Trait:
+    return named_traits(_several(_text)(names))
+
+
+_NOT_IN_EVERY_FILE = {"table": {}, "traits": [], "wait": storable(Estimate()), "waited_for": {}}
 _read_part = _record(
     Figures,
     table=_named(_several(_exactly("a text or a number", str, int, float))),
     measures=_named(_record(Measure, value=_optional_number, unit=_text, is_total=_truth)),
     **dict.fromkeys(("label", "kind", "group", "unit", "lane_set"), _text),
     **dict.fromkeys(("entered", "left", "lost", "inside"), _number),
-    **dict.fromkeys(("time", "occupancy", "utilization", "blocked", "value"), _read_estimate),
+    **dict.fromkeys(("time", "occupancy", "utilization", "blocked", "value", "wait"), _read_estimate),
+    waited_for=_named(_number),
+    traits=_read_traits,
     **dict.fromkeys(("busy_time", "duty_time", "servers", "capacity"), _optional_number),
 )
 
 
 def _read_figures(values: object) -> Any:
-    return _read_part({"table": {}} | _object(values))
+    return _read_part(_NOT_IN_EVERY_FILE | _object(values))
+
+
+def _read_drawn_part(values: object) -> Any:
+    texts = dict.fromkeys(("label", "kind", "group", "lane_set"), _text)
+    return _record(Part, traits=_read_traits, **texts)(_NOT_IN_EVERY_FILE | _object(values))
 
 
 read_description = _record(
     _whole_description,
-    parts=_several(_record(Part, **dict.fromkeys(("label", "kind", "group", "lane_set"), _text))),
+    parts=_several(_read_drawn_part),
     links=_several(_record(Link, source=_text, target=_text, kind=_text, is_side=_truth, output=_whole)),
 )
 _read_run = _record(

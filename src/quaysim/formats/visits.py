@@ -10,11 +10,8 @@ from quaysim.formats.engine.stays import Stays
 from quaysim.formats.output import FilePath, as_path, check_output, draft_of, writing_to
 from quaysim.kernel.errors import InputError
 from quaysim.stats.figures import Figures
+from quaysim.stats.traits import Trait
 
-_VISITED_KINDS = frozenset(
-    {"queue", "tokens", "delay", "service", "subnetwork", "custom", "sink", "transport", "drive"}
-    | {"gate", "batch", "unbatch", "load", "unload", "each"}
-)
 _ROWS_IN_MEMORY = 50_000
 
 
@@ -22,9 +19,10 @@ class VisitRecorder:
     """Parquet cannot be appended to, so it writes pieces and joins them."""
 
     def __init__(self, parts: Collection[Figures], now: float, path: FilePath, draft: Path) -> None:
-        nodes = {part.path for part in parts if part.kind in _VISITED_KINDS}
+        visited = [part for part in parts if Trait.VISITED in part.traits]
+        nodes = {part.path for part in visited}
         # Tokens are only a count, which may be vast.
-        inside = {part.path: part.inside for part in parts if part.kind in _VISITED_KINDS - {"tokens"}}
+        inside = {part.path: part.inside for part in visited if Trait.STOCKS not in part.traits}
         self.stays = Stays(nodes, inside, None if now else 0.0, _ROWS_IN_MEMORY, self._write_piece)
         self._path, self._draft = path, draft
         self._pieces: list[Path] = []

@@ -9,10 +9,11 @@ from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError
 from quaysim.network.engine.signal import Signal
 from quaysim.network.resources import Resource
-from quaysim.stats.figures import Figures, Measure
+from quaysim.stats.figures import SHARE_OF, Figures, Measure
 from quaysim.stats.meters import LevelMeter
 from quaysim.stats.own import Gauge
 from quaysim.stats.readings import read_level
+from quaysim.stats.traits import Trait
 
 if TYPE_CHECKING:
     from quaysim.network.builder.context import BuildContext
@@ -31,6 +32,7 @@ class Level(Resource, Generic[T]):
     """
 
     _kind = "level"
+    _traits = Trait.VALUE
 
     def __init__(self, label: str, initial: T, unit: str = "") -> None:
         super().__init__(label)
@@ -109,7 +111,7 @@ class Level(Resource, Generic[T]):
         assert self._calendar is not None
         now = self._calendar.now
         shares = {
-            f"share_{state}": Measure(read_level(meter, now, with_series=False).mean, is_total=False)
+            f"{SHARE_OF}{state}": Measure(read_level(meter, now, with_series=False).mean, is_total=False)
             for state, meter in self._states.items()
         }
-        return Figures(self.label, self._kind, measures=shares)
+        return Figures(self.label, self._kind, measures=shares, traits=self._traits)

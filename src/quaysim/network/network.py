@@ -37,6 +37,7 @@ from quaysim.network.settings import Varying
 from quaysim.resources.schedules.schedule import Schedule, latest_first_date
 from quaysim.scene.description import Part
 from quaysim.stats.figures import Figures
+from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 T = TypeVar("T")
@@ -279,7 +280,8 @@ class Network(CarrierUser, Model):
 
     def describe(self) -> Iterable[Any]:
         yield from describe_nodes(list(filter(_is_reported, self.nodes.values())), self._lane_sets)
-        yield from (Part(part.label, part._kind) for part in self._parts().values() if isinstance(part, Resource))
+        resources = (part for part in self._parts().values() if isinstance(part, Resource))
+        yield from (Part(part.label, part._kind, traits=part._traits) for part in resources)
 
     def live(self) -> Iterable[Any]:
         from quaysim.network.analysis.live import statuses
@@ -288,10 +290,10 @@ class Network(CarrierUser, Model):
 
     def report(self) -> Iterator[Figures]:
         for node in filter(_is_reported, self.nodes.values()):
-            own = node._figures() | {"inside": node.inside}
+            own = node._figures() | {"inside": node.inside, "traits": node._traits}
             yield _labelled(node, node.label, node._kind, own | {"lane_set": self._lane_sets.get(node, "")})
             for key, share in node._figures_by_key(own):
-                yield _labelled(node, f"{node.label} [{key}]", "share", share)
+                yield _labelled(node, f"{node.label} [{key}]", "share", share | {"traits": Trait.SUBSET})
         for resource in self._site.resources.values():
             yield resource._figures()
 

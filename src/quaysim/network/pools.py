@@ -11,6 +11,7 @@ from quaysim.network.resources import Resource
 from quaysim.network.settings import Varying, known_values, varies
 from quaysim.stats.figures import Figures
 from quaysim.stats.readings import read_share, read_times, read_values, total_time
+from quaysim.stats.traits import Trait
 
 if TYPE_CHECKING:
     from quaysim.network.builder.context import BuildContext
@@ -24,6 +25,7 @@ class Pool(Resource):
     """
 
     _kind = "pool"
+    _traits = Trait.SHARED | Trait.LENDS
 
     def __init__(self, label: str, size: float | Varying, *, overtake: bool = False, unit: str = "") -> None:
         super().__init__(label)
@@ -75,6 +77,7 @@ class Pool(Resource):
             busy_time=total_time(core.in_use, core.calendar.now),
             duty_time=total_time(core.on_hand, core.calendar.now),
             capacity=None if fraction or varies(self._size) else whole,
+            traits=self._traits,
         )
 
 

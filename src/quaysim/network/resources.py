@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from quaysim.kernel.errors import ModelError
 from quaysim.stats.figures import Figures
+from quaysim.stats.traits import Trait
 
 if TYPE_CHECKING:
     from quaysim.network.builder.context import BuildContext
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 
 class Resource:
     _kind = ""
+    _traits = Trait.NONE
 
     def __init__(self, label: str) -> None:
         if not isinstance(label, str) or not label.strip():

@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from quaysim.report.charts.plotting import titled
-from quaysim.report.kinds import time_name
+from quaysim.report.text.nouns import time_name
 from quaysim.report.text.spelling import number, printable, with_unit
+from quaysim.stats.figures import WAITED_FOR
+from quaysim.stats.traits import Trait
 
-Point = Mapping[str, Any]
+DesignPoint = Mapping[str, Any]
 
-_NAMES = {"blocked": "blocked time", "occupancy": "number inside", "utilization": "utilization"}
+_NAMES = {"blocked": "blocked time", "wait": "wait", "occupancy": "number inside", "utilization": "utilization"}
 _DETAILS = {
     "": "mean {}",
     "std": "standard deviation of {}",
@@ -54,7 +56,7 @@ class Outcomes(NamedTuple):
     intervals: Sequence[Interval]
     differences: Mapping[int, Interval]
     """For each point that has a baseline, the paired difference from it."""
-    kind: str
+    traits: Trait
 
     @property
     def name(self) -> str:
@@ -62,8 +64,10 @@ class Outcomes(NamedTuple):
         base, _, detail = self.measure.partition(".")
         if self.measure in ("value", "utilization"):
             return self.measure
+        if base == WAITED_FOR:
+            return f"mean wait for {detail}"
         if base in (*_NAMES, "time", "value"):
-            quantity = time_name(self.kind, base) if base == "time" else _NAMES.get(base, base)
+            quantity = time_name(self.traits, base) if base == "time" else _NAMES.get(base, base)
             return _DETAILS.get(detail, f"{detail[1:]}th percentile of {{}}").format(quantity)
         return f"items {base}" if base in ("entered", "left", "lost", "inside") else self.measure.replace("_", " ")
 
@@ -78,7 +82,7 @@ class Outcomes(NamedTuple):
 
 
 class Sweep(NamedTuple):
-    points: Sequence[Point]
+    points: Sequence[DesignPoint]
     baselines: Mapping[int, int]
     """For each point that is compared, the index of its baseline."""
     flaws: Mapping[int, str]
@@ -97,5 +101,5 @@ def spelled_value(value: object) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def describe_point(point: Point) -> str:
+def describe_point(point: DesignPoint) -> str:
     return printable(", ".join(f"{name}={spelled_value(value)}" for name, value in point.items())) or "the model"

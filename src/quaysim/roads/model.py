@@ -22,6 +22,7 @@ from quaysim.roads.scene import Scene
 from quaysim.roads.units import metres_in, metres_per_second_in
 from quaysim.roads.users import Mover, RoadUser, has_own_speed
 from quaysim.stats.figures import Figures, Measure
+from quaysim.stats.traits import Trait
 
 E = TypeVar("E")
 Test = Callable[[Any], object]
@@ -220,7 +221,15 @@ class RoadModel(Model):
             "distance": Measure(distance, self.distance_unit),
             "driving_time": Measure(driving / int(scale.unit), scale.symbol),
         }
-        yield Figures("Roads", "roads", entered=entered, left=entered - inside, inside=inside, measures=measures)
+        yield Figures(
+            "Roads",
+            "roads",
+            entered=entered,
+            left=entered - inside,
+            inside=inside,
+            measures=measures,
+            traits=Trait.ROADS,
+        )
 
     def marker_id(self, entity: RoadUser) -> int:
         """What names an object on the viewer's map, for a `Look` or a `Signal`."""

@@ -6,6 +6,7 @@ from typing import Literal
 
 from quaysim.kernel.errors import ModelError
 from quaysim.stats.figures import Figures
+from quaysim.stats.traits import Trait, declared_traits
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,11 @@ class Part:
     """The path of the part that it is in, or "" if there is none."""
     lane_set: str = ""
     """Equal for parts that may be drawn as one, else ""."""
+    traits: Trait = Trait.NONE
+    """What it does. If none are given, a built-in `kind` such as "queue" brings its own."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "traits", declared_traits(self.traits, self.kind))
 
     @property
     def path(self) -> str:
@@ -62,5 +68,5 @@ class Description:
             reported = figures()
             for path in missing:
                 known = reported.get(path) or Figures(path)
-                parts[path] = Part(known.label, known.kind, known.group, known.lane_set)
+                parts[path] = Part(known.label, known.kind, known.group, known.lane_set, known.traits)
         return cls(tuple(parts.values()), tuple(links))

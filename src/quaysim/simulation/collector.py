@@ -1,6 +1,7 @@
 """Gathers the figures of a simulator's models, and of the user's own, into a result."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
@@ -13,7 +14,8 @@ from quaysim.kernel.registry import Registry
 from quaysim.simulation.result import Result
 from quaysim.stats.diagnosis import diagnose, without_false_intervals
 from quaysim.stats.estimate import Estimate, Reason
-from quaysim.stats.figures import Figures
+from quaysim.stats.figures import ESTIMATES, Figures
+from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, as_warning
 
 
@@ -94,7 +96,8 @@ class ResultCollector:
             if not (value is None or is_number(value)):
                 raise ModelError(f"The measure {label!r} gave {value!r:.200}, but it must give a number or None.")
             mean = float(value) if value is not None and abs(value) < float("inf") else None
-            part = Figures(label, "measure", value=Estimate(mean, reason=Reason.ONE_FIGURE), unit=unit)
+            traits = Trait.VALUE | Trait.TOTAL | Trait.DERIVED
+            part = Figures(label, "measure", value=Estimate(mean, reason=Reason.ONE_FIGURE), unit=unit, traits=traits)
             result = replace(result, nodes={**result.nodes, label: part})
         return result
 
@@ -111,6 +114,18 @@ def _since(part: Figures, cut: Figures) -> Figures:
         if measure.is_total and measure.value is not None and name in cut.measures:
             measures[name] = measure._replace(value=measure.value - (cut.measures[name].value or 0))
     gone = cut.left + cut.lost
+    part = replace(part, **dict(_estimates_since(part, cut)))
     return replace(
         part, entered=part.entered - gone, left=part.left - cut.left, lost=part.lost - cut.lost, measures=measures
     )
+
+
+def _estimates_since(part: Figures, cut: Figures) -> Iterator[tuple[str, Any]]:
+    """Meters are empty at the cut. What holds values then is an `Estimate.of` a list that the user's model keeps."""
+    for name in ESTIMATES:
+        before, after = getattr(cut, name), getattr(part, name)
+        if before.values and not before.series and all(type(weight) is int for weight in after.weights):
+            early, every = (Counter(dict(zip(each.values, each.weights, strict=True))) for each in (before, after))
+            # Only the times of items are sure to pile up. Other values that stay the same may describe a state.
+            if early < every or (early == every and name in ("time", "blocked", "wait")):
+                yield name, Estimate.of((every - early).elements())

@@ -14,6 +14,7 @@ from quaysim.kernel.errors import ModelError
 from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.scene.description import Description
 from quaysim.stats.figures import COUNTS, ESTIMATES, Figures, main_level
+from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, as_warning, warnings_as_dict
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ class Result:
     @property
     def distance(self) -> float | None:
         """The distance driven on the road model, if there is one."""
-        return next((part.distance for part in self.nodes.values() if part.kind == "roads"), None)
+        return next((part.distance for part in self._roads() if part.distance is not None), None)
 
     def series(self, label: str) -> "pl.DataFrame":
         """A level over time, the warm-up included: a Polars frame with the `start`, `end` and `mean` of each step."""
@@ -97,7 +98,14 @@ class Result:
         import polars as pl
 
         schema = {"start": pl.String, "end": pl.String, "passed": pl.Int64, "held_up_time": pl.Float64}
-        return pl.DataFrame(next((part.table for part in self.nodes.values() if part.kind == "edges"), None), schema)
+        return pl.DataFrame(next((part.table for part in self._roads() if part.table), None), schema)
+
+    def causes(self) -> "pl.DataFrame":
+        """A Polars frame of why items waited: for each `label` and `cause`, the mean `time` per item."""
+        import polars as pl
+
+        rows = [(path, cause, time) for path, part in self.nodes.items() for cause, time in part.waited_for.items()]
+        return pl.DataFrame(rows, {"label": pl.String, "cause": pl.String, "time": pl.Float64}, orient="row")
 
     def table(self, fold: bool = True) -> str:
         """The figures as text. Like lanes share a row, unless `fold` is False."""
@@ -135,6 +143,9 @@ class Result:
         """The run and its figures in a form that JSON can hold."""
         return self._about() | {"nodes": {path: figures.to_dict() for path, figures in self.nodes.items()}}
 
+    def _roads(self) -> Iterator[Figures]:
+        return (part for part in self.nodes.values() if Trait.ROADS in part.traits)
+
     def _about(self) -> dict[str, Any]:
         return {
             "scenario": self.name,
@@ -153,7 +164,7 @@ class Result:
         import polars as pl
 
         rows = [{"label": path, **_flat(figures)} for path, figures in self.nodes.items()]
-        types = dict.fromkeys(("label", "kind", "unit"), pl.String) | dict.fromkeys(
+        types = dict.fromkeys(("label", "kind", "unit", "main_cause"), pl.String) | dict.fromkeys(
             ("servers", "capacity", *COUNTS), pl.Int64
         )
         columns = ("label", *_flat(Figures("")), *(name for part in self.nodes.values() for name in part.measures))
@@ -176,7 +187,9 @@ def _flat(figures: Figures) -> dict[str, Any]:
     row = figures.to_dict()
     for name in ESTIMATES:
         row |= {f"{name}_{figure}": value for figure, value in row.pop(name).items() if figure != "reason"}
-    del row["measures"]
+    del row["measures"], row["waited_for"]
+    causes = figures.waited_for.items()
+    row["main_cause"], row["main_cause_time"] = max(causes, key=lambda pair: pair[1], default=(None, None))
     return row | {name: measure.value for name, measure in figures.measures.items()}
 
 

@@ -7,6 +7,7 @@ from quaysim.kernel.errors import listing
 from quaysim.stats.batches import start_up_bias
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import ESTIMATES, Figures
+from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 _MANY_AS_A_SHARE = 0.05
@@ -18,9 +19,9 @@ _FEWEST_FOR_OVERLOAD = 200
 def without_false_intervals(part: Figures, is_random: bool) -> Figures:
     """Take away the intervals that the batches alone could not know to be meaningless."""
     if part.occupancy.reason is Reason.GROWING and _may_be_filling_up(part):
-        names, reason = ["time", "blocked", "occupancy"], Reason.CORRELATED
+        names, reason = ["time", "wait", "blocked", "occupancy"], Reason.CORRELATED
     elif part.occupancy.reason is Reason.GROWING:
-        names, reason = ["time", "blocked"], Reason.GROWING
+        names, reason = ["time", "wait", "blocked"], Reason.GROWING
     elif not is_random:
         names, reason = list(ESTIMATES), Reason.NOT_RANDOM
     else:
@@ -36,7 +37,7 @@ def without_false_intervals(part: Figures, is_random: bool) -> Figures:
 
 def _may_be_filling_up(part: Figures) -> bool:
     """Only where items wait can more pile up than the load accounts for."""
-    is_at_work = part.duty_time is not None or (part.kind == "delay" and not part.blocked.mean)
+    is_at_work = part.duty_time is not None or (Trait.DELAYS in part.traits and not part.blocked.mean)
     return is_at_work or part.entered < _FEWEST_FOR_OVERLOAD
 
 
@@ -51,7 +52,11 @@ def diagnose(parts: Sequence[Figures], warmup: float, is_random: bool) -> Iterat
             f"Overload: the number of items in {listing(growing)} keeps growing, so more come than can be handled."
             " The waits depend on the length of the run, and have no interval.",
             "Add capacity, or lower the load."
-            + (" If they wait for partners, too few of those come." if any(p.kind == "match" for p in parts) else ""),
+            + (
+                " If they wait for partners, too few of those come."
+                if any(Trait.PAIRS in p.traits for p in parts)
+                else ""
+            ),
             WarningCategory.OVERLOAD,
             growing,
         )
@@ -64,7 +69,7 @@ def diagnose(parts: Sequence[Figures], warmup: float, is_random: bool) -> Iterat
                 WarningCategory.NOT_RANDOM,
             )
         return
-    if growing or any(part.kind == "problem" for part in parts):  # these have no long run to get closer to
+    if growing or any(Trait.FINITE in part.traits for part in parts):  # these have no long run to get closer to
         return
     remedy = "Run for longer, or use replications."
     if any(part.time.reason is Reason.FEW_PERIODS for part in parts):
@@ -89,12 +94,12 @@ def _is_too_short(part: Figures) -> bool:
     # One lane of many, or a node that sees few items, is no reason to doubt the whole run.
     main = part.value if part.value.std is not None else part.time
     return (main.reason is Reason.CORRELATED and not part.lane_set) or (
-        main.reason is Reason.TOO_FEW and part.kind == "sink"
+        main.reason is Reason.TOO_FEW and Trait.ENDS in part.traits
     )
 
 
 def _may_fill(part: Figures) -> bool:
-    return part.kind != "tokens" and (part.occupancy.mean or 0) >= 0.5
+    return Trait.STOCKS not in part.traits and (part.occupancy.mean or 0) >= 0.5
 
 
 def _still_inside(parts: Sequence[Figures]) -> Iterator[ResultWarning]:
@@ -119,5 +124,5 @@ def _still_inside(parts: Sequence[Figures]) -> Iterator[ResultWarning]:
 def _is_in_flow(part: Figures) -> bool:
     """Whether the items inside are just passing through, as in a delay that holds about as many as it usually does."""
     is_steady = part.left > part.inside and part.inside <= 1.5 * (part.occupancy.mean or 0)
-    is_passing = part.kind in ("delay", "transport", "drive", "fleet")
-    return part.kind == "tokens" or part.occupancy.mean is None or (is_passing and is_steady)
+    is_passing = bool(part.traits & (Trait.DELAYS | Trait.MOVES))
+    return Trait.STOCKS in part.traits or part.occupancy.mean is None or (is_passing and is_steady)

@@ -57,7 +57,7 @@ class Estimate:
 
     @classmethod
     def of(cls, values: Iterable[float]) -> "Estimate":
-        """The estimate for values that a model has collected by itself."""
+        """The estimate for values that a model has collected by itself. A run takes off those of its warm-up."""
         check_kind("values", values, Iterable, "a list of numbers")
         try:
             listed = [float(value) for value in values]

@@ -5,10 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from quaysim.stats.estimate import Estimate
+from quaysim.stats.traits import Trait, declared_traits
 
 COUNTS = ("entered", "left", "lost", "inside")
-ESTIMATES = ("time", "occupancy", "utilization", "blocked", "value")
+ESTIMATES = ("time", "occupancy", "utilization", "blocked", "value", "wait")
 TOTALS = ("busy_time", "duty_time")
+WAITED_FOR = "waited_for"
+"""With a dot and a cause after it, a measure of a study."""
+SHARE_OF = "share_"
+"""With a state after it, the measure of how much of the time is spent in that state."""
 
 
 class Measure(NamedTuple):
@@ -26,7 +31,7 @@ class Figures:
 
     label: str
     kind: str = ""
-    """What sort of part it is, such as "queue" or "service"."""
+    """What sort of part it is, such as "queue" or "service". It is a word for the reader."""
     group: str = ""
     """The path of the group that it is in, or "" if there is none."""
     entered: int = 0
@@ -57,6 +62,15 @@ class Figures:
     """Further figures that only this kind of part has, such as the distance driven."""
     table: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     """Columns of texts or numbers, for a part with too many members to report each as a part: the edges of a map."""
+    traits: Trait = Trait.NONE
+    """What it does. If none are given, a built-in `kind` such as "queue" brings its own."""
+    wait: Estimate = field(default_factory=Estimate)
+    """For a pool or a fleet: how long claims waited for it."""
+    waited_for: Mapping[str, float] = field(default_factory=dict)
+    """What its items waited for: the mean time per item, by the path of each cause."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "traits", declared_traits(self.traits, self.kind))
 
     @property
     def distance(self) -> float | None:
@@ -76,7 +90,8 @@ class Figures:
                 name: {"value": measure.value, "unit": measure.unit} for name, measure in self.measures.items()
             }
         }
-        return plain | {name: getattr(self, name).to_dict() for name in ESTIMATES} | measures
+        estimates = {name: getattr(self, name).to_dict() for name in ESTIMATES}
+        return plain | estimates | measures | {"waited_for": dict(self.waited_for)}
 
 
 def main_level(part: Figures) -> Estimate:

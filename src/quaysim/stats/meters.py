@@ -17,7 +17,7 @@ _EXACT_LEVELS: Final[i64] = 1024
 _IN_RANGE: Final[i64] = 2**61 - 1
 
 
-class Tally:
+class Histogram:
     """Whole numbers of at least zero, each with a weight: their histogram, moments and extremes."""
 
     def __init__(self) -> None:
@@ -52,7 +52,7 @@ class Tally:
             index = self._widen(index)
             self.bins[index] += weight
 
-    def copy_from(self, other: "Tally") -> None:
+    def copy_from(self, other: "Histogram") -> None:
         self.count, self.total, self.squares = other.count, other.total, other.squares
         self.least_positive, self.greatest = other.least_positive, other.greatest
         self.first_bin, self.bins = other.first_bin, other.bins[:]
@@ -77,7 +77,7 @@ class Tally:
 
 
 @final
-class TimeMeter(Tally):
+class TimeMeter(Histogram):
     """The times of items, with the batches that an interval needs. It starts afresh when a warm-up ends."""
 
     def __init__(self, calendar: Calendar) -> None:
@@ -118,7 +118,7 @@ class LevelMeter:
         self.value: i64 = 0
         self.changed: i64 = calendar.measured_from
         self.spent = zeros(2)
-        self.high: Final = Tally()
+        self.high: Final = Histogram()
         self.unit: Final = calendar.scale.unit
         # The batches of the warm-up, which its series still shows.
         self.earlier: tuple[list[float], list[float]] = ([0.0], [float(self.changed)]) if self.changed else ([], [])

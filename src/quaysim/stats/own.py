@@ -10,12 +10,14 @@ from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import Figures
 from quaysim.stats.meters import ValueMeter
 from quaysim.stats.readings import read_values
+from quaysim.stats.traits import Trait
 
 
 class OwnFigure:
     """It shows in the result under its label, with its figure as `value`."""
 
     _kind = ""
+    _traits = Trait.VALUE
 
     def __init__(self, label: str, unit: str, calendar: Calendar, is_timed: bool = False) -> None:
         check_kind(f"{label!r}: unit", unit, str, "text")
@@ -23,7 +25,8 @@ class OwnFigure:
         self._meter = ValueMeter(calendar, is_timed)
 
     def figures(self) -> Figures:
-        return Figures(self.label, self._kind, value=self._estimate(), unit=self.unit)
+        """Its figures so far."""
+        return Figures(self.label, self._kind, value=self._estimate(), unit=self.unit, traits=self._traits)
 
     def _estimate(self) -> Estimate:
         return read_values(self._meter)
@@ -38,6 +41,7 @@ class Counter(OwnFigure):
     """A total, such as the litres of fuel used."""
 
     _kind = "counter"
+    _traits = Trait.VALUE | Trait.TOTAL
 
     def add(self, amount: float = 1) -> None:
         """Add to the total."""

@@ -9,14 +9,14 @@ import numpy as np
 
 from quaysim.stats.batches import interval, keeps_growing
 from quaysim.stats.estimate import Estimate, Reason
-from quaysim.stats.meters import BIN_BITS, LevelMeter, Tally, TimeMeter, ValueMeter
+from quaysim.stats.meters import BIN_BITS, Histogram, LevelMeter, TimeMeter, ValueMeter
 
 Timed: TypeAlias = LevelMeter | ValueMeter
 
 _FEWEST_FOR_AN_INTERVAL = 100
 
 
-def read_times(meter: Tally, unit: int, among: TimeMeter | None = None) -> Estimate:
+def read_times(meter: Histogram, unit: int, among: TimeMeter | None = None) -> Estimate:
     """Times in units of `unit` microseconds. The items that `among` has counted and `meter` has not count as zero."""
     count: int = (among or meter).count
     if count == 0:
@@ -120,12 +120,12 @@ def _moments(weight: float, total: float, squares: float, least: float, greatest
     return mean, max(squares / weight - mean * mean, 0.0)
 
 
-def _histogram(tally: Tally) -> tuple[list[float], list[int]]:
-    if len(tally.bins) == 0:
+def _histogram(histogram: Histogram) -> tuple[list[float], list[int]]:
+    if len(histogram.bins) == 0:
         return [], []
-    bins = np.asarray(tally.bins)
+    bins = np.asarray(histogram.bins)
     filled = np.flatnonzero(bins)
-    index = filled + tally.first_bin
+    index = filled + histogram.first_bin
     shift = np.maximum((index >> BIN_BITS) - 1, 0)
     middles = ((index - (shift << BIN_BITS)) << shift) + ((1 << shift) - 1) / 2
     return middles.tolist(), bins[filled].tolist()

@@ -5,9 +5,9 @@ from typing import Any
 
 from quaysim.report.charts.part_charts import histogram_chart, number_inside, series_chart
 from quaysim.report.charts.plotting import titled
-from quaysim.report.kinds import server_noun
 from quaysim.report.text.lanes import fullest, pooled
 from quaysim.report.text.measures import readable_measures, spelled_measure
+from quaysim.report.text.nouns import server_noun
 from quaysim.report.text.rows import part_rows
 from quaysim.report.text.spelling import count, number, percent, printable, with_unit
 from quaysim.simulation.result import Result
@@ -15,6 +15,7 @@ from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import COUNTS, Figures
 
 _MOST_ROWS = 200
+_MOST_CAUSES = 5
 
 
 def overview(result: Result) -> dict[str, Any]:
@@ -57,7 +58,7 @@ def details(result: Result, path: str, with_lanes: bool) -> dict[str, Any]:
     return {
         "label": printable(part.label),
         "about": printable(about),
-        "totals": list(_totals(part)),
+        "totals": list(_totals(part, result.time_unit)),
         "estimates": list(_estimates(part, result.time_unit)),
         "charts": list(filter(None, charts)),
     }
@@ -74,14 +75,16 @@ def _value(part: Figures) -> str:
     return f"entered {count(part.entered)}" if part.entered else ""
 
 
-def _totals(part: Figures) -> Iterator[tuple[str, str]]:
+def _totals(part: Figures, time_unit: str) -> Iterator[tuple[str, str]]:
     if part.entered or not (part.measures or part.value.mean is not None):
         yield from ((name, count(getattr(part, name))) for name in COUNTS)
     if part.servers is not None:
-        yield f"{server_noun(part.kind)}s", count(part.servers)
+        yield f"{server_noun(part.traits)}s", count(part.servers)
     if part.capacity is not None:
         yield "capacity", printable(with_unit(count(part.capacity), part.unit))
     yield from ((name, spelled_measure(measure)) for name, measure in readable_measures(part).items())
+    for cause, time in sorted(part.waited_for.items(), key=lambda pair: -pair[1])[:_MOST_CAUSES]:
+        yield printable(f"waited for {cause}"), with_unit(number(time), time_unit)
 
 
 def _estimates(part: Figures, time_unit: str) -> Iterator[list[str]]:
@@ -91,6 +94,7 @@ def _estimates(part: Figures, time_unit: str) -> Iterator[list[str]]:
         (titled("Value", part.unit), part.value, number),
         (titled("Time", time_unit), part.time, number),
         (titled("Blocked", time_unit), part.blocked if part.blocked.mean else Estimate(), number),
+        (titled("Wait for it", time_unit), part.wait, number),
         (titled(inside.name, inside.unit.removesuffix("items")), part.occupancy, count),
         ("In use (%)", part.utilization, percent),
     ]

@@ -11,6 +11,7 @@ from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.units import unit_micros
 from quaysim.roads.model import Moved, RoadModel
 from quaysim.stats.figures import Figures, Measure
+from quaysim.stats.traits import Trait
 
 if TYPE_CHECKING:
     from quaysim.delivery.problems.problem import Problem
@@ -67,7 +68,7 @@ class Score:
         }
         # The score is that of the whole problem, whatever the warm-up.
         whole = {name: measure._replace(is_total=False) for name, measure in measures.items()}
-        return Figures("Problem", "problem", measures=whole)
+        return Figures("Problem", "problem", measures=whole, traits=Trait.FINITE)
 
     def _service_started(self, event: DeliveryEvent) -> None:
         self._used.add(id(event.vehicle))

@@ -13,8 +13,8 @@ from quaysim.experiment.analysis.measures import is_a_time
 from quaysim.experiment.analysis.samples import Sample
 from quaysim.experiment.outcomes import Figure
 from quaysim.experiment.points import Shown
-from quaysim.report.kinds import is_unnamed
 from quaysim.report.sweep import Interval
+from quaysim.report.text.nouns import is_unnamed
 from quaysim.report.text.spelling import number, printable
 from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS
 
@@ -24,7 +24,7 @@ _MOST_ROWS = 40
 _DIFFERENCE_THAT_MATTERS = 0.02
 
 
-class Grid(NamedTuple):
+class PointGrid(NamedTuple):
     """Two rows of headings, then a row for each point."""
 
     rows: list[list[str]]
@@ -76,7 +76,7 @@ def telling_figures(samples: Sequence[Sample], wanted: Sequence[Figure], most: i
 
 def grid(
     points: Sequence[Mapping[str, Shown]], samples: Mapping[int, Sample], figures: Sequence[Figure], time_unit: str
-) -> Grid:
+) -> PointGrid:
     names = list(points[0])
     rows = [
         ["" for _ in names] + [label for label, _ in figures],
@@ -86,15 +86,15 @@ def grid(
             for index, sample in list(samples.items())[:_MOST_ROWS]
         ),
     ]
-    return Grid([[printable(cell) for cell in row] for row in rows], len(names), max(len(samples) - _MOST_ROWS, 0))
+    return PointGrid([[printable(cell) for cell in row] for row in rows], len(names), max(len(samples) - _MOST_ROWS, 0))
 
 
-def as_text(heading: str, table: Grid, notes: Sequence[str]) -> str:
+def as_text(heading: str, table: PointGrid, notes: Sequence[str]) -> str:
     blocks = [_wrapped(heading), *("\n".join(lines) for lines in _panels(table)), *map(_wrapped, _notes(table, notes))]
     return "\n\n".join(blocks)
 
 
-def as_html(heading: str, table: Grid, notes: Sequence[str]) -> str:
+def as_html(heading: str, table: PointGrid, notes: Sequence[str]) -> str:
     def rows(listed: Sequence[Sequence[str]], tag: str) -> str:
         return "".join(f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in row)}</tr>" for row in listed)
 
@@ -105,7 +105,7 @@ def as_html(heading: str, table: Grid, notes: Sequence[str]) -> str:
     return f"<div>{paragraph(heading)}{body}{''.join(map(paragraph, _notes(table, notes)))}</div>"
 
 
-def _notes(table: Grid, notes: Sequence[str]) -> list[str]:
+def _notes(table: PointGrid, notes: Sequence[str]) -> list[str]:
     return [
         *[f"{table.hidden:,} more points are not shown. Export the study to see them."] * bool(table.hidden),
         *notes,
@@ -119,7 +119,7 @@ def _cell(interval: Interval) -> str:
     return number(interval.mean) + ("" if math.isnan(half) else f" ± {number(half)}")
 
 
-def _panels(table: Grid) -> Iterator[list[str]]:
+def _panels(table: PointGrid) -> Iterator[list[str]]:
     """The table in as many pieces as the width demands, each with the parameters."""
     from rich.cells import cell_len
 

@@ -8,12 +8,11 @@ from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
 from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.simulation.result import Result
 from quaysim.stats.estimate import Estimate
-from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS, Figures
+from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS, WAITED_FOR, Figures
+from quaysim.stats.traits import Trait
 
 _DETAILS = ("std", "min", "max", "p50", "p90", "p95", "p99")
 _NO_PART = Figures("")
-_SINGLE_KINDS = frozenset({"counter", "measure"})
-_OWN_KINDS = _SINGLE_KINDS | {"tally", "level"}
 
 
 def read_measures(result: Result) -> dict[Figure, float]:
@@ -34,7 +33,7 @@ def unit_of(figure: Figure, result: Result) -> str:
 
 
 def is_a_time(measure: str) -> bool:
-    return measure.partition(".")[0] in ("time", "blocked", *TOTALS)
+    return measure.partition(".")[0] in ("time", "blocked", "wait", WAITED_FOR, *TOTALS)
 
 
 def possible_figures(result: Result) -> list[Figure]:
@@ -69,16 +68,17 @@ def main_measure(known: Iterable[Figure], label: str) -> str:
 
 
 def _measures_of(part: Figures) -> Iterator[tuple[str, float | None]]:
-    is_own = part.kind in _OWN_KINDS
+    is_own = Trait.VALUE in part.traits
     if not is_own:
         yield from ((name, getattr(part, name)) for name in COUNTS)
     for name in ESTIMATES:
         estimate = getattr(part, name)
         # A part's main figure is listed even when it is missing. The others may not apply to its kind.
         if estimate.mean is not None or name == ("value" if is_own else "time"):
-            yield from [(name, estimate.mean)] if part.kind in _SINGLE_KINDS else _spread_out(name, estimate)
+            yield from [(name, estimate.mean)] if Trait.TOTAL in part.traits else _spread_out(name, estimate)
     yield from ((name, total) for name in TOTALS if (total := getattr(part, name)) is not None)
     yield from ((name, measure.value) for name, measure in part.measures.items())
+    yield from ((f"{WAITED_FOR}.{cause}", time) for cause, time in part.waited_for.items())
 
 
 def _spread_out(name: str, estimate: Estimate) -> list[tuple[str, float | None]]:

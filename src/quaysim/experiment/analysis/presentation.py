@@ -19,6 +19,7 @@ from quaysim.report.pages.page import default_title
 from quaysim.report.pages.study_page import write_study_report
 from quaysim.report.sweep import Interval, Outcomes, Sweep, describe_point, spelled_value
 from quaysim.report.text.spelling import count, with_unit
+from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning
 
 _MOST_VALUES_LISTED = 12
@@ -93,8 +94,8 @@ class Presentation:
 
         differences = {index: interval(sample) for index, sample in self._differences.items()}
         unit = "%" if is_share else self._unit(figure)
-        kind = next((part.kind for part in self._manifest.description.parts if part.path == figure[0]), "")
-        return Outcomes(*figure, unit, [interval(sample) for sample in self._samples], differences, kind)
+        traits = next((part.traits for part in self._manifest.description.parts if part.path == figure[0]), Trait.NONE)
+        return Outcomes(*figure, unit, [interval(sample) for sample in self._samples], differences, traits)
 
     def _unit(self, figure: Figure) -> str:
         """Scenarios may differ in it, and the reader must then see so."""

@@ -1,6 +1,7 @@
 """The runs of each point as a matrix, and Student's t intervals over them."""
 
 import functools
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,13 +12,13 @@ from numpy.typing import NDArray
 
 from quaysim.experiment.outcomes import Figure, Outcome, Run
 from quaysim.report.sweep import Interval
-from quaysim.stats.figures import COUNTS
+from quaysim.stats.figures import COUNTS, ESTIMATES, SHARE_OF, WAITED_FOR
 from quaysim.stats.meters import BIN_BITS
 
 Numbers: TypeAlias = NDArray[np.float64]
 
 _ZERO_IF_ABSENT = frozenset({*COUNTS, "occupancy", "occupancy.max"})
-_QUANTILE = re.compile(r"(\w+)\.p\d+")
+_QUANTILE = re.compile(rf"({'|'.join(ESTIMATES)})\.p\d+")
 # A run's quantile is the middle of a bin, which reaches at most this share of it to either side.
 _HALF_A_BIN = 0.5 ** (BIN_BITS + 1)
 
@@ -104,13 +105,18 @@ def _union(layouts: Sequence[tuple[Figure, ...]]) -> tuple[Figure, ...]:
 
 def _sample(runs: Sequence[Run], outcomes: Sequence[Outcome], everywhere: tuple[Figure, ...]) -> Sample:
     figures = _union([outcome.figures for outcome in outcomes]) or everywhere
+    if figures != everywhere:
+        # A state or a cause that only other points have can then be compared, and can meet a constraint.
+        own = set(figures)
+        wholes = {_whole_of(figure) for figure in figures} - {None} | {(label, WAITED_FOR) for label, _ in figures}
+        figures += tuple(figure for figure in everywhere if figure not in own and _whole_of(figure) in wholes)
     sample = Sample(runs, figures, np.full((len(runs), len(figures)), np.nan), np.zeros(len(figures)))
     for row, outcome in zip(sample.values, outcomes, strict=True):
         if outcome.figures == figures:
             row[:] = outcome.values
         else:
-            if outcome.figures:  # a part that never turned up, such as a rare key of a split, has had no items
-                row[[column for column, (_, measure) in enumerate(figures) if measure in _ZERO_IF_ABSENT]] = 0
+            if outcome.figures:
+                row[_zero_if_absent(figures, outcome)] = 0
             row[[sample.columns[figure] for figure in outcome.figures]] = outcome.values
     quantiles, least, most = _quantile_columns(figures)
     values = sample.values[:, quantiles]
@@ -119,6 +125,21 @@ def _sample(runs: Sequence[Run], outcomes: Sequence[Outcome], everywhere: tuple[
     is_exact |= sample.values[:, least] == sample.values[:, most]
     sample.rounding[quantiles] = _HALF_A_BIN * abs(_mean(np.where(is_exact, 0, values)))
     return sample
+
+
+def _zero_if_absent(figures: Sequence[Figure], outcome: Outcome) -> list[int]:
+    """The columns of what did not occur in a run: a rare key of a split, a state of a level, or a cause of waiting."""
+    known = [figure for figure, value in zip(outcome.figures, outcome.values, strict=True) if not math.isnan(value)]
+    wholes = set(map(_whole_of, known)) - {None} | {(label, WAITED_FOR) for label, name in known if name == "time"}
+    return [at for at, figure in enumerate(figures) if figure[1] in _ZERO_IF_ABSENT or _whole_of(figure) in wholes]
+
+
+def _whole_of(figure: Figure) -> Figure | None:
+    """Equal for figures that divide one whole among them."""
+    label, measure = figure
+    if measure.startswith(f"{WAITED_FOR}."):
+        return label, WAITED_FOR
+    return (label, SHARE_OF) if measure.startswith(SHARE_OF) else None
 
 
 @functools.lru_cache(maxsize=1)

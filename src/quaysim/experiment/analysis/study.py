@@ -252,7 +252,7 @@ class Study:
         wanted = [self._find(as_figure("show", figure)) for figure in show]
         return digest.telling_figures(self._samples, list(dict.fromkeys([*wanted, *self._manifest.show])), most)
 
-    def _grid(self, samples: Mapping[int, Sample], figures: list[Figure]) -> digest.Grid:
+    def _grid(self, samples: Mapping[int, Sample], figures: list[Figure]) -> digest.PointGrid:
         return digest.grid(self.points, samples, figures, self._manifest.time_unit)
 
     def _heading(self) -> str:

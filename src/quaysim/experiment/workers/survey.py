@@ -13,6 +13,7 @@ from quaysim.experiment.workers.executors import Backend
 from quaysim.kernel.errors import UnknownNameError
 from quaysim.kernel.labels import has_label
 from quaysim.report.sweep import describe_point
+from quaysim.stats.figures import WAITED_FOR
 
 
 class Survey:
@@ -47,7 +48,7 @@ class Survey:
         """Refuse a label or a measure that the model will not have."""
         if known := [figure for inspection in self._inspections for figure in inspection.figures or ()]:
             for figure in wanted:
-                if not _may_appear_later(figure[0], known):
+                if not _may_appear_later(figure, known):
                     find_figure(known, figure)
 
 
@@ -60,9 +61,12 @@ def resolved(wanted: Iterable[Figure], known: Sequence[Figure]) -> list[Figure]:
     return found
 
 
-def _may_appear_later(label: str, known: Sequence[Figure]) -> bool:
-    """The figures of a part for one key of the items come with the first such item."""
-    return " [" in label and has_label((path for path, _ in known), label.partition(" [")[0])
+def _may_appear_later(figure: Figure, known: Sequence[Figure]) -> bool:
+    """The figures for one key of the items come with the first such item, and a cause with the first wait."""
+    label, measure = figure
+    return (" [" in label or measure.startswith(f"{WAITED_FOR}.")) and has_label(
+        (path for path, _ in known), label.partition(" [")[0]
+    )
 
 
 def _as_inspection(answer: worker.Inspection | Outcome) -> worker.Inspection:

@@ -13,7 +13,7 @@ def describe_nodes(nodes: Sequence[Node], lane_sets: Mapping[Node, str]) -> Iter
     shown = set(nodes)
     for node in nodes:
         group = node._wiring.group
-        yield Part(node.label, node._kind, group.path if group else "", lane_sets.get(node, ""))
+        yield Part(node.label, node._kind, group.path if group else "", lane_sets.get(node, ""), node._traits)
         yield from _channels(node, shown)
         for label in node._uses():
             yield Link(node.path, label, "uses")

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, Protocol
 
 from quaysim.network.resources import Resource
+from quaysim.stats.traits import Trait
 
 if TYPE_CHECKING:
     from quaysim.network.builder.context import BuildContext
@@ -17,6 +18,7 @@ class Vehicles(Resource):
     """A fleet, as the network sees it."""
 
     _kind = "fleet"
+    _traits = Trait.MOVES | Trait.SHARED
     _size: Any
 
     def _transport(

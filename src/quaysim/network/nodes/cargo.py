@@ -22,6 +22,7 @@ from quaysim.network.nodes.node import design_of
 from quaysim.network.nodes.passthrough import check_keys
 from quaysim.stats.figures import Measure
 from quaysim.stats.readings import read_values
+from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 In = TypeVar("In")
@@ -33,6 +34,7 @@ class Batch(ContainerNode[In, list[In]]):
     """Gathers items, and sends them on as one. Its figures count the members."""
 
     _kind = "batch"
+    _traits = Trait.WAITS | Trait.STORES | Trait.VISITED
     _may_end_items = True
 
     def __init__(self, label: str, size: float | None, timeout: Any, key: Any) -> None:
@@ -70,6 +72,7 @@ class Load(WorkerNode[In, Any]):
     """Fills one carrier at a time with side items."""
 
     _kind = "load"
+    _traits = Trait.VISITED
     _may_end_items = True
 
     def __init__(self, label: str, room: Any, size: Any, until: Any, combine: Any, key: Any) -> None:
@@ -127,6 +130,7 @@ class Unload(ContainerNode[Any, Any]):
     """Lets the load off one carrier at a time. The carrier goes on when all of it has left."""
 
     _kind = "unload"
+    _traits = Trait.VISITED
 
     def __init__(self, label: str) -> None:
         super().__init__(label)
@@ -157,6 +161,7 @@ class Unbatch(Unload):
     """Lets the members of each batch go on alone. Its figures count the batches."""
 
     _kind = "unbatch"
+    _traits = Trait.VISITED
 
     def __init__(self, label: str) -> None:
         super().__init__(label)

@@ -19,6 +19,7 @@ from quaysim.network.nodes.node import Fixed, Node, design_of
 from quaysim.network.pools import pool_core
 from quaysim.network.settings import Varying, greatest_count, varies
 from quaysim.stats.readings import read_level, read_share
+from quaysim.stats.traits import Trait
 
 if TYPE_CHECKING:
     from quaysim.network.builder.flow import Flow
@@ -39,6 +40,7 @@ class CompoundNode(Node, Generic[In, Exits]):
     """
 
     _kind = "subnetwork"
+    _traits = Trait.STORES | Trait.VISITED
     capacity: Fixed[Any] = Fixed()
 
     def __init__(

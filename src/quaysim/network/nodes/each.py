@@ -16,6 +16,7 @@ from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE
 from quaysim.network.nodes.compound import Subnetwork
 from quaysim.network.nodes.node import design_of
 from quaysim.stats.figures import Measure
+from quaysim.stats.traits import Trait
 
 if TYPE_CHECKING:
     from quaysim.network.builder.flow import Flow
@@ -27,6 +28,7 @@ class Each(Subnetwork[In, Any]):
     """Holds each item until all its parts have been through the inner network."""
 
     _kind = "each"
+    _traits = Trait.VISITED
 
     def __init__(self, label: str, parts: Any, function: Callable[["Flow[Any, Any]"], Any]) -> None:
         super().__init__(label, function)

@@ -26,6 +26,7 @@ from quaysim.resources.schedules.schedule import Schedule
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.meters import TimeMeter
 from quaysim.stats.readings import read_level, read_times
+from quaysim.stats.traits import Trait
 
 if TYPE_CHECKING:
     from quaysim.network.network import Network
@@ -78,6 +79,7 @@ class Node:
     """
 
     _kind = "custom"
+    _traits = Trait.VISITED
     _traced = _EVERY_EVENT
     # Items may end here, or wait for good, although it has a way on.
     _may_end_items = False

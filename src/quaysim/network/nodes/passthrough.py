@@ -15,6 +15,7 @@ from quaysim.network.engine.scripted import ScriptPass
 from quaysim.network.engine.tray import Tray
 from quaysim.network.nodes.node import Node, PassingNode
 from quaysim.network.nodes.queues import Queue
+from quaysim.stats.traits import Trait
 
 In = TypeVar("In")
 Out = TypeVar("Out")
@@ -28,6 +29,7 @@ class PassthroughNode(PassingNode, Generic[In, Out]):
     """
 
     _kind = Node._kind
+    _traits = Node._traits
 
     def __init__(self, label: str) -> None:
         super().__init__(label)
@@ -74,6 +76,7 @@ class Map(PassthroughNode[In, Out]):
     """Replaces each item with what a function makes of it."""
 
     _kind = "map"
+    _traits = Trait.PASSES
 
     def __init__(self, label: str, function: Callable[[In], object]) -> None:
         super().__init__(label)
@@ -90,6 +93,7 @@ class Split(PassthroughNode[In, Out]):
     """Turns each item into a main item and a new side item."""
 
     _kind = "split"
+    _traits = Trait.PASSES
 
     def __init__(self, label: str, function: Callable[[In], object]) -> None:
         super().__init__(label)
@@ -113,6 +117,7 @@ class Match(PassthroughNode[In, Out]):
     """Passes a main item only together with a side item."""
 
     _kind = "match"
+    _traits = Trait.PASSES | Trait.PAIRS
     _may_end_items = True
 
     def __init__(self, label: str, combine: Callable[[In, Any], object] | None, key: Any) -> None:

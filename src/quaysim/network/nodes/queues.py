@@ -25,6 +25,7 @@ from quaysim.network.settings import greatest_count, known_values, varies
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Measure
 from quaysim.stats.readings import read_level, read_share
+from quaysim.stats.traits import Trait
 
 In = TypeVar("In")
 
@@ -33,6 +34,7 @@ class Queue(ContainerNode[In, In]):
     """Holds items until they are pulled."""
 
     _kind = "queue"
+    _traits = Trait.WAITS | Trait.QUEUES | Trait.STORES | Trait.VISITED
     capacity: Fixed[Any] = Fixed()
 
     def __init__(
@@ -65,6 +67,7 @@ class Queue(ContainerNode[In, In]):
         self._offers_leavers = patience is not None or balk is not None
         if policy == "tokens":
             self._kind = "tokens"
+            self._traits = Trait.STORES | Trait.STOCKS | Trait.SHARED | Trait.VISITED
 
     @property
     def inside(self) -> int:
@@ -182,6 +185,7 @@ class Gate(Queue[In]):
     """Holds items while it is shut, or while they fail its test."""
 
     _kind = "gate"
+    _traits = Trait.WAITS | Trait.STORES | Trait.VISITED
 
     def __init__(self, label: str, open: Any, test: Callable[..., object] | None, **waiting: Any) -> None:
         super().__init__(label, **waiting)

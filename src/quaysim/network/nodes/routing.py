@@ -10,6 +10,7 @@ from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Input, Kind, Output, Pull, Push
 from quaysim.network.engine import fork, join, lanes
 from quaysim.network.nodes.node import PassingNode
+from quaysim.stats.traits import Trait
 
 MOST_LANES = 100_000
 LONGEST_WAITING = "longest_waiting"
@@ -66,6 +67,7 @@ class Fork(PassingNode):
     """Sends each item down one of its lanes."""
 
     _kind = "fork"
+    _traits = Trait.PASSES
 
     def __init__(
         self,
@@ -127,6 +129,7 @@ class Join(PassingNode):
     """Merges its inputs."""
 
     _kind = "join"
+    _traits = Trait.PASSES
 
     def __init__(self, label: str, count: int, kind: type[Kind], **policy: Any) -> None:
         super().__init__(label)

@@ -20,6 +20,7 @@ from quaysim.network.nodes.node import Fixed, design_of
 from quaysim.network.settings import greatest_count, varies
 from quaysim.stats.figures import Measure
 from quaysim.stats.readings import read_level, read_share, total_time
+from quaysim.stats.traits import Trait
 
 In = TypeVar("In")
 
@@ -30,6 +31,7 @@ class Delay(WorkerNode[In, In]):
     """Holds any number of items at once, each for its own time."""
 
     _kind = "delay"
+    _traits = Trait.DELAYS | Trait.VISITED
     servers: Fixed[Any] = Fixed()
 
     def __init__(self, label: str, time: Any, needs: Any = None, priority: Any = None) -> None:
@@ -61,6 +63,7 @@ class Service(Delay[In]):
     """A delay for as many items as it has servers. It is closed while all are taken."""
 
     _kind = "service"
+    _traits = Trait.SERVES | Trait.VISITED
 
     def __init__(
         self,

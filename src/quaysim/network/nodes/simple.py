@@ -9,12 +9,14 @@ from quaysim.network.engine.link import Link
 from quaysim.network.engine.loop import LoopGuard
 from quaysim.network.engine.queue import Queue
 from quaysim.network.nodes.node import PassingNode
+from quaysim.stats.traits import Trait
 
 
 class Pump(PassingNode):
     """Moves an item as soon as one is ready and the way on is open."""
 
     _kind = "pump"
+    _traits = Trait.PASSES
 
     def __init__(self, label: str) -> None:
         super().__init__(label)
@@ -29,6 +31,7 @@ class Sink(PassingNode):
     """Counts items and lets go of them."""
 
     _kind = "sink"
+    _traits = Trait.ENDS | Trait.VISITED
     _traced = {"enter": "end"}  # noqa: RUF012
 
     def __init__(self, label: str) -> None:
@@ -47,6 +50,7 @@ class DeadEnd(PassingNode):
     """Is always closed."""
 
     _kind = "dead end"
+    _traits = Trait.PASSES
 
     def __init__(self, label: str) -> None:
         super().__init__(label)
@@ -60,6 +64,7 @@ class LoopJoint(PassingNode):
     """The node behind a connection."""
 
     _kind = "connection"
+    _traits = Trait.CONNECTS
 
     def __init__(self, label: str, is_named: bool) -> None:
         super().__init__(label)

@@ -17,6 +17,7 @@ from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.rates import LevelArrival, ScheduledArrival
 from quaysim.network.levels import Level
 from quaysim.network.nodes.node import Node
+from quaysim.stats.traits import Trait
 
 T = TypeVar("T")
 
@@ -47,6 +48,7 @@ class Arrivals(SourceNode[T]):
     """Emits items after gaps, or at listed times."""
 
     _kind = "arrivals"
+    _traits = Trait.NONE
     _traced = {"emit": "emit", "lose": "lose"}  # noqa: RUF012
 
     def __init__(self, label: str, timing: Timing, item: Any, limit: int | None, when_blocked: str) -> None:

@@ -18,6 +18,7 @@ from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.containers import WorkerNode
 from quaysim.network.nodes.node import design_of
 from quaysim.resources.schedules.schedule import Schedule
+from quaysim.stats.traits import Trait
 
 In = TypeVar("In")
 
@@ -35,6 +36,7 @@ class Transport(Journey[In]):
     """Has a vehicle fetch each item and carry it. It is closed while none is free."""
 
     _kind = "transport"
+    _traits = Trait.SERVES | Trait.MOVES | Trait.VISITED
 
     def __init__(
         self,
@@ -86,6 +88,7 @@ class Drive(Journey[In]):
     """Makes each item a vehicle for one trip."""
 
     _kind = "drive"
+    _traits = Trait.MOVES | Trait.VISITED
 
     def __init__(self, label: str, origin: Any, destination: Any, speed: Any) -> None:
         super().__init__(label, origin, destination)

@@ -17,11 +17,12 @@ from quaysim.report.charts.plotting import (
     rule,
     titled,
 )
-from quaysim.report.kinds import WAITING_KINDS, time_name
+from quaysim.report.text.nouns import time_name
 from quaysim.report.text.spelling import number
 from quaysim.report.text.time_spans import readable_unit
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures
+from quaysim.stats.traits import Trait
 
 
 class Quantity(NamedTuple):
@@ -36,7 +37,7 @@ class Quantity(NamedTuple):
 def spread_of(part: Figures, time_unit: str) -> Quantity | None:
     """What the part's histogram shows: its times, else its own value, else the number inside."""
     options = (
-        Quantity(part.time, time_name(part.kind, "time inside").capitalize(), time_unit),
+        Quantity(part.time, time_name(part.traits, "time inside").capitalize(), time_unit),
         Quantity(part.value, "Value", part.unit, "time" if part.value.series else "observations"),
         number_inside(part),
     )
@@ -55,9 +56,9 @@ def _can_be_drawn(estimate: Estimate, numbers: Sequence[float]) -> bool:
 
 
 def number_inside(part: Figures) -> Quantity:
-    if part.kind == "pool":
+    if Trait.LENDS in part.traits:
         return Quantity(part.occupancy, "In use", part.unit or "units", "time")
-    return Quantity(part.occupancy, "Waiting" if part.kind in WAITING_KINDS else "Inside", "items", "time")
+    return Quantity(part.occupancy, "Waiting" if Trait.WAITS in part.traits else "Inside", "items", "time")
 
 
 def histogram_chart(part: Figures, time_unit: str) -> Chart | None:

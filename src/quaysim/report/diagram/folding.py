@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 
 from quaysim.report.text.lanes import common_label
 from quaysim.scene.description import Description, Link, Part
+from quaysim.stats.traits import Trait
 
 _BOXES_AT_A_GLANCE = 40
 
 
 @dataclass
-class Box:
+class DiagramBox:
     """A card or, for an unfolded subnetwork, a frame round other boxes."""
 
     id: str
@@ -19,13 +20,14 @@ class Box:
     kind: str
     paths: list[str]
     """The parts whose figures it shows: one, or one in each lane."""
-    frame: "Box | None" = None
+    frame: "DiagramBox | None" = None
     is_frame: bool = False
     fold: str = ""
     """The fold that opens or closes it, if it has one."""
     is_folded: bool = False
+    traits: Trait = Trait.CONNECTS
 
-    def is_within(self, other: "Box") -> bool:
+    def is_within(self, other: "DiagramBox") -> bool:
         return self is other or (self.frame is not None and self.frame.is_within(other))
 
 
@@ -34,8 +36,8 @@ class Wire:
     """An arrow between two boxes, which stands for one or more links."""
 
     id: str
-    source: Box
-    target: Box
+    source: DiagramBox
+    target: DiagramBox
     links: list[Link] = field(default_factory=list)
 
 
@@ -61,7 +63,7 @@ class Folds:
         sizes = self._group_sizes()
         return lanes | {_group_fold(path) for path in self._groups if 2 * sizes[path] < len(self._parts)}
 
-    def arrange(self, folded: Set[str], most: int, focus: str) -> tuple[list[Box], list[Wire]]:
+    def arrange(self, folded: Set[str], most: int, focus: str) -> tuple[list[DiagramBox], list[Wire]]:
         """The boxes, each after its frame, and the wires. Of more than `most`, those near the part `focus` are kept."""
         shown = {path: self._shown_as(part, folded) for path, part in self._parts.items()}
         order = list(dict.fromkeys(shown.values()))
@@ -70,7 +72,7 @@ class Folds:
             middle = order.index(shown[focus]) if focus in shown else 0
             first = min(max(middle - most // 4, 0), len(order) - most // 2)
             last = first + most // 2
-        boxes: dict[Part, Box] = {}
+        boxes: dict[Part, DiagramBox] = {}
         for kept in order[first:last]:
             frame = None
             for part in [*(shown[group.path] for group in reversed(list(self._around(kept)))), kept]:
@@ -79,7 +81,7 @@ class Folds:
                 if frame is not None:
                     frame.is_frame = True
                 frame = boxes[part]
-        earlier, later = Box("earlier", "", "rest", []), Box("later", "", "rest", [])
+        earlier, later = DiagramBox("earlier", "", "rest", []), DiagramBox("later", "", "rest", [])
         places = dict.fromkeys(order[:first], earlier) | dict.fromkeys(order[last:], later) | boxes
         box_of = {path: places[part] for path, part in shown.items()}
         for rest in (earlier, later):
@@ -87,12 +89,13 @@ class Folds:
                 rest.label = f"{hidden:,} {rest.id} part{'s' * (hidden > 1)}"
         return [*boxes.values(), *(rest for rest in (earlier, later) if rest.label)], self._wires(box_of)
 
-    def _box(self, name: str, part: Part, frame: Box | None, folded: Set[str]) -> Box:
+    def _box(self, name: str, part: Part, frame: DiagramBox | None, folded: Set[str]) -> DiagramBox:
         bundle = self._bundles.get(part.lane_set, "")
         lanes = self._lanes[part.lane_set] if bundle in folded else [part]
         label = common_label([lane.label for lane in lanes]) if len(lanes) > 1 else part.label
         fold = _group_fold(part.path) if part.path in self._groups else bundle
-        return Box(name, label, part.kind, [lane.path for lane in lanes], frame, fold=fold, is_folded=fold in folded)
+        paths = [lane.path for lane in lanes]
+        return DiagramBox(name, label, part.kind, paths, frame, fold=fold, is_folded=fold in folded, traits=part.traits)
 
     def _shown_as(self, part: Part, folded: Set[str]) -> Part:
         part = self._first_lane(part, folded)
@@ -125,7 +128,7 @@ class Folds:
                 bundles[target] = bundles[source]
         return bundles
 
-    def _wires(self, box_of: dict[str, Box]) -> list[Wire]:
+    def _wires(self, box_of: dict[str, DiagramBox]) -> list[Wire]:
         channels = [link for link in self._description.links if link.kind != "uses"]
         entrances = {link.source: link.target for link in channels if self._parts[link.target].group == link.source}
         # Where items leave from a group itself, they have stayed with it while something else went on inside.

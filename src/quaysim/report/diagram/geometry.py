@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-Point = tuple[float, float]
+from quaysim.scene.live import XY
 
 MARGIN = 8
 
 
-class Place(NamedTuple):
+class Bounds(NamedTuple):
     x: float
     y: float
     width: float
@@ -25,6 +25,6 @@ class Place(NamedTuple):
 class Placement(NamedTuple):
     width: float
     height: float
-    boxes: dict[str, Place]
-    curves: dict[str, list[Point]]
+    boxes: dict[str, Bounds]
+    curves: dict[str, list[XY]]
     """For each wire, the control points of its Bézier curves and then the tip of its arrow."""

@@ -4,9 +4,10 @@ import threading
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from quaysim.report.diagram.folding import Box, Wire
-from quaysim.report.diagram.geometry import MARGIN, Place, Placement, Point
+from quaysim.report.diagram.folding import DiagramBox, Wire
+from quaysim.report.diagram.geometry import MARGIN, Bounds, Placement
 from quaysim.report.diagram.u_turn import u_turns
+from quaysim.scene.live import XY
 
 FRAME_TITLE = 38
 _WORTH_A_TURN, _AS_GOOD_AS_FITS = 1.15, 0.9
@@ -15,7 +16,7 @@ _POINTS_PER_INCH = 72
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def place(boxes: Sequence[Box], wires: Sequence[Wire], sizes: Mapping[str, Point], room: Point) -> Placement:
+def place(boxes: Sequence[DiagramBox], wires: Sequence[Wire], sizes: Mapping[str, XY], room: XY) -> Placement:
     """From left to right, from top to bottom, or down and up again: whichever has to shrink least to fit the room."""
 
     def scale(option: Placement) -> float:
@@ -30,7 +31,7 @@ def place(boxes: Sequence[Box], wires: Sequence[Wire], sizes: Mapping[str, Point
     return turned if scale(turned) >= max(_WORTH_A_TURN * scale(straight), _AS_GOOD_AS_FITS) else straight
 
 
-def _lay_out(boxes: Sequence[Box], wires: Sequence[Wire], sizes: Mapping[str, Point], direction: str) -> Placement:
+def _lay_out(boxes: Sequence[DiagramBox], wires: Sequence[Wire], sizes: Mapping[str, XY], direction: str) -> Placement:
     import pygraphviz
 
     graph = pygraphviz.AGraph(
@@ -55,7 +56,7 @@ def _lay_out(boxes: Sequence[Box], wires: Sequence[Wire], sizes: Mapping[str, Po
     return _read(graph, frames, edges, boxes, sizes)
 
 
-def _add_edge(graph: Any, wire: Wire, cards: Sequence[Box]) -> Any:
+def _add_edge(graph: Any, wire: Wire, cards: Sequence[DiagramBox]) -> Any:
     """Graphviz joins only nodes, so a wire to or from a frame aims at a card in it, and is cut off at the border."""
     source, target, link = wire.source, wire.target, wire.links[0]
     tail = next(card for card in reversed(cards) if card.is_within(source)) if source.is_frame else source
@@ -67,21 +68,25 @@ def _add_edge(graph: Any, wire: Wire, cards: Sequence[Box]) -> Any:
 
 
 def _read(
-    graph: Any, frames: Mapping[str, Any], edges: Mapping[str, Any], boxes: Sequence[Box], sizes: Mapping[str, Point]
+    graph: Any,
+    frames: Mapping[str, Any],
+    edges: Mapping[str, Any],
+    boxes: Sequence[DiagramBox],
+    sizes: Mapping[str, XY],
 ) -> Placement:
     left, bottom, right, top = _numbers(graph.graph_attr["bb"])
 
-    def on_page(x: float, y: float) -> Point:
+    def on_page(x: float, y: float) -> XY:
         return x - left + MARGIN, top - y + MARGIN
 
     places = {}
     for box in boxes:
         if box.is_frame:
             x0, y0, x1, y1 = _numbers(frames[box.id].graph_attr["bb"])
-            places[box.id] = Place(*on_page(x0, y1), x1 - x0, y1 - y0)
+            places[box.id] = Bounds(*on_page(x0, y1), x1 - x0, y1 - y0)
         else:
             (x, y), (width, height) = on_page(*_numbers(graph.get_node(box.id).attr["pos"])), sizes[box.id]
-            places[box.id] = Place(x - width / 2, y - height / 2, width, height)
+            places[box.id] = Bounds(x - width / 2, y - height / 2, width, height)
     curves = {}
     for name, edge in edges.items():
         tip, *points = edge.attr["pos"].removeprefix("e,").split()

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from quaysim.report.diagram.folding import Box, Folds, Wire
-from quaysim.report.diagram.geometry import Place, Point
+from quaysim.report.diagram.folding import DiagramBox, Folds, Wire
+from quaysim.report.diagram.geometry import Bounds
 from quaysim.report.diagram.placement import FRAME_TITLE, place
-from quaysim.report.kinds import PASSING_KINDS
 from quaysim.report.pages.page import ASSETS
 from quaysim.report.text.spelling import html_text, shortened
 from quaysim.scene.description import Description
+from quaysim.scene.live import XY
+from quaysim.stats.traits import Trait
 
 _LONGEST_LABEL = 34
 # Text is not measured, as the reader's font is not known. These are generous for the usual ones.
@@ -22,7 +23,7 @@ _WIDE_LETTER = re.compile(r"[A-Zmw<>=+%&@#…]")
 _TEXT_START, _TEXT_END = 34, 12
 _CARD, _PILL = (176, 44), (64, 26)
 _ARROW_HALF_WIDTH = 3.6
-# Each is drawn in a square of 16. A kind that is not here gets a plain one.
+# Each is drawn in a square of 16. A kind that is not here borrows one by its traits, or gets a plain one.
 _ICONS = {
     "arrivals": "M1 8h10M7 4l4 4-4 4M14 2v12",
     "queue": "M1 3h14v10H1M11.5 3v10M8 3v10M4.5 3v10",
@@ -39,6 +40,15 @@ _ICONS = {
     **dict.fromkeys(("fleet", "transport", "drive"), "M1 11V3h9v8zM10 6h3l2 3v2h-5M3 13.5h2M11 13.5h2"),
     "dead end": "M1 8h11M12 2v12",
 }
+_ICON_OF_TRAIT = {
+    Trait.WAITS: "queue",
+    Trait.MOVES: "fleet",
+    Trait.SERVES: "service",
+    Trait.DELAYS: "delay",
+    Trait.STORES: "level",
+    Trait.SHARED: "pool",
+    Trait.ENDS: "sink",
+}
 _PLAIN_ICON = "M8 1.500l6 3.200v6.600l-6 3.2-6-3.200V4.700z"
 
 
@@ -54,26 +64,26 @@ class Caption(NamedTuple):
 
 class Diagram(NamedTuple):
     svg: str
-    boxes: list[Box]
+    boxes: list[DiagramBox]
     wires: list[Wire]
     folded: frozenset[str]
     width: float
     height: float
 
 
-def _kind_of(box: Box) -> Caption:
+def _kind_of(box: DiagramBox) -> Caption:
     return Caption(box.kind)
 
 
 def draw(
     description: Description,
     folded: Set[str] | None = None,
-    caption: Callable[[Box], Caption] = _kind_of,
-    room: Point = (1000, 700),
+    caption: Callable[[DiagramBox], Caption] = _kind_of,
+    room: XY = (1000, 700),
     most: int = 150,
     focus: str = "",
 ) -> Diagram:
-    """Lay the model out to suit a room of so many pixels. `folded` holds `Box.fold`s, and None picks the usual ones.
+    """Lay the model out to suit a room of so many pixels. `folded` holds boxes' folds, and None picks the usual ones.
 
     More than `most` boxes could not be read, so then only the stretch round the part `focus` is drawn.
     """
@@ -98,7 +108,7 @@ def draw(
 
 
 def draw_for_a_page(
-    description: Description, caption: Callable[[Box], Caption] = _kind_of, focus: str = "", height: int = 650
+    description: Description, caption: Callable[[DiagramBox], Caption] = _kind_of, focus: str = "", height: int = 650
 ) -> Diagram:
     """With no more boxes than suit a page on which nothing unfolds."""
     return draw(description, None, caption, (1000, height), 60, focus)
@@ -110,16 +120,21 @@ def standalone_svg(description: Description) -> str:
     return f"{opening}<style>{(ASSETS / 'diagram.css').read_text(encoding='utf-8')}</style>{rest}"
 
 
-def _is_pill(box: Box) -> bool:
-    return box.kind in PASSING_KINDS or box.kind in ("connection", "rest")
+def _is_pill(box: DiagramBox) -> bool:
+    return bool(box.traits & (Trait.PASSES | Trait.CONNECTS))
 
 
-def _label_width(box: Box) -> float:
+def _icon(box: DiagramBox) -> str:
+    borrowed = (_ICONS[name] for trait, name in _ICON_OF_TRAIT.items() if trait in box.traits)
+    return _ICONS.get(box.kind) or next(borrowed, _PLAIN_ICON)
+
+
+def _label_width(box: DiagramBox) -> float:
     label = shortened(box.label, _LONGEST_LABEL)
     return (cell_len(label) + 0.4 * len(_WIDE_LETTER.findall(label))) * _LABEL_LETTER
 
 
-def _size(box: Box, caption: Caption) -> Point:
+def _size(box: DiagramBox, caption: Caption) -> XY:
     label, figure = _label_width(box), cell_len(caption.text) * _CAPTION_LETTER
     if box.is_frame:
         return max(label, figure) + _TEXT_END, FRAME_TITLE
@@ -127,7 +142,7 @@ def _size(box: Box, caption: Caption) -> Point:
     return max(least, _TEXT_START + (label if _is_pill(box) else max(label, figure)) + _TEXT_END), height
 
 
-def _box(box: Box, at: Place, caption: Caption) -> Iterator[str]:
+def _box(box: DiagramBox, at: Bounds, caption: Caption) -> Iterator[str]:
     shape = "frame" if box.is_frame else "pill" if _is_pill(box) else "card"
     classes = ["box", shape, *["folded"] * box.is_folded, *["marked"] * bool(caption.badge)]
     fill = "" if caption.fill is None else f' style="--fill:{min(max(caption.fill, 0), 1):.3f}"'
@@ -142,8 +157,7 @@ def _box(box: Box, at: Place, caption: Caption) -> Iterator[str]:
     yield f'<rect class="body" {size}/>'
     x = 10 if box.is_frame else _TEXT_START
     if not box.is_frame:
-        icon = _ICONS.get(box.kind, _PLAIN_ICON)
-        yield f'<path class="icon" transform="translate(10 {at.height / 2 - 8:.0f})" d="{icon}"/>'
+        yield f'<path class="icon" transform="translate(10 {at.height / 2 - 8:.0f})" d="{_icon(box)}"/>'
     yield f'<text class="label" x="{x}" y="17.5">{html_text(shortened(box.label, _LONGEST_LABEL))}</text>'
     if shape != "pill":
         yield f'<text class="figure" x="{x}" y="32">{html_text(caption.text)}</text>'
@@ -159,7 +173,7 @@ def _box(box: Box, at: Place, caption: Caption) -> Iterator[str]:
     yield "</g>"
 
 
-def _wire(wire: Wire, points: Sequence[Point]) -> str:
+def _wire(wire: Wire, points: Sequence[XY]) -> str:
     *curve, (tip_x, tip_y) = points
     x, y = curve[-1]
     scale = _ARROW_HALF_WIDTH / (math.hypot(tip_x - x, tip_y - y) or 1)
@@ -173,5 +187,5 @@ def _wire(wire: Wire, points: Sequence[Point]) -> str:
     )
 
 
-def _spelled(points: Sequence[Point]) -> str:
+def _spelled(points: Sequence[XY]) -> str:
     return " ".join(f"{x:.1f},{y:.1f}" for x, y in points)

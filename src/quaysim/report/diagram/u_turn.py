@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from quaysim.report.diagram.folding import Box, Wire
-from quaysim.report.diagram.geometry import MARGIN, Place, Placement, Point
+from quaysim.report.diagram.folding import DiagramBox, Wire
+from quaysim.report.diagram.geometry import MARGIN, Bounds, Placement
+from quaysim.scene.live import XY
 
 _GAP = 40
 _DEPTH = 34
@@ -12,7 +13,7 @@ _ARROW = 7
 _CLEARANCE = 4
 
 
-def u_turns(tall: Placement, boxes: Sequence[Box], wires: Sequence[Wire]) -> Iterator[Placement]:
+def u_turns(tall: Placement, boxes: Sequence[DiagramBox], wires: Sequence[Wire]) -> Iterator[Placement]:
     """The diagram turned at each wire that is all that joins its upper part to its lower part."""
     heights = {name: [y for _, y in curve] for name, curve in tall.curves.items()}
     spans = [(min(each), max(each)) for each in heights.values()]
@@ -33,7 +34,9 @@ def u_turns(tall: Placement, boxes: Sequence[Box], wires: Sequence[Wire]) -> Ite
             yield _turned(tall, wire, cut, split[0].id)
 
 
-def _can_widen(frame: Box, turn: Wire, tall: Placement, boxes: Sequence[Box], wires: Sequence[Wire]) -> bool:
+def _can_widen(
+    frame: DiagramBox, turn: Wire, tall: Placement, boxes: Sequence[DiagramBox], wires: Sequence[Wire]
+) -> bool:
     """Whether it can hold both columns without taking in anything else."""
     at = tall.boxes[frame.id]
     beside = [box for box in boxes if tall.boxes[box.id].bottom > at.y and tall.boxes[box.id].y < at.bottom]
@@ -59,7 +62,7 @@ def _turned(tall: Placement, turn: Wire, cut: float, frame: str | None) -> Place
     return _in_its_corner(boxes, curves)
 
 
-def _bend(source: Place, target: Place, floor: float) -> list[Point]:
+def _bend(source: Bounds, target: Bounds, floor: float) -> list[XY]:
     """Down from the source, along the floor, and up into the target."""
     left, right, corner = source.x + source.width / 2, target.x + target.width / 2, _DEPTH / 2
     tip = target.bottom + _CLEARANCE
@@ -69,12 +72,12 @@ def _bend(source: Place, target: Place, floor: float) -> list[Point]:
     return [*down, *along, *up, (right, tip)]
 
 
-def _corners(boxes: Iterable[Place], curves: Iterable[list[Point]]) -> list[Point]:
+def _corners(boxes: Iterable[Bounds], curves: Iterable[list[XY]]) -> list[XY]:
     of_boxes = [corner for at in boxes for corner in ((at.x, at.y), (at.right, at.bottom))]
     return [*of_boxes, *(point for curve in curves for point in curve)]
 
 
-def _in_its_corner(boxes: dict[str, Place], curves: dict[str, list[Point]]) -> Placement:
+def _in_its_corner(boxes: dict[str, Bounds], curves: dict[str, list[XY]]) -> Placement:
     xs, ys = zip(*_corners(boxes.values(), curves.values()), strict=True)
     across, down = MARGIN - min(xs), MARGIN - min(ys)
     return Placement(

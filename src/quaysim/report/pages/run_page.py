@@ -12,16 +12,17 @@ from quaysim.report.charts.plotting import titled
 from quaysim.report.diagram.svg import draw_for_a_page
 from quaysim.report.pages.page import default_title, write_page
 from quaysim.report.pages.run_panels import level_panels, spread_panels
-from quaysim.report.text.bottleneck import find_bottleneck
+from quaysim.report.text.busiest import find_busiest
 from quaysim.report.text.findings import Findings, total_time
-from quaysim.report.text.layout import Column, Grid, lay_out, notes
+from quaysim.report.text.layout import Column, PartGrid, lay_out, notes
 from quaysim.report.text.measures import listed_measures
 from quaysim.report.text.notebook import html_table
-from quaysim.report.text.rows import Row
+from quaysim.report.text.rows import PartRow
 from quaysim.report.text.spelling import count, number, percent
 from quaysim.report.text.time_spans import spelled_span
 from quaysim.scene.description import Description
 from quaysim.stats.figures import Figures
+from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning
 
 # A diagram may be this tall, as the bars stand beside a narrow one.
@@ -44,15 +45,15 @@ def write_run_report(
     """`about` is what `Result.to_dict` says of the run itself."""
     unit, every_part = about["time_unit"], list(figures.values())
     layout = lay_out(every_part, unit, fold=True)
-    verdict = find_bottleneck([part for part in every_part if part.kind != "share"])
+    verdict = find_busiest(every_part)
     rows = _distinct_rows(layout.parts.rows, figures)
     parts, own = [row.figures for row in rows], [row.figures for row in layout.own.rows]
-    findings = Findings([part for part in parts if part.kind != "share"], own, unit, about["duration"])
+    findings = Findings([part for part in parts if Trait.SUBSET not in part.traits], own, unit, about["duration"])
     spreads = spread_panels(own, parts, unit)
     levels = level_panels(own, rows, unit, about["warmup"])
-    bars = utilization_bars(rows, verdict.part)
+    bars = utilization_bars(rows, verdict)
     stays = time_bars(rows)
-    bottleneck = verdict.part.path if verdict.part else ""
+    focus = verdict.part.path if verdict.part else ""
     cards = listed_measures(every_part)
     grids = [grid for grid in (layout.parts, _for_a_client(layout.own)) if grid.rows]
     write_page(
@@ -67,9 +68,7 @@ def write_run_report(
         tiles=findings.tiles(every_part),
         findings=findings.sentences(verdict, every_part),
         warnings=warnings,
-        diagram=draw_for_a_page(
-            description, lambda box: caption(box, figures, unit, bottleneck), bottleneck, _BESIDE_BARS
-        ),
+        diagram=draw_for_a_page(description, lambda box: caption(box, figures, unit, verdict), focus, _BESIDE_BARS),
         bars=bars[:MOST_BARS],
         more_bars=len(bars) - MOST_BARS,
         stays=stays,
@@ -79,7 +78,7 @@ def write_run_report(
         tables=[html_table(_main_rows(grid)) for grid in grids],
         more_rows=sum(max(len(grid.rows) - _MOST_ROWS, 0) for grid in grids),
         notes=list(notes(*grids)),
-        is_marked=layout.parts.marked is not None,
+        mark=verdict.badge if layout.parts.marked else "",
         cards=cards[:_MOST_CARDS],
         listings=[_listing(part) for part in every_part if any(part.table.values())][:_MOST_LISTINGS],
         more_cards=len(cards) - _MOST_CARDS,
@@ -89,7 +88,7 @@ def write_run_report(
     )
 
 
-def _distinct_rows(rows: Sequence[Row], figures: Mapping[str, Figures]) -> list[Row]:
+def _distinct_rows(rows: Sequence[PartRow], figures: Mapping[str, Figures]) -> list[PartRow]:
     """Without the extra row of a busiest lane, and with each part under its own label."""
     in_sets = {lane.path for row in rows if len(row.stands_for) > 1 for lane in row.stands_for}
     return [
@@ -113,12 +112,12 @@ def _settings(about: Mapping[str, Any]) -> dict[str, str]:
     return {name: value for name, value in settings.items() if value}
 
 
-def _for_a_client(own: Grid) -> Grid:
+def _for_a_client(own: PartGrid) -> PartGrid:
     """To whoever reads a report, these figures are not their own."""
     return own._replace(columns=[column._replace(topic="Other figures") for column in own.columns])
 
 
-def _main_rows(grid: Grid) -> Grid:
+def _main_rows(grid: PartGrid) -> PartGrid:
     """Of too many rows, those where most time is spent. They go by their paths, as their groups may be left out."""
     if len(grid.rows) <= _MOST_ROWS:
         return grid
@@ -126,7 +125,7 @@ def _main_rows(grid: Grid) -> Grid:
     kept = sorted(sorted(range(len(weights)), key=weights.__getitem__, reverse=True)[:_MOST_ROWS])
     rows = {i: row._replace(label=row.figures.path, depth=0) if (row := grid.rows[i]).depth else row for i in kept}
     columns = [Column(column.topic, column.name, [column.cells[index] for index in kept]) for column in grid.columns]
-    return Grid(list(rows.values()), columns, next((rows[i] for i in kept if grid.rows[i] is grid.marked), None))
+    return PartGrid(list(rows.values()), columns, next((rows[i] for i in kept if grid.rows[i] is grid.marked), None))
 
 
 def _listing(part: Figures) -> tuple[str, list[str], list[list[str]], int]:

@@ -1,16 +1,17 @@
 """Which charts the report of a run has, and what is said of each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from quaysim.report.charts.part_charts import Quantity, histogram_chart, level_of, series_chart, spread_of
-from quaysim.report.kinds import SHARED_KINDS, WAITING_KINDS, is_unnamed
 from quaysim.report.pages.page import Panel
-from quaysim.report.text.findings import mean_of, total_time
+from quaysim.report.text.findings import total_time
 from quaysim.report.text.lanes import fullest
-from quaysim.report.text.rows import Row
-from quaysim.report.text.spelling import count, with_unit
+from quaysim.report.text.nouns import is_unnamed
+from quaysim.report.text.rows import PartRow
+from quaysim.report.text.spelling import count, mean_of, with_unit
 from quaysim.stats.figures import Figures
+from quaysim.stats.traits import Trait
 
 _MOST_CHARTS = 6
 
@@ -31,7 +32,7 @@ def spread_panels(own: Sequence[Figures], parts: Sequence[Figures], time_unit: s
     return list(islice(panels(), _MOST_CHARTS))
 
 
-def level_panels(own: Sequence[Figures], rows: Sequence[Row], time_unit: str, warmup: float) -> list[Panel]:
+def level_panels(own: Sequence[Figures], rows: Sequence[PartRow], time_unit: str, warmup: float) -> list[Panel]:
     panels = (
         Panel(part.path + " (the fullest lane)" * bool(part.lane_set), _in_words(level), chart)
         for part in [*own, *_by_fullness(rows)]
@@ -42,15 +43,27 @@ def level_panels(own: Sequence[Figures], rows: Sequence[Row], time_unit: str, wa
 
 def _by_interest(parts: Sequence[Figures]) -> list[Figures]:
     """Whole stays, then waits, then the rest. The time of a delay is what the model was given, so it comes last."""
-    ranks = {"sink": 0, **dict.fromkeys(WAITING_KINDS, 1), "share": 3, "service": 4, "delay": 5}
-    ranks |= dict.fromkeys(SHARED_KINDS, 6)
-    return sorted(parts, key=lambda part: (is_unnamed(part.path), ranks.get(part.kind, 2), -total_time(part)))
+    ranks = {
+        Trait.SHARED: 6,
+        Trait.ENDS: 0,
+        Trait.WAITS: 1,
+        Trait.MOVES: 2,
+        Trait.SUBSET: 3,
+        Trait.SERVES: 4,
+        Trait.DELAYS: 5,
+    }
+    return sorted(parts, key=lambda part: (is_unnamed(part.path), _rank(part, ranks, 2), -total_time(part)))
 
 
-def _by_fullness(rows: Sequence[Row]) -> list[Figures]:
-    ranks = {"share": 1, "service": 1, "delay": 2, "tokens": 3}
+def _by_fullness(rows: Sequence[PartRow]) -> list[Figures]:
+    ranks = {Trait.MOVES: 0, Trait.SUBSET: 1, Trait.SERVES: 1, Trait.DELAYS: 2, Trait.STOCKS: 3}
     parts = [fullest(row.stands_for) for row in rows]
-    return sorted(parts, key=lambda part: (ranks.get(part.kind, 0), -(part.occupancy.mean or 0)))
+    return sorted(parts, key=lambda part: (_rank(part, ranks, 0), -(part.occupancy.mean or 0)))
+
+
+def _rank(part: Figures, ranks: Mapping[Trait, int], otherwise: int) -> int:
+    """That of the first trait in `ranks` that it has."""
+    return next((rank for trait, rank in ranks.items() if trait in part.traits), otherwise)
 
 
 def _in_words(quantity: Quantity) -> str:

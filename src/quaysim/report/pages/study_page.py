@@ -8,7 +8,7 @@ from quaysim.formats.output import FilePath
 from quaysim.report.charts.sweep_charts import MOST_DIFFERENCES, difference_chart, effect_caption, effect_chart
 from quaysim.report.diagram.svg import draw_for_a_page
 from quaysim.report.pages.page import Panel, write_page
-from quaysim.report.sweep import Interval, Outcomes, Point, Sweep, describe_point
+from quaysim.report.sweep import DesignPoint, Interval, Outcomes, Sweep, describe_point
 from quaysim.report.text.spelling import number, percent
 from quaysim.scene.description import Description
 
@@ -71,6 +71,8 @@ def _subject(outcomes: Outcomes) -> str:
         return repr(outcomes.label)
     name = outcomes.name.replace("items ", "number of items ")
     link = "of" if name.endswith("utilization") else "to" if name.endswith("from arrival") else "at"
+    if outcomes.measure.partition(".")[0] == "wait":
+        link = "for"
     return f"the {name} {link} {outcomes.label!r}"
 
 
@@ -127,7 +129,7 @@ def _changes(sweep: Sweep, outcomes: Outcomes) -> Iterator[str]:
             yield f"{step} changes {subject} by {by}, which these runs cannot tell from no change{end}"
 
 
-def _step(sweep: Sweep, start: Point, end: Point) -> str:
+def _step(sweep: Sweep, start: DesignPoint, end: DesignPoint) -> str:
     same = {name: start[name] for name in sweep.varied if start[name] == end[name]}
     before, after = ({name: point[name] for name in sweep.varied if name not in same} for point in (start, end))
     opening = f"With {describe_point(same)}, going" if same else "Going"

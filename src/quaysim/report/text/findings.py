@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from quaysim.kernel.units import unit_micros
-from quaysim.report.kinds import ROOM_KINDS, SHARED_KINDS, WAITING_KINDS, is_unnamed
 from quaysim.report.pages.page import Tile
-from quaysim.report.text.bottleneck import Verdict, left_behind
+from quaysim.report.text.busiest import Verdict, left_behind
+from quaysim.report.text.causes import about_causes
 from quaysim.report.text.measures import has_only_totals, in_a_line, readable_measures, spelled_measure
-from quaysim.report.text.spelling import count, number, percent, with_unit
+from quaysim.report.text.nouns import is_unnamed
+from quaysim.report.text.spelling import count, mean_of, number, percent, with_unit
 from quaysim.report.text.time_spans import readable_unit
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import Figures
+from quaysim.stats.traits import Trait
 
 _MOST_OF_A_KIND = 3
 _MOST_TILES = 4
@@ -25,23 +27,30 @@ class Findings:
 
     def __init__(self, parts: Sequence[Figures], own: Sequence[Figures], time_unit: str, duration: float) -> None:
         self._parts, self._unit, self._duration = parts, time_unit, duration
-        self._own = sorted((p for p in own if p.value.mean is not None), key=lambda part: part.kind != "measure")
+        self._own = sorted(
+            (p for p in own if p.value.mean is not None), key=lambda part: Trait.DERIVED not in part.traits
+        )
         timed = [part for part in parts if part.time.mean is not None]
-        sinks = [part for part in timed if part.kind == "sink"]
+        sinks = [part for part in timed if Trait.ENDS in part.traits]
         sinks = [part for part in sinks if not is_unnamed(part.path)] or sinks
         self._ends = _top(sinks, total_time) or _top(sinks, lambda part: part.left)
-        waits = _top([part for part in timed if part.kind in WAITING_KINDS], total_time)
+        waits = _top([part for part in timed if Trait.WAITS in part.traits], total_time)
         self._waits = [part for part in waits if total_time(part) >= _WAITING_THAT_MATTERS * total_time(waits[0])]
         # Without a sink, as among agents, it is the parts' own times that tell how long things take.
-        self._stays = [] if self._ends else _top([part for part in timed if part.kind not in ROOM_KINDS], total_time)
-        self._workers = _top([p for p in parts if p.kind not in ROOM_KINDS], lambda part: part.utilization.mean or 0)
+        self._stays = (
+            [] if self._ends else _top([part for part in timed if Trait.STORES not in part.traits], total_time)
+        )
+        self._workers = _top(
+            [p for p in parts if Trait.STORES not in p.traits], lambda part: part.utilization.mean or 0
+        )
 
     def sentences(self, verdict: Verdict, every_part: Sequence[Figures]) -> list[str]:
-        said = [*filter(None, [verdict.text]), *self._about_time(), *self._about_trouble(), *self._about_own()]
+        said = [*filter(None, [verdict.text]), *self._about_time(), *about_causes(every_part, self._unit)]
+        said += [*self._about_trouble(), *self._about_own()]
         said += [
             f"The utilization of {part.path!r} is {percent(part.utilization.mean)}%."
             for part in self._workers
-            if (not part.servers or part.kind in SHARED_KINDS) and repr(part.path) not in verdict.text
+            if (not part.servers or Trait.SHARED in part.traits) and repr(part.path) not in verdict.text
         ]
         return said if self._ends else said + list(_about_measures(every_part))[:_MOST_TILES]
 
@@ -140,12 +149,6 @@ def _about_measures(parts: Sequence[Figures]) -> Iterator[str]:
             known = {name: measure for name, measure in known.items() if measure.unit}
         if known:
             yield f"{part.path!r}: {in_a_line({name: spelled_measure(each) for name, each in known.items()})}."
-
-
-def mean_of(estimate: Estimate, unit: str, size: float = 1) -> str:
-    """Such as "6.61 min on average (5.80 to 7.61)", in a unit that is `size` times the estimate's."""
-    mean, low, high = (number(value and value / size) for value in (estimate.mean, estimate.low, estimate.high))
-    return f"{with_unit(mean, unit)} on average" + f" ({low} to {high})" * bool(low)
 
 
 def total_time(part: Figures) -> float:

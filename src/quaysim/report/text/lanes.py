@@ -32,6 +32,7 @@ def pooled(lanes: Sequence[Figures]) -> Figures:
     figures: dict[str, Any] = {name: sum(getattr(lane, name) for lane in lanes) for name in COUNTS}
     figures |= {name: _pooled_estimate([getattr(lane, name) for lane in lanes]) for name in ESTIMATES}
     figures["measures"] = {name: _total(name, lanes) for name, each in lanes[0].measures.items() if each.is_total}
+    figures["waited_for"] = _pooled_causes(lanes)
     label, group = common_label([lane.label for lane in lanes]), _common_name([lane.group for lane in lanes])
     return replace(lanes[0], label=label, group=group, **figures)
 
@@ -44,6 +45,15 @@ def standing_out(lanes: Sequence[Figures]) -> Figures | None:
         if most >= max(usual * factor, usual + margin):
             return lanes[means.index(most)]
     return None
+
+
+def _pooled_causes(lanes: Sequence[Figures]) -> dict[str, float]:
+    times: dict[str, float] = defaultdict(float)
+    items = sum(lane.left for lane in lanes) or 1
+    for lane in lanes:
+        for cause, time in lane.waited_for.items():
+            times[cause] += time * lane.left / items
+    return dict(times)
 
 
 def _total(name: str, lanes: Sequence[Figures]) -> Measure:

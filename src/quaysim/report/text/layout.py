@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from quaysim.report.text.bottleneck import find_bottleneck
+from quaysim.report.text.busiest import find_busiest
 from quaysim.report.text.margins import MARGIN, explanations, margins
 from quaysim.report.text.measures import has_only_totals
-from quaysim.report.text.rows import Row, part_rows
+from quaysim.report.text.rows import PartRow, part_rows
 from quaysim.report.text.spelling import count, number, percent, printable
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures
+from quaysim.stats.traits import Trait
 
 MARK = "<<"
 NOTHING = "Nothing was measured."
 ITEMS, INSIDE, UTILIZATION = "Items", "Number inside", "Util. (%)"
-_OWN_KINDS = frozenset({"counter", "tally", "level", "measure"})
 
 
 class Column(NamedTuple):
@@ -23,41 +23,42 @@ class Column(NamedTuple):
     cells: list[str]
 
 
-class Grid(NamedTuple):
-    rows: list[Row]
+class PartGrid(NamedTuple):
+    rows: list[PartRow]
     columns: list[Column]
-    marked: Row | None = None
+    marked: PartRow | None = None
 
 
-class Layout(NamedTuple):
-    parts: Grid
-    own: Grid
+class Summary(NamedTuple):
+    parts: PartGrid
+    own: PartGrid
     verdict: str
 
 
-def lay_out(figures: Sequence[Figures], time_unit: str, fold: bool) -> Layout:
+def lay_out(figures: Sequence[Figures], time_unit: str, fold: bool) -> Summary:
     """With `fold`, like lanes share a row, and parts that only pass items on have none."""
-    parts = [part for part in figures if part.kind not in _OWN_KINDS]
+    parts = [part for part in figures if Trait.VALUE not in part.traits]
     groups = {part.group for part in parts if not has_only_totals(part)}
     rows = part_rows([part for part in parts if part.path in groups or not has_only_totals(part)], fold)
-    bottleneck, verdict = find_bottleneck([part for part in parts if part.kind != "share"])
+    busiest, verdict, _ = find_busiest(parts)
     # A lane with a row of its own comes after the row of its set, and takes the mark.
-    marked = next((row for row in reversed(rows) if any(part is bottleneck for part in row.stands_for)), None)
-    return Layout(
-        Grid(rows, _part_columns([row.figures for row in rows], time_unit), marked),
-        _own_grid([part for part in figures if part.kind in _OWN_KINDS and not has_only_totals(part)]),
+    marked = next((row for row in reversed(rows) if any(part is busiest for part in row.stands_for)), None)
+    return Summary(
+        PartGrid(rows, _part_columns([row.figures for row in rows], time_unit), marked),
+        _own_grid([part for part in figures if Trait.VALUE in part.traits and not has_only_totals(part)]),
         f"{MARK} {verdict}" if marked else verdict,
     )
 
 
-def notes(*grids: Grid) -> Iterator[str]:
+def notes(*grids: PartGrid) -> Iterator[str]:
     """What it takes to read these grids."""
     rows = [row for grid in grids for row in grid.rows]
     columns = [column for grid in grids for column in grid.columns]
     yield from explanations({cell for column in columns if column.name == MARGIN for cell in column.cells})
     if any(len(row.stands_for) > 1 for row in rows):
         yield "In a row of lanes, the items are totals and the number inside is per lane."
-    if sinks := [row.figures for row in rows if row.figures.kind == "sink" and row.figures.time.mean is not None]:
+    sinks = [part for row in rows if Trait.ENDS in (part := row.figures).traits and part.time.mean is not None]
+    if sinks:
         where = repr(sinks[0].label) if len(sinks) == 1 else "a sink"
         yield f"The time at {where} is the whole stay, from arrival."
 
@@ -82,10 +83,12 @@ def _part_columns(parts: Sequence[Figures], time_unit: str) -> list[Column]:
     )
 
 
-def _own_grid(parts: Sequence[Figures]) -> Grid:
-    rows = [Row(printable(f"{part.path} ({part.unit})" if part.unit else part.path), 0, part, [part]) for part in parts]
+def _own_grid(parts: Sequence[Figures]) -> PartGrid:
+    rows = [
+        PartRow(printable(f"{part.path} ({part.unit})" if part.unit else part.path), 0, part, [part]) for part in parts
+    ]
     values, topic = [part.value for part in parts], "Your own figures"
-    return Grid(
+    return PartGrid(
         rows,
         _filled(
             Column(topic, "value", [_total(value) for value in values]),

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from quaysim.report.text.layout import MARK, NOTHING, Grid, lay_out, notes
+from quaysim.report.text.causes import about_causes
+from quaysim.report.text.layout import MARK, NOTHING, PartGrid, lay_out, notes
 from quaysim.report.text.measures import in_a_line, listed_measures
 from quaysim.report.text.spelling import html_text
 from quaysim.stats.figures import Figures
@@ -23,16 +24,17 @@ def html_summary(heading: str, parts: Sequence[Figures], time_unit: str, warning
         _paragraph(list(notes(layout.parts, layout.own))),
         _paragraph(measures if tables or measures else [NOTHING]),
         _paragraph([layout.verdict]),
+        _paragraph(list(about_causes(parts, time_unit))),
         *(f"<p><b>Warning:</b> {html_text(warning)}</p>" for warning in warnings),
     ]
     return "\n".join([_OPENING, *filter(None, blocks), "</div>"])
 
 
-def html_table(grid: Grid) -> str:
+def html_table(grid: PartGrid) -> str:
     return "".join(_table(grid))
 
 
-def _table(grid: Grid) -> Iterator[str]:
+def _table(grid: PartGrid) -> Iterator[str]:
     yield "<table><thead><tr><th></th>"
     for topic, columns in groupby(grid.columns, lambda column: column.topic):
         yield f'<th colspan="{len(list(columns))}" style="text-align:center">{html_text(topic)}</th>'

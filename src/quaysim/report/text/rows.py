@@ -6,27 +6,27 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
-from quaysim.report.kinds import PASSING_KINDS
 from quaysim.report.text.lanes import lane_sets, pooled, standing_out
 from quaysim.report.text.spelling import printable
 from quaysim.stats.figures import Figures
+from quaysim.stats.traits import Trait
 
 
-class Row(NamedTuple):
+class PartRow(NamedTuple):
     label: str
     depth: int
     figures: Figures
     stands_for: Sequence[Figures]
 
 
-def part_rows(parts: Sequence[Figures], fold: bool) -> list[Row]:
+def part_rows(parts: Sequence[Figures], fold: bool) -> list[PartRow]:
     """The rows in the order of the parts, with each node's shares and each group's contents one deeper under it."""
     shares = _shares_by_node(parts)
     shown = (
         part
         for part in parts
         if part.path in shares
-        and (not fold or part.kind not in PASSING_KINDS or part.inside or part.lost or shares[part.path])
+        and (not fold or Trait.PASSES not in part.traits or part.inside or part.lost or shares[part.path])
     )
     sets = lane_sets(shown, fold)
     leaders = {lane.path: lanes[0].path for lanes in sets for lane in lanes}
@@ -34,20 +34,20 @@ def part_rows(parts: Sequence[Figures], fold: bool) -> list[Row]:
     for lanes in sets:
         contents[leaders.get(lanes[0].group, "")].append(lanes)
 
-    def rows_in(group: str, depth: int) -> Iterator[Row]:
+    def rows_in(group: str, depth: int) -> Iterator[PartRow]:
         for lanes in contents.pop(group, ()):
             yield _row(lanes if group or len(lanes) > 1 else [replace(lanes[0], label=lanes[0].path)], depth, lanes)
             yield from _share_rows(lanes, shares, depth + 1)
             yield from rows_in(lanes[0].path, depth + 1)
             if len(lanes) > 1 and (busiest := standing_out(lanes)):
-                yield Row(f"- busiest: {printable(_among(lanes, busiest))}", depth, busiest, [busiest])
+                yield PartRow(f"- busiest: {printable(_among(lanes, busiest))}", depth, busiest, [busiest])
 
     return list(rows_in("", 0))
 
 
-def _row(lanes: Sequence[Figures], depth: int, stands_for: Sequence[Figures]) -> Row:
+def _row(lanes: Sequence[Figures], depth: int, stands_for: Sequence[Figures]) -> PartRow:
     figures = lanes[0] if len(lanes) == 1 else pooled(lanes)
-    return Row(printable(figures.label), depth, figures, stands_for)
+    return PartRow(printable(figures.label), depth, figures, stands_for)
 
 
 def _among(lanes: Sequence[Figures], lane: Figures) -> str:
@@ -62,7 +62,7 @@ def _shares_by_node(parts: Sequence[Figures]) -> dict[str, list[Figures]]:
     shares: dict[str, list[Figures]] = {}
     node = None
     for part in parts:
-        if part.kind == "share" and node is not None:
+        if Trait.SUBSET in part.traits and node is not None:
             shares[node].append(part)
         else:
             node = part.path
@@ -70,7 +70,7 @@ def _shares_by_node(parts: Sequence[Figures]) -> dict[str, list[Figures]]:
     return shares
 
 
-def _share_rows(lanes: Sequence[Figures], shares: dict[str, list[Figures]], depth: int) -> Iterator[Row]:
+def _share_rows(lanes: Sequence[Figures], shares: dict[str, list[Figures]], depth: int) -> Iterator[PartRow]:
     by_key: dict[str, list[Figures]] = defaultdict(list)
     for lane in lanes:
         for share in shares[lane.path]:

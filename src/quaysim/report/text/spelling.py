@@ -4,6 +4,8 @@ import html
 import math
 import re
 
+from quaysim.stats.estimate import Estimate
+
 # Control characters, line separators, marks that reverse the direction of writing, and what is no character at all.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -49,3 +51,9 @@ def html_text(text: str) -> str:
 
 def with_unit(amount: str, unit: str) -> str:
     return f"{amount}{unit}" if unit in ("", "%") else f"{amount} {unit}"
+
+
+def mean_of(estimate: Estimate, unit: str, size: float = 1) -> str:
+    """Such as "6.61 min on average (5.80 to 7.61)", in a unit that is `size` times the estimate's."""
+    mean, low, high = (number(value and value / size) for value in (estimate.mean, estimate.low, estimate.high))
+    return f"{with_unit(mean, unit)} on average" + f" ({low} to {high})" * bool(low)

@@ -6,7 +6,8 @@ from itertools import groupby
 
 from rich.cells import cell_len
 
-from quaysim.report.text.layout import INSIDE, ITEMS, MARK, NOTHING, UTILIZATION, Column, Grid, lay_out, notes
+from quaysim.report.text.causes import about_causes
+from quaysim.report.text.layout import INSIDE, ITEMS, MARK, NOTHING, UTILIZATION, Column, PartGrid, lay_out, notes
 from quaysim.report.text.margins import MARGIN
 from quaysim.report.text.measures import listed_measures
 from quaysim.report.text.spelling import printable
@@ -20,7 +21,7 @@ _GAP, _TOPIC_GAP = "  ", "   "
 
 
 def summary(heading: str, parts: list[Figures], time_unit: str, warnings: Sequence[str], fold: bool) -> str:
-    """A table of the parts and one of the user's own figures, then measures, the bottleneck and the warnings."""
+    """Tables of the parts and of the user's own figures, then measures, the busiest part, causes and warnings."""
     layout = lay_out(parts, time_unit, fold)
     grids = [_fitted(grid) for grid in (layout.parts, layout.own) if grid.rows]
     tables = [list(_grid_lines(grid)) for grid in grids]
@@ -32,6 +33,7 @@ def summary(heading: str, parts: list[Figures], time_unit: str, warnings: Sequen
         *tables,
         measures if tables or measures else [NOTHING],
         _wrapped(layout.verdict),
+        [line for sentence in about_causes(parts, time_unit) for line in _wrapped(sentence)],
         *(_wrapped(f"Warning: {warning}") for warning in warnings),
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block)
@@ -43,11 +45,11 @@ def _heading_lines(heading: str) -> list[str]:
     return _wrapped(heading) if len(heading) <= _WIDTH else [*_wrapped(scenario + colon), *_wrapped(run)]
 
 
-def _labels(grid: Grid) -> list[str]:
+def _labels(grid: PartGrid) -> list[str]:
     return ["  " * row.depth + row.label for row in grid.rows]
 
 
-def _fitted(grid: Grid) -> Grid:
+def _fitted(grid: PartGrid) -> PartGrid:
     columns = grid.columns
     needed = min(max(map(cell_len, _labels(grid))), _ORDINARY_LABEL)
     for spare in _SPARE_COLUMNS:
@@ -60,7 +62,7 @@ def _room_for_labels(line: str) -> int:
     return _WIDTH - len(f"{_GAP}{line} {MARK}")
 
 
-def _grid_lines(grid: Grid) -> Iterator[str]:
+def _grid_lines(grid: PartGrid) -> Iterator[str]:
     top, names, *lines = _lines(grid.columns)
     room, labels = _room_for_labels(names), _labels(grid)
     width = max((width for width in map(cell_len, labels) if width <= room), default=0)

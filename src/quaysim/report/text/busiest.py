@@ -1,4 +1,4 @@
-"""Which part of a model limits its flow."""
+"""Which part of a model is the busiest. One run cannot show that more of it would help, so this is never claimed."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from quaysim.report.text.spelling import percent
 from quaysim.stats.figures import Figures, Measure
+from quaysim.stats.traits import Trait
 
 # All of these are shares of the time.
 _SATURATED = 0.9
@@ -18,43 +19,45 @@ _LONG_WAIT = 3
 
 
 class Verdict(NamedTuple):
-    """The bottleneck, if there is one, and what to say about it."""
+    """The part to mark, if one stands out, and what to say about it."""
 
     part: Figures | None
     text: str
+    badge: str = "busiest"
+    """What the mark says."""
 
 
-def find_bottleneck(parts: Sequence[Figures]) -> Verdict:
+def find_busiest(parts: Sequence[Figures]) -> Verdict:
     """The busiest service, unless it has time to spare because a subnetwork or a queue is short of room."""
+    parts = [part for part in parts if Trait.SUBSET not in part.traits]
     services = sorted((part for part in parts if _works(part) and _at_work(part)), key=_taken, reverse=True)
     rooms = [part for part in parts if not _works(part) and _full(part) >= _WORTH_A_MENTION]
     busiest = services[0] if services else None
     at_work = _taken(busiest) if busiest else 0.0
     limiting = [room for room in rooms if _full(room) >= max(at_work, _NEAR_ITS_LIMIT)]
     if limiting and at_work < _SATURATED:
-        # A full part backs up into those before and around it, so the cause is the last; a queue is seldom one.
-        room = max(reversed(limiting), key=lambda part: part.kind != "queue")
-        return Verdict(room, f"Bottleneck: {_how_full(room)}.{_about_busiest(busiest)}")
+        # A full part backs up into those before and around it, so the last says most, and a queue least.
+        room = max(reversed(limiting), key=lambda part: Trait.QUEUES not in part.traits)
+        return Verdict(room, f"Fullest: {_how_full(room)}.{_about_busiest(busiest)}", "fullest")
     remarks = f" {_how_full(max(rooms, key=_full))}." if rooms else ""
     if busiest is None:
         return Verdict(None, remarks.strip())
     if at_work + _blocked(busiest) < _NEAR_ITS_LIMIT:
         if swamped := _swamped_at_times(parts):
             return swamped._replace(text=swamped.text + remarks)
-        return Verdict(None, f"No service is near its limit.{_about_busiest(busiest)}{remarks}")
+        return Verdict(None, f"No service is busy for half of the time.{_about_busiest(busiest)}{remarks}")
     rival = next((part for part in services[1:] if not part.lane_set or part.lane_set != busiest.lane_set), None)
     if rival and _taken(rival) >= at_work - _AS_BUSY:
         remarks = f" {rival.path!r} is about as busy ({percent(_taken(rival))}%).{remarks}"
-    return Verdict(busiest, f"Bottleneck: {busiest.path!r} {_how_busy(busiest)}.{remarks}")
+    return Verdict(busiest, f"Busiest: {busiest.path!r} {_how_busy(busiest)}.{remarks}")
 
 
 def _swamped_at_times(parts: Sequence[Figures]) -> Verdict | None:
     """The step with the longest wait before it, of those whose waits no even load this light would explain."""
-    steps = [part for part in parts if part.kind != "share"]
     waits = [
         (wait, work, step)
-        for queue, step in pairwise(steps)
-        if queue.kind == "queue" and (step.servers or step.kind == "transport")
+        for queue, step in pairwise(parts)
+        if Trait.QUEUES in queue.traits and (step.servers or Trait.SERVES in step.traits)
         if (wait := queue.time.mean or 0) > _LONG_WAIT * (work := step.time.mean or math.inf) and not step.blocked.mean
     ]
     if not waits:
@@ -62,8 +65,9 @@ def _swamped_at_times(parts: Sequence[Figures]) -> Verdict | None:
     wait, work, step = max(waits, key=lambda found: found[0])
     return Verdict(
         step,
-        f"Bottleneck: {step.path!r} has time to spare on average, but items wait {wait / work:,.0f} times as long"
-        " for it as it takes. It falls short at the peaks, or outside its shifts.",
+        f"Longest wait: {step.path!r} has time to spare on average, but items wait {wait / work:,.0f} times as long"
+        " for it as it takes. Look at its peaks and its shifts.",
+        "longest wait",
     )
 
 
@@ -120,7 +124,7 @@ def _blocked(service: Figures) -> float:
 def _full(part: Figures) -> float:
     """The share of the time for which it has no place left. A full store of tokens holds nothing up."""
     level = part.occupancy
-    if not part.capacity or part.kind == "tokens" or not level.weights or (level.max or 0) < part.capacity:
+    if not part.capacity or Trait.STOCKS in part.traits or not level.weights or (level.max or 0) < part.capacity:
         return 0.0
     # High levels are binned, so the last bin stands for the capacity.
     return level.weights[-1] / sum(level.weights)

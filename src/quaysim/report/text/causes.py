@@ -1,0 +1,50 @@
+"""What items waited for, in sentences."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from quaysim.report.text.lanes import lane_sets, pooled
+from quaysim.report.text.spelling import mean_of, number
+from quaysim.stats.figures import Figures
+from quaysim.stats.traits import Trait
+
+_MOST_PARTS = _MOST_CAUSES = 3
+_SHARE_THAT_MATTERS = 0.01
+
+
+def about_causes(parts: Sequence[Figures], time_unit: str) -> Iterator[str]:
+    """For the parts with the most waiting, its causes. Then how long claims waited for pools and fleets."""
+    if not any(part.waited_for or part.wait.mean for part in parts):
+        return
+    sets = lane_sets(part for part in parts if Trait.SUBSET not in part.traits)
+    wholes = [lanes[0] if len(lanes) == 1 else pooled(lanes) for lanes in sets]
+    names = {lane.path: whole.path for lanes, whole in zip(sets, wholes, strict=True) for lane in lanes}
+    delayed = sorted(filter(_waiting_in_all, wholes), key=_waiting_in_all, reverse=True)[:_MOST_PARTS]
+    for part in delayed:
+        if _waiting_in_all(part) >= _SHARE_THAT_MATTERS * _waiting_in_all(delayed[0]):
+            yield _causes_at(part, names, time_unit)
+    claimed = sorted((part for part in wholes if part.wait.mean), key=lambda part: -(part.wait.mean or 0))
+    for part in claimed[:_MOST_PARTS]:
+        yield f"The wait for {part.path!r} is {mean_of(part.wait, time_unit)}."
+
+
+def _waiting_in_all(part: Figures) -> float:
+    return math.fsum(part.waited_for.values()) * part.left
+
+
+def _causes_at(part: Figures, names: Mapping[str, str], unit: str) -> str:
+    """`names` gives like lanes the name of their set, so that they count as one cause."""
+    times: Counter[str] = Counter()
+    for path, time in part.waited_for.items():
+        name = names.get(path, path)
+        times[f"the {part.kind}" if name == part.path and part.kind else repr(name)] += time  # type: ignore[assignment]
+    causes: list[tuple[str, float]] = [(cause, time) for cause, time in times.most_common() if time > 0]
+    waiting = f"{number(math.fsum(times.values()))} {unit} of waiting at {part.path!r}"
+    if len(causes) == 1:
+        return f"The {waiting} is all for {causes[0][0]}."
+    if len(causes) > _MOST_CAUSES + 1:
+        rest = causes[_MOST_CAUSES:]
+        causes[_MOST_CAUSES:] = [(f"{len(rest):,} other causes", math.fsum(time for _, time in rest))]
+    *first, last = (f"{number(time)} {unit} {'is ' * (not at)}for {cause}" for at, (cause, time) in enumerate(causes))
+    return f"Of the {waiting}, {', '.join(first)} and {last}."

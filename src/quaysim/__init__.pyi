@@ -13,6 +13,7 @@ from .delivery.events import DeliveryEvent as DeliveryEvent
 from .delivery.events import DeliveryStarted as DeliveryStarted
 from .delivery.events import ParcelAdded as ParcelAdded
 from .delivery.events import ParcelAvailable as ParcelAvailable
+from .delivery.events import ParcelRejected as ParcelRejected
 from .delivery.events import PickupEnded as PickupEnded
 from .delivery.events import PickupStarted as PickupStarted
 from .delivery.events import VehicleAdded as VehicleAdded
@@ -46,6 +47,7 @@ from .delivery.solvers.dispatcher import Dispatcher as Dispatcher
 from .delivery.solvers.evaluator import evaluate_schedule as evaluate_schedule
 from .delivery.solvers.heuristics import cheapest_insertion as cheapest_insertion
 from .delivery.solvers.snapshot import FleetSnapshot as FleetSnapshot
+from .delivery.solvers.snapshot import RoutePlan as RoutePlan
 from .delivery.solvers.validator import SolverError as SolverError
 from .delivery.solvers.validator import validate_schedule as validate_schedule
 from .delivery.states import ParcelState as ParcelState

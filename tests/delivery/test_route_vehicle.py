@@ -93,12 +93,10 @@ def test_routes_that_cannot_be_followed_are_refused():
     assert vehicle.route == (waiting, carried, waiting)
 
 
-@pytest.mark.parametrize("depots", [0, 2])
-def test_it_needs_exactly_one_depot(depots):
+def test_it_needs_a_depot():
     world = World()
-    for entity in [qs.RouteVehicle(), *(qs.Depot((0, 0)) for _ in range(depots))]:
-        world.add(entity)
-    with pytest.raises(qs.ModelError, match=f"exactly one qs.Depot, not {depots}"):
+    world.add(qs.RouteVehicle())
+    with pytest.raises(qs.ModelError, match=r"needs a qs\.Depot"):
         world.run(1000)
 
 

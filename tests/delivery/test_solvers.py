@@ -289,7 +289,7 @@ def test_insertion_has_the_published_cost_on_gendreau_1_240_24_and_improve_is_ch
 
 def test_repair_puts_the_committed_stop_first(committed):
     p, q = committed.vehicles[0].cargo[0], committed.waiting[0]
-    assert repaired([[p, p, q, q], []], committed) == [[q, p, q], []]
+    assert repaired(qs.RoutePlan([[p, p, q, q], []]), committed).routes == [[q, p, q], []]
 
 
 @pytest.mark.parametrize("is_hard", [False, True])
@@ -301,4 +301,5 @@ def test_repair_drops_a_schedule_that_would_break_hard_windows(is_hard):
     yard.sim.at(2, lambda: yard.sim.unregister(yard.parcel((0, 0), (0, 0))))
     now = yard.snapshot(until=3)
     far, urgent = now.parcels
-    assert repaired([[far, far, urgent]], now) == (None if is_hard else [[far, far, urgent]])
+    plan = repaired(qs.RoutePlan([[far, far, urgent]]), now)
+    assert (plan and plan.routes) == (None if is_hard else [[far, far, urgent]])

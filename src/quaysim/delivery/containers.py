@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from quaysim.delivery.arguments import Window, amount, as_window, set_given
-from quaysim.delivery.records import Hold, Service
+from quaysim.delivery.records import ActiveService, Hold
 from quaysim.delivery.states import VehicleState
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.listener import Phase
@@ -77,7 +77,7 @@ class Vehicle(Mover, Container):
     the model does not enforce. A service under way takes its share of each tick before `tick` gets the rest.
     """
 
-    _service: Service | None = None
+    _service: ActiveService | None = None
     _speed = 50.0
 
     at: Any = (0, 0)

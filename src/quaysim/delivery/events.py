@@ -26,6 +26,10 @@ class ParcelAvailable(DeliveryEvent):
     """A parcel's pickup window has opened, or a vehicle has dropped it."""
 
 
+class ParcelRejected(DeliveryEvent):
+    """A waiting parcel has been turned down."""
+
+
 class PickupStarted(DeliveryEvent):
     """A vehicle has begun to pick a parcel up."""
 
@@ -46,6 +50,7 @@ TRACE_NAMES: dict[type, str] = {
     ParcelAdded: "new parcel",
     VehicleAdded: "new vehicle",
     ParcelAvailable: "available",
+    ParcelRejected: "rejected",
     PickupStarted: "pickup start",
     PickupEnded: "pickup end",
     DeliveryStarted: "delivery start",

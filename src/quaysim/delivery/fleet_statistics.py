@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from quaysim.delivery.containers import Vehicle
-from quaysim.delivery.stages import Headcount, Stage
+from quaysim.delivery.stages import Headcount, StageMeter
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.units import MICROSECOND
@@ -61,7 +61,7 @@ class _Totals:
 class FleetStatistics:
     def __init__(self, clock: TimeModel, roads: RoadModel, end: int | None) -> None:
         self._clock, self._roads, self._end = clock, roads, end
-        self._fleet = Stage(clock.calendar)
+        self._fleet = StageMeter(clock.calendar)
         self._logs: dict[int, _Log] = {}
         self._retired = _Totals()
         self._driving_in_warm_up = 0

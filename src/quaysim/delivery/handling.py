@@ -10,15 +10,16 @@ from quaysim.delivery.events import (
     DeliveryStarted,
     ParcelAdded,
     ParcelAvailable,
+    ParcelRejected,
     PickupEnded,
     PickupStarted,
 )
 from quaysim.delivery.fleet_statistics import FleetStatistics
 from quaysim.delivery.parcel_statistics import ParcelStatistics
 from quaysim.delivery.parcels import Parcel, new_order
-from quaysim.delivery.records import Hold, Order, Service, ServiceKind
+from quaysim.delivery.records import ActiveService, Hold, Order, ServiceKind
 from quaysim.delivery.roster import Roster
-from quaysim.delivery.states import ParcelState
+from quaysim.delivery.states import FINAL_STATES, ParcelState
 from quaysim.kernel.calendar import ENDING
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.events import Events
@@ -30,7 +31,7 @@ from quaysim.roads.model import RoadModel
 Then = Callable[[], object] | None
 
 
-class Handling:
+class ParcelHandling:
     def __init__(
         self, roster: Roster, events: Events[DeliveryEvent], clock: TimeModel, roads: RoadModel, end: int | None
     ) -> None:
@@ -41,7 +42,7 @@ class Handling:
     # Coming and going.
 
     def add_parcel(self, parcel: Parcel) -> Order:
-        name = f"{type(parcel).__name__}#{self.parcels.accepted}"
+        name = f"{type(parcel).__name__}#{self.parcels.registered}"
         order = new_order(parcel, name, self._clock.scale, self._clock.ticker.present())
         set_attribute(parcel, "_order", order)
         self._roster.orders[order.state][order] = None
@@ -66,9 +67,17 @@ class Handling:
     def remove_parcel(self, order: Order) -> None:
         del self._roster.orders[order.state][order]
         order.is_registered = False
-        if order.state is not ParcelState.DELIVERED:
+        if order.state not in FINAL_STATES:
             self.parcels.lose(order, self._clock.ticker.present())
         self._unload(order)
+
+    def reject(self, order: Order) -> None:
+        time = self._clock.ticker.present()
+        self._roster.set_state(order, ParcelState.REJECTED)
+        self.parcels.reject(order, time)
+        if order.parcel in self._roads:
+            self._roads.remove(order.parcel)
+        self.emit(ParcelRejected, time, order)
 
     def add_container(self, container: Container) -> None:
         number = self.fleet.total if isinstance(container, Vehicle) else len(self._roster.depots)
@@ -108,7 +117,7 @@ class Handling:
         then: Then,
     ) -> None:
         stop = order.pickup if kind == "pickup" else order.delivery
-        service = vehicle._service = Service(kind, order, time, time + stop.duration, then)
+        service = vehicle._service = ActiveService(kind, order, time, time + stop.duration, then)
         self.parcels.start_service(kind, stop, time)
         self.fleet.serving.change(time, 1)
         if kind == "pickup":
@@ -133,7 +142,7 @@ class Handling:
                 return
             self._finish(vehicle, service)
 
-    def _finish(self, vehicle: Vehicle, service: Service) -> None:
+    def _finish(self, vehicle: Vehicle, service: ActiveService) -> None:
         if vehicle._service is not service:
             return
         vehicle._service = None

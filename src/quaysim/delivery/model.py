@@ -11,13 +11,14 @@ from quaysim.delivery.events import (
     DeliveryEvent,
     VehicleAdded,
 )
-from quaysim.delivery.handling import Handling, Then
+from quaysim.delivery.handling import ParcelHandling, Then
 from quaysim.delivery.live import looks
+from quaysim.delivery.objective import Objective
 from quaysim.delivery.parcels import Parcel
 from quaysim.delivery.policies import Policy, as_policy
 from quaysim.delivery.records import Order, ServiceKind
 from quaysim.delivery.roster import Roster
-from quaysim.delivery.states import ParcelState
+from quaysim.delivery.states import FINAL_STATES, ParcelState
 from quaysim.kernel.checks import check_function, check_option
 from quaysim.kernel.clock import Started, Stopped, TimeModel
 from quaysim.kernel.errors import ModelError, located
@@ -45,7 +46,7 @@ class PickupDelivery(Model):
 
     accepts = (Parcel, Container)
     # A problem sets it, for dispatchers to go by.
-    has_hard_windows = False
+    objective = Objective()
     needs = (RoadModel, TimeModel)
 
     def __init__(self, policy: str | Policy = "liberal", end: Duration | None = None) -> None:
@@ -86,8 +87,8 @@ class PickupDelivery(Model):
         return self._handling.fleet.is_home(vehicle)
 
     def is_all_delivered(self) -> bool:
-        """Whether every registered parcel has been delivered."""
-        return sum(map(len, self._roster.orders.values())) == len(self._roster.orders[ParcelState.DELIVERED])
+        """Whether every registered parcel has been delivered, but for those that were rejected."""
+        return not any(orders for state, orders in self._roster.orders.items() if state not in FINAL_STATES)
 
     def fleet_figures(self) -> Figures:
         """The row "Vehicles" of the result so far."""
@@ -127,6 +128,13 @@ class PickupDelivery(Model):
             raise ModelError(f"{order.name} cannot be put in {hold.name}: {reason}.")
         self._handling.put_in(order, hold)
 
+    def reject(self, parcel: Parcel) -> None:
+        """Turn down a parcel that waits for its pickup. It leaves the road, and counts as lost."""
+        order = self._roster.order_of(parcel)
+        if order.state not in (ParcelState.ANNOUNCED, ParcelState.AVAILABLE):
+            raise ModelError(f"{order.name} cannot be rejected, as it is {refusals.describe(order)}.")
+        self._handling.reject(order)
+
     def decline(self) -> None:
         """Count an order that was announced but is turned down, and so is never registered."""
         time = self._time()
@@ -140,7 +148,7 @@ class PickupDelivery(Model):
         self._clock = clock = services[TimeModel]
         with located(f"{type(self).__name__}: end"):
             end = None if self.end is None else clock.scale.duration(self.end)
-        self._handling = Handling(self._roster, self.events, clock, services[RoadModel], end)
+        self._handling = ParcelHandling(self._roster, self.events, clock, services[RoadModel], end)
         self._clock.events.subscribe(self._time_the_run, Started, Stopped)
 
     def register(self, entity: Parcel | Container) -> None:
@@ -197,21 +205,23 @@ class PickupDelivery(Model):
 
     # Whether a service may start.
 
-    def _refusal(self, kind: ServiceKind, vehicle: Vehicle, parcel: Parcel, time: int) -> str | None:
-        hold, order = self._roster.hold_of(vehicle, Vehicle), self._roster.order_of(parcel)
+    def _refusal(self, kind: ServiceKind, vehicle: Vehicle, parcel: Parcel, time: int) -> ModelError | None:
+        hold, order, scale = self._roster.hold_of(vehicle, Vehicle), self._roster.order_of(parcel), self._clock.scale
         reason = refusals.against_service(kind, vehicle, hold, order) or refusals.against_time(
-            kind, vehicle, order, time, self.policy, self._clock.scale
+            kind, order, time, self.policy, scale
         )
+        error = ModelError if reason else refusals.VetoError
+        reason = reason or refusals.veto(kind, vehicle, order, scale.number(time))
         if reason is None:
             return None
-        return f"At {self._clock.scale.describe(time)}, {hold.name} cannot {_VERBS[kind]} {order.name}: {reason}."
+        return error(f"At {scale.describe(time)}, {hold.name} cannot {_VERBS[kind]} {order.name}: {reason}.")
 
     def _start(self, kind: ServiceKind, vehicle: Vehicle, parcel: Parcel, lapse: TimeLapse | None, then: Then) -> None:
         hold, order, time = self._roster.hold_of(vehicle, Vehicle), self._roster.order_of(parcel), self._time(lapse)
         if then is not None:
             check_function("then", then)
         if refusal := self._refusal(kind, vehicle, parcel, time):
-            raise ModelError(refusal)
+            raise refusal
         self._handling.start(kind, vehicle, hold, order, time, lapse, then)
 
     # Bookkeeping.

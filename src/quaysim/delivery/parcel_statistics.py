@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from quaysim.delivery.records import Order, Stop
-from quaysim.delivery.stages import Stage
+from quaysim.delivery.stages import StageMeter
 from quaysim.kernel.calendar import Calendar
 from quaysim.stats.figures import Figures, Measure
 
@@ -11,13 +11,13 @@ from quaysim.stats.figures import Figures, Measure
 class ParcelStatistics:
     def __init__(self, calendar: Calendar) -> None:
         self._scale = calendar.scale
-        self._whole, self._waiting, self._riding = Stage(calendar), Stage(calendar), Stage(calendar)
-        self._declined = 0
+        self._whole, self._waiting, self._riding = StageMeter(calendar), StageMeter(calendar), StageMeter(calendar)
+        self._declined = self._rejected = 0
         self._tardiness = {"pickup": 0, "delivery": 0}
         self.pickups = 0
 
     @property
-    def accepted(self) -> int:
+    def registered(self) -> int:
         return self._whole.entered - self._declined
 
     def accept(self, order: Order) -> None:
@@ -28,6 +28,10 @@ class ParcelStatistics:
         self._declined += 1
         self._whole.enter(time)
         self._whole.lose(time, time)
+
+    def reject(self, order: Order, time: int) -> None:
+        self._rejected += 1
+        self.lose(order, time)
 
     def board(self, order: Order, time: int) -> None:
         self._move(order, self._waiting, self._riding, time)
@@ -56,7 +60,7 @@ class ParcelStatistics:
         late["tardiness"] = sum(late.values())
         measures = {
             "announced": Measure(self._whole.entered),
-            "accepted": Measure(self.accepted),
+            "accepted": Measure(self.registered - self._rejected),
             "pickups": Measure(self.pickups),
             "deliveries": Measure(self._whole.left),
         } | {name: Measure(micros / self._scale.unit, self._scale.symbol) for name, micros in late.items()}
@@ -64,7 +68,7 @@ class ParcelStatistics:
         yield self._waiting.figures("Wait for pickup", "parcels", group="Parcels")
         yield self._riding.figures("Ride", "parcels", group="Parcels")
 
-    def _move(self, order: Order, source: Stage, target: Stage, time: int) -> None:
+    def _move(self, order: Order, source: StageMeter, target: StageMeter, time: int) -> None:
         # Within one tick, a vehicle may be earlier in its own time than the one that left the parcel there.
         time = max(time, order.since)
         source.leave(order.since, time)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from quaysim.delivery.arguments import Window, amount, as_window, set_given
 from quaysim.delivery.records import Order, Stop
-from quaysim.delivery.states import ParcelState
+from quaysim.delivery.states import FINAL_STATES, ParcelState
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import Duration, as_quantity
@@ -66,9 +66,9 @@ class Parcel(RoadUser):
 
     @property
     def state(self) -> ParcelState | None:
-        """How far it has got. None before registration, and if it was unregistered before it was delivered."""
+        """How far it has got. None before registration, and if it was unregistered while it waited or rode."""
         order = self._order
-        return order.state if order and (order.is_registered or order.state is ParcelState.DELIVERED) else None
+        return order.state if order and (order.is_registered or order.state in FINAL_STATES) else None
 
     @property
     def carrier(self) -> "Container | None":
@@ -76,7 +76,7 @@ class Parcel(RoadUser):
         return self._order.hold.container if self._order and self._order.hold else None
 
     def can_be_picked_up(self, vehicle: "Vehicle", time: float) -> bool:
-        """Override it to veto a pickup."""
+        """Override it to veto a pickup. A dispatcher also asks it in advance, to choose a vehicle."""
         return True
 
     def can_be_delivered(self, vehicle: "Vehicle", time: float) -> bool:

@@ -50,7 +50,7 @@ class Order:
 
 
 @dataclass(eq=False, slots=True)
-class Service:
+class ActiveService:
     """A pickup, delivery or drop that is under way."""
 
     kind: ServiceKind

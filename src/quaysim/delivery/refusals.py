@@ -6,10 +6,15 @@ from quaysim.delivery.containers import Container, Vehicle
 from quaysim.delivery.policies import Policy
 from quaysim.delivery.records import Hold, Order, ServiceKind, Stop
 from quaysim.delivery.states import ParcelState
+from quaysim.kernel.errors import ModelError
 from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import END_OF_TIME
 
 _OFF_THE_ROAD = "the vehicle is not on the road. Put it back with roads.add()"
+
+
+class VetoError(ModelError):
+    """A parcel's own test has refused a service."""
 
 
 def against_service(kind: ServiceKind, vehicle: Vehicle, hold: Hold, order: Order) -> str | None:
@@ -26,9 +31,7 @@ def against_service(kind: ServiceKind, vehicle: Vehicle, hold: Hold, order: Orde
     return _against_place(vehicle, "its destination", order.destination) if kind == "delivery" else None
 
 
-def against_time(
-    kind: ServiceKind, vehicle: Vehicle, order: Order, micros: int, policy: Policy, scale: Timescale
-) -> str | None:
+def against_time(kind: ServiceKind, order: Order, micros: int, policy: Policy, scale: Timescale) -> str | None:
     if kind == "drop":
         return None
     stop: Stop = getattr(order, kind)
@@ -36,6 +39,12 @@ def against_time(
     end = math.inf if stop.closes == END_OF_TIME else scale.number(stop.closes)
     if not policy(time, begin, end):
         return f"the policy forbids it, as the window is from {begin:,.10g} to {end:,.10g} {scale.symbol}"
+    return None
+
+
+def veto(kind: ServiceKind, vehicle: Vehicle, order: Order, time: float) -> str | None:
+    if kind == "drop":
+        return None
     hook = "can_be_picked_up" if kind == "pickup" else "can_be_delivered"
     return None if getattr(order.parcel, hook)(vehicle, time) else f"the parcel's {hook}() says no"
 

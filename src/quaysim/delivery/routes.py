@@ -1,21 +1,23 @@
 """A vehicle that works through a list of stops by itself."""
 
+import math
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from typing import Any
 
 from quaysim.delivery.arguments import as_window
-from quaysim.delivery.containers import Vehicle
+from quaysim.delivery.containers import Depot, Vehicle
 from quaysim.delivery.engine.travel import whole_micros
 from quaysim.delivery.parcels import Parcel
 from quaysim.delivery.records import Order
-from quaysim.delivery.refusals import describe
-from quaysim.delivery.states import ParcelState
+from quaysim.delivery.refusals import VetoError, describe
+from quaysim.delivery.states import FINAL_STATES, ParcelState
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.ticks import TimeLapse
 from quaysim.kernel.units import END_OF_TIME
 from quaysim.roads.routing.layouts import Way
+from quaysim.roads.routing.routes import NoRouteError
 
 
 class Activity(StrEnum):
@@ -30,7 +32,6 @@ class Activity(StrEnum):
 
 # Looking a member up on its class is slow, and these are needed on every tick.
 _WAITING, _DRIVING, _WAITING_FOR_OPENING, _SERVING, _GOING_HOME = Activity
-_DELIVERED = ParcelState.DELIVERED
 
 
 def travel_micros(way: Way, unit: int) -> int:
@@ -41,8 +42,8 @@ def travel_micros(way: Way, unit: int) -> int:
 class RouteVehicle(Vehicle):
     """A vehicle that follows its `route`, a list of parcels: the first mention is a pickup, the second a delivery.
 
-    It leaves for each stop just in time for the window's opening, and for the depot just in time for the end of its
-    `availability`. The model must have exactly one depot. A subclass that overrides `tick` calls `super().tick`.
+    It leaves for each stop just in time for the window's opening, and for its depot just in time for the end of its
+    `availability`. That is the depot nearest to where it starts. A subclass that overrides `tick` calls `super().tick`.
     """
 
     can_divert = False
@@ -50,12 +51,15 @@ class RouteVehicle(Vehicle):
     defers_routes = False
     """Whether a route that would turn it away waits until that stop is served. Otherwise it is refused."""
     parking: Any = None
-    """Where it drives home to, if not to the depot."""
+    """Where it drives home to, if not to the depot nearest to its start."""
 
     _stops: deque[Order] | tuple[Order, ...] = ()
     _deferred: list[Order] | None = None
     _activity = _WAITING
     _target: Any = None
+    _own_depot: Depot | None = None
+    # Set by a dispatcher, which plans a pickup again if the parcel refuses it on the spot.
+    _report_veto: Callable[[object], None] | None = None
     # When to leave, and what that was worked out from.
     _departure = 0
     _planned_for: object = None
@@ -113,7 +117,7 @@ class RouteVehicle(Vehicle):
         self._stops, self._deferred = deque(orders), None
 
     def _approach(self, order: Order, lapse: TimeLapse) -> bool:
-        """Get on with a stop, and say whether its service has started."""
+        """Get on with a stop, and say whether its service has started or been refused."""
         is_pickup = order.hold is None
         opens = (order.pickup if is_pickup else order.delivery).opens
         if self._activity is _WAITING:
@@ -132,7 +136,14 @@ class RouteVehicle(Vehicle):
             return False
         lapse.now_micros = max(lapse.now_micros, opens)
         self._activity = _SERVING
-        self.delivery.serve(self, order.parcel, lapse, self._next_stop)
+        try:
+            self.delivery.serve(self, order.parcel, lapse, self._next_stop)
+        except VetoError:
+            if self._report_veto is None or order.hold is not None:
+                raise
+            self._stops = deque(stop for stop in self._stops if stop is not order)
+            self._wait()
+            self._report_veto(order)
         return True
 
     def _go_home(self, lapse: TimeLapse) -> None:
@@ -176,15 +187,23 @@ class RouteVehicle(Vehicle):
         return self.roads.position(depot if self.parking is None else self.parking)
 
     def _depot(self) -> Any:
-        depots = self.delivery.depots
-        if len(depots) != 1:
-            raise ModelError(f"{self._name} follows routes, so it needs exactly one qs.Depot, not {len(depots)}.")
-        return depots[0]
+        if self._own_depot is None or self._own_depot._hold is None:
+            depots = self.delivery.depots
+            if not depots:
+                raise ModelError(f"{self._name} follows routes, so it needs a qs.Depot. Register one.")
+            self._own_depot = depots[0] if len(depots) == 1 else min(depots, key=self._distance_to)
+        return self._own_depot
+
+    def _distance_to(self, depot: Depot) -> float:
+        try:
+            return self.roads.route(self, depot).length
+        except NoRouteError:
+            return math.inf
 
     def _is_gone(self, order: Order) -> bool:
         """Whether this vehicle can do nothing for the parcel."""
         hold = order.hold
-        return (not order.is_registered or order.state is _DELIVERED) if hold is None else hold is not self._hold
+        return (not order.is_registered or order.state in FINAL_STATES) if hold is None else hold is not self._hold
 
     def _checked(self, parcels: Iterable[Parcel]) -> list[Order]:
         if self._hold is None:

@@ -38,7 +38,7 @@ class Headcount:
             self._meter.change(time, -fall)
 
 
-class Stage:
+class StageMeter:
     """One row of the result."""
 
     def __init__(self, calendar: Calendar) -> None:

@@ -4,7 +4,10 @@ from enum import StrEnum
 
 
 class ParcelState(StrEnum):
-    """The stages of a parcel's life, in order. A drop takes it from DELIVERING back to AVAILABLE."""
+    """The stages of a parcel's life, in order. A drop takes it from DELIVERING back to AVAILABLE.
+
+    One that is turned down before its pickup is REJECTED.
+    """
 
     ANNOUNCED = "announced"
     AVAILABLE = "available"
@@ -12,6 +15,10 @@ class ParcelState(StrEnum):
     IN_CARGO = "in cargo"
     DELIVERING = "delivering"
     DELIVERED = "delivered"
+    REJECTED = "rejected"
+
+
+FINAL_STATES = (ParcelState.DELIVERED, ParcelState.REJECTED)
 
 
 class VehicleState(StrEnum):

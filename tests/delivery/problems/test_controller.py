@@ -68,7 +68,7 @@ def test_figures_are_the_same_in_any_time_unit(time_unit):
     result, _ = play(ERRAND, time_unit=time_unit, tick="45s")
     # Overtime goes by the start of the tick in which minute 14 falls, which is 13.5.
     expected = {"vehicles": 1, "distance": 12, "tardiness": 1, "overtime": 1.5, "cost": 14.5, "valid": 1, "feasible": 1}
-    assert figures(result) == pytest.approx(expected)
+    assert figures(result) == pytest.approx(expected | {"rejected": 0})
 
 
 def test_with_soft_windows_a_service_after_hours_is_feasible():

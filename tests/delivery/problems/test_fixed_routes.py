@@ -35,7 +35,7 @@ def test_published_solutions(shared, instance, solution, vehicles, cost, tick):
     problem, routes = qs.read_instance(shared / "data" / instance), qs.read_solution(shared / "data" / solution)
     figures, violations = drive(problem, routes, tick)
     expected = {"vehicles": vehicles, "distance": cost, "cost": cost, "tardiness": 0, "overtime": 0}
-    assert figures == pytest.approx(expected | {"valid": 1, "feasible": 1}, abs=5e-5)
+    assert figures == pytest.approx(expected | {"rejected": 0, "valid": 1, "feasible": 1}, abs=5e-5)
     assert violations == []
 
 

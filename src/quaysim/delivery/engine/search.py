@@ -10,7 +10,7 @@ from quaysim.delivery.engine.insertion import insert
 from quaysim.delivery.engine.tours import Tour
 
 _MOST_REMOVED: Final[i64] = 10
-# The first temperature, as a share of the mean leg.
+# The first temperature, as a share of the cost of the mean leg.
 _HEAT: Final = 0.5
 _COOLING: Final = 0.02
 
@@ -24,10 +24,10 @@ class Search:
         self._bound: Final = bound
         self._random: Final = Random(seed).random
         self._tours = tours
-        self._cost: i64 = _cost_of(tours)
-        self._heat: Final = _HEAT * _mean_leg(tours)
+        self._cost = _cost_of(tours)
+        self._heat: Final = _HEAT * _cost_of_mean_leg(tours)
         self.best = tours
-        self.best_cost: i64 = self._cost
+        self.best_cost = self._cost
 
     def step(self, progress: float) -> None:
         """Try one change. As `progress` goes from 0 to 1, a change for the worse gets less likely to be kept."""
@@ -39,7 +39,7 @@ class Search:
             return
         cost = _cost_of(tours)
         temperature = self._heat * math.pow(_COOLING, progress)
-        if float(cost - self._cost) <= -temperature * math.log(1.0 - self._random()):
+        if cost - self._cost <= -temperature * math.log(1.0 - self._random()):
             self._tours, self._cost = tours, cost
             if cost < self.best_cost:
                 self.best, self.best_cost = tours, cost
@@ -50,7 +50,7 @@ class Search:
         for vehicle, tour in enumerate(tours):
             kept = [stop for stop in tour.stops if stop >> 1 not in gone]
             if len(kept) < tour.size:
-                tours[vehicle] = Tour(tour.driver, kept)
+                tours[vehicle] = Tour(tour.vehicle, kept)
         while removed:
             if not insert(tours, removed.pop(self._below(len(removed)))):
                 return False
@@ -74,24 +74,24 @@ class Search:
         return i64(self._random() * float(limit))
 
 
-def _cost_of(tours: list[Tour]) -> i64:
-    cost: i64 = 0
+def _cost_of(tours: list[Tour]) -> float:
+    cost = 0.0
     for tour in tours:
         cost += tour.cost
     return cost
 
 
-def _mean_leg(tours: list[Tour]) -> float:
+def _cost_of_mean_leg(tours: list[Tour]) -> float:
     driving, legs = 0.0, 0.0
     for tour in tours:
         for k in range(tour.size):
-            driving += float(tour.arrival[k + 1] - tour.departure[k])
+            driving += tour.vehicle.terms.costs.driving(tour.arrival[k + 1] - tour.departure[k])
             legs += 1.0
     return driving / max(legs, 1.0)
 
 
 def _unlikeness(tour: Tour, one: i64, other: i64) -> float:
-    terms, times = tour.driver.terms, tour.driver.times
+    terms, times = tour.vehicle.terms, tour.vehicle.times
     total = 0.0
     for end in range(i64(2)):
         a, b = 2 * one + end, 2 * other + end
@@ -107,7 +107,7 @@ def _move_delivery(tours: list[Tour], parcel: i64) -> None:
     for vehicle, tour in enumerate(tours):
         if delivery in tour.stops:
             rest = [stop for stop in tour.stops if stop != delivery]
-            for index in range(tour.driver.fixed, tour.size):
-                moved = Tour(tour.driver, [*rest[:index], delivery, *rest[index:]])
+            for index in range(tour.vehicle.fixed, tour.size):
+                moved = Tour(tour.vehicle, [*rest[:index], delivery, *rest[index:]])
                 if moved.cost < tours[vehicle].cost and not moved.is_overloaded:
                     tours[vehicle] = moved

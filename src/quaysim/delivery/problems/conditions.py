@@ -7,7 +7,7 @@ from quaysim.delivery.problems.fields import number, of_type, settle
 from quaysim.kernel.errors import ModelError
 
 
-class Progress(Protocol):
+class ProblemProgress(Protocol):
     """What a stop condition can ask of a run."""
 
     def has_reached(self, time: float) -> bool: ...
@@ -19,7 +19,7 @@ class Progress(Protocol):
 class StopCondition:
     """It is tested after each tick. Combine conditions with `&`, `|` and `~`."""
 
-    def holds(self, progress: Progress) -> bool:
+    def holds(self, progress: ProblemProgress) -> bool:
         """Whether the run should end now. Override it for a condition of your own."""
         raise NotImplementedError
 
@@ -45,7 +45,7 @@ class TimeLimit(StopCondition):
     def __post_init__(self) -> None:
         settle(self, time=number("time", self.time, 0))
 
-    def holds(self, progress: Progress) -> bool:
+    def holds(self, progress: ProblemProgress) -> bool:
         return progress.has_reached(self.time)
 
 
@@ -53,7 +53,7 @@ class TimeLimit(StopCondition):
 class TimedOut(StopCondition):
     """A `qs.TimeOut` has happened."""
 
-    def holds(self, progress: Progress) -> bool:
+    def holds(self, progress: ProblemProgress) -> bool:
         return progress.has_timed_out()
 
 
@@ -61,7 +61,7 @@ class TimedOut(StopCondition):
 class AllDelivered(StopCondition):
     """Every parcel has been announced and delivered, and every vehicle is home."""
 
-    def holds(self, progress: Progress) -> bool:
+    def holds(self, progress: ProblemProgress) -> bool:
         return progress.is_all_delivered()
 
 
@@ -69,7 +69,7 @@ class AllDelivered(StopCondition):
 class AnyTardiness(StopCondition):
     """Some pickup or delivery has been late."""
 
-    def holds(self, progress: Progress) -> bool:
+    def holds(self, progress: ProblemProgress) -> bool:
         return progress.is_tardy()
 
 
@@ -84,12 +84,12 @@ class _Pair(StopCondition):
 
 
 class And(_Pair):
-    def holds(self, progress: Progress) -> bool:
+    def holds(self, progress: ProblemProgress) -> bool:
         return self.first.holds(progress) and self.second.holds(progress)
 
 
 class Or(_Pair):
-    def holds(self, progress: Progress) -> bool:
+    def holds(self, progress: ProblemProgress) -> bool:
         return self.first.holds(progress) or self.second.holds(progress)
 
 
@@ -100,5 +100,5 @@ class Not(StopCondition):
     def __post_init__(self) -> None:
         of_type("condition", self.condition, StopCondition)
 
-    def holds(self, progress: Progress) -> bool:
+    def holds(self, progress: ProblemProgress) -> bool:
         return not self.condition.holds(progress)

@@ -3,15 +3,17 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from quaysim.delivery.containers import Depot, Vehicle
 from quaysim.delivery.model import PickupDelivery
+from quaysim.delivery.objective import Objective
 from quaysim.delivery.parcels import Parcel
 from quaysim.delivery.problems.events import AddDepot, AddParcel, AddVehicle, MultiplyLimit, TimedEvent, TimeOut
 from quaysim.delivery.problems.fields import Span
 from quaysim.delivery.problems.score import Score
+from quaysim.delivery.routes import RouteVehicle
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
@@ -80,7 +82,7 @@ class ProblemController(Model, TickListener):
         self._pending = deque(
             (problem.micros(self._due(event)), event) for event in sorted(problem.events, key=self._due)
         )
-        self.delivery.has_hard_windows = problem.hard_windows
+        self.delivery.objective = Objective(problem.hard_windows, problem.weights, problem.rejection_cost)
         self._announcements: dict[int, AddParcel] = {}
         self._parcels_to_come = len(problem.parcels)
         self._has_timed_out = self._has_stopped = self._has_stalled = False
@@ -92,10 +94,11 @@ class ProblemController(Model, TickListener):
 
     def violations(self) -> list[str]:
         """Why the run so far is not feasible, a sentence for each reason."""
-        undelivered = self._parcels_to_come + self.delivery.count() - self.delivery.count("delivered")
+        undelivered = self._parcels_to_come + self.delivery.count() - self.delivery.count("delivered", "rejected")
         away = sum(not self.delivery.is_home(vehicle) for vehicle in self.delivery.vehicles)
         unfinished = {
             f"Parcels not delivered: {undelivered:,}.": undelivered,
+            f"Orders rejected: {self._unpriced_rejections():,}.": self._unpriced_rejections(),
             f"Vehicles not home: {away:,}.": away,
             "The stop condition has not been met.": not self._has_stopped,
         }
@@ -153,7 +156,10 @@ class ProblemController(Model, TickListener):
             self._give_up_if_stalled()
 
     def report(self) -> Iterator[Figures]:
-        yield self._score.figures(is_valid=self._has_stopped and self.is_all_delivered())
+        yield self._score.figures(self._has_stopped and self.is_all_delivered() and not self._unpriced_rejections())
+
+    def _unpriced_rejections(self) -> int:
+        return self._score.rejected if self.problem.rejection_cost is None else 0
 
     def cautions(self) -> Iterator[str]:
         problem, clock = self.problem, self.clock
@@ -169,6 +175,12 @@ class ProblemController(Model, TickListener):
                 "Unfinished: not all parcels are delivered and all vehicles home by the problem's stop condition, so"
                 " it has no cost, and its other figures are too low.",
                 "Let it run to its end.",
+                WarningCategory.UNFINISHED,
+            )
+        if self._unpriced_rejections():
+            yield ResultWarning(
+                "Orders were rejected, so the problem has no cost.",
+                "Give it a rejection_cost to put a price on them.",
                 WarningCategory.UNFINISHED,
             )
         # With hard windows, times are exact whatever the tick.
@@ -224,6 +236,7 @@ class ProblemController(Model, TickListener):
         )
         if event.can_divert:
             vehicle.can_divert = True
+        _pass_on_own_fields(event, AddVehicle, vehicle)
         self._host.register(vehicle)
 
     def _add_parcel(self, event: AddParcel) -> None:
@@ -238,6 +251,7 @@ class ProblemController(Model, TickListener):
             delivery_duration=duration(event.delivery_duration),
             announced_at=duration(min(event.time, event.pickup_window[0])),
         )
+        _pass_on_own_fields(event, AddParcel, parcel)
         self._announcements[id(parcel)] = event
         self.parcels.append(parcel)
         self._host.register(parcel)
@@ -263,3 +277,10 @@ class ProblemController(Model, TickListener):
         if is_quiet and not self.problem.stop.holds(self):
             self._has_stalled = True
             self.clock.stop()
+
+
+def _pass_on_own_fields(event: TimedEvent, base: type[TimedEvent], entity: object) -> None:
+    """The fields that a user's subclass of an event adds become attributes, unless they would hide one."""
+    for field in fields(event)[len(fields(base)) :]:
+        if not hasattr(Parcel if base is AddParcel else RouteVehicle, field.name):
+            setattr(entity, field.name, getattr(event, field.name))

@@ -1,7 +1,7 @@
 """Makes up problems."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -30,10 +30,11 @@ def generate_problem(
     roads: Area | None = None,
     locations: Any = None,
     depot: Any = None,
+    depots: Iterable[Any] | None = None,
     vehicles: int = 10,
     speed: float = 50,
-    capacity: float = 1,
-    size: Any = 0,
+    capacity: float | None = None,
+    size: Any = None,
     pickup_duration: Any = "5 min",
     delivery_duration: Any = "5 min",
     urgency: Any = "30 min",
@@ -45,6 +46,8 @@ def generate_problem(
     `orders` (default 20) are expected as Poisson arrivals, unless `arrivals` is a `qs.SineRate` to vary their rate,
     or the gap between them. `locations` is a distribution of both coordinates, or a pair; by default, they are uniform.
     A pickup window closes `urgency` after the announcement. The gap, and all from `size` on, may be distributions.
+    A `capacity` counts parcels unless they have a `size`. With neither, loads are unlimited. The vehicles are shared
+    out among the `depots` in turn.
     """
     area = PlaneArea() if roads is None else of_type("roads", roads, Area)
     end = above_zero("length", minutes("length", length))
@@ -52,15 +55,21 @@ def generate_problem(
         raise ModelError("The gaps in arrivals= decide how many orders there are. Leave out orders=.")
     # Each has its own stream, so that other windows, say, leave the times and the places as they were.
     for_times, for_places, for_sizes, for_terms = _streams(seed, 4)
-    home = _centre(area) if depot is None else depot
-    vehicle = AddVehicle(-1, home, speed, capacity)
+    homes = _homes(area, depot, depots)
+    if size is None:
+        size = 0 if capacity is None else 1
+        if capacity is not None and number("capacity", capacity, 0) < 1:
+            raise ModelError(f"A capacity of {capacity:g} holds no parcel. Give size= too.")
+    kinds = [AddVehicle(-1, home, speed, 1 if capacity is None else capacity) for home in homes]
+    fleet = [kinds[vehicle % len(kinds)] for vehicle in range(fleet_size(vehicles))]
     draw_place, travel = _place_drawer(area, locations, for_places), _travel_minutes(area, speed)
     parcels = []
     for time in arrival_times(arrivals, number("orders", 20 if orders is None else orders, 0), end, for_times):
         at, to = draw_place(), draw_place()
         loading = draw_minutes("pickup_duration", pickup_duration, for_terms)
         unloading = draw_minutes("delivery_duration", delivery_duration, for_terms)
-        ride, last_delivery = loading + travel(at, to), end - travel(to, home) - unloading
+        way_home = min(travel(to, home) for home in homes[: len(fleet)])
+        ride, last_delivery = loading + travel(at, to), end - way_home - unloading
 
         closes = max(min(time + draw_minutes("urgency", urgency, for_terms), last_delivery - ride), time)
         opens = max(closes - draw_minutes("pickup_window", pickup_window, for_terms), time)
@@ -71,7 +80,7 @@ def generate_problem(
         amount = size if (sizes := as_distribution(size)) is None else sizes.sample(for_sizes)
         parcels.append(AddParcel(time, at, to, amount, (opens, closes), (earliest, latest), loading, unloading))
     return Problem(
-        (AddDepot(-1, home), *[vehicle] * fleet_size(vehicles), *parcels, TimeOut(end)),
+        (*(AddDepot(-1, home) for home in homes), *fleet, *parcels, TimeOut(end)),
         area,
         window=(0, end),
         stop=TimedOut() & AllDelivered(),
@@ -85,6 +94,14 @@ def _streams(seed: int | np.random.Generator, count: int) -> list[np.random.Gene
     is_generator = isinstance(seed, np.random.Generator)
     rng = np.random.default_rng(seed if is_generator else whole_number("seed", seed, most=2**128))
     return [np.random.default_rng(entropy) for entropy in rng.integers(2**63, size=count)]
+
+
+def _homes(area: Area, depot: Any, depots: Iterable[Any] | None) -> tuple[Any, ...]:
+    if depots is None:
+        return (_centre(area) if depot is None else depot,)
+    if depot is not None or not (homes := items("depots", depots)):
+        raise ModelError("Give either one place as depot=, or a list of one or more as depots=.")
+    return homes
 
 
 def _centre(area: Area) -> Any:

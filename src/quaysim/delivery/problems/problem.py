@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any, TypeVar
 
 from quaysim.delivery.containers import Vehicle
+from quaysim.delivery.objective import checked_weights
 from quaysim.delivery.problems import codec
 from quaysim.delivery.problems.areas import Area, GraphArea, PlaneArea
 from quaysim.delivery.problems.conditions import AllDelivered, StopCondition
@@ -43,6 +44,8 @@ class Problem:
     """The tick that it is meant for, if any."""
     real_time: bool = False
     """Whether it is meant for a real-time clock."""
+    rejection_cost: float | None = None
+    """What a rejected order adds to the cost. With None, a run that rejects one is not valid."""
 
     def __post_init__(self) -> None:
         events = (of_type("Each event", event, TimedEvent) for event in items("events", self.events))
@@ -54,7 +57,8 @@ class Problem:
             self,
             events=tuple(sorted(events, key=lambda event: event.time)),
             window=window,
-            weights=tuple(number("A weight", weight, 0) for weight in items("weights", self.weights, 3)),
+            weights=checked_weights(self.weights),
+            rejection_cost=None if self.rejection_cost is None else number("rejection_cost", self.rejection_cost, 0),
             tick=None if self.tick is None else above_zero("tick", self.tick),
         )
         kinds: dict[str, type] = {"roads": Area, "stop": StopCondition, "problem_class": str, "instance_id": str}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from quaysim.delivery.arguments import as_window
-from quaysim.delivery.events import DeliveryEvent, DeliveryStarted, PickupStarted
+from quaysim.delivery.events import DeliveryEvent, DeliveryStarted, ParcelRejected, PickupStarted
 from quaysim.delivery.model import PickupDelivery
 from quaysim.delivery.problems.events import AddParcel
 from quaysim.kernel.clock import TimeModel
@@ -29,11 +29,12 @@ class Score:
         announcements: Mapping[int, AddParcel],
     ) -> None:
         self._problem, self._clock, self._delivery, self._announcements = problem, clock, delivery, announcements
-        self.tardiness = 0
+        self.tardiness = self.rejected = 0
         self._late_stops: list[str] = []
         self._used: set[int] = set()
         self._last_arrivals: dict[int, int] = {}
         delivery.events.subscribe(self._service_started, PickupStarted, DeliveryStarted)
+        delivery.events.subscribe(self._count_rejection, ParcelRejected)
         if problem.hard_windows:
             # The model's overtime goes by whole ticks, which is too coarse for a rule.
             roads.events.subscribe(self._moved, Moved)
@@ -55,20 +56,25 @@ class Score:
         if self._problem.hard_windows:
             overtime = sum(self._exact_overtimes()) / _MINUTE
         times = driving, self.tardiness / _MINUTE, overtime
-        # Work that is left undone adds nothing, so the cost of an unfinished run would flatter it.
-        cost = sum(w * time for w, time in zip(self._problem.weights, times, strict=True)) if is_valid else None
+        cost = sum(w * time for w, time in zip(self._problem.weights, times, strict=True))
+        cost += self.rejected * (self._problem.rejection_cost or 0)
         measures = {
+            # Work that is left undone adds nothing, so the cost of an unfinished run would flatter it.
+            "cost": Measure(cost if is_valid else None, "min"),
             "vehicles": Measure(len(self._used)),
             "distance": fleet["distance"],
-            "cost": Measure(cost, "min"),
             "tardiness": Measure(self.tardiness / _MINUTE, "min"),
             "overtime": Measure(overtime, "min"),
+            "rejected": Measure(self.rejected),
             "valid": Measure(int(is_valid)),
             "feasible": Measure(int(is_valid and not self.violations())),
         }
         # The score is that of the whole problem, whatever the warm-up.
         whole = {name: measure._replace(is_total=False) for name, measure in measures.items()}
         return Figures("Problem", "problem", measures=whole, traits=Trait.FINITE)
+
+    def _count_rejection(self, event: DeliveryEvent) -> None:
+        self.rejected += 1
 
     def _service_started(self, event: DeliveryEvent) -> None:
         self._used.add(id(event.vehicle))

@@ -1,13 +1,14 @@
 """Works out what driving a schedule would give."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 from quaysim.delivery.engine.tours import Tour
 from quaysim.delivery.solvers.numbering import Numbering
-from quaysim.delivery.solvers.snapshot import FleetSnapshot, ParcelView, Schedule, VehicleView
-from quaysim.delivery.solvers.validator import validate_schedule
+from quaysim.delivery.solvers.snapshot import FleetSnapshot, ParcelView, RoutePlan, Schedule, VehicleView
+from quaysim.delivery.solvers.validator import valid_plan
 
 
 class PlannedStop(NamedTuple):
@@ -43,11 +44,8 @@ class Evaluation:
     driving_time: float
     tardiness: float
     overtime: float
-
-    @property
-    def cost(self) -> float:
-        """Driving time, tardiness and overtime together."""
-        return self.driving_time + self.tardiness + self.overtime
+    cost: float
+    """Driving time, tardiness and overtime, each times its weight, and the price of the rejected orders."""
 
     @property
     def is_on_time(self) -> bool:
@@ -55,18 +53,24 @@ class Evaluation:
         return self.tardiness == self.overtime == 0
 
 
-def evaluate_schedule(snapshot: FleetSnapshot, schedule: Schedule) -> Evaluation:
+def evaluate_schedule(snapshot: FleetSnapshot, schedule: Schedule | RoutePlan) -> Evaluation:
     """The times and totals of a schedule, which must be valid. Each leg is rounded up to the microsecond."""
     numbering = Numbering(snapshot)
-    tours = numbering.tours(validate_schedule(snapshot, schedule))
+    plan = valid_plan(snapshot, schedule)
+    tours = numbering.tours(plan.routes)
     routes = tuple(_evaluate(numbering, *pair) for pair in zip(snapshot.vehicles, tours, strict=True))
+    driving_time = sum(route.driving_time for route in routes)
+    tardiness, overtime = sum(route.tardiness for route in routes), sum(route.overtime for route in routes)
+    cost = sum(w * time for w, time in zip(snapshot.weights, (driving_time, tardiness, overtime), strict=True))
+    price = math.inf if snapshot.rejection_cost is None else snapshot.rejection_cost
     return Evaluation(
         routes,
         vehicles=sum(bool(route.stops) for route in routes),
         distance=sum(route.distance for route in routes),
-        driving_time=sum(route.driving_time for route in routes),
-        tardiness=sum(route.tardiness for route in routes),
-        overtime=sum(route.overtime for route in routes),
+        driving_time=driving_time,
+        tardiness=tardiness,
+        overtime=overtime,
+        cost=cost + sum(price for _ in plan.rejected),
     )
 
 
@@ -86,5 +90,5 @@ def _evaluate(numbering: Numbering, vehicle: VehicleView, tour: Tour) -> RouteEv
         distance=sum(leg.length for leg in legs),
         driving_time=sum(leg.time for leg in legs),
         tardiness=sum(stop.tardiness for stop in stops),
-        overtime=max(tour.driver.overtime(tour.place[tour.size], tour.departure[tour.size]), 0) / unit,
+        overtime=max(tour.vehicle.overtime(tour.place[tour.size], tour.departure[tour.size]), 0) / unit,
     )

@@ -20,12 +20,16 @@ def random_schedule(snapshot: FleetSnapshot) -> Schedule:
     numbering, random = Numbering(snapshot), Random(snapshot.seed)
     tours = numbering.present_tours()
     for parcel in snapshot.unassigned:
-        able = [vehicle for vehicle, tour in enumerate(tours) if tour.room[tour.size] >= parcel.size]
+        able = [
+            vehicle
+            for vehicle, tour in enumerate(tours)
+            if tour.room[tour.size] >= parcel.size and parcel not in snapshot.vehicles[vehicle].barred
+        ]
         if not able:
             raise _too_large(parcel)
         vehicle = random.choice(able)
         tour = tours[vehicle]
-        gaps = range(tour.driver.fixed, tour.size + 1)
+        gaps = range(tour.vehicle.fixed, tour.size + 1)
         pickup_at = random.choice([gap for gap in gaps if tour.room[gap] >= parcel.size])
         full_at = next((gap for gap in gaps if gap > pickup_at and tour.room[gap] < parcel.size), gaps.stop)
         tours[vehicle] = tour.with_parcel(numbering.numbers[parcel], pickup_at, random.randrange(pickup_at, full_at))
@@ -45,7 +49,7 @@ def improve(snapshot: FleetSnapshot, budget: Budget) -> Iterator[Schedule]:
     tours = completed_tours(numbering)
     yield numbering.schedule(tours)
     # Stop 2n is a pickup and 2n + 1 a delivery. Those behind a committed stop can move.
-    movable = {stop for tour in tours for stop in tour.stops[tour.driver.fixed :]}
+    movable = {stop for tour in tours for stop in tour.stops[tour.vehicle.fixed :]}
     if not movable:
         return
     free = sorted(stop // 2 for stop in movable if stop % 2 == 0)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from quaysim.delivery.engine.tours import Driver, Stops, Tour
+from quaysim.delivery.engine.tours import Costs, Stops, Tour, VehicleTerms
 from quaysim.delivery.engine.travel import TravelTimes
 from quaysim.delivery.solvers.snapshot import FleetSnapshot, ParcelView, Schedule, StopView
 from quaysim.delivery.solvers.validator import room_in
@@ -24,12 +24,12 @@ class Numbering:
             [self._latest_start(stop) for stop in stops],
             [self.micros(stop.duration) for stop in stops],
             [load for parcel in self.parcels for load in (parcel.size, -parcel.size)],
-            snapshot.hard_windows,
+            Costs(snapshot.weights, snapshot.hard_windows),
         )
         speeds = {vehicle.speed for vehicle in snapshot.vehicles}
         times = {speed: TravelTimes(len(places), snapshot.legs.ruler(self.positions, speed)) for speed in speeds}
-        self.drivers = [
-            Driver(
+        self.vehicles = [
+            VehicleTerms(
                 self.terms,
                 times[vehicle.speed],
                 places[vehicle.position],
@@ -38,6 +38,7 @@ class Numbering:
                 self.micros(vehicle.due_home),
                 room_in(vehicle),
                 vehicle.committed_stop is not None,
+                {self.numbers[parcel] for parcel in vehicle.barred if parcel in self.numbers},
             )
             for vehicle in snapshot.vehicles
         ]
@@ -46,7 +47,7 @@ class Numbering:
         return END_OF_TIME if time == math.inf else round(time * self.snapshot.legs.unit)
 
     def tours(self, schedule: Schedule) -> list[Tour]:
-        return [Tour(driver, self._stops(route)) for driver, route in zip(self.drivers, schedule, strict=True)]
+        return [Tour(vehicle, self._stops(route)) for vehicle, route in zip(self.vehicles, schedule, strict=True)]
 
     def present_tours(self) -> list[Tour]:
         return self.tours([vehicle.route for vehicle in self.snapshot.vehicles])

@@ -9,7 +9,7 @@ from typing import Any
 import cloudpickle
 
 from quaysim.delivery.solvers.service import Reply, SolveRequest, serve
-from quaysim.delivery.solvers.snapshot import FleetSnapshot, Schedule
+from quaysim.delivery.solvers.snapshot import FleetSnapshot, RoutePlan
 from quaysim.delivery.solvers.solver import Solver
 from quaysim.delivery.solvers.validator import SolverError
 from quaysim.kernel.workers.process import WorkerDiedError, WorkerProcess
@@ -49,17 +49,17 @@ class RemoteSolver:
         self._request, self.is_busy = SolveRequest(self._request.number + 1 if self._request else 1, snapshot), True
         self._send(self._request)
 
-    def poll(self) -> Schedule | None:
+    def poll(self) -> RoutePlan | None:
         """The last schedule that was published since the previous call, if any. It does not wait."""
         schedule = self._collect(0)
         if schedule is not None:
             self._waiting_since = monotonic()
         return schedule
 
-    def solve(self, snapshot: FleetSnapshot) -> Schedule:
+    def solve(self, snapshot: FleetSnapshot) -> RoutePlan:
         """Wait for the solver's last schedule."""
         self.submit(snapshot)
-        schedule: Schedule = []
+        schedule = RoutePlan([])
         while self.is_busy:
             schedule = self._collect(_SECONDS_BETWEEN_LOOKS) or schedule
         return schedule
@@ -79,8 +79,8 @@ class RemoteSolver:
         self._sent_legs = request.snapshot.legs
         self._process.send(SolveRequest(request.number, replace(request.snapshot, legs=legs)))
 
-    def _collect(self, patience: float) -> Schedule | None:
-        names = None
+    def _collect(self, patience: float) -> RoutePlan | None:
+        names: RoutePlan | None = None
         try:
             with suppress(TimeoutError):
                 names = self._hear(self._process.receive(patience))
@@ -96,7 +96,7 @@ class RemoteSolver:
         if names is None or self._request is None:
             return None
         parcels = {parcel.name: parcel for parcel in self._request.snapshot.parcels}
-        return [[parcels[name] for name in route] for route in names]
+        return names._map(parcels.__getitem__)
 
     def _hear(self, reply: Reply) -> Any:
         if reply.kind == "failed":

@@ -66,8 +66,8 @@ class _Service:
         snapshot = replace(request.snapshot, legs=self._legs)
         self._legs.keep_only(snapshot.places)
         try:
-            for schedule in solver.schedules(snapshot):
-                names = [[parcel.name for parcel in route] for route in schedule]
+            for plan in solver.schedules(snapshot):
+                names = plan._map(lambda parcel: parcel.name)
                 self._parent.send(Reply(request.number, "schedule", names))
         except SolverError as error:
             if error.__cause__ is not None:

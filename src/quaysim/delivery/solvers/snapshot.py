@@ -1,13 +1,14 @@
 """All that a solver is told: plain data that cannot be changed. Times are in the simulator's time unit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from quaysim.delivery.solvers.attributes import View
 from quaysim.delivery.solvers.legs import Legs
 
 
-class Leg(NamedTuple):
+class LegView(NamedTuple):
     """The way between two places. Its time is rounded up to the microsecond."""
 
     time: float
@@ -25,10 +26,9 @@ class StopView:
 
 
 @dataclass(frozen=True, repr=False)
-class ParcelView:
+class ParcelView(View):
     """A parcel in a snapshot. It equals the same parcel in any other snapshot of the run."""
 
-    name: str
     size: float = field(compare=False)
     pickup: StopView = field(compare=False)
     delivery: StopView = field(compare=False)
@@ -38,10 +38,9 @@ class ParcelView:
 
 
 @dataclass(frozen=True)
-class VehicleView:
+class VehicleView(View):
     """A vehicle in a snapshot, as it will be once any service under way has ended, which takes `service_left`."""
 
-    name: str
     speed: float
     capacity: float
     position: Any
@@ -53,10 +52,41 @@ class VehicleView:
     committed_stop: ParcelView | None
     route: tuple[ParcelView, ...]
     """Its present route. The fleet's routes make a valid schedule but for the `unassigned` parcels."""
+    barred: frozenset[ParcelView] = frozenset()
+    """The waiting parcels whose `can_be_picked_up` refuses this vehicle."""
 
 
 Schedule = Sequence[Sequence[ParcelView]]
 """One route for each vehicle, in order. A waiting parcel's first mention is its pickup."""
+
+
+@dataclass(frozen=True)
+class RoutePlan:
+    """A solver's answer in which some waiting parcels are on no route."""
+
+    routes: Schedule
+    """One route for each vehicle."""
+    rejected: Iterable[ParcelView] = field(default=(), kw_only=True)
+    """These are turned down for good."""
+    postponed: Iterable[ParcelView] = field(default=(), kw_only=True)
+    """These go on waiting, and are `unassigned` in the next snapshot."""
+    retry_at: float | None = field(default=None, kw_only=True)
+    """When to plan again at the latest. With parcels postponed, it defaults to the next interval or else tick."""
+
+    def __post_init__(self) -> None:
+        # A solver may evaluate its plan before it returns it, which would use up a generator.
+        for name in ("routes", "rejected", "postponed"):
+            if isinstance(given := getattr(self, name), Iterator):
+                object.__setattr__(self, name, list(given))
+
+    def _map(self, convert: Callable[[Any], Any]) -> "RoutePlan":
+        """The same plan with each parcel converted, such as to its name."""
+        return RoutePlan(
+            [list(map(convert, route)) for route in self.routes],
+            rejected=list(map(convert, self.rejected)),
+            postponed=list(map(convert, self.postponed)),
+            retry_at=self.retry_at,
+        )
 
 
 @dataclass(frozen=True)
@@ -71,6 +101,10 @@ class FleetSnapshot:
     seed: int
     """For a solver that draws random numbers. Each snapshot has its own."""
     legs: Legs = field(repr=False, compare=False)
+    weights: tuple[float, ...] = (1.0, 1.0, 1.0)
+    """The cost of a unit of time of driving, of tardiness and of overtime."""
+    rejection_cost: float | None = None
+    """The cost of a rejected order, in the same terms. None if the problem sets no price, or there is no problem."""
 
     @property
     def time_unit(self) -> str:
@@ -102,7 +136,7 @@ class FleetSnapshot:
         positions += [position for vehicle in self.vehicles for position in (vehicle.position, vehicle.home)]
         return {position: number for number, position in enumerate(dict.fromkeys(positions))}
 
-    def leg(self, start: Any, end: Any, speed: float) -> Leg:
+    def leg(self, start: Any, end: Any, speed: float) -> LegView:
         """The `time` and the `length` of the way between two positions."""
         micros, length = self.legs.between(start, end, speed)
-        return Leg(micros / self.legs.unit, length)
+        return LegView(micros / self.legs.unit, length)

@@ -7,8 +7,8 @@ from typing import Any
 
 from quaysim.delivery.solvers.budget import Budget
 from quaysim.delivery.solvers.heuristics import cheapest_insertion, improve, random_schedule
-from quaysim.delivery.solvers.snapshot import FleetSnapshot, ParcelView
-from quaysim.delivery.solvers.validator import InvalidScheduleError, SolverError, validate_schedule
+from quaysim.delivery.solvers.snapshot import FleetSnapshot, RoutePlan
+from quaysim.delivery.solvers.validator import InvalidScheduleError, SolverError, valid_plan
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError
 
@@ -20,24 +20,25 @@ SOLVER_NAMES = ("random", "insertion", "improve", "pyvrp")
 class Solver:
     def __init__(self, given: str | SolverFunction | type, budget: Budget) -> None:
         self.name = given if isinstance(given, str) else getattr(given, "__name__", type(given).__name__)
+        self.is_built_in = isinstance(given, str)
         self._solve = _built_in(given, budget) if isinstance(given, str) else _users(given, budget)
 
-    def schedules(self, snapshot: FleetSnapshot) -> Iterator[list[list[ParcelView]]]:
+    def schedules(self, snapshot: FleetSnapshot) -> Iterator[RoutePlan]:
         """One valid schedule or more."""
         place = f"The solver {self.name!r}, given the snapshot of {snapshot.time:,.10g} {snapshot.time_unit},"
-        routes = None
+        plan = None
         try:
             answer = self._solve(snapshot)
             for schedule in answer if isgenerator(answer) else [answer]:
-                routes = validate_schedule(snapshot, schedule)
-                yield routes
+                plan = valid_plan(snapshot, schedule)
+                yield plan
         except InvalidScheduleError as error:
             raise InvalidScheduleError(f"{place} gave an invalid schedule. {error}") from None
         except SolverError:
             raise
         except (Exception, SystemExit) as error:
             raise SolverError(f"{place} raised {type(error).__name__}: {error}") from error
-        if routes is None:
+        if plan is None:
             raise SolverError(f"{place} ended without a schedule. It must yield at least one.")
 
 

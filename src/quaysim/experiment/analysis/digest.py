@@ -34,7 +34,7 @@ class PointGrid(NamedTuple):
 
 
 def telling_figures(samples: Sequence[Sample], wanted: Sequence[Figure], most: int) -> list[Figure]:
-    """The wanted figures, then outcomes of the whole model, then the parts that differ most between the points."""
+    """The wanted figures, then a cost and other outcomes of the model, then the parts that differ most."""
     every = dict.fromkeys(figure for sample in samples[:_MOST_ROWS] for figure in sample.figures)
     means = {
         figure: [mean for sample in samples[:_MOST_ROWS] if math.isfinite(mean := sample.interval(figure).mean)]
@@ -60,6 +60,7 @@ def telling_figures(samples: Sequence[Sample], wanted: Sequence[Figure], most: i
     stays = [figure for figure in with_measure("time") if not is_end(figure[0])]
     # A node's own value, such as the size of its batches, is no outcome of the model. Where items end up is.
     ranked = [
+        *[figure for figure in known if figure[1] == "cost"][:1],
         *[figure for figure in with_measure("value") if (figure[0], "time") not in means][:3],
         *ends[:2],
         *[figure for figure in with_measure("left") if is_end(figure[0]) and 2 * spread[figure] > max(means[figure])][

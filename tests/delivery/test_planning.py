@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import quaysim as qs
-from delivery.test_solvers import SOLVERS, Yard
+from delivery.worlds import SOLVERS, Yard
 
 # A kilometre takes a minute.
 FLEET = (qs.AddDepot(-1, at=(0, 0)), qs.AddVehicle(-1, at=(0, 0), speed=60))
@@ -191,16 +191,20 @@ class Paid(qs.AddParcel):
 PAID = problem_of(*FLEET, Paid(-1, at=(5, 0), to=(10, 0), price=9), Paid(-1, at=(50, 0), to=(0, 0), price=1))
 
 
-def well_paid(snapshot):
-    route = [stop for parcel in snapshot.waiting if parcel.price > 5 for stop in (parcel, parcel)]
-    plan = qs.RoutePlan([route], rejected=(parcel for parcel in snapshot.waiting if parcel.price <= 5))
-    price = math.inf if snapshot.rejection_cost is None else 7
-    assert qs.evaluate_schedule(snapshot, plan).cost == pytest.approx((20 + price) * 60)
-    return plan
+@pytest.fixture
+def well_paid():
+    def solver(snapshot):
+        route = [stop for parcel in snapshot.waiting if parcel.price > 5 for stop in (parcel, parcel)]
+        plan = qs.RoutePlan([route], rejected=(parcel for parcel in snapshot.waiting if parcel.price <= 5))
+        price = math.inf if snapshot.rejection_cost is None else 7
+        assert qs.evaluate_schedule(snapshot, plan).cost == pytest.approx((20 + price) * 60)
+        return plan
+
+    return solver
 
 
 @pytest.mark.parametrize("timeout", [None, 60])
-def test_a_rejected_order_is_lost_and_costs_its_price(timeout):
+def test_a_rejected_order_is_lost_and_costs_its_price(well_paid, timeout):
     problem = qs.Problem.from_json(replace(PAID, rejection_cost=7).to_json(), types=[Paid])
     result = run(problem, well_paid, "s", timeout=timeout)
     assert [score(result, name) for name in ("cost", "rejected", "feasible")] == pytest.approx([20 + 7, 1, 1])
@@ -208,7 +212,7 @@ def test_a_rejected_order_is_lost_and_costs_its_price(timeout):
     assert (parcels.entered, parcels.left, parcels.lost, parcels.measures["accepted"].value) == (2, 1, 1, 1)
 
 
-def test_rejecting_gives_no_cost_unless_it_has_a_price():
+def test_rejecting_gives_no_cost_unless_it_has_a_price(well_paid):
     result = run(PAID, well_paid, "s")
     assert (score(result), score(result, "valid")) == (None, 0)
     assert any("rejection_cost" in str(warning) for warning in result.warnings)

@@ -42,3 +42,36 @@ class Scripted(qs.Vehicle):
             if lapse.now <= time < lapse.end:
                 lapse.consume(time - lapse.now)
                 step(lapse)
+
+
+SOLVERS = {"random": {}, "insertion": {}, "improve": {"iterations": 30}, "pyvrp": {"iterations": 30}}
+
+
+class Yard:
+    """Vans at a depot at (0, 0). It keeps each snapshot that a user's solver gets."""
+
+    def __init__(self, solver=qs.cheapest_insertion, vans=({},), roads=None, seed=0, **options):
+        def spy(snapshot):
+            self.snapshots.append(snapshot)
+            return solver(snapshot)
+
+        self.snapshots = []
+        self.sim = qs.Simulator(seed=seed)
+        self.sim.add_model(roads or qs.PlaneRoads(100, 100, **UNITS))
+        self.delivery = self.sim.add_model(qs.PickupDelivery("tardy_allowed"))
+        self.sim.add_model(qs.Dispatcher(solver if isinstance(solver, str) else spy, **options))
+        self.sim.register(qs.Depot(at=(0, 0)))
+        self.vans = [self.sim.register(qs.RouteVehicle(**{"speed": 1, **van})) for van in vans]
+
+    def parcel(self, at, to, **terms):
+        return self.sim.register(qs.Parcel(at, to, **terms))
+
+    def parcel_at(self, time, *places, **terms):
+        self.sim.at(time, lambda: self.parcel(*places, **terms))
+
+    def snapshot(self, until=1):
+        self.sim.run(until=until)
+        return self.snapshots[-1]
+
+    def measure(self, label, name):
+        return self.sim.result()[label].measures[name].value

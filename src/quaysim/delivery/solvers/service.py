@@ -48,8 +48,8 @@ class _Service:
         except Exception as error:
             failure = SolverError(f"The solver cannot be loaded in a worker process: {error!r}.")
             self._parent.send(Reply(0, "failed", failure))
-            self._parent.receive()
-            return
+            while True:  # ending now could lose that reply
+                self._parent.receive()
         self._parent.send(Reply(0, "done"))
         while True:
             request = self._parent.receive()

@@ -1,6 +1,7 @@
 """What the built-in models show of themselves."""
 
 import math
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -96,10 +97,9 @@ def test_a_batch_is_open_while_it_gathers(sim):
 @given(st.sampled_from([RandomNetwork, RandomOperations]), st.integers(0, 10_000), st.integers(1, 40))
 def test_closed_is_what_a_node_would_answer_if_it_were_asked(kind, seed, time):
     model = kind(seed)
-    try:
-        shown = statuses(model.sim, time)
-    except qs.RunError:
-        return
+    with suppress(qs.DeadlockError):  # a network that is stuck is shown too
+        model.sim.run(time)
+    shown = {status.path: status for status in live(model.sim, qs.Status)}
     for path, node in model.network.nodes.items():
         links = [port.link for port in main_inputs(node)]
         if shown[path].is_closed and not any(link.picky for link in links):

@@ -5,7 +5,7 @@ import random
 
 import networkx as nx
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import quaysim as qs
@@ -129,18 +129,56 @@ def test_every_job_is_finished(upsets, seed):
 @pytest.mark.parametrize("upsets", ["closures", "closures is_random breaks trucks"])
 @settings(max_examples=15)
 @given(seed=seeds)
-def test_closures_are_waited_out_unless_they_leave_a_jam(upsets, seed):
+@example(seed=291)
+def test_closures_are_waited_out(upsets, seed):
     site, _ = random_site(seed, **dict.fromkeys(upsets.split(), True))
-    try:
-        assert site.run(until=100_000, every=0.9)["Fast done"].entered == 10
-    except qs.DeadlockError as error:
-        assume("no way on is left" not in str(error))
-        raise
+    assert site.run(until=100_000, every=0.9)["Fast done"].entered == 10
 
 
-def test_vehicles_that_a_closure_has_left_jammed_are_named_when_it_ends():
-    with pytest.raises(qs.DeadlockError, match=r"no way on is left for .* on the edge 2 -> 0, .* on the edge 1 -> 0"):
-        random_site(291, closures=True)[0].run()
+def cut_in_two(seed, closed_for):
+    """A crowded strip of single lanes, all of which are closed at one place, whoever is inside."""
+    rng = random.Random(seed)
+    length, width = rng.randint(3, 6), rng.choice([1, 1, 2])
+    graph = qs.Graph.grid(length, width, cell_size=rng.choice([10, 30, 60]))
+    cells, homes = [(x, y) for x in range(length) for y in range(width)], []
+    for number in range(rng.randint(2, 10)):
+        cell = rng.choice(cells)
+        homes.append(f"P{number}")
+        graph.add_node(homes[-1], graph.point(cell).x + number, graph.point(cell).y + 4)
+        graph.add_edge(homes[-1], cell, two_way=True)
+    site = Site(graph, check_edits=False)
+    site.haul("Fleet", homes, [(0, *rng.sample(cells, 2)) for _ in range(20)], speed=2, load=5)
+    x, time, roads = rng.randrange(length - 1), rng.randint(10, 100), site.roads.graph
+    edges = [((x, y), (x + 1, y)) for y in range(width)]
+    site.sim.at(time, lambda: [roads.remove_edge(*edge, two_way=True) for edge in edges])
+    if closed_for is not None:
+        site.sim.at(time + closed_for, lambda: [roads.add_edge(*edge, two_way=True) for edge in edges])
+    return site, edges, time
+
+
+@settings(max_examples=15)
+@given(seed=seeds)
+@example(seed=14)
+@example(seed=54)
+@example(seed=253)
+def test_a_fleet_recovers_when_its_roads_reopen(seed):
+    site, edges, time = cut_in_two(seed, closed_for=200)
+    closed = {*edges, *(edge[::-1] for edge in edges)}
+    site.sim.run(until=time)
+    # One that has just set out is still shown on the node.
+    was = {vehicle: vehicle.position.edge or vehicle.position.node for vehicle in site.fleets["Fleet"].vehicles}
+    for second in range(time + 1, time + 200, 3):
+        site.sim.model(qs.TimeModel).run(second)
+        for vehicle, place in was.items():
+            edge = vehicle.position.edge
+            assert edge not in closed or place in (edge, edge[0])
+    assert site.run(until=100_000, every=2.1)["Fleet done"].entered == 20
+
+
+@pytest.mark.parametrize("seed", [14, 54, 253])
+def test_a_closure_that_never_ends_lets_the_run_end_with_a_warning(seed):
+    result = cut_in_two(seed, closed_for=None)[0].sim.run()
+    assert any("edits of the graph leave no way on" in warning for warning in result.warnings)
 
 
 @settings(max_examples=15)

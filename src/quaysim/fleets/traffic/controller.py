@@ -289,7 +289,11 @@ class TrafficController(MotionController):
         return {lane.edge: EdgeCount(lane.passed, i64(micros + 0.5)) for lane, micros in lost.items()}
 
     def cautions(self) -> list[str]:
-        cut_off = [vehicle.describe() for vehicle in self._times.everyone() if self._is_cut_off(vehicle)]
+        cut_off = [
+            vehicle.describe()
+            for vehicle in self._times.everyone()
+            if vehicle.is_at_closure() or self._is_cut_off(vehicle)
+        ]
         return closure_warning(cut_off) or self._reviews.cautions()
 
     def _unbooked_loss(self, vehicle: PlannedVehicle) -> float:

@@ -153,6 +153,10 @@ class Movement(Control):
             return None
         lane = onward.lane
         assert lane is not None
+        if lane.edge.is_removed:
+            self._report(vehicle, self.waiting)
+            return None
+        vehicle.closure = None
         if self._traffic.has_strangers() and self._is_held_by(self._traffic.stranger_along(lane.edge), onward):
             return None
         if lane.room == 0 and not self._take(vehicle, onward):

@@ -8,6 +8,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from quaysim.fleets.traffic.backup import PlanBackup
 from quaysim.fleets.traffic.frontier import Step
 from quaysim.fleets.traffic.graph import ReservationGraph
 from quaysim.fleets.traffic.plans import FOR_EVER, MOMENT, PlannedVehicle, TrafficNode, Turn
@@ -94,6 +95,20 @@ class Planner:
         if not self._move_aside(vehicle):
             self._undo()
         node.wanted -= 1
+
+    def avoid_closures(self) -> None:
+        """Rid the plans of closed lanes. Where that would leave a vehicle with no way on, some are kept."""
+        vehicles = self._times.everyone()
+        if not [vehicle for vehicle in vehicles if not (vehicle.is_open() or self.replace(vehicle))]:
+            return
+        backup = PlanBackup(vehicles)
+        if not self.start_over():
+            return
+        backup.restore()
+        for vehicle in vehicles:
+            if vehicle.foremost() is not None and not vehicle.is_open():
+                self._times.revise(vehicle)
+                self._attempt(vehicle, vehicle.foremost(), None, ANYWHERE, FOR_EVER)
 
     def start_over(self) -> list[PlannedVehicle]:
         """Drop all plans, and find a place for each vehicle inside a lane. Gives those for which there is none."""

@@ -3,6 +3,8 @@
 A plan is a chain of turns, one for each node on the way. Vehicles keep to the order of the turns at each node,
 and not to their times. The times only prove that the orders fit together: as long as some timetable meets them all,
 no delay can close a circle of vehicles that wait for each other. Times are in microseconds.
+
+A closure is only one more delay, so a plan that cannot be led round it is kept until the lane opens again.
 """
 
 from __future__ import annotations
@@ -211,6 +213,8 @@ class PlannedVehicle:
         self.review_due: i64 = NOT_DUE
         self.reviewed: i64 = NOT_DUE
         self.reviews: i64 = 0
+        # The closed lane that it has come to stand before.
+        self.closure: Lane | None = None
 
     def pace_on(self, lane: Lane) -> float:
         return self.speed if self.speed < lane.limit else lane.limit
@@ -227,6 +231,22 @@ class PlannedVehicle:
             return None
         onward = here.onward
         return onward if onward is not None and onward.is_granted() else here
+
+    def is_at_closure(self) -> bool:
+        """Whether it stands on a node from which its plan leads into a closed lane."""
+        onward = None if self.here is None or self.lane is not None else self.here.onward
+        return onward is not None and onward.lane is not None and onward.lane.edge.is_removed
+
+    def is_open(self) -> bool:
+        """Whether its plan enters no closed lane."""
+        turn = self.here
+        if turn is not None and self.lane is not None:
+            turn = turn.onward
+        while turn is not None and turn.onward is not None:
+            turn = turn.onward
+            if turn.lane is not None and turn.lane.edge.is_removed:
+                return False
+        return True
 
     def cut_after(self, kept: Turn | None) -> None:
         """Give up the turns after this one, or all."""

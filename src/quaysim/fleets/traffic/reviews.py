@@ -47,6 +47,9 @@ class Reviews(Handler):
         self._movement.carry_on(float(self._calendar.now))
 
     def note_wait(self, vehicle: PlannedVehicle) -> None:
+        if vehicle.is_at_closure():
+            self._note_closure(vehicle)
+            return
         awaited, now = vehicle.awaited, self._calendar.now
         first = None if awaited is None else awaited.node.first
         if awaited is None or first is None or first is vehicle.obstacle:
@@ -65,10 +68,15 @@ class Reviews(Handler):
             expected = 0.0 if self._times.is_stale else max(awaited.enter - float(now), 0.0)
             self._review_in(vehicle, expected + self._patience(vehicle))
 
+    def _note_closure(self, vehicle: PlannedVehicle) -> None:
+        if vehicle.closure is not vehicle.losing_on:
+            vehicle.closure, vehicle.reviews = vehicle.losing_on, 0
+            self._review_in(vehicle, 0.0)
+
     def fire(self, token: i64) -> None:
         times, now = self._times, self._calendar.now
         vehicle = times.vehicles[token]
-        if vehicle is None or vehicle.review_due != now or vehicle.awaited is None:
+        if vehicle is None or vehicle.review_due != now or (vehicle.awaited is None and not vehicle.is_at_closure()):
             self._calendar.disregard()
             return
         times.now, vehicle.reviewed, vehicle.review_due = float(now), now, NOT_DUE
@@ -77,6 +85,10 @@ class Reviews(Handler):
         if vehicle.reviews < _MOST_REVIEWS:
             self._review_in(vehicle, self._patience(vehicle))
             vehicle.reviews += 1
+        if vehicle.is_at_closure():
+            # The others have moved on since the edit, so there may be a way round by now.
+            self._movement.prepare_edit()
+            return
         is_behind_stranger = vehicle in self._movement.behind_strangers
         if is_behind_stranger or times.needs_revising() or vehicle.revision != times.revision:
             self._graph.refresh()
@@ -98,7 +110,8 @@ class Reviews(Handler):
         for vehicle in vehicles:
             vehicle.is_replanned = True
         are_sound = not (self._graph.is_reshaped or any(vehicle.is_adrift for vehicle in vehicles))
-        if are_sound and all(_is_open(vehicle) or planner.replace(vehicle) for vehicle in vehicles):
+        if are_sound:
+            planner.avoid_closures()
             for vehicle in vehicles:
                 planner.improve(vehicle, True)
             return
@@ -175,17 +188,6 @@ def _is_near(turn: Turn) -> bool:
     vehicle, before = turn.vehicle, turn.before
     is_next = before is not None and (before is vehicle.here or before.before is vehicle.here)
     return turn.is_granted() or (is_next and vehicle.velocity > 0.0)
-
-
-def _is_open(vehicle: PlannedVehicle) -> bool:
-    turn = vehicle.here
-    if turn is not None and vehicle.lane is not None:
-        turn = turn.onward
-    while turn is not None and turn.onward is not None:
-        turn = turn.onward
-        if turn.lane is not None and turn.lane.edge.is_removed:
-            return False
-    return True
 
 
 def _names(vehicles: list[PlannedVehicle]) -> str:

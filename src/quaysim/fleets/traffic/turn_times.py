@@ -8,6 +8,8 @@ from quaysim.fleets.traffic.plans import MOMENT, Lane, PlannedVehicle, TrafficNo
 
 # Until one has been seen to end, a breakdown is taken to last ten minutes.
 _FIRST_GUESS_AT_A_HALT: Final = 6e8
+# A closed lane is always taken to open in an hour, so that others plan to go first.
+_GUESS_AT_A_CLOSURE: Final = 3.6e9
 _WEIGHT_OF_THE_LATEST: Final = 0.2
 # Longer than any trip.
 _AGE: Final = 1e13
@@ -140,6 +142,8 @@ class TurnTimes:
             pace = vehicle.pace_on(lane)
             clearing = max(lane.clear / pace, MOMENT)
             earliest = turn.ready
+            if lane.edge.is_removed and not (turn is vehicle.here and lane is vehicle.lane):
+                earliest += _GUESS_AT_A_CLOSURE
             if lane.room > 0:
                 head = None if turn.is_over or lane.end.turns <= lane.room else _ahead_by(onward, lane.room)
                 if turn.left != self.revision and not self._leave_after(turn, head, earliest + clearing):

@@ -218,6 +218,8 @@ class PickupDelivery(Model):
 
     def _start(self, kind: ServiceKind, vehicle: Vehicle, parcel: Parcel, lapse: TimeLapse | None, then: Then) -> None:
         hold, order, time = self._roster.hold_of(vehicle, Vehicle), self._roster.order_of(parcel), self._time(lapse)
+        if lapse is not None:
+            self._clock.ticker.check_lapse(lapse)
         if then is not None:
             check_function("then", then)
         if refusal := self._refusal(kind, vehicle, parcel, time):

@@ -122,6 +122,16 @@ class Ticker(Handler):
         """The time for whoever is acting now: within a tick, that is as far as its own lapse has got."""
         return self.lapse.now_micros if self.is_ticking else self.calendar.now
 
+    def check_lapse(self, lapse: TimeLapse) -> None:
+        """One that was made by hand must lie within the present tick, unless time has yet to move, as in a test."""
+        if lapse is self.lapse or (self.end == 0 and self.calendar.now == 0):
+            return
+        if not (self.is_ticking and self.end - self.length <= lapse.now_micros and lapse.end_micros <= self.end):
+            raise RunError(
+                f"At {self.calendar.scale.describe(self.calendar.now)}, {lapse!r} cannot be spent, as it is not part of"
+                " a tick that is under way. Pass on the lapse that tick() is given, or use drive_to and then=."
+            )
+
     def after_phase(self, function: Callable[[], object]) -> None:
         self._after_phase.append(function)
 

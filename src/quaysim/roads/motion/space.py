@@ -149,6 +149,8 @@ class Space(Surface):
 
     def move_to(self, mover: Any, target: object, lapse: TimeLapse) -> Move:
         body = self.mover_body(mover)
+        if lapse is not self.ticker.lapse:
+            self._check_own_lapse(body, lapse)
         if body.trip != 0 or target is not body.goal or target is None:
             self._aim_at(body, target)
             self._take_over(body, lapse)
@@ -161,6 +163,8 @@ class Space(Surface):
         body = self.mover_body(mover)
         if not hasattr(path, "__delitem__") or len(path) == 0:
             raise ModelError(f"follow_path needs a list or deque with at least one waypoint, not {path!r:.200}.")
+        if lapse is not self.ticker.lapse:
+            self._check_own_lapse(body, lapse)
         if lapse.now_micros == lapse.end_micros:
             raise RunError("follow_path needs time, but none of this lapse is left. Look at lapse.left first.")
         self.sync(body)
@@ -191,16 +195,27 @@ class Space(Surface):
         body.checked_path = None
         body.goal = target if position is target and getattr(target, "__hash__", None) is not None else None
 
+    def _check_own_lapse(self, body: Body, lapse: TimeLapse) -> None:
+        """A lapse that was made by hand gives a mover no more time than its tick has."""
+        self.ticker.check_lapse(lapse)
+        if self.ticker.is_ticking and body.trip == 0:
+            lapse.now_micros = min(max(lapse.now_micros, body.moved_until), lapse.end_micros)
+
     def _take_over(self, body: Body, lapse: TimeLapse) -> None:
         if body.trip != 0:
             self._forget_trip(body)
-        if lapse is self.ticker.lapse:
-            # The part of this tick that it has driven by itself is not there to be spent again.
+        if self.ticker.is_ticking:
+            # The part of this tick that it has driven already is not there to be spent again.
             lapse.now_micros = min(max(lapse.now_micros, body.driven_until), lapse.end_micros)
 
     def _spend(self, body: Body, lapse: TimeLapse) -> None:
         lapse.now_micros += self._drive(body, lapse.end_micros - lapse.now_micros)
-        body.moved_until = lapse.now_micros
+        if lapse is self.ticker.lapse or not self.ticker.is_ticking:
+            body.moved_until = lapse.now_micros
+        else:
+            # With no goal, its next move looks at what is left of the tick.
+            body.goal = None
+            body.moved_until = body.driven_until = max(lapse.now_micros, body.moved_until)
 
     def _drive(self, body: Body, budget: i64) -> i64:
         """`advance` in whole microseconds. What rounding leaves over is carried to the next move."""

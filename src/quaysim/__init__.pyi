@@ -53,6 +53,7 @@ from .delivery.solvers.validator import validate_schedule as validate_schedule
 from .delivery.states import ParcelState as ParcelState
 from .delivery.states import VehicleState as VehicleState
 from .experiment import Configuration as Configuration
+from .experiment import Evaluator as Evaluator
 from .experiment import Experiment as Experiment
 from .experiment import Study as Study
 from .experiment import StudyWarning as StudyWarning

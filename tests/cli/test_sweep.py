@@ -117,7 +117,7 @@ def test_a_sweep_that_is_ended_leaves_no_process_and_loses_no_run(ending, start,
     (tmp_path / "hold").unlink()
     (tmp_path / "diary").unlink()
     summary = json.loads(quaysim(*command, "--json").stdout)["summary"]
-    assert sorted((tmp_path / "diary").read_text().split()) == ["3", "4", "5"]
+    assert sorted((tmp_path / "diary").read_text().split()) == ["0", "3", "4", "5"]
     assert summary[0]["mean"] == 2.5
 
 

@@ -2,10 +2,13 @@ import json
 import multiprocessing
 import os
 import shutil
+import signal
 import subprocess
 import sys
+from collections import deque
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from pathlib import Path
+from pathlib import Path, PureWindowsPath, WindowsPath
+from types import ModuleType
 
 import polars as pl
 import psutil
@@ -15,6 +18,12 @@ from distributed import Client, LocalCluster
 import quaysim as qs
 from experiment.toys import fragile, gate, pick
 from quaysim.cli.loading import load_function
+from quaysim.experiment.contents import packing
+from quaysim.experiment.contents.own_code import is_own_file
+from quaysim.experiment.outcomes import Run
+from quaysim.experiment.workers.bundle import Bundle
+from quaysim.experiment.workers.dispatch import outcomes_of
+from quaysim.experiment.workers.executors import elsewhere
 
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(qs.__file__).parents[1])}
 EXPERIMENT = qs.Experiment(gate, {"servers": [1, 2]}, replications=4, seed=3)
@@ -23,7 +32,8 @@ EXPERIMENT = qs.Experiment(gate, {"servers": [1, 2]}, replications=4, seed=3)
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
     folder = str(tmp_path_factory.mktemp("dask"))
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    scheduler = {"dashboard_address": "127.0.0.1:0", "allowed_failures": 0}
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": scheduler}
     cluster = LocalCluster(n_workers=2, threads_per_worker=1, local_directory=folder, **options)
     with cluster, Client(cluster, set_as_default=False) as client:
         yield client
@@ -55,6 +65,24 @@ def test_runs_that_hang_or_die_do_not_harm_the_cluster(client):
     assert client.run(os.getpid) == workers
     children = [child for pid in workers.values() for child in psutil.Process(pid).children()]
     assert [child for child in children if "quaysim.kernel.workers" in " ".join(child.cmdline())] == []
+
+
+def test_a_run_whose_dask_worker_is_lost_has_failed_and_the_sweep_goes_on(client):
+    @qs.scenario(until=1)
+    def port(sim, workers=()):
+        if sim.model(qs.RandomModel).replication == 1 and os.getppid() in workers:
+            os.kill(os.getppid(), signal.SIGKILL)
+        sim.measure("Y", lambda _: 1)
+
+    model = port(tuple(client.run(os.getpid).values()))
+    study = qs.Experiment(model, replications=2).run(executor=client)
+    assert len(study) == 2
+    assert "lost its worker" in study.failures[-1].error
+    assert (study.failures[-1].replication, study.failures[-1].command) == (
+        1,
+        "experiment.run_alone(point=0, replication=1)",
+    )
+    client.wait_for_workers(2)
 
 
 MODEL = """
@@ -100,6 +128,64 @@ def test_code_and_input_files_reach_dask_workers_without_a_shared_disk(client, t
     runs = study.runs()
     assert pick(runs, "Y")["value"].to_list() == [54321] * 4
     assert pick(runs, "Late")["value"].to_list() == [6] * 4
+
+
+WINDOWS_MODEL = r"""
+from pathlib import Path
+import polars as pl
+import quaysim as qs
+
+@qs.scenario(until=1)
+def port(sim, table, other_drive):
+    import sibling
+
+    total = sibling.NUMBER + pl.read_csv(table).item() + int(other_drive.read_text())
+    total += int(open(r"Data\near.txt").read()) + int(Path(r"c:\port\data\far.txt").read_text())
+    total += pl.read_csv(Path(__file__).resolve().parent / "beside.csv").item()
+    sim.measure("Y", lambda _: total)
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the worker is to be of another system")
+def test_what_a_windows_client_sends_is_unpacked_here(client, monkeypatch):
+    files = {
+        r"C:\port\models\sibling.py": b"NUMBER = 1",
+        r"C:\port\table.csv": b"n\n20\n",
+        r"D:\port\table.csv": b"300",
+        r"C:\port\data\near.txt": b"4000",
+        r"C:\port\data\far.txt": b"50000",
+        r"C:\port\models\beside.csv": b"n\n600000\n",
+    }
+    module = ModuleType("__main__")
+    module.__file__ = r"C:\port\models\model.py"
+    exec(WINDOWS_MODEL, vars(module))
+
+    class ClientPath(PureWindowsPath):
+        """Pickles as a `WindowsPath` does, which cannot be made here."""
+
+        def __reduce__(self):
+            return WindowsPath, (str(self),)
+
+    experiment = qs.Experiment(module.port(r"C:\port\table.csv", ClientPath(r"D:\port\table.csv")), replications=1)
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "__main__", module)
+        patch.setattr(packing, "PurePath", PureWindowsPath)
+        patch.setattr(packing, "WindowsPath", ClientPath)
+        setup, point = packing.pack(experiment._plan.setup, *experiment._plan.points)
+    monkeypatch.setattr(Bundle, "of", lambda _: Bundle(files, r"C:\port", (r"C:\port\models",)))
+    with elsewhere(client, setup, None, files) as backend:
+        ((_, outcome),) = outcomes_of(backend, [point], deque([Run(0, 0)]))
+    assert (outcome.error, list(outcome.values)) == ("", [654321])
+
+
+def test_libraries_on_the_import_path_are_not_taken_for_the_users_code(tmp_path, monkeypatch):
+    for name in ("module/site-packages/tides.py", "target/tables/core.py", "target/model.py"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / "target/tables-1.dist-info").mkdir()
+    (tmp_path / "target/tables-1.dist-info/RECORD").write_text("tables/core.py,,\n../../bin/tables,,\n")
+    monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path / "module/site-packages"), str(tmp_path / "target")])
+    assert [file.name for file in tmp_path.rglob("*.py") if is_own_file(str(file))] == ["model.py"]
 
 
 def test_the_command_line_reaches_a_scheduler(client):

@@ -2,6 +2,8 @@ import functools
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import psutil
 import pytest
 from scipy import stats
@@ -24,6 +26,21 @@ def test_each_replication_is_the_run_that_it_would_be_alone():
 def test_a_listed_point_has_defaults_for_what_it_leaves_out():
     experiment = qs.Experiment(line, [{"x": 1}, {"noise": 0}], fixed={"x": 5})
     assert experiment.points == [{"x": 1, "noise": 1}, {"x": 5, "noise": 0}]
+
+
+@pytest.mark.parametrize("sample", [pl.DataFrame, pd.DataFrame, list])
+def test_a_sample_keeps_its_order_and_its_repeated_points_which_are_run_once(sample, tmp_path):
+    xs = [3, 1, 3, 2, 1]
+    experiment = qs.Experiment(line, sample([{"x": x, "noise": 0.0} for x in xs]), replications=2)
+    study = experiment.run(workers=1, store=tmp_path / "store")
+    assert pick(study.summary(), "Y").select("x", "mean").rows() == [(x, x) for x in xs]
+    assert (len(experiment), len(qs.load(tmp_path / "store"))) == (6, 6)
+    assert pick(study.compare({"x": 1}), "Y")["mean"].to_list() == [2, 2, 1]
+    assert study.best(minimize=("Y", "value")).rivals == ()
+    study.save(tmp_path / "saved")
+    more = qs.Experiment(line, [{"x": x, "noise": 0.0} for x in (2, 7)], replications=2)
+    more.run(workers=1, store=tmp_path / "saved")
+    assert pick(qs.load(tmp_path / "saved").summary(), "Y")["mean"].to_list() == [*xs, 7]
 
 
 @dataclass
@@ -158,6 +175,8 @@ def test_abort_raises_at_once_and_ends_the_other_workers():
         ({"fixed": {"speed": 1}}, "no parameter 'speed'"),
         ({"vary": {"servers": range(3, 1)}}, "no values for 'servers'"),
         ({"vary": {"servers": 3}}, "list of values"),
+        ({"vary": np.ones((2, 2))}, "a data frame with a column for each parameter"),
+        ({"vary": pd.DataFrame(np.ones((2, 2)))}, "must be that of a parameter"),
         ({"vary": []}, "list of points"),
         ({"vary": {"servers": [1, 1]}}, "servers=1 more than once"),
         ({"vary": {"servers": [1]}, "fixed": {"servers": 2}}, "both fixed and varied"),

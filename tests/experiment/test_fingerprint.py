@@ -16,6 +16,7 @@ import quaysim as qs
 REPLICATIONS = 10
 KINDS = {"reefer", "dry", "tank", "flat"}
 TABLES = np.array([1.5]), pl.DataFrame({"teu": [20]})
+NOISE = np.random.default_rng()
 HANDLING = qs.exponential(mean=6)
 
 class Shift(enum.Enum):
@@ -35,7 +36,7 @@ def price():
 
 @qs.scenario(until=50)
 def port(sim, gates=7):
-    sim.measure("Y", lambda _: (KINDS, TABLES, HANDLING, Shift, Truck, price, sim in {"a", "b", "c"}))
+    sim.measure("Y", lambda _: (KINDS, TABLES, HANDLING, NOISE, Shift, Truck, price, sim in {"a", "b", "c"}))
 """
 
 

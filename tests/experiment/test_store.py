@@ -12,7 +12,7 @@ from quaysim.experiment import load_study
 SAMPLE = Path(__file__).parent / "sample_store"
 
 
-def test_starting_again_does_only_what_is_missing_or_failed(tmp_path):
+def test_starting_again_does_what_is_missing_or_failed_and_one_run_as_a_check(tmp_path):
     diary, store = tmp_path / "diary", tmp_path / "store"
 
     def experiment(faults, replications):
@@ -21,7 +21,7 @@ def test_starting_again_does_only_what_is_missing_or_failed(tmp_path):
     assert len(experiment(["a", "once"], 2).run(workers=1, store=store).failures) == 1
     before = len(lines(diary))
     study = experiment(["b", "once"], 3).run(workers=1, store=store)
-    assert sorted(lines(diary)[before:]) == ["b 0", "b 1", "b 2", "once 1", "once 2"]
+    assert sorted(lines(diary)[before:]) == ["b 0", "b 1", "b 2", "once 0", "once 1", "once 2"]
     assert pick(study.runs(), "Y")["value"].to_list() == [0, 1, 2] * 2
     assert pick(load_study(store).summary(), "Y").select("fault", "mean").rows() == [("a", 0.5), ("once", 1), ("b", 1)]
     assert {path.name for path in store.iterdir()} <= {"manifest.json", "runs.parquet", "lock"}

@@ -77,7 +77,7 @@ def sweep(
         workers: The number of processes. The default is one for each CPU.
         dask: Run on the Dask cluster whose scheduler has this address.
         store: Keep each run in this folder, and skip those that it holds.
-        inputs: A file or a folder that the model reads during a run, or through a library such as Polars.
+        inputs: A file or folder to send to a cluster and to watch, which the model reads in a run or through Polars.
         time_limit: The time on the wall clock that one run may take, as in 10min.
         dry_run: Check everything and say what would run.
         show: A figure to have in the table, as in Departed:time.p95.
@@ -174,5 +174,5 @@ def _print_plan(experiment: Experiment, stored: int, as_json: bool) -> None:
         print(describe_point(point))
     if len(points) > _MOST_POINTS_LISTED:
         print(f"and {len(points) - _MOST_POINTS_LISTED:,} more")
-    in_store = f", of which the store holds {stored:,}" if stored else ""
-    print(f"\n{len(experiment):,} runs, {len(experiment) // len(points):,} at each point{in_store}. Nothing was run.")
+    ending = f", of which the store holds {stored:,}. Nothing was added." if stored else ". Nothing was run."
+    print(f"\n{len(experiment):,} runs, {len(experiment) // len(points):,} at each point{ending}")

@@ -3,8 +3,19 @@
 from quaysim.experiment.analysis.best import Best
 from quaysim.experiment.analysis.study import Study, StudyWarning, load_study
 from quaysim.experiment.configuration import Configuration
+from quaysim.experiment.evaluator import Evaluator
 from quaysim.experiment.experiment import Experiment
 from quaysim.experiment.outcomes import Failure
 from quaysim.experiment.workers.dispatch import Progress
 
-__all__ = ["Best", "Configuration", "Experiment", "Failure", "Progress", "Study", "StudyWarning", "load_study"]
+__all__ = [
+    "Best",
+    "Configuration",
+    "Evaluator",
+    "Experiment",
+    "Failure",
+    "Progress",
+    "Study",
+    "StudyWarning",
+    "load_study",
+]

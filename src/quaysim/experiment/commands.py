@@ -19,7 +19,7 @@ def repeat_command(setup: Setup, point: DesignPoint, run: Run) -> str:
     model = _model_argument(setup.scenarios[point.scenario].function)
     settings = {name: _spelled(value) for name, value in setup.parameters(point).items()}
     if model is None or point.configuration or setup.post_process or None in settings.values():
-        return f"experiment.run_alone(point={run.point}, replication={run.replication})"
+        return alone_command(run)
     words = ["quaysim", "run", model]
     for name, text in settings.items():
         words += ["--set", f"{name}={text}"]
@@ -27,6 +27,11 @@ def repeat_command(setup: Setup, point: DesignPoint, run: Run) -> str:
         if value is not None:
             words += [f"--{name}", _spelled(value) or str(value)]
     return shlex.join([*words, "--replication", str(run.replication)])
+
+
+def alone_command(run: Run) -> str:
+    repeat = f", repeat={run.repeat}" if run.repeat else ""
+    return f"experiment.run_alone(point={run.point}, replication={run.replication}{repeat})"
 
 
 def _model_argument(function: ScenarioFunction[...]) -> str | None:

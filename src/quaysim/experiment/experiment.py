@@ -14,21 +14,23 @@ from quaysim.experiment.analysis.study import Study
 from quaysim.experiment.configuration import Configuration
 from quaysim.experiment.contents.fingerprint import fingerprint
 from quaysim.experiment.contents.inputs import listed_files, short_name
-from quaysim.experiment.contents.packing import pack
+from quaysim.experiment.contents.packing import generators_in, pack
 from quaysim.experiment.outcomes import Failure, Figure, Outcome, Run
 from quaysim.experiment.plan import ORDER, Plan
 from quaysim.experiment.points import Shown, Vary, shown
 from quaysim.experiment.precision import Precision
+from quaysim.experiment.replay import confirm
 from quaysim.experiment.setup import PostProcessor, Setup, name_configurations, name_scenarios
 from quaysim.experiment.stores.manifest import Manifest, PointRecord, current_versions
-from quaysim.experiment.stores.store import finished_runs, open_store
+from quaysim.experiment.stores.store import open_store, stored_study
 from quaysim.experiment.workers.dispatch import REACTIONS, Progress, Reaction, Supervisor, failed_run
-from quaysim.experiment.workers.executors import Backend, check_executor, elsewhere, this_machine
+from quaysim.experiment.workers.executors import Backend, check_executor, elsewhere, this_machine, worker_count
 from quaysim.experiment.workers.survey import Survey, resolved
 from quaysim.formats.output import FilePath, as_path
 from quaysim.kernel.checks import check_function, check_kind, check_option, whole_number
 from quaysim.kernel.compilation import warn_if_uncompiled
 from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.randomness.outside import ModuleGenerators, reseed, restored
 from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.units import Duration, Moment, to_micros, unit_micros
 from quaysim.simulation.result import Result
@@ -39,15 +41,14 @@ if TYPE_CHECKING:
 
 AnyScenario: TypeAlias = ScenarioFunction[...] | Scenario
 
-_MOST_WORKERS = 1024
-
 
 class Experiment:
     """Runs a scenario at every point of `vary`, several times each. Replication k has the same streams everywhere.
 
     Args:
         scenario: A scenario function or a scenario, or a list of them, or a mapping from names to them.
-        vary: A grid such as {"gates": [5, 6]}, or a list of points such as [{"gates": 5, "places": 20}, ...].
+        vary: A grid such as {"gates": [5, 6]}, a list of points such as [{"gates": 5, "places": 20}, ...], or a
+            data frame with a row for each point.
         replications: The number of independent runs of each point. With `precision`, the number to begin with.
         seed: The seed of all random streams.
         until: When each run ends, if not at the scenario's own `until`.
@@ -63,14 +64,15 @@ class Experiment:
         on_error: "include", "abort" or "retry", or a function of the `Failure` that returns one of these.
         retries: How often a run is retried at most, before it is included as failed.
         time_limit: The time on the wall clock that one run may take. A bare number is in seconds.
-        inputs: Files and folders that the model reads unseen: during a run, or through a library such as Polars.
+        inputs: Files and folders that the model reads during a run, or through a library such as Polars. They are
+            sent to a cluster, and a store refuses any change to them.
         show: Figures that the printed table always has.
     """
 
     def __init__(
         self,
         scenario: AnyScenario | Sequence[AnyScenario] | Mapping[str, AnyScenario],
-        vary: Vary | None = None,
+        vary: "Vary | None" = None,
         *,
         replications: int = 10,
         seed: int | None = None,
@@ -113,7 +115,7 @@ class Experiment:
 
     def __len__(self) -> int:
         """The number of runs, without those that `precision` adds."""
-        return len(self._plan.points) * self._plan.replications * self._plan.repeats
+        return len(self._plan.distinct) * self._plan.replications * self._plan.repeats
 
     def run(
         self,
@@ -127,7 +129,8 @@ class Experiment:
         Args:
             workers: The number of processes on this machine. The default is one for each CPU.
             executor: A `concurrent.futures` executor or a Dask client to use instead. It is left running.
-            store: A folder that keeps each run as it ends. Runs that it holds already are not done again.
+            store: A folder that keeps each run as it ends. Of the runs that it holds, one for each point is done
+                again, to check that the model is the same.
             progress: Called at the start and after each run.
         """
         check_function("progress", progress)
@@ -135,7 +138,7 @@ class Experiment:
             if workers is not None:
                 raise ModelError("An executor has its own workers. Give workers= or executor=, not both.")
             check_executor(executor)
-        workers = None if workers is None else whole_number("workers", workers, 1, _MOST_WORKERS)
+        workers = worker_count(workers)
         packed_setup, *packed_points = pack(self._plan.setup, *self._plan.points)
         with ExitStack() as stack:
             backend = stack.enter_context(this_machine(packed_setup, self._time_limit, workers))
@@ -144,7 +147,12 @@ class Experiment:
                 stack.close()
                 backend = stack.enter_context(elsewhere(executor, packed_setup, self._time_limit, survey.inputs.hashes))
             survey.inputs.check_unchanged()
-            kept = None if store is None else stack.enter_context(open_store(as_path(store), manifest))
+            kept = None
+            if store is not None:
+                found = stored_study(as_path(store), manifest)
+                confirmation = confirm(found, manifest, self._plan, backend)
+                manifest = replace(manifest, notes=confirmation.notes)
+                kept = stack.enter_context(open_store(found, manifest, confirmation.renewed))
 
             def keep(run: Run, outcome: Outcome) -> None:
                 if not backend.reads_copies:
@@ -167,16 +175,20 @@ class Experiment:
             manifest = self._replicate(supervisor, manifest)
             if kept:
                 kept.describe(manifest)
-        return Study(manifest, supervisor.outcomes)
+        return Study(manifest, self._plan.at_every_point(supervisor.outcomes))
 
     def dry_run(self, store: FilePath | None = None) -> "pl.DataFrame":
         """Check what `run` checks, and list the runs in order, with whether each is `stored`. It writes nothing."""
         import polars as pl
 
         packed_setup, *packed_points = pack(self._plan.setup, *self._plan.points)
-        with this_machine(packed_setup, self._time_limit, None) as backend:
+        with this_machine(packed_setup, self._time_limit, worker_count(None)) as backend:
             _, manifest = self._prepare(backend, packed_points)
-        stored = {} if store is None else finished_runs(as_path(store), manifest)
+            stored: Mapping[Run, Outcome] = {}
+            if store is not None:
+                found = stored_study(as_path(store), manifest)
+                confirm(found, manifest, self._plan, backend)
+                stored = found.finished(manifest)
         runs = self._plan.runs(range(self._plan.replications))
         columns = [
             *points_frame(self.points, [run.point for run in runs]),
@@ -186,14 +198,20 @@ class Experiment:
         ]
         return pl.DataFrame(columns)
 
-    def run_alone(self, point: int, replication: int) -> Result:
+    def run_alone(self, point: int, replication: int, repeat: int = 0) -> Result:
         """Do one run in this process, where a debugger can follow it. `point` is an index into `points`."""
         setup, index = self._plan.setup, whole_number("point", point, most=len(self._plan.points) - 1)
-        sim = setup.scenario(self._plan.points[index]).start(setup.seed, replication)
-        result = sim.run(setup.until, setup.warmup)
-        if setup.post_process:
-            setup.post_process(sim, result)
-        return result
+        chosen = self._plan.points[index]
+        in_modules = ModuleGenerators()
+        generators = in_modules.together_with([*generators_in(setup), *generators_in(chosen)])
+        with restored(generators):
+            reseed(generators, RandomModel(setup.seed, None, replication), whole_number("repeat", repeat))
+            sim = setup.scenario(chosen).start(setup.seed, replication)
+            result = sim.run(setup.until, setup.warmup)
+            if setup.post_process:
+                setup.post_process(sim, result)
+        # As in a worker: the generators of a module that the run imported were not seeded.
+        return self.run_alone(point, replication, repeat) if in_modules.discover() else result
 
     def _prepare(self, backend: Backend, packed_points: Sequence[bytes]) -> tuple[Survey, Manifest]:
         setup = self._plan.setup
@@ -204,14 +222,15 @@ class Experiment:
         survey = Survey(backend, packed_points, self.points, listed_files(self._inputs), bool(checked))
         if outcome := survey.common_failure:
             first = Run(0, 0)
-            raise failed_run(Failure.of(self.points[0], first, outcome._replace(command=self._plan.command(first))))
+            failure = Failure.of(self.points[0], first, outcome._replace(command=self._plan.command(first)))
+            raise failed_run(str(failure), failure.traceback)
         survey.check_figures(checked)
         names = {file: short_name(file) for file in survey.inputs.hashes}
         points = [
             PointRecord(
                 values,
                 self._plan.replications,
-                fingerprint([sorted(point.varied.items()), setup.configurations.get(point.configuration or "")]),
+                self._plan.hash_of(point),
                 tuple((names[file], survey.inputs.hashes[file]) for file in files),
             )
             for values, point, files in zip(self.points, self._plan.points, survey.files, strict=True)
@@ -242,7 +261,7 @@ class Experiment:
         supervisor.complete(self._plan.runs(range(count)))
         # More runs would not make up for those that failed.
         while self._precision and not any(outcome.error for outcome in supervisor.outcomes.values()):
-            samples = samples_of(supervisor.outcomes, len(self._plan.points))
+            samples = samples_of(self._plan.at_every_point(supervisor.outcomes), len(self._plan.points))
             if (more := self._precision.next_count(samples, count)) <= count:
                 notes = self._precision.notes(samples, count)
                 break
@@ -251,7 +270,7 @@ class Experiment:
         layouts = {id(outcome.figures): outcome.figures for outcome in supervisor.outcomes.values()}
         show = resolved(self._show, [figure for layout in layouts.values() for figure in layout])
         points = [replace(point, replications=count) for point in manifest.points]
-        return replace(manifest, points=points, show=show, notes=notes)
+        return replace(manifest, points=points, show=show, notes=[*manifest.notes, *notes])
 
 
 def _seconds(time_limit: Duration | None) -> float | None:

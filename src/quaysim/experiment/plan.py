@@ -1,21 +1,25 @@
 """Which runs an experiment consists of, and in what order."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from quaysim.experiment.commands import repeat_command
-from quaysim.experiment.outcomes import Run
-from quaysim.experiment.points import Shown, Vary, check_size, expand, show_points, shown
+from quaysim.experiment.contents.fingerprint import fingerprint
+from quaysim.experiment.outcomes import Outcome, Run
+from quaysim.experiment.points import Shown, Vary, check_size, expand, first_occurrences, show_points, shown
 from quaysim.experiment.setup import DesignPoint, Setup
 from quaysim.kernel.checks import check_option, whole_number
 from quaysim.kernel.errors import ModelError
+from quaysim.report.sweep import describe_point
 
 ORDER = ("replication", "scenario", "configuration", "point", "repeat")
 
 
 class Plan:
-    def __init__(self, setup: Setup, vary: Vary | None, replications: int, repeats: int, order: Sequence[str]) -> None:
+    def __init__(
+        self, setup: Setup, vary: "Vary | None", replications: int, repeats: int, order: Sequence[str]
+    ) -> None:
         self.setup = setup
         self._varied = expand(vary)
         self.replications = whole_number("replications", replications, 1)
@@ -24,6 +28,14 @@ class Plan:
         check_size(len(setup.scenarios) * len(names) * len(self._varied) * self.replications * self.repeats)
         self.points = [DesignPoint(*each) for each in itertools.product(setup.scenarios, names, self._varied)]
         self.shown_points = show_points(_columns(setup, self.points))
+        self._first = first_occurrences(self.shown_points)
+        self.distinct = sorted(set(self._first))
+        """The indices of the points that are run. One that repeats another would have the same runs."""
+        if isinstance(vary, Mapping) and len(self.distinct) < len(self.points):
+            twice = next(self.shown_points[first] for index, first in enumerate(self._first) if first != index)
+            raise ModelError(
+                f"vary has {describe_point(twice)} more than once. To run a point more often, raise replications."
+            )
         self._order = _checked_order(order)
 
     def defaults(self) -> dict[str, Shown]:
@@ -46,7 +58,17 @@ class Plan:
         for indices in itertools.product(*(axes[name] for name in self._order)):
             replication, scenario, configuration, point, repeat = (indices[place] for place in places)
             runs.append(Run((scenario * configurations + configuration) * varied + point, replication, repeat))
-        return runs
+        return [run for run in runs if self._first[run.point] == run.point]
+
+    def at_every_point(self, outcomes: Mapping[Run, Outcome]) -> dict[Run, Outcome]:
+        """The outcomes, also for the points that repeat others."""
+        indices: dict[int, list[int]] = {}
+        for index, first in enumerate(self._first):
+            indices.setdefault(first, []).append(index)
+        return {Run(index, *run[1:]): outcome for run, outcome in outcomes.items() for index in indices[run.point]}
+
+    def hash_of(self, point: DesignPoint) -> str:
+        return fingerprint([sorted(point.varied.items()), self.setup.configurations.get(point.configuration or "")])
 
     def command(self, run: Run) -> str:
         return repeat_command(self.setup, self.points[run.point], run)

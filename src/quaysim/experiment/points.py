@@ -3,17 +3,20 @@
 import itertools
 import math
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from quaysim.experiment.contents.fingerprint import fingerprint
+from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
 from quaysim.report.sweep import describe_point
 
-Vary: TypeAlias = Mapping[str, Iterable[Any]] | Iterable[Mapping[str, Any]]
+if TYPE_CHECKING:
+    from narwhals.typing import IntoDataFrame
+
+Vary: TypeAlias = "Mapping[str, Iterable[Any]] | Iterable[Mapping[str, Any]] | IntoDataFrame"
 Shown: TypeAlias = bool | int | float | str | None
 
 MOST_RUNS = 10_000_000
@@ -21,19 +24,22 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _LONGEST_TEXT = 200
 
 
-def expand(vary: Vary | None) -> list[dict[str, Any]]:
-    """Every combination of a grid, the last name changing fastest, or else the listed points."""
+def expand(vary: "Vary | None") -> list[dict[str, Any]]:
+    """Every combination of a grid, the last name changing fastest, or else the listed points or rows."""
     if vary is None:
         return [{}]
     if isinstance(vary, Mapping):
         axes = {name: _values(name, values) for name, values in vary.items()}
         check_size(math.prod(map(len, axes.values())))
         return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
-    points: list[Any] = list(vary) if isinstance(vary, Iterable) else []
+    points: list[Any] = list(itertools.islice(_rows(vary), MOST_RUNS + 1))
     if not points or not all(isinstance(point, Mapping) for point in points):
         raise ModelError(
-            f'vary takes a grid such as {{"gates": [5, 6]}} or a list of points such as [{{"gates": 5}}], not {vary!r}.'
+            'vary takes a grid such as {"gates": [5, 6]}, a list of points such as [{"gates": 5}], or a data frame'
+            f" with a column for each parameter and a row for each point, not {vary!r:.200}."
         )
+    for name in {name for point in points for name in point}:
+        check_kind("The name of what is varied", name, str, "that of a parameter")
     return [dict(point) for point in points]
 
 
@@ -62,12 +68,13 @@ def shown(value: object) -> Shown:
 def show_points(points: Sequence[Mapping[str, Any]]) -> list[dict[str, Shown]]:
     """The points as they are shown. Values that differ but read alike, such as two lambdas, are numbered."""
     columns = {name: _distinctly([point[name] for point in points]) for name in points[0]}
-    rows = [{name: column[index] for name, column in columns.items()} for index in range(len(points))]
-    values, times = Counter(tuple(row.values()) for row in rows).most_common(1)[0]
-    if times > 1:
-        twice = describe_point(dict(zip(columns, values, strict=True)))
-        raise ModelError(f"vary has {twice} more than once. To run a point more often, raise replications.")
-    return rows
+    return [{name: column[index] for name, column in columns.items()} for index in range(len(points))]
+
+
+def first_occurrences(points: Sequence[Mapping[str, Shown]]) -> list[int]:
+    """For each point, the index of the first that has its values. A sample may repeat some."""
+    first: dict[frozenset[tuple[str, Shown]], int] = {}
+    return [first.setdefault(frozenset(point.items()), index) for index, point in enumerate(points)]
 
 
 def matching(points: Sequence[Mapping[str, Shown]], wanted: Mapping[str, Any]) -> list[int]:
@@ -89,20 +96,29 @@ def baselines(points: Sequence[Mapping[str, Shown]], baseline: Mapping[str, Any]
     found = matching(points, baseline)
     rest = [tuple(value for name, value in point.items() if name not in baseline) for point in points]
     by_rest = {rest[index]: index for index in found}
-    partners = {index: found[0] if len(found) == 1 else by_rest.get(rest[index]) for index in range(len(points))}
+    partners = {index: found[0] if len(by_rest) == 1 else by_rest.get(rest[index]) for index in range(len(points))}
     for index, partner in partners.items():
         if partner is None:
             raise ModelError(f"{describe_point(points[index])} has no baseline. Give a value for all that is varied.")
-    return {index: partner for index, partner in partners.items() if partner is not None and partner != index}
+    return {i: partner for i, partner in partners.items() if partner is not None and points[partner] != points[i]}
 
 
 def usual_baseline(points: Sequence[Mapping[str, Shown]]) -> Mapping[str, Shown] | None:
     """In a grid, the first value of the first parameter that varies. Otherwise the first point."""
-    if len(points) == 1:
+    if (distinct := len(set(first_occurrences(points)))) == 1:
         return None
     sizes = {name: len({point[name] for point in points}) for name in points[0]}
     first = next(name for name, size in sizes.items() if size > 1)
-    return {first: points[0][first]} if math.prod(sizes.values()) == len(points) else points[0]
+    return {first: points[0][first]} if math.prod(sizes.values()) == distinct else points[0]
+
+
+def _rows(vary: Any) -> Iterable[Any]:
+    if hasattr(type(vary), "columns"):
+        import narwhals as nw
+
+        frame = nw.from_native(vary, pass_through=True)
+        return frame.iter_rows(named=True) if isinstance(frame, nw.DataFrame) else ()
+    return vary if isinstance(vary, Iterable) else ()
 
 
 def _values(name: str, values: object) -> list[Any]:

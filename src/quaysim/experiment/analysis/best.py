@@ -95,7 +95,9 @@ def find_best(
         difference = samples[index].minus(samples[winner]).interval(objective)
         return sign * difference.low > 0 and sign * difference.high > 0
 
-    rivals = tuple(points[index] for index in possible if index != winner and not is_surely_worse(index))
+    rivals = tuple(
+        points[index] for index in possible if points[index] != points[winner] and not is_surely_worse(index)
+    )
     caveats = []
     if rivals:
         caveats.append(f"The runs cannot tell it apart from {_named(rivals)}.")

@@ -24,6 +24,19 @@ def read_measures(result: Result) -> dict[Figure, float]:
     }
 
 
+def read_measure(figure: Figure, result: Result) -> float | None:
+    """One figure of a run, at a fraction of the cost of them all."""
+    part, wanted = find_by_label(result.nodes, figure[0]), figure[1].removesuffix(".mean")
+    if wanted in ESTIMATES:
+        mean: float | None = getattr(part, wanted).mean
+        return mean
+    for measure, value in _measures_of(part):
+        if measure == wanted:
+            return value
+    find_figure(possible_figures(result), figure)
+    return None
+
+
 def unit_of(figure: Figure, result: Result) -> str:
     """It is "" for a count, for a share, and for what the result does not hold."""
     part, measure = result.nodes.get(figure[0], _NO_PART), figure[1]

@@ -1,5 +1,9 @@
-"""A hash of a model: its code and all that the code refers to, but not its comments or its place on disk."""
+"""A hash of a model: its code and all that the code refers to, but not its comments or its place on disk.
 
+It tells values apart that read alike, and says whether one stored run of a point can speak for the others.
+"""
+
+import copy
 import copyreg
 import dis
 import functools
@@ -12,7 +16,9 @@ from pathlib import PurePath
 from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType, NoneType
 from typing import Any, cast
 
-from quaysim.experiment.contents.packing import CACHED_FUNCTION, is_own_module
+from quaysim.experiment.contents.own_code import is_own_module
+from quaysim.experiment.contents.packing import CACHED_FUNCTION
+from quaysim.kernel.randomness.outside import GENERATORS
 from quaysim.simulation.scenario import ScenarioFunction
 
 _PLAIN = (NoneType, bool, int, float, complex, str)
@@ -84,7 +90,14 @@ def _object_parts(thing: Any) -> list[Any]:
     if isinstance(thing, CellType):
         return [] if thing == CellType() else [thing.cell_contents]
     if isinstance(thing, ScenarioFunction):
-        return [thing.build, thing.settings]
+        settings = copy.copy(thing.settings)
+        # The hashes in stores of format 1 were taken without a zone.
+        if vars(settings).get("zone") is None:
+            vars(settings).pop("zone", None)
+        return [thing.build, settings]
+    if isinstance(thing, GENERATORS):
+        # Each run seeds it anew.
+        return []
     if isinstance(thing, property):
         return [thing.fget, thing.fset]
     if isinstance(thing, functools.cached_property):

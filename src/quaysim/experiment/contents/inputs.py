@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from quaysim.experiment.contents.packing import is_own_file, own_modules
+from quaysim.experiment.contents.own_code import is_own_file, own_modules
 from quaysim.kernel.errors import InputError
 
 _SYSTEM_FOLDERS = ("/dev/", "/proc/", "/sys/", "/etc/", "/usr/share/zoneinfo/")
@@ -22,7 +22,7 @@ _listeners: list[list[tuple[str, bool]]] = []
 def files_read(parameters: Iterable[object]) -> Iterator[list[str]]:
     """When the block ends, the list holds the user's files that it read or imported, or that a parameter names."""
     _listen_for_open()
-    opened = [(name, False) for name in map(named_file, parameters) if name.lower().endswith(_TABLE_SUFFIXES)]
+    opened = [(name, False) for name in map(_named_file, parameters) if name.lower().endswith(_TABLE_SUFFIXES)]
     found: list[str] = []
     imported_before = own_modules()
     _listeners.append(opened)
@@ -38,7 +38,7 @@ def files_read(parameters: Iterable[object]) -> Iterator[list[str]]:
         found += sorted(filter(_is_input, {path for path, _ in opened} - written))
 
 
-def named_file(value: object) -> str:
+def _named_file(value: object) -> str:
     """The absolute path that a parameter's value would stand for, or ""."""
     return os.path.abspath(value) if isinstance(value, str | Path) else ""
 

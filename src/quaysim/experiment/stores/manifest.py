@@ -86,18 +86,14 @@ class Manifest:
         raise InputError(f"{file} has format version {found}, but this quaysim reads {FORMAT_VERSION}. Upgrade it.")
 
     def difference_from(self, stored: "Manifest") -> str | None:
-        """Why runs of this experiment must not be mixed with those of `stored`, if there is a reason."""
+        """Why runs of this experiment must not be mixed with those of `stored`, if that is plain without doing any."""
         for (name, old), new in zip(stored._settings().items(), self._settings().values(), strict=True):
             if old != new:
                 return f"it was made with {name} {old!r}, not {new!r}"
-        if self.model_hash != stored.model_hash:
-            return "the model has changed"
         known = {point.key: point for point in stored.points}
         hashes = {name: digest for point in stored.points for name, digest in point.inputs}
         for point in self.points:
             old_point = known.get(point.key, point)
-            if point.hash != old_point.hash:
-                return f"what {point.values} stands for has changed"
             changed = [name for name, digest in point.inputs if hashes.get(name, digest) != digest]
             if changed or _contents(point) != _contents(old_point):
                 names = changed or sorted({name for name, _ in set(point.inputs) ^ set(old_point.inputs)})
@@ -106,11 +102,19 @@ class Manifest:
 
     def extended_by(self, new: "Manifest") -> "Manifest":
         """The stored points keep their places, as runs refer to them by index."""
-        points = {point.key: point for point in self.points}
-        for point in new.points:
-            most = max(point.replications, points.get(point.key, point).replications)
-            points[point.key] = replace(point, replications=most)
-        return replace(new, points=list(points.values()))
+        added = {point.key: point for point in new.points}
+        points = [
+            replace(added[old.key], replications=max(old.replications, added[old.key].replications))
+            if old.key in added
+            else old
+            for old in self.points
+        ]
+        known = self.places()
+        return replace(new, points=points + [point for key, point in added.items() if key not in known])
+
+    def places(self) -> dict[frozenset[tuple[str, Shown]], int]:
+        """The index of the first point with each key."""
+        return {point.key: place for place, point in reversed(list(enumerate(self.points)))}
 
     def about(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("scenarios", "fixed", "seed", "until", "warmup", "time_unit")}
@@ -124,7 +128,6 @@ class Manifest:
             "until": self.until,
             "warm-up": self.warmup,
             "repeats": self.repeats,
-            **self.versions,
         }
 
 

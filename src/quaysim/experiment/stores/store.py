@@ -7,9 +7,11 @@ import os
 from array import array
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from fnmatch import fnmatch
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from quaysim.experiment.outcomes import Layout, Outcome, Run
 from quaysim.experiment.stores.manifest import Manifest, check_types
@@ -24,20 +26,36 @@ _DRAFT = ".quaysim-*.partial"
 _TEXTS = ("error", "traceback", "command")
 
 
+class StoredStudy(NamedTuple):
+    """What a store holds."""
+
+    folder: Path
+    manifest: Manifest
+    outcomes: dict[Run, Outcome]
+
+    def finished(self, manifest: Manifest) -> dict[Run, Outcome]:
+        """The runs that an experiment need not do again, with its own numbers for the points."""
+        indices = manifest.places()
+        wanted = {place: indices[key] for key, place in self.manifest.places().items() if key in indices}
+        good = ((run, outcome) for run, outcome in self.outcomes.items() if run.point in wanted and not outcome.error)
+        return {run._replace(point=wanted[run.point]): outcome for run, outcome in good}
+
+
 class RunStore:
     """A store that this process has locked. It numbers points as the experiment does, not as the files do."""
 
-    def __init__(self, folder: Path, manifest: Manifest) -> None:
-        self._folder = folder
-        self._manifest, self._outcomes = read_store(folder) if check_store(folder, manifest) else (manifest, {})
+    def __init__(self, stored: StoredStudy, manifest: Manifest, renewed: Mapping[Run, Outcome]) -> None:
+        self._folder, self._manifest, self._outcomes = stored.folder, stored.manifest, stored.outcomes | dict(renewed)
         self._layouts: dict[Layout, int] = {}
         self.fold_journal()
+        if renewed:
+            _write_runs(self._folder, self._outcomes)
         self.describe(manifest)
-        self.finished = _finished(self._manifest, self._outcomes, manifest)
+        self.finished = StoredStudy(self._folder, self._manifest, self._outcomes).finished(manifest)
 
     def describe(self, manifest: Manifest) -> None:
         self._manifest = self._manifest.extended_by(manifest)
-        places = {point.key: place for place, point in enumerate(self._manifest.points)}
+        places = self._manifest.places()
         self._places = [places[point.key] for point in manifest.points]
         _write_manifest(self._folder, self._manifest)
 
@@ -59,30 +77,35 @@ class RunStore:
             (self._folder / _JOURNAL).unlink()
 
 
+def stored_study(folder: Path, manifest: Manifest) -> StoredStudy:
+    """It is empty if there is no store yet. Anything else that is there is refused, and so are other settings."""
+    if not _holds_study(folder):
+        return StoredStudy(folder, replace(manifest, points=[]), {})
+    stored = StoredStudy(folder, *read_store(folder))
+    if difference := manifest.difference_from(stored.manifest):
+        raise refusal(folder, difference)
+    return stored
+
+
+def refusal(folder: Path, reason: str) -> InputError:
+    return InputError(f"The store {folder} belongs to another experiment: {reason}. Give a new folder.")
+
+
 @contextmanager
-def open_store(folder: Path, manifest: Manifest) -> Iterator[RunStore]:
-    # A store that is refused is not even locked, so it stays as it was.
-    check_store(folder, manifest)
-    with _locked(folder):
-        store = RunStore(folder, manifest)
+def open_store(checked: StoredStudy, manifest: Manifest, renewed: Mapping[Run, Outcome]) -> Iterator[RunStore]:
+    """Lock a store once it has been checked, so that one which is refused stays as it was."""
+    with _locked(checked.folder):
+        stored = stored_study(checked.folder, manifest)
+        if (stored.manifest.model_hash, stored.outcomes.keys()) != (
+            checked.manifest.model_hash,
+            checked.outcomes.keys(),
+        ):
+            raise InputError(f"Another sweep has just written to {checked.folder}. Start again.")
+        store = RunStore(stored, manifest, renewed)
         try:
             yield store
         finally:
             store.fold_journal()
-
-
-def check_store(folder: Path, manifest: Manifest) -> bool:
-    """Whether there is a store already. Refuses anything else that is there, and a store of another experiment."""
-    if not _holds_study(folder):
-        return False
-    if difference := manifest.difference_from(Manifest.read(folder / MANIFEST)):
-        raise InputError(f"The store {folder} belongs to another experiment: {difference}. Give a new folder.")
-    return True
-
-
-def finished_runs(folder: Path, manifest: Manifest) -> dict[Run, Outcome]:
-    """The runs that need not be done again. It writes nothing."""
-    return _finished(*read_store(folder), manifest) if check_store(folder, manifest) else {}
 
 
 def read_store(folder: Path) -> tuple[Manifest, dict[Run, Outcome]]:
@@ -111,13 +134,6 @@ def write_store(folder: Path, manifest: Manifest, outcomes: Mapping[Run, Outcome
                 (folder / name).unlink(missing_ok=True)
             for name in (MANIFEST, _RUNS):
                 (drafts / name).replace(folder / name)
-
-
-def _finished(stored: Manifest, outcomes: Mapping[Run, Outcome], manifest: Manifest) -> dict[Run, Outcome]:
-    indices = {point.key: index for index, point in enumerate(manifest.points)}
-    wanted = {place: indices[point.key] for place, point in enumerate(stored.points) if point.key in indices}
-    good = ((run, outcome) for run, outcome in outcomes.items() if run.point in wanted and not outcome.error)
-    return {run._replace(point=wanted[run.point]): outcome for run, outcome in good}
 
 
 def _holds_study(folder: Path) -> bool:

@@ -1,15 +1,15 @@
-"""Input files on their way to a machine that does not share our disk."""
+"""Input files on their way to a machine that does not share our disk, and may have another system."""
 
 import builtins
 import io
+import ntpath
 import os
+import posixpath
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from typing import Any
-
-from quaysim.experiment.contents.inputs import named_file
 
 
 @dataclass(frozen=True)
@@ -25,36 +25,51 @@ class Bundle:
         return cls(files, os.getcwd(), tuple(map(os.path.abspath, sys.path)))
 
     def unpack(self, root: str) -> "Mirror":
-        mirror = Mirror(root, frozenset(self.files), self.working_folder, self.import_folders)
-        mirror.copy_of(self.working_folder).mkdir(parents=True, exist_ok=True)
+        mirror = Mirror(root, self.files, self.working_folder, self.import_folders)
+        (working_folder := mirror.copy_of(self.working_folder)).mkdir(parents=True, exist_ok=True)
         for path, content in self.files.items():
             mirror.copy_of(path).parent.mkdir(parents=True, exist_ok=True)
             mirror.copy_of(path).write_bytes(content)
+        if os.name != "nt":
+            # Here C:/port/calls.csv is a relative path, which these links lead to the copy.
+            for drive in {mirror.at_home(path).drive for path in self.files}:
+                if drive.endswith(":"):
+                    (working_folder / drive).symlink_to(mirror.copy_of(f"{drive}/"))
         return mirror
 
 
-@dataclass(frozen=True)
 class Mirror:
     """Copies of the files, in a tree like the one at home."""
 
-    root: str
-    paths: frozenset[str]
-    working_folder: str
-    import_folders: tuple[str, ...]
+    def __init__(self, root: str, paths: Iterable[str], working_folder: str, import_folders: tuple[str, ...]) -> None:
+        self._root, self._working_folder, self._import_folders = root, working_folder, import_folders
+        self._is_from_windows = not working_folder.startswith("/")
+        self._copies = {self.at_home(path): self.copy_of(path) for path in paths}
+
+    def at_home(self, path: str) -> PurePath:
+        """The absolute path that this stands for on the machine that made the bundle."""
+        if self._is_from_windows:
+            return PureWindowsPath(ntpath.normpath(ntpath.join(self._working_folder, path)))
+        return PurePosixPath(posixpath.normpath(posixpath.join(self._working_folder, path)))
 
     def copy_of(self, path: str) -> Path:
-        return Path(self.root, *Path(path).parts[1:])
+        home = self.at_home(path)
+        return Path(self._root, "".join(filter(str.isalnum, home.drive.lower())), *home.parts[1:])
 
     def redirected(self, value: Any) -> Any:
-        """The copy, if `value` is the absolute path of a bundled file. Relative paths lead to the copies anyway."""
-        if not (path := named_file(value)) or path not in self.paths:
+        """The copy, if `value` is the path of a bundled file."""
+        if not isinstance(value, str | Path):
             return value
-        return str(self.copy_of(path)) if isinstance(value, str) else self.copy_of(path)
+        # On Windows, a Path from another system has had its slashes turned.
+        text = value if isinstance(value, str) else value.as_posix()
+        # A relative path leads to the copy anyway, unless it is spelled as only Windows allows.
+        copy = self._copies.get(self.at_home(text)) if self._is_from_windows or text.startswith("/") else None
+        return value if copy is None else str(copy) if isinstance(value, str) else copy
 
     def enter(self) -> None:
         """Make this process, which does nothing but run the model, find the copies in place of the originals."""
-        sys.path[:] = [*(str(self.copy_of(folder)) for folder in self.import_folders), *map(os.path.abspath, sys.path)]
-        os.chdir(self.copy_of(self.working_folder))
+        sys.path[:0] = [str(self.copy_of(folder)) for folder in self._import_folders]
+        os.chdir(self.copy_of(self._working_folder))
         plain_open = io.open
 
         def open_copy(file: Any, *args: Any, **kwargs: Any) -> Any:

@@ -1,8 +1,9 @@
 """Getting runs done, and dealing with those that fail."""
 
+import functools
 import pickle
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
@@ -38,7 +39,6 @@ class Supervisor:
     keep: Callable[[Run, Outcome], object]
     outcomes: dict[Run, Outcome] = field(default_factory=dict)
     _failed: int = 0
-    _layouts: dict[bytes, Layout] = field(default_factory=dict)
 
     def complete(self, runs: Iterable[Run]) -> None:
         """Get an outcome for each run that has none yet."""
@@ -48,10 +48,10 @@ class Supervisor:
         waiting = deque(run for run in new if run not in self.stored)
         retried: Counter[Run] = Counter()
         self.progress(Progress(len(self.outcomes), total, self._failed))
-        answers: Any = self.backend.answers(waiting, self._call)
-        with closing(answers):
-            for run, answer in answers:
-                outcome = self._outcome(run, answer)
+        with closing(outcomes_of(self.backend, self.packed_points, waiting)) as outcomes:
+            for run, outcome in outcomes:
+                if outcome.error and not outcome.command:
+                    outcome = outcome._replace(command=self.command(run))
                 if outcome.error and self._wants_retry(run, outcome) and retried[run] < self.retries:
                     retried[run] += 1
                     waiting.appendleft(run)
@@ -61,28 +61,36 @@ class Supervisor:
                 self._failed += bool(outcome.error)
                 self.progress(Progress(len(self.outcomes), total, self._failed))
 
-    def _call(self, run: Run) -> tuple[Any, ...]:
-        return worker.run, self.packed_points[run.point], run.replication
-
-    def _outcome(self, run: Run, answer: worker.Readings | Outcome) -> Outcome:
-        if isinstance(answer, Outcome):
-            return answer._replace(command=self.command(run))
-        if answer.packed_layout not in self._layouts:
-            self._layouts[answer.packed_layout] = pickle.loads(answer.packed_layout)
-        figures, units = self._layouts[answer.packed_layout]
-        return Outcome(figures, answer.values, answer.warnings, units=units)
-
     def _wants_retry(self, run: Run, outcome: Outcome) -> bool:
         failure = Failure.of(self.shown_points[run.point], run, outcome)
         reaction = self.on_error(failure) if callable(self.on_error) else self.on_error
         check_option("What on_error returns", reaction, REACTIONS)
         if reaction == "abort":
-            raise failed_run(failure)
+            raise failed_run(str(failure), failure.traceback)
         return reaction == "retry"
 
 
-def failed_run(failure: Failure) -> RunError:
+def outcomes_of(
+    backend: Backend, packed_points: Sequence[bytes] | Mapping[int, bytes], waiting: deque[Run]
+) -> Generator[tuple[Run, Outcome], None, None]:
+    """Do the runs, also those that are added meanwhile, and give each as it ends."""
+    with closing(backend.answers(waiting, lambda run: (worker.run, packed_points[run.point], run))) as answers:
+        for run, answer in answers:
+            if isinstance(answer, worker.Readings):
+                figures, units = _layout(answer.packed_layout)
+                answer = Outcome(figures, answer.values, answer.warnings, units=units)
+            yield run, answer
+
+
+@functools.lru_cache(maxsize=1024)
+def _layout(packed: bytes) -> Layout:
+    """Runs with the same figures share one copy of their names."""
+    layout: Layout = pickle.loads(packed)
+    return layout
+
+
+def failed_run(message: str, traceback: str) -> RunError:
     """An error whose cause shows the worker's traceback."""
-    error = RunError(str(failure))
-    error.__cause__ = RuntimeError(f"in the worker:\n{failure.traceback}") if failure.traceback else None
+    error = RunError(message)
+    error.__cause__ = RuntimeError(f"in the worker:\n{traceback}") if traceback else None
     return error

@@ -5,28 +5,37 @@ import pickle
 import traceback
 import warnings
 from array import array
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from quaysim.experiment.analysis.measures import possible_figures, read_measures, unit_of
+from quaysim.experiment.commands import alone_command
 from quaysim.experiment.contents.inputs import files_read
-from quaysim.experiment.outcomes import Figure, Layout, Outcome
-from quaysim.experiment.setup import Setup
+from quaysim.experiment.contents.packing import unpack
+from quaysim.experiment.outcomes import Figure, Layout, Outcome, Run
+from quaysim.experiment.setup import DesignPoint, Setup
 from quaysim.experiment.workers.bundle import Mirror
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.compilation import UNCOMPILED
 from quaysim.kernel.errors import ModelError, QuaysimError
+from quaysim.kernel.randomness.outside import ModuleGenerators, have_drawn, reseed
+from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.workers.child import Parent
 from quaysim.scene.description import Description
+from quaysim.simulation.result import Result
+from quaysim.simulation.simulator import Simulator
 from quaysim.stats.warnings import ResultWarning
+
+T = TypeVar("T")
 
 _NO_DESCRIPTION = Description()
 
 _packed_setup = b""
 _mirror: Mirror | None = None
 _layouts: dict[Layout, bytes] = {}
+_in_modules = ModuleGenerators()
 
 
 class Inspection(NamedTuple):
@@ -66,7 +75,7 @@ def inspect(packed_point: bytes, wants_figures: bool, wants_description: bool) -
     files: list[str] = []
     figures = None
     try:
-        point, setup = pickle.loads(packed_point), _fresh_setup()
+        setup, point, _ = _fresh_copy(packed_point, Run(0, 0))
         scenario = setup.scenario(point)
         with files_read(scenario.parameters.values()) as files:
             sim = scenario.start(setup.seed)
@@ -84,27 +93,59 @@ def inspect(packed_point: bytes, wants_figures: bool, wants_description: bool) -
     return Inspection(files, sim.model(TimeModel).time_unit, figures, description=description)
 
 
-def run(packed_point: bytes, replication: int) -> Readings | Outcome:
+def run(packed_point: bytes, which: Run) -> Readings | Outcome:
+    return _attempt(packed_point, which, _all_figures)
+
+
+def evaluate(packed_point: bytes, replications: range) -> list[Outcome] | Outcome:
+    """Only what the post-processor gives for each run, or else the first failure."""
+    outcomes = []
+    for replication in replications:
+        outcomes.append(_attempt(packed_point, Run(0, replication), _post_processed))
+        if outcomes[-1].error:
+            return outcomes[-1]
+    return outcomes
+
+
+def _attempt(packed_point: bytes, which: Run, read: Callable[[Setup, Simulator, Result], T]) -> T | Outcome:
+    generators: dict[str, Any] = {}
+    answer: T | Outcome
     try:
-        point, setup = pickle.loads(packed_point), _fresh_setup()
+        setup, point, generators = _fresh_copy(packed_point, which)
         scenario = setup.scenario(point, _mirror.redirected) if _mirror else setup.scenario(point)
-        sim = scenario.start(setup.seed, replication)
-        result = sim.run(setup.until, setup.warmup)
-        measures = read_measures(result)
-        if setup.post_process:
-            measures |= _extracted(setup.post_process(sim, result), measures)
-        figures = tuple(measures)
-        layout = figures, tuple(unit_of(figure, result) for figure in figures)
-        packed_layout = _layouts.get(layout) or _layouts.setdefault(layout, pickle.dumps(layout))
-        return Readings(packed_layout, array("d", measures.values()), result.warnings)
+        sim = scenario.start(setup.seed, which.replication)
+        answer = read(setup, sim, sim.run(setup.until, setup.warmup))
     except (Exception, SystemExit) as error:
-        return _failed(error)
+        answer = _failed(error)
+        # `quaysim run` would leave those generators as they are, and so do another run.
+        if generators and have_drawn(generators, RandomModel(setup.seed, None, which.replication), which.repeat):
+            answer = answer._replace(command=alone_command(which))
+    # A module that the run was the first to import may have given it draws that other workers had too.
+    return _attempt(packed_point, which, read) if _in_modules.discover() else answer
 
 
-def _fresh_setup() -> Setup:
+def _fresh_copy(packed_point: bytes, which: Run) -> tuple[Setup, DesignPoint, dict[str, Any]]:
     """A new copy, so that what one run does to a global variable or a parameter cannot reach the next."""
-    setup: Setup = pickle.loads(_packed_setup)
-    return setup
+    (setup, in_setup), (point, in_point) = unpack(_packed_setup), unpack(packed_point)
+    generators = _in_modules.together_with([*in_setup, *in_point])
+    reseed(generators, RandomModel(setup.seed, None, which.replication), which.repeat)
+    return setup, point, generators
+
+
+def _all_figures(setup: Setup, sim: Simulator, result: Result) -> Readings:
+    measures = read_measures(result)
+    if setup.post_process:
+        measures |= _extracted(setup.post_process(sim, result), measures)
+    figures = tuple(measures)
+    layout = figures, tuple(unit_of(figure, result) for figure in figures)
+    packed_layout = _layouts.get(layout) or _layouts.setdefault(layout, pickle.dumps(layout))
+    return Readings(packed_layout, array("d", measures.values()), result.warnings)
+
+
+def _post_processed(setup: Setup, sim: Simulator, result: Result) -> Outcome:
+    assert setup.post_process is not None
+    measures = _extracted(setup.post_process(sim, result), {})
+    return Outcome(tuple(measures), list(map(float, measures.values())), result.warnings)
 
 
 def _extracted(given: object, taken: Mapping[Figure, float]) -> dict[Figure, float]:

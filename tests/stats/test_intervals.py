@@ -29,6 +29,22 @@ def test_intervals_hold_the_exact_value_about_as_often_as_they_claim(case):
     assert covered >= stats.binom.ppf(0.002, 40, 0.95) / 40
 
 
+@needs_speed
+@pytest.mark.parametrize(
+    ("queue", "load", "how_long"),
+    [
+        ("M/M/1", 0.95, {"until": 5000}),
+        ("M/G/1, spread 2", 0.95, {"until": 200}),
+        ("M/M/10", 0.9, {"until": 200}),
+        ("M/D/1", 0.99, {"until": 500}),
+        ("M/M/1", 0.8, {"until": 1e5, "precision": 0.3, "of": ("Done", "time")}),
+    ],
+)
+def test_short_runs_of_busy_queues_seldom_give_an_interval_that_misses(queue, load, how_long):
+    _, missed = validation["misses"](queue, load, 100, **how_long)
+    assert missed <= stats.binom.ppf(0.95, 100, 0.07) / 100
+
+
 def test_the_exact_values_agree_with_the_published_ones(shared):
     rows = (shared / "data" / "exact" / "berth_waits.csv").read_text().splitlines()
     published = next(float(row.split(",")[3]) for row in rows if row.startswith("E2/E2/n,0.7,3,"))

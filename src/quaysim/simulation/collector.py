@@ -11,10 +11,12 @@ from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.registry import Registry
+from quaysim.scene.description import Description
 from quaysim.simulation.result import Result
-from quaysim.stats.diagnosis import diagnose, without_false_intervals
+from quaysim.stats.diagnosis import diagnose
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import ESTIMATES, Figures
+from quaysim.stats.overload import without_false_intervals
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, as_warning
 
@@ -66,13 +68,17 @@ class ResultCollector:
             parts[part.path] = _since(part, self._at_cut[part.path]) if part.path in self._at_cut else part
         return parts
 
+    def describe(self) -> Description:
+        return Description.of((piece for model in self._registry.models for piece in model.describe()), self.figures)
+
     def result(self) -> Result:
         """The figures and their warnings, without the user's measures."""
         clock, randomness = self._registry.provider(TimeModel), self._registry.provider(RandomModel)
         assert clock is not None
         assert randomness is not None
-        nodes = {path: without_false_intervals(part, randomness.is_used) for path, part in self.figures().items()}
         warmup = clock.scale.number(clock.calendar.measured_from)
+        nodes = without_false_intervals(self.figures(), warmup, randomness.is_used, self._channels)
+        is_cut_off = clock.calendar.now > clock.calendar.measured_from and not clock.calendar.is_spent()
         of_models = [as_warning(warning) for model in self._registry.models for warning in model.cautions()]
         return Result(
             nodes=nodes,
@@ -82,7 +88,11 @@ class ResultCollector:
             start=clock.scale.start,
             seed=randomness.seed,
             replication=randomness.replication,
-            warnings=(*self.warnings, *of_models, *diagnose(list(nodes.values()), warmup, randomness.is_used)),
+            warnings=(
+                *self.warnings,
+                *of_models,
+                *diagnose(list(nodes.values()), warmup, randomness.is_used, is_cut_off),
+            ),
         )
 
     def with_measures(self, result: Result) -> Result:
@@ -100,6 +110,11 @@ class ResultCollector:
             part = Figures(label, "measure", value=Estimate(mean, reason=Reason.ONE_FIGURE), unit=unit, traits=traits)
             result = replace(result, nodes={**result.nodes, label: part})
         return result
+
+    def _channels(self) -> list[tuple[str, str]]:
+        """Those of the main flow. A side item's wait is no part of another item's stay."""
+        links = self.describe().links
+        return [(link.source, link.target) for link in links if link.kind != "uses" and not link.is_side]
 
     def _check_new(self, label: str) -> None:
         if not isinstance(label, str) or not label.strip():

@@ -223,7 +223,7 @@ class Simulator:
     def describe(self) -> Description:
         """What the models are made of and how that is connected, as plain data."""
         self.build()
-        return Description.of((piece for model in self.models for piece in model.describe()), self._collector.figures)
+        return self._collector.describe()
 
     def live(self) -> list[Any]:
         """What the models show of themselves now, as plain data."""

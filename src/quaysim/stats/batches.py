@@ -21,6 +21,10 @@ _T: Final = [
 # Correlation is judged on groups of half the size, where it is plainer.
 _FINER_GROUPS: Final[i64] = 40
 _MOST_CORRELATION: Final = 0.45
+_FEWEST_INDEPENDENT: Final = 20.0
+# How much an interval is widened for the peaks that a run has not seen. They are fitted to the queues of
+# benchmarks/validation.py, so that at most 7% of the runs of any case give an interval that misses.
+_WIDENING_FOR_FEW, _WIDENING_FOR_CORRELATION = 4.0, 300.0
 
 
 @final
@@ -80,11 +84,22 @@ class Batches:
         return totals, weights
 
 
-def interval(totals: list[float], weights: list[float], per_period: int = 0) -> tuple[float, float, str]:
+def interval(
+    totals: list[float],
+    weights: list[float],
+    per_period: int = 0,
+    std: float = math.inf,
+    most_independent: float = math.inf,
+    may_dip: bool = False,
+) -> tuple[float, float, str]:
     """How far a 95% interval reaches below and above the mean, or why there is none.
 
     It is a t interval on 20 batch means, widened for what correlation is left between them, and corrected for their
     skew by Willink's method. Where `per_period` batches make a period, each mean is of whole periods.
+
+    A short run of a busy queue that has met no long peak looks both low and steady. So the interval reaches further up
+    the fewer independent observations the run is worth, which `std`, that of single observations, tells. With
+    `may_dip`, the rare values are the low ones, and it reaches further down too.
     """
     if len(totals) < _FINER_GROUPS:
         return 0.0, 0.0, Reason.TOO_FEW
@@ -112,7 +127,13 @@ def interval(totals: list[float], weights: list[float], per_period: int = 0) -> 
     skew = count * cubes / ((count - 1.0) * (count - 2.0) * spread * spread * spread)
     bend = skew / (6.0 * math.sqrt(count))
     t = _T[groups - _FEWEST_PERIODS]
-    return _skewed(t, bend) * error, -_skewed(-t, bend) * error, ""
+    independent = (std / error) * (std / error)
+    if independent < _FEWEST_INDEPENDENT:
+        return 0.0, 0.0, Reason.CORRELATED
+    independent = min(independent, most_independent)
+    closeness = max(_correlation(_deviations(totals, weights, len(totals))), 0.0)
+    wide = t * (1.0 + _WIDENING_FOR_FEW / math.sqrt(independent) + _WIDENING_FOR_CORRELATION * closeness / independent)
+    return max(_skewed(t, bend), wide if may_dip else t) * error, max(-_skewed(-t, bend), wide) * error, ""
 
 
 def by_period(values: list[float], per_period: int) -> list[float]:
@@ -152,14 +173,14 @@ def start_up_bias(means: list[float]) -> float:
     return shift / max(settled, settled + shift) if is_real and shift != 0.0 else 0.0
 
 
-def keeps_growing(means: list[float]) -> bool:
-    """Whether a number of items rises through all four quarters of the run, and never comes back down."""
+def steady_rise(means: list[float]) -> float:
+    """From the first quarter of the run to the last, if a level rises through all four and never comes back; else 0."""
     quarter = len(means) // 4
     if quarter < 4:
-        return False
+        return 0.0
     parts = [means[:quarter], means[quarter : 2 * quarter], means[2 * quarter : -quarter], means[-quarter:]]
     a, b, c, d = [_sum(part) / float(len(part)) for part in parts]
-    return a < b < c < d and d - a >= 10.0 and d - c > 0.1 * (d - a) and min(parts[3]) > max(parts[0])
+    return d - a if a < b < c < d and d - c > 0.1 * (d - a) and min(parts[3]) > max(parts[0]) else 0.0
 
 
 def _sum(values: list[float]) -> float:

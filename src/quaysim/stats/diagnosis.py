@@ -1,52 +1,23 @@
 """Finds the reasons why a run's figures may mislead."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from quaysim.kernel.errors import listing
 from quaysim.stats.batches import start_up_bias
-from quaysim.stats.estimate import Estimate, Reason
-from quaysim.stats.figures import ESTIMATES, Figures
+from quaysim.stats.estimate import Reason
+from quaysim.stats.figures import Figures
+from quaysim.stats.overload import measured_series
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 _MANY_AS_A_SHARE = 0.05
 _MANY_AS_A_COUNT = 10
 _BIAS_THAT_MATTERS = 0.01
-_FEWEST_FOR_OVERLOAD = 200
+_FEWEST_TO_JUDGE = 20
 
 
-def without_false_intervals(part: Figures, is_random: bool) -> Figures:
-    """Take away the intervals that the batches alone could not know to be meaningless."""
-    if part.occupancy.reason is Reason.GROWING and _may_be_filling_up(part):
-        names, reason = ["time", "wait", "blocked", "occupancy"], Reason.CORRELATED
-    elif part.occupancy.reason is Reason.GROWING:
-        names, reason = ["time", "wait", "blocked"], Reason.GROWING
-    elif not is_random:
-        names, reason = list(ESTIMATES), Reason.NOT_RANDOM
-    else:
-        return part
-    estimates: dict[str, Estimate] = {name: getattr(part, name) for name in names}
-    changed = {
-        name: replace(estimate, low=None, high=None, reason=reason)
-        for name, estimate in estimates.items()
-        if estimate.std is not None or estimate.low is not None
-    }
-    return replace(part, **changed)  # type: ignore[arg-type]
-
-
-def _may_be_filling_up(part: Figures) -> bool:
-    """Only where items wait can more pile up than the load accounts for."""
-    is_at_work = part.duty_time is not None or (Trait.DELAYS in part.traits and not part.blocked.mean)
-    return is_at_work or part.entered < _FEWEST_FOR_OVERLOAD
-
-
-def measured_series(level: Estimate, warmup: float) -> list[float]:
-    """The steps of a level's series that came after the warm-up."""
-    return [mean for time, mean in zip(level.series_times, level.series, strict=True) if time > warmup]
-
-
-def diagnose(parts: Sequence[Figures], warmup: float, is_random: bool) -> Iterator[ResultWarning]:
+def diagnose(parts: Sequence[Figures], warmup: float, is_random: bool, is_cut_off: bool) -> Iterator[ResultWarning]:
+    """`is_cut_off` says that the run has begun, and could go on."""
     if growing := [part.path for part in parts if part.occupancy.reason is Reason.GROWING]:
         yield ResultWarning(
             f"Overload: the number of items in {listing(growing)} keeps growing, so more come than can be handled."
@@ -60,6 +31,10 @@ def diagnose(parts: Sequence[Figures], warmup: float, is_random: bool) -> Iterat
             WarningCategory.OVERLOAD,
             growing,
         )
+    is_finite = any(Trait.FINITE in part.traits for part in parts)
+    too_short = _little_finished(parts) if is_cut_off and not growing and not is_finite else None
+    if too_short:
+        yield too_short
     yield from _still_inside([part for part in parts if part.path not in growing])
     if not is_random:
         if any(part.time.std or part.value.std for part in parts):
@@ -69,13 +44,13 @@ def diagnose(parts: Sequence[Figures], warmup: float, is_random: bool) -> Iterat
                 WarningCategory.NOT_RANDOM,
             )
         return
-    if growing or any(Trait.FINITE in part.traits for part in parts):  # these have no long run to get closer to
+    if growing or is_finite or too_short:  # the first two have no long run to get closer to
         return
     remedy = "Run for longer, or use replications."
     if any(part.time.reason is Reason.FEW_PERIODS for part in parts):
         yield ResultWarning(f"There are no intervals, as {Reason.FEW_PERIODS}.", remedy, WarningCategory.NO_INTERVALS)
         return
-    if short := [part.path for part in parts if _is_too_short(part)]:
+    if short := [part.path for part in parts if _lacks_an_interval(part)]:
         finding = f"The run is too short for intervals at {listing(short)}."
         yield ResultWarning(finding, remedy, WarningCategory.NO_INTERVALS, short)
     biases = {part.path: start_up_bias(measured_series(part.occupancy, warmup)) for part in parts if _may_fill(part)}
@@ -90,7 +65,30 @@ def diagnose(parts: Sequence[Figures], warmup: float, is_random: bool) -> Iterat
         )
 
 
-def _is_too_short(part: Figures) -> bool:
+def _little_finished(parts: Sequence[Figures]) -> ResultWarning | None:
+    """If no item has finished, or only a few and fewer than are under way."""
+    groups = {part.group for part in parts}
+    skipped = Trait.STOCKS | Trait.SUBSET | Trait.SHARED | Trait.VALUE
+    steps = [part for part in parts if part.occupancy.mean is not None and not part.traits & skipped]
+    ends = [part for part in parts if Trait.ENDS in part.traits]
+    under_way = sum(part.inside for part in steps if part.path not in groups)
+    busiest = max((part.left + part.lost for part in steps), default=0)
+    finished = sum(part.left for part in ends)
+    # A model may have no sink, or one that only rare items reach.
+    is_short = finished < min(max(under_way, 1), _FEWEST_TO_JUDGE) if ends else busiest == 0 < under_way
+    if not is_short or busiest >= 5 * _FEWEST_TO_JUDGE:
+        return None
+    done = f"only {finished:,} item{' has' if finished == 1 else 's have'}" if finished else "no item has"
+    rest = f", and {under_way:,} {'is' if under_way == 1 else 'are'} still under way" if under_way else ""
+    return ResultWarning(
+        f"The run is too short to judge by: {done} finished{rest}.",
+        "Run for longer.",
+        WarningCategory.TOO_SHORT,
+        [part.path for part in ends],
+    )
+
+
+def _lacks_an_interval(part: Figures) -> bool:
     # One lane of many, or a node that sees few items, is no reason to doubt the whole run.
     main = part.value if part.value.std is not None else part.time
     return (main.reason is Reason.CORRELATED and not part.lane_set) or (

@@ -7,13 +7,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from quaysim.stats.batches import interval, keeps_growing
+from quaysim.stats.batches import interval
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.meters import BIN_BITS, Histogram, LevelMeter, TimeMeter, ValueMeter
 
 Timed: TypeAlias = LevelMeter | ValueMeter
 
 _FEWEST_FOR_AN_INTERVAL = 100
+# Items that are there together share their luck, and those with long stays are the last to be counted. So an interval
+# for a time needs a run that is many mean stays long.
+_FEWEST_STAYS, _STAYS_BETWEEN_INDEPENDENT = 100, 4
 
 
 def read_times(meter: Histogram, unit: int, among: TimeMeter | None = None) -> Estimate:
@@ -28,12 +31,12 @@ def read_times(meter: Histogram, unit: int, among: TimeMeter | None = None) -> E
     mean, variance = _moments(count, meter.total, meter.squares, least, greatest)
     std = math.sqrt(variance * count / (count - 1)) if count > 1 else None
     parts: tuple[list[float], list[float]] = [], []
-    per_period = 0
+    per_period, stays = 0, math.inf
     if isinstance(meter, TimeMeter) and count >= _FEWEST_FOR_AN_INTERVAL and least < greatest:
         totals, counts = meter.parts()[0], (among or meter).parts()[1]
         parts = totals + [0.0] * (len(counts) - len(totals)), counts
-        per_period = meter.batches.per_period()
-    return _estimate(unit, mean, std, least, greatest, values, weights, parts, per_period)
+        per_period, stays = meter.batches.per_period(), len(counts) * int(meter.batches.length) / mean
+    return _estimate(unit, mean, std, least, greatest, values, weights, parts, per_period, stays)
 
 
 def read_level(meter: LevelMeter, now: int, per: int = 1, with_series: bool = True) -> Estimate:
@@ -52,8 +55,6 @@ def read_level(meter: LevelMeter, now: int, per: int = 1, with_series: bool = Tr
     values, weights = _histogram(high)
     parts = meter.parts()
     series = _series(meter, parts, per) if with_series else {}
-    if with_series and greatest >= 10 and keeps_growing([area / span for area, span in zip(*parts, strict=True)]):
-        series["reason"] = Reason.GROWING
     values, weights = [*exact, *values], [*exact.values(), *weights]
     return _estimate(
         per, mean, math.sqrt(variance), least, greatest, values, weights, parts, meter.batches.per_period(), **series
@@ -88,7 +89,8 @@ def read_share(used: Timed, offered: Timed, now: int, at_most_all: bool = False)
     if not any(weights):
         return Estimate()
     mean = min(math.fsum(totals) / math.fsum(weights), 1.0)
-    below, above, reason = interval(totals, weights, per_period)
+    # The spread is that of one server, which is either at work or not.
+    below, above, reason = interval(totals, weights, per_period, math.sqrt(mean * (1 - mean)))
     return (
         Estimate(mean, reason=reason) if reason else Estimate(mean, low=max(mean - below, 0), high=min(mean + above, 1))
     )
@@ -141,13 +143,21 @@ def _estimate(
     weights: Sequence[int],
     parts: tuple[list[float], list[float]],
     per_period: int,
+    stays: float = math.inf,
     **more: Any,
 ) -> Estimate:
-    if "reason" not in more:
-        below, above, more["reason"] = (0, 0, Reason.CONSTANT) if least == greatest else interval(*parts, per_period)
-        if sum(weights) == 1:
-            more["reason"] = Reason.TOO_FEW
-        if not more["reason"]:
+    """For times, `stays` is the length of the run as a multiple of their mean."""
+    may_dip = greatest - mean < mean - least
+    if sum(weights) == 1:
+        reason: str = Reason.TOO_FEW
+    elif least == greatest:
+        reason = Reason.CONSTANT
+    else:
+        below, above, reason = interval(*parts, per_period, std or 0.0, stays / _STAYS_BETWEEN_INDEPENDENT, may_dip)
+        # Unless the values press against a ceiling, a mean above all that was seen shows that too little was seen.
+        if not reason and (stays < _FEWEST_STAYS or (mean + above > greatest and not may_dip)):
+            reason = Reason.CORRELATED
+        if not reason:
             more["low"], more["high"] = max(mean - below, min(least, 0)) / per, min(mean + above, greatest) / per
     return Estimate(
         mean=mean / per,
@@ -156,5 +166,6 @@ def _estimate(
         max=greatest / per,
         values=tuple([value / per for value in values]),
         weights=tuple(weights),
+        reason=reason,
         **more,
     )

@@ -25,7 +25,7 @@ class Best:
     point: Mapping[str, Any] | None
     """The best of the points whose means meet the constraints, or None if there is none."""
     is_clear: bool
-    """Whether the 95% intervals bear the answer out."""
+    """Whether the 95% intervals bear the answer out, and nothing is wrong with the point's runs."""
     rivals: tuple[Mapping[str, Any], ...]
     """The points that may be as good or better, for all that the runs show."""
     message: str
@@ -105,6 +105,10 @@ def find_best(
         caveats.append("It meets the constraints on average, but the runs are too few to be sure.")
     if winner in flaws:
         caveats.append(f"Some of its runs {flaws[winner]}.")
+        if sound := [index for index in feasible if index not in flaws]:
+            caveats.append(
+                f"The best with no such runs is {describe_point(points[min(sound, key=scores.__getitem__)])}."
+            )
     return Best(points[winner], not caveats, rivals, " ".join([f"Best: {describe_point(points[winner])}.", *caveats]))
 
 

@@ -12,7 +12,7 @@ from quaysim.experiment.analysis.best import Best, Constraint, check_objective, 
 from quaysim.experiment.analysis.frames import intervals_frame, runs_frame
 from quaysim.experiment.analysis.measures import as_figure, find_figure, main_measure
 from quaysim.experiment.analysis.samples import Sample, samples_of
-from quaysim.experiment.analysis.warnings import FLAWS, flaws_by_point, of_failures, of_gaps, of_missing_runs, of_runs
+from quaysim.experiment.analysis.warnings import flaws_by_point, of_failures, of_gaps, of_missing_runs, of_runs
 from quaysim.experiment.outcomes import Failure, Figure, Outcome, Run
 from quaysim.experiment.points import baselines, usual_baseline
 from quaysim.experiment.stores.manifest import Manifest
@@ -30,12 +30,13 @@ if TYPE_CHECKING:
 
     from quaysim.experiment.analysis.presentation import Presentation
 
+_GRAVE = WarningCategory.OVERLOAD, WarningCategory.UNFINISHED, WarningCategory.TOO_SHORT
 _MOST_FAILURES_SHOWN = 5
 _MOST_FIGURES_SHOWN, _MOST_FIGURES_REPORTED = 5, 8
 
 
 class StudyWarning(UserWarning):
-    """A table comes from a study in which runs failed, are missing, or were overloaded or unfinished."""
+    """A table comes from a study in which runs failed, are missing, or were overloaded, unfinished or too short."""
 
 
 class Study:
@@ -244,7 +245,7 @@ class Study:
 
     def _warn(self) -> None:
         """A frame has no place for warnings, so the grave ones become Python's."""
-        flaws = [warning for warning in self._run_warnings if warning.category in FLAWS]
+        flaws = [warning for warning in self._run_warnings if warning.category in _GRAVE]
         if grave := [*self._shortcomings(), *flaws]:
             warnings.warn("\n".join([*grave, *map(str, self.failures[:1])]), StudyWarning, stacklevel=3)
 

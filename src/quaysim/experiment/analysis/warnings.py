@@ -16,7 +16,13 @@ from quaysim.stats.warnings import ResultWarning, WarningCategory
 _MOST_POINTS_NAMED = 4
 _PARTICULARS = re.compile(r"'.*'|\".*\"|\d[\d,.]*")
 # The warnings that put a point's figures in doubt, the worst first, and what they say of its runs.
-FLAWS = {WarningCategory.UNFINISHED: "were unfinished", WarningCategory.OVERLOAD: "were overloaded"}
+FLAWS = {
+    WarningCategory.UNFINISHED: "were unfinished",
+    WarningCategory.OVERLOAD: "were overloaded",
+    WarningCategory.STUCK: "got stuck",
+    WarningCategory.TOO_SHORT: "were too short",
+    WarningCategory.STILL_INSIDE: "ended with many items inside",
+}
 
 
 def flaws_by_point(outcomes: Mapping[Run, Outcome]) -> dict[int, str]:

@@ -1,0 +1,86 @@
+"""Finds the parts in which items pile up, and takes away the intervals that this makes meaningless."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from quaysim.stats.batches import steady_rise
+from quaysim.stats.estimate import Estimate, Reason
+from quaysim.stats.figures import ESTIMATES, Figures
+from quaysim.stats.traits import Trait
+
+_TIMES = ("time", "wait", "blocked")
+# With many items, a rise of 10 shows overload. With fewer, a line may show it by a rise of 5 that is beyond chance.
+_MANY_ITEMS, _RISE_AMONG_MANY = 200, 10
+_FEWEST_SERVED, _LEAST_RISE = 5, 5
+# In standard deviations of arrivals minus departures. Of runs with 50 ships at a load of 90%, about 3% pass this.
+_BEYOND_CHANCE = 1.25
+
+
+def without_false_intervals(
+    parts: Mapping[str, Figures], warmup: float, is_random: bool, channels: Callable[[], Iterable[tuple[str, str]]]
+) -> dict[str, Figures]:
+    """Take away the intervals that one meter alone could not know to be meaningless.
+
+    `channels` gives the paths between which items go. It is called only if a part is overloaded.
+    """
+    rises = {path: rise for path, part in parts.items() if (rise := _rise(part, warmup)) >= _LEAST_RISE}
+    overloaded = {path for path, rise in rises.items() if _is_overloaded(parts[path], rise, is_random)}
+    later = _downstream(overloaded, parts, channels()) if overloaded else set()
+    checked = {}
+    is_affected = False
+    for path, part in parts.items():
+        # The figures for one key of the items follow those of their part.
+        if Trait.SUBSET not in part.traits:
+            is_affected = path in overloaded or (path in later and Trait.ENDS in part.traits)
+        if not is_random:
+            part = _withheld(part, ESTIMATES, Reason.NOT_RANDOM)
+        if path in rises:
+            part = _withheld(part, (*_TIMES, "occupancy"), Reason.GROWING if path in overloaded else Reason.CORRELATED)
+        checked[path] = _withheld(part, _TIMES, Reason.GROWING) if is_affected else part
+    return checked
+
+
+def measured_series(level: Estimate, warmup: float) -> list[float]:
+    """The steps of a level's series that came after the warm-up."""
+    return [mean for time, mean in zip(level.series_times, level.series, strict=True) if time > warmup]
+
+
+def _rise(part: Figures, warmup: float) -> float:
+    return steady_rise(measured_series(part.occupancy, warmup)) if (part.occupancy.max or 0) >= _LEAST_RISE else 0
+
+
+def _is_overloaded(part: Figures, rise: float, is_random: bool) -> bool:
+    """A part whose items are all at work is only filling up, as no more pile up there than the load accounts for."""
+    if part.duty_time is not None or (Trait.DELAYS in part.traits and not part.blocked.mean):
+        return False
+    if part.entered >= _MANY_ITEMS and rise >= _RISE_AMONG_MANY:
+        return True
+    by_chance = math.sqrt(part.entered + part.left) if is_random else 0
+    return Trait.WAITS in part.traits and part.left >= _FEWEST_SERVED and part.inside > _BEYOND_CHANCE * by_chance
+
+
+def _downstream(starts: Iterable[str], parts: Mapping[str, Figures], channels: Iterable[tuple[str, str]]) -> set[str]:
+    """The parts that items go on to. They may leave from a group itself, once all is done within it."""
+    following = defaultdict(list)
+    for source, target in channels:
+        following[source].append(target)
+    pending, found = list(starts), set(starts)
+    for path in pending:
+        group = parts[path].group if path in parts else ""
+        exits = [target for target in following[group] if not target.startswith(f"{group}/")] if group else []
+        new = {*following[path], *exits} - found
+        found |= new
+        pending += new
+    return found
+
+
+def _withheld(part: Figures, names: Iterable[str], reason: Reason) -> Figures:
+    changed: dict[str, Any] = {
+        name: replace(estimate, low=None, high=None, reason=reason)
+        for name in names
+        if (estimate := getattr(part, name)).std is not None or estimate.low is not None
+    }
+    return replace(part, **changed) if changed else part

@@ -7,7 +7,6 @@ from .comm.model import UserAdded as UserAdded
 from .comm.model import UserRemoved as UserRemoved
 from .comm.users import CommUser as CommUser
 from .delivery.containers import Depot as Depot
-from .delivery.containers import Vehicle as Vehicle
 from .delivery.events import DeliveryEnded as DeliveryEnded
 from .delivery.events import DeliveryEvent as DeliveryEvent
 from .delivery.events import DeliveryStarted as DeliveryStarted
@@ -52,6 +51,7 @@ from .delivery.solvers.validator import SolverError as SolverError
 from .delivery.solvers.validator import validate_schedule as validate_schedule
 from .delivery.states import ParcelState as ParcelState
 from .delivery.states import VehicleState as VehicleState
+from .delivery.vehicles import Vehicle as Vehicle
 from .experiment import Configuration as Configuration
 from .experiment import Evaluator as Evaluator
 from .experiment import Experiment as Experiment
@@ -69,6 +69,7 @@ from .formats.maps.files import read_graph as read_graph
 from .formats.maps.files import write_dot as write_dot
 from .formats.tables.logs import Log as Log
 from .formats.tables.logs import read_log as read_log
+from .kernel.background import BackgroundRun as BackgroundRun
 from .kernel.clock import Started as Started
 from .kernel.clock import Stopped as Stopped
 from .kernel.clock import TimeModel as TimeModel
@@ -105,7 +106,6 @@ from .kernel.randomness.suppliers import checked as checked
 from .kernel.randomness.suppliers import constant as constant
 from .kernel.randomness.suppliers import in_turn as in_turn
 from .kernel.randomness.suppliers import rounded as rounded
-from .kernel.real_time.background import BackgroundRun as BackgroundRun
 from .kernel.real_time.pacer import ModeChanged as ModeChanged
 from .kernel.real_time.pacer import Pacer as Pacer
 from .kernel.ticks import TimeLapse as TimeLapse

@@ -1,13 +1,11 @@
 """The `quaysim` command. Each of its commands has a module."""
 
-# Until `main` runs, Ctrl-C would show a traceback, so this imports only what Python has loaded already.
+# Until `main` runs, Ctrl-C would show a traceback, so this imports next to nothing that Python has not loaded already.
 import io
 import os
 import sys
 
-INTERRUPTED = 130
-"""The exit code after Ctrl-C."""
-_PIPE_CLOSED = 141
+from quaysim.cli.exit_codes import INTERRUPTED, PIPE_CLOSED
 
 
 def main() -> int:
@@ -37,7 +35,7 @@ def _run_command() -> int:
     except BrokenPipeError:
         # Python flushes the output once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _PIPE_CLOSED
+        return PIPE_CLOSED
     except Exception as error:
         print(describe(error), file=sys.stderr)
         return 1

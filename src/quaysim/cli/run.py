@@ -10,7 +10,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from quaysim.cli import INTERRUPTED
+from quaysim.cli.exit_codes import INTERRUPTED
 from quaysim.cli.loading import load_scenario
 from quaysim.cli.options import WHOLE, AsJson, File, Flag, RealTime, Settings, Time, read_figure, real_time_factor
 from quaysim.cli.outputs import checked_outputs, strict_json

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from quaysim.cli import INTERRUPTED
 from quaysim.cli.cluster import dask_client
+from quaysim.cli.exit_codes import INTERRUPTED
 from quaysim.cli.loading import load_function
 from quaysim.cli.options import WHOLE, AsJson, File, Flag, Settings, Time, read_figure
 from quaysim.cli.outputs import anchored, checked_outputs, strict_json

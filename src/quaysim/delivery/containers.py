@@ -1,19 +1,13 @@
 """The bases of everything that holds parcels."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from quaysim.delivery.arguments import Window, amount, as_window, set_given
+from quaysim.delivery.arguments import Window, amount, set_given
 from quaysim.delivery.records import ActiveService, Hold
 from quaysim.delivery.states import VehicleState
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.listener import Phase
-from quaysim.kernel.ticks import TimeLapse
 from quaysim.kernel.windows import TimeWindow
 from quaysim.roads.users import Mover, RoadUser
-
-if TYPE_CHECKING:
-    from quaysim.delivery.model import PickupDelivery
 
 
 class _Capacity:
@@ -41,7 +35,7 @@ class Container(RoadUser):
     _given_capacity: float
 
     capacity: float
-    delivery: "PickupDelivery"
+    delivery: Any
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -70,12 +64,8 @@ class Depot(Container):
         set_given(self, capacity=capacity)
 
 
-class Vehicle(Mover, Container):
-    """A mover that picks parcels up and delivers them, through `self.delivery`.
-
-    Each argument may be a class attribute instead. `availability` is the window in which it is meant to work, which
-    the model does not enforce. A service under way takes its share of each tick before `tick` gets the rest.
-    """
+class VehicleBase(Mover, Container):
+    """What the model needs of a `Vehicle`."""
 
     _service: ActiveService | None = None
     _speed = 50.0
@@ -83,17 +73,6 @@ class Vehicle(Mover, Container):
     at: Any = (0, 0)
     capacity: float = 1
     availability: Window = TimeWindow.ALWAYS
-
-    def __init__(
-        self,
-        at: Any = None,
-        speed: float | None = None,
-        capacity: float | None = None,
-        availability: Window | None = None,
-    ) -> None:
-        super().__init__(at, speed)
-        set_given(self, capacity=capacity, availability=availability)
-        as_window(f"The availability of a {type(self).__name__}", self.availability)
 
     @property
     def state(self) -> VehicleState:
@@ -108,19 +87,3 @@ class Vehicle(Mover, Container):
         if self._service is None:
             return 0.0
         return self.clock.scale.number(max(self._service.end - self.clock.ticker.present(), 0))
-
-    def drive_to(self, target: Any, then: Callable[[], object] | None = None) -> None:
-        if self._service is not None:
-            raise ModelError(
-                f"This {type(self).__name__} cannot drive off while it is {self.state}. Give the service then=."
-            )
-        super().drive_to(target, then)
-
-    def _phases(self) -> tuple[Phase | None, Phase | None]:
-        tick, after_tick = super()._phases()
-        return tick and self._resume_and_tick, after_tick
-
-    def _resume_and_tick(self, lapse: TimeLapse) -> None:
-        if self._service is not None:
-            self.delivery._handling.resume(self, lapse)
-        self.tick(lapse)

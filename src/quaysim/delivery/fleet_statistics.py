@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
-from quaysim.delivery.containers import Vehicle
+from quaysim.delivery.containers import VehicleBase
 from quaysim.delivery.stages import Headcount, StageMeter
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
@@ -21,7 +21,7 @@ _AT_HOME = 1e-4
 class _Log:
     """One vehicle's figures. The road model's `body` counts its driving, from each time that it is put on the road."""
 
-    vehicle: Vehicle
+    vehicle: VehicleBase
     home: Any
     registered_at: int
     body: Body
@@ -75,21 +75,21 @@ class FleetStatistics:
     def total(self) -> int:
         return self._fleet.entered
 
-    def add(self, vehicle: Vehicle, time: int) -> None:
+    def add(self, vehicle: VehicleBase, time: int) -> None:
         assert vehicle._body is not None
         self._logs[id(vehicle)] = _Log(vehicle, vehicle.position, time, vehicle._body)
         self._fleet.enter(time)
 
-    def retire(self, vehicle: Vehicle, time: int) -> None:
+    def retire(self, vehicle: VehicleBase, time: int) -> None:
         log = self._logs.pop(id(vehicle))
         self._retired += replace(log.totals(), home=0)
         self._fleet.leave(log.registered_at, time)
 
-    def forget(self, vehicle: Vehicle, time: int) -> None:
+    def forget(self, vehicle: VehicleBase, time: int) -> None:
         self._fleet.lose(self._logs.pop(id(vehicle)).registered_at, time)
         self._fleet.forget_loss()
 
-    def is_home(self, vehicle: Vehicle) -> bool:
+    def is_home(self, vehicle: VehicleBase) -> bool:
         return self._logs[id(vehicle)].is_home
 
     def report(self) -> Figures:

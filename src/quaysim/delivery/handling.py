@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from quaysim.delivery.arguments import amount, as_window
-from quaysim.delivery.containers import Container, Vehicle
+from quaysim.delivery.containers import Container, VehicleBase
 from quaysim.delivery.events import (
     DeliveryEnded,
     DeliveryEvent,
@@ -80,9 +80,9 @@ class ParcelHandling:
         self.emit(ParcelRejected, time, order)
 
     def add_container(self, container: Container) -> None:
-        number = self.fleet.total if isinstance(container, Vehicle) else len(self._roster.depots)
+        number = self.fleet.total if isinstance(container, VehicleBase) else len(self._roster.depots)
         hold = Hold(container, f"{type(container).__name__}#{number}", amount("capacity", container.capacity))
-        if isinstance(container, Vehicle):
+        if isinstance(container, VehicleBase):
             as_window("availability", container.availability).in_micros(self._clock.scale)
             self._roster.vehicles[hold] = container
             self.fleet.add(container, self._clock.ticker.present())
@@ -93,7 +93,7 @@ class ParcelHandling:
     def remove_container(self, container: Container) -> None:
         hold, time = self._roster.hold_of(container, Container), self._clock.ticker.present()
         aboard = dict(hold.cargo)
-        if isinstance(container, Vehicle) and (service := container._service):
+        if isinstance(container, VehicleBase) and (service := container._service):
             container._service = None
             self.fleet.serving.change(max(time, service.start), -1)
             aboard[service.order] = None
@@ -109,7 +109,7 @@ class ParcelHandling:
     def start(
         self,
         kind: ServiceKind,
-        vehicle: Vehicle,
+        vehicle: VehicleBase,
         hold: Hold,
         order: Order,
         time: int,
@@ -134,7 +134,7 @@ class ParcelHandling:
             # A vehicle that has ticks gets there first, as a tick comes before the events within it.
             self._call_at(service.end, lambda: self._finish(vehicle, service))
 
-    def resume(self, vehicle: Vehicle, lapse: TimeLapse) -> None:
+    def resume(self, vehicle: VehicleBase, lapse: TimeLapse) -> None:
         # One service's `then` may start the next.
         while (service := vehicle._service) is not None:
             lapse.now_micros = max(lapse.now_micros, min(service.end, lapse.end_micros))
@@ -142,7 +142,7 @@ class ParcelHandling:
                 return
             self._finish(vehicle, service)
 
-    def _finish(self, vehicle: Vehicle, service: ActiveService) -> None:
+    def _finish(self, vehicle: VehicleBase, service: ActiveService) -> None:
         if vehicle._service is not service:
             return
         vehicle._service = None
@@ -185,9 +185,11 @@ class ParcelHandling:
         self.parcels.drop(order, time)
         if container in self._roads:
             self._roads.add(order.parcel, container)
-        self.emit(ParcelAvailable, time, order, container if isinstance(container, Vehicle) else None)
+        self.emit(ParcelAvailable, time, order, container if isinstance(container, VehicleBase) else None)
 
-    def emit(self, kind: type[DeliveryEvent], time: int, order: Order | None, vehicle: Vehicle | None = None) -> None:
+    def emit(
+        self, kind: type[DeliveryEvent], time: int, order: Order | None, vehicle: VehicleBase | None = None
+    ) -> None:
         if self._events.subscribers:
             self._events.emit(kind(self._clock.scale.number(time), order and order.parcel, vehicle))
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from quaysim.delivery.containers import Container, Vehicle
+from quaysim.delivery.containers import Container, VehicleBase
 from quaysim.delivery.records import Order
 from quaysim.delivery.states import ParcelState, VehicleState
 from quaysim.scene.live import Look
 
 
-def looks(waiting: Iterable[Order], vehicles: Iterable[Vehicle], depots: Iterable[Container]) -> Iterator[Look]:
+def looks(waiting: Iterable[Order], vehicles: Iterable[VehicleBase], depots: Iterable[Container]) -> Iterator[Look]:
     for order in waiting:
         if body := order.parcel._body:
             yield Look(body.order, "square", str(order.state), order.state is ParcelState.AVAILABLE)

@@ -5,7 +5,7 @@ from time import perf_counter
 from typing import Any
 
 from quaysim.delivery import refusals
-from quaysim.delivery.containers import Container, Vehicle
+from quaysim.delivery.containers import Container, VehicleBase
 from quaysim.delivery.events import (
     TRACE_NAMES,
     DeliveryEvent,
@@ -81,9 +81,9 @@ class PickupDelivery(Model):
         """The registered depots, in order."""
         return list(self._roster.depots.values())
 
-    def is_home(self, vehicle: Vehicle) -> bool:
+    def is_home(self, vehicle: VehicleBase) -> bool:
         """Whether it is within 0.0001 distance units of where it started."""
-        self._roster.hold_of(vehicle, Vehicle)
+        self._roster.hold_of(vehicle, VehicleBase)
         return self._handling.fleet.is_home(vehicle)
 
     def is_all_delivered(self) -> bool:
@@ -94,30 +94,30 @@ class PickupDelivery(Model):
         """The row "Vehicles" of the result so far."""
         return self._handling.fleet.report()
 
-    def can_pick_up(self, vehicle: Vehicle, parcel: Parcel, lapse: TimeLapse | None = None) -> bool:
+    def can_pick_up(self, vehicle: VehicleBase, parcel: Parcel, lapse: TimeLapse | None = None) -> bool:
         """Whether `pick_up` would be allowed."""
         return self._refusal("pickup", vehicle, parcel, self._time(lapse)) is None
 
-    def can_deliver(self, vehicle: Vehicle, parcel: Parcel, lapse: TimeLapse | None = None) -> bool:
+    def can_deliver(self, vehicle: VehicleBase, parcel: Parcel, lapse: TimeLapse | None = None) -> bool:
         """Whether `deliver` would be allowed."""
         return self._refusal("delivery", vehicle, parcel, self._time(lapse)) is None
 
     # Services.
 
-    def pick_up(self, vehicle: Vehicle, parcel: Parcel, lapse: TimeLapse | None = None, then: Then = None) -> None:
+    def pick_up(self, vehicle: VehicleBase, parcel: Parcel, lapse: TimeLapse | None = None, then: Then = None) -> None:
         """Start to load a parcel that is where the vehicle is."""
         self._start("pickup", vehicle, parcel, lapse, then)
 
-    def deliver(self, vehicle: Vehicle, parcel: Parcel, lapse: TimeLapse | None = None, then: Then = None) -> None:
+    def deliver(self, vehicle: VehicleBase, parcel: Parcel, lapse: TimeLapse | None = None, then: Then = None) -> None:
         """Start to unload a parcel at its destination."""
         self._start("delivery", vehicle, parcel, lapse, then)
 
-    def serve(self, vehicle: Vehicle, parcel: Parcel, lapse: TimeLapse | None = None, then: Then = None) -> None:
+    def serve(self, vehicle: VehicleBase, parcel: Parcel, lapse: TimeLapse | None = None, then: Then = None) -> None:
         """Deliver the parcel if the vehicle carries it, and else pick it up."""
-        is_carried = self._roster.hold_of(vehicle, Vehicle) is self._roster.order_of(parcel).hold
+        is_carried = self._roster.hold_of(vehicle, VehicleBase) is self._roster.order_of(parcel).hold
         (self.deliver if is_carried else self.pick_up)(vehicle, parcel, lapse, then)
 
-    def drop(self, vehicle: Vehicle, parcel: Parcel, lapse: TimeLapse | None = None, then: Then = None) -> None:
+    def drop(self, vehicle: VehicleBase, parcel: Parcel, lapse: TimeLapse | None = None, then: Then = None) -> None:
         """Start to unload a parcel where the vehicle is, for any vehicle to pick up again. No window applies."""
         self._start("drop", vehicle, parcel, lapse, then)
 
@@ -161,7 +161,7 @@ class PickupDelivery(Model):
         try:
             if isinstance(entity, Parcel):
                 self._handling.announce(order)
-            elif isinstance(entity, Vehicle):
+            elif isinstance(entity, VehicleBase):
                 self._handling.emit(VehicleAdded, self._time(), None, entity)
         except BaseException:
             self.withdraw(entity)
@@ -171,7 +171,7 @@ class PickupDelivery(Model):
         if isinstance(entity, Parcel):
             self._handling.remove_parcel(self._roster.order_of(entity))
             return
-        if isinstance(entity, Vehicle):
+        if isinstance(entity, VehicleBase):
             self._handling.fleet.retire(entity, self._time())
         self._handling.remove_container(entity)
 
@@ -180,7 +180,7 @@ class PickupDelivery(Model):
             self._handling.remove_parcel(self._roster.order_of(entity))
             self._handling.parcels.forget_loss()
             return
-        if isinstance(entity, Vehicle):
+        if isinstance(entity, VehicleBase):
             self._handling.fleet.forget(entity, self._time())
         self._handling.remove_container(entity)
 
@@ -205,8 +205,12 @@ class PickupDelivery(Model):
 
     # Whether a service may start.
 
-    def _refusal(self, kind: ServiceKind, vehicle: Vehicle, parcel: Parcel, time: int) -> ModelError | None:
-        hold, order, scale = self._roster.hold_of(vehicle, Vehicle), self._roster.order_of(parcel), self._clock.scale
+    def _refusal(self, kind: ServiceKind, vehicle: VehicleBase, parcel: Parcel, time: int) -> ModelError | None:
+        hold, order, scale = (
+            self._roster.hold_of(vehicle, VehicleBase),
+            self._roster.order_of(parcel),
+            self._clock.scale,
+        )
         reason = refusals.against_service(kind, vehicle, hold, order) or refusals.against_time(
             kind, order, time, self.policy, scale
         )
@@ -216,8 +220,10 @@ class PickupDelivery(Model):
             return None
         return error(f"At {scale.describe(time)}, {hold.name} cannot {_VERBS[kind]} {order.name}: {reason}.")
 
-    def _start(self, kind: ServiceKind, vehicle: Vehicle, parcel: Parcel, lapse: TimeLapse | None, then: Then) -> None:
-        hold, order, time = self._roster.hold_of(vehicle, Vehicle), self._roster.order_of(parcel), self._time(lapse)
+    def _start(
+        self, kind: ServiceKind, vehicle: VehicleBase, parcel: Parcel, lapse: TimeLapse | None, then: Then
+    ) -> None:
+        hold, order, time = self._roster.hold_of(vehicle, VehicleBase), self._roster.order_of(parcel), self._time(lapse)
         if lapse is not None:
             self._clock.ticker.check_lapse(lapse)
         if then is not None:

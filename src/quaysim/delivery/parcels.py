@@ -2,9 +2,10 @@
 
 import math
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from quaysim.delivery.arguments import Window, amount, as_window, set_given
+from quaysim.delivery.containers import Container
 from quaysim.delivery.records import Order, Stop
 from quaysim.delivery.states import FINAL_STATES, ParcelState
 from quaysim.kernel.errors import ModelError, located
@@ -12,9 +13,6 @@ from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import Duration, as_quantity
 from quaysim.kernel.windows import TimeWindow
 from quaysim.roads.users import RoadUser
-
-if TYPE_CHECKING:
-    from quaysim.delivery.containers import Container, Vehicle
 
 # For checks before the time unit is known. No duration that is valid in another unit is too long in this one.
 _ANY_SCALE = Timescale("ms")
@@ -71,15 +69,15 @@ class Parcel(RoadUser):
         return order.state if order and (order.is_registered or order.state in FINAL_STATES) else None
 
     @property
-    def carrier(self) -> "Container | None":
+    def carrier(self) -> Container | None:
         """The vehicle or depot that has it, from the start of its pickup to the end of its delivery."""
         return self._order.hold.container if self._order and self._order.hold else None
 
-    def can_be_picked_up(self, vehicle: "Vehicle", time: float) -> bool:
+    def can_be_picked_up(self, vehicle: Any, time: float) -> bool:
         """Override it to veto a pickup. A dispatcher also asks it in advance, to choose a vehicle."""
         return True
 
-    def can_be_delivered(self, vehicle: "Vehicle", time: float) -> bool:
+    def can_be_delivered(self, vehicle: Any, time: float) -> bool:
         """Override it to veto a delivery."""
         return True
 

@@ -3,13 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from quaysim.delivery.states import ParcelState
-
-if TYPE_CHECKING:
-    from quaysim.delivery.containers import Container
-    from quaysim.delivery.parcels import Parcel
 
 # Sizes of 0.1 and 0.2 add up to a hair more than a capacity of 0.3.
 _ROUNDING = 1 + 1e-12
@@ -34,7 +30,7 @@ class Stop:
 class Order:
     """A parcel's terms, as they were at registration, and its progress."""
 
-    parcel: "Parcel"
+    parcel: Any
     name: str
     size: float
     pickup: Stop
@@ -64,7 +60,7 @@ class ActiveService:
 class Hold:
     """The cargo space of a vehicle or a depot."""
 
-    container: "Container"
+    container: Any
     name: str
     capacity: float
     cargo: dict[Order, None] = field(default_factory=dict)

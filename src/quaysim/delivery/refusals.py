@@ -2,7 +2,7 @@
 
 import math
 
-from quaysim.delivery.containers import Container, Vehicle
+from quaysim.delivery.containers import Container, VehicleBase
 from quaysim.delivery.policies import Policy
 from quaysim.delivery.records import Hold, Order, ServiceKind, Stop
 from quaysim.delivery.states import ParcelState
@@ -17,7 +17,7 @@ class VetoError(ModelError):
     """A parcel's own test has refused a service."""
 
 
-def against_service(kind: ServiceKind, vehicle: Vehicle, hold: Hold, order: Order) -> str | None:
+def against_service(kind: ServiceKind, vehicle: VehicleBase, hold: Hold, order: Order) -> str | None:
     if vehicle._service is not None:
         return f'the vehicle is still {vehicle.state}. Wait until its state is "idle"'
     if vehicle.position is None:
@@ -42,7 +42,7 @@ def against_time(kind: ServiceKind, order: Order, micros: int, policy: Policy, s
     return None
 
 
-def veto(kind: ServiceKind, vehicle: Vehicle, order: Order, time: float) -> str | None:
+def veto(kind: ServiceKind, vehicle: VehicleBase, order: Order, time: float) -> str | None:
     if kind == "drop":
         return None
     hook = "can_be_picked_up" if kind == "pickup" else "can_be_delivered"
@@ -56,7 +56,7 @@ def against_putting_in(container: Container, hold: Hold, order: Order) -> str | 
         return "it is on the road. Take it off with roads.remove() first"
     if container.position is None:
         return "the container is not on the road. Put it back with roads.add()"
-    service = container._service if isinstance(container, Vehicle) else None
+    service = container._service if isinstance(container, VehicleBase) else None
     coming = service.order.size if service is not None and service.kind == "pickup" else 0.0
     return _against_size(hold, order, coming)
 
@@ -65,7 +65,7 @@ def describe(order: Order) -> str:
     return f"{order.state} ({order.hold.name})" if order.hold else str(order.state)
 
 
-def _against_pickup(vehicle: Vehicle, hold: Hold, order: Order) -> str | None:
+def _against_pickup(vehicle: VehicleBase, hold: Hold, order: Order) -> str | None:
     if order.state not in (ParcelState.ANNOUNCED, ParcelState.AVAILABLE):
         return f"it is {describe(order)}, and must be announced or available"
     position = order.parcel.position
@@ -74,7 +74,7 @@ def _against_pickup(vehicle: Vehicle, hold: Hold, order: Order) -> str | None:
     return _against_place(vehicle, "the parcel", position) or _against_size(hold, order, 0.0)
 
 
-def _against_place(vehicle: Vehicle, what: str, place: object) -> str | None:
+def _against_place(vehicle: VehicleBase, what: str, place: object) -> str | None:
     position = vehicle.position
     return None if position == place else f"the vehicle is at {position} and {what} at {place}. Drive there first"
 

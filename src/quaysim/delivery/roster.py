@@ -1,6 +1,6 @@
 """Which parcels, vehicles and depots are registered, and the state that each parcel is in."""
 
-from quaysim.delivery.containers import Container, Depot, Vehicle
+from quaysim.delivery.containers import Container, VehicleBase
 from quaysim.delivery.parcels import Parcel
 from quaysim.delivery.records import Hold, Order
 from quaysim.delivery.states import ParcelState
@@ -11,7 +11,7 @@ class Roster:
     def __init__(self) -> None:
         self.orders: dict[ParcelState, dict[Order, None]] = {state: {} for state in ParcelState}
         """For each state, in the order in which they came to it."""
-        self.vehicles: dict[Hold, Vehicle] = {}
+        self.vehicles: dict[Hold, VehicleBase] = {}
         self.depots: dict[Hold, Container] = {}
 
     def set_state(self, order: Order, state: ParcelState) -> None:
@@ -36,5 +36,5 @@ def _unknown(entity: object, kind: type) -> ModelError:
     name = type(entity).__name__
     if isinstance(entity, kind):
         return ModelError(f"This {name} is not registered with this simulator. Register it first.")
-    wanted = f"{Vehicle.__name__} or qs.{Depot.__name__}" if kind is Container else kind.__name__
+    wanted = {Container: "Vehicle or qs.Depot", VehicleBase: "Vehicle", Parcel: "Parcel"}[kind]
     return ModelError(f"A qs.{wanted} is needed here, not a {name}. Check the order of the arguments.")

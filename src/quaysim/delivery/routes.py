@@ -7,16 +7,17 @@ from enum import StrEnum
 from typing import Any
 
 from quaysim.delivery.arguments import as_window
-from quaysim.delivery.containers import Depot, Vehicle
+from quaysim.delivery.containers import Depot
 from quaysim.delivery.engine.travel import whole_micros
 from quaysim.delivery.parcels import Parcel
 from quaysim.delivery.records import Order
 from quaysim.delivery.refusals import VetoError, describe
 from quaysim.delivery.states import FINAL_STATES, ParcelState
+from quaysim.delivery.vehicles import Vehicle
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.ticks import TimeLapse
 from quaysim.kernel.units import END_OF_TIME
-from quaysim.roads.routing.layouts import Way
+from quaysim.roads.layouts import Way
 from quaysim.roads.routing.routes import NoRouteError
 
 

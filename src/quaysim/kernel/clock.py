@@ -13,11 +13,10 @@ from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.events import Events
 from quaysim.kernel.interrupts import interrupts_between_events
-from quaysim.kernel.listener import TickListener
 from quaysim.kernel.model import Model, WrappingModel, set_attribute
 from quaysim.kernel.real_time.pacer import ModeChanged, Pacer, speed_factor
 from quaysim.kernel.real_time.wall_clock import SystemClock, WallClock
-from quaysim.kernel.ticks import Ticker
+from quaysim.kernel.ticks import Phase, Ticker
 from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import DEFAULT_START, END_OF_TIME, MICROSECOND, Duration, Moment, as_date
 from quaysim.kernel.zones import as_zone, in_zone, wall_clock_of, zone_of
@@ -40,6 +39,14 @@ class Stopped:
     time: float
 
 
+class TickListenerBase:
+    """What the clock needs of a `TickListener`."""
+
+    def _phases(self) -> tuple[Phase | None, Phase | None]:
+        """What to call in the two phases of a tick."""
+        raise NotImplementedError
+
+
 class TimeModel(Model):
     """The clock and its calendar of events. It counts whole microseconds, and reports in `time_unit`.
 
@@ -49,7 +56,7 @@ class TimeModel(Model):
     Associated type: `TickListener`. Provides: `TimeModel`. Needs: nothing.
     """
 
-    accepts = TickListener
+    accepts = TickListenerBase
 
     def __init__(
         self,
@@ -156,15 +163,15 @@ class TimeModel(Model):
         with located("start"):
             self.scale.start = min(in_zone(day, self.scale.zone) for day in given or first_dates or [DEFAULT_START])
 
-    def register(self, entity: TickListener) -> None:
+    def register(self, entity: TickListenerBase) -> None:
         listener: Any = entity
-        while isinstance(listener, WrappingModel) and not isinstance(listener, TickListener):
+        while isinstance(listener, WrappingModel) and not isinstance(listener, TickListenerBase):
             listener = listener.inner
         set_attribute(listener, "clock", self)
         tick, after_tick = listener._phases()
         self.ticker.add(entity, tick, after_tick, isinstance(entity, Model))
 
-    def unregister(self, entity: TickListener) -> None:
+    def unregister(self, entity: TickListenerBase) -> None:
         self.ticker.remove(entity)
 
     def start(self) -> None:

@@ -1,20 +1,13 @@
 """The base of everything that acts on each tick."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
-
-from quaysim.kernel.ticks import TimeLapse
-
-if TYPE_CHECKING:
-    from quaysim.kernel.clock import TimeModel
-
-Phase = Callable[[TimeLapse], object]
+from quaysim.kernel.clock import TickListenerBase, TimeModel
+from quaysim.kernel.ticks import Phase, TimeLapse
 
 
-class TickListener:
+class TickListener(TickListenerBase):
     """An entity or a model that acts on each tick. Override either method or both; the other costs nothing."""
 
-    clock: "TimeModel"
+    clock: TimeModel
     """Set at registration. It has `now`, `date`, `at` and `after`."""
 
     def tick(self, lapse: TimeLapse) -> None:
@@ -24,7 +17,6 @@ class TickListener:
         """The second phase, once every listener has had its tick. There is no time to spend."""
 
     def _phases(self) -> tuple[Phase | None, Phase | None]:
-        """What the clock calls in the two phases."""
         return self._if_overridden("tick"), self._if_overridden("after_tick")
 
     def _if_overridden(self, name: str) -> Phase | None:

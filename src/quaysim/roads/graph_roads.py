@@ -8,6 +8,7 @@ from quaysim.kernel.ticks import Ticker
 from quaysim.roads.graphs.edits import Edit
 from quaysim.roads.graphs.graph import Graph
 from quaysim.roads.graphs.roadway import positive
+from quaysim.roads.layouts import GraphLayout
 from quaysim.roads.model import RoadModel
 from quaysim.roads.motion import search
 from quaysim.roads.motion.driving import Streets
@@ -15,8 +16,7 @@ from quaysim.roads.motion.places import GraphPoint, spot_along
 from quaysim.roads.motion.points import Point, as_point
 from quaysim.roads.motion.streets import Vertex
 from quaysim.roads.motion.traffic import Traffic
-from quaysim.roads.routing.layouts import GraphLayout
-from quaysim.roads.routing.routes import WAYS_TO_ROUTE
+from quaysim.roads.routing.metrics import WAYS_TO_ROUTE
 from quaysim.roads.units import metres_in
 from quaysim.roads.users import RoadUser
 

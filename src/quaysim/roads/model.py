@@ -13,14 +13,14 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.events import Events
 from quaysim.kernel.model import Model, Services, TraceRow, set_attribute
 from quaysim.kernel.ticks import Ticker, TimeLapse
+from quaysim.roads.bases import MoverBase, RoadUserBase, has_own_speed
+from quaysim.roads.layouts import Layout, Snapshot, Way
 from quaysim.roads.motion import search
 from quaysim.roads.motion.bodies import Move
 from quaysim.roads.motion.points import Point, as_point
 from quaysim.roads.motion.space import Space
-from quaysim.roads.routing.layouts import Layout, Snapshot, Way
 from quaysim.roads.scene import Scene
 from quaysim.roads.units import metres_in, metres_per_second_in
-from quaysim.roads.users import Mover, RoadUser, has_own_speed
 from quaysim.stats.figures import Figures, Measure
 from quaysim.stats.traits import Trait
 
@@ -60,7 +60,7 @@ class RoadModel(Model):
     Associated type: `RoadUser`. Provides: `RoadModel`. Needs: `TimeModel`.
     """
 
-    accepts = RoadUser
+    accepts = RoadUserBase
     needs = (TimeModel,)
     has_roads = True
 
@@ -78,10 +78,10 @@ class RoadModel(Model):
 
     # Objects.
 
-    def add(self, entity: RoadUser, at: Any) -> None:
+    def add(self, entity: RoadUserBase, at: Any) -> None:
         """Put an object on the road, at a position or at another object's. Registering it does this for you."""
         name = type(entity).__name__
-        if not isinstance(entity, RoadUser):
+        if not isinstance(entity, RoadUserBase):
             raise ModelError(f"A {name} cannot be on the road. Make it a subclass of qs.RoadUser.")
         if entity._body is not None:
             raise ModelError(f"This {name} is on the road already.")
@@ -89,29 +89,31 @@ class RoadModel(Model):
             raise ModelError(f"This {name} has no position. Give it at=; its __init__ must pass that on to super().")
         space = self._space
         with located(f"A {name} cannot be added"):
-            space.add(entity, at, isinstance(entity, Mover), isinstance(entity, Mover) and has_own_speed(entity))
+            space.add(
+                entity, at, isinstance(entity, MoverBase), isinstance(entity, MoverBase) and has_own_speed(entity)
+            )
         set_attribute(entity, "roads", self.outermost)
         if self.events.subscribers:
             self.events.emit(ObjectAdded(entity))
 
-    def remove(self, entity: RoadUser) -> None:
+    def remove(self, entity: RoadUserBase) -> None:
         """Take an object off the road. It stays registered."""
         self._space.remove(entity)
         self.events.emit(ObjectRemoved(entity))
 
     def __contains__(self, entity: object) -> bool:
-        return isinstance(entity, RoadUser) and entity._body is not None and entity._body.space is self._core
+        return isinstance(entity, RoadUserBase) and entity._body is not None and entity._body.space is self._core
 
     # Moving.
 
-    def move_to(self, mover: Mover, target: Any, lapse: TimeLapse) -> Move:
+    def move_to(self, mover: MoverBase, target: Any, lapse: TimeLapse) -> Move:
         """Move towards a position or an object for as much of `lapse` as it takes, by the best route.
 
         The result has `arrived`, `distance`, `time` and the `waypoints` reached.
         """
         return self._space.move_to(mover, target, lapse)
 
-    def follow_path(self, mover: Mover, path: MutableSequence[Any], lapse: TimeLapse) -> Move:
+    def follow_path(self, mover: MoverBase, path: MutableSequence[Any], lapse: TimeLapse) -> Move:
         """Move along waypoints, and remove them from `path` as they are reached."""
         return self._space.follow_path(mover, path, lapse)
 
@@ -119,14 +121,14 @@ class RoadModel(Model):
 
     def position(self, entity: Any) -> Any:
         """Where an object is, with `x` and `y`. A position in any form is given back in that same form."""
-        return self._space.position(entity) if isinstance(entity, RoadUser) else self._layout.position(entity)
+        return self._space.position(entity) if isinstance(entity, RoadUserBase) else self._layout.position(entity)
 
-    def destination(self, mover: Mover) -> Any:
+    def destination(self, mover: MoverBase) -> Any:
         """The position that it was last sent to by `move_to` or `drive_to`, or None."""
         body = self._space.body_of(mover)
         return body.destination if body.checked_path is None else None
 
-    def odometer(self, mover: Mover) -> tuple[float, float]:
+    def odometer(self, mover: MoverBase) -> tuple[float, float]:
         """How far it has driven since it was put on the road, and for how long."""
         space = self._space
         body = space.body_of(mover)
@@ -171,7 +173,7 @@ class RoadModel(Model):
 
     def route(self, start: Any, end: Any, speed: float | None = None) -> Way:
         """The way that a mover would take, with its `points`, its `length` and, given a speed, its `time`."""
-        a, b = (self.position(place) if isinstance(place, RoadUser) else place for place in (start, end))
+        a, b = (self.position(place) if isinstance(place, RoadUserBase) else place for place in (start, end))
         return self._layout.route(a, b, speed, math.nan if speed is None else self._time_scale())
 
     def snapshot(self) -> Snapshot:
@@ -200,14 +202,14 @@ class RoadModel(Model):
             # Agents call it on every tick, so it goes straight to the compiled core.
             self.move_to = self._core.move_to  # type: ignore[method-assign]
 
-    def register(self, entity: RoadUser) -> None:
+    def register(self, entity: RoadUserBase) -> None:
         self.add(entity, entity.at)
 
-    def unregister(self, entity: RoadUser) -> None:
+    def unregister(self, entity: RoadUserBase) -> None:
         if entity in self:
             self.remove(entity)
 
-    def withdraw(self, entity: RoadUser) -> None:
+    def withdraw(self, entity: RoadUserBase) -> None:
         self.unregister(entity)
         self._withdrawn += 1
 
@@ -231,7 +233,7 @@ class RoadModel(Model):
             traits=Trait.ROADS,
         )
 
-    def marker_id(self, entity: RoadUser) -> int:
+    def marker_id(self, entity: RoadUserBase) -> int:
         """What names an object on the viewer's map, for a `Look` or a `Signal`."""
         return self._space.body_of(entity).order
 
@@ -256,7 +258,7 @@ class RoadModel(Model):
         return True
 
     def _coordinates(self, place: Any) -> Point:
-        return as_point(self.position(place) if isinstance(place, RoadUser) else place)
+        return as_point(self.position(place) if isinstance(place, RoadUserBase) else place)
 
     def _time_scale(self) -> float:
         """The time units that a distance of 1 takes at a speed of 1."""

@@ -6,10 +6,10 @@ from typing import Any
 from quaysim.kernel.errors import located
 from quaysim.kernel.ticks import Ticker
 from quaysim.roads.graphs.roadway import positive
+from quaysim.roads.layouts import PlaneLayout
 from quaysim.roads.model import RoadModel
 from quaysim.roads.motion.plane import Plane
 from quaysim.roads.motion.points import Point, as_point
-from quaysim.roads.routing.layouts import PlaneLayout
 
 
 class PlaneRoads(RoadModel):

@@ -7,10 +7,10 @@ from collections.abc import Hashable, Iterator, Mapping
 import numpy as np
 
 from quaysim.roads.graphs.graph import Graph
+from quaysim.roads.layouts import GraphLayout, Layout, PlaneLayout
 from quaysim.roads.motion.bodies import Body
 from quaysim.roads.motion.space import Space
 from quaysim.roads.motion.streets import Edge
-from quaysim.roads.routing.layouts import GraphLayout, Layout, PlaneLayout
 from quaysim.scene.live import XY, HoldUps, Marker, RoadMap
 
 

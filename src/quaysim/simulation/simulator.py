@@ -9,6 +9,7 @@ from numpy.random import BitGenerator, Generator
 
 from quaysim.formats.output import FilePath
 from quaysim.formats.visits import recording_visits
+from quaysim.kernel.background import BackgroundRun
 from quaysim.kernel.checks import check_function, check_kind
 from quaysim.kernel.clock import Started, Stopped, TimeModel
 from quaysim.kernel.compilation import warn_if_uncompiled
@@ -16,7 +17,6 @@ from quaysim.kernel.errors import ModelError
 from quaysim.kernel.events import Events
 from quaysim.kernel.model import Model, TraceRow
 from quaysim.kernel.randomness.streams import RandomModel
-from quaysim.kernel.real_time.background import BackgroundRun
 from quaysim.kernel.real_time.pacer import ModeChanged, speed_factor
 from quaysim.kernel.registry import Registry
 from quaysim.kernel.units import Duration, Moment

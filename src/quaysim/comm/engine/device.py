@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Final, final
+from typing import Any, Final, final
 
 from mypy_extensions import i64
 
+from quaysim.comm.engine.inboxes import Inboxes
 from quaysim.comm.engine.limits import checked_range, checked_reliability
 from quaysim.comm.engine.message import Message
 from quaysim.kernel.errors import ModelError
@@ -13,15 +14,28 @@ from quaysim.roads.motion.bodies import NOWHERE, Body
 from quaysim.roads.motion.points import as_point
 from quaysim.roads.motion.space import Space
 
-if TYPE_CHECKING:
-    from quaysim.comm.engine.medium import Medium
+
+class MediumBase:
+    """What devices need of their medium."""
+
+    def __init__(self) -> None:
+        self.inboxes: Final = Inboxes()
+        # The devices that have queued something since the last delivery.
+        self.senders: list[Device] = []
+        # Whether any device has ever been less than fully reliable.
+        self.is_lossy = False
+
+    def device_of(self, user: object) -> Device | None:
+        """The device that a user got from this medium, whether or not it is still registered."""
+        device = getattr(user, "device", None)
+        return device if isinstance(device, Device) and device.medium is self and device.user is user else None
 
 
 @final
 class Device:
     """Sends and receives the messages of one `CommUser`."""
 
-    def __init__(self, medium: Medium, user: Any, number: i64, follows_road: bool) -> None:
+    def __init__(self, medium: MediumBase, user: Any, number: i64, follows_road: bool) -> None:
         self.medium: Final = medium
         self.user: Final = user
         self.number: Final = number

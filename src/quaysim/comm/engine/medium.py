@@ -7,8 +7,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from quaysim.comm.engine.device import Device
-from quaysim.comm.engine.inboxes import Inboxes
+from quaysim.comm.engine.device import Device, MediumBase
 from quaysim.comm.engine.message import Message
 from quaysim.kernel.backlog import zeros
 from quaysim.kernel.randomness.variates import Stream
@@ -19,13 +18,9 @@ _UNLIMITED: Final = math.inf
 
 
 @final
-class Medium:
+class Medium(MediumBase):
     def __init__(self, make_generator: Callable[[], object]) -> None:
-        self.inboxes: Final = Inboxes()
-        # The devices that have queued something since the last delivery.
-        self.senders: list[Device] = []
-        # Whether any device has ever been less than fully reliable.
-        self.is_lossy = False
+        super().__init__()
         self.count: i64 = 0
         self.sent: i64 = 0
         self.delivered: i64 = 0
@@ -40,11 +35,6 @@ class Medium:
         self._indexed_in: i64 = -1
         # The slots that the message in hand reaches. There is room for all.
         self._audience = zeros(0)
-
-    def device_of(self, user: object) -> Device | None:
-        """The device that a user got from this medium, whether or not it is still registered."""
-        device = getattr(user, "device", None)
-        return device if isinstance(device, Device) and device.medium is self and device.user is user else None
 
     def add(self, device: Device) -> None:
         if len(self._devices) > 2 * self.count + 16:
@@ -177,13 +167,13 @@ class Medium:
                     cells.remove(device.slot)
 
     def _empty_inboxes(self) -> None:
-        holes = self.inboxes
-        for i in range(holes.reached_count):
-            if holes.count(holes.reached[i]) > 0:
-                device = self._devices[holes.reached[i]]
+        inboxes = self.inboxes
+        for i in range(inboxes.reached_count):
+            if inboxes.count(inboxes.reached[i]) > 0:
+                device = self._devices[inboxes.reached[i]]
                 assert device is not None
                 device.empty_inbox()
-        holes.clear()
+        inboxes.clear()
 
     def _close_gaps(self) -> None:
         self._empty_inboxes()

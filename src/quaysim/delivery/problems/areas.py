@@ -11,7 +11,7 @@ from quaysim.roads.graphs.graph import Graph
 from quaysim.roads.graphs.roadway import known
 from quaysim.roads.model import RoadModel
 from quaysim.roads.planes import PlaneRoads
-from quaysim.roads.routing.routes import WAYS_TO_ROUTE
+from quaysim.roads.routing.metrics import WAYS_TO_ROUTE
 from quaysim.roads.units import metres_in, metres_per_second_in
 
 

@@ -4,16 +4,18 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
-from quaysim.delivery.containers import Depot, Vehicle
+from quaysim.delivery.containers import Depot
 from quaysim.delivery.model import PickupDelivery
 from quaysim.delivery.objective import Objective
 from quaysim.delivery.parcels import Parcel
 from quaysim.delivery.problems.events import AddDepot, AddParcel, AddVehicle, MultiplyLimit, TimedEvent, TimeOut
 from quaysim.delivery.problems.fields import Span
 from quaysim.delivery.problems.score import Score
+from quaysim.delivery.problems.terms import ProblemTerms
 from quaysim.delivery.routes import RouteVehicle
+from quaysim.delivery.vehicles import Vehicle
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
@@ -26,9 +28,6 @@ from quaysim.kernel.windows import TimeWindow
 from quaysim.roads.model import RoadModel
 from quaysim.stats.figures import Figures
 from quaysim.stats.warnings import ResultWarning, WarningCategory
-
-if TYPE_CHECKING:
-    from quaysim.delivery.problems.problem import Problem
 
 E = TypeVar("E")
 M = TypeVar("M", bound=Model)
@@ -67,7 +66,7 @@ class ProblemController(Model, TickListener):
     needs = (PickupDelivery, RoadModel, TimeModel)
 
     def __init__(
-        self, problem: "Problem", host: Host, handlers: Mapping[type, Handler], vehicle: Callable[..., Vehicle]
+        self, problem: ProblemTerms, host: Host, handlers: Mapping[type, Handler], vehicle: Callable[..., Vehicle]
     ) -> None:
         self.provides = (ProblemController,)
         self.problem = problem

@@ -1,20 +1,18 @@
 """What the run of a problem has cost, and which of its rules it has broken."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from quaysim.delivery.arguments import as_window
 from quaysim.delivery.events import DeliveryEvent, DeliveryStarted, ParcelRejected, PickupStarted
 from quaysim.delivery.model import PickupDelivery
 from quaysim.delivery.problems.events import AddParcel
+from quaysim.delivery.problems.terms import ProblemTerms
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.units import unit_micros
 from quaysim.roads.model import Moved, RoadModel
 from quaysim.stats.figures import Figures, Measure
 from quaysim.stats.traits import Trait
-
-if TYPE_CHECKING:
-    from quaysim.delivery.problems.problem import Problem
 
 _MINUTE = unit_micros("min")
 
@@ -22,7 +20,7 @@ _MINUTE = unit_micros("min")
 class Score:
     def __init__(
         self,
-        problem: "Problem",
+        problem: ProblemTerms,
         clock: TimeModel,
         roads: RoadModel,
         delivery: PickupDelivery,

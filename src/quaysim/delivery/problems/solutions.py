@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from quaysim.delivery.problems.controller import ProblemController
 from quaysim.delivery.problems.events import AddParcel, AddVehicle
 from quaysim.delivery.problems.fields import items
-from quaysim.delivery.problems.problem import Problem
+from quaysim.delivery.problems.terms import ProblemTerms
 from quaysim.delivery.records import with_allowance
 from quaysim.kernel.checks import check_kind, whole_number
 from quaysim.kernel.errors import ModelError
@@ -16,7 +16,7 @@ from quaysim.kernel.model import Model, Services
 Routes = Iterable[Iterable[int]]
 
 
-def check_routes(problem: Problem, routes: Routes) -> list[str]:
+def check_routes(problem: ProblemTerms, routes: Routes) -> list[str]:
     """Why these routes cannot be driven, a sentence for each reason. Lateness shows only when they are driven."""
     listed, parcels = _listed(routes), _parcel_of_each_task(problem)
     fleet = [vehicle for vehicle in problem.events_of(AddVehicle) if vehicle.time < 0]
@@ -63,8 +63,8 @@ def _listed(routes: Routes) -> list[list[int]]:
     return [[whole_number("A task", task) for task in items("A route", route)] for route in items("routes", routes)]
 
 
-def _parcel_of_each_task(problem: Problem) -> dict[int, AddParcel]:
-    check_kind("problem", problem, Problem, "a qs.Problem")
+def _parcel_of_each_task(problem: ProblemTerms) -> dict[int, AddParcel]:
+    check_kind("problem", problem, ProblemTerms, "a qs.Problem")
     events = problem.parcels
     parcels = {task: parcel for parcel in events if parcel.time < 0 for task in parcel.tasks}
     if len(parcels) != 2 * len(events):

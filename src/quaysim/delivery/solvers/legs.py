@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from quaysim.delivery.engine.travel import AskedRuler, Ruler, StraightRuler
 from quaysim.delivery.routes import travel_micros
 from quaysim.kernel.units import unit_micros
-from quaysim.roads.routing.layouts import PlaneLayout, Snapshot
+from quaysim.roads.layouts import PlaneLayout, Snapshot
 
 # Straight lines are soon worked out again, so they may not take memory that grows with the square of the places.
 _MOST_STRAIGHT_LEGS_FROM_A_PLACE = 250

@@ -6,7 +6,7 @@ from quaysim.formats.reading import decode, read_file
 from quaysim.kernel.checks import check_kind, check_option
 from quaysim.kernel.errors import InputError, ModelError
 from quaysim.roads.graphs.drafts import Scales
-from quaysim.roads.graphs.graph import Graph
+from quaysim.roads.graphs.graph import Graph, finish
 from quaysim.roads.graphs.roadway import positive
 
 _FORMATS = {".dot": "dot", ".gv": "dot", ".graphml": "graphml", ".xml": "graphml", ".map": "movingai"}
@@ -49,9 +49,9 @@ def read_graph(
     content = read_file(path)
     try:
         if format == "graphml":
-            graph = graphml.parse(content, scales).finish(distance_unit, speed_unit)
+            graph = finish(graphml.parse(content, scales), distance_unit, speed_unit)
         elif format == "dot":
-            graph = dot.parse(decode(path, content, encoding), scales).finish(distance_unit, speed_unit)
+            graph = finish(dot.parse(decode(path, content, encoding), scales), distance_unit, speed_unit)
         else:
             graph = movingai.parse(decode(path, content, encoding), cell_size, diagonal, distance_unit, speed_unit)
     except ModelError as error:

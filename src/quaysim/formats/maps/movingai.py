@@ -1,8 +1,8 @@
 """The grids of the MovingAI benchmarks."""
 
 from quaysim.kernel.errors import ModelError
-from quaysim.roads.graphs.graph import Graph
-from quaysim.roads.graphs.grid import grid_graph
+from quaysim.roads.graphs.graph import Graph, graph_of
+from quaysim.roads.graphs.grid import grid_records
 
 _OPEN = ".GS"
 # Water cannot be entered from land.
@@ -41,4 +41,6 @@ def parse(text: str, cell_size: float, diagonal: bool, distance_unit: str | None
     if len(rows) != sizes["height"]:
         ending = f", up to line {rows[-1][0]}" if rows else ""
         raise ModelError(f"The height is {sizes['height']}, but there are {len(rows)} rows{ending}.")
-    return grid_graph(sizes["width"], sizes["height"], cell_size, diagonal, blocked, None, distance_unit, speed_unit)
+    return graph_of(
+        *grid_records(sizes["width"], sizes["height"], cell_size, diagonal, blocked), distance_unit, speed_unit
+    )

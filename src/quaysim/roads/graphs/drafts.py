@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from quaysim.kernel.errors import ModelError
-from quaysim.roads.graphs.graph import Graph, graph_of
 from quaysim.roads.graphs.roadway import checked_roadway, worth_keeping
 from quaysim.roads.motion.points import Point, as_point
 from quaysim.roads.motion.streets import Edge, Vertex
@@ -33,8 +32,8 @@ class Draft:
                 "The map declares its units, so it cannot be scaled. A road model converts it to its own units, "
                 "and so do distance_unit= and speed_unit=."
             )
-        self._distance_unit = distance_unit
-        self._speed_unit = speed_unit
+        self.distance_unit = distance_unit
+        self.speed_unit = speed_unit
         self._scales = scales
         self._vertices: dict[object, Vertex] = {}
         self._edges: dict[tuple[Vertex, Vertex], Edge] = {}
@@ -68,8 +67,7 @@ class Draft:
         if (first := self._edges.setdefault(ends, edge)) is not edge:
             self._parallel.setdefault(ends, [first]).append(edge)
 
-    def finish(self, distance_unit: str | None, speed_unit: str | None) -> Graph:
-        """The graph in these units: converted if the map declares its own, and otherwise taken to be in them."""
+    def records(self) -> tuple[list[Vertex], list[Edge]]:
         unplaced = [vertex.id for vertex in self._vertices.values() if vertex.point is None]
         if 0 < len(unplaced) < len(self._vertices):
             raise ModelError(
@@ -80,9 +78,7 @@ class Draft:
             self._edges[ends], *others = worth_keeping(parallel)
             for number, edge in enumerate(others, start=1):
                 halves += self._halves(edge, f"{edge.start.id}~{edge.end.id}~{number}")
-        units = self._distance_unit or distance_unit, self._speed_unit or speed_unit
-        graph = graph_of(list(self._vertices.values()), [*self._edges.values(), *halves], *units)
-        return graph.in_units(distance_unit, speed_unit)
+        return list(self._vertices.values()), [*self._edges.values(), *halves]
 
     def _halves(self, edge: Edge, node: str) -> list[Edge]:
         while node in self._vertices:

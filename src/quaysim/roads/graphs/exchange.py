@@ -6,18 +6,16 @@ from typing import Any
 from quaysim.kernel.errors import ModelError, located
 from quaysim.roads.graphs import openstreetmap
 from quaysim.roads.graphs.drafts import Draft, Scales
-from quaysim.roads.graphs.graph import Graph
 
 _IN_DEGREES = re.compile(r"\b(4326|longlat|latlong|crs84)\b", re.IGNORECASE)
 
 
-def from_networkx(source: Any, distance_unit: str | None, speed_unit: str | None) -> Graph:
+def from_networkx(source: Any) -> Draft:
     import networkx
 
     if not isinstance(source, networkx.Graph):
         raise ModelError(f"from_networkx needs a NetworkX graph, not {source!r}.")
-    draft = draft_of(source, Scales())
-    return draft.finish(distance_unit, speed_unit)
+    return draft_of(source, Scales())
 
 
 def draft_of(source: Any, scales: Scales) -> Draft:

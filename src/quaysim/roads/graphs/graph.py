@@ -9,7 +9,10 @@ from typing import Any
 from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.events import Events
+from quaysim.roads.graphs.drafts import Draft
 from quaysim.roads.graphs.edits import EdgeAdded, EdgeChanged, EdgeRemoved, Edit, GraphEvent
+from quaysim.roads.graphs.exchange import from_networkx
+from quaysim.roads.graphs.grid import grid_records
 from quaysim.roads.graphs.readable_graph import ReadableGraph
 from quaysim.roads.graphs.roadway import checked_roadway, known
 from quaysim.roads.motion.points import Point, as_point
@@ -48,9 +51,7 @@ class Graph(ReadableGraph):
         speed_limit: float | None = None,
     ) -> Graph:
         """Cells with ids (column, row), joined both ways to four neighbours, or to eight without cutting corners."""
-        from quaysim.roads.graphs.grid import grid_graph
-
-        return grid_graph(columns, rows, cell_size, diagonal, blocked, speed_limit)
+        return graph_of(*grid_records(columns, rows, cell_size, diagonal, blocked, speed_limit), None, None)
 
     @staticmethod
     def from_networkx(source: Any, *, distance_unit: str | None = None, speed_unit: str | None = None) -> Graph:
@@ -59,9 +60,7 @@ class Graph(ReadableGraph):
         Nodes may have `x` and `y`, or `pos`. Edges may have `length` (else `weight`), `speed_limit` and
         `free_flow_speed`. A graph with a `crs` is read as OpenStreetMap data, in metres and km/h.
         """
-        from quaysim.roads.graphs.exchange import from_networkx
-
-        return from_networkx(source, distance_unit, speed_unit)
+        return finish(from_networkx(source), distance_unit, speed_unit)
 
     @property
     def is_frozen(self) -> bool:
@@ -290,6 +289,12 @@ def graph_of(vertices: list[Vertex], edges: list[Edge], distance_unit: str | Non
     graph = Graph(distance_unit=distance_unit, speed_unit=speed_unit)
     graph._insert(vertices, edges)
     return graph
+
+
+def finish(draft: Draft, distance_unit: str | None, speed_unit: str | None) -> Graph:
+    """The graph in these units: converted if the map declares its own, and otherwise taken to be in them."""
+    graph = graph_of(*draft.records(), draft.distance_unit or distance_unit, draft.speed_unit or speed_unit)
+    return graph.in_units(distance_unit, speed_unit)
 
 
 def _new_edges(

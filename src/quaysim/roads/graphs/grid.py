@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from quaysim.kernel.checks import check_kind, whole_number
 from quaysim.kernel.errors import ModelError
-from quaysim.roads.graphs.graph import Graph, graph_of
 from quaysim.roads.graphs.roadway import positive
 from quaysim.roads.motion.points import Point
 from quaysim.roads.motion.streets import Edge, Vertex
@@ -15,16 +14,14 @@ _STRAIGHT = ((1, 0), (0, 1), (-1, 0), (0, -1))
 _DIAGONAL = ((1, 1), (-1, 1), (-1, -1), (1, -1))
 
 
-def grid_graph(
+def grid_records(
     columns: int,
     rows: int,
     cell_size: float,
     diagonal: bool,
     blocked: Iterable[tuple[int, int]],
     speed_limit: float | None = None,
-    distance_unit: str | None = None,
-    speed_unit: str | None = None,
-) -> Graph:
+) -> tuple[list[Vertex], list[Edge]]:
     columns, rows = whole_number("columns", columns, 1), whole_number("rows", rows, 1)
     if columns * rows > _MOST_CELLS:
         raise ModelError(f"A grid can have at most {_MOST_CELLS:,} cells, not {columns:,} by {rows:,}.")
@@ -46,4 +43,4 @@ def grid_graph(
         for right, up, length in steps
         if (column + right, row + up) in cells and (column + right, row) in cells and (column, row + up) in cells
     ]
-    return graph_of(list(cells.values()), edges, distance_unit, speed_unit)
+    return list(cells.values()), edges

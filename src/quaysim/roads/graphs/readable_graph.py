@@ -10,7 +10,8 @@ from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
 from quaysim.roads.graphs.roadway import positive
 from quaysim.roads.motion.points import Point
 from quaysim.roads.motion.streets import Edge, Vertex, survey
-from quaysim.roads.routing.routes import BY_LENGTH, MEASURES, Route, Router
+from quaysim.roads.routing.metrics import BY_LENGTH, MEASURES
+from quaysim.roads.routing.routes import Route, Router
 from quaysim.roads.units import metres_in, metres_per_second_in
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from quaysim.roads.motion.streets import Edge, Vertex, edges_at
 from quaysim.roads.routing.hierarchy import Weighting, build_hierarchy
-from quaysim.roads.routing.routes import BY_LENGTH, Metric
+from quaysim.roads.routing.metrics import BY_LENGTH, Metric
 
 if TYPE_CHECKING:
     from routingkit_cch import CCH

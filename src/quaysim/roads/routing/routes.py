@@ -9,19 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from quaysim.kernel.errors import ModelError
 from quaysim.roads.motion.streets import Edge, Vertex, cheapest_path, posted_speed
+from quaysim.roads.routing.metrics import Metric
 
 if TYPE_CHECKING:
     from quaysim.roads.routing.arcs import ArcRouter
 
-MEASURES = ("length", "time", "free_flow")
-WAYS_TO_ROUTE = (*MEASURES, "direct")
 # Up to this many nodes, a plain search whose answers are remembered beats any preparation.
 SMALL_GRAPH = 200
 _MOST_REMEMBERED = 50_000
-
-# What is minimised, the speed that is never exceeded, and the speed on edges that have none of their own.
-Metric = tuple[str, float, float]
-BY_LENGTH: Metric = ("length", math.inf, math.inf)
 
 
 class NoRouteError(ModelError):

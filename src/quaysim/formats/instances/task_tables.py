@@ -17,7 +17,7 @@ COLUMNS = ("id", "x", "y", "demand", "earliest", "latest", "service", "pickup", 
 _TICK = 10
 
 
-class Task(NamedTuple):
+class TaskRow(NamedTuple):
     line: Line
     id: int
     point: tuple[float, float]
@@ -28,7 +28,7 @@ class Task(NamedTuple):
     delivery: int
 
 
-def read_tasks(lines: list[Line]) -> list[Task]:
+def read_tasks(lines: list[Line]) -> list[TaskRow]:
     """The depot and then the tasks, each at the index of its id."""
     tasks = [_task(line, index) for index, line in enumerate(lines)]
     depot = tasks[0]
@@ -40,7 +40,7 @@ def read_tasks(lines: list[Line]) -> list[Task]:
 
 
 def static_problem(
-    tasks: list[Task], roads: Area, place: Callable[[Task], Any], vehicles: int, capacity: float, **names: Any
+    tasks: list[TaskRow], roads: Area, place: Callable[[TaskRow], Any], vehicles: int, capacity: float, **names: Any
 ) -> Problem:
     depot = tasks[0]
     parcels = [
@@ -54,17 +54,17 @@ def static_problem(
     )
 
 
-def _task(line: Line, index: int) -> Task:
+def _task(line: Line, index: int) -> TaskRow:
     identity, x, y, demand, earliest, latest, service, pickup, delivery = line.numbers(COLUMNS)
     if identity != index:
         raise line.error(f"the id must be {index}, not {identity:g}. Tasks are numbered in order, from the depot's 0.")
     with line.blamed():
         span("the window", (earliest, latest))
         partners = whole_number("pickup", pickup), whole_number("delivery", delivery)
-        return Task(line, index, (x, y), demand, (earliest, latest), number("service", service, 0), *partners)
+        return TaskRow(line, index, (x, y), demand, (earliest, latest), number("service", service, 0), *partners)
 
 
-def _check_partner(task: Task, tasks: list[Task]) -> None:
+def _check_partner(task: TaskRow, tasks: list[TaskRow]) -> None:
     if bool(task.pickup) == bool(task.delivery):
         raise task.line.error("a task must name either its pickup or its delivery, and have 0 for the other.")
     index = task.pickup or task.delivery

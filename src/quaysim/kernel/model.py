@@ -97,6 +97,10 @@ class Model:
         """What the viewer shows of this model now, such as `Status` and `Marker` records. It must change nothing."""
         return ()
 
+    def site_plan(self) -> Iterable[Any]:
+        """What this model looks like on the site plan now, as marks such as `QuayMark`. It must change nothing."""
+        return ()
+
     def cautions(self) -> Iterable[str]:
         """Reasons why its figures may mislead, which become the result's warnings: texts or `ResultWarning`s."""
         return ()
@@ -162,6 +166,9 @@ class WrappingModel(Model):
 
     def live(self) -> Iterable[Any]:
         return self.inner.live()
+
+    def site_plan(self) -> Iterable[Any]:
+        return self.inner.site_plan()
 
     def cautions(self) -> Iterable[str]:
         return self.inner.cautions()

@@ -1,1 +1,1 @@
-"""What a model says about itself for drawing: its diagram and its live state."""
+"""What a model says about itself for drawing: its diagram, its live state and its site plan."""

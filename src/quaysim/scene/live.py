@@ -7,6 +7,19 @@ Shape = Literal["arrow", "square", "house", "diamond", "circle", "cross"]
 XY = tuple[float, float]
 
 
+class Details(NamedTuple):
+    """What is said of something when the pointer is on it. Whatever is empty is left out."""
+
+    state: str = ""
+    job: str = ""
+    waits_for: str = ""
+    """As it reads after "waits for", such as "a berth" or "high water"."""
+    since: float | None = None
+    """When it began to wait or, if it waits for nothing, when its state began."""
+    facts: Mapping[str, str] = {}
+    """Any further lines, such as `{"draught": "15.5 m"}`."""
+
+
 class Status(NamedTuple):
     """The state of the part with this path. It reads as "3 of 6 busy" or, with no amount, as the word alone."""
 

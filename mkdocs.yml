@@ -111,6 +111,7 @@ nav:
           - reference/simulation.md
           - reference/networks.md
           - reference/distributions.md
+          - reference/files.md
           - reference/results.md
           - reference/agents.md
           - reference/delivery.md

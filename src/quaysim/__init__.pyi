@@ -68,7 +68,9 @@ from .formats.instances.files import read_solution as read_solution
 from .formats.maps.files import read_graph as read_graph
 from .formats.maps.files import write_dot as write_dot
 from .formats.tables.logs import Log as Log
-from .formats.tables.logs import read_log as read_log
+from .formats.tables.readers import read_log as read_log
+from .formats.tables.readers import read_table as read_table
+from .formats.tables.table import Table as Table
 from .kernel.background import BackgroundRun as BackgroundRun
 from .kernel.clock import Started as Started
 from .kernel.clock import Stopped as Stopped

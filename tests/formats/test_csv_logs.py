@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from quaysim.formats.tables.logs import read_log
+from quaysim.formats.tables.readers import read_log
 from quaysim.kernel.errors import InputError, UnknownNameError
 
 
@@ -58,9 +58,6 @@ def test_layouts_give_the_same_row(read, content):
         "14-MAR-21 18.05.00",
         "Sunday, 14th March 2021 at 18h05",
         "20210314180500",
-        "2021-03-14 18:05 UTC",
-        "2021-03-14T23:35:00+05:30",
-        "Sun, 14 Mar 2021 13:05:00 -0500",
     ],
 )
 def test_date_spellings(column, cell):
@@ -72,11 +69,77 @@ def test_midnight_and_noon(column):
     assert column(*cells) == [datetime(2021, 3, 15)] * 3 + [datetime(2021, 3, 15, 12)]
 
 
-def test_offsets_keep_differences_right_when_clocks_change(column):
-    assert column("2021-03-28 01:30+01:00", "2021-03-28 03:30+02:00") == [
-        datetime(2021, 3, 28, 0, 30),
-        datetime(2021, 3, 28, 1, 30),
-    ]
+@pytest.mark.parametrize(
+    ("cells", "options", "expected"),
+    [
+        (["2021-03-14 18:05 UTC"], {}, ["2021-03-14 18:05:00+00:00"]),
+        (["2021-03-14T23:35:00+05:30"], {}, ["2021-03-14 23:35:00+05:30"]),
+        (["Sun, 14 Mar 2021 13:05:00 -0500"], {}, ["2021-03-14 13:05:00-05:00"]),
+        (["2021-03-14T08:00-10:00"], {}, ["2021-03-14 08:00:00-10:00"]),
+        (
+            ["2021-03-14 01:00-05:00", "2021-03-14 09:00-04:00"],
+            {},
+            ["2021-03-14 01:00:00-05:00", "2021-03-14 09:00:00-04:00"],
+        ),
+        (["2021-03-14 08:00-10:00"], {"date_format": "%F %H:%M%z"}, ["2021-03-14 08:00:00-10:00"]),
+        (["2021-03-14 08:00-10:00"], {"date_format": "%F %H:%M"}, ["2021-03-14 08:00:00"]),
+        (["2021-03-14 08:00-10:00", "2021-03-14 10:00-12:00"], {}, ["2021-03-14 08:00:00", "2021-03-14 10:00:00"]),
+        (["14/03/2021 20:00 - 22:00", "14/03/2021 22:00 - 24:00"], {}, ["2021-03-14 20:00:00", "2021-03-14 22:00:00"]),
+        (["14.03.2021 1400-1500"], {}, ["2021-03-14 14:00:00"]),
+        (["14 Mar 2021 - 18:05"], {}, ["2021-03-14 18:05:00"]),
+        (["14.03.2021 10:00:05.500"], {"date_format": "%d.%m.%Y %H:%M:%S.%f"}, ["2021-03-14 10:00:05.500000"]),
+        (["2021031410"], {"date_format": "%Y%m%d%H"}, ["2021-03-14 10:00:00"]),
+        (
+            ["2021-10-31 02:30 CEST", "2021-10-31 02:30 CET", "2021-10-31 02:30 UTC"],
+            {"date_format": "%Y-%m-%d %H:%M %Z", "zone": "Europe/Madrid"},
+            ["2021-10-31 02:30:00+02:00", "2021-10-31 02:30:00+01:00", "2021-10-31 03:30:00+01:00"],
+        ),
+        (
+            ["1615745100", "1615745100.5"],
+            {"unix_times": "x"},
+            ["2021-03-14 18:05:00+00:00", "2021-03-14 18:05:00.500000+00:00"],
+        ),
+        (["1615745100000"], {"unix_times": "x", "zone": "+10:00"}, ["2021-03-15 04:05:00+10:00"]),
+        (["1615745100000001000"], {"unix_times": "x"}, ["2021-03-14 18:05:00.000001+00:00"]),
+    ],
+)
+def test_offsets_slots_and_formats(column, cells, options, expected):
+    assert list(map(str, column(*cells, **options))) == expected
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "message"),
+    [
+        (["14/03/2021", "15/03/2021", "16/03/21"], {"date_format": "%d/%m/%Y"}, "holds dates.*line 4"),
+        (["2021-03-28 01:00 CET"], {"date_format": "%Y-%m-%d %H:%M %Z"}, "line 2.*zone="),
+        (["2021-07-01 01:00 CET"], {"date_format": "%Y-%m-%d %H:%M %Z", "zone": "Europe/Madrid"}, "does not go by"),
+        (["1615745100", "1615745200", "0"], {"unix_times": "x"}, "Unix times.*line 4"),
+    ],
+)
+def test_cells_that_an_option_does_not_fit_are_refused(column, cells, options, message):
+    with pytest.raises(InputError, match=message):
+        column(*cells, **options)
+
+
+@pytest.mark.parametrize(
+    ("rows", "ships"),
+    [
+        (['1,"Bora,x', "2,Alba,x", '3,Cora,40"'], ['"Bora', "Alba", "Cora"]),
+        (['1,Bora,"', '2,Alba,"'], ["Bora", "Alba"]),
+        (['1,"Bora', "2,Alba", "3,Cora", '4,Dora",x'], ['"Bora', "Alba", "Cora", 'Dora"']),
+    ],
+)
+def test_stray_quotes_swallow_no_rows(read, rows, ships):
+    content = "\n".join(["arrival,ship,size", *rows])
+    with pytest.raises(InputError, match=r"quote on line 2 is closed only on line.*multiline=False"):
+        read(content)
+    assert read(content, multiline=False).column("ship") == ships
+    assert len(read(content, multiline=True)) == 1
+
+
+def test_a_note_of_several_lines_is_one_cell(read):
+    content = 'ship,arrival,note,departure,teu\nAlba,2021-03-14,"Calle 5\nBarcelona",2021-03-15,5\n'
+    assert read(content).column("note") == ["Calle 5\nBarcelona"]
 
 
 @pytest.mark.parametrize(
@@ -94,6 +157,12 @@ def test_offsets_keep_differences_right_when_clocks_change(column):
         (["1.234,5", "1 234,5"], {}, [1234.5, 1234.5]),
         (["1.234"], {"decimal": ","}, [1234]),
         (["1", "TBA", "3"], {"missing": "TBA"}, [1, None, 3]),
+        (["1.5", "-99.0", "-99"], {"missing": -99}, [1.5, None, None]),
+        (["3", "#DIV/0!", "#¡VALOR!", "#NAME?", "Err:502"], {}, [3, None, None, None, None]),
+        (["Alba", "#N/A", "#REF!", "#1"], {}, ["Alba", None, None, "#1"]),
+        (["22E1", "45E1"], {}, ["22E1", "45E1"]),
+        (["1E+03", "2e1"], {}, [1000.0, 20.0]),
+        (["1.5", "2E1"], {}, [1.5, 20.0]),
         (["1", "2", "4A"], {"text": "x"}, ["1", "2", "4A"]),
         (["0010", "8192", "C"], {}, ["0010", "8192", "C"]),
         (["Ca\u0300rrega"], {}, ["C\u00e0rrega"]),
@@ -120,6 +189,8 @@ def test_values_and_their_types(column, cells, options, expected):
         (["139.1", "2O7.4", "88"], r"holds numbers.*line 3 \('2O7.4'\)"),
         (["139.1", "207,4", "88.5"], "holds numbers.*line 3"),
         (["139", "07", "1500"], "holds numbers.*line 3"),
+        (["2200", "4500", "22E1"], "holds numbers.*line 4"),
+        (["2021-03-14 08:00-10:00"], "slots, or times with a UTC offset: line 2.*date_format="),
         (["1,234", "7"], "line 2.*decimal="),
     ],
 )
@@ -140,13 +211,14 @@ def test_doubtful_cells_are_refused_by_line(column, cells, message):
         ("arrival,ship,ship\n1,a,b\n", "two columns named 'ship'"),
         ("arrival\n18:24\n", "does not hold dates or numbers: line 2"),
         ("arrival\n44197.25\n", "excel_dates="),
+        ("arrival\n1615745100\n", "unix_times="),
         ("arrival,departure\n2021-03-14 06:00Z,2021-03-14 09:00\n", "'arrival' have a UTC offset"),
         ("arrival,ship\n1,Bjørn\n".encode("cp1252"), "encoding="),
     ],
 )
 def test_unreadable_files_name_the_cause(read, content, message):
     with pytest.raises(InputError, match=message):
-        read(content)
+        [row[name] for row in read(content) for name in row]
 
 
 def test_options_for_encoding_separator_and_plain_times(read):

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from quaysim.formats.tables.logs import read_log
+from quaysim.formats.tables.readers import read_log
 from quaysim.kernel.errors import InputError, UnknownNameError
 
 
@@ -73,7 +73,7 @@ def test_logs_and_rows_can_be_sent_to_other_processes(log):
 
 
 def test_importing_the_reader_does_not_import_polars():
-    code = "import sys, quaysim.formats.tables.logs; print('polars' in sys.modules)"
+    code = "import sys, quaysim.formats.tables.readers; print('polars' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 

@@ -23,7 +23,7 @@ def read(tmp_path):
     return read
 
 
-@pytest.mark.parametrize("clock", ["18:05", "18:05:00", "6:05 PM", "1805", "18.05", "18h05", "19:05+01:00"])
+@pytest.mark.parametrize("clock", ["18:05", "18:05:00", "6:05 PM", "1805", "18.05", "18h05", "18:05-19:00"])
 def test_a_date_and_a_time_in_two_columns(read, clock):
     (row,) = read(f"Title\nDate;Time\n14.03.2021;{clock}\n", time=("date", "time"))
     assert (row["arrival"], row["time"]) == (datetime(2021, 3, 14, 18, 5), clock)
@@ -100,9 +100,9 @@ def test_cells_and_lines_are_those_of_the_csv_module(rows, ending, ends_line):
         expected[line], line = record, reader.line_num + 1
     if any(any(record[3:]) for record in expected.values()):
         with pytest.raises(InputError, match="has 4 cells"):
-            split_cells("file", text, ",", 1)
+            split_cells("file", text, ",", 1, multiline=True)
         return
-    grid, lines = split_cells("file", text, ",", 1)
+    grid, lines = split_cells("file", text, ",", 1, multiline=True)
     found = {line: list(row) for line, row in zip(lines, grid.fill_null("").rows(), strict=True) if any(row)}
     assert found == {line: [*record, "", ""][:3] for line, record in expected.items() if any(record)}
 

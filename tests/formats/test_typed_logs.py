@@ -6,8 +6,9 @@ from decimal import Decimal
 
 import polars as pl
 import pytest
+import xlsxwriter
 
-from quaysim.formats.tables.logs import read_log
+from quaysim.formats.tables.readers import read_log, read_table
 from quaysim.kernel.errors import InputError
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
@@ -70,7 +71,7 @@ def test_the_table_is_found_below_a_title_on_a_later_sheet(tmp_path):
 def test_a_mistyped_cell_is_cited_by_its_row_in_the_sheet(tmp_path):
     rows = [[], [], ["arrival", "teu"], [1, 400], [], [2, "4OO"], [3, 900]]
     with pytest.raises(InputError, match=r"sheet 'Calls'.*row 6 \('4OO'\)"):
-        read_log(workbook(tmp_path / "calls.xlsx", Calls=rows))
+        read_log(workbook(tmp_path / "calls.xlsx", Calls=rows)).column("teu")
 
 
 def test_the_decimal_mark_applies_only_to_numbers_typed_as_text(tmp_path):
@@ -78,7 +79,7 @@ def test_the_decimal_mark_applies_only_to_numbers_typed_as_text(tmp_path):
     log = read_log(workbook(tmp_path / "calls.xlsx", Calls=rows), decimal=",")
     assert [(row["draft"], row["teu"]) for row in log] == [(9.125, 1200), (8.5, 800)]
     with pytest.raises(InputError, match=r"'teu'.*decimal="):
-        read_log(tmp_path / "calls.xlsx", text="draft")
+        read_log(tmp_path / "calls.xlsx", text="draft").column("teu")
 
 
 def test_two_sheets_of_calls_need_a_choice(tmp_path):
@@ -101,8 +102,9 @@ def test_parquet_types_become_plain_values(tmp_path):
     columns = {"day": [date(2021, 7, 1)], "draft": [Decimal("9.5")], "beam": [float("nan")], "left": ["2021-07-02"]}
     pl.DataFrame({"Arrival": arrival, **columns}).write_parquet(tmp_path / "calls.parquet")
     (row,) = read_log(tmp_path / "calls.parquet")
-    expected = [datetime(2021, 7, 1, 10), datetime(2021, 7, 1), 9.5, None, datetime(2021, 7, 2)]
-    assert repr(list(row.values())) == repr(expected)
+    expected = ["2021-07-01 12:00:00+02:00", "2021-07-01 00:00:00+02:00", "9.5", "None", "2021-07-02 00:00:00+02:00"]
+    assert list(map(str, row.values())) == expected
+    assert str(read_log(tmp_path / "calls.parquet").zone) == "Europe/Madrid"
 
 
 @pytest.mark.parametrize(("name", "message"), [("calls.xlsx", "as a workbook"), ("calls.parquet", "as Parquet")])
@@ -110,3 +112,71 @@ def test_a_file_that_is_not_what_its_suffix_says(tmp_path, name, message):
     (tmp_path / name).write_text("ship,arrival\nAlba,1\n")
     with pytest.raises(InputError, match=message):
         read_log(tmp_path / name)
+
+
+def column_in_workbook(tmp_path, cells, look, from_1904=False, **options):
+    with xlsxwriter.Workbook(tmp_path / "table.xlsx", {"date_1904": from_1904}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["n", *range(len(cells))])
+        sheet.write(0, 1, "x")
+        sheet.write_column(1, 1, cells, book.add_format({"num_format": look}))
+    return read_table(tmp_path / "table.xlsx", **options).column("x")
+
+
+@pytest.mark.parametrize("from_1904", [False, True])
+@pytest.mark.parametrize(
+    ("cells", "look", "expected"),
+    [
+        ([30.25 / 24, 5.5 / 24, None], "[h]:mm", [timedelta(hours=30.25), timedelta(hours=5.5), None]),
+        ([5.5 / 24, "30:15", "n/a"], "[h]:mm", [timedelta(hours=5.5), timedelta(hours=30.25), None]),
+        ([30 / 24], "hh:mm", [timedelta(hours=30)]),
+        ([6.5 / 24, 0, 1], "hh:mm", ["06:30:00", "00:00:00", "24:00:00"]),
+        (["139,1", "140,1", 1.234, 7], "General", [139.1, 140.1, 1.234, 7.0]),
+        ([1e-12, "NA", 2], "General", [1e-12, None, 2.0]),
+        ([1, 2, "3"], "General", [1, 2, 3]),
+        ([1.5, "North", "South"], "General", ["1.5", "North", "South"]),
+        ([True, False], "General", ["true", "false"]),
+        ([datetime(2021, 3, 4, 6), "14/03/2021"], "yyyy-mm-dd hh:mm", [datetime(2021, 3, 4, 6), datetime(2021, 3, 14)]),
+    ],
+)
+def test_a_workbooks_cells_are_taken_by_their_stored_type(tmp_path, cells, look, expected, from_1904):
+    assert repr(column_in_workbook(tmp_path, cells, look, from_1904)) == repr(expected)
+
+
+@pytest.mark.parametrize(("from_1904", "number"), [(False, 44269.25), (True, 42807.25)])
+def test_day_numbers_count_from_the_workbooks_own_day_zero(tmp_path, from_1904, number):
+    assert column_in_workbook(tmp_path, [number], "General", from_1904, excel_dates="x") == [datetime(2021, 3, 14, 6)]
+
+
+def test_a_date_format_is_for_text_and_leaves_stored_dates_alone(tmp_path):
+    cells = [datetime(2021, 3, 4), datetime(2021, 3, 5), "21|03|06"]
+    assert [day.day for day in column_in_workbook(tmp_path, cells, "yyyy-mm-dd", date_format="%y|%m|%d")] == [4, 5, 6]
+
+
+def test_a_date_stored_as_its_digits_is_a_date(tmp_path):
+    log = read_log(workbook(tmp_path / "calls.xlsx", Calls=[["arrival"], [20210314]]))
+    assert log.column("arrival") == [datetime(2021, 3, 14)]
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#NAME?", "#SPILL!", "#CALC!"])
+def test_a_workbooks_error_cells_are_missing(tmp_path, error):
+    with zipfile.ZipFile(workbook(tmp_path / "a.xlsx", Calls=[["arrival", "x"], [1, 3], [2, 99]])) as sound:
+        parts = {name: sound.read(name).decode() for name in sound.namelist()}
+    with zipfile.ZipFile(tmp_path / "b.xlsx", "w") as book:
+        for name, xml in parts.items():
+            book.writestr(name, xml.replace("><v>99<", f' t="e"><v>{error}<'))
+    assert read_log(tmp_path / "b.xlsx").column("x") == [3, None]
+
+
+def test_the_times_of_an_opendocument_sheet(shared):
+    log = read_log(shared / "faults/data/split.ods", time=("date", "time"))
+    assert log.column("arrival") == [datetime(2021, 3, 14, 6, 5), datetime(2021, 3, 15, 18, 5)]
+
+
+def test_parquet_types_that_only_pandas_knows(shared):
+    log = read_log(shared / "faults/data/ext.parquet")
+    assert log.column("stay") == [timedelta(hours=1), timedelta(hours=30)]
+    with pytest.raises(InputError, match=r"'month' has the type pandas\.period"):
+        log.column("month")
+    with pytest.raises(InputError, match=r"offset \+05:30.*named zone"):
+        read_log(shared / "faults/data/fixed530.parquet")

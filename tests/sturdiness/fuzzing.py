@@ -102,7 +102,8 @@ def _load_study(path):
 
 
 _POINTS = [PointRecord({"n": 1}, 1), PointRecord({"n": 2}, 1, inputs=(("calls.csv", "0f"),))]
-_MANIFEST = Manifest(["gate"], "0f", {"x": 1}, 1, 5, None, 1, "s", {}, _POINTS, [("Out", "time")], ["Mind"]).to_json()
+_NOTES = [qs.ResultWarning("Mind")]
+_MANIFEST = Manifest(["gate"], "0f", {"x": 1}, 1, 5, None, 1, "s", {}, _POINTS, [("Out", "time")], _NOTES).to_json()
 _JOURNAL = (
     '{"point":0,"replication":0,"repeat":0,"warnings":[],"error":"","traceback":"","command":"",'
     '"figures":[["Out","time"]],"units":["s"],"layout":0,"values":[1.0]}\n'

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from quaysim.formats.tables.table import Table, blanked
+from quaysim.formats.tables.cells import Cells, blanked
 
 if TYPE_CHECKING:
     import polars as pl
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _GROUPING = {".": r"[,'\u2019\s]", ",": r"[.'\u2019\s]"}
 
 
-def read_numbers(table: Table, cells: pl.Series, decimal: str | None) -> pl.Series | None:
+def read_numbers(table: Cells, cells: pl.Series, decimal: str | None) -> pl.Series | None:
     """The numbers, null where a cell is not one; None if most cells are not numbers, or they are codes."""
     # Spares the columns of names, and those of plain whole numbers, the full patterns.
     if 2 * cells.str.contains("^[-+\u2212.,]*[0-9]").sum() < cells.count():
@@ -25,6 +25,9 @@ def read_numbers(table: Table, cells: pl.Series, decimal: str | None) -> pl.Seri
         return None
     cells = cells.str.replace("\u2212", "-", literal=True)
     fits = {mark: cells.str.contains(_pattern(mark)) for mark in _GROUPING}
+    if not cells.str.contains("[.,][0-9]|[0-9][eE][+-]").any():
+        # Such as the container type 22E1, where no other cell shows that these are measurements.
+        fits = {mark: marked & ~cells.str.contains("[eE]") for mark, marked in fits.items()}
     if 2 * (fits["."] | fits[","]).sum() < cells.count():
         return None
     if decimal is None:

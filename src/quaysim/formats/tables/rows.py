@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
+from typing import Any, NoReturn
 from unicodedata import normalize
 
-from quaysim.kernel.errors import UnknownNameError, listing, suggest
+from quaysim.kernel.errors import InputError, UnknownNameError, listing, suggest
 
 _MOST_COLUMNS_LISTED = 100
 
@@ -52,3 +52,38 @@ class Row(dict[str, Any]):
 
     def get(self, name: str, default: Any = None, /) -> Any:
         return self[name] if name in self else default  # noqa: SIM401 (this is get)
+
+
+class Unreadable:
+    """Stands in a row for a doubtful cell. The row can be copied, but any use of this value is the cell's error."""
+
+    __slots__ = ("_problem",)
+
+    def __init__(self, problem: str) -> None:
+        self._problem = problem
+
+    def __repr__(self) -> str:
+        return "<unreadable>"
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        self.refuse()
+
+    def refuse(self, *_: object) -> NoReturn:
+        raise InputError(self._problem)
+
+    __bool__ = __float__ = __index__ = __str__ = __format__ = __hash__ = __len__ = __getitem__ = refuse
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __neg__ = __abs__ = __round__ = __pow__ = refuse
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __mod__ = __rmod__ = refuse
+    __truediv__ = __rtruediv__ = __floordiv__ = __rfloordiv__ = refuse
+
+
+class CheckedRow(Row):
+    """A row of a table that has doubtful cells."""
+
+    __slots__ = ()
+
+    def __getitem__(self, name: str) -> Any:
+        value = dict.__getitem__(self, name)
+        return value.refuse() if type(value) is Unreadable else value

@@ -1,196 +1,191 @@
-"""Finds the table in a CSV, Excel or Parquet file, and remembers where each row came from."""
+"""A table from a file: typed rows, in which a doubtful cell is an error only for whoever reads it."""
 
 from __future__ import annotations
 
-import csv
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from itertools import chain, repeat
+from numbers import Real
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from quaysim.formats.reading import decode, read_file
-from quaysim.formats.tables.delimited import SEPARATORS, split_cells
-from quaysim.formats.tables.rows import fold
-from quaysim.kernel.errors import InputError, listing, suggest
+from quaysim.formats.tables.clocks import as_datetimes, as_polars, in_one_zone
+from quaysim.formats.tables.columns import Column, as_text
+from quaysim.formats.tables.options import Reading
+from quaysim.formats.tables.rows import CheckedRow, Row, Unreadable, find_column
+from quaysim.kernel.checks import check_option
+from quaysim.kernel.errors import InputError, listing
+from quaysim.kernel.zones import as_zone, in_zone, readings, what_happened
 
 if TYPE_CHECKING:
     import polars as pl
 
-_WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|.+")
-_DECIMAL_COMMA = r"^-?[0-9.]+,([0-9]{1,2}|[0-9]{4,})$"
-_ROWS_SEARCHED_FOR_HEADER = 50
-_MOST_CELLS_CITED = 5
+_ROWS_PER_BATCH = 1024
 
 
 @dataclass(frozen=True)
-class Table:
-    """Cells under their column names: text, unless the file stores their type."""
+class Origin:
+    """The file that a table came from."""
 
     source: str
-    cells: pl.DataFrame
-    lines: pl.Series
-    line_word: str = "row"
-    # False where the file gives reason to think that 1.234 may be over a thousand.
-    point_is_decimal: bool = True
+    line_word: str
+    ambiguous: Reading | None
 
-    def where(self, keep: pl.Series) -> Table:
-        """The rows that `keep` marks."""
-        return replace(self, cells=self.cells.filter(keep), lines=self.lines.filter(keep))
 
-    def error(self, column: str, marked: pl.Series, problem: str, fix: str) -> InputError:
-        """An error that cites the marked cells of a column by line and value."""
-        cited = self.where(marked)
-        cells = zip(cited.lines.head(_MOST_CELLS_CITED), cited.cells[column], strict=False)
-        places = ", ".join(
-            f"{self.line_word} {n} ({'empty' if cell is None else repr(str(cell))})" for n, cell in cells
+class Table:
+    """The rows of a file, as dicts. Made by `read_table`; it can be iterated many times."""
+
+    def __init__(self, origin: Origin, columns: dict[str, Column], lines: pl.Series, zone: tzinfo | None) -> None:
+        self._origin = origin
+        self._columns = columns
+        self._lines = lines
+        self.zone = zone
+        """The zone or the offset of its dates: UTC if they have several offsets, and None if they have none."""
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return chain.from_iterable(map(self._batch, range(0, len(self), _ROWS_PER_BATCH)))
+
+    def __repr__(self) -> str:
+        return f"<Table of {len(self):,} rows, with columns {listing(self._columns)}>"
+
+    @property
+    def column_names(self) -> list[str]:
+        """The names, as the header spells them."""
+        return list(self._columns)
+
+    @property
+    def lines(self) -> list[int]:
+        """For each row, its line in the file or its row in the sheet."""
+        return self._lines.to_list()
+
+    def column(self, name: str) -> list[Any]:
+        """The values of one column."""
+        return self._values(self._readable(name), 0, len(self))
+
+    def filter(self, keep: Callable[[dict[str, Any]], object] | None = None, /, **equal_to: object) -> Self:
+        """A new table of the rows whose columns equal the given values, and for which `keep(row)` is true."""
+        table = self
+        for name, value in equal_to.items():
+            cells = table.column(name)
+            wanted = _comparable(self._name(name), cells, value, self.zone)
+            table = table._where([cell == wanted for cell in cells])
+        return table if keep is None else table._where([bool(keep(row)) for row in table])
+
+    def unique(self, *key: str, keep: Literal["first", "last"] = "first") -> Self:
+        """A new table with one row for each value of the `key` columns: the first in the file, or the last.
+
+        Rows with an empty cell in their key all stay. With no key, rows that are equal in every column count as one.
+        """
+        import polars as pl
+
+        check_option("keep", keep, ("first", "last"))
+        names = [self._readable(name) for name in key] or self._columns
+        keys = pl.DataFrame({name: self._columns[name].comparable() for name in names})
+        rows = pl.DataFrame({"key": keys.to_struct(), "line": self._lines})
+        line = pl.col("line")
+        is_kept = rows.select(line == (line.min() if keep == "first" else line.max()).over("key")).to_series()
+        for cells in keys if key else ():
+            is_kept |= cells.is_null()
+        return self._take(is_kept.arg_true())
+
+    def in_zone(self, zone: str | tzinfo) -> Self:
+        """A new table whose dates show the time in this zone. Dates without an offset are taken to be in it."""
+        table = copy(self)
+        table.zone = as_zone(zone)
+        ambiguous = self._origin.ambiguous
+        table._columns = {name: in_one_zone(column, table.zone, ambiguous) for name, column in self._columns.items()}
+        return table
+
+    def to_frame(self) -> pl.DataFrame:
+        """The rows as a Polars frame. A column that cannot be read is given as text."""
+        import polars as pl
+
+        return pl.DataFrame(
+            {
+                name: _written(column) if _is_doubtful(column) else as_polars(column)
+                for name, column in self._columns.items()
+            }
         )
-        if (hidden := len(cited.lines) - _MOST_CELLS_CITED) > 0:
-            places += f" and {hidden:,} more"
-        return InputError(f"{self.source}: column {column!r} {problem}: {places}. {fix}")
 
+    def _name(self, name: str) -> str:
+        return find_column(name, self._columns, f"The {type(self).__name__.lower()}")
 
-def read_table(
-    path: Path, key: str, *, separator: str | None, encoding: str, sheet: str | None, decimal: str | None
-) -> Table:
-    """The table whose header has the column `key`, with cells trimmed and without empty rows."""
-    import polars as pl
+    def _readable(self, name: str) -> str:
+        """The column's own name, if each of its cells can be read."""
+        name = self._name(name)
+        column = self._columns[name]
+        if column.problem:
+            raise InputError(column.problem)
+        if column.unclear is not None and column.unclear.any():
+            raise InputError(self._why_unclear(name, column.unclear.arg_true()[0]))
+        return name
 
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the path of a CSV, Excel or Parquet file.")
-    content = read_file(path)
-    if not content.strip():
-        raise InputError(f"{path} is empty.")
-    if path.suffix.lower() in _WORKBOOKS:
-        table = _read_workbook(str(path), content, key, sheet, decimal or ".")
-    elif path.suffix.lower() in {".parquet", ".pq"}:
-        table = _read_parquet(str(path), content)
-    else:
-        table = _read_csv(str(path), decode(path, content, encoding), key, separator)
-    cells = table.cells.with_columns(
-        *map(_trimmed, table.cells.select(pl.col(pl.String))), pl.col(pl.Float64).fill_nan(None)
-    )
-    filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-    if not filled.any():
-        raise InputError(f"{table.source} has a header but no rows.")
-    has_commas = any(column.str.contains(_DECIMAL_COMMA).any() for column in cells.select(pl.col(pl.String)))
-    return replace(table, cells=cells, point_is_decimal=table.point_is_decimal and not has_commas).where(filled)
-
-
-def _trimmed(cells: pl.Series) -> pl.Series:
-    # Composing accents is slow, and most columns have none.
-    if cells.str.len_bytes().sum() != cells.str.len_chars().sum():
-        cells = cells.str.normalize("NFC")
-    cells = cells.str.strip_chars()
-    return blanked(cells, cells == "")
-
-
-def blanked(cells: pl.Series, marked: pl.Series) -> pl.Series:
-    """The cells, with the marked ones null."""
-    return cells.set(marked, None) if marked.any() else cells
-
-
-def _header_score(row: Sequence[str | None], key: str) -> tuple[bool, int]:
-    """Ranks candidates for the header: it has the key, no dates, and more words than a title."""
-    cells = [cell.strip() for cell in row if cell and cell.strip()]
-    if any(re.fullmatch(r"\d+[-/.]\w+[-/.]\d+[\dTZ :.+-]*", cell) for cell in cells):
-        return False, 0
-    return fold(key) in map(fold, cells), sum(not cell[0].isdigit() for cell in cells)
-
-
-def _find_header(rows: Sequence[Sequence[str | None]], key: str) -> tuple[tuple[bool, int], int]:
-    """The best score among the rows, and the index of the first row that has it."""
-    scores = [_header_score(row, key) for row in rows] or [(False, 0)]
-    return max(scores), scores.index(max(scores))
-
-
-def _with_header(source: str, header: Sequence[str | None], body: pl.DataFrame) -> pl.DataFrame:
-    columns = {}
-    for number, (title, cells) in enumerate(zip(header, body, strict=True), start=1):
-        name = " ".join((title or "").split())
-        if name in columns:
-            raise InputError(f"{source} has two columns named {name!r}. Rename one of them.")
-        if name or (cells.cast(str).str.strip_chars() != "").any():
-            columns[name or f"column_{number}"] = cells
-    if not columns:
-        raise InputError(f"{source} is empty.")
-    return type(body)(columns)
-
-
-def _read_csv(source: str, text: str, key: str, separator: str | None) -> Table:
-    if separator is not None and len(separator) != 1:
-        raise InputError(f"separator= must be one character, not {separator!r}.")
-    top = [line[0] for line in islice(_LINE.finditer(text), _ROWS_SEARCHED_FOR_HEADER)]
-    # Line by line, so that a stray quote in a title cannot swallow the header.
-    headers = {
-        mark: _find_header(
-            [next(csv.reader([line[:10_000]], delimiter=mark, skipinitialspace=True)) for line in top], key
+    def _why_unclear(self, name: str, row: int) -> str:
+        column, origin = self._columns[name], self._origin
+        assert column.zone is not None
+        time = column.values[row]
+        earliest, latest = readings(time, column.zone)
+        return (
+            f"{origin.source}: column {name!r} has {time} on {origin.line_word} {self._lines[row]}, which"
+            f" {what_happened(time, column.zone)}. To read it as {earliest}, pass ambiguous='earliest' with the file's"
+            f" name, or ambiguous='latest' for {latest}."
         )
-        for mark in separator or SEPARATORS
-    }
-    separator = max(headers, key=lambda mark: headers[mark][0])
-    title_lines = headers[separator][1]
-    grid, lines = split_cells(source, text[sum(map(len, top[:title_lines])) :], separator, title_lines + 1)
-    cells = _with_header(source, grid.row(0) if grid.height else (), grid.slice(1))
-    return Table(source, cells, lines.slice(1), "line", point_is_decimal=separator == ",")
+
+    def _batch(self, first: int) -> Iterator[Row]:
+        kind = CheckedRow if any(map(_is_doubtful, self._columns.values())) else Row
+        columns = [self._values(name, first, _ROWS_PER_BATCH) for name in self._columns]
+        return map(kind, map(zip, repeat(list(self._columns)), zip(*columns, strict=True)))
+
+    def _values(self, name: str, first: int, count: int) -> list[Any]:
+        column = self._columns[name]
+        cells = column.values.slice(first, count)
+        if column.problem:
+            return [Unreadable(column.problem)] * len(cells)
+        if not column.has_dates:
+            return cells.to_list()
+        values: list[Any] = as_datetimes(cells, None if column.offsets is None else column.offsets.slice(first, count))
+        for row in () if column.unclear is None else column.unclear.slice(first, count).arg_true():
+            values[row] = Unreadable(self._why_unclear(name, first + row))
+        return values
+
+    def _where(self, keep: list[bool]) -> Self:
+        import polars as pl
+
+        return self._take(pl.Series(keep, dtype=pl.Boolean).arg_true())
+
+    def _take(self, rows: pl.Series) -> Self:
+        table = copy(self)
+        table._columns = {name: column.take(rows) for name, column in self._columns.items()}
+        table._lines = self._lines.gather(rows)
+        return table
 
 
-def _read_workbook(source: str, content: bytes, key: str, sheet: str | None, decimal: str) -> Table:
-    import fastexcel
+def _is_doubtful(column: Column) -> bool:
+    return bool(column.problem) or (column.unclear is not None and column.unclear.any())
+
+
+def _written(column: Column) -> pl.Series:
+    """Dates keep their offsets, except where those are in doubt."""
     import polars as pl
 
-    try:
-        book = fastexcel.read_excel(content)
-        if sheet is not None and sheet not in book.sheet_names:
-            raise InputError(f"{source} has no sheet {sheet!r}. {suggest(sheet, book.sheet_names)}")
-        grids = {
-            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for name in (book.sheet_names if sheet is None else [sheet])
-        }
-        headers = {name: _find_header(grid.head(_ROWS_SEARCHED_FOR_HEADER).rows(), key) for name, grid in grids.items()}
-        if len(with_key := [name for name, ((has_key, _), _) in headers.items() if has_key]) > 1:
-            raise InputError(f"{source} has a column {key!r} on the sheets {listing(with_key)}. Choose with sheet=.")
-        sheet = max(headers, key=lambda name: headers[name][0])
-        grid, first = grids[sheet], headers[sheet][1] + 1
-        if grid.is_empty():
-            raise InputError(f"{source}, sheet {sheet!r} is empty.")
-        stored = book.load_sheet(sheet, header_row=None, skip_rows=first, schema_sample_rows=None).to_polars()
-        # Numbers convert to booleans and text does not, which tells them apart in a column of both.
-        numeric = book.load_sheet(sheet, header_row=None, skip_rows=first, dtypes="boolean").to_polars()
-    except fastexcel.FastExcelError as error:
-        raise InputError(f"{source} cannot be read as a workbook: {str(error).splitlines()[0]}") from None
-    # A workbook stores a bare time of day on its day zero, and every number as a float.
-    body = grid.slice(first).with_columns(pl.all().str.strip_prefix("1899-12-31 "))
-    for flags in numeric:
-        cells = pl.col(flags.name)
-        body = body.with_columns(pl.when(flags).then(cells.str.replace(".", decimal, literal=True)).otherwise(cells))
-    for numbers in stored.select(pl.col(pl.Float64)):
-        whole = numbers.cast(pl.Int64, strict=False)
-        body = body.with_columns(whole if whole.eq_missing(numbers).all() else numbers)
-    source = f"{source}, sheet {sheet!r}"
-    return Table(source, _with_header(source, grid.row(first - 1), body), _count_from(first + 1, body))
+    if not column.has_dates:
+        return as_text(column.values)
+    dates = as_datetimes(column.values, column.offsets if column.problem else None)
+    return pl.Series([date and str(date) for date in dates], dtype=pl.String)
 
 
-def _read_parquet(source: str, content: bytes) -> Table:
-    import polars as pl
-    import polars.selectors as cs
-
-    try:
-        cells = pl.read_parquet(content)
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"{source} cannot be read as Parquet: {error}") from None
-    cells = cells.with_columns(
-        (cs.categorical() | cs.enum()).cast(pl.String),
-        (cs.float() | cs.decimal()).cast(pl.Float64),
-        cs.date().cast(pl.Datetime("us")),
-        cs.datetime().dt.cast_time_unit("us"),
-    )
-    return Table(source, cells, _count_from(1, cells))
-
-
-def _count_from(first: int, cells: pl.DataFrame) -> pl.Series:
-    import polars as pl
-
-    return pl.int_range(first, first + cells.height, eager=True)
+def _comparable(name: str, cells: list[Any], value: object, zone: tzinfo | None) -> object:
+    """Refuses a value that no cell could equal, which would filter out every row without a word."""
+    example = next((cell for cell in cells if cell is not None), None)
+    if value is None or example is None:
+        return value
+    if not isinstance(value, Real if type(example) in (int, float) else type(example)):
+        raise InputError(
+            f"Column {name!r} holds values such as {example!r}, so none can equal {value!r}. "
+            f"Give one {type(example).__name__}, or filter with a function of the row."
+        )
+    return in_zone(value, zone) if isinstance(value, datetime) else value

@@ -19,7 +19,8 @@ from quaysim.resources.schedules.local_time import LocalTime
 from quaysim.resources.schedules.records import (
     check_one_clock,
     checked_times,
-    column_of,
+    columns_of,
+    is_from_file,
     own_time_column,
     rows_of,
     time_column,
@@ -184,7 +185,7 @@ class SortedLog(Timetable):
 
     def first_dates(self, scale: Timescale) -> list[datetime]:
         dates = filter(None, (as_date(self._time_of(row)) for row in islice(self._log, 1)))
-        return [date.astimezone(getattr(self._log, "zone", UTC)) if date.tzinfo else date for date in dates]
+        return [date.astimezone(self._log.zone) if date.tzinfo else date for date in dates]
 
     def in_order(self, scale: Timescale) -> Iterator[Any]:
         return ((self._time_of(row), row) for row in on_clock(self._log, scale))
@@ -195,22 +196,22 @@ class UnsortedLog(UnsortedTimetable):
 
     has_items = is_log = True
 
-    def __init__(self, times: list[Any], rows: list[Any], table: Any) -> None:
-        super().__init__(times, table)
-        self._rows = rows
-        self._table = table
+    def __init__(self, table: Any, column: str) -> None:
+        self._table = table if is_from_file(table) else rows_of(table)
+        self._column = column
+        super().__init__(columns_of(self._table, column)[0], table)
 
     def first_dates(self, scale: Timescale) -> list[datetime]:
-        if not hasattr(self._table, "in_zone") and (dates := as_unix_times(self._times, scale)):
+        if not is_from_file(self._table) and (dates := as_unix_times(self._times, scale)):
             self._times, self._zone = dates, UTC
         return super().first_dates(scale)
 
     def in_order(self, scale: Timescale) -> Iterator[Any]:
-        if hasattr(self._table, "in_zone"):
+        if is_from_file(self._table):
             table = on_clock(self._table, scale)
-            rows = self._rows if table is self._table else list(table)
+            rows, self._times = list(table), checked_times(table.column(self._column))
         else:
-            rows = self._rows if scale.zone is None else [with_local_dates(row, scale) for row in self._rows]
+            rows = self._table if scale.zone is None else [with_local_dates(row, scale) for row in self._table]
         return ((self._times[row], rows[row]) for row in self._order(scale))
 
 
@@ -278,7 +279,6 @@ def _from_rate(rate: Any, per: Any) -> Timing:
 
 def _from_log(log: Any, column: str | None) -> Timetable:
     column = time_column(log, column)
-    if column == own_time_column(log):
+    if is_from_file(log) and column == own_time_column(log):
         return SortedLog(log, column)
-    rows = rows_of(log)
-    return UnsortedLog(column_of(rows, column), rows, log)
+    return UnsortedLog(log, column)

@@ -53,6 +53,11 @@ def check_one_clock(times: list[Any]) -> None:
         )
 
 
+def is_from_file(table: Any) -> bool:
+    """Whether it comes from `read_table` or `read_log`."""
+    return hasattr(table, "in_zone")
+
+
 def own_time_column(table: Any) -> str | None:
     """The column by which the table is in order, if it comes from `read_log`."""
     column = getattr(table, "time", None)
@@ -70,12 +75,14 @@ def time_column(table: Any, given: str | None) -> str:
 
 def columns_of(table: Any, *names: str) -> list[list[Any]]:
     """The values of some columns. The rows of a log are not kept, as they are large."""
-    rows = rows_of(table) if own_time_column(table) is None else table
+    if is_from_file(table):
+        return [table.column(name) for name in names]
+    rows = rows_of(table)
     return [column_of(rows, name) for name in names]
 
 
 def rows_of(log: Any) -> list[Any]:
-    if hasattr(type(log), "columns") and not hasattr(log, "in_zone"):
+    if hasattr(type(log), "columns"):
         import narwhals
 
         frame = narwhals.from_native(log)

@@ -14,7 +14,7 @@ from quaysim.kernel.zones import in_zone, with_fixed_offset
 
 def on_clock(table: Any, scale: Timescale) -> Any:
     """A table from a file, with dates that show the local hour and subtract to elapsed time."""
-    if scale.zone is None or not hasattr(table, "in_zone") or (scale.is_zone_in_doubt and table.zone):
+    if scale.zone is None or (scale.is_zone_in_doubt and table.zone):
         return table
     return table.in_zone(scale.zone)
 

@@ -1,0 +1,112 @@
+"""Finds the table in a CSV, Excel or Parquet file."""
+
+from __future__ import annotations
+
+import csv
+import re
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from quaysim.formats.reading import decode, read_file
+from quaysim.formats.tables.cells import Cells, blanked, count_from, under_header
+from quaysim.formats.tables.delimited import SEPARATORS, split_cells
+from quaysim.formats.tables.headers import ROWS_SEARCHED, find_header, header_score
+from quaysim.formats.tables.options import Layout
+from quaysim.formats.tables.workbooks import read_workbook
+from quaysim.kernel.errors import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|.+")
+_DECIMAL_COMMA = r"^-?[0-9.]+,([0-9]{1,2}|[0-9]{4,})$"
+
+
+def read_cells(path: Path, key: str | None, layout: Layout) -> Cells:
+    """The table, with cells trimmed and without empty rows. `key` is a column that its header is known to have."""
+    import polars as pl
+
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the path of a CSV, Excel or Parquet file.")
+    content = read_file(path)
+    if not content.strip():
+        raise InputError(f"{path} is empty.")
+    if path.suffix.lower() in _WORKBOOKS:
+        cells = read_workbook(str(path), content, key, layout)
+    elif path.suffix.lower() in {".parquet", ".pq"}:
+        cells = _read_parquet(str(path), content, layout)
+    else:
+        cells = _read_csv(str(path), decode(path, content, layout.encoding), key, layout)
+    frame = cells.frame.with_columns(
+        *map(_trimmed, cells.frame.select(pl.col(pl.String))), pl.col(pl.Float64).fill_nan(None)
+    )
+    filled = frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+    if not filled.any():
+        raise InputError(f"{cells.source} has a header but no rows.")
+    has_commas = any(column.str.contains(_DECIMAL_COMMA).any() for column in frame.select(pl.col(pl.String)))
+    return replace(cells, frame=frame, point_is_decimal=cells.point_is_decimal and not has_commas).where(filled)
+
+
+def _trimmed(cells: pl.Series) -> pl.Series:
+    # Composing accents is slow, and most columns have none.
+    if cells.str.len_bytes().sum() != cells.str.len_chars().sum():
+        cells = cells.str.normalize("NFC")
+    cells = cells.str.strip_chars()
+    return blanked(cells, cells == "")
+
+
+def _read_csv(source: str, text: str, key: str | None, layout: Layout) -> Cells:
+    header = layout.header
+    searched = min(header, len(text)) if isinstance(header, int) else ROWS_SEARCHED
+    top = [line[0] for line in islice(_LINE.finditer(text), searched)]
+    # Line by line, so that a stray quote in a title cannot swallow the header.
+    rows = {
+        mark: [next(csv.reader([line[:10_000]], delimiter=mark, skipinitialspace=True)) for line in top]
+        for mark in layout.separator or SEPARATORS
+    }
+
+    def fit(mark: str) -> tuple[int, int]:
+        if isinstance(header, list | tuple):
+            return sum(len(row) == len(header) for row in rows[mark]), mark != ","
+        return header_score(rows[mark][-1:] if header else rows[mark], key)
+
+    separator = max(rows, key=fit)
+    above = max(find_header(source, rows[separator], key, header), 0)
+    grid, lines = split_cells(source, text[sum(map(len, top[:above])) :], separator, above + 1, layout.multiline)
+    body = Cells(source, grid, lines, "line", point_is_decimal=separator == ",")
+    if isinstance(header, list | tuple):
+        return under_header(body, header)
+    return under_header(replace(body, frame=grid.slice(1), lines=lines.slice(1)), grid.row(0) if grid.height else ())
+
+
+def _read_parquet(source: str, content: bytes, layout: Layout) -> Cells:
+    import polars as pl
+    import polars.selectors as cs
+
+    try:
+        frame = pl.read_parquet(content)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        if zone := re.search(r"parse time zone: \\?'([^'\\]*)", str(error)):
+            raise InputError(
+                f"{source} has times at the offset {zone[1]}, which Polars cannot read. Save them in a named zone,"
+                " as pandas' tz_convert('Asia/Kolkata') gives, or as CSV."
+            ) from None
+        raise InputError(f"{source} cannot be read as Parquet: {error}") from None
+    foreign = {name: kind for name, kind in frame.schema.items() if isinstance(kind, pl.BaseExtension)}
+    frame = frame.with_columns(frame[name].ext.storage() for name in foreign).with_columns(
+        (cs.categorical() | cs.enum()).cast(pl.String),
+        (cs.float() | cs.decimal()).cast(pl.Float64),
+        cs.date().cast(pl.Datetime("us")),
+        cs.datetime().dt.cast_time_unit("us"),
+    )
+    problems = {
+        name: f"{source}: column {name!r} has the type {kind.ext_name()}, which cannot be read. Save it as text."
+        for name, kind in foreign.items()
+    }
+    if isinstance(layout.header, int):
+        raise InputError(f"{source} is Parquet, which has no lines. Leave out header=.")
+    cells = Cells(source, frame, count_from(1, frame.height), problems=problems)
+    return under_header(cells, layout.header) if layout.header else cells

@@ -1,6 +1,9 @@
 import math
 
+import networkx
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from quaysim.formats.maps.files import read_graph, write_dot
 from quaysim.kernel.errors import InputError, ModelError
@@ -101,6 +104,17 @@ def test_dot_round_trips(tmp_path):
     assert '"label"="<<b>x</b>>"' in (tmp_path / "map.dot").read_text(encoding="utf-8")
 
 
+@settings(max_examples=60)
+@given(st.text('\\"\n\r +x港😀', min_size=1, max_size=5), st.sampled_from([1, 2001, 20_000]))
+def test_any_text_comes_back_from_dot(tmp_path_factory, piece, times):
+    graph, path = Graph(), tmp_path_factory.mktemp("map") / "map.dot"
+    graph.add_node("a", 0, 0)
+    graph.add_node(piece, 1, 1)
+    graph.add_edge("a", piece, geometry=piece * times)
+    write_dot(graph, path)
+    assert read_graph(path).edge("a", piece).attributes == {"geometry": piece * times}
+
+
 @pytest.mark.parametrize(
     ("maxspeed", "limit"),
     [
@@ -111,12 +125,47 @@ def test_dot_round_trips(tmp_path):
         ("70;50", 50),
         ("5 knots", 9.26),
         ("DE:zone30", 30),
+        ("7,5", 7.5),
+        ("70,50", 50),
+        ("80-110", 80),
+        ("50 kmph", 50),
+        ("RU:urban", 60),
+        ("['IT:urban', '70']", 50),
+        ("50; 30 @ (Mo-Fr 07:00-09:00; Sa 08:00-10:00, 20)", 50),
+        ("30 @ (22:00-06:00)", math.inf),
         ("signals", math.inf),
         ("['none', '80']", 80),
     ],
 )
 def test_osm_limits(read, maxspeed, limit):
     assert read("map.graphml", osm(maxspeed)).edge("1", "2").speed_limit == pytest.approx(limit)
+
+
+@pytest.mark.parametrize(("maxspeed", "limit"), [("50 furlongs", math.inf), ("5o;30", 30), ("XX:lane", math.inf)])
+def test_an_odd_speed_tag_is_named_and_does_not_refuse_the_map(read, maxspeed, limit):
+    with pytest.warns(UserWarning, match=maxspeed):
+        edge = read("map.graphml", osm(maxspeed)).edge("1", "2")
+    assert (edge.speed_limit, edge.attributes["maxspeed"]) == (limit, maxspeed)
+
+
+SURVEY_FOOT = 1200 / 3937
+
+
+@pytest.mark.parametrize("crs", ["EPSG:2227", "+proj=utm +zone=10 +units=us-ft"])
+@pytest.mark.parametrize("values", [{"length": 1250, "osmid": 1}, {"length": 1250}, {"length": 1250 / SURVEY_FOOT}])
+def test_a_map_in_feet_is_scaled_whatever_its_lengths_are_in(crs, values):
+    source = networkx.DiGraph([("a", "b", values)], crs=crs)
+    networkx.set_node_attributes(source, {"a": (2e6, 2e6), "b": (2e6 + 3937, 2e6)}, "pos")
+    graph = Graph.from_networkx(source)
+    assert graph.point("a").distance_to(graph.point("b")) == pytest.approx(1200)
+    assert graph.edge("a", "b").length == pytest.approx(1250)
+
+
+def test_web_mercator_is_shrunk_by_the_cosine_of_the_latitude(read):
+    north = 6_378_137 * math.log(math.tan(math.radians(45 + 60 / 2)))
+    graph = read("map.graphml", osm(crs="EPSG:3857", places=((0, north), (2400, north))))
+    assert graph.point("1").distance_to(graph.point("2")) == pytest.approx(1200, rel=0.005)
+    assert graph.edge("1", "2").length == 1200
 
 
 @pytest.mark.parametrize("places", [((4, 60), (4.02, 60)), ((179.99, -60), (-179.99, -60))])
@@ -159,8 +208,6 @@ def test_grids(read):
         ("a.dot", "digraph { a -> b }", "from 'a' to 'b': it needs a length"),
         ("a.dot", "digraph {}", "no nodes"),
         ("a.dot", "", "no graph"),
-        ("a.graphml", osm("50 furlongs"), "from '1' to '2'.*furlongs"),
-        ("a.graphml", osm("50,5"), "from '1' to '2': maxspeed"),
         ("a.graphml", osm(places=((4, 60), (37, -122))), "Node '2' needs a longitude"),
         ("a.graphml", osm().replace("1200", "far"), "Line 9 has 'far'"),
         ("a.graphml", osm().replace('target="2"', 'target="3"'), "Line 9 has an edge at node '3'"),

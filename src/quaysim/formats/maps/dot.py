@@ -16,6 +16,8 @@ _UNITS = ("distance_unit", "speed_unit")
 # Graphviz takes an edge's "key" for its name.
 _RESERVED = {"d", "s", "ts", "key"}
 _STANDARD_ERROR = 2
+# Graphviz reads at most 16,384 bytes of a text at once. It joins lines that end in a backslash.
+_LONGEST_PIECE = 2_000
 
 
 def parse(text: str, scales: Scales) -> Draft:
@@ -72,7 +74,11 @@ def text_of(graph: Graph) -> str:
 
 
 def _quoted(value: object) -> str:
-    return '"' + str(value).replace("\\", "\\\\").replace('"', '\\"') + '"'
+    text = str(value)
+    if "\0" in text:
+        raise ModelError(f"{text!r:.200} cannot be written, as a DOT file cannot hold a null character.")
+    pieces = (text[first : first + _LONGEST_PIECE] for first in range(0, len(text), _LONGEST_PIECE))
+    return '"' + "\\\n".join(piece.replace("\\", "\\\\").replace('"', '\\"') for piece in pieces) + '"'
 
 
 def _text(value: bytes | str | None) -> str:

@@ -34,7 +34,7 @@ class Draft:
             )
         self.distance_unit = distance_unit
         self.speed_unit = speed_unit
-        self._scales = scales
+        self.scales = scales
         self._vertices: dict[object, Vertex] = {}
         self._edges: dict[tuple[Vertex, Vertex], Edge] = {}
         self._parallel: dict[tuple[Vertex, Vertex], list[Edge]] = {}
@@ -43,7 +43,7 @@ class Draft:
         point = None
         if x is not None or y is not None:
             try:
-                point = as_point((_scaled(x, self._scales.position), _scaled(y, self._scales.position)))
+                point = as_point((_scaled(x, self.scales.position), _scaled(y, self.scales.position)))
             except ModelError:
                 raise ModelError(f"Node {node!r} needs two finite coordinates, not {x!r} and {y!r}.") from None
         self._vertices[node] = Vertex(node, len(self._vertices), point)
@@ -54,7 +54,7 @@ class Draft:
         ends = tail, head = self._vertices[start], self._vertices[end]
         if tail is head:
             return
-        scales = self._scales
+        scales = self.scales
         roadway = checked_roadway(
             tail,
             head,

@@ -1,13 +1,12 @@
 """Graphs from NetworkX, among them those of OSMnx."""
 
-import re
+import warnings
 from typing import Any
 
-from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.errors import ModelError, listing
 from quaysim.roads.graphs import openstreetmap
 from quaysim.roads.graphs.drafts import Draft, Scales
-
-_IN_DEGREES = re.compile(r"\b(4326|longlat|latlong|crs84)\b", re.IGNORECASE)
+from quaysim.roads.graphs.projections import in_metres, length_unit
 
 
 def from_networkx(source: Any) -> Draft:
@@ -19,13 +18,18 @@ def from_networkx(source: Any) -> Draft:
 
 
 def draft_of(source: Any, scales: Scales) -> Draft:
-    is_osm = "crs" in source.graph or any("osmid" in values for *_, values in source.edges(data=True))
-    draft = Draft(scales, *((openstreetmap.DISTANCE_UNIT, openstreetmap.SPEED_UNIT) if is_osm else ()))
+    has_osm_ids = any("osmid" in values for *_, values in source.edges(data=True))
+    is_osm = has_osm_ids or "crs" in source.graph
     places = {node: _place(node, values) for node, values in source.nodes(data=True)}
+    draft = Draft(scales, *((openstreetmap.DISTANCE_UNIT, openstreetmap.SPEED_UNIT) if is_osm else ()))
     if is_osm:
-        places |= _in_metres(places, str(source.graph.get("crs", "")))
+        metres, unit = in_metres(places, str(source.graph.get("crs", "")))
+        places |= metres
+        if unit != 1 and not has_osm_ids:  # OSMnx's lengths are in metres, whatever its coordinates are in
+            draft.scales = Scales(length=length_unit(source.edges(data="length"), metres, unit))
     for node, (x, y) in places.items():
         draft.add_node(node, x, y)
+    odd_tags: dict[str, None] = {}
     # A GraphML file's default values are not on its edges.
     defaults = source.graph.get("edge_default", {})
     for start, end, values in source.edges(data=True):
@@ -34,11 +38,19 @@ def draft_of(source: Any, scales: Scales) -> Draft:
         limit = attributes.pop("speed_limit", None)
         free_flow_speed = attributes.pop("free_flow_speed", attributes.get("speed_kph") if is_osm else None)
         if is_osm and limit is None and "maxspeed" in attributes:
-            with located(f"The edge from {start!r} to {end!r}"):
-                limit = openstreetmap.speed_limit(attributes["maxspeed"])
+            limits = openstreetmap.speed_limits(attributes["maxspeed"])
+            limit = min(filter(None, limits), default=None)
+            if None in limits:
+                odd_tags[str(attributes["maxspeed"])] = None
         draft.add_edge(start, end, length, limit, free_flow_speed, attributes)
         if not source.is_directed():
             draft.add_edge(end, start, length, limit, free_flow_speed, dict(attributes))
+    if odd_tags:
+        warnings.warn(
+            f"The map has maxspeed tags that cannot be read: {listing(odd_tags)}. What is unclear in them sets no"
+            " limit. Write them like '50' or '25 mph'.",
+            stacklevel=4,
+        )
     return draft
 
 
@@ -50,19 +62,3 @@ def _place(node: object, values: dict[str, Any]) -> tuple[Any, Any]:
     except (TypeError, ValueError):
         raise ModelError(f"Node {node!r} needs a pos of two coordinates, not {values['pos']!r}.") from None
     return x, y
-
-
-def _in_metres(places: dict[object, tuple[Any, Any]], crs: str) -> dict[object, tuple[float, float]]:
-    """The places that are in degrees, projected. There are none if the map is projected already."""
-    degrees = {}
-    for node, (x, y) in places.items():
-        try:
-            longitude, latitude = float(x), float(y)
-        except (TypeError, ValueError):
-            continue
-        if not (abs(longitude) <= 180 and abs(latitude) <= 90):
-            if _IN_DEGREES.search(crs):
-                raise ModelError(f"Node {node!r} needs a longitude as x and a latitude as y, not {x!r} and {y!r}.")
-            return {}
-        degrees[node] = longitude, latitude
-    return dict(zip(degrees, openstreetmap.projected(list(degrees.values())), strict=True)) if degrees else {}

@@ -42,3 +42,38 @@ def test_a_wrong_name_writes_nothing(tmp_path, name, message):
     with pytest.raises(qs.InputError, match=message):
         RESULT.export(tmp_path / name)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+
+
+def cells(path, sheet):
+    return fastexcel.read_excel(path).load_sheet(sheet, dtypes="string").to_polars().rows()
+
+
+def test_a_workbook_says_what_its_figures_are_of(tmp_path):
+    parts = {
+        "Berth": qs.Figures("Berth", "service", time=qs.Estimate(8.0), measures={"lifted": qs.Measure(5, "TEU")}),
+        "Pile": qs.Figures("Pile", "level", value=qs.Estimate(3.0), unit="t"),
+        "Cost": qs.Figures("Cost", "measure", value=qs.Estimate(4.0), unit="EUR"),
+    }
+    warning = qs.ResultWarning("=Too many.", "Add some.", qs.WarningCategory.OVERLOAD, ["Berth"])
+    parameters = {"berths": 3, "cranes": [2, 1], "layout": "=A1"}
+    result = qs.Result(parts, 48, "h", datetime(2021, 3, 1), 2**63 + 1, parameters=parameters, warnings=(warning,))
+    result.export(path := tmp_path / "a.xlsx")
+    assert fastexcel.read_excel(path).sheet_names == ["figures", "warnings", "parameters", "run", "units"]
+    assert cells(path, "warnings") == [("=Too many. Add some.", "overload", "Berth")]
+    assert cells(path, "parameters") == [("berths", "3"), ("cranes", "[2, 1]"), ("layout", "=A1")]
+    assert {("seed", "9223372036854775809"), ("duration", "48"), ("time_unit", "h")} < set(cells(path, "run"))
+    units = {
+        ("time_mean", "h", None),
+        ("lifted", "TEU", None),
+        ("value_mean", "t", "Pile"),
+        ("value_mean", "EUR", "Cost"),
+    }
+    assert units < set(cells(path, "units"))
+
+
+def test_a_text_too_long_for_excel_says_so_and_keeps_the_rest_of_its_row(tmp_path):
+    label = "x" * 40_000
+    qs.Result({label: qs.Figures(label, entered=2)}, 1, "s", datetime(2021, 3, 1), 0).export(tmp_path / "a.xlsx")
+    (row,) = qs.read_table(tmp_path / "a.xlsx", sheet="figures")
+    assert (len(row["label"]), row["entered"]) == (32_767, 2)
+    assert row["label"].endswith("x... (cut from 40,000 characters)")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from quaysim.formats.output import FilePath
 from quaysim.formats.results import write_result
 from quaysim.formats.tables.exports import export_tables
+from quaysim.formats.tables.run_sheets import run_sheets
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.labels import find_by_label, has_label
@@ -118,8 +119,11 @@ class Result:
         write_result(path, self._as_saved(), overwrite)
 
     def export(self, path: FilePath, *, overwrite: bool = False) -> None:
-        """Write `to_frame()` to a .csv, .parquet or .xlsx file."""
-        export_tables({"figures": self.to_frame()}, path, overwrite)
+        """Write `to_frame()` to a .csv, .parquet or .xlsx file.
+
+        A workbook also gets sheets of the warnings, the parameters, the run's seed and times, and the units.
+        """
+        export_tables(run_sheets(self._about(), self.to_frame(), self.nodes.values()), path, overwrite)
 
     def report(self, path: FilePath, *, title: str | None = None, overwrite: bool = False) -> None:
         """Write the findings, the diagram, charts and tables to one HTML file that works offline."""

@@ -15,6 +15,11 @@ if TYPE_CHECKING:
 _SUFFIXES = (".csv", ".parquet", ".xlsx")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _MOST_EXCEL_ROWS = 2**20 - 1
+_MOST_EXCEL_COLUMNS = 2**14
+_WIDEST_COLUMN = 900  # pixels
+_LONGEST_EXCEL_TEXT = 32_767
+# Excel keeps 15 digits of a number.
+_LARGEST_EXCEL_INTEGER = 10**15
 
 
 def check_export(path: FilePath, overwrite: bool) -> None:
@@ -55,14 +60,27 @@ def _write_excel(tables: Mapping[str, pl.DataFrame], stream: io.BytesIO) -> None
 
     if (rows := max(table.height for table in tables.values())) > _MOST_EXCEL_ROWS:
         raise InputError(f"An Excel sheet cannot hold {rows:,} rows. Export them to .parquet or .csv.")
+    if (columns := max(table.width for table in tables.values())) > _MOST_EXCEL_COLUMNS:
+        raise InputError(f"An Excel sheet cannot hold {columns:,} columns. Export them to .parquet or .csv.")
     # Polars' own writer makes Excel tables, in which names must differ by more than case.
     with Workbook(stream, {"nan_inf_to_errors": True, "in_memory": True}) as workbook:
         for name, table in tables.items():
             sheet = workbook.add_worksheet(name)
             # Left to itself, it makes formulas and links of some texts.
             sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-            sheet.write_row(0, 0, table.columns, workbook.add_format({"bold": True}))
+            sheet.write_row(0, 0, list(map(_for_a_cell, table.columns)), workbook.add_format({"bold": True}))
             for number, row in enumerate(table.iter_rows(), 1):
-                sheet.write_row(number, 0, row)
+                sheet.write_row(number, 0, list(map(_for_a_cell, row)))
             sheet.freeze_panes(1, 0)
-            sheet.autofit()
+            sheet.autofit(_WIDEST_COLUMN)
+
+
+def _for_a_cell(value: object) -> object:
+    """XlsxWriter drops the rest of a row at a value that does not fit."""
+    if value is None or isinstance(value, float) or (isinstance(value, int) and abs(value) < _LARGEST_EXCEL_INTEGER):
+        return value
+    text = str(value)
+    if len(text) <= _LONGEST_EXCEL_TEXT:
+        return text
+    mark = f"... (cut from {len(text):,} characters)"
+    return text[: _LONGEST_EXCEL_TEXT - len(mark)] + mark

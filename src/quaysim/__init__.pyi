@@ -75,6 +75,7 @@ from .kernel.background import BackgroundRun as BackgroundRun
 from .kernel.clock import Started as Started
 from .kernel.clock import Stopped as Stopped
 from .kernel.clock import TimeModel as TimeModel
+from .kernel.clock import Timer as Timer
 from .kernel.compilation import compiled as compiled
 from .kernel.errors import ClosedChannelError as ClosedChannelError
 from .kernel.errors import DeadlockError as DeadlockError

@@ -3,7 +3,8 @@ import random
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from quaysim.kernel.calendar import TICK, Calendar, Callbacks
+from quaysim.kernel.calendar import TICK, Calendar
+from quaysim.kernel.callbacks import Callbacks
 from quaysim.kernel.timescale import Timescale
 
 

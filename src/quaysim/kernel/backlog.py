@@ -74,6 +74,9 @@ class Backlog:
             size += self._buckets[level].size
         return size
 
+    def bucket(self, level: i64) -> Bucket:
+        return self._buckets[level]
+
     def horizon(self) -> i64:
         """The lowest key that belongs here."""
         return self._buckets[self.depth - 1].floor if self.depth else NEVER

@@ -2,9 +2,11 @@
 
 An event is two integers: a key (its time and priority) and an entry (its handler, and a token that means something
 to that handler). The next few events are kept sorted, and all later ones wait in the backlog.
+
+A timer is an event that can be cancelled. One in the background, such as a change of shift, does not keep a run going
+unless somebody waits for it.
 """
 
-from collections.abc import Callable
 from typing import Any, Final, final
 
 from librt.vecs import append, extend, vec
@@ -13,6 +15,7 @@ from mypy_extensions import i64
 from quaysim.kernel.backlog import NEVER, Backlog, zeros
 from quaysim.kernel.errors import RunError
 from quaysim.kernel.interrupts import handle_signals
+from quaysim.kernel.timers import TimerTable, slot_of
 from quaysim.kernel.timescale import Timescale
 
 # The order of events at one instant.
@@ -30,6 +33,13 @@ _HANDLER_MASK: Final[i64] = 2**24 - 1
 _MOST_SORTED: Final[i64] = 64
 _NOBODY: Final[i64] = -1
 _BETWEEN_SIGNAL_CHECKS: Final[i64] = 2**16 - 1
+# The address of all timers. Their tokens are slots in the table.
+_TIMER: Final[i64] = 0
+_FEWEST_SWEPT: Final[i64] = 4096
+# After so many background events in which nothing else happens, or fewer that take so long, nothing ever will.
+_MOST_IN_VAIN: Final[i64] = 1_000_000
+_FEWEST_IN_VAIN: Final[i64] = 1_000
+_TWO_YEARS: Final[i64] = 730 * 86_400 * 10**6
 
 
 class Handler:
@@ -46,9 +56,16 @@ class Handler:
     def catch_up(self) -> None:
         """Do the work that was put off with `Calendar.defer`."""
 
-    def is_waiting_for_routine(self) -> bool:
-        """For one of `Calendar.dependants`: whether it has work that a routine event may let it do."""
+    def awaits_background(self) -> bool:
+        """For one of `Calendar.dependants`: whether it has work that a background event may let it do."""
         return False
+
+    def progress(self) -> i64:
+        """For one of `Calendar.dependants`: a count that rises whenever some of its work gets done."""
+        return 0
+
+    def failure(self, problem: str, kind: type[RunError] = RunError) -> RunError:
+        return kind(problem)
 
 
 @final
@@ -56,7 +73,6 @@ class Calendar:
     def __init__(self, scale: Timescale) -> None:
         self.scale: Final = scale
         self.now: i64 = 0
-        self._before: i64 = 0
         # The events that `run` may still fire. Setting it to 0 stops the run after the current one.
         self.budget: i64 = 0
         self._is_cut_short = False
@@ -67,12 +83,13 @@ class Calendar:
         self.meters: Final[list[Any]] = []
         # The time after which the model's schedules repeat, or 0.
         self.period: i64 = 0
-        # How many of the events are routine, like a change of shift, or called off. They do not keep a run going,
-        # unless one of the dependants waits for them.
-        self.needless: i64 = 0
+        # Those who may wait for background events.
         self.dependants: Final[list[Handler]] = []
         self.is_open_ended = False
-        self._handlers = vec[Handler]()
+        self.timers: Final = TimerTable()
+        self._sweep_at: i64 = _FEWEST_SWEPT
+        self._tickets: i64 = 0
+        self._handlers = vec[Handler]([Handler()])
         # Latest first, so that the next event comes off the end.
         self._keys = zeros(_MOST_SORTED + 1)
         self._entries = zeros(_MOST_SORTED + 1)
@@ -82,7 +99,13 @@ class Calendar:
         self._horizon: i64 = NEVER
         self._first_deferred: i64 = _NOBODY
         self._last_deferred: i64 = _NOBODY
+        self._first_postponed: i64 = _NOBODY
+        self._last_postponed: i64 = _NOBODY
         self._polled: list[Handler] = []
+        # The background events since the dependants last made progress, when that was, and how much they had made.
+        self._in_vain: i64 = 0
+        self._in_vain_since: i64 = 0
+        self._progress: i64 = -1
         self._unsettled = False
         self._caught_up: i64 = 0
 
@@ -103,6 +126,24 @@ class Calendar:
         if self._size > self._most:
             self._spill()
 
+    def set_timer(self, time: i64, priority: i64, address: i64, token: i64, in_background: bool = False) -> i64:
+        """As `schedule`, but it returns a handle for `cancel`."""
+        timer = self.timers.add(time, token << _HANDLER_BITS | address, in_background)
+        self.schedule(time, priority, _TIMER, slot_of(timer))
+        return timer
+
+    def cancel(self, timer: i64) -> i64:
+        """Call a timer off, and return when it was due. For one that has fired or is cancelled, that is `NOT_DUE`."""
+        due = self.timers.cancel(timer)
+        if self.timers.cancelled > self._sweep_at:
+            self._sweep()
+        return due
+
+    def new_ticket(self) -> i64:
+        """A number that is higher than all before it, by which those who wait keep their order."""
+        self._tickets += 1
+        return self._tickets
+
     def defer(self, handler: Handler) -> None:
         """Have `handler` catch up once the current event is over, at the same instant."""
         if handler.deferred:
@@ -114,6 +155,19 @@ class Calendar:
         else:
             self._handlers[self._last_deferred].next_deferred = handler.address
         self._last_deferred = handler.address
+        self._unsettled = True
+
+    def postpone(self, handler: Handler) -> None:
+        """As `defer`, but after all deferred work, for a handler that should see where that has led."""
+        if handler.deferred:
+            return
+        handler.deferred = True
+        handler.next_deferred = _NOBODY
+        if self._first_postponed == _NOBODY:
+            self._first_postponed = handler.address
+        else:
+            self._handlers[self._last_postponed].next_deferred = handler.address
+        self._last_postponed = handler.address
         self._unsettled = True
 
     def poll(self, handler: Handler) -> None:
@@ -138,8 +192,15 @@ class Calendar:
             if key > limit:
                 return True
             entry = self._entries[last]
+            if entry & _HANDLER_MASK == _TIMER:
+                slot = entry >> _HANDLER_BITS
+                if self.timers.drop_if_cancelled(slot):
+                    self._size = last
+                    continue
+                if self.is_open_ended and self.timers.is_in_background(slot) and self._ends_the_run():
+                    return True
+                entry = self.timers.take(slot)
             self._size = last
-            self._before = self.now
             self.now = key >> _PRIORITY_BITS
             self.budget -= 1
             self._handlers[entry & _HANDLER_MASK].fire(entry >> _HANDLER_BITS)
@@ -158,36 +219,73 @@ class Calendar:
             self._settle()
         return (NEVER if self.is_empty() else self._keys[self._size - 1]) >> _PRIORITY_BITS
 
-    def disregard(self) -> None:
-        """The event that is firing had been called off, so it does not move the clock."""
-        self.now = self._before
-
-    def disregard_needless(self) -> None:
-        """As `disregard`, for an event that was counted in `needless` when it was called off."""
-        self.needless -= 1
-        self.disregard()
-
     def is_empty(self) -> bool:
-        return self._size == 0 and not self._refill()
+        while self._size > 0 or self._refill():
+            if not self._drop_if_cancelled(self._entries[self._size - 1]):
+                return False
+            self._size -= 1
+        return True
 
-    def has_only_needless(self) -> bool:
-        return self._size + self._backlog.size() == self.needless
+    def has_more_at_this_instant(self, priority: i64) -> bool:
+        """Whether an event with this priority, or an earlier one, is still due now."""
+        return not self.is_empty() and self._keys[self._size - 1] <= self.now << _PRIORITY_BITS | priority
 
     def is_spent(self) -> bool:
         """Whether nothing is left to do."""
-        return self.is_empty() or (self.has_only_needless() and self.waiting_dependant() is None)
+        return self.is_empty() or (self._has_only_background() and self._waiting_dependant() is None)
 
-    def waiting_dependant(self) -> Handler | None:
+    def _has_only_background(self) -> bool:
+        return self._size + self._backlog.size() == self.timers.cancelled + self.timers.in_background
+
+    def _waiting_dependant(self) -> Handler | None:
         for dependant in self.dependants:
-            if dependant.is_waiting_for_routine():
+            if dependant.awaits_background():
                 return dependant
         return None
 
+    def _ends_the_run(self) -> bool:
+        """Whether the background event that is next would be of use to nobody. It fails if they wait for ever."""
+        if not self._has_only_background():
+            return False
+        waiting = self._waiting_dependant()
+        if waiting is None:
+            return True
+        progress: i64 = 0
+        for dependant in self.dependants:
+            progress += dependant.progress()
+        if progress != self._progress:
+            self._progress, self._in_vain, self._in_vain_since = progress, 0, self.now
+        self._in_vain += 1
+        has_been_long = self.now - self._in_vain_since > max(_TWO_YEARS, 3 * self.period)
+        if self._in_vain > (_FEWEST_IN_VAIN if has_been_long else _MOST_IN_VAIN):
+            raise waiting.failure(
+                f"items have waited here since {self.scale.describe(self._in_vain_since)}, and no change of"
+                " a schedule lets them go on, so the run would never end. Check the schedule, or give until=."
+            )
+        return False
+
+    def _drop_if_cancelled(self, entry: i64) -> bool:
+        return entry & _HANDLER_MASK == _TIMER and self.timers.drop_if_cancelled(entry >> _HANDLER_BITS)
+
+    def _sweep(self) -> None:
+        """Drop cancelled events from the backlog, where those that were far off would pile up."""
+        for level in range(self._backlog.depth):
+            bucket = self._backlog.bucket(level)
+            size, bucket.size = bucket.size, 0
+            for i in range(size):
+                if not self._drop_if_cancelled(bucket.entries[i]):
+                    bucket.add(bucket.keys[i], bucket.entries[i])
+        self._sweep_at = _FEWEST_SWEPT + self.timers.cancelled + self._backlog.size()
+
     def _settle(self) -> None:
         while True:
-            while self._first_deferred != _NOBODY:
-                handler = self._handlers[self._first_deferred]
-                self._first_deferred = handler.next_deferred
+            while self._first_deferred != _NOBODY or self._first_postponed != _NOBODY:
+                if self._first_deferred != _NOBODY:
+                    handler = self._handlers[self._first_deferred]
+                    self._first_deferred = handler.next_deferred
+                else:
+                    handler = self._handlers[self._first_postponed]
+                    self._first_postponed = handler.next_deferred
                 handler.deferred = False
                 handler.catch_up()
                 self._caught_up += 1
@@ -197,7 +295,7 @@ class Calendar:
             if self._unsettled:
                 for handler in self._polled:
                     handler.catch_up()
-            if self._first_deferred == _NOBODY:
+            if self._first_deferred == _NOBODY and self._first_postponed == _NOBODY:
                 return
 
     def _insert(self, key: i64, entry: i64) -> None:
@@ -256,42 +354,3 @@ class InstantCounter:
         self.count = self.count + 1 if now == self._instant else 1
         self._instant = now
         return self.count
-
-
-@final
-class Callbacks(Handler):
-    """Python functions that wait for their time."""
-
-    def __init__(self, calendar: Calendar) -> None:
-        super().__init__()
-        self._calendar: Final = calendar
-        self._waiting: dict[int, Callable[[], object]] = {}
-        self._issued: i64 = 0
-        self._firing = False
-        self._chained: Final = InstantCounter()
-
-    def call_at(self, time: i64, priority: i64, function: Callable[[], object]) -> None:
-        calendar = self._calendar
-        if self._firing and time == calendar.now and self._chained.add(time) > MOST_AT_ONE_INSTANT:
-            raise RunError(
-                f"At {calendar.scale.describe(time)}, {_name(function)} was scheduled with no delay over and over,"
-                " so time cannot move on. Give it a delay above zero."
-            )
-        self._issued += 1
-        self._waiting[self._issued] = function
-        calendar.schedule(time, priority, self.address, self._issued)
-
-    def fire(self, token: i64) -> None:
-        function = self._waiting.pop(token)
-        self._firing = True
-        try:
-            function()
-        except Exception as error:
-            error.add_note(f"In {_name(function)}, called at {self._calendar.scale.describe(self._calendar.now)}.")
-            raise
-        finally:
-            self._firing = False
-
-
-def _name(function: object) -> str:
-    return str(getattr(function, "__qualname__", "a function"))

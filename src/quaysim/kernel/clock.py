@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
 from typing import Any
 
-from quaysim.kernel.calendar import ARRIVAL, CALLBACK, TICK, Calendar, Callbacks
+from quaysim.kernel.calendar import ARRIVAL, CALLBACK, TICK, Calendar
+from quaysim.kernel.callbacks import Callbacks
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.events import Events
@@ -45,6 +46,21 @@ class TickListenerBase:
     def _phases(self) -> tuple[Phase | None, Phase | None]:
         """What to call in the two phases of a tick."""
         raise NotImplementedError
+
+
+class Timer:
+    """A call that `at` or `after` has planned."""
+
+    __slots__ = ("_callbacks", "_is_cancelled", "_number")
+
+    def __init__(self, callbacks: Callbacks, number: int = 0) -> None:
+        # It gets its number when it is put on the calendar, which is not before the run starts.
+        self._callbacks, self._number, self._is_cancelled = callbacks, number, False
+
+    def cancel(self) -> None:
+        """Call it off. It then neither moves the clock nor keeps a run going. Once it has fired, this does nothing."""
+        self._is_cancelled = True
+        self._callbacks.cancel(self._number)
 
 
 class TimeModel(Model):
@@ -92,7 +108,7 @@ class TimeModel(Model):
         self.calendar.add(self._callbacks)
         self.ticker = Ticker(self.calendar, self.tick_micros)
         self.calendar.add(self.ticker)
-        self._awaiting_start: list[tuple[Moment, Callable[[], object]]] | None = []
+        self._awaiting_start: list[tuple[Moment, Callable[[], object], Timer]] | None = []
         self._stopping = False
         self.pacer: Pacer | None = None
         """What holds a real-time clock to the wall clock. None in simulated time."""
@@ -123,29 +139,29 @@ class TimeModel(Model):
         except (OverflowError, ModelError):
             raise RunError("The clock is past the year 9999, which has no dates. Use `now` instead.") from None
 
-    def at(self, time: Moment, function: Callable[[], object]) -> None:
+    def at(self, time: Moment, function: Callable[[], object]) -> Timer:
         """Call `function()` at a time or a date."""
         check_function("What at() calls", function)
         with located("at()"):
-            if self._awaiting_start is not None:
-                # A log that is added later may still move time 0, so dates cannot be placed yet.
-                self._awaiting_start.append((as_date(time) or int(self.scale.duration(time)) * MICROSECOND, function))
-            else:
-                self._callbacks.call_at(self.not_past(time), CALLBACK, function)
+            if self._awaiting_start is None:
+                return Timer(self._callbacks, self._callbacks.call_at(self.not_past(time), CALLBACK, function))
+            # A log that is added later may still move time 0, so dates cannot be placed yet.
+            moment, timer = as_date(time) or int(self.scale.duration(time)) * MICROSECOND, Timer(self._callbacks)
+            self._awaiting_start.append((moment, function, timer))
+            return timer
 
-    def after(self, delay: Duration, function: Callable[[], object], priority: int = CALLBACK) -> None:
+    def after(self, delay: Duration, function: Callable[[], object], priority: int = CALLBACK) -> Timer:
         """Call `function()` once `delay` has passed."""
         if self._awaiting_start is not None:
             with located("after()"):
                 self.scale.duration(delay)
-            self.at(delay, function)
-            return
+            return self.at(delay, function)
         check_function("What after() calls", function)
         try:
             micros = self.scale.duration(delay)
         except ModelError as error:
             raise ModelError(f"after(): {error}") from None
-        self._callbacks.call_at(self.calendar.now + micros, priority, function)
+        return Timer(self._callbacks, self._callbacks.call_at(self.calendar.now + micros, priority, function))
 
     def submit(self, function: Callable[[], object]) -> None:
         """From any thread, have the simulation's thread call `function()` soon, between events or ticks.
@@ -176,8 +192,9 @@ class TimeModel(Model):
 
     def start(self) -> None:
         awaiting, self._awaiting_start = self._awaiting_start or [], None
-        for time, function in awaiting:
-            self.at(time, function)
+        for time, function, timer in awaiting:
+            if not timer._is_cancelled:
+                timer._number = self.at(time, function)._number
 
     def run(self, until: Moment | None = None) -> None:
         """Handle every event up to and including `until`, or until there are none."""

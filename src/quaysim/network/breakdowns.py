@@ -10,7 +10,7 @@ from quaysim.kernel.randomness.variates import Durations
 from quaysim.kernel.units import to_micros
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.wear import Machine, Wear
+from quaysim.resources.engine.failures import FailureProcess, Machine
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,9 +33,9 @@ class Breakdowns:
                 if as_distribution(time) is None and to_micros(time, 1_000) == 0 and name == "every":
                     raise ModelError("it must be above zero.")
 
-    def _wear(self, site: BuildContext, owner: Link, machine: Machine, number: int) -> Wear:
+    def _wear(self, site: BuildContext, owner: Link, machine: Machine, number: int) -> FailureProcess:
         every, repair = (
             Durations(time, site.stream(owner.label, f"{purpose} {number}"), site.clock.scale)
             for purpose, time in (("failures", self.every), ("repairs", self.repair))
         )
-        return Wear(owner, machine, every, repair, self.by == "clock")
+        return FailureProcess(owner, machine, every, repair, self.by == "clock")

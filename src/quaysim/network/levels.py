@@ -7,8 +7,8 @@ import numpy as np
 from quaysim.kernel.calendar import Calendar
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError
-from quaysim.network.engine.signal import Signal
 from quaysim.network.resources import Resource
+from quaysim.resources.engine.variables import Variable
 from quaysim.stats.figures import SHARE_OF, Figures, Measure
 from quaysim.stats.meters import LevelMeter
 from quaysim.stats.own import Gauge
@@ -38,7 +38,7 @@ class Level(Resource, Generic[T]):
         super().__init__(label)
         self.unit = unit
         self._is_named = isinstance(initial, str)
-        self._signal = Signal(f"the level {label!r}", self._checked(initial))
+        self._signal = Variable(f"the level {label!r}", self._checked(initial))
         self._calendar: Calendar | None = None
         self._gauge: Gauge | None = None
         self._states: dict[str, LevelMeter] = {}

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from quaysim.kernel.checks import is_number
+from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ModelError
 from quaysim.network.engine import pool
-from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.levels import Level
 from quaysim.network.resources import Resource
 from quaysim.network.settings import Varying, known_values, varies

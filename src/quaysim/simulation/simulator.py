@@ -11,7 +11,7 @@ from quaysim.formats.output import FilePath
 from quaysim.formats.visits import recording_visits
 from quaysim.kernel.background import BackgroundRun
 from quaysim.kernel.checks import check_function, check_kind
-from quaysim.kernel.clock import Started, Stopped, TimeModel
+from quaysim.kernel.clock import Started, Stopped, TimeModel, Timer
 from quaysim.kernel.compilation import warn_if_uncompiled
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.events import Events
@@ -130,13 +130,13 @@ class Simulator:
         """Says when the clock starts and stops, and when a real-time clock switches mode."""
         return self._clock.events
 
-    def at(self, time: Moment, function: Callable[[], object]) -> None:
-        """Call `function()` at a time or a date."""
-        self._clock.at(time, function)
+    def at(self, time: Moment, function: Callable[[], object]) -> Timer:
+        """Call `function()` at a time or a date, unless the timer that it returns is cancelled."""
+        return self._clock.at(time, function)
 
-    def after(self, delay: Duration, function: Callable[[], object]) -> None:
-        """Call `function()` once `delay` has passed."""
-        self._clock.after(delay, function)
+    def after(self, delay: Duration, function: Callable[[], object]) -> Timer:
+        """Call `function()` once `delay` has passed, unless the timer that it returns is cancelled."""
+        return self._clock.after(delay, function)
 
     def submit(self, function: Callable[[], object]) -> None:
         """From any thread, have the simulation's thread call `function()` soon, between events or ticks."""

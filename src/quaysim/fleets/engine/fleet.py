@@ -15,7 +15,6 @@ from quaysim.fleets.engine.vehicles import (
     EMPTY,
     IDLE,
     LOADING,
-    NOT_RUNNING,
     OFF_DUTY,
     UNLOADING,
     Task,
@@ -25,12 +24,13 @@ from quaysim.fleets.engine.vehicles import (
 from quaysim.fleets.motion.controller import MotionController
 from quaysim.kernel.calendar import ENDING
 from quaysim.kernel.errors import ModelError
+from quaysim.kernel.timers import NOT_DUE
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.pool import UNIT, Pool
-from quaysim.network.engine.signal import Signal
 from quaysim.network.engine.transport import Carrying
-from quaysim.network.engine.wear import Machine
+from quaysim.resources.engine.failures import Machine
+from quaysim.resources.engine.variables import Variable
 from quaysim.roads.motion.legs import Place
 from quaysim.stats.meters import LevelMeter, TimeMeter
 
@@ -40,11 +40,11 @@ class FleetCore(Link):
     """Vehicles are present while they are scheduled, and for as long after that as they have a job."""
 
     def __init__(
-        self, items: Items, label: str, controller: MotionController, size: Signal, most: i64, dispatch: Dispatch
+        self, items: Items, label: str, controller: MotionController, size: Variable, most: i64, dispatch: Dispatch
     ) -> None:
         super().__init__(items, label)
         self.controller: Final = controller
-        self.pool: Final = Pool(items, label, Signal(label, 0), most * UNIT, False)
+        self.pool: Final = Pool(items, label, Variable(label, 0), most * UNIT, False)
         self.vehicles: Final[list[VehicleCore]] = []
         self.transports: Final[list[Carrying]] = []
         # Gives the vehicle with a number, and the wear of a machine with a number.
@@ -77,7 +77,7 @@ class FleetCore(Link):
         self._size.listen(self)
         self.signalled()
 
-    def is_waiting_for_routine(self) -> bool:
+    def awaits_background(self) -> bool:
         return self._down_with_job > 0 or len(self._unassigned) > 0
 
     # Jobs.
@@ -102,16 +102,10 @@ class FleetCore(Link):
         """Let it load or unload, and tell its task when that is over."""
         vehicle.left = time
         if not vehicle.is_down:
-            vehicle.ends = self.calendar.now + time
-            self.calendar.schedule(vehicle.ends, ENDING, self.address, vehicle.number)
+            vehicle.timer = self.calendar.set_timer(self.calendar.now + time, ENDING, self.address, vehicle.number)
 
     def fire(self, token: i64) -> None:
-        vehicle = self.vehicles[token]
-        if vehicle.ends != self.calendar.now:
-            self.calendar.disregard_needless()
-            return
-        vehicle.ends = NOT_RUNNING
-        vehicle.arrived()
+        self.vehicles[token].arrived()
 
     def end_work(self, vehicle: VehicleCore) -> None:
         self.change(vehicle, BLOCKED)
@@ -200,9 +194,9 @@ class FleetCore(Link):
             self._meter_work(-1)
         vehicle.is_down = True
         self.controller.halt(vehicle)
-        if vehicle.ends != NOT_RUNNING:
-            vehicle.left, vehicle.ends = vehicle.ends - self.calendar.now, NOT_RUNNING
-            self.calendar.needless += 1
+        due = self.calendar.cancel(vehicle.timer)
+        if due != NOT_DUE:
+            vehicle.left = due - self.calendar.now
         if vehicle.state == IDLE:
             self._idle.remove(vehicle)
             self._make_idle(vehicle)

@@ -6,9 +6,10 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from quaysim.fleets.motion.controller import Driver, MotionController
+from quaysim.kernel.timers import NO_TIMER
 from quaysim.network.engine.items import NO_ITEM
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.wear import Wear
+from quaysim.resources.engine.failures import FailureProcess
 from quaysim.roads.motion.legs import Place
 
 # What a vehicle is doing. From `EMPTY` to `UNLOADING` it is at work.
@@ -24,8 +25,6 @@ BLOCKED: Final[i64] = 8
 # Its time may instead be booked to these.
 DOWN: Final[i64] = 9
 HELD_UP: Final[i64] = 10
-
-NOT_RUNNING: Final[i64] = -1
 
 
 class Task:
@@ -48,14 +47,14 @@ class VehicleCore(Driver):
         self.number: Final = number
         self.state: i64 = OFF_DUTY
         self.is_down = False
-        self.wear: Wear | None = None
+        self.wear: FailureProcess | None = None
         self.task: Task | None = None
         self.item: i64 = NO_ITEM
         self.stand_in: i64 = NO_ITEM
         # How long that item had waited when it got this vehicle.
         self.waited: i64 = 0
-        # When the loading or unloading ends and, while it is down, how much of that is left.
-        self.ends: i64 = NOT_RUNNING
+        # The end of its loading or unloading and, while it is down, how much of that is left.
+        self.timer: i64 = NO_TIMER
         self.left: i64 = 0
         # Up to when its time is booked, and the controller's figures when its present drive began.
         self.since: i64 = 0

@@ -94,6 +94,8 @@ class TrafficController(MotionController):
         if vehicle.here is not None:
             self._movement.let_go(vehicle.here)
         vehicle.here = vehicle.last = None
+        self.calendar.cancel(vehicle.timer)
+        self.calendar.cancel(vehicle.review_timer)
         self._times.remove(vehicle)
         self.calendar.defer(self)
 

@@ -5,7 +5,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from quaysim.fleets.traffic.graph import ReservationGraph
-from quaysim.fleets.traffic.plans import MOMENT, NOT_DUE, Lane, PlannedVehicle, Turn
+from quaysim.fleets.traffic.plans import MOMENT, Lane, PlannedVehicle, Turn
 from quaysim.fleets.traffic.turn_times import TurnTimes
 from quaysim.kernel.calendar import ENDING, Handler
 from quaysim.kernel.units import END_OF_TIME
@@ -60,11 +60,9 @@ class Movement(Control):
             self.carry_on(float(self._calendar.now))
             return
         vehicle = self._times.vehicles[token - 1]
-        if vehicle is None or vehicle.due != self._calendar.now:
-            self._calendar.disregard()
-            return
+        assert vehicle is not None
         self.book(vehicle, vehicle.reach)
-        vehicle.offset, vehicle.due = vehicle.target, NOT_DUE
+        vehicle.offset = vehicle.target
         time = vehicle.time
         self._drive(vehicle)
         self.carry_on(time)
@@ -109,13 +107,16 @@ class Movement(Control):
             self.behind_strangers.pop(vehicle, None)
         lane = None if vehicle.is_halted else self._pass_marks(vehicle)
         if lane is None:
-            vehicle.velocity, vehicle.due = 0.0, NOT_DUE
+            vehicle.velocity = 0.0
+            self._calendar.cancel(vehicle.timer)
             vehicle.loss = 0.0 if vehicle.goal is None or vehicle.is_halted else 1.0
             vehicle.losing_on = (
                 vehicle.lane if vehicle.here is None or vehicle.here.onward is None else vehicle.here.onward.lane
             )
         else:
             self._aim(vehicle, lane)
+        if vehicle.awaited is None and not vehicle.is_at_closure():
+            self._calendar.cancel(vehicle.review_timer)
         if vehicle.behind is not None and vehicle.velocity != velocity:
             self._nudged.append(vehicle.behind)
 
@@ -223,12 +224,12 @@ class Movement(Control):
             vehicle.losing_on = lane
         vehicle.reach = vehicle.time + (target - offset) / velocity if velocity > 0.0 else float(END_OF_TIME)
         if vehicle.reach >= float(END_OF_TIME):
-            vehicle.due = NOT_DUE
+            self._calendar.cancel(vehicle.timer)
             return
         due = max(i64(vehicle.reach + 0.5), self._calendar.now)
-        if due != vehicle.due:
-            vehicle.due = due
-            self._calendar.schedule(due, ENDING, self.address, vehicle.row + 1)
+        if due != self._calendar.timers.due(vehicle.timer):
+            self._calendar.cancel(vehicle.timer)
+            vehicle.timer = self._calendar.set_timer(due, ENDING, self.address, vehicle.row + 1)
 
     def blocker_of(self, vehicle: PlannedVehicle) -> Body | None:
         """The vehicle that it stands waiting for."""

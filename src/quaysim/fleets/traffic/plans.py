@@ -14,12 +14,12 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from quaysim.fleets.motion.controller import Driver
+from quaysim.kernel.timers import NO_TIMER, NOT_DUE
 from quaysim.roads.motion.streets import Edge, Vertex
 
 FOR_EVER: Final = 1e300
 # Anything that must take some time takes at least this.
 MOMENT: Final = 1.0
-NOT_DUE: Final[i64] = -1
 
 
 class Opening:
@@ -187,14 +187,14 @@ class PlannedVehicle:
         self.is_halted = False
         self.halted_since = 0.0
 
-        # At `time` it was at `offset` along `lane`. It reaches `target` at `reach`, which is `due` on the clock.
+        # At `time` it was at `offset` along `lane`. It reaches `target` at `reach`, when its timer fires.
         self.lane: Lane | None = None
         self.time = 0.0
         self.offset = 0.0
         self.velocity = 0.0
         self.target = 0.0
         self.reach = 0.0
-        self.due: i64 = NOT_DUE
+        self.timer: i64 = NO_TIMER
         self.ahead: PlannedVehicle | None = None
         self.behind: PlannedVehicle | None = None
         # The length of the lanes that it has completed, and its time in motion.
@@ -210,7 +210,7 @@ class PlannedVehicle:
         self.waiting_since = 0.0
         self.obstacle: Turn | None = None
         # When its plan is next looked at, when it last was, and how often in this wait.
-        self.review_due: i64 = NOT_DUE
+        self.review_timer: i64 = NO_TIMER
         self.reviewed: i64 = NOT_DUE
         self.reviews: i64 = 0
         # The closed lane that it has come to stand before.

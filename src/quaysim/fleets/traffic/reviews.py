@@ -8,7 +8,7 @@ from quaysim.fleets.motion.controller import name_some
 from quaysim.fleets.traffic.graph import ReservationGraph
 from quaysim.fleets.traffic.movement import Movement
 from quaysim.fleets.traffic.planner import Planner
-from quaysim.fleets.traffic.plans import MOMENT, NOT_DUE, PlannedVehicle, Turn
+from quaysim.fleets.traffic.plans import MOMENT, PlannedVehicle, Turn
 from quaysim.fleets.traffic.turn_times import TurnTimes
 from quaysim.kernel.calendar import ARRIVAL, Calendar, Handler
 from quaysim.kernel.errors import DeadlockError
@@ -61,7 +61,7 @@ class Reviews(Handler):
         if is_behind_stranger:
             self._review_in(vehicle, self._patience(vehicle))
         elif vehicle.lane is not None and first.is_granted():
-            vehicle.review_due = NOT_DUE  # it cannot turn round
+            self._calendar.cancel(vehicle.review_timer)  # it cannot turn round
         elif vehicle.reviewed != now and not _is_near(first):
             self._review_in(vehicle, 0.0)
         else:
@@ -76,10 +76,10 @@ class Reviews(Handler):
     def fire(self, token: i64) -> None:
         times, now = self._times, self._calendar.now
         vehicle = times.vehicles[token]
-        if vehicle is None or vehicle.review_due != now or (vehicle.awaited is None and not vehicle.is_at_closure()):
-            self._calendar.disregard()
+        assert vehicle is not None
+        if vehicle.awaited is None and not vehicle.is_at_closure():  # an edit has opened its road
             return
-        times.now, vehicle.reviewed, vehicle.review_due = float(now), now, NOT_DUE
+        times.now, vehicle.reviewed = float(now), now
         if self._movement.behind_strangers and vehicle.reviews >= _REVIEWS_BEFORE_DEADLOCK:
             self._check_for_circle(vehicle)
         if vehicle.reviews < _MOST_REVIEWS:
@@ -156,8 +156,9 @@ class Reviews(Handler):
 
     def _review_in(self, vehicle: PlannedVehicle, delay: float) -> None:
         if delay < float(END_OF_TIME - self._calendar.now):
-            vehicle.review_due = self._calendar.now + i64(delay)
-            self._calendar.schedule(vehicle.review_due, ARRIVAL, self.address, vehicle.row)
+            calendar = self._calendar
+            calendar.cancel(vehicle.review_timer)
+            vehicle.review_timer = calendar.set_timer(calendar.now + i64(delay), ARRIVAL, self.address, vehicle.row)
 
     def _check_for_circle(self, vehicle: PlannedVehicle) -> None:
         """Plans form no circles, but one can pass through a vehicle that has no plan."""

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from quaysim.kernel.core import UNLIMITED
 from quaysim.network.analysis.shape import main_inputs
 from quaysim.network.builder.channels import PushInput
 from quaysim.network.builder.ports import Port
 from quaysim.network.engine.cargo import Batch
 from quaysim.network.engine.group import Group
-from quaysim.network.engine.holder import UNLIMITED, Holder
+from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.station import Station
 from quaysim.network.engine.worker import Worker

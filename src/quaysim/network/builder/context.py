@@ -11,9 +11,9 @@ from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.randomness.variates import Stream, next_block_size
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.signal import Signal, Timekeeper
 from quaysim.network.levels import Level
 from quaysim.network.resources import Resource
+from quaysim.resources.engine.variables import Timekeeper, Variable
 from quaysim.resources.schedules.schedule import Schedule
 
 L = TypeVar("L", bound=Link)
@@ -29,8 +29,8 @@ class BuildContext:
         self.links: list[Link] = []
         self.resources: dict[str, Resource] = {}
         self._randomness = randomness
-        self._timekeeper = Timekeeper(self.items)
-        self._signals: dict[int, tuple[object, Signal]] = {}
+        self._timekeeper = Timekeeper(clock.calendar)
+        self._signals: dict[int, tuple[object, Variable]] = {}
 
     def add(self, link: L) -> L:
         self.clock.calendar.add(link)
@@ -53,13 +53,13 @@ class BuildContext:
         draws = self.draws(distribution, path, purpose)
         return lambda _: next(draws)
 
-    def signal(self, setting: object) -> Signal:
+    def signal(self, setting: object) -> Variable:
         """The value during the run of a schedule, a level or a constant."""
         if isinstance(setting, Level):
             setting._join(self)
             return setting._signal
         if not isinstance(setting, Schedule):
-            return Signal(repr(setting), setting)
+            return Variable(repr(setting), setting)
         if id(setting) not in self._signals:
             scale = self.clock.scale
             self._signals[id(setting)] = setting, self._timekeeper.follow(repr(setting), setting.changes(scale))

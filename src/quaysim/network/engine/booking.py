@@ -6,12 +6,14 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
+from quaysim.kernel.calendar import ARRIVAL
+from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.randomness.variates import BAD_TIME, Durations, Stream
+from quaysim.kernel.timers import NO_TIMER
 from quaysim.kernel.units import END_OF_TIME
 from quaysim.network.engine.arrival import Arrival
-from quaysim.network.engine.holder import UNLIMITED
-from quaysim.network.engine.rates import Alarm, LevelArrival
+from quaysim.network.engine.rates import LevelArrival
 from quaysim.stats.meters import TimeMeter
 
 _MOST_CHANGES_BETWEEN_SLOTS: Final[i64] = 100_000
@@ -111,7 +113,7 @@ class BookedArrival(Arrival):
         self.unmet: i64 = BAD_TIME
         self._wishes: Final = wishes
         self._habits: Final = habits
-        self._alarm: Final = Alarm(self.calendar)
+        self._timer: i64 = NO_TIMER
         # A heap of (time, number, move, whether it shows up, what the timetable gave).
         self._expected: Final[list[Any]] = []
         self._last_wish: i64 = 0
@@ -124,8 +126,6 @@ class BookedArrival(Arrival):
         self._prepare()
 
     def fire(self, token: i64) -> None:
-        if not self._alarm.rings(self.address):
-            return
         booking = heappop(self._expected)
         if booking[3]:
             self.latest_move = booking[2]
@@ -155,7 +155,9 @@ class BookedArrival(Arrival):
                 break
             self._last_wish = self._wishes.following(self._last_wish)
             self._can_read = self._last_wish != BAD_TIME and self._book(self._last_wish)
-        self._alarm.set(expected[0][0] if expected else BAD_TIME, self.address)
+        self.calendar.cancel(self._timer)
+        if expected:
+            self._timer = self.calendar.set_timer(expected[0][0], ARRIVAL, self.address, 0)
         self.is_exhausted = not expected and (self._wishes.is_exhausted or self.unmet != BAD_TIME)
 
     def _book(self, wish: i64) -> bool:

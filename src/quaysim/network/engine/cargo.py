@@ -5,9 +5,12 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
+from quaysim.kernel.calendar import ENDING
+from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.randomness.variates import BAD_TIME
+from quaysim.kernel.timers import NO_TIMER
 from quaysim.network.engine.delay import Times
-from quaysim.network.engine.holder import UNLIMITED, Holder
+from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.pool import millionths
@@ -20,7 +23,7 @@ from quaysim.stats.meters import ValueMeter
 
 
 class Collector(Worker):
-    """Holds items that take in others until they are full or their time is up, which is in their `finished` column."""
+    """Holds items that take in others until they are full or their time is up. `finished` holds that timer."""
 
     def __init__(self, items: Items, label: str, capacity: i64, wait: Times | None) -> None:
         super().__init__(items, label, capacity, False)
@@ -28,27 +31,23 @@ class Collector(Worker):
         self._wait: Final = wait
 
     def open(self, item: i64, timed_by: i64) -> None:
-        self.items.finished[item] = BAD_TIME
+        self.items.finished[item] = NO_TIMER
         if self._wait is not None:
             self.leave_at(item, deadline_of(self, self._wait, timed_by))
 
     def leave_at(self, item: i64, time: i64) -> None:
-        planned, self.items.finished[item] = self.items.finished[item], time
-        if planned != time:
-            self.calendar.needless += i64(planned != BAD_TIME)
-            self.finish_after(time - self.calendar.now, item)
+        calendar, finished = self.calendar, self.items.finished
+        if calendar.timers.due(finished[item]) != time:
+            calendar.cancel(finished[item])
+            finished[item] = NO_TIMER if time == BAD_TIME else calendar.set_timer(time, ENDING, self.address, item)
 
     def seal(self, item: i64) -> None:
         """Get the item ready to leave."""
 
     def fire(self, token: i64) -> None:
-        items, item = self.items, token
-        if items.place[item] != self.address or items.ticket[item] != 0 or items.finished[item] != self.calendar.now:
-            self.calendar.disregard_needless()
-            return
-        items.finished[item] = BAD_TIME
-        self.seal(item)
-        super().fire(item)
+        self.items.finished[token] = NO_TIMER
+        self.seal(token)
+        super().fire(token)
 
     def values_on(self, item: i64, first: i64) -> list[object]:
         return [self.items.value(member) for member in self.items.cargo.get(item, [])[first:]]

@@ -87,12 +87,12 @@ class Fork(Junction):
             target = self.targets[lane]
             if not target.picky and (self.lanes.has(lane) or not target.accepts(NO_ITEM)):
                 return
-            self._tickets.set_rank(lane, self.items.new_ticket())
+            self._tickets.set_rank(lane, self.calendar.new_ticket())
         self.lanes.add(lane)
 
     def waiting(self, item: i64) -> None:
         outer = self.items.broadcast
-        self.items.broadcast = outer or self.items.new_ticket()
+        self.items.broadcast = outer or self.calendar.new_ticket()
         for target in self._heeding:
             target.waiting(item)
         self.items.broadcast = outer

@@ -4,12 +4,11 @@ from typing import Final
 
 from mypy_extensions import i64
 
+from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ClosedChannelError
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import NEXT, Link
 from quaysim.stats.meters import LevelMeter, TimeMeter
-
-UNLIMITED: Final[i64] = 2**61
 
 
 class Holder(Link):

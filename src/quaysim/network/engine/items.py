@@ -63,7 +63,6 @@ class Items:
         self.leader = vec[i64]()
         self.alive: i64 = 0
         self.arrived: i64 = 0
-        self.tickets: i64 = 0
         # The turn of the item that was last found on offer.
         self.offered_ticket: i64 = 0
         # A join is checking whether another item goes first. The joins that this reaches do not check in turn.
@@ -148,10 +147,6 @@ class Items:
 
     def take_cargo(self, item: i64) -> list[int]:
         return self.cargo.pop(item) if item in self.cargo else []
-
-    def new_ticket(self) -> i64:
-        self.tickets += 1
-        return self.tickets
 
     def recall(self, item: i64, owner: i64) -> Note | None:
         """What `owner` has noted about the item as it is now, during its present stay."""

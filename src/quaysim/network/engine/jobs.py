@@ -5,7 +5,6 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.stores import is_lower
 
 
 @final
@@ -50,8 +49,8 @@ class JobOrder:
 
     def _precedes(self, first: Job, second: Job) -> bool:
         if first.key is not second.key:
-            if is_lower(self._owner, first.key, second.key):
+            if self._owner.is_lower(first.key, second.key):
                 return True
-            if is_lower(self._owner, second.key, first.key):
+            if self._owner.is_lower(second.key, first.key):
                 return False
         return first.turn < second.turn

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Final, cast, final
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import Handler
-from quaysim.network.engine.holder import UNLIMITED, Holder
+from quaysim.kernel.core import UNLIMITED
+from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.spread import Spread
-from quaysim.network.engine.stores import is_lower
 
 if TYPE_CHECKING:
     from quaysim.network.engine.claim import Claim
@@ -44,9 +44,9 @@ class Ask:
         if priority is not self.priority:
             if priority is None or self.priority is None:
                 return priority is None
-            if is_lower(self.claim, self.priority, priority):
+            if self.claim.is_lower(self.priority, priority):
                 return True
-            if is_lower(self.claim, priority, self.priority):
+            if self.claim.is_lower(priority, self.priority):
                 return False
         return self.ticket < ticket
 

@@ -8,12 +8,11 @@ Push and pull channels are the same here. A queue sends as soon as its way on is
 A link that really pulls, such as the side of a match, calls `offer` up the chain and catches what is sent.
 """
 
-from collections.abc import Callable
-from typing import Any, Final, cast
+from typing import Final, cast
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Handler
+from quaysim.kernel.core import Core
 from quaysim.kernel.errors import RunError
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 
@@ -27,12 +26,10 @@ class Watcher:
         """`other` is the side item of a match or a split."""
 
 
-class Link(Handler):
+class Link(Core):
     def __init__(self, items: Items, label: str) -> None:
-        super().__init__()
+        super().__init__(items.calendar, label)
         self.items: Final = items
-        self.calendar: Final = items.calendar
-        self.label: Final = label
         self.passed: i64 = 0
         self.lost: i64 = 0
         self.watchers: Final[list[Watcher]] = []
@@ -84,9 +81,6 @@ class Link(Handler):
     def offer(self, chosen: i64, send: bool) -> i64:
         """The item on offer that is accepted along this very path, or `NO_ITEM`. With `send`, it is also sent."""
         return self.prev.offer(chosen, send)
-
-    def signalled(self) -> None:
-        """A signal that it listens to has changed. That may be in the middle of a `put`, so nothing may move."""
 
     # The shape of the network.
 
@@ -199,33 +193,6 @@ class Link(Handler):
         self.waiting(item)
         values[item] = present
 
-    def call(self, function: Callable[[Any], object], argument: object) -> object:
-        try:
-            return function(argument)
-        except BaseException as error:
-            self.blame(error)
-            raise
-
-    def call_with_two(self, function: Callable[[Any, Any], object], first: object, second: object) -> object:
-        try:
-            return function(first, second)
-        except BaseException as error:
-            self.blame(error)
-            raise
-
-    def blame(self, error: BaseException) -> None:
-        """Add the node and the time to an error from a user's function, unless a node further in has done so."""
-        if not self.calendar.broken:
-            error.add_note(f"In {self.where()}.")
-        self.calendar.broken = True
-
-    def where(self) -> str:
-        return f"{self.label!r} at {self.calendar.scale.describe(self.calendar.now)}"
-
-    def failure(self, problem: str, kind: type[RunError] = RunError) -> RunError:
-        self.calendar.broken = True
-        return kind(f"{self.where()}: {problem}")
-
     def dead_end_failure(self, dead_end: str) -> RunError:
         return self.failure(
             f"an item's only way on is the dead end {dead_end!r}. Give it another way, through a fork that may choose."
@@ -287,6 +254,9 @@ class Link(Handler):
 
         `NO_ITEM` stands for the token that the item would have got on its way.
         """
+
+    def progress(self) -> i64:
+        return 2 * self.items.arrived - self.items.alive
 
     def rank(self, item: i64) -> object:
         """For a link that holds the item: what it sorts its items by."""

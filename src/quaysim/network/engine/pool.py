@@ -5,10 +5,11 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.checks import is_number
-from quaysim.network.engine.holder import UNLIMITED, Holder
+from quaysim.kernel.core import UNLIMITED
+from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.line import Line
-from quaysim.network.engine.signal import Signal
+from quaysim.resources.engine.variables import Variable
 from quaysim.stats.meters import ValueMeter
 
 # Amounts are counted in millionths, so that giving back what was taken leaves no rounding error.
@@ -27,7 +28,7 @@ def millionths(amount: Any) -> i64:
 class Pool(Holder):
     """Its level and times are those of the claims that it has granted. It is on no channel itself."""
 
-    def __init__(self, items: Items, label: str, size: Signal, most: i64, overtake: bool) -> None:
+    def __init__(self, items: Items, label: str, size: Variable, most: i64, overtake: bool) -> None:
         super().__init__(items, label, UNLIMITED)
         self.overtake: Final = overtake
         self.size: i64 = 0
@@ -87,7 +88,7 @@ class Pool(Holder):
         self._credits.pop()
         self._credits.pop()
 
-    def is_waiting_for_routine(self) -> bool:
+    def awaits_background(self) -> bool:
         return self.size < self.largest and self.line.is_anyone_waiting()
 
     def _meter(self) -> None:

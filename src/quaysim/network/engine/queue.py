@@ -67,7 +67,7 @@ class Queue(Holder):
                 self._store(item)
                 if self.next.overtakes:
                     self.next.waiting(item)
-        self._ticket = self.items.new_ticket()
+        self._ticket = self.calendar.new_ticket()
         if self.next.heeds:  # a join must know of all its inputs before the first of them sends
             self.next.waiting(NO_ITEM)
         self.calendar.defer(self)
@@ -83,7 +83,7 @@ class Queue(Holder):
     def release(self, item: i64) -> None:
         self.store.remove(item)
         if self._attentive:
-            self._ticket = self.items.new_ticket()
+            self._ticket = self.calendar.new_ticket()
 
     def opened(self) -> None:
         line = self.plain_line
@@ -153,12 +153,12 @@ class Queue(Holder):
 
     def _store(self, item: i64) -> None:
         self.admit(item)
-        self.items.ticket[item] = self.items.new_ticket()
+        self.items.ticket[item] = self.calendar.new_ticket()
         self.store.add(item)
 
     def _attend(self, item: i64, was_empty: bool) -> None:
         if was_empty:
-            self._ticket = self.items.new_ticket()
+            self._ticket = self.calendar.new_ticket()
         if self.next.overtakes and not self._is_counter:
             self.report_waiting(item)
         if was_empty and not self.pauses:

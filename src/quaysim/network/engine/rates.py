@@ -6,13 +6,14 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import ARRIVAL, Calendar
+from quaysim.kernel.calendar import ARRIVAL
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.randomness.variates import BAD_TIME, Stream, next_block_size
+from quaysim.kernel.timers import NO_TIMER
 from quaysim.kernel.units import END_OF_TIME
 from quaysim.network.engine.arrival import Arrival
 from quaysim.network.engine.items import Items
-from quaysim.network.engine.signal import Signal
+from quaysim.resources.engine.variables import Variable
 
 
 @final
@@ -89,44 +90,17 @@ class ScheduledArrival(Arrival):
 
 
 @final
-class Alarm:
-    """Wakes a link at a time that may be changed. Putting it off adds nothing to the calendar."""
-
-    def __init__(self, calendar: Calendar) -> None:
-        self.due: i64 = BAD_TIME
-        self._calendar: Final = calendar
-        # The times of its events, with the earliest last.
-        self._pending: Final[list[int]] = []
-
-    def set(self, due: i64, address: i64) -> None:
-        """`BAD_TIME` turns it off."""
-        self.due = due
-        if due != BAD_TIME and (not self._pending or due < self._pending[-1]):
-            self._pending.append(due)
-            self._calendar.schedule(due, ARRIVAL, address, 0)
-
-    def rings(self, address: i64) -> bool:
-        """For each of its events: whether this is the time that it is set to."""
-        if self._pending.pop() == self.due:
-            self.due = BAD_TIME
-            return True
-        self._calendar.disregard()
-        self.set(self.due, address)
-        return False
-
-
-@final
 class LevelArrival(Arrival):
     """The rate is state that the model changes, per `per` microseconds."""
 
     def __init__(
-        self, items: Items, label: str, limit: i64, loses: bool, stream: Stream, signal: Signal, per: i64
+        self, items: Items, label: str, limit: i64, loses: bool, stream: Stream, signal: Variable, per: i64
     ) -> None:
         super().__init__(items, label, limit, loses)
         # Takes the place of emitting, if the items have to book first.
         self.hand_over: Callable[[], None] | None = None
         self._draws: Final = UnitExponentials(stream)
-        self._alarm: Final = Alarm(items.calendar)
+        self._timer: i64 = NO_TIMER
         self._signal: Final = signal
         self._per: Final = per
         self._rate = 0.0
@@ -146,8 +120,6 @@ class LevelArrival(Arrival):
         self._aim()
 
     def fire(self, token: i64) -> None:
-        if not self._alarm.rings(self.address):
-            return
         self._left, self._since = self._draws.next(), self.calendar.now
         if self.hand_over is None:
             self.emit()
@@ -161,5 +133,7 @@ class LevelArrival(Arrival):
 
     def _aim(self) -> None:
         self._since = self.calendar.now
-        self._alarm.set(self.following(self._since), self.address)
+        self.calendar.cancel(self._timer)
+        due = self.following(self._since)
+        self._timer = NO_TIMER if due == BAD_TIME else self.calendar.set_timer(due, ARRIVAL, self.address, 0)
         self.is_exhausted = self.emitted >= self.limit

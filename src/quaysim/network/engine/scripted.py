@@ -6,7 +6,8 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import MOST_AT_ONE_INSTANT, InstantCounter
-from quaysim.network.engine.holder import UNLIMITED, Holder
+from quaysim.kernel.core import UNLIMITED
+from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.puller import Puller

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import ANY, NEXT, Link
-from quaysim.network.engine.signal import Signal
+from quaysim.resources.engine.variables import Variable
 
 
 class Sieve(Link):
@@ -76,7 +76,7 @@ class Sieve(Link):
 class Barrier(Sieve):
     """Open while all its signals are true or, with a test, for the items that pass it."""
 
-    def __init__(self, items: Items, label: str, signals: list[Signal], test: Callable[..., Any] | None) -> None:
+    def __init__(self, items: Items, label: str, signals: list[Variable], test: Callable[..., Any] | None) -> None:
         super().__init__(items, label)
         self.sifts = test is not None
         self._signals: Final = signals
@@ -110,7 +110,7 @@ class Barrier(Sieve):
     def is_closed(self) -> bool:
         return self._test is None and not all(signal.value for signal in self._signals)
 
-    def is_waiting_for_routine(self) -> bool:
+    def awaits_background(self) -> bool:
         return self._has_refused and self.prev.has_blocked()
 
     def start(self) -> None:

@@ -6,14 +6,15 @@ from typing import Any, Final, final
 from librt.vecs import append, pop, vec
 from mypy_extensions import i64
 
+from quaysim.kernel.calendar import ENDING
+from quaysim.kernel.core import UNLIMITED
 from quaysim.network.engine.delay import Times
-from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.jobs import Job, JobOrder
-from quaysim.network.engine.signal import Signal
-from quaysim.network.engine.stores import is_lower, priority_of
-from quaysim.network.engine.wear import Machine, Wear
+from quaysim.network.engine.stores import priority_of
 from quaysim.network.engine.worker import Worker
+from quaysim.resources.engine.failures import FailureProcess, Machine
+from quaysim.resources.engine.variables import Variable
 from quaysim.stats.meters import LevelMeter
 
 MOST_SERVERS: Final[i64] = 100_000
@@ -33,7 +34,8 @@ class Server(Machine):
         self.number: Final = number
         self.job: Job | None = None
         self.ends: i64 = _NOT_RUNNING
-        self.wear: Wear | None = None
+        self.timer: i64 = 0
+        self.wear: FailureProcess | None = None
         self.is_down = False
         self.is_present = False
         self.is_idle = False
@@ -53,7 +55,7 @@ def _number(server: Server) -> int:
 class Station(Worker):
     """Servers are present while they are scheduled, and for as long after that as they hold an item."""
 
-    def __init__(self, items: Items, label: str, servers: Signal, most: i64, times: Times) -> None:
+    def __init__(self, items: Items, label: str, servers: Variable, most: i64, times: Times) -> None:
         super().__init__(items, label, UNLIMITED, True)
         self.is_elastic, self.most = True, most
         self.on_shift_end: i64 = FINISH
@@ -87,7 +89,7 @@ class Station(Worker):
     def accepts(self, item: i64) -> bool:
         if self.picky:
             key = self.answer(item, False)
-            goes_first = not self._displaced.jobs or is_lower(self, key, self._displaced.jobs[-1].key)
+            goes_first = not self._displaced.jobs or self.is_lower(key, self._displaced.jobs[-1].key)
             accepted = goes_first and (self._has_server() or self._victim(key) is not None)
         else:
             accepted = self._has_server() and len(self._displaced.jobs) == 0
@@ -115,9 +117,7 @@ class Station(Worker):
     def fire(self, token: i64) -> None:
         server = self._servers[token]
         job = server.job
-        if job is None or server.ends != self.calendar.now:
-            self.calendar.disregard_needless()
-            return
+        assert job is not None
         item = job.item
         server.job = None
         self._halt(server, job)
@@ -163,7 +163,7 @@ class Station(Worker):
             self._run(server, job)
         self._refill()
 
-    def is_waiting_for_routine(self) -> bool:
+    def awaits_background(self) -> bool:
         has_paused_jobs = self.level.value > self.working.value + len(self._blocking)
         lacks_servers = self.scheduled.value < self.most or self.down.value > 0
         return has_paused_jobs or (lacks_servers and not self._has_server() and self.has_waiting_before())
@@ -287,7 +287,7 @@ class Station(Worker):
 
     def _run(self, server: Server, job: Job) -> None:
         server.ends = self.calendar.now + job.left
-        self.finish_after(job.left, server.number)
+        server.timer = self.calendar.set_timer(server.ends, ENDING, self.address, server.number)
         if self.picky:
             self._running.add(job)
             self._endings[server.ends] = self._endings.get(server.ends, 0) + 1
@@ -314,7 +314,7 @@ class Station(Worker):
         job = server.job
         if job is not None and server.ends != _NOT_RUNNING:
             job.left = server.ends - self.calendar.now
-            self.calendar.needless += 1
+            self.calendar.cancel(server.timer)
             self._halt(server, job)
             job.was_paused = True
             if self.watched:
@@ -336,7 +336,7 @@ class Station(Worker):
         if self._occupied > self.scheduled.value or not self._running.jobs or self.calendar.now in self._endings:
             return None
         job = self._running.jobs[0]
-        return self._servers[job.server] if is_lower(self, key, job.key) else None
+        return self._servers[job.server] if self.is_lower(key, job.key) else None
 
     def _meter_duty(self) -> None:
         change = max(self.scheduled.value, self.working.value) - self.on_duty.value

@@ -155,9 +155,9 @@ class Ranked(Slotted):
     def _precedes(self, a: i64, b: i64) -> bool:
         first, second = self._keys[a], self._keys[b]
         if first is not second:
-            if is_lower(self.owner, first, second):
+            if self.owner.is_lower(first, second):
                 return True
-            if is_lower(self.owner, second, first):
+            if self.owner.is_lower(second, first):
                 return False
         tickets = self.items.ticket
         return (tickets[self.slots[a]] - tickets[self.slots[b]]) * self._direction < 0
@@ -298,14 +298,6 @@ def priority_of(link: Link, function: Callable[[Any], object], item: i64) -> obj
     if key is None or (key != key) is True:  # NaN, or a missing date
         raise link.failure(f"the priority of {link.items.value(item)!r} is {key}. Give every item one.")
     return key
-
-
-def is_lower(link: Link, first: Any, second: Any) -> bool:
-    try:
-        return bool(first < second)
-    except (TypeError, ValueError):
-        problem = f"the priorities {first!r} and {second!r} cannot be compared. Give numbers, or one type."
-        raise link.failure(problem) from None
 
 
 def checked_index(link: Link, answer: Any, count: i64, function: str, meaning: str) -> i64:

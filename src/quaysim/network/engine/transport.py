@@ -7,9 +7,10 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from quaysim.kernel.core import UNLIMITED
 from quaysim.network.engine.claim import Claim
 from quaysim.network.engine.delay import Times
-from quaysim.network.engine.holder import UNLIMITED, Holder
+from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM, ORIGIN_BITS, Items
 from quaysim.network.engine.worker import Worker
 

@@ -4,7 +4,7 @@ from typing import Any, final
 
 from mypy_extensions import i64
 
-from quaysim.network.engine.holder import UNLIMITED
+from quaysim.kernel.core import UNLIMITED
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.stores import Fifo, Ranked

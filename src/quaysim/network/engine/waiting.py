@@ -6,25 +6,26 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import CALLBACK, ENDING
+from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.randomness.variates import BAD_TIME
+from quaysim.kernel.timers import NO_TIMER
 from quaysim.network.engine.delay import Times
-from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.queue import Queue
-from quaysim.network.engine.signal import Signal
 from quaysim.network.engine.stores import Store
 from quaysim.network.engine.tray import Outbox
+from quaysim.resources.engine.variables import Variable
 from quaysim.stats.meters import ValueMeter
 
 
 @final
 class WaitingRoom(Queue):
-    """An item's `finished` column holds the time at which it gives up, or `BAD_TIME`."""
+    """An item's `finished` column holds the timer at which it gives up."""
 
     def __init__(self, items: Items, label: str, capacity: i64, store: Store) -> None:
         super().__init__(items, label, capacity, store)
-        self.room: Signal | None = None
+        self.room: Variable | None = None
         # The capacity over time, unless it has ever had no limit.
         self.places: Final = ValueMeter(items.calendar, True)
         self.has_had_limit = True
@@ -42,21 +43,18 @@ class WaitingRoom(Queue):
         deadline = self._deadline(item)
         # It balks only if it has not gone on by the time that all else at this instant has settled.
         balks = self.balk is not None and self._balks(item, length - len(self._balking))
+        self.items.finished[item] = NO_TIMER
         super().put(item)
         if self.level.value > length:
             self._set_deadline(item, self.calendar.now if balks else deadline, balks)
 
     def fire(self, token: i64) -> None:
         items, item = self.items, token >> 1
-        if items.place[item] != self.address or items.ticket[item] == 0 or items.finished[item] != self.calendar.now:
-            self.calendar.disregard_needless()
-            return
-        self._balking.discard(item)
         self.balked += token & 1
         self.gave_up += 1 - (token & 1)
         self.owes_opening = self.owes_opening or self.level.value >= self.capacity
         self.calendar.defer(self)
-        super().release(item)
+        self.release(item)
         items.ticket[item] = 0
         if self.way_out is None:
             self.lose(item)
@@ -68,9 +66,9 @@ class WaitingRoom(Queue):
         super().release(item)
         if self._balking:
             self._balking.discard(item)
-        if self.can_be_left() and self.items.finished[item] != BAD_TIME:
-            self.calendar.needless += 1
-            self.items.finished[item] = BAD_TIME
+        if self.can_be_left():
+            self.calendar.cancel(self.items.finished[item])
+            self.items.finished[item] = NO_TIMER
 
     def can_be_left(self) -> bool:
         return self.patience is not None or self.balk is not None
@@ -85,7 +83,7 @@ class WaitingRoom(Queue):
         self.owes_opening = True
         self.calendar.defer(self)
 
-    def is_waiting_for_routine(self) -> bool:
+    def awaits_background(self) -> bool:
         return self.capacity <= self.level.value < self.most and self.has_waiting_before()
 
     def start(self) -> None:
@@ -96,6 +94,7 @@ class WaitingRoom(Queue):
         self.plain_line = None
         if self.can_be_left():
             for item in self.store.listed():
+                self.items.finished[item] = NO_TIMER
                 self._set_deadline(item, self._deadline(item), False)
 
     def _deadline(self, item: i64) -> i64:
@@ -107,11 +106,11 @@ class WaitingRoom(Queue):
         return bool(self.call_with_two(self.balk, self.items.value(item), length))
 
     def _set_deadline(self, item: i64, deadline: i64, balks: bool) -> None:
-        self.items.finished[item] = deadline
         if balks:
             self._balking.add(item)
+        priority, token = ENDING if balks else CALLBACK, item << 1 | i64(balks)
         if deadline != BAD_TIME:
-            self.calendar.schedule(deadline, ENDING if balks else CALLBACK, self.address, item << 1 | i64(balks))
+            self.items.finished[item] = self.calendar.set_timer(deadline, priority, self.address, token)
 
 
 def deadline_of(link: Link, times: Times, item: i64) -> i64:

@@ -56,7 +56,7 @@ class Worker(Holder):
 
     def block(self, item: i64) -> None:
         self.items.finished[item] = self.calendar.now
-        self.items.ticket[item] = self.items.new_ticket()
+        self.items.ticket[item] = self.calendar.new_ticket()
         self.blocked.add(item)
         if self.watched:
             self.notify("block", item)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
 
 from quaysim.kernel.checks import check_function, limit_or_none
+from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.needs import checked_amount
@@ -14,7 +15,7 @@ from quaysim.network.engine import cargo
 from quaysim.network.engine.delay import Times
 from quaysim.network.engine.ends import Scrap
 from quaysim.network.engine.group import Exit
-from quaysim.network.engine.holder import UNLIMITED, Holder
+from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.spread import Spread
 from quaysim.network.engine.stores import Keys
 from quaysim.network.nodes.containers import ContainerNode, WorkerNode

@@ -5,13 +5,13 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from quaysim.kernel.checks import check_function
+from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.needs import Needs, NeedsOf
 from quaysim.network.builder.ports import Input, Output
 from quaysim.network.engine.claim import Claim
 from quaysim.network.engine.group import Entrance, Group
-from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.pool import UNIT, Pool
 from quaysim.network.engine.spread import Spread

@@ -5,12 +5,12 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from quaysim.kernel.checks import check_function, is_number, whole_number
+from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Output, Pull, Push
 from quaysim.network.engine.delay import is_function
-from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.spread import Spread
 from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE
 from quaysim.network.nodes.compound import Subnetwork

@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from quaysim.kernel.calendar import ARRIVAL, ENDING
 from quaysim.kernel.checks import check_function, is_number
+from quaysim.kernel.clock import Timer
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.model import TraceRow
 from quaysim.kernel.units import Duration
@@ -156,12 +157,12 @@ class Node:
         generator: Generator = self.site().stream(self.path, "own draws").generator()
         return generator
 
-    def after(self, delay: Duration, function: Callable[..., object], *arguments: object) -> None:
-        """Call `function(*arguments)` once `delay` has passed."""
+    def after(self, delay: Duration, function: Callable[..., object], *arguments: object) -> Timer:
+        """Call `function(*arguments)` once `delay` has passed, unless the timer that it returns is cancelled."""
         check_function("What after() calls", function)
         script = self.held().script
         priority = ENDING if self.inputs else ARRIVAL
-        self.site().clock.after(delay, lambda: script.wake(lambda _: function(*arguments), None), priority)
+        return self.site().clock.after(delay, lambda: script.wake(lambda _: function(*arguments), None), priority)
 
     def create(self, item: T) -> Visit[T]:
         """Make a new item, which the node then holds."""

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from quaysim.kernel.checks import check_function, check_list, check_option, whole_number
+from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.builder.context import BuildContext
@@ -14,7 +15,6 @@ from quaysim.network.builder.ports import Output, Pull
 from quaysim.network.builder.timetables import check_time
 from quaysim.network.engine import queue
 from quaysim.network.engine.delay import Times
-from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.sieve import Barrier
 from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE, Fifo, Ranked, Shuffled, Store, Tokens, UserOrdered

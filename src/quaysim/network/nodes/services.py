@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from quaysim.kernel.checks import check_option
+from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.breakdowns import Breakdowns
 from quaysim.network.builder.context import BuildContext
@@ -12,7 +13,6 @@ from quaysim.network.builder.needs import Needs
 from quaysim.network.builder.timetables import check_time
 from quaysim.network.engine import delay
 from quaysim.network.engine.group import Exit
-from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.station import FINISH, MOST_SERVERS, RESTART, RESUME, Station
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.containers import WorkerNode

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from quaysim.kernel.checks import check_function, check_option, limit_or_none
+from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.builder.appointments import booked, caution_of, measures_of
@@ -13,7 +14,6 @@ from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.timetables import ChangingRate, Gaps, Timetable, Timing, WeeklyTimetable
 from quaysim.network.engine.arrival import Arrival, GapArrival, ListedArrival
 from quaysim.network.engine.booking import BookedArrival
-from quaysim.network.engine.holder import UNLIMITED
 from quaysim.network.engine.rates import LevelArrival, ScheduledArrival
 from quaysim.network.levels import Level
 from quaysim.network.nodes.node import Node

@@ -6,6 +6,7 @@ from typing import Any, Final, final
 from mypy_extensions import i64, mypyc_attr
 
 from quaysim.kernel.calendar import Handler
+from quaysim.kernel.timers import NO_TIMER
 from quaysim.kernel.timescale import Timescale
 from quaysim.roads.motion.legs import Leg
 from quaysim.roads.motion.streets import Edge, Vertex
@@ -51,6 +52,7 @@ class Body:
 
         # For `drive_to`: the number of the trip under way or 0, what to call at its end, and where it began.
         self.trip: i64 = 0
+        self.timer: i64 = NO_TIMER
         self.mark: Mark | None = None
         self.then: Callable[[], object] | None = None
         self.trip_distance = 0.0

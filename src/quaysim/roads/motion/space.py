@@ -289,8 +289,7 @@ class Space(Surface):
         mark = body.mark
         if mark is not None:
             self._go_back(body, mark)
-            del self._trips[body.trip]
-            self._number_trip(body)
+            self.calendar.cancel(body.timer)
             self._schedule_arrival(body)
 
     def sync(self, body: Body) -> None:
@@ -322,10 +321,7 @@ class Space(Surface):
         return list(self._trips.values())
 
     def fire(self, token: i64) -> None:
-        body = self._trips.get(token)
-        if body is None:  # the trip was given up, or has a new time
-            self.calendar.disregard()
-            return
+        body = self._trips[token]
         now, mark, leg, listener = self.calendar.now, body.mark, body.leg, body.listener
         if mark is not None:
             self._go_back(body, mark)
@@ -363,6 +359,7 @@ class Space(Surface):
         self._trips[body.trip] = body
 
     def _forget_trip(self, body: Body) -> None:
+        self.calendar.cancel(body.timer)
         del self._trips[body.trip]
         body.trip, body.then, body.mark, body.driven_until = 0, None, None, body.moved_until
         body.leg = body.listener = None
@@ -388,7 +385,7 @@ class Space(Surface):
                 f"At {self.calendar.scale.describe(now)}, a {type(body.entity).__name__} keeps driving to where it"
                 " is, so time cannot move on. Send it elsewhere, or let it wait."
             )
-        self.calendar.schedule(max(time, now), ENDING, self.address, body.trip)
+        body.timer = self.calendar.set_timer(max(time, now), ENDING, self.address, body.trip)
 
     def _tick(self, lapse: TimeLapse) -> None:
         for body in list(self._ticked):

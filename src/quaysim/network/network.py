@@ -18,6 +18,7 @@ from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import Duration, Moment
 from quaysim.network.analysis.deadlock import DeadlockWatch
 from quaysim.network.analysis.description import describe_nodes
+from quaysim.network.analysis.ended_logs import ended_logs
 from quaysim.network.analysis.shape import is_a_supply, like_lanes, why_endless
 from quaysim.network.builder.appointments import Appointments
 from quaysim.network.builder.assembly import assemble
@@ -300,6 +301,7 @@ class Network(CarrierUser, Model):
     def cautions(self) -> Iterator[str]:
         for node in self.nodes.values():
             yield from node._cautions()
+        yield from ended_logs(self.nodes.values(), self._site.clock, self.describe, self.report)
         if not (self._site.clock.calendar.now or self._site.items.arrived) or not self._site.clock.calendar.is_spent():
             return
         holding = [node for node in self.nodes.values() if node.inside and node._kind not in ("subnetwork", "tokens")]

@@ -14,6 +14,7 @@ from quaysim.kernel.registry import Registry
 from quaysim.scene.description import Description
 from quaysim.simulation.result import Result
 from quaysim.stats.diagnosis import diagnose
+from quaysim.stats.dilution import with_dilution_marked
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import ESTIMATES, Figures
 from quaysim.stats.overload import without_false_intervals
@@ -80,6 +81,7 @@ class ResultCollector:
         nodes = without_false_intervals(self.figures(), warmup, randomness.is_used, self._channels)
         is_cut_off = clock.calendar.now > clock.calendar.measured_from and not clock.calendar.is_spent()
         of_models = [as_warning(warning) for model in self._registry.models for warning in model.cautions()]
+        nodes = with_dilution_marked(nodes, of_models)
         return Result(
             nodes=nodes,
             duration=clock.scale.number(clock.calendar.now - clock.calendar.measured_from),

@@ -97,7 +97,8 @@ def _lacks_an_interval(part: Figures) -> bool:
 
 
 def _may_fill(part: Figures) -> bool:
-    return Trait.STOCKS not in part.traits and (part.occupancy.mean or 0) >= 0.5
+    level = part.occupancy
+    return Trait.STOCKS not in part.traits and (level.mean or 0) >= 0.5 and level.reason is not Reason.DILUTED
 
 
 def _still_inside(parts: Sequence[Figures]) -> Iterator[ResultWarning]:

@@ -24,6 +24,7 @@ class Reason(StrEnum):
     CORRELATED = "the run is too short for its parts to be independent"
     CONSTANT = "it did not vary"
     GROWING = "the level keeps growing"
+    DILUTED = "the run went on after its log had ended"
     NOT_RANDOM = "nothing in the model is random"
     ONE_TOTAL = "it is one total for the whole run"
     ONE_FIGURE = "it is one figure for the run"

@@ -18,6 +18,8 @@ class WarningCategory(StrEnum):
     """Many items had not left at the end, and times leave them out."""
     TOO_SHORT = auto()
     """Little or nothing has finished."""
+    LOG_ENDED = auto()
+    """The run went on after its log had ended, which lowers utilizations."""
     NO_INTERVALS = auto()
     """One run gives no intervals, though replications would."""
     NOT_RANDOM = auto()

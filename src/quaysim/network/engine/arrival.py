@@ -22,6 +22,8 @@ class Arrival(Link):
         self.limit: Final = limit
         self.emitted: i64 = 0
         self.is_exhausted = False
+        # Once it is exhausted: when its last item came.
+        self.ended_at: i64 = 0
         # Makes the value of an item. Without it, the item is its serial number.
         self.make: Callable[[], object] | None = None
         # What a timetable gave with the time of the next item.
@@ -63,6 +65,7 @@ class Arrival(Link):
         time = self.next_time(last) if self.emitted < self.limit else BAD_TIME
         if time == BAD_TIME:
             self.is_exhausted = True
+            self.ended_at = last
         elif time == last and self.limit == UNLIMITED and self._at_once.add(time) > MOST_AT_ONE_INSTANT:
             raise self.failure(
                 "over a million items have come at this one instant, so time cannot move on. Give gaps above zero,"

@@ -159,6 +159,7 @@ class BookedArrival(Arrival):
         if expected:
             self._timer = self.calendar.set_timer(expected[0][0], ARRIVAL, self.address, 0)
         self.is_exhausted = not expected and (self._wishes.is_exhausted or self.unmet != BAD_TIME)
+        self.ended_at = self.calendar.now
 
     def _book(self, wish: i64) -> bool:
         self._wishes.emitted += 1

@@ -81,7 +81,7 @@ def _pooled_estimate(estimates: Sequence[Estimate]) -> Estimate:
         mean=total / total_weight if total_weight else None,
         min=min((estimate.min for estimate in estimates if estimate.min is not None), default=None),
         max=max((estimate.max for estimate in estimates if estimate.max is not None), default=None),
-        reason=Reason.GROWING if any(estimate.reason is Reason.GROWING for estimate in estimates) else "",
+        reason=next((each.reason for each in estimates if each.reason in (Reason.GROWING, Reason.DILUTED)), ""),
         values=values,
         weights=tuple(histogram[value] for value in values),
     )

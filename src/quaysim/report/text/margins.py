@@ -5,17 +5,19 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from quaysim.stats.estimate import Estimate, Reason
 
 MARGIN = "+/-"
-_GROWS, _UNSURE, _FIXED, _NOT_WORKED_OUT = "!", "?", "=", "."
+_GROWS, _UNSURE, _FIXED, _NOT_WORKED_OUT, _DILUTED = "!", "?", "=", ".", "v"
 _MARKS: dict[str, str] = {
     Reason.CORRELATED: _UNSURE,
     Reason.TOO_FEW: _UNSURE,
     Reason.TOO_RARE: _UNSURE,
+    Reason.DILUTED: _DILUTED,
     Reason.CONSTANT: _FIXED,
     Reason.NOT_RANDOM: _FIXED,
 }
 _MEANINGS = {
     _GROWS: "Overloaded: the level keeps growing, so there is no long-run mean and no interval.",
     _UNSURE: "No interval: the run is too short, or saw too little. The mean may be far off.",
+    _DILUTED: "Too low, as is the mean number inside: the run went on after its log had ended.",
     _FIXED: "No interval: it did not vary by chance.",
     _NOT_WORKED_OUT: "No interval is worked out for this figure, or for lanes that share a row.",
 }

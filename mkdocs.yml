@@ -76,7 +76,7 @@ nav:
           - Carry items with a fleet: fleets.md
           - Write your own nodes and models: extending.md
       - Use your data:
-          - Read a call log: logs.md
+          - Replay a call log: logs.md
           - Fit a distribution: fitting.md
           - Build or read a map: maps.md
       - Run and show:

@@ -24,6 +24,11 @@ def blocks(page, opening):
     return found_in(page, rf"^```{opening}(?: [^\n]*)?\n(.*?)^```")
 
 
+def write_titled_files(page, folder):
+    for name, content in found_in(page, r'^```\w+ title="(\w+\.(?:py|csv))"\n(.*?)^```'):
+        (folder / name).write_text(content, encoding="utf-8")
+
+
 def run(*arguments, cwd):
     done = subprocess.run([sys.executable, *arguments], cwd=cwd, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
@@ -32,6 +37,7 @@ def run(*arguments, cwd):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
 def test_the_python_examples_run_and_print_what_the_page_shows(page, tmp_path):
+    write_titled_files(page, tmp_path)
     (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
     printed = run("page.py", cwd=tmp_path)
     for shown in blocks(page, 'text title="Output"'):
@@ -44,8 +50,7 @@ def commands(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
 def test_the_commands_run(page, tmp_path):
-    for name, code in found_in(page, r'^```python title="(\w+\.py)"\n(.*?)^```'):
-        (tmp_path / name).write_text(code, encoding="utf-8")
+    write_titled_files(page, tmp_path)
     for command in commands(page):
         run("-m", *shlex.split(command, comments=True), cwd=tmp_path)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from statistics import fmean
 
 from quaysim.kernel.errors import listing
 from quaysim.stats.estimate import Estimate, Reason
@@ -32,7 +31,7 @@ def _is_diluted(level: Estimate, warmup: float, end: float) -> bool:
     """A part that is still working off its backlog is not."""
     steps = list(zip((0.0, *level.series_times), level.series_times, level.series, strict=False))
     before = [mean for start, stop, mean in steps if start < end and (stop > warmup or end <= warmup)]
-    return bool(before) and (level.mean or 0) < (1 - _SHARE_THAT_MATTERS) * fmean(before)
+    return bool(before) and (level.mean or 0) < (1 - _SHARE_THAT_MATTERS) * sum(before) / len(before)
 
 
 def with_dilution_marked(parts: Mapping[str, Figures], warnings: Iterable[ResultWarning]) -> dict[str, Figures]:

@@ -69,6 +69,7 @@ nav:
       - Figures:
           - results.md
           - statistics.md
+          - time-patterns.md
   - How to:
       - Model operations:
           - Add shifts, breakdowns, pools and cargo: operations.md

@@ -39,6 +39,7 @@ def run(
     replication: Annotated[int, WHOLE] = 0,
     precision: Annotated[float | None, Parameter(metavar="SHARE")] = None,
     of: Annotated[str | None, Parameter(metavar="LABEL:MEASURE")] = None,
+    series_step: Time = None,
     real_time: RealTime = None,
     as_json: AsJson = False,
     unfold: Flag = False,
@@ -60,6 +61,7 @@ def run(
         replication: Which of the seed's independent runs this is, as numbered in a sweep.
         precision: Stop once the interval of --of is within this share of its mean, such as 0.01.
         of: The figure that --precision is for, such as Departed:time.
+        series_step: The step of the levels over time in --save and --report, such as 1h.
         real_time: Keep pace with the wall clock, or go FACTOR times as fast.
         as_json: Print the figures as JSON, and nothing else.
         unfold: Give every lane, fork and join a row of its own.
@@ -91,7 +93,16 @@ def run(
             sim.trace(trace_writer(stack.enter_context(trace_file(log)) if log else sys.stdout))
         if sys.stderr.isatty() and not is_printing_trace:
             stack.enter_context(run_progress(clock, None if end is None else clock.scale.number(end)))
-        go = partial(sim.run, until, warmup, precision=precision, of=target, visits=visits, overwrite=overwrite)
+        go = partial(
+            sim.run,
+            until,
+            warmup,
+            precision=precision,
+            of=target,
+            series_step=series_step,
+            visits=visits,
+            overwrite=overwrite,
+        )
         result, is_interrupted = _run_until_interrupted(sim, go)
     try:
         if save:

@@ -14,6 +14,7 @@ from quaysim.kernel.errors import InputError
 from quaysim.scene.description import Description, Link, Part
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import Figures, Measure
+from quaysim.stats.timeline import HOURS_IN_A_WEEK
 from quaysim.stats.traits import Trait, named_traits, trait_names
 from quaysim.stats.warnings import ResultWarning, WarningCategory, warnings_as_dict
 
@@ -152,6 +153,10 @@ def _whole_estimate(reason: str, reason_code: str, **fields: Any) -> Estimate:
     for first, second in (("values", "weights"), ("series", "series_times")):
         if len(fields[first]) != len(fields[second]):
             raise ValueError(f"{first} and {second} differ in length")
+    if {len(fields["series_min"]), len(fields["series_max"])} not in ({0}, {len(fields["series"])}):
+        raise ValueError("series, series_min and series_max differ in length")
+    if len(fields["week"]) not in (0, HOURS_IN_A_WEEK):
+        raise ValueError(f"week does not have {HOURS_IN_A_WEEK} hours")
     return Estimate(reason=Reason.__members__.get(reason_code.upper(), reason), **fields)
 
 
@@ -171,13 +176,15 @@ _read_coded_estimate = _record(
     reason_code=_text,
     **dict.fromkeys(("mean", "std", "min", "max", "low", "high"), _optional_number),
     **dict.fromkeys(("series_times", "series", "values", "weights"), _several(_number)),
+    **dict.fromkeys(("series_min", "series_max", "batch_means"), _several(_number)),
+    week=_several(_optional_number),
 )
+_NOT_IN_EVERY_ESTIMATE: dict[str, Any] = {"series_min": [], "series_max": [], "batch_means": [], "week": []}
 
 
 def _read_estimate(values: Any) -> Any:
-    return _read_coded_estimate(
-        {"reason_code": version1.reason_code(_field(_object(values), "reason", _text))} | values
-    )
+    code = version1.reason_code(_field(_object(values), "reason", _text))
+    return _read_coded_estimate(_NOT_IN_EVERY_ESTIMATE | {"reason_code": code} | values)
 
 
 def _read_traits(names: object) -> Trait:

@@ -83,6 +83,8 @@ class Calendar:
         self.meters: Final[list[Any]] = []
         # The time after which the model's schedules repeat, or 0.
         self.period: i64 = 0
+        # The step that has been chosen for the series of levels, or 0.
+        self.series_step: i64 = 0
         # Those who may wait for background events.
         self.dependants: Final[list[Handler]] = []
         self.is_open_ended = False

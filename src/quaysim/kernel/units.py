@@ -17,6 +17,7 @@ MICROSECOND: Final = timedelta(microseconds=1)
 # About 18,000 years. It leaves room to add a duration and a priority without leaving 64 bits.
 END_OF_TIME: Final = 2**59 - 1
 DEFAULT_START: Final = datetime(2024, 1, 1)  # a Monday
+WEEKDAYS: Final = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 UNIX_EPOCH: Final = datetime(1970, 1, 1, tzinfo=UTC)
 
 _SECOND = 1_000_000

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import MAXYEAR, UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
+from itertools import islice
 from typing import Final
 from zoneinfo import ZoneInfo, available_timezones
 
 from quaysim.kernel.errors import ModelError, suggest
+from quaysim.kernel.units import DEFAULT_START, MICROSECOND
 
 UNKNOWN_ZONE: Final = timezone(timedelta(), "UTC")
 """UTC, in place of a zone that is not known, such as that of dates with several offsets. Test for it with `is`."""
@@ -129,6 +131,20 @@ def offsets_from(start: datetime, zone: tzinfo) -> Iterator[tuple[datetime, time
     if not is_fixed(zone):
         for year in range(max(start.year - 1, 2), MAXYEAR):
             yield from ((moment, _offset_at(moment, zone)) for moment in _changes_in(year, zone) if moment > start)
+
+
+@lru_cache(maxsize=1024)
+def time_into_week(start: datetime, zone: tzinfo | None, micros: int) -> tuple[int, int | None]:
+    """What to add to the microseconds since `start` to get those since a Monday began on the wall clock.
+
+    It holds from `micros` up to the second number, or for ever if that is None.
+    """
+    wall, ends = start, None
+    if zone is not None and not is_fixed(zone):
+        (_, offset), *later = islice(offsets_from(start + micros * MICROSECOND, zone), 2)
+        wall = start.astimezone(fixed_zone(offset))
+        ends = (later[0][0] - start) // MICROSECOND if later else None
+    return (wall.replace(tzinfo=None) - DEFAULT_START) % (7 * _DAY) // MICROSECOND, ends
 
 
 @lru_cache(maxsize=1024)

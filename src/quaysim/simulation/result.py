@@ -13,6 +13,7 @@ from quaysim.formats.tables.run_sheets import run_sheets
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.labels import find_by_label, has_label
+from quaysim.kernel.units import WEEKDAYS
 from quaysim.scene.description import Description
 from quaysim.stats.figures import COUNTS, ESTIMATES, Figures, main_level
 from quaysim.stats.traits import Trait
@@ -21,6 +22,14 @@ from quaysim.stats.warnings import ResultWarning, as_warning, warnings_as_dict
 if TYPE_CHECKING:
     import plotly.graph_objects as go
     import polars as pl
+
+# What each kind of chart needs.
+_CHARTS = {
+    "histogram": "Choose a part that holds items, a tally or a level.",
+    "series": "Choose a part that holds items, or a level.",
+    "week": "That needs a part that holds items or a level, a schedule that repeats, and a run of at least a day.",
+    "causes": "Choose a part whose items have waited: result.causes() lists them.",
+}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -83,13 +92,27 @@ class Result:
         return next((part.distance for part in self._roads() if part.distance is not None), None)
 
     def series(self, label: str) -> "pl.DataFrame":
-        """A level over time, the warm-up included: a Polars frame with the `start`, `end` and `mean` of each step."""
+        """A level over time, the warm-up included.
+
+        It is a Polars frame with the `start`, `end`, `mean`, `min` and `max` of each step.
+        """
         import polars as pl
 
         level = main_level(self[label])
         ends = level.series_times
-        columns = {"start": (0.0, *ends)[:-1], "end": ends, "mean": level.series}
+        columns: dict[str, Any] = {"start": (0.0, *ends)[:-1], "end": ends, "mean": level.series}
+        columns |= {"min": level.series_min or [None] * len(ends), "max": level.series_max or [None] * len(ends)}
         return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.Float64))
+
+    def week(self, label: str) -> "pl.DataFrame":
+        """A level by hour of the week on the wall clock: a Polars frame of `day`, `hour` and `mean`."""
+        import polars as pl
+
+        part = self[label]
+        if not (means := main_level(part).week):
+            raise ModelError(f"{part.path!r} has no profile by hour of the week. {_CHARTS['week']}")
+        rows = [(WEEKDAYS[hour // 24], hour % 24, mean) for hour, mean in enumerate(means)]
+        return pl.DataFrame(rows, {"day": pl.Enum(WEEKDAYS), "hour": pl.Int64, "mean": pl.Float64}, orient="row")
 
     def edges(self) -> "pl.DataFrame":
         """A Polars frame of the edges that fleets and drives have used, those with the longest hold-ups first.
@@ -131,16 +154,25 @@ class Result:
 
         write_run_report(self._about(), self.warnings, self.nodes, self.description, path, title, overwrite)
 
-    def plot(self, label: str, kind: Literal["histogram", "series"] = "histogram") -> "go.Figure":
-        """A Plotly figure of how a part's times or values are spread, or with "series" of its level over time."""
+    def plot(self, label: str, kind: Literal["histogram", "series", "week", "causes"] = "histogram") -> "go.Figure":
+        """A Plotly figure of how a part's times or values are spread.
+
+        "series" is its level over time, "week" that by hour of the week, and "causes" what its items waited for.
+        """
         from quaysim.report.charts.part_charts import histogram_chart, series_chart
+        from quaysim.report.charts.pattern_charts import causes_chart, week_chart
         from quaysim.report.charts.plotting import as_plotly
 
-        check_option("kind", kind, ("histogram", "series"))
+        check_option("kind", kind, tuple(_CHARTS))
         part, unit = self[label], self.time_unit
-        chart = histogram_chart(part, unit) if kind == "histogram" else series_chart(part, unit, self.warmup)
+        chart = {
+            "histogram": lambda: histogram_chart(part, unit),
+            "series": lambda: series_chart(part, unit, self.warmup),
+            "week": lambda: week_chart(part),
+            "causes": lambda: causes_chart(part, list(self.nodes.values()), unit),
+        }[kind]()
         if chart is None:
-            raise ModelError(f"{part.path!r} has no {kind}. Choose a part that holds items, a tally or a level.")
+            raise ModelError(f"{part.path!r} has no {kind} to draw. {_CHARTS[kind]}")
         return as_plotly(chart, part.path)
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""How long to warm up, and how long to run."""
+"""How long to warm up, how long to run, and in what steps to measure."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -6,11 +6,13 @@ from typing import Any
 from quaysim.kernel.checks import check_option, is_number
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError, located
-from quaysim.kernel.units import Moment
+from quaysim.kernel.units import Duration, Moment
 from quaysim.simulation.result import Result
 from quaysim.stats.batches import settling_point
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import ESTIMATES, main_level
+from quaysim.stats.overload import measured_series
+from quaysim.stats.timeline import MOST_CHOSEN_STEPS
 
 _LEVELS_JUDGED = 5
 _FIRST_LOOK = 1 / 1000
@@ -29,6 +31,23 @@ def warm_up_end(clock: TimeModel, warmup: Moment, end: int | None) -> int:
     return cut
 
 
+def choose_series_step(clock: TimeModel, step: Duration | None, end: int | None) -> None:
+    """A run that goes on keeps the step that it began with."""
+    calendar, scale = clock.calendar, clock.scale
+    with located("series_step"):
+        micros = int(calendar.series_step if step is None else scale.duration(step))
+    if step is not None and micros == 0:
+        raise ModelError(f'series_step must be above zero, such as "1h", not {step!r}.')
+    if micros != calendar.series_step and calendar.now:
+        raise ModelError("The series have begun with another step. Give series_step= to the first call of run().")
+    if micros and end is not None and end > micros * int(MOST_CHOSEN_STEPS):
+        raise ModelError(
+            f"A series has at most {MOST_CHOSEN_STEPS:,} steps. For a run of {scale.describe(end)}, give a series_step"
+            f" of at least {scale.describe(-(-end // int(MOST_CHOSEN_STEPS)))}."
+        )
+    calendar.series_step = micros
+
+
 def warm_up_checkpoints(end: int) -> list[int]:
     """Maxima cannot be taken back, so an automatic warm-up ends at the first of these times that is late enough."""
     return [end // part for part in (32, 16, 8, 4, 2)]
@@ -38,7 +57,8 @@ def has_settled(result: Result) -> bool:
     """Whether MSER finds the start-up of each of the largest levels well within the time so far."""
     levels = map(main_level, result.nodes.values())
     largest = sorted(levels, key=lambda level: -abs(level.mean or 0))[:_LEVELS_JUDGED]
-    return all(3 * settling_point(list(level.series)) <= len(level.series) for level in largest if level.series)
+    series = (measured_series(level, 0) for level in largest)
+    return all(3 * settling_point(means) <= len(means) for means in series if means)
 
 
 def precision_checkpoints(start: int, end: int) -> Iterator[int]:

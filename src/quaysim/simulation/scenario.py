@@ -69,13 +69,16 @@ class Scenario:
         replication: int = 0,
         precision: float | None = None,
         of: tuple[str, str] | None = None,
+        series_step: Duration | None = None,
         visits: FilePath | None = None,
         overwrite: bool = False,
         real_time: bool | float | None = None,
     ) -> Result:
         """Build the model and run it, to the scenario's own `until` unless one is given. See `Simulator.run`."""
         sim = self.start(seed, replication, real_time=real_time)
-        return sim.run(until, warmup, precision=precision, of=of, visits=visits, overwrite=overwrite)
+        return sim.run(
+            until, warmup, precision=precision, of=of, series_step=series_step, visits=visits, overwrite=overwrite
+        )
 
     def __repr__(self) -> str:
         return f"{self.name}({', '.join(f'{name}={value!r}' for name, value in self.parameters.items())})"

@@ -23,6 +23,7 @@ from quaysim.kernel.units import Duration, Moment
 from quaysim.scene.description import Description
 from quaysim.simulation.collector import ResultCollector
 from quaysim.simulation.result import Result
+from quaysim.simulation.run_length import choose_series_step
 from quaysim.simulation.runner import Runner
 from quaysim.stats.own import Counter, Tally
 
@@ -173,6 +174,7 @@ class Simulator:
         *,
         precision: float | None = None,
         of: tuple[str, str] | None = None,
+        series_step: Duration | None = None,
         visits: FilePath | None = None,
         overwrite: bool = False,
     ) -> Result:
@@ -184,16 +186,20 @@ class Simulator:
         `warmup` is the time, or "auto", before which nothing is measured. With `precision=0.01` and
         `of=("Departed", "time")`, the run ends as soon as that figure's interval is within 1% of its mean.
 
+        `series_step`, such as "1h", is the step of the series of levels, which otherwise have about 100 steps.
+
         `visits` is a Parquet file for a row on each stay of an item in a node. `overwrite` lets it replace a file.
         """
         self.build()
+        until = self.until if until is None else until
+        choose_series_step(self._clock, series_step, self._clock.end_of(until))
         if visits is not None:
             parts = self._collector.figures().values()
             with recording_visits(parts, self.now, visits, overwrite) as recorder:
                 self.trace(recorder.see)
                 return self.run(until, warmup, precision=precision, of=of)
         with self._clock.as_one_run():
-            runner = Runner(self._clock, self._collector, self.until if until is None else until)
+            runner = Runner(self._clock, self._collector, until)
             notes = runner.run(warmup, precision, of)
             result = self.result()
         return replace(result, warnings=(*result.warnings, *notes))

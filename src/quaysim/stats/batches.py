@@ -29,45 +29,93 @@ _WIDENING_FOR_FEW, _WIDENING_FOR_CORRELATION = 4.0, 300.0
 
 @final
 class Batches:
-    def __init__(self, calendar: Calendar, origin: i64) -> None:
+    """They are as long as `length` at first, and twice as long each time that there would be `most` of them."""
+
+    def __init__(self, calendar: Calendar, origin: i64, length: i64 = 0, most: i64 = _MOST_BATCHES) -> None:
         self._calendar: Final = calendar
+        self._most: Final = most
         self.origin: i64 = origin
-        self.length: i64 = 1
+        # Unless it is given, it is settled when the first batch ends, as the schedules are known by then.
+        self.length: i64 = length
         # When the open batch ends. The meter calls `close` at its first change from then on.
-        self.boundary: i64 = origin + 1
+        self.boundary: i64 = origin + max(length, 1)
         self.totals = vec[float]()
         self.weights = vec[float]()
+        # For a level, its extremes in each batch that has ended, and in the open one.
+        self.least = vec[float]()
+        self.greatest = vec[float]()
+        self._low = math.inf
+        self._high = -math.inf
 
     def restart(self, origin: i64) -> None:
-        self.origin, self.length, self.boundary = origin, 1, origin + 1
-        self.totals, self.weights = vec[float](), vec[float]()
+        self.copy_from(Batches(self._calendar, origin))
+
+    def copy(self) -> "Batches":
+        copy = Batches(self._calendar, self.origin, self.length, self._most)
+        copy.copy_from(self)
+        return copy
 
     def copy_from(self, other: "Batches") -> None:
         self.origin, self.length, self.boundary = other.origin, other.length, other.boundary
         self.totals, self.weights = other.totals[:], other.weights[:]
+        self.least, self.greatest, self._low, self._high = other.least[:], other.greatest[:], other._low, other._high
 
-    def close(self, now: i64, total: float, weight: float, since: i64, level: float, is_timed: bool) -> None:
-        """End the batches up to `now`. For a level, `total` and `weight` stood at `since` and have grown since."""
-        period = self._calendar.period
-        if period > 0 and self.length == 1 and len(self.totals) == 0:
-            self.length = period // (period & -period)  # so that doubling comes to the period itself
-        while now - self.origin >= _MOST_BATCHES * self.length:
+    def close(self, now: i64, total: float, weight: float) -> None:
+        """For observations: end the batches up to `now`."""
+        self._lengthen(now)
+        while self.boundary <= now:
+            self._append(total, weight)
+
+    def note(self, least: float, greatest: float) -> None:
+        self._low, self._high = min(self._low, least), max(self._high, greatest)
+
+    def follow(self, now: i64, area: float, since: i64, level: float) -> None:
+        """For a level that has stood from `since`, when the area under it was `area`: end the batches up to `now`."""
+        if now >= self.boundary:
+            self._lengthen(now)
+        while self.boundary <= now:
+            self.note(level, level)
+            self.finish(area + level * float(self.boundary - since), float(self.boundary - self.origin))
+        if now > self.boundary - self.length:
+            self.note(level, level)
+
+    def finish(self, area: float, span: float) -> None:
+        """End the open batch of a level, unless it is empty."""
+        if self._low <= self._high:
+            self._append(area, span)
+            self.least, self.greatest = append(self.least, self._low), append(self.greatest, self._high)
+            self._low, self._high = math.inf, -math.inf
+
+    def _append(self, total: float, weight: float) -> None:
+        self.totals, self.weights = append(self.totals, total), append(self.weights, weight)
+        self.boundary += self.length
+
+    def _lengthen(self, now: i64) -> None:
+        if self.length == 0:
+            period = self._calendar.period
+            self.length = period // (period & -period) if period > 0 else 1  # so that doubling comes to the period
+        while (now - self.origin) // self._most >= self.length:
             self.length *= 2
             kept = len(self.totals) // 2
             for i in range(kept):
                 self.totals[i], self.weights[i] = self.totals[2 * i + 1], self.weights[2 * i + 1]
             self.totals, self.weights = self.totals[:kept], self.weights[:kept]
+            if len(self.least) > 0:
+                self._merge_extremes(kept)
         self.boundary = self.origin + (len(self.totals) + 1) * self.length
-        while self.boundary <= now:
-            passed = float(self.boundary - since) if is_timed else 0.0
-            self.totals = append(self.totals, total + level * passed)
-            self.weights = append(self.weights, weight + passed)
-            self.boundary += self.length
+
+    def _merge_extremes(self, kept: i64) -> None:
+        if len(self.least) > 2 * kept:  # the odd one becomes part of the open batch
+            self.note(self.least[2 * kept], self.greatest[2 * kept])
+        for i in range(kept):
+            self.least[i] = min(self.least[2 * i], self.least[2 * i + 1])
+            self.greatest[i] = max(self.greatest[2 * i], self.greatest[2 * i + 1])
+        self.least, self.greatest = self.least[:kept], self.greatest[:kept]
 
     def per_period(self) -> i64:
         """How many batches make a period of the model's schedules, or 0 if they have none."""
         period = self._calendar.period
-        return max(period // self.length, 1) if period > 0 else 0
+        return max(period // max(self.length, 1), 1) if period > 0 else 0
 
     def parts(self, total: float, weight: float) -> tuple[list[float], list[float]]:
         """The total and the weight of each batch, the open one included, given those of all together."""

@@ -55,6 +55,14 @@ class Estimate:
     """The histogram: the middle of each bin that is not empty, in rising order."""
     weights: tuple[int, ...] = field(default=(), repr=False)
     """For each bin, the number of items or, for a level, the microseconds spent there."""
+    series_min: tuple[float, ...] = field(default=(), repr=False)
+    """The least that the level was during each step, where that is known."""
+    series_max: tuple[float, ...] = field(default=(), repr=False)
+    """The greatest."""
+    week: tuple[float | None, ...] = field(default=(), repr=False)
+    """Where schedules repeat: the level's mean in each of the 168 hours from Monday 00:00, by the wall clock."""
+    batch_means: tuple[float, ...] = field(default=(), repr=False)
+    """Only with a chosen step: the usual series since the warm-up, by which growth and start-up are judged."""
 
     @classmethod
     def of(cls, values: Iterable[float]) -> "Estimate":

@@ -1,7 +1,7 @@
 """Meters that record a run in bounded memory. Compiled."""
 
 import math
-from typing import Final, final
+from typing import Any, Final, final
 
 from librt.vecs import extend, vec
 from mypy_extensions import i64
@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from quaysim.kernel.backlog import zeros
 from quaysim.kernel.calendar import Calendar
 from quaysim.stats.batches import Batches
+from quaysim.stats.timeline import Timeline
 
 # Each doubling of the value is cut into 64 bins, so the middle of a bin is within 0.8% of all that it holds.
 BIN_BITS: Final[i64] = 6
@@ -107,7 +108,7 @@ class TimeMeter(Histogram):
         self.batches.restart(self._calendar.now)
 
     def _close(self) -> None:
-        self.batches.close(self._calendar.now, self.total, float(self.count), 0, 0.0, False)
+        self.batches.close(self._calendar.now, self.total, float(self.count))
 
 
 @final
@@ -120,16 +121,18 @@ class LevelMeter:
         self.spent = zeros(2)
         self.high: Final = Histogram()
         self.unit: Final = calendar.scale.unit
-        # The batches of the warm-up, which its series still shows.
-        self.earlier: tuple[list[float], list[float]] = ([0.0], [float(self.changed)]) if self.changed else ([], [])
         self._calendar: Final = calendar
-        self.batches: Final = Batches(calendar, self.changed)
+        self._timeline: Final = Timeline(calendar, self.changed)
+        self.batches: Final = self._timeline.batches
+        # The time at each level that is not yet in `spent`. It shows which levels the open step of the series has had.
+        self._recent = zeros(2)
+        self._boundary: i64 = self._timeline.boundary
         calendar.meters.append(self)
 
     def change(self, now: i64, by: i64) -> None:
         value = self.value
-        if now < self.batches.boundary and 0 <= value < len(self.spent):
-            self.spent[value] += now - self.changed
+        if now < self._boundary and 0 <= value < len(self._recent):
+            self._recent[value] += now - self.changed
         else:
             self._spend_slowly(now)
         self.changed = now
@@ -139,39 +142,54 @@ class LevelMeter:
         """A copy to read. Bringing the meter itself up to date would change how its sums are rounded."""
         copy = LevelMeter(self._calendar)
         self._calendar.meters.pop()
-        copy.value, copy.changed, copy.spent, copy.earlier = self.value, self.changed, self.spent[:], self.earlier
+        copy.value, copy.changed, copy.spent, copy._recent = self.value, self.changed, self.spent[:], self._recent[:]
         copy.high.copy_from(self.high)
-        copy.batches.copy_from(self.batches)
+        copy._timeline.copy_from(self._timeline)
+        copy._boundary = self._boundary
         copy.change(now, 0)
+        copy._gather()
         return copy
 
     def parts(self) -> tuple[list[float], list[float]]:
         """Up to the last change."""
-        return self.batches.parts(self._area(), self._span())
+        return self.batches.parts(self._gather(), float(self.changed - self.batches.origin))
+
+    def over_time(self) -> dict[str, Any]:
+        return self._timeline.read(self.changed, self._gather())
 
     def restart(self) -> None:
         self.change(max(self._calendar.now, self.changed), 0)
-        self.earlier = self.parts()
-        self.spent = zeros(2)
+        self._timeline.restart(self.changed, self._gather())
+        self._boundary = self._timeline.boundary
+        self.spent, self._recent = zeros(2), zeros(2)
         self.high.clear()
-        self.batches.restart(self.changed)
 
-    def _area(self) -> float:
+    def _gather(self) -> float:
+        """Move the recent times to `spent`, and return the area under the level."""
         area = self.high.total
-        for level in range(1, len(self.spent)):
+        least: i64 = -1
+        greatest: i64 = -1
+        for level in range(len(self.spent)):
+            if self._recent[level] > 0:
+                self.spent[level] += self._recent[level]
+                self._recent[level] = 0
+                least, greatest = level if least < 0 else least, level
             area += float(level) * float(self.spent[level])
+        if least >= 0:
+            self._timeline.note(float(least), float(greatest))
         return area
-
-    def _span(self) -> float:
-        return float(self.changed - self.batches.origin)
 
     def _spend_slowly(self, now: i64) -> None:
         value, time = self.value, now - self.changed
-        if now >= self.batches.boundary:
-            self.batches.close(now, self._area(), self._span(), self.changed, float(value), True)
+        if now >= self._boundary:
+            self._timeline.advance(now, self._gather(), self.changed, float(value))
+            self._boundary = self._timeline.boundary
+        elif time > 0:
+            self._timeline.note(float(value), float(value))
         if value < _EXACT_LEVELS:
             if value >= len(self.spent):
-                self.spent = extend(self.spent, zeros(value + 1 - len(self.spent)))
+                more = zeros(value + 1 - len(self.spent))
+                self.spent, self._recent = extend(self.spent, more), extend(self._recent, more)
             self.spent[value] += time
         elif time > 0:
             self.high.add(value, time)
@@ -193,18 +211,22 @@ class ValueMeter:
         self.greatest = -math.inf
         self.bins: Final[dict[float, int]] = {}
         self.unit: Final = calendar.scale.unit
-        self.earlier: tuple[list[float], list[float]] = ([], [])
         self._calendar: Final = calendar
         self._changed: i64 = calendar.now
-        self.batches: Final = Batches(calendar, calendar.now)
+        self._timeline: Final = Timeline(calendar, calendar.now)
+        self.batches: Final = self._timeline.batches
         calendar.meters.append(self)
 
     def record(self, value: float) -> None:
         now = self._calendar.now
-        self._close()
         if not self.is_timed:
+            self._close()
             self._add(value, 1)
         elif now > self._changed:
+            if now >= self._timeline.boundary:
+                self._timeline.advance(now, self._sum(), self._changed, self.level)
+            else:
+                self._timeline.note(self.level, self.level)
             self._add(self.level, now - self._changed)
         self.level, self._changed = value, now
 
@@ -214,30 +236,35 @@ class ValueMeter:
         self._calendar.meters.pop()
         copy.level, copy.weight, copy.first, copy._changed = self.level, self.weight, self.first, self._changed
         copy.total, copy.squares, copy.least, copy.greatest = self.total, self.squares, self.least, self.greatest
-        copy.earlier = self.earlier
         copy.bins.update(self.bins)
-        copy.batches.copy_from(self.batches)
+        copy._timeline.copy_from(self._timeline)
         return copy
 
     def parts(self) -> tuple[list[float], list[float]]:
         if self.is_timed:
             self.record(self.level)
-        self._close()
+        else:
+            self._close()
         return self.batches.parts(self._sum(), float(self.weight))
 
+    def over_time(self) -> dict[str, Any]:
+        return self._timeline.read(self._changed, self._sum()) if self.is_timed else {}
+
     def restart(self) -> None:
-        self.earlier = self.parts()
+        if self.is_timed:
+            self.record(self.level)
+            self._timeline.restart(self._calendar.now, self._sum())
+        else:
+            self.batches.restart(self._calendar.now)
         self.weight, self.total, self.squares, self.least, self.greatest = 0, 0.0, 0.0, math.inf, -math.inf
         self.bins.clear()
-        self.batches.restart(self._calendar.now)
 
     def _sum(self) -> float:
         return self.total + self.first * float(self.weight)
 
     def _close(self) -> None:
-        now = self._calendar.now
-        if now >= self.batches.boundary:
-            self.batches.close(now, self._sum(), float(self.weight), self._changed, self.level, self.is_timed)
+        if self._calendar.now >= self.batches.boundary:
+            self.batches.close(self._calendar.now, self._sum(), float(self.weight))
 
     def _add(self, value: float, weight: int) -> None:
         if self.weight == 0:

@@ -44,8 +44,9 @@ def without_false_intervals(
 
 
 def measured_series(level: Estimate, warmup: float) -> list[float]:
-    """The steps of a level's series that came after the warm-up."""
-    return [mean for time, mean in zip(level.series_times, level.series, strict=True) if time > warmup]
+    """The steps of a level's series that came after the warm-up, as they are when no step is chosen."""
+    steps = zip(level.series_times, level.series, strict=True)
+    return list(level.batch_means) or [mean for time, mean in steps if time > warmup]
 
 
 def _rise(part: Figures, warmup: float) -> float:

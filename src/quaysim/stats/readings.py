@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -40,7 +39,10 @@ def read_times(meter: Histogram, unit: int, among: TimeMeter | None = None) -> E
 
 
 def read_level(meter: LevelMeter, now: int, per: int = 1, with_series: bool = True) -> Estimate:
-    """A level up to `now`, weighted by time and divided by `per`. Levels that lasted no time are left out."""
+    """A level up to `now`, weighted by time and divided by `per`. Levels that lasted no time are left out.
+
+    Its series is not divided.
+    """
     meter = meter.up_to(now)
     exact: dict[int, int] = {level: time for level, time in enumerate(meter.spent) if time}
     high = meter.high
@@ -54,7 +56,7 @@ def read_level(meter: LevelMeter, now: int, per: int = 1, with_series: bool = Tr
     mean, variance = _moments(duration, total, squares, least, greatest)
     values, weights = _histogram(high)
     parts = meter.parts()
-    series = _series(meter, parts, per) if with_series else {}
+    series = meter.over_time() if with_series else {}
     values, weights = [*exact, *values], [*exact.values(), *weights]
     return _estimate(
         per, mean, math.sqrt(variance), least, greatest, values, weights, parts, meter.batches.per_period(), **series
@@ -72,7 +74,7 @@ def read_values(meter: ValueMeter) -> Estimate:
     std: float | None = math.sqrt(variance)
     if not meter.is_timed:
         std = math.sqrt(variance * meter.weight / (meter.weight - 1)) if meter.weight > 1 else None
-    series = _series(meter, parts, 1) if meter.is_timed else {}
+    series = meter.over_time()
     if not meter.is_timed and meter.weight < _FEWEST_FOR_AN_INTERVAL:
         parts = [], []
     values, weights = zip(*sorted(meter.bins.items()), strict=True)
@@ -104,15 +106,6 @@ def total_time(level: Timed, now: int) -> float:
 def _areas(level: Timed, now: int) -> tuple[list[float], int]:
     level = level.up_to(now) if isinstance(level, LevelMeter) else level.copy()
     return level.parts()[0], level.batches.per_period()
-
-
-def _series(meter: Timed, parts: tuple[list[float], list[float]], per: int) -> dict[str, Any]:
-    totals, spans = meter.earlier[0] + parts[0], meter.earlier[1] + parts[1]
-    unit = int(meter.unit)
-    return {
-        "series_times": tuple([time / unit for time in accumulate(spans)]),
-        "series": tuple([total / span / per for total, span in zip(totals, spans, strict=True)]),
-    }
 
 
 def _moments(weight: float, total: float, squares: float, least: float, greatest: float) -> tuple[float, float]:

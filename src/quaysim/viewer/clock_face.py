@@ -3,10 +3,8 @@
 from typing import Any
 
 from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import DEFAULT_START, MICROSECOND
+from quaysim.kernel.units import DEFAULT_START, MICROSECOND, WEEKDAYS
 from quaysim.report.text.time_spans import spelled_span
-
-_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
 
 def clock_face(scale: Timescale, micros: int, end: int | None) -> dict[str, Any]:
@@ -26,7 +24,7 @@ def _date(scale: Timescale, micros: int) -> str:
     elapsed = int(micros) * MICROSECOND
     if scale.start == DEFAULT_START or scale.start.year + elapsed.days / 365 >= 9998:
         hours, seconds = divmod(elapsed.seconds, 3600)
-        day = f"Day {elapsed.days + 1:,}, {_WEEKDAYS[elapsed.days % 7]}"
+        day = f"Day {elapsed.days + 1:,}, {WEEKDAYS[elapsed.days % 7]}"
         return f"{day} {hours:02}:{seconds // 60:02}:{seconds % 60:02}"
     date = scale.date(micros)
-    return f"{_WEEKDAYS[date.weekday()]} {date:%Y-%m-%d %H:%M:%S} {date.tzname() or ''}".rstrip()
+    return f"{WEEKDAYS[date.weekday()]} {date:%Y-%m-%d %H:%M:%S} {date.tzname() or ''}".rstrip()

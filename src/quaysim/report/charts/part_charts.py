@@ -1,7 +1,9 @@
 """The charts of one part: how its times or values are spread, and its level over time."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from quaysim.report.charts.binning import bars_of, even_steps
@@ -23,6 +25,8 @@ from quaysim.report.text.time_spans import readable_unit
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait
+
+_PALE = "rgba(47,127,193,0.45)"
 
 
 class Quantity(NamedTuple):
@@ -108,35 +112,64 @@ def _name_marks(marks: list[tuple[float, str]], start: float, end: float) -> lis
 
 
 def series_chart(part: Figures, time_unit: str, warmup: float = 0.0) -> Chart | None:
-    """A part's level over time, with the warm-up shaded and the mean marked. None if it has no level."""
+    """A part's level over time, in a band from each step's least to its greatest. None if it has no level."""
     quantity = level_of(part)
     if quantity is None:
         return None
     level = quantity.estimate
     ends, means = even_steps(level, warmup)
     unit, size = readable_unit(ends[-1], time_unit)
-    steps = {
-        "type": "scatter",
-        "mode": "lines",
-        "x": [0, *(compact(time / size) for time in ends)],
-        "y": [compact(value) for value in (*means, means[-1])],
-        "line": {"shape": "hv", "color": BLUE, "width": 1.5},
-        "fill": "tozeroy",
-        "fillcolor": "rgba(47,127,193,0.14)",
-        "hovertemplate": f"from %{{x:,.4~r}} {unit}: %{{y:,.3~r}} {literal(quantity.unit)}<extra></extra>",
-    }
+    times = [0, *(compact(time / size) for time in ends)]
+    hover = f"from %{{x:,.4~r}} {unit}: mean %{{y:,.3~r}} {literal(quantity.unit)}"
+    traces = [filled_steps(times, means) | {"hovertemplate": f"{hover}<extra></extra>"}]
+    if extremes := _extremes(level, ends):
+        edge = {"line": {"shape": "hv", "color": _PALE, "width": 1}, "hoverinfo": "skip"}
+        least, greatest = (filled_steps(times, values) | edge for values in extremes)
+        traces[0] |= {
+            "fill": "none",
+            "customdata": list(zip(least["y"], greatest["y"], strict=True)),
+            "hovertemplate": f"{hover}, from %{{customdata[0]:,}} to %{{customdata[1]:,}}<extra></extra>",
+        }
+        traces += [least | {"fill": "none"}, greatest | {"fill": "tonexty"}]
     shapes, notes = [], []
     if level.mean is not None:
         shapes.append(rule(level.mean, "y"))
-        notes.append(note_above(f"dashed: mean {number(level.mean)}", ends[-1] / size, "right"))
+        notes.append(
+            note_above(
+                f"{'band: least to greatest; ' * bool(extremes)}dashed: mean {number(level.mean)}",
+                ends[-1] / size,
+                "right",
+            )
+        )
     if warmup:
         span = {"x0": 0, "x1": warmup / size, "y0": 0, "y1": 1, "yref": "y domain"}
         shapes += [{"type": "rect", "fillcolor": FAINT, "line": {"width": 0}, **span}, rule(warmup / size, dash="dot")]
         notes.append(note_above("warm-up", 0, "left"))
     return chart(
-        [steps],
+        traces,
         axis(f"Time ({unit})", showgrid=False, zeroline=False),
         axis(titled(quantity.name, quantity.unit), rangemode="tozero"),
         shapes=shapes,
         annotations=notes,
     )
+
+
+def filled_steps(times: Sequence[float], values: Sequence[float | None]) -> dict[str, Any]:
+    """Each value lasts from one time to the next. None leaves a gap."""
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": list(times),
+        "y": [None if value is None else compact(value) for value in (*values, values[-1])],
+        "line": {"shape": "hv", "color": BLUE, "width": 1.5},
+        "fill": "tozeroy",
+        "fillcolor": "rgba(47,127,193,0.14)",
+    }
+
+
+def _extremes(level: Estimate, ends: Sequence[float]) -> tuple[list[float], list[float]] | None:
+    """The least and the greatest in each step that is drawn, which may be several of the series' own."""
+    if not level.series_max or not all(map(math.isfinite, (*level.series_min, *level.series_max))):
+        return None
+    spans = list(pairwise([0, *(bisect_right(level.series_times, end) for end in ends)]))
+    return [min(level.series_min[a:b]) for a, b in spans], [max(level.series_max[a:b]) for a, b in spans]

@@ -1,0 +1,77 @@
+"""The charts of when a part is busy, and of what its items wait for."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from quaysim.kernel.units import WEEKDAYS
+from quaysim.report.charts.part_charts import filled_steps, level_of
+from quaysim.report.charts.plotting import BLUE, Chart, axis, chart, compact, literal, titled
+from quaysim.report.text.lanes import lane_sets, pooled
+from quaysim.report.text.spelling import number, percent
+from quaysim.stats.figures import Figures
+
+_MOST_CAUSES = 8
+_LONGEST_NAME = 32
+
+
+def week_chart(part: Figures) -> Chart | None:
+    """A part's mean level in each hour of the week. None if it has no such profile."""
+    quantity = level_of(part)
+    if quantity is None or not (means := quantity.estimate.week):
+        return None
+    steps = filled_steps(range(len(means) + 1), means) | {
+        "customdata": [f"{day} {hour:02}:00" for day in WEEKDAYS for hour in range(24)] + [f"{WEEKDAYS[-1]} 23:00"],
+        "hovertemplate": f"%{{customdata}}: %{{y:,.3~r}} {literal(quantity.unit)}<extra></extra>",
+    }
+    days = {
+        "tickvals": list(range(0, len(means), 24)),
+        "ticktext": list(WEEKDAYS),
+        "ticklabelposition": "outside right",
+    }
+    return chart(
+        [steps],
+        axis("Hour of the week (lines at midnight)", zeroline=False, range=[0, len(means)], **days),
+        axis(titled(quantity.name, quantity.unit), rangemode="tozero"),
+    )
+
+
+def causes_chart(part: Figures, every_part: Sequence[Figures], time_unit: str) -> Chart | None:
+    """A bar for each thing that a part's items waited for, the longest on top. None if they did not wait."""
+    causes = _causes(part, every_part)
+    if not causes:
+        return None
+    names, times = zip(*causes, strict=True)
+    places, total = list(range(len(times))), math.fsum(times)
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": [compact(time) for time in times],
+        "y": places,
+        "marker": {"color": BLUE},
+        "text": [f"{number(time)} ({percent(time / total)}%)" for time in times],
+        "textposition": "auto",
+        "customdata": [literal(name) for name in names],
+        "hovertemplate": f"%{{customdata}}: %{{x:,.3~r}} {literal(time_unit)}<extra></extra>",
+    }
+    short = [literal(name if len(name) <= _LONGEST_NAME else f"…{name[1 - _LONGEST_NAME :]}") for name in names]
+    return chart(
+        [bars],
+        axis(titled("Mean wait per item", time_unit), rangemode="tozero"),
+        axis("Waited for", tickvals=places, ticktext=short, autorange="reversed", showgrid=False, zeroline=False),
+    )
+
+
+def _causes(part: Figures, every_part: Sequence[Figures]) -> list[tuple[str, float]]:
+    """Like lanes count as one cause, and so do the smallest of many."""
+    sets = [lanes for lanes in lane_sets(every_part) if len(lanes) > 1]
+    names = {lane.path: name for lanes in sets for name in [pooled(lanes).path] for lane in lanes}
+    times: dict[str, float] = defaultdict(float)
+    for path, time in part.waited_for.items():
+        if 0 < time < math.inf:
+            times[names.get(path, path)] += time
+    causes = sorted(times.items(), key=lambda cause: -cause[1])
+    if len(causes) > _MOST_CAUSES:
+        rest = causes[_MOST_CAUSES - 1 :]
+        causes[_MOST_CAUSES - 1 :] = [(f"{len(rest):,} other causes", math.fsum(time for _, time in rest))]
+    return causes

@@ -12,6 +12,7 @@ from quaysim.kernel.errors import ModelError
 from quaysim.roads.graphs.graph import Graph
 from quaysim.roads.routing import arcs
 from quaysim.roads.routing import routes as routing
+from quaysim.roads.routing.metrics import MEASURES
 from quaysim.roads.routing.routes import NoRouteError
 
 LENGTHS = {
@@ -49,7 +50,7 @@ def cost(road, by, speed, is_top_speed):
 
 def check_a_route(graph, twin, rng):
     start, end = rng.choices(list(twin), k=2)
-    by, speed, is_vehicle = rng.choice(routing.MEASURES), rng.choice([1, 5, 30, rng.uniform(1, 30)]), rng.random() < 0.5
+    by, speed, is_vehicle = rng.choice(MEASURES), rng.choice([1, 5, 30, rng.uniform(1, 30)]), rng.random() < 0.5
 
     def find():
         if is_vehicle:
@@ -200,7 +201,7 @@ def test_parallel_edges_keep_every_best_route(seed):
     for _ in range(60):
         source.add_edge(*rng.choices(range(4), k=2), **random_road(rng, LENGTHS["real"]))
     graph = Graph.from_networkx(source)
-    for by in routing.MEASURES:
+    for by in MEASURES:
         for speed in (0.5, 6, 50):
 
             def least(a, b, roads, by=by, speed=speed):

@@ -9,9 +9,11 @@ from typing import Any
 
 from quaysim.formats import version1
 from quaysim.formats.output import FilePath, as_path, write_file
+from quaysim.formats.site_plans import read_site, site_as_dict
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import InputError
 from quaysim.scene.description import Description, Link, Part
+from quaysim.scene.site import SitePlan
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import Figures, Measure
 from quaysim.stats.timeline import HOURS_IN_A_WEEK
@@ -54,6 +56,7 @@ def read_result(path: FilePath) -> dict[str, Any]:
         if version not in range(1, FORMAT_VERSION + 1):
             raise ValueError(f"there is no format version {version!r:.40}")
         fields: dict[str, Any] = _read_run({"description": {"parts": [], "links": []}} | content)
+        fields["site"] = read_site(content["site"]) if "site" in content else SitePlan()
         fields["warnings"] = read_warnings(fields["warnings"], content.get("warning_details"))
     except ValueError as error:
         raise _damaged(path, str(error)) from None
@@ -73,6 +76,8 @@ def storable(value: Any) -> Any:
         }
     if isinstance(value, Figures | Description | Part | Link):
         return storable(vars(value))
+    if isinstance(value, SitePlan):
+        return storable(site_as_dict(value))
     if isinstance(value, Trait):
         return trait_names(value)
     if isinstance(value, Measure):

@@ -237,6 +237,9 @@ class RoadModel(Model):
         """What names an object on the viewer's map, for a `Look` or a `Signal`."""
         return self._space.body_of(entity).order
 
+    def _road_map(self) -> Any:
+        return self._scene.road_map()
+
     def live(self) -> Iterator[Any]:
         return self._scene.live(self._space)
 

@@ -23,10 +23,13 @@ class Scene:
         if isinstance(layout, PlaneLayout):
             self._map = RoadMap((layout.low.x, layout.low.y), (layout.high.x, layout.high.y), distance_unit)
 
-    def live(self, space: Space) -> Iterator[RoadMap | Marker | HoldUps]:
+    def road_map(self) -> RoadMap:
         if self._graph is not None and self._version != self._graph.version:
             self._map, self._version = self._map_of(self._graph), self._graph.version
-        yield self._map
+        return self._map
+
+    def live(self, space: Space) -> Iterator[RoadMap | Marker | HoldUps]:
+        yield self.road_map()
         space.sync_all()
         now, unit = int(space.calendar.now), int(space.calendar.scale.unit)
         for body in space.bodies:

@@ -15,7 +15,7 @@ The viewer asks for each frame, and a result keeps the last answer for its repor
   fairway and the anchorage in the water, and blocks, stockpiles and chargers on the land.
 - `at` is a node of the road map, or `(x, y)` in its coordinates, which without a road map are metres east and north.
 - Lengths are in metres, angles in degrees anticlockwise from east, and times in the time unit since time 0.
-- `path` is the name on the plan. A click on the mark opens the `Figures` that have the same path.
+- `path` is the name on the plan. The mark leads to the `Figures` that have the same path.
 """
 
 from collections.abc import Hashable, Mapping, Sequence

@@ -13,6 +13,7 @@ from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.registry import Registry
 from quaysim.scene.description import Description
 from quaysim.simulation.result import Result
+from quaysim.simulation.site import SiteCollector
 from quaysim.stats.diagnosis import diagnose
 from quaysim.stats.dilution import with_dilution_marked
 from quaysim.stats.estimate import Estimate, Reason
@@ -38,6 +39,7 @@ class ResultCollector:
         self._registry = registry
         self.warnings: list[ResultWarning] = []
         """Warnings that every result from now on carries."""
+        self.site = SiteCollector(registry)
         self._own: dict[str, Kept] = {}
         self._measures: dict[str, tuple[Callable[[Result], Any], str]] = {}
         self._at_cut: dict[str, Figures] = {}

@@ -15,6 +15,7 @@ from quaysim.kernel.errors import ModelError
 from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.kernel.units import WEEKDAYS
 from quaysim.scene.description import Description
+from quaysim.scene.site import SitePlan
 from quaysim.stats.figures import COUNTS, ESTIMATES, Figures, main_level
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, as_warning, warnings_as_dict
@@ -52,6 +53,8 @@ class Result:
     """Reasons why some of these figures may mislead, each with its remedy."""
     description: Description = field(default_factory=Description)
     """The model's parts and links, from which its diagram is drawn."""
+    site: SitePlan = field(default_factory=SitePlan)
+    """What the site looked like at the end of the run."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "warnings", tuple(map(as_warning, self.warnings)))
@@ -152,7 +155,7 @@ class Result:
         """Write the findings, the diagram, charts and tables to one HTML file that works offline."""
         from quaysim.report.pages.run_page import write_run_report
 
-        write_run_report(self._about(), self.warnings, self.nodes, self.description, path, title, overwrite)
+        write_run_report(self._about(), self.warnings, self.nodes, self.description, self.site, path, title, overwrite)
 
     def plot(self, label: str, kind: Literal["histogram", "series", "week", "causes"] = "histogram") -> "go.Figure":
         """A Plotly figure of how a part's times or values are spread.

@@ -21,6 +21,8 @@ from quaysim.kernel.real_time.pacer import ModeChanged, speed_factor
 from quaysim.kernel.registry import Registry
 from quaysim.kernel.units import Duration, Moment
 from quaysim.scene.description import Description
+from quaysim.scene.marks import Mark
+from quaysim.scene.site import SitePlan
 from quaysim.simulation.collector import ResultCollector
 from quaysim.simulation.result import Result
 from quaysim.simulation.run_length import choose_series_step
@@ -224,7 +226,7 @@ class Simulator:
         result = replace(
             self._collector.result(), name=self.name, parameters=self.parameters, description=self.describe()
         )
-        return self._collector.with_measures(result)
+        return self._collector.with_measures(self._collector.site.kept_in(result))
 
     def describe(self) -> Description:
         """What the models are made of and how that is connected, as plain data."""
@@ -235,6 +237,15 @@ class Simulator:
         """What the models show of themselves now, as plain data."""
         self.build()
         return [record for model in self._registry.models for record in model.live()]
+
+    def draw(self, *marks: Mark) -> None:
+        """Put fixed things on the site plan, such as a `SiteArea`, a `SiteImage` or a `SitePosition`."""
+        self._collector.site.add(marks)
+
+    def site_plan(self) -> SitePlan:
+        """What the site looks like now, as plain data."""
+        self.build()
+        return self._collector.site.now()
 
     def counter(self, label: str, unit: str = "") -> Counter:
         """A total of your own, which shows in the result as `result[label].value.mean`."""

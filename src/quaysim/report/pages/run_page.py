@@ -12,6 +12,7 @@ from quaysim.report.charts.plotting import titled
 from quaysim.report.diagram.svg import draw_for_a_page
 from quaysim.report.pages.page import default_title, write_page
 from quaysim.report.pages.run_panels import level_panels, spread_panels
+from quaysim.report.site.still import still_of
 from quaysim.report.text.busiest import find_busiest
 from quaysim.report.text.findings import Findings, total_time
 from quaysim.report.text.layout import Column, PartGrid, lay_out, notes
@@ -21,6 +22,7 @@ from quaysim.report.text.rows import PartRow
 from quaysim.report.text.spelling import count, number, percent
 from quaysim.report.text.time_spans import spelled_span
 from quaysim.scene.description import Description
+from quaysim.scene.site import SitePlan
 from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning
@@ -38,6 +40,7 @@ def write_run_report(
     warnings: Sequence[ResultWarning],
     figures: Mapping[str, Figures],
     description: Description,
+    site: SitePlan,
     path: FilePath,
     title: str | None,
     overwrite: bool,
@@ -68,6 +71,7 @@ def write_run_report(
         tiles=findings.tiles(every_part),
         findings=findings.sentences(verdict, every_part),
         warnings=warnings,
+        site=site and still_of(site, figures, about["warmup"] + about["duration"], unit),
         diagram=draw_for_a_page(description, lambda box: caption(box, figures, unit, verdict), focus, _BESIDE_BARS),
         bars=bars[:MOST_BARS],
         more_bars=len(bars) - MOST_BARS,

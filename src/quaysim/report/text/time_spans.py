@@ -1,5 +1,7 @@
 """Lengths of time in the unit that a person would use."""
 
+from itertools import pairwise
+
 from quaysim.kernel.units import unit_micros
 from quaysim.report.text.spelling import count
 
@@ -17,3 +19,14 @@ def spelled_span(span: float, time_unit: str) -> str:
     """Such as "30 days" for 43,200 min."""
     unit, size = readable_unit(span, time_unit)
     return f"{count(round(span / size, 6))} {unit}"
+
+
+def spelled_duration(span: float, time_unit: str) -> str:
+    """In at most two units, such as "2 h 10 min". The rest is cut off, as a clock does."""
+    micros = round(span * unit_micros(time_unit))
+    for large, small in pairwise(("d", "h", "min", "s")):
+        whole, rest = divmod(micros, unit_micros(large))
+        if whole:
+            parts = rest // unit_micros(small)
+            return f"{whole:,} {large}" + f" {parts} {small}" * bool(parts)
+    return f"{micros / 1e6:.3g} s"

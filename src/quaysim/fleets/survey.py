@@ -2,11 +2,8 @@
 
 import numpy as np
 
-from quaysim.fleets.traffic.graph import LANDMARKS
+from quaysim.fleets.traffic.graph import LANDMARKS, OUT_OF_REACH
 from quaysim.roads.motion.streets import Vertex
-
-# Finite, so that the difference between two such distances is a number.
-_OUT_OF_REACH = 1e30
 
 
 def survey(
@@ -22,7 +19,7 @@ def survey(
     landmarks = _landmarks(vertices, np.flatnonzero(regions == sizes.argmax()).tolist())
     distances = np.vstack([dijkstra(costs.T, indices=landmarks), dijkstra(costs, indices=landmarks)])
     regions = np.where(sizes[regions] > 1, regions, -1 - regions)
-    return regions.tolist(), np.minimum(distances, _OUT_OF_REACH).T.ravel().tolist()
+    return regions.tolist(), np.minimum(distances, OUT_OF_REACH).T.ravel().tolist()
 
 
 def _landmarks(vertices: list[Vertex], candidates: list[int]) -> list[int]:

@@ -64,6 +64,7 @@ class TrafficController(MotionController):
 
     def enter(self, driver: Driver, place: Place) -> None:
         node = self._node(place)
+        self._movement.free_if_cleared(node, float(self.calendar.now))
         if node.first is not None and not node.first.is_granted():
             raise ModelError(f"{place.position!r} is on the way of another vehicle. Start each vehicle at a free node.")
         super().enter(driver, place)
@@ -224,7 +225,9 @@ class TrafficController(MotionController):
         if self._has_new_halts:
             self._has_new_halts = False
             self._reviews.after_halt()
-        waiting, self._stuck, self._ordered = list(dict.fromkeys(self._stuck + self._ordered)), [], []
+        waiting, self._ordered = self._ordered, []
+        if self._stuck:
+            waiting, self._stuck = list(dict.fromkeys(self._stuck + waiting)), []
         in_the_way: list[list[PlannedVehicle]] = []
         for vehicle in waiting:
             vehicle.is_unplanned, vehicle.is_replanned = False, True

@@ -26,6 +26,8 @@ class Step:
         self.penalty = 0.0
         self.is_past_goal = False
         self.is_stop = False
+        # The lanes that lead towards the goal have been tried from here, and only the others are left.
+        self.is_half_done = False
         # The vehicle that would have to be moved from here first.
         self.blocker: PlannedVehicle | None = None
 
@@ -52,6 +54,13 @@ class Frontier:
             self._keys = append(self._keys, 0.0)
             self._indices = append(self._indices, 0)
         self._used = index + 1
+        self.push(key, index)
+        step = self._steps[index]
+        step.node, step.is_half_done = node, False
+        return step
+
+    def push(self, key: float, index: i64) -> None:
+        """Put a step on the heap that is not there."""
         keys, indices = self._keys, self._indices
         place = self.size
         self.size = place + 1
@@ -62,9 +71,6 @@ class Frontier:
             keys[place], indices[place] = keys[above], indices[above]
             place = above
         keys[place], indices[place] = key, index
-        step = self._steps[index]
-        step.node = node
-        return step
 
     def pop(self) -> Step:
         keys, indices = self._keys, self._indices

@@ -7,11 +7,15 @@ from typing import Any, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from quaysim.fleets.traffic.frontier import Frontier
 from quaysim.fleets.traffic.plans import Lane, TrafficNode
 from quaysim.kernel.errors import ModelError
 from quaysim.roads.motion.streets import Edge, Vertex
 
 LANDMARKS: Final[i64] = 4
+# Finite, so that the difference between two such distances is a number.
+OUT_OF_REACH: Final = 1e30
+_MOST_NODES_OF_A_SMALL_GRAPH: Final = 1000
 
 # Takes the vertices and, for each edge, the indices of its ends and its length. Gives each vertex's region, and its
 # distances to the landmarks and from them in one flat list.
@@ -30,6 +34,8 @@ class ReservationGraph:
         # Some lane has lost room, so the plans no longer prove anything.
         self.is_reshaped = False
         self.has_closures = False
+        self.is_small = True
+        self._frontier: Final = Frontier()
         self._roads_graph: Final = graph
         self._per_micro: Final = per_micro
         self._survey: Final = survey
@@ -52,9 +58,13 @@ class ReservationGraph:
         ends: list[int] = []
         lengths: list[float] = []
         self.top_speed = 0.0
+        self.is_small = len(self.nodes) <= _MOST_NODES_OF_A_SMALL_GRAPH
+        for node in self.nodes.values():
+            node.lanes_in, node.distances_to = [], vec[float]()
         for node in self.nodes.values():
             node.lanes = [self._lane(node, edge) for edge in node.vertex.out.values()]
             for lane in node.lanes:
+                lane.end.lanes_in.append(lane)
                 starts.append(node.index)
                 ends.append(lane.end.index)
                 lengths.append(lane.length)
@@ -63,11 +73,16 @@ class ReservationGraph:
         regions, distances = self._survey([node.vertex for node in self.nodes.values()], starts, ends, lengths)
         for node in self.nodes.values():
             node.region = regions[node.index]
+            node.ways_on = len([lane for lane in node.lanes if not _is_dead_end(lane)])
         self._distances = vec[float](distances)
         self._version = self._roads_graph.version
 
     def least_distance(self, start: TrafficNode, end: TrafficNode) -> float:
-        """No way is shorter, by the triangle inequality."""
+        """No way is shorter. On a small graph it is exact, and on a large one it follows from the landmarks."""
+        if self.is_small:
+            if len(end.distances_to) == 0:
+                self._measure_ways_to(end)
+            return end.distances_to[start.index]
         distances = self._distances
         a, b = start.index * 2 * LANDMARKS, end.index * 2 * LANDMARKS
         least = 0.0
@@ -79,6 +94,20 @@ class ReservationGraph:
             if away > least:
                 least = away
         return least
+
+    def _measure_ways_to(self, goal: TrafficNode) -> None:
+        distances, frontier = vec[float]([OUT_OF_REACH] * len(self.nodes)), self._frontier
+        distances[goal.index] = 0.0
+        frontier.clear()
+        frontier.add(0.0, goal)
+        while frontier.size > 0:
+            node = frontier.pop().node
+            for lane in node.lanes_in:
+                distance = distances[node.index] + lane.length
+                if distance < distances[lane.start.index]:
+                    distances[lane.start.index] = distance
+                    frontier.add(distance, lane.start)
+        goal.distances_to = distances
 
     def _lane(self, start: TrafficNode, edge: Edge) -> Lane:
         end = self.node(edge.end)
@@ -100,3 +129,7 @@ class ReservationGraph:
         self.is_reshaped = self.is_reshaped or room < lane.room
         lane.length, lane.room, lane.clear = length, room, min(self.gap, length)
         lane.gate = max(length - self.gap, lane.clear) if room > 0 else 0.0
+
+
+def _is_dead_end(lane: Lane) -> bool:
+    return len(lane.end.lanes) == 1 and lane.end.lanes[0].end is lane.start

@@ -5,7 +5,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from quaysim.fleets.traffic.graph import ReservationGraph
-from quaysim.fleets.traffic.plans import MOMENT, Lane, PlannedVehicle, Turn
+from quaysim.fleets.traffic.plans import MOMENT, Lane, PlannedVehicle, TrafficNode, Turn, VehicleStack
 from quaysim.fleets.traffic.turn_times import TurnTimes
 from quaysim.kernel.calendar import ENDING, Handler
 from quaysim.kernel.units import END_OF_TIME
@@ -39,24 +39,25 @@ class Movement(Control):
         self.in_the_way: Final[list[PlannedVehicle]] = []
         # Those that wait for a vehicle that is not under control.
         self.behind_strangers: dict[PlannedVehicle, Body] = {}
-        self._nudged: Final[list[PlannedVehicle]] = []
+        self._nudged: Final = VehicleStack()
         self._rank = _FIRST_RANK
         self.has_edits = False
 
     def nudge(self, vehicle: PlannedVehicle) -> None:
         """Have `carry_on` look at what it can do."""
-        self._nudged.append(vehicle)
+        self._nudged.push(vehicle)
 
     def carry_on(self, time: float) -> None:
         nudged = self._nudged
-        while nudged:
+        while nudged.size > 0:
             vehicle = nudged.pop()
             self.book(vehicle, time)
             self._drive(vehicle)
 
     def fire(self, token: i64) -> None:
         if token == _STRANGERS_MOVED:
-            self._nudged.extend(self.behind_strangers)
+            for waiting in self.behind_strangers:
+                self._nudged.push(waiting)
             self.carry_on(float(self._calendar.now))
             return
         vehicle = self._times.vehicles[token - 1]
@@ -92,8 +93,28 @@ class Movement(Control):
         other = node.first if node.waiting > 0 else None
         while other is not None:
             if other.vehicle.awaited is other:
-                self._nudged.append(other.vehicle)
+                self._nudged.push(other.vehicle)
             other = other.following
+
+    def free_if_cleared(self, node: TrafficNode, time: float) -> None:
+        """While nobody waits for a node, no event marks the moment at which a vehicle has cleared it."""
+        first = node.first
+        if first is not None and self._has_cleared(first, time):
+            self.let_go(first)
+
+    def _has_cleared(self, turn: Turn, time: float) -> bool:
+        vehicle = turn.vehicle
+        lane = vehicle.lane
+        if lane is None or turn is not vehicle.here or vehicle.target <= lane.clear:
+            return False
+        return vehicle.offset_at(time) >= lane.clear - _AS_GOOD_AS_CLEAR * self._gap
+
+    def _watch_for_clearing(self, node: TrafficNode) -> None:
+        first = node.first
+        if first is not None and first is first.vehicle.here:
+            lane = first.vehicle.lane
+            if lane is not None and first.vehicle.target > lane.clear:
+                self._nudged.push(first.vehicle)
 
     def _drive(self, vehicle: PlannedVehicle) -> None:
         velocity, awaited = vehicle.velocity, vehicle.awaited
@@ -104,7 +125,10 @@ class Movement(Control):
         else:
             awaited.node.waiting -= 1
             vehicle.awaited = None
-            self.behind_strangers.pop(vehicle, None)
+            if self.behind_strangers:
+                self.behind_strangers.pop(vehicle, None)
+        if vehicle.is_halted and vehicle.here is not None:
+            self.free_if_cleared(vehicle.here.node, vehicle.time)
         lane = None if vehicle.is_halted else self._pass_marks(vehicle)
         if lane is None:
             vehicle.velocity = 0.0
@@ -118,7 +142,7 @@ class Movement(Control):
         if vehicle.awaited is None and not vehicle.is_at_closure():
             self._calendar.cancel(vehicle.review_timer)
         if vehicle.behind is not None and vehicle.velocity != velocity:
-            self._nudged.append(vehicle.behind)
+            self._nudged.push(vehicle.behind)
 
     def _pass_marks(self, vehicle: PlannedVehicle) -> Lane | None:
         """Do what is due where it is. Gives the lane that it can drive along, if any."""
@@ -175,12 +199,14 @@ class Movement(Control):
             lane.hindmost = None
         else:
             behind.ahead = vehicle.behind = None
-            self._nudged.append(behind)
+            self._nudged.push(behind)
         vehicle.lane, vehicle.offset = None, 0.0
         vehicle.distance += lane.length
         lane.passed += 1
 
     def _take(self, vehicle: PlannedVehicle, turn: Turn) -> bool:
+        if turn.previous is not None:
+            self.free_if_cleared(turn.node, vehicle.time)
         if turn.previous is not None:
             self._wait_for(turn)
             return False
@@ -200,6 +226,7 @@ class Movement(Control):
     def _wait_for(self, turn: Turn) -> None:
         turn.vehicle.awaited = turn
         turn.node.waiting += 1
+        self._watch_for_clearing(turn.node)
         self._report(turn.vehicle, self.waiting)
 
     def _report(self, vehicle: PlannedVehicle, among: list[PlannedVehicle]) -> None:
@@ -211,7 +238,8 @@ class Movement(Control):
         here, ahead, offset = vehicle.here, vehicle.ahead, vehicle.offset
         assert here is not None
         pace = velocity = vehicle.pace_on(lane)
-        target = lane.clear if not here.is_over else lane.gate if offset < lane.gate else lane.length
+        is_clearing = not here.is_over and (lane.room > 0 or here.node.waiting > 0 or self._traffic.has_strangers())
+        target = lane.clear if is_clearing else lane.gate if offset < lane.gate else lane.length
         if ahead is not None and ahead.velocity < pace:
             limit = ahead.offset_at(vehicle.time) - self._gap
             if limit - offset <= (pace * MOMENT if ahead.velocity > 0.0 else _CLOSE_UP * self._gap):
@@ -264,7 +292,9 @@ class Movement(Control):
     def holder(self, vertex: Vertex) -> Body | None:
         node = self._graph.nodes.get(vertex.id)
         first = None if node is None else node.first
-        return first.vehicle.driver.body if first is not None and first.is_granted() else None
+        if first is None or not first.is_granted() or self._has_cleared(first, float(self._calendar.now)):
+            return None
+        return first.vehicle.driver.body
 
     def hindmost(self, start: Vertex, end: Vertex) -> Body | None:
         a, b = self._graph.nodes.get(start.id), self._graph.nodes.get(end.id)

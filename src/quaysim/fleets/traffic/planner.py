@@ -73,9 +73,19 @@ class Planner:
             return
         self._times.update()
         vehicle.revision = self._times.revision
-        deadline = target.enter - self._graph.gap / vehicle.speed / 2.0 if must_gain else FOR_EVER
+        deadline = target.enter - self._least_gain(vehicle) if must_gain else FOR_EVER
         ending = AT_GOAL if vehicle.goal is None else _ending_of(vehicle)
         self._attempt(vehicle, vehicle.foremost(), target.node, ending, deadline)
+
+    def is_early(self, vehicle: PlannedVehicle) -> bool:
+        """Whether, by the times as they stand, it would have to queue for its goal even if it were not held up."""
+        stop, base = vehicle.stop, vehicle.foremost()
+        if stop is None or base is None:
+            return False
+        return self._finder.is_taken_until(vehicle, base, stop.node, stop.enter - self._least_gain(vehicle))
+
+    def _least_gain(self, vehicle: PlannedVehicle) -> float:
+        return self._graph.gap / vehicle.speed / 2.0
 
     def retire(self, vehicle: PlannedVehicle) -> None:
         """An idle vehicle that cannot stay where it is goes to its parking place if it can."""

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from quaysim.fleets.motion.controller import Driver
@@ -41,6 +42,11 @@ class TrafficNode(Opening):
         self.first: Turn | None = None
         self.last: Turn | None = None
         self.lanes: list[Lane] = []
+        self.lanes_in: list[Lane] = []
+        # The lanes from it that are no mere way into a dead end.
+        self.ways_on: i64 = 0
+        # By index, how far each node is from this one. Empty until it has been a goal on a small graph.
+        self.distances_to = vec[float]()
         self.index: Final = index
         self.vertex = vertex
         self.turns: i64 = 0
@@ -137,18 +143,20 @@ class Turns:
     """Hands out turns that have been used before, as new ones would keep the garbage collector busy."""
 
     def __init__(self) -> None:
-        self._spare: Final[list[Turn]] = []
+        # They are chained by `following`.
+        self._spare: Turn | None = None
 
     def new(self, vehicle: PlannedVehicle, node: TrafficNode) -> Turn:
-        if not self._spare:
+        turn = self._spare
+        if turn is None:
             return Turn(vehicle, node)
-        turn = self._spare.pop()
+        self._spare = turn.following
         turn.vehicle, turn.node, turn.leave, turn.is_over = vehicle, node, FOR_EVER, False
         return turn
 
     def take_back(self, turn: Turn) -> None:
         """It is in no plan and no order any more."""
-        self._spare.append(turn)
+        turn.following, self._spare = self._spare, turn
 
 
 @final
@@ -279,3 +287,23 @@ class PlannedVehicle:
             return f"{name} on the edge {lane.start.vertex.id!r} -> {lane.end.vertex.id!r}"
         assert here is not None
         return f"{name} at node {here.node.vertex.id!r}"
+
+
+@final
+class VehicleStack:
+    """A list would free its memory each time that it is emptied."""
+
+    def __init__(self) -> None:
+        self.size: i64 = 0
+        self._vehicles = vec[PlannedVehicle]()
+
+    def push(self, vehicle: PlannedVehicle) -> None:
+        if self.size == len(self._vehicles):
+            self._vehicles = append(self._vehicles, vehicle)
+        else:
+            self._vehicles[self.size] = vehicle
+        self.size += 1
+
+    def pop(self) -> PlannedVehicle:
+        self.size -= 1
+        return self._vehicles[self.size]

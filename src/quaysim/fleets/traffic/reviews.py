@@ -20,6 +20,8 @@ from quaysim.stats.warnings import ResultWarning, WarningCategory
 _PATIENCE_IN_GAPS: Final = 2.0
 _MOST_REVIEWS: Final[i64] = 14
 _REVIEWS_BEFORE_DEADLOCK: Final[i64] = 5
+# Revising all times is costly, so the first reviews of a wait may end without it.
+_REVIEWS_BY_OLD_TIMES: Final[i64] = 3
 _LONG_WAIT: Final = 3.6e9
 
 
@@ -60,8 +62,8 @@ class Reviews(Handler):
         vehicle.obstacle = first
         if is_behind_stranger:
             self._review_in(vehicle, self._patience(vehicle))
-        elif vehicle.lane is not None and first.is_granted():
-            self._calendar.cancel(vehicle.review_timer)  # it cannot turn round
+        elif first.is_granted() and not _has_choice(vehicle, awaited):
+            self._calendar.cancel(vehicle.review_timer)
         elif vehicle.reviewed != now and not _is_near(first):
             self._review_in(vehicle, 0.0)
         else:
@@ -90,6 +92,8 @@ class Reviews(Handler):
             self._movement.prepare_edit()
             return
         is_behind_stranger = vehicle in self._movement.behind_strangers
+        if not is_behind_stranger and vehicle.reviews <= _REVIEWS_BY_OLD_TIMES and self._planner.is_early(vehicle):
+            return
         if is_behind_stranger or times.needs_revising() or vehicle.revision != times.revision:
             self._graph.refresh()
             self._planner.improve(vehicle, not is_behind_stranger)
@@ -182,6 +186,14 @@ class Reviews(Handler):
     def _deadlock(self, reason: str) -> DeadlockError:
         self._calendar.broken = True
         return DeadlockError(f"Deadlock at {self._calendar.scale.describe(self._calendar.now)}: {reason}")
+
+
+def _has_choice(vehicle: PlannedVehicle, awaited: Turn) -> bool:
+    """Whether it might go round the node that it waits for. Inside a lane it cannot turn."""
+    here = vehicle.here
+    if vehicle.lane is not None or here is None or awaited is vehicle.stop:
+        return False
+    return here.node.ways_on > 1 or awaited.node.ways_on == 0 or here is awaited
 
 
 def _is_near(turn: Turn) -> bool:

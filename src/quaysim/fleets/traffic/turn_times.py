@@ -4,7 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.fleets.traffic.plans import MOMENT, Lane, PlannedVehicle, TrafficNode, Turn, Turns
+from quaysim.fleets.traffic.plans import MOMENT, Lane, PlannedVehicle, TrafficNode, Turn, Turns, VehicleStack
 
 # Until one has been seen to end, a breakdown is taken to last ten minutes.
 _FIRST_GUESS_AT_A_HALT: Final = 6e8
@@ -29,7 +29,7 @@ class TurnTimes:
         self._revised_at = -1.0
         self._usual_stay = -1.0
         self._usual_halt = -1.0
-        self._ready: Final[list[PlannedVehicle]] = []
+        self._ready: Final = VehicleStack()
 
     def add(self, vehicle: PlannedVehicle) -> None:
         if not self._spare_rows:
@@ -122,8 +122,8 @@ class TurnTimes:
                 vehicle.here.ready = self.set_out_at(vehicle) + (_AGE if vehicle is favoured else 0.0)
                 if vehicle.here is vehicle.stop:
                     vehicle.here.ready += self.stay_at(vehicle.here.node)
-                self._ready.append(vehicle)
-        while self._ready:
+                self._ready.push(vehicle)
+        while self._ready.size > 0:
             self._go_on(self._ready.pop())
 
     def _go_on(self, vehicle: PlannedVehicle) -> None:
@@ -183,14 +183,14 @@ class TurnTimes:
         turn.enter = max(earliest, 0.0 if previous is None else previous.leave)
         turn.entered = self.revision
         if turn.room_for is not None:
-            self._ready.append(turn.room_for)
+            self._ready.push(turn.room_for)
             turn.room_for = None
         return True
 
     def _leave(self, turn: Turn, time: float) -> None:
         turn.leave, turn.left = time, self.revision
         if turn.dependant is not None:
-            self._ready.append(turn.dependant)
+            self._ready.push(turn.dependant)
             turn.dependant = None
 
     def _leave_after(self, turn: Turn, head: Turn | None, earliest: float) -> bool:

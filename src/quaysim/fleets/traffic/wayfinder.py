@@ -16,8 +16,7 @@ PARKED: Final[i64] = 1
 AT_GOAL: Final[i64] = 2
 OFF_THE_ROAD: Final[i64] = 3
 
-# On a larger graph, a way may take up to `_HASTE` times as long as the best, which saves most of the search.
-_MOST_NODES_SEARCHED_EXACTLY: Final = 1000
+# On a large graph, a way may take up to `_HASTE` times as long as the best, which saves most of the search.
 _HASTE: Final = 1.2
 _TIE_BREAK: Final = 1.0 + 1e-9
 # For rounding. It is well under a `MOMENT`, so it lets no circle of waits through.
@@ -46,6 +45,7 @@ class Wayfinder:
         self._has_strangers = False
         self._time_per_distance = 0.0
         self._goal_opens = 0.0
+        self._pull = 0.0
         # Of the lane in hand: between which turns at its end the vehicle must come, and how its room limits it.
         self._after = 0.0
         self._before = 0.0
@@ -75,10 +75,33 @@ class Wayfinder:
                     return frontier.way_to(step)
             elif step.is_past_goal and opening is node and self._may_rest(vehicle, node, ending, region):
                 return frontier.way_to(step)
+            if goal is not None and not step.is_past_goal and len(node.lanes) > 1:
+                self._branch(vehicle, step, goal)
+                continue
             for lane in node.lanes:
                 if lane.adrift == 0:
                     self._cross(vehicle, step, lane, False)
         return []
+
+    def _branch(self, vehicle: PlannedVehicle, step: Step, goal: TrafficNode) -> None:
+        """Lanes that lead away from the goal are seldom needed, so the step comes up a second time for them."""
+        graph = self._graph
+        distance, later = graph.least_distance(step.node, goal), FOR_EVER
+        for lane in step.node.lanes:
+            if lane.adrift == 0:
+                left = graph.least_distance(lane.end, goal)
+                if (left > distance) == step.is_half_done:
+                    self._cross(vehicle, step, lane, False)
+                elif left > distance:
+                    later = min(later, self._key(step.ready + step.penalty + lane.length / vehicle.speed, left))
+        if later < FOR_EVER:
+            step.is_half_done = True
+            self._frontier.push(later, step.index)
+
+    def _key(self, cost: float, distance_left: float) -> float:
+        to_go = distance_left * self._time_per_distance
+        # While the goal is taken, all ways are as good, so it follows the most direct.
+        return max(cost - self._times.now + to_go, self._goal_opens + to_go * self._pull)
 
     def is_taken_until(self, vehicle: PlannedVehicle, base: Turn, goal: TrafficNode, time: float) -> bool:
         """Whether others have the goal from before the vehicle could be there until after this time."""
@@ -94,15 +117,14 @@ class Wayfinder:
         self._frontier.clear()
         self._goal, self._may_move_others = goal, may_move_others
         self._has_strangers = self._traffic.has_strangers()
-        is_large = len(graph.nodes) > _MOST_NODES_SEARCHED_EXACTLY
         top_speed = min(vehicle.speed, graph.top_speed) if graph.top_speed > 0.0 else vehicle.speed
-        self._time_per_distance = (_HASTE if is_large else _TIE_BREAK) / top_speed
+        self._time_per_distance = (_TIE_BREAK if graph.is_small else _HASTE) / top_speed
+        self._pull = 1.0 - 1.0 / (_TIE_BREAK if graph.is_small else _HASTE)
         first = vehicle.origin if base is None else base.node
         assert first is not None
         self._goal_opens = 0.0
-        if is_large and goal is not None:
-            soonest = times.now + graph.least_distance(first, goal) / top_speed
-            self._goal_opens = self._first_opening(vehicle, goal, soonest) - times.now
+        if goal is not None and goal.first is not None:
+            self._goal_opens = self._least_cost_at(vehicle, first, goal, top_speed)
         if base is None:
             self._after, self._before, self._enter_by = -FOR_EVER, FOR_EVER, FOR_EVER
             self._offer_openings(vehicle, None, None, first, times.now, 0.0, 0.0, FOR_EVER)
@@ -121,6 +143,23 @@ class Wayfinder:
             self._cross(vehicle, step, lane, base.is_over)
         else:
             self._is_best(step.opening, step.is_past_goal, step.ready)
+
+    def _least_cost_at(self, vehicle: PlannedVehicle, start: TrafficNode, goal: TrafficNode, speed: float) -> float:
+        """The key of the first opening at the goal that the vehicle might be in time for, and that is long enough."""
+        graph, times = self._graph, self._times
+        approach = FOR_EVER if goal.lanes_in else 0.0
+        for lane in goal.lanes_in:
+            approach = min(approach, lane.length - lane.gate)
+        approach /= speed
+        time, penalty = times.now + graph.least_distance(start, goal) / speed - approach, 0.0
+        turn = goal.first
+        while turn is not None and turn.enter < time + approach + MOMENT:
+            if turn.vehicle is not vehicle and turn.leave < FOR_EVER:
+                time = max(time, turn.leave)
+            elif turn.vehicle is not vehicle:
+                time, penalty = max(time, self._moved_by(turn.vehicle)), _GAPS_PER_MOVE * graph.gap / vehicle.speed
+            turn = turn.following
+        return time + approach + penalty - times.now
 
     def _first_opening(self, vehicle: PlannedVehicle, goal: TrafficNode, time: float) -> float:
         turn = goal.first
@@ -267,13 +306,10 @@ class Wayfinder:
             penalty += self._traffic.obstruction(lane.edge)
         if not self._is_best(opening, is_past_goal, ready + penalty):
             return None
-        key = ready - self._times.now + penalty
         if is_past_goal or goal is None:
-            key += _AHEAD_OF_ALL
+            key = ready - self._times.now + penalty + _AHEAD_OF_ALL
         else:
-            to_go = self._graph.least_distance(node, goal) * self._time_per_distance
-            # While the goal is taken, all ways are as good, so it follows the most direct.
-            key = max(key + to_go, self._goal_opens + to_go * (1.0 - 1.0 / _HASTE))
+            key = self._key(ready + penalty, self._graph.least_distance(node, goal))
         step = self._frontier.add(key, node)
         step.parent = -1 if parent is None else parent.index
         step.opening, step.lane, step.ready, step.penalty, step.blocker = opening, lane, ready, penalty, blocker

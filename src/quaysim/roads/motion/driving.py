@@ -43,6 +43,7 @@ class Streets(Space):
         self._route_by: Final = route_by
         self._routes_by_speed: Final = route_by != "length"
         self._places: Final[dict[Vertex, Place]] = {}
+        self._by_name: Final[dict[str, Place]] = {}
         self._edges_remembered: i64 = 0
         self._directness = _UNKNOWN
 
@@ -62,7 +63,12 @@ class Streets(Space):
             body.destination = public
 
     def place(self, position: object) -> Place:
-        return self._place_at(find_spot(self.graph, position))
+        if not isinstance(position, str):
+            return self._place_at(find_spot(self.graph, position))
+        place = self._by_name.get(position)
+        if place is None:
+            place = self._by_name[position] = self._place_at(find_spot(self.graph, position))
+        return place
 
     def place_of(self, body: Body) -> Place:
         return self._place_at(spot_of(body))
@@ -198,6 +204,7 @@ class Streets(Space):
             self.commit(body)
         self.version += 1
         self._directness = _UNKNOWN
+        self._by_name.clear()
         self._forget_legs()
         self.calendar.defer(self)
         if self.follows_edits is not None:

@@ -114,7 +114,7 @@ class Space(Surface):
 
     def resolved(self, position: object) -> object:
         """A position, where an object may stand for its own."""
-        return self.position(position) if hasattr(position, "_body") else position
+        return self.position(position) if not isinstance(position, str) and hasattr(position, "_body") else position
 
     def index(self, body: Body) -> None:
         if self.is_indexed:

@@ -190,3 +190,13 @@ def test_the_trace_has_exact_times():
         (600, "Parcels", "pickup start", "Parcel#0", "Scripted#0"),
         (3100, "Parcels", "pickup end", "Parcel#0", "Scripted#0"),
     ]
+
+
+def test_a_service_or_an_opening_that_is_called_off_does_not_prolong_the_run():
+    world = World()
+    vehicle = world.add(qs.Vehicle())
+    late, rejected = (world.parcel(pickup_window=(50_000, 60_000)) for _ in range(2))
+    world.delivery.pick_up(vehicle, world.parcel(pickup_duration=90_000))
+    world.sim.at(1500, lambda: [world.sim.unregister(entity) for entity in (vehicle, late)])
+    world.sim.at(2500, lambda: world.delivery.reject(rejected))
+    assert world.run().duration == 2500

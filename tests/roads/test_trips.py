@@ -210,3 +210,14 @@ def test_an_error_in_then_says_who_arrived_and_when():
 def test_a_mover_that_is_not_registered_cannot_drive():
     with pytest.raises(qs.ModelError, match="Register it first"):
         qs.Mover(A, 1).drive_to(B)
+
+
+def test_a_trip_that_is_given_up_does_not_keep_the_shifts_going():
+    sim = qs.Simulator(time_unit="h")
+    sim.add_model(qs.PlaneRoads(2000, 10))
+    jobs = sim.add_model(qs.Network()).arrivals("Job", times=[0]).then_queue("Waiting")
+    jobs.then_service("Work", 1, servers=qs.steps({0: 1, 4: 2}, repeat=8)).then_sink("Done")
+    mover = sim.register(qs.Mover(at=(0, 0), speed=1))
+    mover.drive_to((1000, 0))
+    sim.at(0.5, mover.stop)
+    assert sim.run().duration == 1

@@ -21,7 +21,7 @@ from quaysim.delivery.records import ActiveService, Hold, Order, ServiceKind
 from quaysim.delivery.roster import Roster
 from quaysim.delivery.states import FINAL_STATES, ParcelState
 from quaysim.kernel.calendar import ENDING
-from quaysim.kernel.clock import TimeModel
+from quaysim.kernel.clock import TimeModel, Timer
 from quaysim.kernel.events import Events
 from quaysim.kernel.model import set_attribute
 from quaysim.kernel.ticks import TimeLapse
@@ -52,27 +52,30 @@ class ParcelHandling:
     def announce(self, order: Order) -> None:
         is_open = order.pickup.opens <= order.since
         self.emit(ParcelAdded, order.since, order)
+        if not order.is_registered or order.state is not ParcelState.ANNOUNCED:
+            return  # a listener has dealt with it already
         if is_open:
             self._open(order, order.since)
         else:
             tick = self._clock.tick_micros
             opening = -(-order.pickup.opens // tick) * tick
-            self._call_at(opening, lambda: self._open(order, opening))
+            order.opening = self._call_at(opening, lambda: self._open(order, opening))
 
     def _open(self, order: Order, time: int) -> None:
-        if order.is_registered and order.state is ParcelState.ANNOUNCED:
-            self._roster.set_state(order, ParcelState.AVAILABLE)
-            self.emit(ParcelAvailable, time, order)
+        self._roster.set_state(order, ParcelState.AVAILABLE)
+        self.emit(ParcelAvailable, time, order)
 
     def remove_parcel(self, order: Order) -> None:
         del self._roster.orders[order.state][order]
         order.is_registered = False
+        _cancel(order.opening)
         if order.state not in FINAL_STATES:
             self.parcels.lose(order, self._clock.ticker.present())
         self._unload(order)
 
     def reject(self, order: Order) -> None:
         time = self._clock.ticker.present()
+        _cancel(order.opening)
         self._roster.set_state(order, ParcelState.REJECTED)
         self.parcels.reject(order, time)
         if order.parcel in self._roads:
@@ -95,6 +98,7 @@ class ParcelHandling:
         aboard = dict(hold.cargo)
         if isinstance(container, VehicleBase) and (service := container._service):
             container._service = None
+            _cancel(service.timer)
             self.fleet.serving.change(max(time, service.start), -1)
             aboard[service.order] = None
         self._roster.vehicles.pop(hold, None)
@@ -128,11 +132,11 @@ class ParcelHandling:
         self.emit(PickupStarted if kind == "pickup" else DeliveryStarted, time, order, vehicle)
         if lapse is not None:
             self.resume(vehicle, lapse)
-        elif stop.duration == 0:
+        elif stop.duration == 0 and vehicle._service is service:
             self._finish(vehicle, service)
         if vehicle._service is service:
             # A vehicle that has ticks gets there first, as a tick comes before the events within it.
-            self._call_at(service.end, lambda: self._finish(vehicle, service))
+            service.timer = self._call_at(service.end, lambda: self._finish(vehicle, service))
 
     def resume(self, vehicle: VehicleBase, lapse: TimeLapse) -> None:
         # One service's `then` may start the next.
@@ -143,9 +147,8 @@ class ParcelHandling:
             self._finish(vehicle, service)
 
     def _finish(self, vehicle: VehicleBase, service: ActiveService) -> None:
-        if vehicle._service is not service:
-            return
         vehicle._service = None
+        _cancel(service.timer)
         order, time = service.order, service.end
         self.fleet.serving.change(time, -1)
         if order.hold is None:
@@ -171,6 +174,7 @@ class ParcelHandling:
 
     def _board(self, order: Order, hold: Hold, state: ParcelState, time: int) -> None:
         order.hold = hold
+        _cancel(order.opening)
         self._roster.set_state(order, state)
         self.parcels.board(order, time)
 
@@ -193,5 +197,10 @@ class ParcelHandling:
         if self._events.subscribers:
             self._events.emit(kind(self._clock.scale.number(time), order and order.parcel, vehicle))
 
-    def _call_at(self, time: int, function: Callable[[], object]) -> None:
-        self._clock.after(int(max(time - self._clock.calendar.now, 0)) * MICROSECOND, function, ENDING)
+    def _call_at(self, time: int, function: Callable[[], object]) -> Timer:
+        return self._clock.after(int(max(time - self._clock.calendar.now, 0)) * MICROSECOND, function, ENDING)
+
+
+def _cancel(timer: Timer | None) -> None:
+    if timer is not None:
+        timer.cancel()

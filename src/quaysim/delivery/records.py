@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from quaysim.delivery.states import ParcelState
+from quaysim.kernel.clock import Timer
 
 # Sizes of 0.1 and 0.2 add up to a hair more than a capacity of 0.3.
 _ROUNDING = 1 + 1e-12
@@ -43,6 +44,8 @@ class Order:
     hold: "Hold | None" = None
     """The container that has it, from the start of its pickup to the end of its delivery."""
     is_registered: bool = True
+    opening: Timer | None = None
+    """What makes it available, while it is announced."""
 
 
 @dataclass(eq=False, slots=True)
@@ -54,6 +57,7 @@ class ActiveService:
     start: int
     end: int
     then: Callable[[], object] | None
+    timer: Timer | None = None
 
 
 @dataclass(eq=False, slots=True)

@@ -22,7 +22,7 @@ def boxes(tractors, seconds):
 
 def month():
     started = time.process_time()
-    moves = container_terminal(boxes_per_month=110_000).run(until="30d")["Crane moves"].value.mean
+    moves = container_terminal(boxes_per_month=110_000).run(until="30d", warmup=0)["Crane moves"].value.mean
     return {"boxes": moves, "seconds": time.process_time() - started, "megabytes": peak_memory() / 1e6}
 
 

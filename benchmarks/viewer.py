@@ -93,7 +93,7 @@ def viewed_rates(model, settings, part):
 
 def rate(shared):
     """At full speed, with a part's figures and charts open."""
-    models = [("mm1", [], "Queue"), ("terminal", [], "Stack"), ("taxis", [], "Parcels"), ("auction", [], "Comm")]
+    models = [("mm1", [], "Queue"), ("terminal", [], "Stack"), ("taxis", [], "Passengers"), ("auction", [], "Comm")]
     models += [("warehouse", [], "Robots"), (shared / "models" / "city.py", ["taxis=1000"], "Roads")]
     for model, settings, part in models:
         rounds = [(*unviewed_rates(model, settings), *viewed_rates(model, settings, part)) for _ in range(ROUNDS)]

@@ -164,6 +164,7 @@ from .roads.users import RoadUser as RoadUser
 from .scene.description import Description as Description
 from .scene.description import Link as Link
 from .scene.description import Part as Part
+from .scene.item_names import ItemName as ItemName
 from .scene.live import Details as Details
 from .scene.live import HoldUps as HoldUps
 from .scene.live import Look as Look
@@ -186,6 +187,9 @@ from .simulation.result import Result as Result
 from .simulation.scenario import Scenario as Scenario
 from .simulation.scenario import scenario as scenario
 from .simulation.simulator import Simulator as Simulator
+from .stats.chart_data import ChartData as ChartData
+from .stats.chart_data import ChartLayer as ChartLayer
+from .stats.chart_recorder import ChartRecorder as ChartRecorder
 from .stats.estimate import Estimate as Estimate
 from .stats.estimate import Reason as Reason
 from .stats.figures import Figures as Figures
@@ -193,6 +197,8 @@ from .stats.figures import Measure as Measure
 from .stats.fitting.fits import Fit as Fit
 from .stats.fitting.fits import Fits as Fits
 from .stats.fitting.fits import fit as fit
+from .stats.key_figures import KeyFigure as KeyFigure
+from .stats.key_figures import KeyValue as KeyValue
 from .stats.own import Counter as Counter
 from .stats.own import Tally as Tally
 from .stats.traits import Trait as Trait

@@ -37,6 +37,8 @@ def any_value(field):
     known = {str: texts, int: counts, qs.Estimate: estimates(), float | None: optional, int | None: st.none() | counts}
     named = {"measures": measures, "table": st.dictionaries(texts, st.tuples(texts | counts), max_size=2)}
     named |= {"traits": st.from_type(qs.Trait), "waited_for": st.dictionaries(texts, st.floats(0, 1e9), max_size=2)}
+    layers = st.tuples(st.builds(qs.ChartLayer, st.just("boxes"), texts, st.just((0, 1.5)), st.just((2, 3))))
+    named |= {"charts": st.tuples(st.builds(qs.ChartData, texts, layers, texts, texts, texts, texts))}
     return named[field.name] if field.name in named else known[field.type]
 
 

@@ -1,9 +1,10 @@
 import quaysim as qs
 from quaysim.report.text.table import summary
+from quaysim.scene.description import Description
 
 
 def table(*parts):
-    return summary("A run", list(parts), "min", (), True)
+    return summary("A run", list(parts), "min", (), True, Description())
 
 
 def test_measures_follow_the_table_with_their_units():

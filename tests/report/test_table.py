@@ -6,6 +6,7 @@ import pytest
 import quaysim as qs
 from quaysim.report.text.spelling import number, percent
 from quaysim.report.text.table import summary
+from quaysim.scene.description import Description
 
 
 def level(shares):
@@ -33,7 +34,7 @@ def room(label, kind, full):
 
 
 def table(*parts, warnings=(), fold=True):
-    return summary("A run", list(parts), "min", warnings, fold)
+    return summary("A run", list(parts), "min", warnings, fold, Description())
 
 
 def cells(text, label):

@@ -19,7 +19,7 @@ from quaysim.delivery.policies import Policy, as_policy
 from quaysim.delivery.records import Order, ServiceKind
 from quaysim.delivery.roster import Roster
 from quaysim.delivery.states import FINAL_STATES, ParcelState
-from quaysim.kernel.checks import check_function, check_option
+from quaysim.kernel.checks import check_function, check_kind, check_option
 from quaysim.kernel.clock import Started, Stopped, TimeModel
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.events import Events
@@ -36,7 +36,8 @@ class PickupDelivery(Model):
     """Parcels that vehicles pick up and deliver, on any road model.
 
     `policy` says when a service may start: "liberal", "tardy_allowed", "strict", or a function of the time and the
-    two ends of the window. Vehicles that come home after `end` are in overtime.
+    two ends of the window. Vehicles that come home after `end` are in overtime. `label` is that of the
+    parcels' figures, such as "Passengers".
 
     A service that is given a `lapse` starts at `lapse.now` and spends it; one without starts at once. Either ends at
     its exact time, and then calls `then()`.
@@ -49,10 +50,14 @@ class PickupDelivery(Model):
     objective = Objective()
     needs = (RoadModel, TimeModel)
 
-    def __init__(self, policy: str | Policy = "liberal", end: Duration | None = None) -> None:
+    def __init__(
+        self, policy: str | Policy = "liberal", end: Duration | None = None, *, label: str = "Parcels"
+    ) -> None:
         self.provides = (PickupDelivery,)
         with located(type(self).__name__):
             self.policy = as_policy(policy)
+            check_kind("label", label, str, "text")
+        self.label = label
         self.end = end
         self.events: Events[DeliveryEvent] = Events()
         """Emits `ParcelAdded`, `VehicleAdded`, `ParcelAvailable`, and the start and end of each pickup and delivery."""
@@ -185,7 +190,7 @@ class PickupDelivery(Model):
         self._handling.remove_container(entity)
 
     def report(self) -> Iterator[Figures]:
-        yield from self._handling.parcels.report()
+        yield from self._handling.parcels.report(self.label)
         yield self._handling.fleet.report()
 
     def live(self) -> Iterator[Any]:
@@ -199,7 +204,7 @@ class PickupDelivery(Model):
             if event.parcel is None:
                 write(TraceRow(event.time, "Vehicles", name, vehicle, event.vehicle.position))
             else:
-                write(TraceRow(event.time, "Parcels", name, event.parcel._order.name, vehicle))
+                write(TraceRow(event.time, self.label, name, event.parcel._order.name, vehicle))
 
         self.events.subscribe(log)
 

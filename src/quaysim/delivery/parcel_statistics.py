@@ -55,7 +55,7 @@ class ParcelStatistics:
         if kind != "drop":
             self._tardiness[kind] += max(time + stop.duration - stop.closes, 0)
 
-    def report(self) -> Iterator[Figures]:
+    def report(self, label: str) -> Iterator[Figures]:
         late = {f"{kind}_tardiness": micros for kind, micros in self._tardiness.items()}
         late["tardiness"] = sum(late.values())
         measures = {
@@ -64,9 +64,9 @@ class ParcelStatistics:
             "pickups": Measure(self.pickups),
             "deliveries": Measure(self._whole.left),
         } | {name: Measure(micros / self._scale.unit, self._scale.symbol) for name, micros in late.items()}
-        yield self._whole.figures("Parcels", "parcels", measures=measures)
-        yield self._waiting.figures("Wait for pickup", "parcels", group="Parcels")
-        yield self._riding.figures("Ride", "parcels", group="Parcels")
+        yield self._whole.figures(label, "parcels", measures=measures)
+        yield self._waiting.figures("Wait for pickup", "parcels", group=label)
+        yield self._riding.figures("Ride", "parcels", group=label)
 
     def _move(self, order: Order, source: StageMeter, target: StageMeter, time: int) -> None:
         # Within one tick, a vehicle may be earlier in its own time than the one that left the parcel there.

@@ -87,3 +87,7 @@ def auction(
     jobs = sim.add_model(Jobs(sim, per_hour))
     for _ in range(trucks):
         sim.register(Truck(roads.random_position(sim.random("trucks")), jobs))
+
+    sim.name_items("call")
+    sim.key_figure("Wait for a tow truck", "Wait")
+    sim.key_figure("Wait of 95% of drivers", "Wait", "value.p95", at_most=15)

@@ -31,3 +31,7 @@ def berths(sim: qs.Simulator, calls: Path | None = None, berths: int = 3) -> Non
         .then_service("Berth", lambda ship: ship["departure"] - ship["arrival"], servers=berths)
         .then_sink("Sailed")
     )
+
+    sim.name_items("ship")
+    sim.key_figure("Wait for a berth", "Anchorage")
+    sim.key_figure("Berth occupancy", "Berth", "utilization")

@@ -58,3 +58,7 @@ def call_log(
         ships = network.arrivals("Ships", rate=qs.profile(log, slot="1d") * traffic)
     time = stay if replay else qs.fit(map(stay, log)).best
     ships.then_queue("Anchorage").then_service("Berth", time, servers=berths).then_sink("Sailed")
+
+    sim.name_items("ship")
+    sim.key_figure("Wait for a berth", "Anchorage")
+    sim.key_figure("Berth occupancy", "Berth", "utilization")

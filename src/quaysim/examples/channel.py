@@ -42,3 +42,9 @@ def channel(
 
     ships = pass_through("in", network.arrivals("Ships", rate=ships_per_day, per="d"))
     pass_through("out", ships.then_delay("In port", qs.gamma(mean="20h", std="8h"))).then_sink("At sea")
+
+    sim.name_items("ship")
+    sim.name_items("convoy", at=["Wait in", "Wait out"])
+    sim.name_items("ship", at=["In port", "At sea"])
+    sim.key_figure("Time from sea to sea", "At sea", unit="h")
+    sim.key_figure("Inbound wait for the channel", "Wait in")

@@ -107,3 +107,7 @@ def charging(sim: qs.Simulator, carriers: int = 12, chargers: int = 3, kilowatts
     sim.add_model(Charging(chargers, kilowatts))
     for _ in range(carriers):
         sim.register(Carrier(at=STATION, speed=18)).work()
+
+    sim.name_items("carrier")
+    sim.key_figure("Stay at the chargers", "Chargers")
+    sim.key_figure("Energy", "Chargers", "energy")

@@ -33,3 +33,10 @@ def ferry(
     )
     ferries.then_sink("Sailings")
     vehicles.then_service("Ramp", "8 s", servers=2).then_sink("Ashore").split_by(str)
+
+    sim.name_items("vehicle")
+    sim.name_items("ferry", at="Ferries")
+    sim.name_items("vehicle", at="Ramp")
+    sim.key_figure("Time from arrival to ashore", "Ashore")
+    sim.key_figure("Wait of 95% before check-in", "Approach", "time.p95", at_most=5)
+    sim.key_figure("Deck space taken", "Loading", "utilization")

@@ -50,3 +50,8 @@ def pickup(sim: qs.Simulator, per_hour: float = 20, faulty: float = 0.1, clerks:
         .then_service("Crane", qs.triangular(3, 4, 8), servers=cranes)
         .then_sink("Collected")
     )
+
+    sim.name_items("box", at="Boxes")
+    sim.name_items("truck", at="Drive to port")
+    sim.key_figure("Time from landing to collection", "Collected")
+    sim.key_figure("Wait for a crane", "Crane queue")

@@ -59,3 +59,8 @@ def quay(
     anchorage = network.arrivals("Ships", rate=ships_per_week, per="7d", item=qs.choice(FLEET)).then_queue("Anchorage")
     anchorage.node.split_by(lambda ship: ship.kind)
     anchorage.then_subnetwork("Call", call, needs=berth).then_sink("Sailed")
+
+    sim.name_items("ship")
+    sim.key_figure("Wait for a berth", "Anchorage")
+    sim.key_figure("Time in port", "Sailed")
+    sim.key_figure("Quay occupancy", "Quay", "utilization")

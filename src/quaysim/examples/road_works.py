@@ -58,3 +58,7 @@ def road_works(sim: qs.Simulator, trucks: int = 10, closes_at: float = 120, clos
         sim.at(3 * number, sim.register(Truck()).set_off)
     sim.at(closes_at, lambda: roads.graph.remove_edge(*BRIDGE, two_way=True))
     sim.at(closes_at + closed_for, lambda: roads.graph.add_edge(*BRIDGE, two_way=True))
+
+    sim.name_items("trip")
+    sim.key_figure("Trip time", "Trips")
+    sim.key_figure("Longest trip", "Trips", "time.max")

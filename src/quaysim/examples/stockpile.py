@@ -34,3 +34,9 @@ def stockpile(
     loader.node.on_enter(lambda cargo: stock.add(-cargo))
     network["Anchorage"].split_by(lambda cargo: f"{cargo:,} t")
     loader.then_sink("Sailed")
+
+    sim.name_items("train", at="Trains")
+    sim.name_items("ship", at="Ships")
+    sim.key_figure("Ships' wait for cargo", "Anchorage")
+    sim.key_figure("Trains called off", "Sidings", "lost")
+    sim.key_figure("Mean stock", "Stockpile")

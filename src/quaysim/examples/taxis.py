@@ -42,11 +42,11 @@ def connected_nodes(streets: qs.Graph) -> list[object]:
     return [node for node in streets.nodes if node in largest]
 
 
-@qs.scenario(time_unit="min", until="8h")
+@qs.scenario(time_unit="min", until="8h", warmup="1h")
 def taxis(sim: qs.Simulator, taxis: int = 15, calls_per_hour: float = 60, city: Path | None = None) -> None:
     streets = qs.read_graph(city) if city else qs.Graph.grid(21, 21, cell_size=0.25)
     roads = sim.add_model(qs.GraphRoads(streets, distance_unit="km", speed_unit="km/h"))
-    delivery = sim.add_model(qs.PickupDelivery())
+    delivery = sim.add_model(qs.PickupDelivery(label="Passengers"))
     delivery.events.subscribe(lambda event: sim.unregister(event.parcel), qs.DeliveryEnded)
 
     junctions = connected_nodes(streets) if city else streets.nodes
@@ -63,3 +63,9 @@ def taxis(sim: qs.Simulator, taxis: int = 15, calls_per_hour: float = 60, city: 
         sim.after(demand.exponential(60 / calls_per_hour), call)
 
     sim.after(demand.exponential(60 / calls_per_hour), call)
+
+    sim.name_items("passenger")
+    sim.name_items("taxi", at="Vehicles")
+    sim.key_figure("Wait for pickup", "Wait for pickup", at_most=10)
+    sim.key_figure("Time from call to arrival", "Passengers")
+    sim.key_figure("Taxis at work", "Vehicles", "utilization")

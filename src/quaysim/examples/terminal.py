@@ -32,6 +32,11 @@ def terminal(
         .then_sink("Departed")
     )
 
+    sim.name_items("truck")
+    sim.key_figure("Turn time", "Departed")
+    sim.key_figure("Turn time of 95% of trucks", "Departed", "time.p95", at_most=70)
+    sim.key_figure("Wait outside", "Outside")
+
 
 if __name__ == "__main__":
     result = terminal(gates=7).run(seed=1)

@@ -33,3 +33,8 @@ def truck_gate(sim: qs.Simulator, lanes: int = 6, quota: int | None = None, no_s
         .then_service("Gate", qs.lognormal(mean="5 min", std="2 min"), servers=lanes_open)
         .then_sink("Terminal")
     )
+
+    sim.name_items("truck")
+    sim.key_figure("Wait on the road", "Road")
+    sim.key_figure("Wait of 95% of trucks", "Road", "time.p95", at_most=30)
+    sim.key_figure("Longest queue", "Road", "occupancy.max", unit="trucks")

@@ -58,3 +58,8 @@ def warehouse(
         )
         .then_sink("Packed")
     )
+
+    sim.name_items("order")
+    sim.key_figure("Time to fill an order", "Packed")
+    sim.key_figure("Orders packed", "Packed", "left")
+    sim.key_figure("Robots at work", "Robots", "utilization")

@@ -236,6 +236,7 @@ class Experiment:
             for values, point, files in zip(self.points, self._plan.points, survey.files, strict=True)
         ]
         ends = {shown(subject.function.settings.until) for subject in setup.scenarios.values()}
+        warmups = {shown(subject.function.settings.warmup) for subject in setup.scenarios.values()}
         return survey, Manifest(
             scenarios=list(setup.scenarios),
             model_hash=fingerprint([setup.scenarios, sorted(setup.fixed.items()), setup.post_process]),
@@ -251,6 +252,7 @@ class Experiment:
             notes=[],
             defaults=self._plan.defaults(),
             own_until=ends.pop() if len(ends) == 1 else None,
+            own_warmup=warmups.pop() if len(warmups) == 1 else "each scenario's own",
             description=survey.description,
             described=self.points[0],
         )

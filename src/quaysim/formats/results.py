@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields as fields_of
 from datetime import datetime
 from numbers import Integral
 from typing import Any
@@ -13,9 +14,12 @@ from quaysim.formats.site_plans import read_site, site_as_dict
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import InputError
 from quaysim.scene.description import Description, Link, Part
+from quaysim.scene.item_names import ItemName
 from quaysim.scene.site import SitePlan
+from quaysim.stats.chart_data import ChartData, ChartLayer
 from quaysim.stats.estimate import Estimate, Reason
-from quaysim.stats.figures import Figures, Measure
+from quaysim.stats.figures import ESTIMATES, Figures, Measure
+from quaysim.stats.key_figures import DETAILS, KeyFigure
 from quaysim.stats.timeline import HOURS_IN_A_WEEK
 from quaysim.stats.traits import Trait, named_traits, trait_names
 from quaysim.stats.warnings import ResultWarning, WarningCategory, warnings_as_dict
@@ -55,7 +59,7 @@ def read_result(path: FilePath) -> dict[str, Any]:
     try:
         if version not in range(1, FORMAT_VERSION + 1):
             raise ValueError(f"there is no format version {version!r:.40}")
-        fields: dict[str, Any] = _read_run({"description": {"parts": [], "links": []}} | content)
+        fields: dict[str, Any] = _read_run({"description": {"parts": [], "links": []}, "charts": []} | content)
         fields["site"] = read_site(content["site"]) if "site" in content else SitePlan()
         fields["warnings"] = read_warnings(fields["warnings"], content.get("warning_details"))
     except ValueError as error:
@@ -74,13 +78,13 @@ def storable(value: Any) -> Any:
         return storable(vars(value)) | {
             "reason_code": value.reason.name.lower() if type(value.reason) is Reason else ""
         }
-    if isinstance(value, Figures | Description | Part | Link):
-        return storable(vars(value))
     if isinstance(value, SitePlan):
         return storable(site_as_dict(value))
+    if isinstance(value, Figures | Description | Part | Link | KeyFigure | ChartData | ChartLayer):
+        return {each.name: storable(getattr(value, each.name)) for each in fields_of(value)}
     if isinstance(value, Trait):
         return trait_names(value)
-    if isinstance(value, Measure):
+    if isinstance(value, Measure | ItemName):
         return storable(value._asdict())
     if isinstance(value, Mapping):
         return {key: storable(part) for key, part in value.items()}
@@ -165,10 +169,10 @@ def _whole_estimate(reason: str, reason_code: str, **fields: Any) -> Estimate:
     return Estimate(reason=Reason.__members__.get(reason_code.upper(), reason), **fields)
 
 
-def _whole_description(parts: tuple[Part, ...], links: tuple[Link, ...]) -> Description:
+def _whole_description(parts: tuple[Part, ...], links: tuple[Link, ...], **declared: Any) -> Description:
     if unknown := {end for link in links for end in (link.source, link.target)} - {part.path for part in parts}:
         raise ValueError(f"a link ends at {min(unknown)!r:.40}, which is no part")
-    return Description(parts, links)
+    return Description(parts, links, **declared)
 
 
 # The fields are spelled out, so that the format does not change along with the classes.
@@ -196,9 +200,25 @@ def _read_traits(names: object) -> Trait:
     return named_traits(_several(_text)(names))
 
 
-_NOT_IN_EVERY_FILE = {"table": {}, "traits": [], "wait": storable(Estimate()), "waited_for": {}}
+_read_layer = _record(
+    ChartLayer,
+    kind=_text,
+    name=_text,
+    x=_several(_number),
+    y=_several(_number),
+    labels=_several(_text),
+    on_right=_truth,
+)
+_read_chart = _record(
+    ChartData,
+    layers=_several(_read_layer),
+    **dict.fromkeys(("title", "x_title", "y_title", "right_title", "caption"), _text),
+    **dict.fromkeys(("x_range", "y_range"), _several(_number)),
+)
+_NOT_IN_EVERY_FILE = {"table": {}, "traits": [], "wait": storable(Estimate()), "waited_for": {}, "charts": []}
 _read_part = _record(
     Figures,
+    charts=_several(_read_chart),
     table=_named(_several(_exactly("a text or a number", str, int, float))),
     measures=_named(_record(Measure, value=_optional_number, unit=_text, is_total=_truth)),
     **dict.fromkeys(("label", "kind", "group", "unit", "lane_set"), _text),
@@ -219,8 +239,28 @@ def _read_drawn_part(values: object) -> Any:
     return _record(Part, traits=_read_traits, **texts)(_NOT_IN_EVERY_FILE | _object(values))
 
 
-read_description = _record(
+def _whole_key_figure(**fields: Any) -> KeyFigure:
+    name, _, detail = fields["measure"].partition(".")
+    if name in ESTIMATES and detail not in ("", *DETAILS):
+        raise ValueError(f"there is no measure {fields['measure']!r:.40}")
+    return KeyFigure(**fields)
+
+
+def read_description(values: object) -> Any:
+    return _read_description({"key_figures": [], "item_names": {}, "notes": {}} | _object(values))
+
+
+_read_key_figure = _record(
+    _whole_key_figure,
+    scale=_number,
+    **dict.fromkeys(("name", "label", "measure", "unit"), _text),
+    **dict.fromkeys(("at_least", "at_most"), _optional_number),
+)
+_read_description = _record(
     _whole_description,
+    key_figures=_several(_read_key_figure),
+    item_names=_named(_record(ItemName, one=_text, many=_text)),
+    notes=_named(_text),
     parts=_several(_read_drawn_part),
     links=_several(_record(Link, source=_text, target=_text, kind=_text, is_side=_truth, output=_whole)),
 )
@@ -237,4 +277,5 @@ _read_run = _record(
     warnings=_several(_text),
     nodes=_named(_read_figures),
     description=read_description,
+    charts=_several(_read_chart),
 )

@@ -1,11 +1,14 @@
 """What a model is made of and how it is connected, as plain data."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from quaysim.kernel.errors import ModelError
+from quaysim.scene.item_names import ItemName, passed_on
 from quaysim.stats.figures import Figures
+from quaysim.stats.key_figures import KeyFigure
 from quaysim.stats.traits import Trait, declared_traits
 
 
@@ -47,10 +50,27 @@ class Link:
 
 @dataclass(frozen=True)
 class Description:
-    """The parts of a simulator's models, and the links between them."""
+    """The parts of a simulator's models, the links between them, and what the model says matters."""
 
     parts: tuple[Part, ...] = ()
     links: tuple[Link, ...] = ()
+    key_figures: tuple[KeyFigure, ...] = ()
+    item_names: Mapping[str, ItemName] = field(default_factory=dict)
+    """As declared, by the path from which each holds. The path "" is for the whole model."""
+    notes: Mapping[str, str] = field(default_factory=dict)
+    """The modeller's own texts, by their headings."""
+
+    def item_name(self, path: str = "") -> ItemName:
+        """What the items in this part are called: as before it, or else as in the group around it."""
+        path = path if path in self._names else path.partition(" [")[0]
+        while path and path not in self._names:
+            path = path.rpartition("/")[0]
+        return self._names.get(path, ItemName())
+
+    @cached_property
+    def _names(self) -> dict[str, ItemName]:
+        main = ((link.source, link.target) for link in self.links if link.kind != "uses" and not link.is_side)
+        return passed_on(self.item_names, main)
 
     @classmethod
     def of(cls, pieces: Iterable[object], figures: Callable[[], Mapping[str, Figures]]) -> "Description":

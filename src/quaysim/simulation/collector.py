@@ -12,6 +12,7 @@ from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.registry import Registry
 from quaysim.scene.description import Description
+from quaysim.simulation.declarations import Declarations
 from quaysim.simulation.result import Result
 from quaysim.simulation.site import SiteCollector
 from quaysim.stats.diagnosis import diagnose
@@ -20,7 +21,7 @@ from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import ESTIMATES, Figures
 from quaysim.stats.overload import without_false_intervals
 from quaysim.stats.traits import Trait
-from quaysim.stats.warnings import ResultWarning, as_warning
+from quaysim.stats.warnings import ResultWarning, WarningCategory, as_warning
 
 
 class Kept(Protocol):
@@ -33,6 +34,12 @@ class Kept(Protocol):
 
 Own = TypeVar("Own", bound=Kept)
 
+_IN_WARM_UP = ResultWarning(
+    "The run has not got past its warm-up, so these figures are those of a model that is still filling up.",
+    "Run for longer, or give warmup=0 to measure from the start.",
+    WarningCategory.START_UP,
+)
+
 
 class ResultCollector:
     def __init__(self, registry: Registry) -> None:
@@ -40,6 +47,8 @@ class ResultCollector:
         self.warnings: list[ResultWarning] = []
         """Warnings that every result from now on carries."""
         self.site = SiteCollector(registry)
+        self.declarations = Declarations()
+        self.is_warming_up = False
         self._own: dict[str, Kept] = {}
         self._measures: dict[str, tuple[Callable[[Result], Any], str]] = {}
         self._at_cut: dict[str, Figures] = {}
@@ -60,7 +69,7 @@ class ResultCollector:
         for meter in calendar.meters:
             meter.restart()
         calendar.measured_from = calendar.now
-        self._at_cut = self.figures()
+        self._at_cut, self.is_warming_up = self.figures(), False
 
     def figures(self) -> dict[str, Figures]:
         parts: dict[str, Figures] = {}
@@ -72,7 +81,13 @@ class ResultCollector:
         return parts
 
     def describe(self) -> Description:
-        return Description.of((piece for model in self._registry.models for piece in model.describe()), self.figures)
+        pieces = (piece for model in self._registry.models for piece in model.describe())
+        return self.declarations.added_to(Description.of(pieces, self.figures))
+
+    def check_declarations(self, time_unit: str) -> None:
+        if self.declarations.needs_parts:
+            measures = {label: _measure(label, None, unit) for label, (_, unit) in self._measures.items()}
+            self.declarations.find_parts(self.figures() | measures, time_unit)
 
     def result(self) -> Result:
         """The figures and their warnings, without the user's measures."""
@@ -92,7 +107,9 @@ class ResultCollector:
             start=clock.scale.start,
             seed=randomness.seed,
             replication=randomness.replication,
+            charts=tuple(recorder.chart() for recorder in self.declarations.charts.values()),
             warnings=(
+                *[_IN_WARM_UP] * (self.is_warming_up and clock.calendar.now > 0),
                 *self.warnings,
                 *of_models,
                 *diagnose(list(nodes.values()), warmup, randomness.is_used, is_cut_off),
@@ -110,9 +127,7 @@ class ResultCollector:
             if not (value is None or is_number(value)):
                 raise ModelError(f"The measure {label!r} gave {value!r:.200}, but it must give a number or None.")
             mean = float(value) if value is not None and abs(value) < float("inf") else None
-            traits = Trait.VALUE | Trait.TOTAL | Trait.DERIVED
-            part = Figures(label, "measure", value=Estimate(mean, reason=Reason.ONE_FIGURE), unit=unit, traits=traits)
-            result = replace(result, nodes={**result.nodes, label: part})
+            result = replace(result, nodes={**result.nodes, label: _measure(label, mean, unit)})
         return result
 
     def _channels(self) -> list[tuple[str, str]]:
@@ -125,6 +140,11 @@ class ResultCollector:
             raise ModelError(f"A figure needs a label as its first argument, not {label!r}.")
         if label in self._own or label in self._measures:
             raise ModelError(f"There is a figure labelled {label!r} already. Make it once, and keep what is returned.")
+
+
+def _measure(label: str, value: float | None, unit: str) -> Figures:
+    traits = Trait.VALUE | Trait.TOTAL | Trait.DERIVED
+    return Figures(label, "measure", value=Estimate(value, reason=Reason.ONE_FIGURE), unit=unit, traits=traits)
 
 
 def _since(part: Figures, cut: Figures) -> Figures:

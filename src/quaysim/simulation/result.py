@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from quaysim.formats.output import FilePath
 from quaysim.formats.results import write_result
@@ -16,7 +16,9 @@ from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.kernel.units import WEEKDAYS
 from quaysim.scene.description import Description
 from quaysim.scene.site import SitePlan
+from quaysim.stats.chart_data import ChartData
 from quaysim.stats.figures import COUNTS, ESTIMATES, Figures, main_level
+from quaysim.stats.key_figures import KeyValue
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, as_warning, warnings_as_dict
 
@@ -52,9 +54,11 @@ class Result:
     warnings: tuple[ResultWarning, ...] = ()
     """Reasons why some of these figures may mislead, each with its remedy."""
     description: Description = field(default_factory=Description)
-    """The model's parts and links, from which its diagram is drawn."""
+    """The model's parts and links, from which its diagram is drawn, and what it declares."""
     site: SitePlan = field(default_factory=SitePlan)
     """What the site looked like at the end of the run."""
+    charts: tuple[ChartData, ...] = ()
+    """Those made with `sim.chart`. A part's own are in its figures."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "warnings", tuple(map(as_warning, self.warnings)))
@@ -77,7 +81,12 @@ class Result:
     def _repr_html_(self) -> str:
         from quaysim.report.text.notebook import html_summary
 
-        return html_summary(self._heading(), list(self.nodes.values()), self.time_unit, self.warnings)
+        return html_summary(self._heading(), list(self.nodes.values()), self.time_unit, self.warnings, self.description)
+
+    @property
+    def key_figures(self) -> dict[str, KeyValue]:
+        """The figures that the model has declared with `sim.key_figure`, by name."""
+        return {figure.name: figure.read(self.nodes) for figure in self.description.key_figures}
 
     @property
     def busy_time(self) -> float:
@@ -138,7 +147,9 @@ class Result:
         """The figures as text. Like lanes share a row, unless `fold` is False."""
         from quaysim.report.text.table import summary
 
-        return summary(self._heading(), list(self.nodes.values()), self.time_unit, self.warnings, fold)
+        return summary(
+            self._heading(), list(self.nodes.values()), self.time_unit, self.warnings, fold, self.description
+        )
 
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write the whole result to a JSON file, which `qs.load` opens."""
@@ -151,23 +162,48 @@ class Result:
         """
         export_tables(run_sheets(self._about(), self.to_frame(), self.nodes.values()), path, overwrite)
 
-    def report(self, path: FilePath, *, title: str | None = None, overwrite: bool = False) -> None:
-        """Write the findings, the diagram, charts and tables to one HTML file that works offline."""
+    def report(
+        self,
+        path: FilePath,
+        *,
+        title: str | None = None,
+        notes: Mapping[str, str] | None = None,
+        charts: "Mapping[str, go.Figure] | None" = None,
+        overwrite: bool = False,
+    ) -> None:
+        """Write the findings, the diagram, charts and tables to one HTML file that works offline.
+
+        `notes` adds plain texts of your own, and `charts` Plotly figures, each under its heading.
+        """
+        from quaysim.report.pages.additions import Additions
         from quaysim.report.pages.run_page import write_run_report
 
-        write_run_report(self._about(), self.warnings, self.nodes, self.description, self.site, path, title, overwrite)
+        additions = Additions.of(self.description.notes, notes, charts, self.charts, self.time_unit)
+        write_run_report(
+            self._about(), self.warnings, self.nodes, self.description, self.site, additions, path, title, overwrite
+        )
 
-    def plot(self, label: str, kind: Literal["histogram", "series", "week", "causes"] = "histogram") -> "go.Figure":
-        """A Plotly figure of how a part's times or values are spread.
+    def plot(self, label: str, kind: str | None = None) -> "go.Figure":
+        """A Plotly figure of a part, or the chart that `sim.chart` made under this title.
 
-        "series" is its level over time, "week" that by hour of the week, and "causes" what its items waited for.
+        `kind` is "histogram" for how its times or values are spread, "series" for its level over time, "week" for that
+        by hour of the week, "causes" for what its items waited for, or the title of a chart of its own. The default is
+        its first own chart, or else the histogram.
         """
+        from quaysim.report.charts.own_charts import own_chart
         from quaysim.report.charts.part_charts import histogram_chart, series_chart
         from quaysim.report.charts.pattern_charts import causes_chart, week_chart
         from quaysim.report.charts.plotting import as_plotly
 
-        check_option("kind", kind, tuple(_CHARTS))
-        part, unit = self[label], self.time_unit
+        unit = self.time_unit
+        if kind is None and (made := [data for data in self.charts if data.title == label]):
+            return as_plotly(own_chart(made[0], unit), label)
+        part = self[label]
+        own = {data.title: data for data in part.charts}
+        kind = next(iter(own), "histogram") if kind is None else kind
+        check_option("kind", kind, (*_CHARTS, *own))
+        if kind in own:
+            return as_plotly(own_chart(own[kind], unit), f"{part.path}: {kind}")
         chart = {
             "histogram": lambda: histogram_chart(part, unit),
             "series": lambda: series_chart(part, unit, self.warmup),
@@ -180,7 +216,10 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The run and its figures in a form that JSON can hold."""
-        return self._about() | {"nodes": {path: figures.to_dict() for path, figures in self.nodes.items()}}
+        return self._about() | {
+            "key_figures": {name: key.to_dict() for name, key in self.key_figures.items()},
+            "nodes": {path: figures.to_dict() for path, figures in self.nodes.items()},
+        }
 
     def _roads(self) -> Iterator[Figures]:
         return (part for part in self.nodes.values() if Trait.ROADS in part.traits)

@@ -48,6 +48,12 @@ def choose_series_step(clock: TimeModel, step: Duration | None, end: int | None)
     calendar.series_step = micros
 
 
+def own_warm_up_end(clock: TimeModel, warmup: Moment) -> int:
+    """When the warm-up that a scenario declares is over, which may be in the past or after the run."""
+    with located("warmup"):
+        return clock.scale.moment(warmup)
+
+
 def warm_up_checkpoints(end: int) -> list[int]:
     """Maxima cannot be taken back, so an automatic warm-up ends at the first of these times that is late enough."""
     return [end // part for part in (32, 16, 8, 4, 2)]

@@ -24,6 +24,7 @@ class _Settings:
     start: date | str | None
     real_time: bool | float | None = None
     zone: str | tzinfo | None = None
+    warmup: Moment | None = None
 
 
 class Scenario:
@@ -56,6 +57,7 @@ class Scenario:
             real_time=settings.real_time if real_time is None else real_time,
         )
         sim.name, sim.parameters, sim.until = self.name, self.parameters, settings.until
+        sim.warmup = settings.warmup
         self.function.build(sim, *self._arguments.args, **self._arguments.kwargs)
         sim.build()
         return sim
@@ -129,6 +131,7 @@ def scenario(
     *,
     time_unit: str | None = None,
     until: Moment | None = None,
+    warmup: Moment | None = None,
     tick: Duration | None = None,
     start: date | str | None = None,
     zone: str | tzinfo | None = None,
@@ -140,6 +143,7 @@ def scenario(
     *,
     time_unit: str | None = None,
     until: Moment | None = None,
+    warmup: Moment | None = None,
     tick: Duration | None = None,
     start: date | str | None = None,
     zone: str | tzinfo | None = None,
@@ -149,9 +153,10 @@ def scenario(
 
     Bare numbers count in `time_unit` (default: seconds). A run ends at `until`, and `start` is the date of time 0.
     `zone`, such as "Europe/Madrid", names the wall clock that shifts, times of day and dates follow.
+    `warmup`, a time or "auto", is left out of the figures of each run that is given no other.
     With `real_time`, which is True or a speed factor, runs keep pace with the wall clock.
     """
-    settings = _Settings(time_unit, until, tick, start, real_time, zone)
+    settings = _Settings(time_unit, until, tick, start, real_time, zone, warmup)
     if build is None:
         return lambda function: ScenarioFunction(function, settings)
     return ScenarioFunction(build, settings)

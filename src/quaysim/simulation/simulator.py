@@ -1,6 +1,6 @@
 """The simulator: a set of models on one clock."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime, tzinfo
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, overload
@@ -24,9 +24,11 @@ from quaysim.scene.description import Description
 from quaysim.scene.marks import Mark
 from quaysim.scene.site import SitePlan
 from quaysim.simulation.collector import ResultCollector
+from quaysim.simulation.declarations import Request
 from quaysim.simulation.result import Result
-from quaysim.simulation.run_length import choose_series_step
+from quaysim.simulation.run_length import choose_series_step, own_warm_up_end
 from quaysim.simulation.runner import Runner
+from quaysim.stats.chart_recorder import ChartRecorder
 from quaysim.stats.own import Counter, Tally
 
 if TYPE_CHECKING:
@@ -58,6 +60,8 @@ class Simulator:
         self.parameters: Mapping[str, Any] = {}
         self.until: Moment | None = None
         """Where `run()` stops when it is not told."""
+        self.warmup: Moment | None = None
+        """The warm-up that `run()` takes when it is not told. Set it before the simulator is built."""
         self._registry = Registry()
         self._defaults: set[type] = set()
         self._leaving: set[int] = set()
@@ -164,6 +168,9 @@ class Simulator:
         try:
             for model in self._registry.models:
                 model.start()
+            self._check_declarations()
+            if self.warmup is not None:
+                self._collector.is_warming_up = self.warmup == "auto" or own_warm_up_end(self._clock, self.warmup) > 0
         except BaseException as error:
             self._build_error = error
             raise
@@ -185,8 +192,9 @@ class Simulator:
         With no `until`, it runs to the scenario's, or else until nothing is left to do. Call it again to go on, also
         after `stop()` or Ctrl-C.
 
-        `warmup` is the time, or "auto", before which nothing is measured. With `precision=0.01` and
-        `of=("Departed", "time")`, the run ends as soon as that figure's interval is within 1% of its mean.
+        `warmup` is the time, or "auto", before which nothing is measured. It overrules the scenario's own. With
+        `precision=0.01` and `of=("Departed", "time")`, the run ends as soon as that figure's interval is within 1% of
+        its mean.
 
         `series_step`, such as "1h", is the step of the series of levels, which otherwise have about 100 steps.
 
@@ -202,7 +210,7 @@ class Simulator:
                 return self.run(until, warmup, precision=precision, of=of)
         with self._clock.as_one_run():
             runner = Runner(self._clock, self._collector, until)
-            notes = runner.run(warmup, precision, of)
+            notes = runner.run(warmup, self.warmup, precision, of)
             result = self.result()
         return replace(result, warnings=(*result.warnings, *notes))
 
@@ -229,7 +237,7 @@ class Simulator:
         return self._collector.with_measures(self._collector.site.kept_in(result))
 
     def describe(self) -> Description:
-        """What the models are made of and how that is connected, as plain data."""
+        """What the models are made of and how that is connected, and what they declare, as plain data."""
         self.build()
         return self._collector.describe()
 
@@ -271,8 +279,46 @@ class Simulator:
         """A figure such as cost, which `function(result)` works out from each result."""
         self._collector.add_measure(label, function, unit)
 
+    def key_figure(
+        self,
+        name: str,
+        label: str,
+        measure: str | None = None,
+        *,
+        unit: str | None = None,
+        at_least: Duration | None = None,
+        at_most: Duration | None = None,
+    ) -> None:
+        """Declare a figure that tables and reports lead with: `sim.key_figure("Turn time", "Departed", "time.p95")`.
+
+        `measure` is named as in a study, and is the part's value or mean time unless given. `unit` converts a time or a
+        distance, or says what a count is of. `at_least` and `at_most` are its target, in that unit or as a duration.
+        """
+        self._collector.declarations.add_key_figure(name, Request(label, measure, unit, at_least, at_most))
+        self._check_declarations()
+
+    def name_items(self, one: str, many: str | None = None, *, at: str | Sequence[str] = ()) -> None:
+        """Say what the items are called, as in `sim.name_items("truck")`. An irregular plural is given as `many`.
+
+        With `at`, the name holds for the parts with these labels, and for those that their items go on to.
+        """
+        self._collector.declarations.name_items(one, many, at)
+        self._check_declarations()
+
+    def note(self, heading: str, text: str) -> None:
+        """Plain text of your own for the report, such as the assumptions. A blank line starts a paragraph."""
+        self._collector.declarations.add_note(heading, text)
+
+    def chart(self, title: str, y_title: str = "", **options: Any) -> ChartRecorder:
+        """A `qs.ChartRecorder`, with its options, whose chart shows in the report and as `result.plot(title)`."""
+        return self._collector.declarations.add_chart(title, ChartRecorder(title, y_title, **options))
+
     def __reduce__(self) -> NoReturn:
         raise ModelError("A simulator cannot be copied or pickled. Start its scenario again, with the same seed.")
+
+    def _check_declarations(self) -> None:
+        if self._is_built:
+            self._collector.check_declarations(self._clock.time_unit)
 
     def _finish_leaving(self, entity: object) -> None:
         self._leaving.remove(id(entity))

@@ -1,9 +1,11 @@
 """All that a run says about one part of a model, as plain data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from quaysim.kernel.checks import check_kind
+from quaysim.stats.chart_data import ChartData
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.traits import Trait, declared_traits
 
@@ -68,8 +70,15 @@ class Figures:
     """For a pool or a fleet: how long claims waited for it."""
     waited_for: Mapping[str, float] = field(default_factory=dict)
     """What its items waited for: the mean time per item, by the path of each cause."""
+    charts: Sequence[ChartData] = ()
+    """Charts of its own, such as a berth plan, which `result.plot` and the report draw."""
 
     def __post_init__(self) -> None:
+        if self.charts != ():
+            check_kind("charts", self.charts, list | tuple, "a list of qs.ChartData")
+            for chart in self.charts:
+                check_kind("Each of a part's charts", chart, ChartData, "a qs.ChartData, such as recorder.chart()")
+            object.__setattr__(self, "charts", tuple(self.charts))
         object.__setattr__(self, "traits", declared_traits(self.traits, self.kind))
 
     @property
@@ -97,3 +106,7 @@ class Figures:
 def main_level(part: Figures) -> Estimate:
     """The part's own value if that is a level, or else the number of items inside."""
     return part.value if part.value.series else part.occupancy
+
+
+def is_a_time(measure: str) -> bool:
+    return measure.partition(".")[0] in ("time", "blocked", "wait", WAITED_FOR, *TOTALS)

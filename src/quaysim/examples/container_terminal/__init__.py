@@ -12,7 +12,7 @@ from .yard import Yard
 AUTOMATED_SPEED = 5  # m/s
 
 
-@qs.scenario(time_unit="min", until="14d")
+@qs.scenario(time_unit="min", until="14d", warmup="3d")
 def container_terminal(
     sim: qs.Simulator,
     vehicles_per_crane: int = 4,
@@ -37,3 +37,11 @@ def container_terminal(
     imports = seaside.build(sim, network, quay_cranes, yard, quay_metres, each_way_per_day)
     landside.build(sim, network, yard, yard.store_imports(imports), gate_lanes, each_way_per_day)
     sim.measure("Crane productivity", quay_cranes.productivity, unit="moves/h")
+
+    sim.name_items("box")
+    sim.name_items("ship", at=["Ships", "Quay", "Cranes"])
+    sim.name_items("truck", at=["Gate queue", "Deliveries"])
+    sim.key_figure("Ship's stay", "Sailed", unit="h")
+    sim.key_figure("Truck turn time", "Trucks gone", at_most=30)
+    sim.key_figure("Crane productivity", "Crane productivity", at_least=30)
+    sim.key_figure("Quay occupancy", "Quay", "utilization")

@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from quaysim.experiment.analysis.measures import is_a_time
 from quaysim.experiment.analysis.samples import Sample
 from quaysim.experiment.outcomes import Figure
 from quaysim.experiment.points import Shown
 from quaysim.report.sweep import Interval
 from quaysim.report.text.nouns import is_unnamed
 from quaysim.report.text.spelling import number, printable
-from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS
+from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS, is_a_time
 
 _WIDTH = 100
 _GAP = "   "

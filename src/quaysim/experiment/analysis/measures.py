@@ -8,10 +8,10 @@ from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
 from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.simulation.result import Result
 from quaysim.stats.estimate import Estimate
-from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS, WAITED_FOR, Figures
+from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS, WAITED_FOR, Figures, is_a_time
+from quaysim.stats.key_figures import DETAILS
 from quaysim.stats.traits import Trait
 
-_DETAILS = ("std", "min", "max", "p50", "p90", "p95", "p99")
 _NO_PART = Figures("")
 
 
@@ -43,10 +43,6 @@ def unit_of(figure: Figure, result: Result) -> str:
     if measure in part.measures:
         return part.measures[measure].unit
     return result.time_unit if is_a_time(measure) else part.unit if measure.partition(".")[0] == "value" else ""
-
-
-def is_a_time(measure: str) -> bool:
-    return measure.partition(".")[0] in ("time", "blocked", "wait", WAITED_FOR, *TOTALS)
 
 
 def possible_figures(result: Result) -> list[Figure]:
@@ -96,4 +92,4 @@ def _measures_of(part: Figures) -> Iterator[tuple[str, float | None]]:
 
 def _spread_out(name: str, estimate: Estimate) -> list[tuple[str, float | None]]:
     figures = estimate.to_dict()
-    return [(name, estimate.mean), *((f"{name}.{detail}", figures[detail]) for detail in _DETAILS)]
+    return [(name, estimate.mean), *((f"{name}.{detail}", figures[detail]) for detail in DETAILS)]

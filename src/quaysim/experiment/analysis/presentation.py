@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from quaysim.experiment.analysis.best import Best
-from quaysim.experiment.analysis.measures import is_a_time
 from quaysim.experiment.analysis.samples import Sample
 from quaysim.experiment.analysis.warnings import flaws_by_point
 from quaysim.experiment.outcomes import Figure, Outcome, Run
@@ -19,6 +18,7 @@ from quaysim.report.pages.page import default_title
 from quaysim.report.pages.study_page import write_study_report
 from quaysim.report.sweep import Interval, Outcomes, Sweep, describe_point, spelled_value
 from quaysim.report.text.spelling import count, with_unit
+from quaysim.stats.figures import is_a_time
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning
 
@@ -112,11 +112,12 @@ class Presentation:
     def _settings(self) -> dict[str, str]:
         manifest = self._manifest
         until = manifest.own_until if manifest.until is None else manifest.until
+        warmup = manifest.own_warmup if manifest.warmup is None else manifest.warmup
         replications = [point.replications for point in manifest.points]
         settings = {
             "Scenario": ", ".join(manifest.scenarios),
             "Each run ends at": "its own end" if until is None else self._time(until),
-            "Warm-up": self._time(manifest.warmup) if manifest.warmup else "none",
+            "Warm-up": self._time(warmup) if warmup else "none",
             "Replications": " to ".join(map(count, sorted({min(replications), max(replications)}))),
             "Repeats": count(manifest.repeats) if manifest.repeats > 1 else "",
             "Seed": str(manifest.seed),

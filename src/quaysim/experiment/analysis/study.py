@@ -259,7 +259,8 @@ class Study:
     def _heading(self) -> str:
         manifest = self._manifest
         fixed = f"({describe_point(manifest.fixed)})" if manifest.fixed else ""
-        times = {"until": manifest.until, "warm-up": manifest.warmup, "seed": manifest.seed}
+        warmup = manifest.own_warmup if manifest.warmup is None else manifest.warmup
+        times = {"until": manifest.until, "warm-up": warmup, "seed": manifest.seed}
         settings = ", ".join(f"{name} {value}" for name, value in times.items() if value is not None)
         count = f"{self.replications:,} replication{'s' * (self.replications > 1)}"
         intervals = ". Means ± 95% intervals." if self.replications > 1 else ". Intervals need at least 2."

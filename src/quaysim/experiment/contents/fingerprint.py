@@ -91,9 +91,10 @@ def _object_parts(thing: Any) -> list[Any]:
         return [] if thing == CellType() else [thing.cell_contents]
     if isinstance(thing, ScenarioFunction):
         settings = copy.copy(thing.settings)
-        # The hashes in stores of format 1 were taken without a zone.
-        if vars(settings).get("zone") is None:
-            vars(settings).pop("zone", None)
+        # The hashes in stores of format 1 were taken without these.
+        for name in ("zone", "warmup"):
+            if vars(settings).get(name) is None:
+                vars(settings).pop(name, None)
         return [thing.build, settings]
     if isinstance(thing, GENERATORS):
         # Each run seeds it anew.

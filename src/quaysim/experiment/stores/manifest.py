@@ -55,6 +55,7 @@ class Manifest:
     """The parameters that are neither varied nor fixed, and have the same value at every point."""
     own_until: Shown = None
     """The scenarios' own end, if they agree on one."""
+    own_warmup: Shown = None
     description: Description = field(default_factory=Description)
     described: dict[str, Shown] = field(default_factory=dict)
     """The point that the description is of."""

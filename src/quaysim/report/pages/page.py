@@ -27,15 +27,6 @@ class Panel(NamedTuple):
     chart: Chart
 
 
-class Tile(NamedTuple):
-    """A key figure at the top of the page."""
-
-    value: str
-    unit: str
-    name: str
-    part: str
-
-
 def check_report(path: FilePath, overwrite: bool) -> None:
     if as_path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page, so {path} must end in .html. For a PDF, print it from a browser.")

@@ -10,8 +10,9 @@ from quaysim.kernel.units import DEFAULT_START
 from quaysim.report.charts.gauges import MOST_BARS, caption, time_bars, utilization_bars
 from quaysim.report.charts.plotting import titled
 from quaysim.report.diagram.svg import draw_for_a_page
+from quaysim.report.pages.additions import Additions
 from quaysim.report.pages.page import default_title, write_page
-from quaysim.report.pages.run_panels import level_panels, spread_panels
+from quaysim.report.pages.run_panels import level_panels, own_panels, spread_panels
 from quaysim.report.site.still import still_of
 from quaysim.report.text.busiest import find_busiest
 from quaysim.report.text.findings import Findings, total_time
@@ -20,6 +21,7 @@ from quaysim.report.text.measures import listed_measures
 from quaysim.report.text.notebook import html_table
 from quaysim.report.text.rows import PartRow
 from quaysim.report.text.spelling import count, number, percent
+from quaysim.report.text.tiles import key_tile
 from quaysim.report.text.time_spans import spelled_span
 from quaysim.scene.description import Description
 from quaysim.scene.site import SitePlan
@@ -41,6 +43,7 @@ def write_run_report(
     figures: Mapping[str, Figures],
     description: Description,
     site: SitePlan,
+    additions: Additions,
     path: FilePath,
     title: str | None,
     overwrite: bool,
@@ -54,6 +57,7 @@ def write_run_report(
     findings = Findings([part for part in parts if Trait.SUBSET not in part.traits], own, unit, about["duration"])
     spreads = spread_panels(own, parts, unit)
     levels = level_panels(own, rows, unit, about["warmup"])
+    own_charts = [*additions.panels, *own_panels(every_part, unit)]
     bars = utilization_bars(rows, verdict)
     stays = time_bars(rows)
     focus = verdict.part.path if verdict.part else ""
@@ -63,12 +67,14 @@ def write_run_report(
         path,
         overwrite,
         "run.html",
-        [*spreads[:1], *levels[:1]],
+        [*spreads[:1], *levels[:1], *own_charts[:1]],
         [*figures, *(part.path for part in parts)],
         title=title or default_title(about["scenario"]),
         about=about,
         settings=_settings(about),
-        tiles=findings.tiles(every_part),
+        tiles=[key_tile(key.read(figures)) for key in description.key_figures] or findings.tiles(every_part),
+        own_notes=additions.notes,
+        own_charts=own_charts,
         findings=findings.sentences(verdict, every_part),
         warnings=warnings,
         site=site and still_of(site, figures, about["warmup"] + about["duration"], unit),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
+from quaysim.report.charts.own_charts import own_chart
 from quaysim.report.charts.part_charts import Quantity, histogram_chart, level_of, series_chart, spread_of
 from quaysim.report.pages.page import Panel
 from quaysim.report.text.findings import total_time
@@ -14,6 +15,13 @@ from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait
 
 _MOST_CHARTS = 6
+_MOST_OF_PARTS = 24
+
+
+def own_panels(parts: Sequence[Figures], time_unit: str) -> list[Panel]:
+    """The charts that parts carry."""
+    carried = [(f"{part.path}: {data.title}", data) for part in parts for data in part.charts if data.layers]
+    return [Panel(title, data.caption, own_chart(data, time_unit)) for title, data in carried[:_MOST_OF_PARTS]]
 
 
 def spread_panels(own: Sequence[Figures], parts: Sequence[Figures], time_unit: str) -> list[Panel]:

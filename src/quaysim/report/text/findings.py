@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from quaysim.kernel.units import unit_micros
-from quaysim.report.pages.page import Tile
 from quaysim.report.text.busiest import Verdict, left_behind
 from quaysim.report.text.causes import about_causes
 from quaysim.report.text.measures import has_only_totals, in_a_line, readable_measures, spelled_measure
 from quaysim.report.text.nouns import is_unnamed
 from quaysim.report.text.spelling import count, mean_of, number, percent, with_unit
+from quaysim.report.text.tiles import Tile
 from quaysim.report.text.time_spans import readable_unit
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import Figures

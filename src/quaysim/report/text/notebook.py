@@ -4,22 +4,27 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from quaysim.report.text.causes import about_causes
+from quaysim.report.text.key_figures import key_rows
 from quaysim.report.text.layout import MARK, NOTHING, PartGrid, lay_out, notes
 from quaysim.report.text.measures import in_a_line, listed_measures
 from quaysim.report.text.spelling import html_text
+from quaysim.scene.description import Description
 from quaysim.stats.figures import Figures
 
 # These classes keep MathJax 2 and 3 from taking a label with dollar signs for a formula.
 _OPENING = '<div class="tex2jax_ignore mathjax_ignore">'
 
 
-def html_summary(heading: str, parts: Sequence[Figures], time_unit: str, warnings: Sequence[str]) -> str:
+def html_summary(
+    heading: str, parts: Sequence[Figures], time_unit: str, warnings: Sequence[str], description: Description
+) -> str:
     """What `summary` prints, with no column left out for lack of room."""
     layout = lay_out(parts, time_unit, fold=True)
     tables = [html_table(grid) for grid in (layout.parts, layout.own) if grid.rows]
     measures = [f"{label}: {in_a_line(listed)}" for label, listed in listed_measures(parts)]
     blocks = [
         f"<p><b>{html_text(heading)}</b></p>",
+        _paragraph([f"{name}: {' '.join(cells)}" for name, *cells in key_rows(description, parts)]),
         *tables,
         _paragraph(list(notes(layout.parts, layout.own))),
         _paragraph(measures if tables or measures else [NOTHING]),

@@ -5,12 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Column as RichColumn
+from rich.table import Table
+from rich.text import Text
 
 from quaysim.report.text.causes import about_causes
+from quaysim.report.text.key_figures import key_rows
 from quaysim.report.text.layout import INSIDE, ITEMS, MARK, NOTHING, UTILIZATION, Column, PartGrid, lay_out, notes
 from quaysim.report.text.margins import MARGIN
 from quaysim.report.text.measures import listed_measures
 from quaysim.report.text.spelling import printable
+from quaysim.scene.description import Description
 from quaysim.stats.figures import Figures
 
 _WIDTH = 100
@@ -20,8 +26,10 @@ _SPARE_COLUMNS = ((ITEMS, "left"), (UTILIZATION, MARGIN), (INSIDE, "limit"), (IN
 _GAP, _TOPIC_GAP = "  ", "   "
 
 
-def summary(heading: str, parts: list[Figures], time_unit: str, warnings: Sequence[str], fold: bool) -> str:
-    """Tables of the parts and of the user's own figures, then measures, the busiest part, causes and warnings."""
+def summary(
+    heading: str, parts: list[Figures], time_unit: str, warnings: Sequence[str], fold: bool, description: Description
+) -> str:
+    """Key figures, tables of the parts and of the user's own figures, then measures, findings and warnings."""
     layout = lay_out(parts, time_unit, fold)
     grids = [_fitted(grid) for grid in (layout.parts, layout.own) if grid.rows]
     tables = [list(_grid_lines(grid)) for grid in grids]
@@ -30,6 +38,7 @@ def summary(heading: str, parts: list[Figures], time_unit: str, warnings: Sequen
     measures = list(_measure_lines(listed_measures(parts, fold)))
     blocks = [
         _heading_lines(heading),
+        _key_lines(key_rows(description, parts)),
         *tables,
         measures if tables or measures else [NOTHING],
         _wrapped(layout.verdict),
@@ -37,6 +46,20 @@ def summary(heading: str, parts: list[Figures], time_unit: str, warnings: Sequen
         *(_wrapped(f"Warning: {warning}") for warning in warnings),
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def _key_lines(rows: Sequence[Sequence[str]]) -> list[str]:
+    table = Table.grid(
+        RichColumn(overflow="fold"), RichColumn(justify="right"), RichColumn(), RichColumn(), padding=(0, 1)
+    )
+    for name, *cells in rows:
+        table.add_row(*(Text(printable(cell)) for cell in (f"{name}:", *cells)))
+    return _drawn(table) if rows else []
+
+
+def _drawn(table: Table) -> list[str]:
+    console = Console(width=_WIDTH, color_system=None, force_jupyter=False, legacy_windows=False)
+    return ["".join(piece.text for piece in line).rstrip() for line in console.render_lines(table, pad=False)]
 
 
 def _heading_lines(heading: str) -> list[str]:

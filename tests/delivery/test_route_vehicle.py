@@ -146,3 +146,18 @@ def test_it_passes_over_a_parcel_that_is_gone():
     world.sim.unregister(far)
     world.run(9000)
     assert (world.times(qs.PickupStarted), vehicle.route) == ([2000], ())
+
+
+def test_a_subclass_can_hold_it_up_on_the_way():
+    class Van(qs.RouteVehicle):
+        def tick(self, lapse):
+            if lapse.now == 3000:
+                lapse.consume(400)
+            if lapse.now != 1000:
+                super().tick(lapse)
+
+    world = World()
+    world.add(qs.Depot((0, 0)))
+    world.add(Van(speed=10)).route = [world.parcel((50, 0))]
+    world.run(9000)
+    assert world.times(qs.PickupStarted) == [5000 + 1000 + 400]

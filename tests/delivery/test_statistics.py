@@ -39,7 +39,12 @@ def test_the_figures_of_a_late_day():
         "moved": 1,
         "home": 2,
         "distance": pytest.approx(70),
+        "loaded_distance": pytest.approx(15),
         "driving_time": 7000,
+        "empty_time": 2000 + 3500,
+        "loaded_time": 1500,
+        "handling_time": 500 + 300,
+        "idle_time": 2 * 10_000 - 7800,
         "overtime": 7000 - 5000,
         "simulated_time": 10_000,
     }

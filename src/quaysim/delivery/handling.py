@@ -71,6 +71,8 @@ class ParcelHandling:
         _cancel(order.opening)
         if order.state not in FINAL_STATES:
             self.parcels.lose(order, self._clock.ticker.present())
+        if order.hold is not None:
+            self.fleet.book(order.hold.container, self._clock.ticker.present())
         self._unload(order)
 
     def reject(self, order: Order) -> None:
@@ -99,7 +101,6 @@ class ParcelHandling:
         if isinstance(container, VehicleBase) and (service := container._service):
             container._service = None
             _cancel(service.timer)
-            self.fleet.serving.change(max(time, service.start), -1)
             aboard[service.order] = None
         self._roster.vehicles.pop(hold, None)
         self._roster.depots.pop(hold, None)
@@ -123,7 +124,7 @@ class ParcelHandling:
         stop = order.pickup if kind == "pickup" else order.delivery
         service = vehicle._service = ActiveService(kind, order, time, time + stop.duration, then)
         self.parcels.start_service(kind, stop, time)
-        self.fleet.serving.change(time, 1)
+        self.fleet.book(vehicle, time, kind)
         if kind == "pickup":
             self._board(order, hold, ParcelState.PICKING_UP, time)
             self._roads.remove(order.parcel)
@@ -150,7 +151,7 @@ class ParcelHandling:
         vehicle._service = None
         _cancel(service.timer)
         order, time = service.order, service.end
-        self.fleet.serving.change(time, -1)
+        self.fleet.book(vehicle, time)
         if order.hold is None:
             pass  # the parcel has been unregistered meanwhile
         elif service.kind == "pickup":
@@ -169,6 +170,7 @@ class ParcelHandling:
             service.then()
 
     def put_in(self, order: Order, hold: Hold) -> None:
+        self.fleet.book(hold.container, self._clock.ticker.present())
         self._board(order, hold, ParcelState.IN_CARGO, self._clock.ticker.present())
         hold.add(order)
 

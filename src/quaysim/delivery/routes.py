@@ -15,7 +15,7 @@ from quaysim.delivery.refusals import VetoError, describe
 from quaysim.delivery.states import FINAL_STATES, ParcelState
 from quaysim.delivery.vehicles import Vehicle
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.ticks import TimeLapse
+from quaysim.kernel.ticks import Phase, TimeLapse
 from quaysim.kernel.units import END_OF_TIME
 from quaysim.roads.layouts import Way
 from quaysim.roads.routing.routes import NoRouteError
@@ -130,7 +130,7 @@ class RouteVehicle(Vehicle):
                 return False
             self._activity = _DRIVING
         if self._activity is _DRIVING:
-            if not self.roads.move_to(self, self._target, lapse).arrived:
+            if not self._drive(lapse):
                 return False
             self._activity = _WAITING_FOR_OPENING
         if opens >= lapse.end_micros:
@@ -155,8 +155,30 @@ class RouteVehicle(Vehicle):
             if self._departure >= lapse.end_micros:
                 return
             self._activity = _GOING_HOME
-        if self.roads.move_to(self, self._target, lapse).arrived:
+        if self._drive(lapse):
             self._activity, self._departure, self._planned_for = _WAITING, END_OF_TIME, self._circumstances()
+
+    def _drive(self, lapse: TimeLapse) -> bool:
+        """Spend the lapse on the trip to its target, and say whether that is over."""
+        body = self._body
+        if body is None or not body.trip:
+            self.drive_to(self._target)
+            body = self._body
+            assert body is not None
+        return self._space().drive_on(body, lapse)
+
+    def _phases(self) -> tuple[Phase | None, Phase | None]:
+        tick, after_tick = super()._phases()
+        return tick if getattr(self.tick, "__func__", None) is RouteVehicle.tick else self._pause_and_tick, after_tick
+
+    def _pause_and_tick(self, lapse: TimeLapse) -> None:
+        """A subclass's `tick` may spend the time on something else, so the trip must not run on by itself."""
+        self._pause()
+        self._resume_and_tick(lapse)
+
+    def _pause(self) -> None:
+        if self._activity in (_DRIVING, _GOING_HOME) and self.is_driving:
+            self.stop()
 
     def _next_stop(self) -> None:
         assert isinstance(self._stops, deque)
@@ -169,6 +191,7 @@ class RouteVehicle(Vehicle):
         self._wait()
 
     def _wait(self) -> None:
+        self._pause()
         self._activity, self._planned_for = _WAITING, None
 
     def _is_plan_stale(self) -> bool:

@@ -15,6 +15,7 @@ from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.model import set_attribute
 from quaysim.kernel.ticks import Ticker, TimeLapse
+from quaysim.kernel.timers import NOT_DUE
 from quaysim.kernel.units import END_OF_TIME
 from quaysim.roads.motion.bodies import NOWHERE, Body, Mark, Move, TripListener
 from quaysim.roads.motion.cells import Cells
@@ -321,8 +322,20 @@ class Space(Surface):
         return list(self._trips.values())
 
     def fire(self, token: i64) -> None:
-        body = self._trips[token]
-        now, mark, leg, listener = self.calendar.now, body.mark, body.leg, body.listener
+        self._end_trip(self._trips[token], self.calendar.now)
+
+    def drive_on(self, body: Body, lapse: TimeLapse) -> bool:
+        """Spend a lapse on the body's trip. If that ends within it, it does so ahead of the clock, and this is true."""
+        due = self.calendar.timers.due(body.timer)
+        if due == NOT_DUE or due > lapse.end_micros:
+            lapse.now_micros = lapse.end_micros
+            return False
+        lapse.now_micros = max(lapse.now_micros, due)
+        self._end_trip(body, due)
+        return True
+
+    def _end_trip(self, body: Body, now: i64) -> None:
+        mark, leg, listener = body.mark, body.leg, body.listener
         if mark is not None:
             self._go_back(body, mark)
             if leg is None:

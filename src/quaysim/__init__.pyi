@@ -114,7 +114,6 @@ from .kernel.real_time.pacer import Pacer as Pacer
 from .kernel.ticks import TimeLapse as TimeLapse
 from .kernel.windows import TimeWindow as TimeWindow
 from .loading import load as load
-from .network.breakdowns import Breakdowns as Breakdowns
 from .network.builder.appointments import Appointments as Appointments
 from .network.builder.channels import PullInput as PullInput
 from .network.builder.channels import PullOutput as PullOutput
@@ -126,7 +125,6 @@ from .network.builder.flow import join as join
 from .network.builder.ports import Pull as Pull
 from .network.builder.ports import Push as Push
 from .network.builder.visits import Visit as Visit
-from .network.levels import Level as Level
 from .network.network import Network as Network
 from .network.nodes.compound import CompoundNode as CompoundNode
 from .network.nodes.containers import ContainerNode as ContainerNode
@@ -136,6 +134,10 @@ from .network.nodes.passthrough import PassthroughNode as PassthroughNode
 from .network.nodes.passthrough import Split as Split
 from .network.nodes.sources import SourceNode as SourceNode
 from .network.pools import Pool as Pool
+from .resources.breakdowns import Breakdowns as Breakdowns
+from .resources.claimable import Claimable as Claimable
+from .resources.claimable import Holding as Holding
+from .resources.levels import Level as Level
 from .resources.schedules.profiles import profile as profile
 from .resources.schedules.schedule import Schedule as Schedule
 from .resources.schedules.schedule import from_table as from_table

@@ -16,14 +16,14 @@ from quaysim.fleets.vehicles import FleetVehicle
 from quaysim.kernel.checks import check_function, check_option, is_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.model import Model
-from quaysim.network.breakdowns import Breakdowns
 from quaysim.network.builder.carrier import ADD_ROADS, Carrier, CarrierUser, Vehicles
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.engine.pool import Pool
 from quaysim.network.engine.transport import Handling
 from quaysim.network.engine.worker import Worker
-from quaysim.network.levels import Level
-from quaysim.network.settings import Varying, greatest_count, varies
+from quaysim.resources.breakdowns import Breakdowns
+from quaysim.resources.levels import Level
+from quaysim.resources.settings import Varying, greatest_count, varies
 from quaysim.roads.graphs.roadway import positive
 from quaysim.scene.live import Look, Status
 from quaysim.stats.figures import Figures
@@ -126,7 +126,7 @@ class Fleet(Vehicles, CarrierUser, Model):
         if self._breakdowns is None:
             site.follows(core.pool, self._size)
         else:
-            core.make_wear = partial(self._breakdowns._wear, site)
+            core.make_wear = partial(self._breakdowns._failure_process, site.shared)
             site.clock.calendar.dependants.extend([core, core.pool])
         core.muster(self._at_first)
 

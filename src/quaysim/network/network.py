@@ -13,7 +13,6 @@ from quaysim.kernel.errors import ModelError, listing, located
 from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.kernel.model import Model, Services, TraceRow
 from quaysim.kernel.randomness.distribution import Distribution
-from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import Duration, Moment
 from quaysim.network.analysis.deadlock import DeadlockWatch
@@ -34,8 +33,10 @@ from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.nodes.sources import Arrivals, SourceNode
 from quaysim.network.pools import Pool
 from quaysim.network.resources import Resource
-from quaysim.network.settings import Varying
+from quaysim.resources import model
+from quaysim.resources.model import Resources
 from quaysim.resources.schedules.schedule import Schedule, latest_first_date
+from quaysim.resources.settings import Varying
 from quaysim.scene.description import Part
 from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait
@@ -43,7 +44,7 @@ from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Kind)
-R = TypeVar("R", bound=Resource)
+R = TypeVar("R", bound=Resource | model.Resource)
 
 Row: TypeAlias = Mapping[str, Any]
 
@@ -66,17 +67,17 @@ class _Timing(_Limits, total=False):
 class Network(CarrierUser, Model):
     """A queue network. Start a flow with `arrivals`, and add nodes to it with its `then_` methods.
 
-    Associated type: none. Provides: `Network`. Needs: `TimeModel` and `RandomModel`.
+    Associated type: none. Provides: `Network`. Needs: `TimeModel` and `Resources`.
     """
 
-    needs = (TimeModel, RandomModel)
+    needs = (TimeModel, Resources)
 
     def __init__(self) -> None:
         self.provides = (Network,)
         self.nodes: dict[str, Node] = {}
         """Every node by its path, in the order in which they were added."""
         self._groups: list[CompoundNode[Any, Any]] = []
-        self._added: dict[str, Resource] = {}
+        self._added: dict[str, Any] = {}
         self._spare_labels: Counter[str] = Counter()
         self._writers: list[Callable[[TraceRow], object]] = []
         self._is_built = False
@@ -162,7 +163,7 @@ class Network(CarrierUser, Model):
 
     def add(self, resource: R) -> R:
         """Add a pool or a level, and return it. One that a node uses is added by itself."""
-        if not isinstance(resource, Resource):
+        if not isinstance(resource, Resource | model.Resource):
             raise ModelError(f"add takes a qs.Pool or a qs.Level, not {resource!r}. For a node, use flow.then(node).")
         if self._is_built:
             raise ModelError(f"{resource.label!r} comes too late. Add it before the simulator starts.")
@@ -206,7 +207,7 @@ class Network(CarrierUser, Model):
         if path in self.nodes:
             raise ModelError(f'Two nodes are labelled {path!r}. Give each its own label, as in f"{node.label} {{i}}".')
         for setting in wiring.uses:
-            if isinstance(setting, Resource):
+            if isinstance(setting, Resource | model.Resource):
                 self.add(setting)
         wiring.network, wiring.group, wiring.path = self, group, path
         self.nodes[path] = node
@@ -238,7 +239,7 @@ class Network(CarrierUser, Model):
     def setup(self, services: Services) -> None:
         if hasattr(self, "_site"):
             raise ModelError("This network belongs to another simulator. Make a new Network() for each run.")
-        self._site = BuildContext(services[TimeModel], services[RandomModel])
+        self._site = BuildContext(services[TimeModel], services[Resources])
 
     def first_dates(self, scale: Timescale) -> list[datetime]:
         dates = []
@@ -259,7 +260,7 @@ class Network(CarrierUser, Model):
             self.trace(write)
         for resource in self._added.values():
             with located(repr(resource.label)):
-                resource._join(self._site)
+                resource._join(self._site) if isinstance(resource, Resource) else self._site.shared.add(resource)
         if depth := assemble(nodes, self._site):
             clock.events.subscribe(lambda _: sys.setrecursionlimit(sys.getrecursionlimit() + depth), Started)
             clock.events.subscribe(lambda _: sys.setrecursionlimit(sys.getrecursionlimit() - depth), Stopped)

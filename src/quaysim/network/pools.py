@@ -6,9 +6,9 @@ from quaysim.kernel.checks import is_number
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ModelError
 from quaysim.network.engine import pool
-from quaysim.network.levels import Level
 from quaysim.network.resources import Resource
-from quaysim.network.settings import Varying, known_values, varies
+from quaysim.resources.levels import Level
+from quaysim.resources.settings import Varying, known_values, varies
 from quaysim.stats.figures import Figures
 from quaysim.stats.readings import read_share, read_times, read_values, total_time
 from quaysim.stats.traits import Trait

@@ -11,6 +11,7 @@ from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.registry import Registry
+from quaysim.resources.model import Resources
 from quaysim.scene.description import Description
 from quaysim.simulation.declarations import Declarations
 from quaysim.simulation.result import Result
@@ -73,7 +74,9 @@ class ResultCollector:
 
     def figures(self) -> dict[str, Figures]:
         parts: dict[str, Figures] = {}
-        reported = [part for model in self._registry.models for part in model.report()]
+        # Resources are set up before those who use them, but read better after them.
+        models = sorted(self._registry.models, key=lambda model: isinstance(model, Resources))
+        reported = [part for model in models for part in model.report()]
         for part in (*reported, *filter(None, (own.figures() for own in self._own.values()))):
             if part.path in parts or part.path in self._measures:
                 raise ModelError(f"Two parts report as {part.path!r}. Give one of them another label.")

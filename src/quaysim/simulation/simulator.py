@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime, tzinfo
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, overload
+from typing import Any, NoReturn, TypeVar, overload
 
 from numpy.random import BitGenerator, Generator
 
@@ -20,6 +20,9 @@ from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.real_time.pacer import ModeChanged, speed_factor
 from quaysim.kernel.registry import Registry
 from quaysim.kernel.units import Duration, Moment
+from quaysim.resources.levels import Level
+from quaysim.resources.model import Resource, Resources
+from quaysim.resources.schedules.schedule import latest_first_date
 from quaysim.scene.description import Description
 from quaysim.scene.marks import Mark
 from quaysim.scene.site import SitePlan
@@ -31,12 +34,10 @@ from quaysim.simulation.runner import Runner
 from quaysim.stats.chart_recorder import ChartRecorder
 from quaysim.stats.own import Counter, Tally
 
-if TYPE_CHECKING:
-    from quaysim.network.levels import Level
-
 M = TypeVar("M")
 AnyModel = TypeVar("AnyModel", bound=Model)
 E = TypeVar("E")
+R = TypeVar("R", bound=Resource)
 
 _SETTINGS: dict[type, str] = {TimeModel: "time_unit, tick, start, zone or real_time", RandomModel: "seed or generator"}
 
@@ -83,6 +84,10 @@ class Simulator:
                 )
         self._registry.add(model)
         return model
+
+    def add(self, resource: R) -> R:
+        """Add a pool, a level or another resource, and return it. One that a node uses is added by itself."""
+        return self._essential(Resources).add(resource)
 
     def model(self, kind: type[M]) -> M:
         """The model of this type."""
@@ -264,13 +269,11 @@ class Simulator:
         return self._collector.add_own(Tally(label, unit, self._clock.calendar))
 
     @overload
-    def level(self, label: str, initial: float = 0, unit: str = "") -> "Level[float]": ...
+    def level(self, label: str, initial: float = 0, unit: str = "") -> Level[float]: ...
     @overload
-    def level(self, label: str, initial: str, unit: str = "") -> "Level[str]": ...
-    def level(self, label: str, initial: Any = 0, unit: str = "") -> "Level[Any]":
+    def level(self, label: str, initial: str, unit: str = "") -> Level[str]: ...
+    def level(self, label: str, initial: Any = 0, unit: str = "") -> Level[Any]:
         """A `qs.Level` that shows in the result as `result[label].value`, weighted by time. Nodes can follow it."""
-        from quaysim.network.levels import Level
-
         level = Level(label, initial, unit)
         level.measure_on(self._clock.calendar)
         return self._collector.add_own(level)
@@ -341,7 +344,7 @@ class Simulator:
         self._defaults.add(type(model))
 
     def _add_missing_defaults(self) -> None:
-        for service in _SETTINGS:
+        for service in (*_SETTINGS, Resources):
             self._essential(service)
         if not self._registry.is_fixed and any(hasattr(model, "has_roads") for model in self._registry.models):
             from quaysim.fleets.carrier import RoadCarrier
@@ -350,4 +353,5 @@ class Simulator:
 
     def _propose_start(self) -> None:
         clock = self._clock
-        clock.propose_start([first for model in self._registry.models for first in model.first_dates(clock.scale)])
+        dates = [first for model in self._registry.models for first in model.first_dates(clock.scale)]
+        clock.propose_start(dates or latest_first_date(self._essential(Resources).schedules()))

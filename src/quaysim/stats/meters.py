@@ -14,7 +14,7 @@ from quaysim.stats.timeline import Timeline
 # Each doubling of the value is cut into 64 bins, so the middle of a bin is within 0.8% of all that it holds.
 BIN_BITS: Final[i64] = 6
 # Levels below this are timed one by one, which is exact and takes a single addition.
-_EXACT_LEVELS: Final[i64] = 1024
+EXACT_LEVELS: Final[i64] = 1024
 _IN_RANGE: Final[i64] = 2**61 - 1
 
 
@@ -150,6 +150,18 @@ class LevelMeter:
         copy._gather()
         return copy
 
+    def as_values(self) -> "ValueMeter":
+        """A meter for any numbers that goes on from here. The level has stayed below `EXACT_LEVELS`."""
+        self.change(self._calendar.now, 0)
+        self._gather()
+        meter = ValueMeter(self._calendar, True)
+        meter.level = float(self.value)
+        meter._timeline.copy_from(self._timeline)
+        for level in range(len(self.spent)):
+            if self.spent[level] > 0:
+                meter._add(float(level), self.spent[level])
+        return meter
+
     def parts(self) -> tuple[list[float], list[float]]:
         """Up to the last change."""
         return self.batches.parts(self._gather(), float(self.changed - self.batches.origin))
@@ -186,7 +198,7 @@ class LevelMeter:
             self._boundary = self._timeline.boundary
         elif time > 0:
             self._timeline.note(float(value), float(value))
-        if value < _EXACT_LEVELS:
+        if value < EXACT_LEVELS:
             if value >= len(self.spent):
                 more = zeros(value + 1 - len(self.spent))
                 self.spent, self._recent = extend(self.spent, more), extend(self._recent, more)

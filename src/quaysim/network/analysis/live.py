@@ -13,7 +13,6 @@ from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.station import Station
 from quaysim.network.engine.worker import Worker
-from quaysim.network.levels import Level
 from quaysim.network.nodes.node import Node, PassingNode
 from quaysim.network.nodes.passthrough import PassthroughNode
 from quaysim.network.pools import Pool
@@ -31,10 +30,6 @@ def statuses(nodes: Sequence[Node], resources: Iterable[Resource]) -> Iterator[S
     for resource in resources:
         if isinstance(resource, Pool):
             yield Status(resource.label, resource.in_use, resource.size, f"{resource.unit} in use".strip())
-        elif isinstance(resource, Level):
-            value = resource.value
-            is_word = isinstance(value, str | bool)
-            yield Status(resource.label, None if is_word else value, None, str(value) if is_word else resource.unit)
 
 
 def _status(node: Node, is_closed: bool) -> Status:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeAlias, Ty
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import Distribution, FrozenDistribution
 from quaysim.kernel.units import Duration, Moment
-from quaysim.network.breakdowns import Breakdowns
 from quaysim.network.builder.carrier import Vehicles
 from quaysim.network.builder.needs import NeedsOf
 from quaysim.network.builder.ports import Input, Kind, Output, Pull, Push
@@ -20,7 +19,8 @@ from quaysim.network.nodes.routing import Fork, Join
 from quaysim.network.nodes.services import Delay, Service
 from quaysim.network.nodes.simple import DeadEnd, Pump, Sink
 from quaysim.network.nodes.transport import Drive, Transport
-from quaysim.network.settings import Varying
+from quaysim.resources.breakdowns import Breakdowns
+from quaysim.resources.settings import Varying
 
 if TYPE_CHECKING:
     from quaysim.network.network import Network

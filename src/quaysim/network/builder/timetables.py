@@ -14,7 +14,7 @@ from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import END_OF_TIME, MICROSECOND, as_date, as_quantity, to_micros
 from quaysim.kernel.zones import is_fixed, zone_of
 from quaysim.network.builder.appointments import Appointments
-from quaysim.network.levels import Level
+from quaysim.resources.levels import Level
 from quaysim.resources.schedules.local_time import LocalTime
 from quaysim.resources.schedules.records import (
     check_one_clock,

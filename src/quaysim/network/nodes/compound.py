@@ -17,7 +17,7 @@ from quaysim.network.engine.pool import UNIT, Pool
 from quaysim.network.engine.spread import Spread
 from quaysim.network.nodes.node import Fixed, Node, design_of
 from quaysim.network.pools import pool_core
-from quaysim.network.settings import Varying, greatest_count, varies
+from quaysim.resources.settings import Varying, greatest_count, varies
 from quaysim.stats.readings import read_level, read_share
 from quaysim.stats.traits import Trait
 

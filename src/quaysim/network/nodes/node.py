@@ -23,6 +23,7 @@ from quaysim.network.engine.tray import Outbox
 from quaysim.network.engine.watchers import Hook, Tracer
 from quaysim.network.engine.worker import Worker
 from quaysim.network.resources import Resource
+from quaysim.resources import model
 from quaysim.resources.schedules.schedule import Schedule
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.meters import TimeMeter
@@ -227,7 +228,7 @@ class Node:
         return setting
 
     def _uses(self) -> list[str]:
-        return [setting.label for setting in self._wiring.uses if isinstance(setting, Resource)]
+        return [setting.label for setting in self._wiring.uses if isinstance(setting, Resource | model.Resource)]
 
     def _outbox(self, site: BuildContext, feeder: Link | None = None, priority: Any = None) -> Outbox:
         """A hidden queue for items that come off a core's main channel."""

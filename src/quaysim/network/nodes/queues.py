@@ -21,7 +21,7 @@ from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE, Fifo, Ranked, Shuf
 from quaysim.network.engine.waiting import WaitingRoom
 from quaysim.network.nodes.containers import ContainerNode
 from quaysim.network.nodes.node import Fixed, design_of
-from quaysim.network.settings import greatest_count, known_values, varies
+from quaysim.resources.settings import greatest_count, known_values, varies
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Measure
 from quaysim.stats.readings import read_level, read_share

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
-from quaysim.network.breakdowns import Breakdowns
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.needs import Needs
 from quaysim.network.builder.timetables import check_time
@@ -17,7 +16,8 @@ from quaysim.network.engine.station import FINISH, MOST_SERVERS, RESTART, RESUME
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.containers import WorkerNode
 from quaysim.network.nodes.node import Fixed, design_of
-from quaysim.network.settings import greatest_count, varies
+from quaysim.resources.breakdowns import Breakdowns
+from quaysim.resources.settings import greatest_count, varies
 from quaysim.stats.figures import Measure
 from quaysim.stats.readings import read_level, read_share, total_time
 from quaysim.stats.traits import Trait
@@ -104,7 +104,7 @@ class Service(Delay[In]):
         if self._breakdowns is None:
             site.follows(core, self.servers)
         else:
-            core.make_wear = partial(self._breakdowns._wear, site)
+            core.make_wear = partial(self._breakdowns._failure_process, site.shared)
             site.clock.calendar.dependants.append(core)
         return core
 

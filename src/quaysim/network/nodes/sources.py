@@ -15,8 +15,8 @@ from quaysim.network.builder.timetables import ChangingRate, Gaps, Timetable, Ti
 from quaysim.network.engine.arrival import Arrival, GapArrival, ListedArrival
 from quaysim.network.engine.booking import BookedArrival
 from quaysim.network.engine.rates import LevelArrival, ScheduledArrival
-from quaysim.network.levels import Level
 from quaysim.network.nodes.node import Node
+from quaysim.resources.levels import Level
 from quaysim.stats.traits import Trait
 
 T = TypeVar("T")

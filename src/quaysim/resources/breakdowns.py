@@ -4,18 +4,18 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from quaysim.kernel.checks import check_option
+from quaysim.kernel.core import Core
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.variates import Durations
 from quaysim.kernel.units import to_micros
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.engine.link import Link
 from quaysim.resources.engine.failures import FailureProcess, Machine
+from quaysim.resources.model import Resources
 
 
 @dataclass(frozen=True, kw_only=True)
 class Breakdowns:
-    """Each server or vehicle fails on its own. Its job waits for the repair, and then goes on where it was.
+    """Each server, vehicle or unit of a pool fails on its own. Its job waits for the repair, and then goes on.
 
     `every` is the time from a repair to the next failure, and `repair` the time that it is then down, each a constant
     or a distribution. `every` counts only time at work, unless `by` is "clock".
@@ -33,9 +33,14 @@ class Breakdowns:
                 if as_distribution(time) is None and to_micros(time, 1_000) == 0 and name == "every":
                     raise ModelError("it must be above zero.")
 
-    def _wear(self, site: BuildContext, owner: Link, machine: Machine, number: int) -> FailureProcess:
+    def _failure_process(self, resources: Resources, owner: Core, machine: Machine, number: int) -> FailureProcess:
         every, repair = (
-            Durations(time, site.stream(owner.label, f"{purpose} {number}"), site.clock.scale)
+            Durations(time, resources.stream(owner.label, f"{purpose} {number}"), resources.clock.scale)
             for purpose, time in (("failures", self.every), ("repairs", self.repair))
         )
         return FailureProcess(owner, machine, every, repair, self.by == "clock")
+
+
+def check_breakdowns(breakdowns: object) -> None:
+    if not (breakdowns is None or isinstance(breakdowns, Breakdowns)):
+        raise ModelError(f"breakdowns= takes qs.Breakdowns(every=, repair=), not {breakdowns!r:.200}.")

@@ -1,29 +1,28 @@
 """State that the model changes and that nodes can follow."""
 
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from collections.abc import Iterator
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from quaysim.kernel.calendar import Calendar
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError
-from quaysim.network.resources import Resource
 from quaysim.resources.engine.variables import Variable
+from quaysim.resources.model import Resources, VaryingResource
+from quaysim.scene.live import Status
 from quaysim.stats.figures import SHARE_OF, Figures, Measure
 from quaysim.stats.meters import LevelMeter
 from quaysim.stats.own import Gauge
 from quaysim.stats.readings import read_level
 from quaysim.stats.traits import Trait
 
-if TYPE_CHECKING:
-    from quaysim.network.builder.context import BuildContext
-
 T = TypeVar("T")
 
 MOST_STATES = 100
 
 
-class Level(Resource, Generic[T]):
+class Level(VaryingResource, Generic[T]):
     """A number, such as the tonnes on a stockpile, or one of a few names, such as the direction of a channel.
 
     It serves wherever a schedule does. The result has a number as `result[label].value`, weighted by time, and the
@@ -38,7 +37,7 @@ class Level(Resource, Generic[T]):
         super().__init__(label)
         self.unit = unit
         self._is_named = isinstance(initial, str)
-        self._signal = Variable(f"the level {label!r}", self._checked(initial))
+        self._variable = Variable(f"the level {label!r}", self._checked(initial))
         self._calendar: Calendar | None = None
         self._gauge: Gauge | None = None
         self._states: dict[str, LevelMeter] = {}
@@ -46,12 +45,12 @@ class Level(Resource, Generic[T]):
     @property
     def value(self) -> T:
         """The level now."""
-        value: T = self._signal.value
+        value: T = self._variable.value
         return value
 
     def set(self, value: T) -> None:
         """Change the level. Whatever waits for that goes on at this same instant."""
-        before = self._signal.value
+        before = self._variable.value
         if self._checked(value) == before:
             return
         if self._gauge is not None:
@@ -59,13 +58,13 @@ class Level(Resource, Generic[T]):
         elif self._calendar is not None:
             self._count(before, -1)
             self._count(value, 1)
-        self._signal.set(value)
+        self._variable.set(value)
 
     def add(self, amount: float) -> None:
         """Raise the level, or lower it by a negative amount."""
         if self._is_named or not is_number(amount):
             raise ModelError(f"{amount!r} cannot be added to {self.label!r}, which is at {self.value!r}. Use set.")
-        self.set(self._signal.value + amount)
+        self.set(self._variable.value + amount)
 
     def measure_on(self, calendar: Calendar) -> None:
         if self._calendar is calendar:
@@ -74,13 +73,13 @@ class Level(Resource, Generic[T]):
             raise ModelError(f"The level {self.label!r} is part of another run. Make it inside the scenario.")
         self._calendar = calendar
         if self._is_named:
-            self._count(self._signal.value, 1)
+            self._count(self._variable.value, 1)
         else:
-            self._gauge = Gauge(self.label, self.unit, calendar, float(self._signal.value))
+            self._gauge = Gauge(self.label, self.unit, calendar, float(self._variable.value))
 
     def figures(self) -> Figures | None:
-        # One that nodes follow is reported by their network.
-        return self._figures() if self._site is None else None
+        # One that nodes follow is reported with the other resources.
+        return self._figures() if self._resources is None else None
 
     def __bool__(self) -> bool:
         raise ModelError(f"{self} is neither true nor false. Read its value, as in level.value > 0.")
@@ -102,8 +101,13 @@ class Level(Resource, Generic[T]):
             self._states[state] = LevelMeter(calendar)
         self._states[state].change(calendar.now, change)
 
-    def _build(self, site: "BuildContext") -> None:
-        self.measure_on(site.clock.calendar)
+    def _build(self, resources: Resources) -> None:
+        self.measure_on(resources.clock.calendar)
+
+    def _live(self) -> Iterator[Status]:
+        value = self._variable.value
+        is_word = isinstance(value, str | bool)
+        yield Status(self.label, None if is_word else value, None, str(value) if is_word else self.unit)
 
     def _figures(self) -> Figures:
         if self._gauge is not None:

@@ -1,0 +1,153 @@
+"""The base for a new kind of resource."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Generic, Protocol, TypeVar, cast
+
+from quaysim.kernel.checks import check_function, is_number
+from quaysim.kernel.errors import ModelError
+from quaysim.kernel.units import Moment
+from quaysim.resources.demands import Demand, Lender
+from quaysim.resources.engine.amounts import UNIT, in_units, millionths
+from quaysim.resources.engine.own_kinds import ClaimableCore
+from quaysim.resources.model import Resources
+from quaysim.scene.live import Status
+from quaysim.stats.figures import Figures
+
+T = TypeVar("T")
+W = TypeVar("W")
+G = TypeVar("G")
+
+
+class Holding(Protocol[W, G]):
+    """A claim that has been granted."""
+
+    wish: W
+    grant: G
+    claimant: Any
+    """The item or the process that holds it."""
+    since: float
+    waited: float
+    """How long it waited for this resource."""
+
+
+class Claimable(Lender, Generic[W, G]):
+    """A kind of resource of your own. It gets a line, figures and causes of waiting, and serves nodes and processes.
+
+    A claim brings a wish, which is any object. Override `fit` to say what it would be granted. The other methods are
+    for what only some kinds need. Those that answer a question may be called often, and must change nothing.
+
+    `capacity` is the amount at which it counts as fully used. With `overtake`, a claim that fits passes those that do
+    not.
+    """
+
+    # Whether `changed` has been called, so that those who wait may be waiting for the model's own code.
+    _changes_by_hand = False
+
+    def __init__(self, label: str, capacity: float | None = None, *, overtake: bool = False, unit: str = "") -> None:
+        super().__init__(label, unit)
+        if capacity is not None and not (is_number(capacity) and millionths(capacity) > 0):
+            raise ModelError(f"{label!r}: its capacity must be a finite number above zero, not {capacity!r}.")
+        self.capacity, self._overtake = capacity, bool(overtake)
+
+    # To override.
+
+    def fit(self, wish: W, held: Sequence[Holding[W, G]]) -> G | None:
+        """What this wish would be granted beside those that are `held`, or None if it does not fit."""
+        raise ModelError(f"{type(self).__name__} must define fit(self, wish, held).")
+
+    def amount(self, wish: W) -> float:
+        """How much of the capacity it takes."""
+        return 1
+
+    def allows(self, wish: W) -> bool:
+        """False while it lacks something for which others need not wait behind it, such as water."""
+        return True
+
+    def rivals(self, earlier: W, later: W) -> bool:
+        """Whether the later wish has to wait its turn behind the earlier one."""
+        return True
+
+    def objection(self, wish: W) -> str | None:
+        """Why it can never be granted, as it reads after the claimant's name. The run then fails with this."""
+        return None
+
+    def start(self) -> None:
+        """The run begins."""
+
+    def taken(self, holding: Holding[W, G]) -> None:
+        """A claim has been granted."""
+
+    def returned(self, holding: Holding[W, G]) -> None:
+        """A claim has been given back."""
+
+    def figures(self, common: Figures) -> Figures:
+        """Its figures. Add your own to those that all resources have, with `dataclasses.replace`."""
+        return common
+
+    def live(self) -> Iterable[Any]:
+        """What the viewer shows of it now, beside how much is in use. It must change nothing."""
+        return ()
+
+    # To call.
+
+    def need(self, wish: Callable[[T], W]) -> Demand[T]:
+        """For `needs=`: each item claims `wish(item)`."""
+        check_function(f"{self.label!r}: the wish", wish, arguments=1)
+        return Demand(self, wish=wish, is_selective=self._is_selective())
+
+    def grant_of(self, item: object) -> G:
+        """What this item has been granted."""
+        return cast(Holding[W, G], self._need_held_by(item).grant).grant
+
+    @property
+    def held(self) -> list[Holding[W, G]]:
+        """The claims that it has granted, oldest first, in a new list."""
+        return [] if self._core is None else cast(list[Holding[W, G]], list(self._own_core.held))
+
+    @property
+    def waiting(self) -> list[tuple[Any, W]]:
+        """The claimants in its line, each with its wish. Of a queue, only those are here that could leave it."""
+        needs: list[Any] = [] if self._core is None else self._core.line.listed()
+        return [(need.claimant().subject(), need.wish) for need in needs]
+
+    @property
+    def now(self) -> float:
+        """The current time, in the simulator's unit."""
+        calendar = self._running().calendar
+        return calendar.scale.number(calendar.now)
+
+    def changed(self) -> None:
+        """Say that `fit` or `allows` may now answer differently, other than by a claim that was taken or returned."""
+        self._changes_by_hand = True
+        if self._core is not None:
+            self._own_core.touch()
+
+    def changes_at(self, time: Moment) -> None:
+        """Say that they may at this later time. Call it from `fit` or `allows`, whenever they refuse until then."""
+        calendar = self._running().calendar
+        self._own_core.touch_at(max(calendar.scale.moment(time), calendar.now + 1))
+
+    # For the rest of the package.
+
+    @property
+    def _own_core(self) -> ClaimableCore:
+        return cast(ClaimableCore, self._running())
+
+    def _is_selective(self) -> bool:
+        return type(self).rivals is not Claimable.rivals or type(self).allows is not Claimable.allows
+
+    def _build(self, resources: Resources) -> None:
+        self._core = core = ClaimableCore(resources.clock.calendar, self.label, self._overtake, self)
+        core.is_selective = type(self).rivals is not Claimable.rivals
+        core.duty.schedule(millionths(self.capacity or 0))
+        self.start()
+
+    def _figures(self) -> Figures:
+        whole, fraction = divmod(int(millionths(self.capacity or 0)), int(UNIT))
+        capacity = None if fraction else whole or None
+        return self.figures(self._lending(self._own_core.duty, self.capacity is not None, capacity=capacity))
+
+    def _live(self) -> Iterator[Any]:
+        in_use = in_units(self._own_core.duty.at_work.value)
+        yield Status(self.label, in_use, self.capacity, f"{self.unit} in use".strip())
+        yield from self.live()

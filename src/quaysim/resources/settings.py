@@ -1,0 +1,40 @@
+"""Settings that may change during a run: a constant, a schedule or a level."""
+
+from typing import Any, TypeAlias
+
+from quaysim.kernel.checks import is_infinite, limit_or_none, whole_number
+from quaysim.kernel.errors import located
+from quaysim.resources.model import VaryingResource
+from quaysim.resources.schedules.schedule import Schedule
+
+Varying: TypeAlias = Schedule[Any] | VaryingResource
+
+
+def varies(setting: object) -> bool:
+    return isinstance(setting, Schedule | VaryingResource)
+
+
+def known_values(setting: Any) -> tuple[Any, ...]:
+    """All the values of a schedule, or the present one of anything else."""
+    if isinstance(setting, Schedule):
+        return setting.values
+    return (setting._variable.value if isinstance(setting, VaryingResource) else setting,)
+
+
+def greatest_count(
+    name: str, setting: Any, least: int, most: int | None = None, may_be_unlimited: bool = False
+) -> int | None:
+    """Check a number of servers or places, and give the most that it can be, or None if there is no telling.
+
+    One that varies may be 0 at times. With `most`, it must have a limit, unless it `may_be_unlimited` at times.
+    """
+    if not varies(setting):
+        return limit_or_none(name, setting, least) if most is None else whole_number(name, setting, least, most)
+    with located(repr(setting)):
+        counts = [
+            limit_or_none(name, value)
+            if most is None or (may_be_unlimited and is_infinite(value))
+            else whole_number(name, value, 0, most)
+            for value in known_values(setting)
+        ]
+    return None if None in counts or isinstance(setting, VaryingResource) else max(count or 0 for count in counts)

@@ -25,7 +25,10 @@ class Holding(Protocol[W, G]):
     grant: G
     claimant: Any
     """The item or the process that holds it."""
+    asked: float
+    """When its claimant began to wait, for this or for anything that it needs together with this."""
     since: float
+    """When it was granted."""
     waited: float
     """How long it waited for this resource."""
 
@@ -74,6 +77,9 @@ class Claimable(Lender, Generic[W, G]):
     def start(self) -> None:
         """The run begins."""
 
+    def warmed_up(self) -> None:
+        """The warm-up is over, so sums of your own should start afresh."""
+
     def taken(self, holding: Holding[W, G]) -> None:
         """A claim has been granted."""
 
@@ -86,6 +92,10 @@ class Claimable(Lender, Generic[W, G]):
 
     def live(self) -> Iterable[Any]:
         """What the viewer shows of it now, beside how much is in use. It must change nothing."""
+        return ()
+
+    def site_plan(self) -> Iterable[Any]:
+        """What it looks like on the site plan now, as marks such as `qs.QuayMark`. It must change nothing."""
         return ()
 
     # To call.
@@ -151,3 +161,6 @@ class Claimable(Lender, Generic[W, G]):
         in_use = in_units(self._own_core.duty.at_work.value)
         yield Status(self.label, in_use, self.capacity, f"{self.unit} in use".strip())
         yield from self.live()
+
+    def _site_plan(self) -> Iterable[Any]:
+        return self.site_plan()

@@ -55,6 +55,9 @@ class Resource:
     def _live(self) -> Iterable[Any]:
         return ()
 
+    def _site_plan(self) -> Iterable[Any]:
+        return ()
+
     def _cautions(self) -> Iterable[str]:
         return ()
 
@@ -162,6 +165,9 @@ class Resources(Model):
 
     def live(self) -> Iterable[Any]:
         return [record for resource in self.by_label.values() for record in resource._live()]
+
+    def site_plan(self) -> Iterable[Any]:
+        return [mark for resource in self.by_label.values() for mark in resource._site_plan()]
 
     def cautions(self) -> Iterable[str]:
         return [warning for resource in self.by_label.values() for warning in resource._cautions()]

@@ -14,10 +14,11 @@ from quaysim.resources.engine.claims import Need, ResourceCore
 class HoldingRecord:
     """A claim that a `Claimable` has granted."""
 
-    def __init__(self, need: Need, grant: object, since: float, waited: float) -> None:
+    def __init__(self, need: Need, grant: object, asked: float, since: float, waited: float) -> None:
         self.wish: Final[Any] = need.wish
         self.grant: Final[Any] = grant
         self.claimant: Final[Any] = need.claimant().subject()
+        self.asked: Final = asked
         self.since: Final = since
         self.waited: Final = waited
 
@@ -34,6 +35,10 @@ class ClaimableCore(ResourceCore):
         self._version: i64 = 0
         self._timer: i64 = NO_TIMER
         calendar.dependants.append(self)
+        calendar.meters.append(self)
+
+    def restart(self) -> None:
+        self._kind.warmed_up()
 
     def prepare(self, need: Need) -> None:
         answer = self.call(self._kind.amount, need.wish)
@@ -62,8 +67,9 @@ class ClaimableCore(ResourceCore):
 
     def take(self, need: Need) -> None:
         scale = self.calendar.scale
-        waited = scale.number(need.claimant().waited_for(self))
-        holding = need.grant = HoldingRecord(need, need.grant, scale.number(self.calendar.now), waited)
+        claim, now = need.claimant(), scale.number(self.calendar.now)
+        asked, waited = scale.number(claim.since), scale.number(claim.waited_for(self))
+        holding = need.grant = HoldingRecord(need, need.grant, asked, now, waited)
         self.held.append(holding)
         self.duty.work(need.amount)
         self._version += 1

@@ -13,6 +13,7 @@ from quaysim.formats.output import FilePath, as_path, write_file
 from quaysim.formats.site_plans import read_site, site_as_dict
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import InputError
+from quaysim.kernel.lazy import worked_out
 from quaysim.scene.description import Description, Link, Part
 from quaysim.scene.item_names import ItemName
 from quaysim.scene.site import SitePlan
@@ -75,7 +76,7 @@ def storable(value: Any) -> Any:
     if (type(value) is float and math.isfinite(value)) or value is None or isinstance(value, str | int):
         return value
     if isinstance(value, Estimate):
-        return storable(vars(value)) | {
+        return storable(vars(worked_out(value))) | {
             "reason_code": value.reason.name.lower() if type(value.reason) is Reason else ""
         }
     if isinstance(value, SitePlan):

@@ -290,6 +290,11 @@ class Network(CarrierUser, Model):
 
         return statuses(list(self.nodes.values()), self._site.resources.values())
 
+    @cached_property
+    def _rests_between_runs(self) -> bool:
+        """Whether its figures change only while the clock runs. Users' own nodes can move items at any time."""
+        return all(type(each).__module__.startswith("quaysim.network.") for each in (self, *self.nodes.values()))
+
     def report(self) -> Iterator[Figures]:
         for node in filter(_is_reported, self.nodes.values()):
             own = node._figures() | {"inside": node.inside, "traits": node._traits}

@@ -1,7 +1,6 @@
 """What a model says matters: its key figures, the words for its items, and its own text and charts."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from quaysim.kernel.checks import check_kind, check_option, is_number
@@ -81,9 +80,9 @@ class Declarations:
             with located(f"The items called {word.many!r}"):
                 self._names_by_path[find_by_label(parts, label).path] = word
 
-    def added_to(self, description: Description) -> Description:
-        return replace(
-            description,
+    def declared(self) -> Description:
+        """A description that has no parts yet."""
+        return Description(
             key_figures=tuple(self._key_figures),
             item_names=dict(self._names_by_path),
             notes=dict(self._notes),

@@ -13,6 +13,7 @@ from quaysim.formats.tables.run_sheets import run_sheets
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.labels import find_by_label, has_label
+from quaysim.kernel.lazy import worked_out
 from quaysim.kernel.units import WEEKDAYS
 from quaysim.scene.description import Description
 from quaysim.scene.site import SitePlan
@@ -251,7 +252,7 @@ class Result:
 
     def _as_saved(self) -> dict[str, Any]:
         """A parameter may be any object, so it is saved, and compared, in its plain form."""
-        return vars(self) | {"parameters": _plain(self.parameters)}
+        return vars(worked_out(self)) | {"parameters": _plain(self.parameters)}
 
     def _heading(self) -> str:
         settings = ", ".join(f"{name}={_plain(value)}" for name, value in self.parameters.items())

@@ -1,8 +1,8 @@
 """The simulator: a set of models on one clock."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from datetime import date, datetime, tzinfo
+from time import perf_counter
 from typing import Any, NoReturn, TypeVar, overload
 
 from numpy.random import BitGenerator, Generator
@@ -28,6 +28,7 @@ from quaysim.scene.marks import Mark
 from quaysim.scene.site import SitePlan
 from quaysim.simulation.collector import ResultCollector
 from quaysim.simulation.declarations import Request
+from quaysim.simulation.draft import completed
 from quaysim.simulation.result import Result
 from quaysim.simulation.run_length import choose_series_step, own_warm_up_end
 from quaysim.simulation.runner import Runner
@@ -40,6 +41,9 @@ E = TypeVar("E")
 R = TypeVar("R", bound=Resource)
 
 _SETTINGS: dict[type, str] = {TimeModel: "time_unit, tick, start, zone or real_time", RandomModel: "seed or generator"}
+# After a run this short, the result is worked out only as far as it is read, and holds on to the model until then.
+# After a longer one that would save little time, and might keep much memory.
+_SHORT_RUN_SECONDS = 0.1
 
 
 class Simulator:
@@ -67,6 +71,7 @@ class Simulator:
         self._defaults: set[type] = set()
         self._leaving: set[int] = set()
         self._collector = ResultCollector(self._registry)
+        self._last_result = perf_counter()
         self._is_built = False
         self._build_error: BaseException | None = None
         if speed_factor(real_time) or any(setting is not None for setting in (time_unit, tick, start, zone)):
@@ -216,8 +221,11 @@ class Simulator:
         with self._clock.as_one_run():
             runner = Runner(self._clock, self._collector, until)
             notes = runner.run(warmup, self.warmup, precision, of)
-            result = self.result()
-        return replace(result, warnings=(*result.warnings, *notes))
+            result = self._collector.with_measures(self._collector.result(self.name, self.parameters, notes))
+        is_short = perf_counter() - self._last_result < _SHORT_RUN_SECONDS
+        result = result if is_short else completed(result)
+        self._last_result = perf_counter()
+        return result
 
     def run_in_background(self, until: Moment | None = None, warmup: Moment | None = None) -> BackgroundRun[Result]:
         """Start `run` on a thread of its own. Until it ends, touch the model only through `submit`."""
@@ -236,10 +244,7 @@ class Simulator:
     def result(self) -> Result:
         """The figures from the end of the warm-up, or from time 0, until now."""
         self.build()
-        result = replace(
-            self._collector.result(), name=self.name, parameters=self.parameters, description=self.describe()
-        )
-        return self._collector.with_measures(self._collector.site.kept_in(result))
+        return completed(self._collector.with_measures(self._collector.result(self.name, self.parameters)))
 
     def describe(self) -> Description:
         """What the models are made of and how that is connected, and what they declare, as plain data."""

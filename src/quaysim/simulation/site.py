@@ -1,7 +1,6 @@
 """Gathers the marks of a simulator's models, and of the user's own, into a site plan."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from quaysim.kernel.errors import QuaysimError
 from quaysim.kernel.registry import Registry
@@ -9,7 +8,6 @@ from quaysim.scene.images import read_backdrop
 from quaysim.scene.live import RoadMap
 from quaysim.scene.marks import Mark, SiteImage
 from quaysim.scene.site import SitePlan, checked
-from quaysim.simulation.result import Result
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 
@@ -29,14 +27,13 @@ class SiteCollector:
         marks = [*self._own, *(mark for model in self._registry.models for mark in model.site_plan())]
         return SitePlan.of(marks, self._road_map()) if marks else SitePlan()
 
-    def kept_in(self, result: Result) -> Result:
-        """A mistake in a picture must not cost the figures of a long run."""
+    def to_keep(self) -> tuple[SitePlan, list[ResultWarning]]:
+        """For a result. A mistake in a picture must not cost the figures of a long run, so it is a warning."""
         try:
             plan = self.now()
         except QuaysimError as error:
-            warning = ResultWarning("The site plan cannot be drawn.", str(error), WarningCategory.INPUT)
-            return replace(result, warnings=(*result.warnings, warning))
-        return replace(result, site=plan.to_keep(self._road_map())) if plan else result
+            return SitePlan(), [ResultWarning("The site plan cannot be drawn.", str(error), WarningCategory.INPUT)]
+        return plan.to_keep(self._road_map()) if plan else SitePlan(), []
 
     def _road_map(self) -> RoadMap | None:
         return next((model._road_map() for model in self._registry.models if hasattr(model, "_road_map")), None)

@@ -16,6 +16,7 @@ WAITED_FOR = "waited_for"
 """With a dot and a cause after it, a measure of a study."""
 SHARE_OF = "share_"
 """With a state after it, the measure of how much of the time is spent in that state."""
+_UNKNOWN = Estimate()
 
 
 class Measure(NamedTuple):
@@ -40,15 +41,15 @@ class Figures:
     left: int = 0
     lost: int = 0
     inside: int = 0
-    time: Estimate = field(default_factory=Estimate)
+    time: Estimate = _UNKNOWN
     """How long the items that have left stayed. For a sink, the time since each item's arrival."""
-    occupancy: Estimate = field(default_factory=Estimate)
+    occupancy: Estimate = _UNKNOWN
     """The number of items inside, weighted by time."""
-    utilization: Estimate = field(default_factory=Estimate)
+    utilization: Estimate = _UNKNOWN
     """The share of the servers that are at work (not blocked), or of the capacity that is taken."""
-    blocked: Estimate = field(default_factory=Estimate)
+    blocked: Estimate = _UNKNOWN
     """The part of `time` that each item spent finished but unable to leave."""
-    value: Estimate = field(default_factory=Estimate)
+    value: Estimate = _UNKNOWN
     """The figure of a counter, tally, level or measure of the user's own."""
     unit: str = ""
     """The unit of `value`."""
@@ -66,7 +67,7 @@ class Figures:
     """Columns of texts or numbers, for a part with too many members to report each as a part: the edges of a map."""
     traits: Trait = Trait.NONE
     """What it does. If none are given, a built-in `kind` such as "queue" brings its own."""
-    wait: Estimate = field(default_factory=Estimate)
+    wait: Estimate = _UNKNOWN
     """For a pool or a fleet: how long claims waited for it."""
     waited_for: Mapping[str, float] = field(default_factory=dict)
     """What its items waited for: the mean time per item, by the path of each cause."""

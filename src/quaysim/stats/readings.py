@@ -1,17 +1,20 @@
-"""Estimates read off the meters."""
+"""Estimates read off the meters. The costly part of each is worked out from a copy, when it is first needed."""
 
 import math
 from collections.abc import Sequence
+from operator import mul
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from quaysim.kernel.lazy import lazy
 from quaysim.stats.batches import interval
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.meters import BIN_BITS, Histogram, LevelMeter, TimeMeter, ValueMeter
 
 Timed: TypeAlias = LevelMeter | ValueMeter
 
+_UNKNOWN = Estimate()
 _FEWEST_FOR_AN_INTERVAL = 100
 # Items that are there together share their luck, and those with long stays are the last to be counted. So an interval
 # for a time needs a run that is many mean stays long.
@@ -22,20 +25,27 @@ def read_times(meter: Histogram, unit: int, among: TimeMeter | None = None) -> E
     """Times in units of `unit` microseconds. The items that `among` has counted and `meter` has not count as zero."""
     count: int = (among or meter).count
     if count == 0:
-        return Estimate()
-    values, weights = _histogram(meter)
-    if zeros := count - sum(weights):
-        values, weights = [0.0, *values], [zeros, *weights]
-    least, greatest = 0 if zeros else int(meter.least_positive), int(meter.greatest)
-    mean, variance = _moments(count, meter.total, meter.squares, least, greatest)
-    std = math.sqrt(variance * count / (count - 1)) if count > 1 else None
+        return _UNKNOWN
+    kept = Histogram()
+    kept.copy_from(meter)
     parts: tuple[list[float], list[float]] = [], []
-    per_period, stays = 0, math.inf
-    if isinstance(meter, TimeMeter) and count >= _FEWEST_FOR_AN_INTERVAL and least < greatest:
+    per_period, span = 0, 0
+    if isinstance(meter, TimeMeter) and count >= _FEWEST_FOR_AN_INTERVAL and meter.greatest:
         totals, counts = meter.parts()[0], (among or meter).parts()[1]
         parts = totals + [0.0] * (len(counts) - len(totals)), counts
-        per_period, stays = meter.batches.per_period(), len(counts) * int(meter.batches.length) / mean
-    return _estimate(unit, mean, std, least, greatest, values, weights, parts, per_period, stays)
+        per_period, span = meter.batches.per_period(), len(counts) * int(meter.batches.length)
+
+    def work(_: str) -> dict[str, Any]:
+        values, weights = _histogram(kept)
+        if zeros := count - sum(weights):
+            values, weights = [0.0, *values], [zeros, *weights]
+        least, greatest = 0 if zeros else int(kept.least_positive), int(kept.greatest)
+        mean, variance = _moments(count, kept.total, kept.squares, least, greatest)
+        std = math.sqrt(variance * count / (count - 1)) if count > 1 else None
+        stays = span / mean if span else math.inf
+        return vars(_estimate(unit, mean, std, least, greatest, values, weights, parts, per_period, stays))
+
+    return lazy(Estimate, work)
 
 
 def read_level(meter: LevelMeter, now: int, per: int = 1, with_series: bool = True) -> Estimate:
@@ -45,22 +55,26 @@ def read_level(meter: LevelMeter, now: int, per: int = 1, with_series: bool = Tr
     """
     meter = meter.up_to(now)
     exact: dict[int, int] = {level: time for level, time in enumerate(meter.spent) if time}
-    high = meter.high
+    high, per_period = meter.high, meter.batches.per_period()
     duration = sum(exact.values()) + int(high.count)
     if duration == 0:
-        return Estimate()
-    total = sum(level * time for level, time in exact.items()) + high.total
-    squares = sum(level * level * time for level, time in exact.items()) + high.squares
+        return _UNKNOWN
+    total = sum(map(mul, exact, exact.values())) + high.total
     least = min(exact, default=int(high.least_positive))
     greatest = int(high.greatest) or max(exact)
-    mean, variance = _moments(duration, total, squares, least, greatest)
-    values, weights = _histogram(high)
-    parts = meter.parts()
-    series = meter.over_time() if with_series else {}
-    values, weights = [*exact, *values], [*exact.values(), *weights]
-    return _estimate(
-        per, mean, math.sqrt(variance), least, greatest, values, weights, parts, meter.batches.per_period(), **series
-    )
+
+    def work(_: str) -> dict[str, Any]:
+        squares = sum(level * level * time for level, time in exact.items()) + high.squares
+        mean, variance = _moments(duration, total, squares, least, greatest)
+        values, weights = _histogram(high)
+        parts = meter.parts()
+        series = meter.over_time() if with_series else {}
+        values, weights = [*exact, *values], [*exact.values(), *weights]
+        std = math.sqrt(variance)
+        return vars(_estimate(per, mean, std, least, greatest, values, weights, parts, per_period, **series))
+
+    # These two are asked of every part, for its busy time and to look for overload.
+    return lazy(Estimate, work, mean=_moments(duration, total, 0, least, greatest)[0] / per, max=greatest / per)
 
 
 def read_values(meter: ValueMeter) -> Estimate:

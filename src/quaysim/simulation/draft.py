@@ -1,0 +1,62 @@
+"""Works a result out from a snapshot, a field at a time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from quaysim.kernel.lazy import lazy, worked_out
+from quaysim.scene.description import Description
+from quaysim.simulation.result import Result
+from quaysim.simulation.snapshot import Outline, Snapshot
+from quaysim.stats.diagnosis import diagnose
+from quaysim.stats.dilution import with_dilution_marked
+from quaysim.stats.figures import ESTIMATES, Figures
+from quaysim.stats.overload import without_false_intervals
+from quaysim.stats.warnings import ResultWarning
+
+
+@dataclass
+class Draft:
+    snapshot: Snapshot
+    outline: Outline
+    warmup: float
+    is_random: bool
+    is_cut_off: bool
+    """Whether the run has begun, and could go on."""
+    first_warnings: tuple[ResultWarning, ...]
+    last_warnings: tuple[ResultWarning, ...]
+
+    def result(self, **known: Any) -> Result:
+        return lazy(Result, lambda name: {name: getattr(self, name)}, warmup=self.warmup, **known)
+
+    @cached_property
+    def nodes(self) -> dict[str, Figures]:
+        checked = without_false_intervals(self.snapshot.figures, self.warmup, self.is_random, self._channels)
+        return with_dilution_marked(checked, self.first_warnings)
+
+    @cached_property
+    def description(self) -> Description:
+        return self.outline.description(lambda: self.snapshot.figures)
+
+    @property
+    def warnings(self) -> tuple[ResultWarning, ...]:
+        found = diagnose(list(self.nodes.values()), self.warmup, self.is_random, self.is_cut_off)
+        return *self.first_warnings, *found, *self.last_warnings
+
+    def _channels(self) -> list[tuple[str, str]]:
+        """Those of the main flow. A side item's wait is no part of another item's stay."""
+        links = self.description.links
+        return [(link.source, link.target) for link in links if link.kind != "uses" and not link.is_side]
+
+
+def with_part(result: Result, part: Figures) -> Result:
+    """Like `dataclasses.replace`, but what has not been worked out stays so."""
+    return lazy(Result, lambda name: {name: getattr(result, name)}, nodes={**result.nodes, part.path: part})
+
+
+def completed(result: Result) -> Result:
+    """With all of it worked out, so that it no longer holds on to the model."""
+    for part in worked_out(result).nodes.values():
+        for name in ESTIMATES:
+            worked_out(getattr(part, name))
+    return result

@@ -1,0 +1,85 @@
+import copy
+import gc
+import math
+import pickle
+import weakref
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import quaysim as qs
+from quaysim.simulation import simulator
+
+
+@pytest.fixture(autouse=True)
+def every_run_counts_as_short(monkeypatch):
+    monkeypatch.setattr(simulator, "_SHORT_RUN_SECONDS", math.inf)
+
+
+class Diary(qs.Model):
+    def __init__(self):
+        self.entries = 0
+
+    def report(self):
+        yield qs.Figures("Diary", entered=self.entries, left=self.entries)
+
+
+def gate():
+    sim = qs.Simulator(time_unit="min", seed=4)
+    network, diary, fines = sim.add_model(qs.Network()), sim.add_model(Diary()), sim.counter("Fines")
+    lanes = network.add(qs.Level("Lanes", 1))
+    trucks = network.arrivals("Trucks", every=qs.exponential(mean=1)).then_queue("Road")
+    trucks.then_service("Gate", qs.exponential(mean=1.5), servers=lanes).then_sink("In")
+    sim.warmup = 30
+
+    def meddle():
+        diary.entries += 1
+        fines.add()
+        lanes.set(4 - lanes.value)
+
+    return sim, meddle
+
+
+@settings(max_examples=15, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.integers(0, 60), st.sampled_from(["run", "step", "clock"])), min_size=2, max_size=5))
+def test_a_result_that_is_read_late_is_that_of_its_own_time(pieces):
+    def results(keep):
+        sim, meddle = gate()
+        for length, way_on in pieces:
+            yield keep(sim.run(sim.now + length))
+            meddle()
+            if way_on == "step":
+                sim.step()
+            elif way_on == "clock":
+                sim.model(qs.TimeModel).run(sim.now + 5)
+
+    assert list(results(lambda result: result)) == list(results(copy.deepcopy))
+
+
+def test_a_piece_whose_result_is_thrown_away_does_not_read_the_network(monkeypatch):
+    sim, _ = gate()
+    sim.run(40)
+    reads, report = [], qs.Network.report
+    monkeypatch.setattr(qs.Network, "report", lambda network: reads.append(sim.now) or report(network))
+    for until in range(41, 60):
+        sim.run(until)
+    assert sim.run(60).duration == 30
+    assert reads == []
+    assert (sim.run(61)["In"].left > 0, reads) == (True, [61])
+
+
+def test_it_behaves_as_plain_data():
+    first, second, third = (gate()[0].run(200) for _ in range(3))
+    assert first["Road"].time == second["Road"].time
+    assert hash(first["In"].time) == hash(second["In"].time)
+    assert pickle.loads(pickle.dumps(third)) == first
+
+
+def test_the_result_of_a_long_run_lets_go_of_the_model(monkeypatch):
+    monkeypatch.setattr(simulator, "_SHORT_RUN_SECONDS", 0)
+    sim = gate()[0]
+    network, result = weakref.ref(sim.model(qs.Network)), sim.run(100)
+    del sim
+    gc.collect()
+    assert (network(), result.duration) == (None, 70)

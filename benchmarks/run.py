@@ -139,6 +139,9 @@ def sweeps(_):
     added = ours("sweeps.py", "overhead")()
     for name, key in (("without a store", "added_ms"), ("with a store", "added_with_store_ms")):
         figure(f"ms added to each of 10,000 tiny runs, {name}", added[key], at_most=2)
+    for name in ("terminal", "mm1"):
+        factor = ours("sweeps.py", "evaluator", name)()["factor"]
+        figure(f"an evaluator against a plain loop, 15 small runs of {name}", factor, at_most=1.2)
     figure("two workers against one, on a 20-second sweep", ours("sweeps.py", "speed_up")()["factor"], at_least=1.8)
     figure("unpaired over paired interval, terminal with 6 and 7 gates", ours("sweeps.py", "pairing")()["factor"])
 

@@ -9,9 +9,9 @@ SOURCES := pyproject.toml setup.py $(shell find src/quaysim -type f ! -name '*.p
 
 demo: $(VENV)/installed
 	@mkdir -p build
-	$(BIN)/quaysim run terminal --warmup 1d --report build/terminal.html --overwrite
+	$(BIN)/quaysim what-if terminal --until 14d --warmup 1d --report build/terminal.html --overwrite
 	@echo
-	@echo "The report of this run is $(abspath build/terminal.html)"
+	@echo "The report is $(abspath build/terminal.html)"
 
 test: $(VENV)/tools
 	$(BIN)/python -m pytest -q -n auto

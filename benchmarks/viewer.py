@@ -21,7 +21,7 @@ from playwright.sync_api import sync_playwright
 from timing import ENVIRONMENT, ROUNDS
 
 import quaysim as qs
-from quaysim.cli.loading import load_scenario
+from quaysim.cli.loading import load_function, read_settings
 
 SECONDS = 5
 FOR_EVER = "5000y"
@@ -73,7 +73,8 @@ def rates(now, process, wait):
 
 
 def unviewed_rates(model, settings):
-    clock = load_scenario(str(model), settings).start().model(qs.TimeModel)
+    function = load_function(str(model))
+    clock = function(**read_settings(function, settings)).start().model(qs.TimeModel)
 
     def run_for(seconds):
         threading.Timer(seconds, clock.stop).start()

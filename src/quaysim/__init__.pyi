@@ -59,6 +59,14 @@ from .experiment import Study as Study
 from .experiment import StudyWarning as StudyWarning
 from .experiment.analysis.best import Best as Best
 from .experiment.outcomes import Failure as Failure
+from .experiment.questions.limit import Limit as Limit
+from .experiment.questions.search import find_limit as find_limit
+from .experiment.questions.steps import what_if as what_if
+from .experiment.questions.validation import Validation as Validation
+from .experiment.questions.validation import validate as validate
+from .experiment.questions.what_if import WhatIf as WhatIf
+from .experiment.workbook import read_designs as read_designs
+from .experiment.workbook import write_workbook as write_workbook
 from .experiment.workers.dispatch import Progress as Progress
 from .fleets.fleet import Fleet as Fleet
 from .fleets.vehicles import DrivingItem as DrivingItem
@@ -185,6 +193,7 @@ from .scene.marks import SiteImage as SiteImage
 from .scene.marks import SitePosition as SitePosition
 from .scene.marks import StockpileMark as StockpileMark
 from .scene.marks import TideMark as TideMark
+from .scene.parameters import Parameter as Parameter
 from .simulation.result import Result as Result
 from .simulation.scenario import Scenario as Scenario
 from .simulation.scenario import scenario as scenario

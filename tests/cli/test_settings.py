@@ -7,7 +7,7 @@ from typing import Literal
 import pytest
 
 import quaysim as qs
-from quaysim.cli.settings import read_settings
+from quaysim.cli.loading import read_settings
 
 
 class Shift(enum.Enum):

@@ -57,9 +57,9 @@ def test_the_table_has_means_differences_and_the_best_point(quaysim, tmp_path):
     goal = ["--maximize", "service", "--subject-to", "Gone:time <= 5"]
     done = quaysim(*STAYS, "--baseline", "service=2", *goal, "--export", "out.parquet", "--export-runs", "runs.csv")
     assert done.returncode == 0, done.stderr
-    rows = [line.split()[:4] for line in done.stdout.splitlines() if line.lstrip()[:1].isdigit()]
+    rows = [line.split()[:4] for line in done.stdout.splitlines() if line.startswith("  ") and "±" in line]
     assert [(float(row[0]), float(row[1])) for row in rows] == [(2, 3), (3, 5), (4, 7), (3, 2), (4, 4)]
-    assert done.stdout.endswith("Best: service=3.\n")
+    assert "\nBest: service=3. There, " in done.stdout
     assert stay(pl.read_parquet(tmp_path / "out.parquet").to_dicts()) == [(2, 3), (3, 5), (4, 7)]
     assert pl.read_csv(tmp_path / "runs.csv").filter(label="Gone", measure="time").height == 6
 

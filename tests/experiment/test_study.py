@@ -83,9 +83,17 @@ def test_a_paired_interval_uses_each_replication_that_both_points_have_once(pair
 
 def test_the_best_point_under_a_constraint(study):
     best = study.best(minimize="x", subject_to=[("Y", "value", ">=", 5)])
-    assert (best["x"], best.is_clear, best.rivals) == (10, False, ({"x": 10, "noise": 2},))
+    # Both points with x=10 pass, and the draws cannot tell which of them does so by more.
+    noise = 2 if DRAWS.mean() > 0 else 1
+    assert (best.point, best.is_clear, best.rivals) == (
+        {"x": 10, "noise": noise},
+        False,
+        ({"x": 10, "noise": 3 - noise},),
+    )
+    assert "cannot tell which has more to spare" in str(best)
     none = study.best(minimize="x", subject_to=[("Y", "value", ">", 100)])
-    assert (none.point, none.is_clear, str(none)) == (None, True, "No point meets the constraints.")
+    assert (none.point, none.is_clear, none.nearest) == (None, True, {"x": 20, "noise": noise})
+    assert f"No point meets the target. The nearest is x=20, noise={noise}" in str(none)
 
 
 def test_best_says_when_the_runs_cannot_tell(study):

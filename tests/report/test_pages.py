@@ -59,7 +59,7 @@ def test_the_findings_state_the_figures_with_their_units(words):
     assert "3 items reached Gone, or 18.0 an hour. From arrival, that took 3.00 min on average" in text
     assert "The wait in Queue is 1.00 min on average, and at most 2.00 min. 33.3% do not" in text
     assert "Cost comes to 60 EUR." in text
-    assert "Parameters service 2 Run Scenario gate Measured for 10 min Warm-up none Time unit min Seed 7" in text
+    assert "Assumption Value service 2 Run Scenario gate Measured for 10 min Warm-up none Time unit min Seed 7" in text
 
 
 def test_losses_and_warnings_are_told(words):
@@ -176,7 +176,7 @@ def test_a_report_replaces_no_file_unasked_and_must_be_html(file):
 
 def test_a_study_tells_its_differences_with_the_units_of_its_own_figures(words, study):
     text = words(study, best=study.best(minimize=("Cost", "value")))
-    assert "Best: service=2. Cost is" in text
+    assert "In which design is Cost lowest? Best: service=2. There, Cost is 60.0 EUR." in text
     assert "Cost is lowest at 60.0 EUR with service=2. It is highest at 90.0 EUR with service=3." in text
     assert "Going from service=2 to service=3 raises Cost by 30.0 EUR." in text
     assert "The busiest part is Gate (at work 30.0 to 45.0% of the time)." in text
@@ -189,7 +189,7 @@ def test_a_study_names_its_failed_runs_and_the_parameters_left_as_they_were(word
     text = words(qs.Experiment(fragile, {"fault": ["none", "raise"]}, replications=2).run(workers=1))
     assert "The run with fault=raise, replication 1 failed: ValueError: no crane" in text
     assert "raise runs failed" in text
-    assert "Fixed diary" in text
+    assert "Assumption Value fault none, raise diary" in text
 
 
 def test_what_was_saved_gives_the_same_report(words, study, tmp_path):

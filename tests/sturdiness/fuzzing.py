@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 import quaysim as qs
-from quaysim.cli.settings import read_settings
+from quaysim.cli.loading import read_settings
 from quaysim.cli.sweep_arguments import Goal, read_grid
 from quaysim.experiment.stores.manifest import Manifest, PointRecord
 

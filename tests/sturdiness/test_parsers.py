@@ -3,7 +3,7 @@
 import pytest
 
 import quaysim as qs
-from quaysim.cli.settings import read_settings
+from quaysim.cli.loading import read_settings
 from quaysim.cli.sweep_arguments import read_grid
 from sturdiness.fuzzing import PARSERS, escapes
 

@@ -7,7 +7,7 @@ from typing import Literal
 import pytest
 
 import quaysim as qs
-from quaysim.cli.settings import read_value
+from quaysim.simulation.settings import read_value
 from quaysim.viewer.form import Form
 
 HANDLING = qs.exponential(mean=2)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import quaysim as qs
 from network.random_networks import HORIZON, RandomNetwork
 from network.random_operations import RandomOperations
-from quaysim.cli.loading import load_scenario
+from quaysim.cli.loading import load_function
 from quaysim.cli.shipped import shipped_examples
 from viewer.watching import Watched
 
@@ -27,8 +27,8 @@ def pester(watched, times):
 @pytest.mark.parametrize("name", shipped_examples())
 def test_a_shipped_example(name):
     until = {"mm1": "1d", "warehouse": "10min"}.get(name, "5h")
-    unwatched = load_scenario(name).run(until, seed=3)
-    with Watched(load_scenario(name), seed=3, until=until) as watched:
+    unwatched = load_function(name)().run(until, seed=3)
+    with Watched(load_function(name)(), seed=3, until=until) as watched:
         frame = pester(watched, [unwatched.duration * share for share in (0.013, 0.21, 0.5, 0.77)])
         assert (frame["state"], frame["error"]) == ("ended", "")
         assert watched.run.result == unwatched

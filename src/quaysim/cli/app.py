@@ -2,7 +2,9 @@
 
 from cyclopts import App, Parameter
 
+from quaysim.cli.designs import workbook
 from quaysim.cli.examples import examples
+from quaysim.cli.questions import limit, validate, what_if
 from quaysim.cli.report import report
 from quaysim.cli.run import run
 from quaysim.cli.solve import solve
@@ -21,6 +23,10 @@ app = App(
 app.command(run)
 app.command(view)
 app.command(sweep)
+app.command(what_if)
+app.command(limit)
+app.command(validate)
+app.command(workbook)
 app.command(report)
 app.command(solve)
 app.command(examples)

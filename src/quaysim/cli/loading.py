@@ -5,17 +5,19 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
-from quaysim.cli.settings import read_settings
+from quaysim.cli.options import name_and_value
 from quaysim.cli.shipped import PACKAGE, shipped_examples
 from quaysim.kernel.errors import InputError, UnknownNameError, listing, suggest
-from quaysim.simulation.scenario import Scenario, ScenarioFunction
+from quaysim.simulation.scenario import ScenarioFunction
+from quaysim.simulation.settings import read_value
 
 
-def load_scenario(model: str, settings: Iterable[str] = ()) -> Scenario:
-    """The scenario that `model` names, with its parameters set by `name=value` texts."""
-    function = load_function(model)
-    return function(**read_settings(function, settings))
+def read_settings(function: ScenarioFunction[...], settings: Iterable[str]) -> dict[str, Any]:
+    """The parameters that `name=value` texts set. Of two for one name, the later counts."""
+    pairs = (name_and_value("--set", "gates=7", setting) for setting in settings)
+    return {name: read_value(function, name, text) for name, text in pairs}
 
 
 def load_function(model: str) -> ScenarioFunction[...]:

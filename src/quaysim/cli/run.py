@@ -10,10 +10,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from quaysim.cli.designs import one_design
 from quaysim.cli.exit_codes import INTERRUPTED
-from quaysim.cli.loading import load_scenario
 from quaysim.cli.options import WHOLE, AsJson, File, Flag, RealTime, Settings, Time, read_figure, real_time_factor
-from quaysim.cli.outputs import checked_outputs, strict_json
+from quaysim.cli.outputs import anchored, checked_outputs, strict_json
 from quaysim.cli.progress import run_progress
 from quaysim.cli.trace import trace_file, trace_writer
 from quaysim.formats.output import check_output
@@ -21,7 +21,7 @@ from quaysim.formats.tables.exports import check_export
 from quaysim.formats.visits import check_visits_file
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
-from quaysim.report.pages.page import check_report
+from quaysim.report.pages.page import check_report, default_title
 from quaysim.simulation.result import Result
 from quaysim.simulation.simulator import Simulator
 from quaysim.stats.figures import ESTIMATES
@@ -33,6 +33,8 @@ def run(
     /,
     *,
     settings: Settings = None,
+    workbook: File = None,
+    design: Annotated[str | None, Parameter(metavar="NAME")] = None,
     until: Time = None,
     warmup: Time = None,
     seed: Annotated[int | None, WHOLE] = None,
@@ -55,6 +57,8 @@ def run(
     Args:
         model: A model file or the name of an example. FILE:NAME chooses among several scenarios.
         settings: Set one of the scenario's parameters, as in --set gates=7. Repeat it for more.
+        workbook: Take the parameters from a file that `quaysim workbook` wrote.
+        design: The column of that workbook to run.
         until: When to stop: a number in the model's time unit, a duration such as 30d, or a date.
         warmup: How long to run before measuring, or auto.
         seed: The seed of all random streams.
@@ -86,7 +90,8 @@ def run(
     with ExitStack() as stack:
         if as_json:
             stack.enter_context(redirect_stdout(sys.stderr))
-        sim = load_scenario(model, settings or ()).start(seed, replication, real_time=factor)
+        with one_design(model, settings or (), workbook and anchored(workbook), design) as scenario:
+            sim = scenario.start(seed, replication, real_time=factor)
         clock = sim.model(TimeModel)
         end = clock.end_of(sim.until if until is None else until)
         if trace is not None:
@@ -110,7 +115,7 @@ def run(
         if export:
             result.export(export, overwrite=overwrite)
         if report:
-            result.report(report, overwrite=overwrite)
+            result.report(report, title=design and f"{default_title(result.name)}: {design}", overwrite=overwrite)
     finally:
         # A full disk must not cost the figures of a long run, nor a closed pipe its files.
         if as_json:

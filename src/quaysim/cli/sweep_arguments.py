@@ -1,22 +1,19 @@
-"""The ranges, figures and constraints of `quaysim sweep`, read from text."""
+"""The ranges, figures and constraints of the commands that run a model many times, read from text."""
 
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import chain
 from typing import Any
 
 from quaysim.cli.options import name_and_value, read_figure
-from quaysim.cli.settings import read_value, value_reader
-from quaysim.experiment import Best, Study
-from quaysim.experiment.analysis.best import check_objective
-from quaysim.experiment.outcomes import Figure
-from quaysim.experiment.points import Shown, check_size
+from quaysim.experiment.asked import Condition
+from quaysim.experiment.points import check_size
 from quaysim.kernel.errors import ModelError
-from quaysim.report.sweep import spelled_value
+from quaysim.report.sweep import DESIGN, spelled_value
 from quaysim.simulation.scenario import ScenarioFunction
+from quaysim.simulation.settings import read_value, value_reader
 
 _NUMBER = r"[+-]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d{1,2})?"
 _RANGE = re.compile(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})(?::({_NUMBER}))?")
@@ -24,37 +21,39 @@ _OPEN_RANGE = re.compile(rf"{_NUMBER}\s*\.\..*|\.\.\s*{_NUMBER}")
 _CONSTRAINT = re.compile(rf"(.+?)(<=|>=|<|>)\s*+({_NUMBER})")
 
 
-@dataclass(frozen=True)
-class Goal:
-    """What --minimize or --maximize, and --subject-to, ask for."""
+def read_goal(minimize: str | None, maximize: str | None, subject_to: Sequence[str]) -> dict[str, Any]:
+    """What --minimize or --maximize, and --subject-to, ask for, as the arguments of `Study.best`."""
+    if minimize is None and maximize is None and not subject_to:
+        return {}
+    if (minimize is None) == (maximize is None):
+        raise ModelError("To name the best point, give either --minimize or --maximize, as in --minimize gates.")
+    least, most = (read_figure("--minimize", text) if text and ":" in text else text for text in (minimize, maximize))
+    return {"minimize": least, "maximize": most, "subject_to": [_read_constraint(text) for text in subject_to]}
 
-    minimize: str | Figure | None
-    maximize: str | Figure | None
-    constraints: list[tuple[str, str, str, float]]
 
-    @classmethod
-    def read(cls, minimize: str | None, maximize: str | None, subject_to: Sequence[str]) -> "Goal | None":
-        if minimize is None and maximize is None and not subject_to:
-            return None
-        if (minimize is None) == (maximize is None):
-            raise ModelError("To name the best point, give either --minimize or --maximize, as in --minimize gates.")
-        least, most = (
-            read_figure("--minimize", text) if text and ":" in text else text for text in (minimize, maximize)
-        )
-        return cls(least, most, [_read_constraint(text) for text in subject_to])
+def read_target(text: str) -> Condition | tuple[str, str, float] | str:
+    """As a constraint, where the name of a key figure may stand for the figure, or for all of it."""
+    if not (found := _CONSTRAINT.fullmatch(text.strip())):
+        if ":" in text or {"<", ">", "="} & set(text):
+            raise ModelError(f"--where takes a target in quotes, as in 'Departed:time.p95<=60', not {text!r}.")
+        return text
+    limit = found[2], float(found[3])
+    return (*read_figure("--where", found[1]), *limit) if ":" in found[1] else (found[1].strip(), *limit)
 
-    @property
-    def figures(self) -> list[Figure]:
-        objectives = [each for each in (self.minimize, self.maximize) if isinstance(each, tuple)]
-        return [*objectives, *(constraint[:2] for constraint in self.constraints)]
 
-    def check(self, points: Sequence[Mapping[str, Shown]]) -> None:
-        for objective in (self.minimize, self.maximize):
-            if isinstance(objective, str):
-                check_objective(points, objective)
+def read_range(text: str) -> tuple[str, tuple[float, float]]:
+    name, _, span = text.partition("=")
+    if not (found := _RANGE.fullmatch(span.strip())) or found[3]:
+        raise ModelError(f"Give the parameter and the range to search, as in per_hour=30..70, not {text!r}.")
+    return name.strip(), (_number(found[1]), _number(found[2]))
 
-    def best_of(self, study: Study) -> Best:
-        return study.best(self.minimize, self.constraints, maximize=self.maximize)
+
+def read_steps(texts: Iterable[str]) -> dict[str, float]:
+    steps = dict(name_and_value("--step", "gates=2", text) for text in texts)
+    for name, size in steps.items():
+        if not re.fullmatch(_NUMBER, size.strip()):
+            raise ModelError(f"--step {name}: expected a number, not {size!r}.")
+    return {name: _number(size.strip()) for name, size in steps.items()}
 
 
 def read_grid(function: ScenarioFunction[...], texts: Iterable[str]) -> dict[str, list[Any]]:
@@ -72,19 +71,27 @@ def read_grid(function: ScenarioFunction[...], texts: Iterable[str]) -> dict[str
 
 def read_baseline(function: ScenarioFunction[...], texts: Iterable[str]) -> dict[str, Any]:
     pairs = (name_and_value("--baseline", "gates=6", text) for text in texts)
-    return {name: read_value(function, name, text, "--baseline") for name, text in pairs}
+    is_name = DESIGN not in function.signature.parameters
+    return {
+        name: text if is_name and name == DESIGN else read_value(function, name, text, "--baseline")
+        for name, text in pairs
+    }
 
 
-def find_baseline(points: Sequence[Mapping[str, Any]], texts: Iterable[str]) -> dict[str, Any]:
+def find_point(points: Sequence[Mapping[str, Any]], option: str, texts: Iterable[str]) -> dict[str, Any]:
     """As `read_baseline`, for a saved study. With no scenario to give types, values are matched by how they read."""
     baseline = {}
-    for name, text in (name_and_value("--baseline", "gates=6", text) for text in texts):
+    for name, text in (name_and_value(option, "gates=6", text) for text in texts):
         values = {spell(point.get(name)): point.get(name) for point in points for spell in (str, spelled_value)}
         baseline[name] = values.get(text.strip(), text)
     return baseline
 
 
-def _read_constraint(text: str) -> tuple[str, str, str, float]:
+def _number(text: str) -> float:
+    return int(text) if text.lstrip("+-").isdigit() else float(text)
+
+
+def _read_constraint(text: str) -> Condition:
     if not (found := _CONSTRAINT.fullmatch(text.strip())):
         raise ModelError(f"--subject-to takes a constraint in quotes, as in 'Departed:time.p95<=60', not {text!r}.")
     return (*read_figure("--subject-to", found[1]), found[2], float(found[3]))

@@ -8,9 +8,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from quaysim.cli.failures import describe
-from quaysim.cli.loading import load_function
+from quaysim.cli.loading import load_function, read_settings
 from quaysim.cli.options import WHOLE
-from quaysim.cli.settings import read_settings, read_value
+from quaysim.simulation.settings import read_value
 
 
 def view(

@@ -1,11 +1,17 @@
 """The landside of a container terminal: gates, stacks, and room for a limited number of trucks."""
 
+from typing import Annotated
+
 import quaysim as qs
 
 
 @qs.scenario(time_unit="min", until="30d")
 def terminal(
-    sim: qs.Simulator, per_hour: float = 45, places: int | None = 30, gates: int = 6, stacks: int = 29
+    sim: qs.Simulator,
+    per_hour: Annotated[float, qs.Parameter("Trucks that arrive", unit="trucks/h")] = 45,
+    places: Annotated[int | None, qs.Parameter("Room on the site, or None for no limit", unit="trucks")] = 30,
+    gates: Annotated[int, qs.Parameter("Gates at the entry, and as many at the exit")] = 6,
+    stacks: Annotated[int, qs.Parameter("Stacks, each with its own crane")] = 29,
 ) -> None:
     handling, driving = qs.exponential(mean=6), qs.exponential(mean=5.6)
 

@@ -2,14 +2,12 @@
 
 import shlex
 import sys
-from datetime import date, timedelta
-from enum import Enum
-from pathlib import Path
 
 from quaysim.experiment.contents.inputs import short_name
 from quaysim.experiment.outcomes import Run
 from quaysim.experiment.setup import DesignPoint, Setup
 from quaysim.simulation.scenario import ScenarioFunction
+from quaysim.simulation.settings import as_text
 
 _EXAMPLES = "quaysim.examples."
 
@@ -17,7 +15,7 @@ _EXAMPLES = "quaysim.examples."
 def repeat_command(setup: Setup, point: DesignPoint, run: Run) -> str:
     """A `quaysim run` command where the command line can say it all, else a Python expression."""
     model = _model_argument(setup.scenarios[point.scenario].function)
-    settings = {name: _spelled(value) for name, value in setup.parameters(point).items()}
+    settings = {name: as_text(value) for name, value in setup.parameters(point).items()}
     if model is None or point.configuration or setup.post_process or None in settings.values():
         return alone_command(run)
     words = ["quaysim", "run", model]
@@ -25,7 +23,7 @@ def repeat_command(setup: Setup, point: DesignPoint, run: Run) -> str:
         words += ["--set", f"{name}={text}"]
     for name, value in {"until": setup.until, "warmup": setup.warmup, "seed": setup.seed}.items():
         if value is not None:
-            words += [f"--{name}", _spelled(value) or str(value)]
+            words += [f"--{name}", as_text(value) or str(value)]
     return shlex.join([*words, "--replication", str(run.replication)])
 
 
@@ -46,22 +44,3 @@ def _model_argument(function: ScenarioFunction[...]) -> str | None:
         source = short_name(file)
     has_others = sum(isinstance(value, ScenarioFunction) for value in vars(module).values()) > 1
     return f"{source}:{function.name}" if has_others else source
-
-
-def _spelled(value: object) -> str | None:
-    """A value as the command line reads it, if it can."""
-    if isinstance(value, Enum):
-        return value.name
-    if isinstance(value, timedelta):
-        return f"{value.total_seconds():f}".rstrip("0").rstrip(".") + "s"
-    if isinstance(value, date):
-        return value.isoformat()
-    return str(value) if isinstance(value, Path) or _is_literal(value) else None
-
-
-def _is_literal(value: object) -> bool:
-    if isinstance(value, dict):
-        return _is_literal(list(value.items()))
-    if isinstance(value, list | tuple):
-        return all(map(_is_literal, value))
-    return value is None or isinstance(value, int | float | str)

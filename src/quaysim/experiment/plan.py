@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from quaysim.experiment.commands import repeat_command
@@ -9,24 +10,39 @@ from quaysim.experiment.contents.fingerprint import fingerprint
 from quaysim.experiment.outcomes import Outcome, Run
 from quaysim.experiment.points import Shown, Vary, check_size, expand, first_occurrences, show_points, shown
 from quaysim.experiment.setup import DesignPoint, Setup
-from quaysim.kernel.checks import check_option, whole_number
+from quaysim.kernel.checks import check_kind, check_option, whole_number
 from quaysim.kernel.errors import ModelError
-from quaysim.report.sweep import describe_point
+from quaysim.report.sweep import DESIGN, describe_point
 
 ORDER = ("replication", "scenario", "configuration", "point", "repeat")
 
 
 class Plan:
     def __init__(
-        self, setup: Setup, vary: "Vary | None", replications: int, repeats: int, order: Sequence[str]
+        self,
+        setup: Setup,
+        vary: "Vary | None",
+        replications: int,
+        repeats: int = 1,
+        order: Sequence[str] = ORDER,
+        designs: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> None:
-        self.setup = setup
-        self._varied = expand(vary)
+        varied = expand(vary)
+        names_varied = {name for point in varied for name in point}
+        common, own = _common_and_own(designs, names_varied | setup.fixed.keys())
+        self.setup = setup = replace(setup, fixed=common | dict(setup.fixed))
+        check_size(len(own) * len(varied))
+        self._varied = [(values | point, design) for design, values in own.items() for point in varied]
+        self.set_by_design = list(dict.fromkeys(name for values in own.values() for name in values))
+        """The parameters in which the designs differ."""
         self.replications = whole_number("replications", replications, 1)
         self.repeats = whole_number("repeats", repeats, 1)
         names: list[str | None] = [*setup.configurations] or [None]
         check_size(len(setup.scenarios) * len(names) * len(self._varied) * self.replications * self.repeats)
-        self.points = [DesignPoint(*each) for each in itertools.product(setup.scenarios, names, self._varied)]
+        self.points = [
+            DesignPoint(scenario, configuration, *rest)
+            for scenario, configuration, rest in itertools.product(setup.scenarios, names, self._varied)
+        ]
         self.shown_points = show_points(_columns(setup, self.points))
         self._first = first_occurrences(self.shown_points)
         self.distinct = sorted(set(self._first))
@@ -74,6 +90,29 @@ class Plan:
         return repeat_command(self.setup, self.points[run.point], run)
 
 
+def _common_and_own(
+    designs: Mapping[str, Mapping[str, Any]] | None, overruled: set[str]
+) -> tuple[dict[str, Any], dict[str | None, dict[str, Any]]]:
+    """The values that all designs share, and the others for each design."""
+    if designs is None:
+        return {}, {None: {}}
+    example = "a mapping such as {'Today': {'gates': 6}, 'Larger': {'gates': 8}}"
+    check_kind("designs", designs, Mapping, example)
+    if not (designs and all(isinstance(name, str) and isinstance(each, Mapping) for name, each in designs.items())):
+        raise ModelError(f"designs must be {example}, not {designs!r:.200}.")
+    first, *others = designs.values()
+    common = {
+        name: value
+        for name, value in first.items()
+        if name not in overruled
+        and all(name in each and fingerprint(each[name]) == fingerprint(value) for each in others)
+    }
+    return common, {
+        design: {name: value for name, value in values.items() if name not in overruled and name not in common}
+        for design, values in designs.items()
+    }
+
+
 def _columns(setup: Setup, points: Sequence[DesignPoint]) -> list[dict[str, Any]]:
     """What tells each point from the others. A parameter that a point leaves out has its default."""
     names = dict.fromkeys(name for point in points for name in point.varied)
@@ -87,6 +126,7 @@ def _columns(setup: Setup, points: Sequence[DesignPoint]) -> list[dict[str, Any]
         parameters = {**setup.scenario(point).parameters, **setup.parameters(point)}
         row: dict[str, Any] = {"scenario": point.scenario} if len(setup.scenarios) > 1 else {}
         row |= {"configuration": point.configuration} if point.configuration else {}
+        row |= {} if point.design is None else {DESIGN: point.design}
         rows.append(row | {f"parameter_{name}" if name in row else name: parameters.get(name) for name in names})
     return rows
 

@@ -32,7 +32,7 @@ def expand(vary: "Vary | None") -> list[dict[str, Any]]:
         axes = {name: _values(name, values) for name, values in vary.items()}
         check_size(math.prod(map(len, axes.values())))
         return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
-    points: list[Any] = list(itertools.islice(_rows(vary), MOST_RUNS + 1))
+    points: list[Any] = list(itertools.islice(rows_of(vary), MOST_RUNS + 1))
     if not points or not all(isinstance(point, Mapping) for point in points):
         raise ModelError(
             'vary takes a grid such as {"gates": [5, 6]}, a list of points such as [{"gates": 5}], or a data frame'
@@ -69,6 +69,10 @@ def show_points(points: Sequence[Mapping[str, Any]]) -> list[dict[str, Shown]]:
     """The points as they are shown. Values that differ but read alike, such as two lambdas, are numbered."""
     columns = {name: _distinctly([point[name] for point in points]) for name in points[0]}
     return [{name: column[index] for name, column in columns.items()} for index in range(len(points))]
+
+
+def without(names: Sequence[str], points: Sequence[Mapping[str, Shown]]) -> list[dict[str, Shown]]:
+    return [{name: value for name, value in point.items() if name not in names} for point in points]
 
 
 def first_occurrences(points: Sequence[Mapping[str, Shown]]) -> list[int]:
@@ -112,7 +116,8 @@ def usual_baseline(points: Sequence[Mapping[str, Shown]]) -> Mapping[str, Shown]
     return {first: points[0][first]} if math.prod(sizes.values()) == distinct else points[0]
 
 
-def _rows(vary: Any) -> Iterable[Any]:
+def rows_of(vary: Any) -> Iterable[Any]:
+    """The rows of a data frame as mappings, or else the members of a collection."""
     if hasattr(type(vary), "columns"):
         import narwhals as nw
 

@@ -34,7 +34,7 @@ class Precision:
         """How many times too wide the widest interval is."""
         figure = find_figure((figure for sample in samples for figure in sample.figures), self.figure)
         intervals = [sample.interval(figure) for sample in samples]
-        return max(self._excess(mean, high - mean) for mean, _, high in intervals)
+        return max(self._excess(each.mean, each.reach) for each in intervals)
 
     def next_count(self, samples: Sequence[Sample], count: int) -> int:
         """The number of replications to go on to, which is `count` if it is time to stop."""

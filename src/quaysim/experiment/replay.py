@@ -19,7 +19,7 @@ from quaysim.experiment.stores.manifest import Manifest, PointRecord
 from quaysim.experiment.stores.store import StoredStudy, refusal
 from quaysim.experiment.workers.dispatch import outcomes_of
 from quaysim.experiment.workers.executors import Backend
-from quaysim.report.sweep import describe_point
+from quaysim.report.sweep import DESIGN, describe_point
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 _FURTHER_TRIES = 3
@@ -132,7 +132,8 @@ def _rebuilt(record: PointRecord, plan: Plan) -> DesignPoint | None:
     values = dict(record.values)
     scenario = values.pop("scenario", None) if len(plan.setup.scenarios) > 1 else next(iter(plan.setup.scenarios))
     configuration = str(values.pop("configuration", None)) if plan.setup.configurations else None
-    point = DesignPoint(str(scenario), configuration, values)
+    design = None if plan.points[0].design is None else str(values.pop(DESIGN, None))
+    point = DesignPoint(str(scenario), configuration, values, design)
     return point if plan.hash_of(point) == record.hash else None
 
 

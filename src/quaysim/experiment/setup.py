@@ -22,6 +22,8 @@ class DesignPoint(NamedTuple):
     scenario: str
     configuration: str | None
     varied: Mapping[str, Any]
+    design: str | None = None
+    """The name of the design that some of those values come from."""
 
 
 class Subject(NamedTuple):

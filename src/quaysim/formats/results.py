@@ -16,6 +16,7 @@ from quaysim.kernel.errors import InputError
 from quaysim.kernel.lazy import worked_out
 from quaysim.scene.description import Description, Link, Part
 from quaysim.scene.item_names import ItemName
+from quaysim.scene.parameters import Parameter
 from quaysim.scene.site import SitePlan
 from quaysim.stats.chart_data import ChartData, ChartLayer
 from quaysim.stats.estimate import Estimate, Reason
@@ -81,7 +82,7 @@ def storable(value: Any) -> Any:
         }
     if isinstance(value, SitePlan):
         return storable(site_as_dict(value))
-    if isinstance(value, Figures | Description | Part | Link | KeyFigure | ChartData | ChartLayer):
+    if isinstance(value, Figures | Description | Part | Link | Parameter | KeyFigure | ChartData | ChartLayer):
         return {each.name: storable(getattr(value, each.name)) for each in fields_of(value)}
     if isinstance(value, Trait):
         return trait_names(value)
@@ -248,7 +249,7 @@ def _whole_key_figure(**fields: Any) -> KeyFigure:
 
 
 def read_description(values: object) -> Any:
-    return _read_description({"key_figures": [], "item_names": {}, "notes": {}} | _object(values))
+    return _read_description({"key_figures": [], "item_names": {}, "notes": {}, "parameters": {}} | _object(values))
 
 
 _read_key_figure = _record(
@@ -262,6 +263,7 @@ _read_description = _record(
     key_figures=_several(_read_key_figure),
     item_names=_named(_record(ItemName, one=_text, many=_text)),
     notes=_named(_text),
+    parameters=_named(_record(Parameter, description=_text, unit=_text)),
     parts=_several(_read_drawn_part),
     links=_several(_record(Link, source=_text, target=_text, kind=_text, is_side=_truth, output=_whole)),
 )

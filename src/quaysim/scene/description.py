@@ -7,6 +7,7 @@ from typing import Literal
 
 from quaysim.kernel.errors import ModelError
 from quaysim.scene.item_names import ItemName, passed_on
+from quaysim.scene.parameters import Parameter
 from quaysim.stats.figures import Figures
 from quaysim.stats.key_figures import KeyFigure
 from quaysim.stats.traits import Trait, declared_traits
@@ -59,6 +60,8 @@ class Description:
     """As declared, by the path from which each holds. The path "" is for the whole model."""
     notes: Mapping[str, str] = field(default_factory=dict)
     """The modeller's own texts, by their headings."""
+    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    """What the scenario says of each of its parameters."""
 
     def item_name(self, path: str = "") -> ItemName:
         """What the items in this part are called: as before it, or else as in the group around it."""

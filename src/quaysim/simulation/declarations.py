@@ -9,6 +9,7 @@ from quaysim.kernel.labels import find_by_label
 from quaysim.kernel.units import to_micros, unit_micros
 from quaysim.scene.description import Description
 from quaysim.scene.item_names import ItemName, plural_of
+from quaysim.scene.parameters import Parameter
 from quaysim.stats.chart_recorder import ChartRecorder
 from quaysim.stats.figures import COUNTS, ESTIMATES, SHARE_OF, TOTALS, WAITED_FOR, Figures, is_a_time
 from quaysim.stats.key_figures import DETAILS, KeyFigure
@@ -31,6 +32,7 @@ class Request(NamedTuple):
 class Declarations:
     def __init__(self) -> None:
         self.charts: dict[str, ChartRecorder] = {}
+        self.parameters: Mapping[str, Parameter] = {}
         self._notes: dict[str, str] = {}
         self._requests: dict[str, Request] = {}
         self._key_figures: list[KeyFigure] = []
@@ -86,6 +88,7 @@ class Declarations:
             key_figures=tuple(self._key_figures),
             item_names=dict(self._names_by_path),
             notes=dict(self._notes),
+            parameters=self.parameters,
         )
 
 

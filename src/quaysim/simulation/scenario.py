@@ -5,11 +5,13 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, tzinfo
-from typing import Any, Concatenate, Generic, ParamSpec, overload
+from types import UnionType
+from typing import Any, Concatenate, Generic, ParamSpec, Union, get_args, get_origin, overload
 
 from quaysim.formats.output import FilePath
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
 from quaysim.kernel.units import Duration, Moment
+from quaysim.simulation.annotations import annotation_of, declared_in
 from quaysim.simulation.result import Result
 from quaysim.simulation.simulator import Simulator
 
@@ -58,6 +60,7 @@ class Scenario:
         )
         sim.name, sim.parameters, sim.until = self.name, self.parameters, settings.until
         sim.warmup = settings.warmup
+        sim._collector.declarations.parameters = self.function.declared
         self.function.build(sim, *self._arguments.args, **self._arguments.kwargs)
         sim.build()
         return sim
@@ -109,6 +112,20 @@ class ScenarioFunction(Generic[P]):
         self.used_up: list[Iterator[Any]] = []
         self.signature = inspect.Signature(declared[1:])
         """The scenario's parameters, without the simulator."""
+        self.declared = {
+            each.name: declared_in(annotation_of(build, each, with_extras=True))
+            for each in declared[1:]
+            if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+        }
+        """The description and the unit of each parameter."""
+
+    def numeric_types(self, name: str) -> set[type]:
+        """Which of int and float a parameter's annotation allows."""
+        if (parameter := self.signature.parameters.get(name)) is None:
+            return set()
+        annotation = annotation_of(self.build, parameter)
+        options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else [annotation]
+        return {kind for kind in (int, float) if kind in options}
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Scenario:
         declared = self.signature.parameters

@@ -83,15 +83,16 @@ class Estimate:
     def quantile(self, q: float) -> float | None:
         """The least value that a share `q` of the items, or of the time, does not exceed. It is right within 1%."""
         check_quantile(q)
-        return self._quantiles([q])[0]
+        return self.quantiles([q])[0]
 
     def to_dict(self) -> dict[str, Any]:
         """The figures by name, with the quantiles p50, p90, p95 and p99."""
         figures = {name: getattr(self, name) for name in ("mean", "low", "high", "std", "min", "max")}
         figures["reason"] = str(self.reason)
-        return figures | dict(zip(_REPORTED_QUANTILES, self._quantiles(_REPORTED_QUANTILES.values()), strict=True))
+        return figures | dict(zip(_REPORTED_QUANTILES, self.quantiles(_REPORTED_QUANTILES.values()), strict=True))
 
-    def _quantiles(self, shares: Iterable[float]) -> list[float | None]:
+    def quantiles(self, shares: Iterable[float]) -> list[float | None]:
+        """As `quantile`, for several shares at once."""
         if self.min is None or self.max is None or not self.values:
             return [None for _ in shares]
         cumulative = list(accumulate(self.weights))

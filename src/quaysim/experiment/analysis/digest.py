@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from quaysim.experiment.analysis.evidence import Evidence
 from quaysim.experiment.analysis.samples import Sample
 from quaysim.experiment.outcomes import Figure
-from quaysim.experiment.points import Shown
-from quaysim.report.sweep import Interval
+from quaysim.report.sweep import Answer, Interval, spelled_value
 from quaysim.report.text.nouns import is_unnamed
 from quaysim.report.text.spelling import number, printable
 from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS, is_a_time
@@ -20,6 +20,8 @@ from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS, is_a_time
 _WIDTH = 100
 _GAP = "   "
 _MOST_ROWS = 40
+_DRIFTS = "!"
+_DRIFT_EXPLAINED = f"{_DRIFTS} Runs were overloaded, so this depends on their length and has no interval."
 _DIFFERENCE_THAT_MATTERS = 0.02
 
 
@@ -74,27 +76,44 @@ def telling_figures(samples: Sequence[Sample], wanted: Sequence[Figure], most: i
     return chosen[: max(most, len(wanted))]
 
 
-def grid(
-    points: Sequence[Mapping[str, Shown]], samples: Mapping[int, Sample], figures: Sequence[Figure], time_unit: str
-) -> PointGrid:
-    names = list(points[0])
-    rows = [
-        ["" for _ in names] + [label for label, _ in figures],
-        names + [f"{m} ({time_unit})" if time_unit and is_a_time(m) else m for _, m in figures],
-        *(
-            [*map(str, points[index].values()), *(_cell(sample.interval(figure)) for figure in figures)]
-            for index, sample in list(samples.items())[:_MOST_ROWS]
-        ),
-    ]
-    return PointGrid([[printable(cell) for cell in row] for row in rows], len(names), max(len(samples) - _MOST_ROWS, 0))
+def grid(evidence: Evidence, figures: Sequence[Figure], baselines: Mapping[int, int] | None = None) -> PointGrid:
+    """The figures at each point, or else their differences from its baseline."""
+    names, unit = list(evidence.points[0]), evidence.manifest.time_unit
+    headings, scales = [], []
+    for figure in figures:
+        quantity, (label, measure) = evidence.quantity(figure), figure
+        own = label, f"{measure} ({unit})" if unit and is_a_time(measure) else measure
+        headings.append((quantity.title, quantity.unit and f"({quantity.unit})") if quantity.title else own)
+        scales.append(quantity.scale if quantity.title else 1)
+    rows = [[""] * len(names) + [first for first, _ in headings], names + [second for _, second in headings]]
+    indices = list(range(len(evidence.points)) if baselines is None else baselines)
+    for index in indices[:_MOST_ROWS]:
+        sample, involved = evidence.samples[index], [index]
+        if baselines is not None:
+            sample, involved = sample.minus(evidence.samples[baselines[index]]), [index, baselines[index]]
+        cells = [
+            _cell(sample.interval(figure).times(scale), any(evidence.drifts(each, figure) for each in involved))
+            for figure, scale in zip(figures, scales, strict=True)
+        ]
+        rows.append([*map(spelled_value, evidence.points[index].values()), *cells])
+    return PointGrid([[printable(cell) for cell in row] for row in rows], len(names), max(len(indices) - _MOST_ROWS, 0))
+
+
+def plain_grid(rows: Sequence[Sequence[str]]) -> PointGrid:
+    """Of rows with one row of headings."""
+    return PointGrid([[""] * len(rows[0]), *([printable(cell) for cell in row] for row in rows)], 1, 0)
 
 
 def as_text(heading: str, table: PointGrid, notes: Sequence[str]) -> str:
-    blocks = [_wrapped(heading), *("\n".join(lines) for lines in _panels(table)), *map(_wrapped, _notes(table, notes))]
+    blocks = [wrapped(heading), *("\n".join(lines) for lines in _panels(table)), *map(wrapped, _notes(table, notes))]
     return "\n\n".join(blocks)
 
 
-def as_html(heading: str, table: PointGrid, notes: Sequence[str]) -> str:
+def answer_as_text(answer: Answer) -> str:
+    return "\n".join(map(wrapped, [answer.question, answer.verdict, *(f"- {reason}" for reason in answer.reasons)]))
+
+
+def as_html(answer: Answer | None, heading: str, table: PointGrid, notes: Sequence[str]) -> str:
     def rows(listed: Sequence[Sequence[str]], tag: str) -> str:
         return "".join(f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in row)}</tr>" for row in listed)
 
@@ -102,21 +121,22 @@ def as_html(heading: str, table: PointGrid, notes: Sequence[str]) -> str:
         return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>'
 
     body = f"<table><thead>{rows(table.rows[:2], 'th')}</thead><tbody>{rows(table.rows[2:], 'td')}</tbody></table>"
-    return f"<div>{paragraph(heading)}{body}{''.join(map(paragraph, _notes(table, notes)))}</div>"
+    above = [str(answer), heading] if answer else [heading]
+    return f"<div>{''.join(map(paragraph, above))}{body}{''.join(map(paragraph, _notes(table, notes)))}</div>"
 
 
 def _notes(table: PointGrid, notes: Sequence[str]) -> list[str]:
     return [
         *[f"{table.hidden:,} more points are not shown. Export the study to see them."] * bool(table.hidden),
+        *[_DRIFT_EXPLAINED] * any(cell.endswith(_DRIFTS) for row in table.rows[2:] for cell in row[table.parameters :]),
         *notes,
     ]
 
 
-def _cell(interval: Interval) -> str:
+def _cell(interval: Interval, drifts: bool) -> str:
     if math.isnan(interval.mean):
         return "-"
-    half = interval.high - interval.mean
-    return number(interval.mean) + ("" if math.isnan(half) else f" ± {number(half)}")
+    return f"{number(interval.mean)} {_DRIFTS if drifts else interval.margin()}".rstrip()
 
 
 def _panels(table: PointGrid) -> Iterator[list[str]]:
@@ -132,10 +152,10 @@ def _panels(table: PointGrid) -> Iterator[list[str]]:
     for columns in panels:
         lines = [_GAP.join(" " * (widths[i] - cell_len(row[i])) + row[i] for i in columns) for row in table.rows]
         rule = "-" * cell_len(lines[0])
-        yield [*lines[:2], rule, *lines[2:], rule]
+        yield [*(line.rstrip() for line in lines[:2] if line.strip()), rule, *map(str.rstrip, lines[2:]), rule]
 
 
-def _wrapped(text: str) -> str:
+def wrapped(text: str) -> str:
     # A command must stay on one line to be copied.
     first, *rest = re.split(r"\n(?=  Repeat it with: )", text)
     lines = textwrap.wrap(printable(first), _WIDTH, subsequent_indent="   ", break_long_words=False)

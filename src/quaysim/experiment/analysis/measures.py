@@ -8,10 +8,13 @@ from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
 from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.simulation.result import Result
 from quaysim.stats.estimate import Estimate
-from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS, WAITED_FOR, Figures, is_a_time
+from quaysim.stats.figures import COUNTS, ESTIMATES, SHARE_OF, TOTALS, WAITED_FOR, Figures, is_a_time
 from quaysim.stats.key_figures import DETAILS
 from quaysim.stats.traits import Trait
 
+SHARES = {f"p{percent}": percent / 100 for percent in (10, 25, 50, 75, 90, 95, 99)}
+# These have every quantile, so that their distributions can be drawn beside observed ones.
+_DRAWN = ("time", "wait", "value")
 _NO_PART = Figures("")
 
 
@@ -43,6 +46,25 @@ def unit_of(figure: Figure, result: Result) -> str:
     if measure in part.measures:
         return part.measures[measure].unit
     return result.time_unit if is_a_time(measure) else part.unit if measure.partition(".")[0] == "value" else ""
+
+
+def grows_in_overload(measure: str) -> bool:
+    return measure.partition(".")[0] in ("time", "wait", "occupancy", "inside", WAITED_FOR)
+
+
+def is_better_lower(measure: str) -> bool | None:
+    """None where it depends on what the model is for, as with a utilization or a value of its own."""
+    if measure in ("left", "entered"):
+        return False
+    return True if grows_in_overload(measure) or measure.partition(".")[0] in ("blocked", "lost") else None
+
+
+def possible_range(measure: str) -> tuple[float, float]:
+    """The least and the most that a measure can be."""
+    base = measure.partition(".")[0]
+    if base == "utilization" or base.startswith(SHARE_OF):
+        return 0, 1
+    return (0 if is_a_time(measure) or base in (*COUNTS, "occupancy") else -math.inf), math.inf
 
 
 def possible_figures(result: Result) -> list[Figure]:
@@ -91,5 +113,7 @@ def _measures_of(part: Figures) -> Iterator[tuple[str, float | None]]:
 
 
 def _spread_out(name: str, estimate: Estimate) -> list[tuple[str, float | None]]:
-    figures = estimate.to_dict()
-    return [(name, estimate.mean), *((f"{name}.{detail}", figures[detail]) for detail in DETAILS)]
+    plain = {"std": estimate.std, "min": estimate.min, "max": estimate.max}
+    shares = {detail: share for detail, share in SHARES.items() if detail in DETAILS or name in _DRAWN}
+    details = plain | dict(zip(shares, estimate.quantiles(shares.values()), strict=True))
+    return [(name, estimate.mean), *((f"{name}.{detail}", value) for detail, value in details.items())]

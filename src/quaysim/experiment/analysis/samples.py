@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from quaysim.experiment.analysis.measures import possible_range
 from quaysim.experiment.outcomes import Figure, Outcome, Run
 from quaysim.report.sweep import Interval
 from quaysim.stats.figures import COUNTS, ESTIMATES, SHARE_OF, WAITED_FOR
@@ -21,6 +22,8 @@ _ZERO_IF_ABSENT = frozenset({*COUNTS, "occupancy", "occupancy.max"})
 _QUANTILE = re.compile(rf"({'|'.join(ESTIMATES)})\.p\d+")
 # A run's quantile is the middle of a bin, which reaches at most this share of it to either side.
 _HALF_A_BIN = 0.5 ** (BIN_BITS + 1)
+# Sums taken in another order differ by about this share.
+_ROUNDING_ERROR = 1e-12
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Sample:
     values: Numbers
     rounding: Numbers
     """For each figure, how far all runs may be off alike. No interval is narrower."""
+    are_differences: bool = False
 
     @functools.cached_property
     def columns(self) -> dict[Figure, int]:
@@ -48,7 +52,13 @@ class Sample:
     @functools.cached_property
     def intervals(self) -> Numbers:
         """The rows are the mean, and the low and the high end."""
-        return _t_intervals(self.by_replication[1], self.rounding)
+        intervals = _t_intervals(self.by_replication[1], self.rounding)
+        if not self.are_differences:
+            # The true mean cannot lie beyond these, so cutting the interval there costs none of its confidence.
+            least, most = _possible_ranges(self.figures)
+            is_within = ~((self.values < least) | (self.values > most)).any(axis=0)
+            intervals[1:] = np.where(is_within, np.clip(intervals[1:], least, most), intervals[1:])
+        return intervals
 
     def interval(self, figure: Figure) -> Interval:
         if figure not in self.columns:
@@ -62,9 +72,12 @@ class Sample:
         figures = tuple(figure for figure in self.figures if figure in other.columns)
         my_columns, their_columns = ([each.columns[figure] for figure in figures] for each in (self, other))
         with np.errstate(invalid="ignore"):
-            differences = my_values[my_rows][:, my_columns] - their_values[their_rows][:, their_columns]
+            subtracted = their_values[their_rows][:, their_columns]
+            differences = my_values[my_rows][:, my_columns] - subtracted
+            differences[abs(differences) < _ROUNDING_ERROR * abs(subtracted)] = 0
         rounding = np.maximum(self.rounding[my_columns], other.rounding[their_columns])
-        return Sample([Run(0, int(replication)) for replication in replications], figures, differences, rounding)
+        runs = [Run(0, int(replication)) for replication in replications]
+        return Sample(runs, figures, differences, rounding, are_differences=True)
 
 
 def samples_of(outcomes: Mapping[Run, Outcome], points: int) -> list[Sample]:
@@ -74,6 +87,15 @@ def samples_of(outcomes: Mapping[Run, Outcome], points: int) -> list[Sample]:
         runs[run.point].append(run)
     everywhere = _union([outcomes[run].figures for each in runs for run in each])
     return [_sample(each, [outcomes[run] for run in each], everywhere) for each in runs]
+
+
+def widened(interval: Interval, observations: int, comparisons: int) -> Interval:
+    """So that so many intervals all hold together, with 95% confidence (Bonferroni's rule)."""
+    from scipy.special import stdtrit
+
+    factor = float(stdtrit(observations - 1, 1 - 0.025 / comparisons) / stdtrit(observations - 1, 0.975))
+    mean, low, high = interval
+    return Interval(mean, mean - factor * (mean - low), mean + factor * (high - mean))
 
 
 def _t_intervals(values: Numbers, least_half: Numbers) -> Numbers:
@@ -140,6 +162,11 @@ def _whole_of(figure: Figure) -> Figure | None:
     if measure.startswith(f"{WAITED_FOR}."):
         return label, WAITED_FOR
     return (label, SHARE_OF) if measure.startswith(SHARE_OF) else None
+
+
+@functools.lru_cache(maxsize=1)
+def _possible_ranges(figures: tuple[Figure, ...]) -> Numbers:
+    return np.array([possible_range(measure) for _, measure in figures], np.float64).reshape(-1, 2).T
 
 
 @functools.lru_cache(maxsize=1)

@@ -8,27 +8,26 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from quaysim.experiment.analysis import digest
-from quaysim.experiment.analysis.best import Best, Constraint, check_objective, find_best
+from quaysim.experiment.analysis.best import Best, find_best
+from quaysim.experiment.analysis.evidence import Evidence
 from quaysim.experiment.analysis.frames import intervals_frame, runs_frame
-from quaysim.experiment.analysis.measures import as_figure, find_figure, main_measure
-from quaysim.experiment.analysis.samples import Sample, samples_of
-from quaysim.experiment.analysis.warnings import flaws_by_point, of_failures, of_gaps, of_missing_runs, of_runs
+from quaysim.experiment.analysis.measures import as_figure, main_measure
+from quaysim.experiment.analysis.warnings import of_failures, of_gaps, of_missing_runs, of_runs
+from quaysim.experiment.asked import Condition, Goal, Objective
 from quaysim.experiment.outcomes import Failure, Figure, Outcome, Run
-from quaysim.experiment.points import baselines, usual_baseline
+from quaysim.experiment.points import Shown, baselines, usual_baseline
 from quaysim.experiment.stores.manifest import Manifest
-from quaysim.experiment.stores.store import read_store, write_store
+from quaysim.experiment.stores.store import write_store
 from quaysim.formats.output import FilePath, as_path
 from quaysim.formats.tables.exports import check_export, export_tables
-from quaysim.kernel.checks import check_option
+from quaysim.kernel.checks import check_kind, check_option
 from quaysim.kernel.errors import ModelError
-from quaysim.report.sweep import describe_point
+from quaysim.report.sweep import Answer, describe_point
 from quaysim.stats.warnings import ResultWarning, WarningCategory, warnings_as_dict
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
     import polars as pl
-
-    from quaysim.experiment.analysis.presentation import Presentation
 
 _GRAVE = WarningCategory.OVERLOAD, WarningCategory.UNFINISHED, WarningCategory.TOO_SHORT
 _MOST_FAILURES_SHOWN = 5
@@ -44,8 +43,9 @@ class Study:
 
     def __init__(self, manifest: Manifest, outcomes: Mapping[Run, Outcome]) -> None:
         self._manifest = manifest
-        self._outcomes = dict(sorted(outcomes.items()))
-        self.points = [point.values for point in manifest.points]
+        self._evidence = Evidence(manifest, outcomes)
+        self._outcomes = self._evidence.outcomes
+        self.points = self._evidence.points
         """The values of what is varied, for each point."""
         self.seed = manifest.seed
         self.replications = max(point.replications for point in manifest.points)
@@ -60,7 +60,7 @@ class Study:
     @functools.cached_property
     def warnings(self) -> tuple[ResultWarning, ...]:
         """Reasons why some figures may mislead: failed runs, and what the runs themselves warned of."""
-        return (*self._shortcomings(), *self._run_warnings, *of_gaps(self._samples, self._outcomes))
+        return (*self._shortcomings(), *self._run_warnings, *of_gaps(self._evidence.samples, self._outcomes))
 
     def summary(self) -> pl.DataFrame:
         """For each point, `label` and `measure`: the `mean` over the replications, and its 95% `low` and `high`."""
@@ -82,37 +82,37 @@ class Study:
 
     def best(
         self,
-        minimize: str | Figure | None = None,
-        subject_to: Iterable[tuple[str, str, str, float]] = (),
+        minimize: Objective | None = None,
+        subject_to: Iterable[Condition] = (),
         *,
-        maximize: str | Figure | None = None,
+        maximize: Objective | None = None,
     ) -> Best:
-        """The point with the least of a parameter, or of a (label, measure), among those that meet the constraints.
+        """The point with the least of something, among those that meet the constraints, and why others fail.
 
-        A constraint reads ("Departed", "time.p95", "<=", 60). The answer says if the runs leave it in doubt.
+        That is a parameter, a (label, measure), or a function: `lambda row: 90 * row["gates"] + row["Gate", "time"]`.
+        A constraint reads ("Departed", "time.p95", "<=", 60). For a parameter, the default constraints are the targets
+        of the model's key figures. With no arguments, it answers the question that the experiment was given.
         """
-        if (minimize is None) == (maximize is None):
+        goal = Goal.of(minimize, maximize, subject_to) or self._manifest.question
+        if not isinstance(goal, Goal):
             raise ModelError('best() takes either minimize= or maximize=, such as minimize="gates".')
-        objective = maximize if minimize is None else minimize
-        if isinstance(objective, str):
-            check_objective(self.points, objective)
-        else:
-            objective = self._find(as_figure("best()", objective))
-        constraints = [each._replace(figure=self._find(each.figure)) for each in map(Constraint.of, subject_to)]
-        flaws = flaws_by_point(self._outcomes)
-        return find_best(self.points, self._samples, objective, -1 if minimize is None else 1, constraints, flaws)
+        return find_best(self._evidence, goal)
 
     def table(self, show: Iterable[Figure] = (), baseline: Mapping[str, Any] | None = None) -> str:
-        """As text: the figures in `show` and those that differ most, then their differences from a baseline."""
+        """As text: the figures in `show`, the key figures and those that differ most, then differences from a baseline.
+
+        It opens with the answer, if the experiment was given a question.
+        """
         figures = self._telling_figures(show)
-        blocks = [(self._heading(), dict(enumerate(self._samples)))]
+        blocks = [(self._heading(), digest.grid(self._evidence, figures))]
         if baseline is not None:
             heading = f"Difference from {describe_point(baseline)}, paired by replication"
-            blocks.append((heading, self._differences(baseline)))
-        return "\n\n".join(
-            digest.as_text(heading, self._grid(samples, figures), self._notes() if place == len(blocks) else [])
-            for place, (heading, samples) in enumerate(blocks, 1)
-        )
+            blocks.append((heading, digest.grid(self._evidence, figures, baselines(self._evidence.keys, baseline))))
+        tables = [
+            digest.as_text(heading, grid, self._notes() if place == len(blocks) else [])
+            for place, (heading, grid) in enumerate(blocks, 1)
+        ]
+        return "\n\n".join([digest.answer_as_text(self._answer), *tables] if self._answer else tables)
 
     def to_dict(self, baseline: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """The experiment and its summary in a form that JSON can hold."""
@@ -124,6 +124,7 @@ class Study:
             "failures": [vars(failure) for failure in self.failures],
             "summary": self._summary().to_dicts(),
             **compared,
+            **self._answer_as_dict(),
         }
 
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
@@ -167,8 +168,10 @@ class Study:
 
         The default measure is the part's `value`, or else its `time`. With a baseline, it shows the paired differences.
         """
-        figure = self._find(as_figure("plot()", (label, measure or main_measure(self._figures, label))))
-        return self._presentation(baseline).plot(figure, against)
+        from quaysim.experiment.analysis.presentation import Presentation
+
+        figure = as_figure("plot()", (label, measure or main_measure(self._evidence.figures, label)))
+        return Presentation(self._evidence, baseline).plot(self._evidence.find(figure), against)
 
     def report(
         self,
@@ -182,64 +185,85 @@ class Study:
     ) -> None:
         """Write the findings, charts and tables to one HTML file that works offline.
 
-        Differences are from `baseline`, or else from the first value that is varied. The figures in `show` come first,
-        and the findings open with `best`, an answer of `best()`.
+        Differences are from `baseline`, or else from the best point or the first value that is varied. The figures in
+        `show` come first. The page opens with `best`, an answer of `best()`, or else with that to the
+        experiment's own question.
         """
-        figures = self._telling_figures(show, _MOST_FIGURES_REPORTED)
-        presentation = self._presentation(usual_baseline(self.points) if baseline is None else baseline)
-        failures = [
-            ResultWarning(str(failure).partition("\n")[0], category=WarningCategory.FAILED_RUNS)
-            for failure in self.failures[:_MOST_FAILURES_SHOWN]
-        ]
-        presentation.report(path, figures, best, [*self.warnings, *failures], title, overwrite)
+        from quaysim.experiment.analysis.presentation import Presentation
+        from quaysim.report.pages.study_page import write_study_report
+
+        check_kind("best", best, Best | None, "what study.best() returns")
+        best = best or self._best
+        chosen = {"best": best.point, "nearest": best.nearest} if best else {}
+        marks = {self.points.index(dict(point)): word for word, point in chosen.items() if point in self.points}
+        if baseline is None:
+            keys = self._evidence.keys
+            baseline = usual_baseline(keys) and (keys[min(marks)] if marks else usual_baseline(keys))
+        presentation = Presentation(self._evidence, baseline, best.goal.constraints if best else (), marks)
+        figures = self._telling_figures([*(best.goal.figures if best else ()), *show], _MOST_FIGURES_REPORTED)
+        write_study_report(
+            presentation.background(title, self._all_warnings()),
+            best.answer if best else None,
+            presentation.sweep,
+            [presentation.outcomes(figure) for figure in figures],
+            presentation.busiest(),
+            presentation.baseline_in_words(),
+            path,
+            overwrite,
+        )
 
     def __repr__(self) -> str:
         return self.table()
 
     def _repr_html_(self) -> str:
-        table = self._grid(dict(enumerate(self._samples)), self._telling_figures(()))
-        return digest.as_html(self._heading(), table, self._notes())
+        table = digest.grid(self._evidence, self._telling_figures(()))
+        return digest.as_html(self._answer, self._heading(), table, self._notes())
 
     @functools.cached_property
-    def _samples(self) -> list[Sample]:
-        return samples_of(self._outcomes, len(self.points))
+    def _best(self) -> Best | None:
+        # A store may hold no run yet that has the figures.
+        has_figures = any(not outcome.error for outcome in self._outcomes.values())
+        return self.best() if has_figures and isinstance(self._manifest.question, Goal) else None
+
+    @property
+    def _answer(self) -> Answer | None:
+        return self._best.answer if self._best else None
+
+    def _answer_as_dict(self) -> dict[str, Any]:
+        return {"best": self._best.to_dict()} if self._best else {}
 
     @functools.cached_property
     def _run_warnings(self) -> list[ResultWarning]:
         # The intervals of a study come from its replications, and not from within its runs.
-        said = of_runs(self.points, self._outcomes)
+        said = of_runs(self._keys, self._outcomes)
         return [each for each in said if self.replications < 2 or each.category is not WarningCategory.NO_INTERVALS]
 
-    @functools.cached_property
-    def _figures(self) -> list[Figure]:
-        return list(dict.fromkeys(figure for sample in self._samples for figure in sample.figures))
+    @property
+    def _keys(self) -> list[dict[str, Shown]]:
+        """What a warning calls each point."""
+        return self._evidence.keys
 
-    def _presentation(self, baseline: Mapping[str, Any] | None) -> Presentation:
-        from quaysim.experiment.analysis.presentation import Presentation
-
-        return Presentation(self._manifest, self._outcomes, self._samples, baseline)
-
-    def _find(self, figure: Figure) -> Figure:
-        return find_figure(self._figures, figure)
+    def _all_warnings(self) -> list[ResultWarning]:
+        failures = [
+            ResultWarning(str(failure).partition("\n")[0], category=WarningCategory.FAILED_RUNS)
+            for failure in self.failures[:_MOST_FAILURES_SHOWN]
+        ]
+        return [*self.warnings, *failures]
 
     def _summary(self) -> pl.DataFrame:
-        return intervals_frame(self.points, dict(enumerate(self._samples)))
+        return intervals_frame(self.points, dict(enumerate(self._evidence.samples)))
 
     def _comparison(self, baseline: Mapping[str, Any]) -> pl.DataFrame:
-        return intervals_frame(self.points, self._differences(baseline))
+        samples, pairs = self._evidence.samples, baselines(self._evidence.keys, baseline)
+        return intervals_frame(self.points, {index: samples[index].minus(samples[to]) for index, to in pairs.items()})
 
     def _runs(self) -> pl.DataFrame:
-        return runs_frame(self.points, self._samples, self._manifest.repeats > 1)
-
-    def _differences(self, baseline: Mapping[str, Any]) -> dict[int, Sample]:
-        pairs = baselines(self.points, baseline)
-        return {index: self._samples[index].minus(self._samples[partner]) for index, partner in pairs.items()}
+        return runs_frame(self.points, self._evidence.samples, self._manifest.repeats > 1)
 
     def _shortcomings(self) -> list[ResultWarning]:
-        planned = self._manifest.repeats * sum(point.replications for point in self._manifest.points)
         return [
-            *of_failures(self.points, self._outcomes),
-            *of_missing_runs(planned, len(self)),
+            *of_failures(self._keys, self._outcomes),
+            *of_missing_runs(self._evidence.planned_runs, len(self)),
             *self._manifest.notes,
         ]
 
@@ -250,11 +274,9 @@ class Study:
             warnings.warn("\n".join([*grave, *map(str, self.failures[:1])]), StudyWarning, stacklevel=3)
 
     def _telling_figures(self, show: Iterable[Figure], most: int = _MOST_FIGURES_SHOWN) -> list[Figure]:
-        wanted = [self._find(as_figure("show", figure)) for figure in show]
-        return digest.telling_figures(self._samples, list(dict.fromkeys([*wanted, *self._manifest.show])), most)
-
-    def _grid(self, samples: Mapping[int, Sample], figures: list[Figure]) -> digest.PointGrid:
-        return digest.grid(self.points, samples, figures, self._manifest.time_unit)
+        evidence = self._evidence
+        wanted = [*(evidence.find(as_figure("show", figure)) for figure in show), *self._manifest.show]
+        return digest.telling_figures(evidence.samples, list(dict.fromkeys([*wanted, *evidence.key_figures])), most)
 
     def _heading(self) -> str:
         manifest = self._manifest
@@ -262,9 +284,9 @@ class Study:
         warmup = manifest.own_warmup if manifest.warmup is None else manifest.warmup
         times = {"until": manifest.until, "warm-up": warmup, "seed": manifest.seed}
         settings = ", ".join(f"{name} {value}" for name, value in times.items() if value is not None)
-        count = f"{self.replications:,} replication{'s' * (self.replications > 1)}"
-        intervals = ". Means ± 95% intervals." if self.replications > 1 else ". Intervals need at least 2."
-        return f"{', '.join(manifest.scenarios)}{fixed}: {settings}, {count}{intervals}"
+        has_intervals = self._evidence.most_replications > 1
+        intervals = "Means ± 95% intervals." if has_intervals else "Intervals need at least 2."
+        return f"{', '.join(manifest.scenarios)}{fixed}: {settings}, {self._evidence.extent()}. {intervals}"
 
     def _notes(self) -> list[str]:
         hidden = len(self.failures) - _MOST_FAILURES_SHOWN
@@ -273,8 +295,3 @@ class Study:
             *map(str, self.failures[:_MOST_FAILURES_SHOWN]),
             *[f"{hidden:,} more runs failed. `study.failures` and --json list them all."] * (hidden > 0),
         ]
-
-
-def load_study(path: FilePath) -> Study:
-    """The study in a folder that `Study.save` or `store=` wrote, also if its sweep has not ended."""
-    return Study(*read_store(as_path(path)))

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from quaysim.experiment.asked import Question, question_as_dict, read_question
 from quaysim.experiment.points import Shown, check_size
 from quaysim.formats.results import read_description, read_warnings, storable
 from quaysim.kernel.checks import check_kind
@@ -59,12 +60,16 @@ class Manifest:
     description: Description = field(default_factory=Description)
     described: dict[str, Shown] = field(default_factory=dict)
     """The point that the description is of."""
+    set_by_design: list[str] = field(default_factory=list)
+    """The parameters whose values at a point follow from the name of its design."""
+    question: Question | None = None
 
     def to_json(self) -> str:
         plain = vars(self) | {
             "points": [vars(point) for point in self.points],
             "description": storable(self.description),
             "note_details": [note.to_dict() for note in self.notes],
+            "question": self.question and question_as_dict(self.question),
         }
         return json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION} | plain, indent=1) + "\n"
 
@@ -81,6 +86,7 @@ class Manifest:
                 show = [(label, measure) for label, measure in plain.pop("show")]
                 if "description" in plain:
                     plain["description"] = read_description(plain["description"])
+                plain["question"] = read_question(plain.get("question"))
                 return _checked(cls(**plain, points=points, show=show))
         except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise InputError(f"{file} is not the manifest of a study ({error!r}). Give another folder.") from None
@@ -111,7 +117,8 @@ class Manifest:
             for old in self.points
         ]
         known = self.places()
-        return replace(new, points=points + [point for key, point in added.items() if key not in known])
+        points += [point for key, point in added.items() if key not in known]
+        return replace(new, points=points, question=new.question or self.question)
 
     def places(self) -> dict[frozenset[tuple[str, Shown]], int]:
         """The index of the first point with each key."""
@@ -142,7 +149,7 @@ def _checked(manifest: Manifest) -> Manifest:
     points = manifest.points
     if len({frozenset(point.values) for point in points}) != 1:
         raise ValueError("its points do not vary the same parameters")
-    check_types([manifest.scenarios], list)
+    check_types([manifest.scenarios, manifest.set_by_design], list)
     check_types([manifest.time_unit, *manifest.scenarios, *chain(*manifest.show)], str)
     check_types([manifest.seed, manifest.repeats, *(point.replications for point in points)], int)
     check_size(manifest.repeats * max(point.replications for point in points))

@@ -18,21 +18,13 @@ from quaysim.stats.figures import WAITED_FOR
 
 class Survey:
     def __init__(
-        self,
-        backend: Backend,
-        packed_points: Sequence[bytes],
-        shown_points: Sequence[Mapping[str, Shown]],
-        listed_files: Sequence[str],
-        wants_figures: bool,
+        self, backend: Backend, packed_points: Sequence[bytes], listed_files: Sequence[str], wants_figures: bool
     ) -> None:
         indices = range(len(packed_points))
         answers = dict(
             backend.answers(deque(indices), lambda i: (worker.inspect, packed_points[i], wants_figures, i == 0))
         )
         self._inspections = [_as_inspection(answers[index]) for index in indices]
-        for point, inspection in zip(shown_points, self._inspections, strict=True):
-            if mistake := inspection.mistake:
-                raise type(mistake)(f"With {describe_point(point)}: {mistake}") if point else mistake
         self.files = [sorted({*listed_files, *inspection.files}) for inspection in self._inspections]
         """For each point."""
         self.inputs = Inputs({file for files in self.files for file in files})
@@ -40,9 +32,16 @@ class Survey:
         self.time_unit = units.pop() if len(units) == 1 else ""
         self.description = self._inspections[0].description
         """Of the first point."""
-        failures = [inspection.failure for inspection in self._inspections]
-        self.common_failure = failures[0] if all(failures) else None
+        self.failures = [inspection.failure for inspection in self._inspections]
+        """For each point, what went wrong if it could not be built."""
+        self.common_failure = self.failures[0] if all(self.failures) else None
         """The first point's failure, if no point could be built."""
+
+    def check_points(self, shown_points: Sequence[Mapping[str, Shown]]) -> None:
+        """Raise the first error that is sure to spoil every run of a point."""
+        for point, inspection in zip(shown_points, self._inspections, strict=True):
+            if mistake := inspection.mistake:
+                raise type(mistake)(f"With {describe_point(point)}: {mistake}") if point else mistake
 
     def check_figures(self, wanted: Iterable[Figure]) -> None:
         """Refuse a label or a measure that the model will not have."""

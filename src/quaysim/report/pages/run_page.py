@@ -11,6 +11,7 @@ from quaysim.report.charts.gauges import MOST_BARS, caption, time_bars, utilizat
 from quaysim.report.charts.plotting import titled
 from quaysim.report.diagram.svg import draw_for_a_page
 from quaysim.report.pages.additions import Additions
+from quaysim.report.pages.assumptions import assumptions_of
 from quaysim.report.pages.page import default_title, write_page
 from quaysim.report.pages.run_panels import level_panels, own_panels, spread_panels
 from quaysim.report.site.still import still_of
@@ -71,6 +72,7 @@ def write_run_report(
         [*figures, *(part.path for part in parts)],
         title=title or default_title(about["scenario"]),
         about=about,
+        assumptions=assumptions_of({"Value": about["parameters"]}, description.parameters),
         settings=_settings(about),
         tiles=[key_tile(key.read(figures)) for key in description.key_figures] or findings.tiles(every_part),
         own_notes=additions.notes,

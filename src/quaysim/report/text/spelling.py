@@ -3,6 +3,7 @@
 import html
 import math
 import re
+from collections.abc import Sequence
 
 from quaysim.stats.estimate import Estimate
 
@@ -42,6 +43,11 @@ def shortened(text: str, most: int) -> str:
     """`text` with its middle left out if it is too long. The end may be all that tells it from the next."""
     text = printable(text)
     return text if len(text) <= most else f"{text[: most // 2]}…{text[most // 2 + 1 - most :]}"
+
+
+def in_a_list(words: Sequence[str], last: str = "and") -> str:
+    """Such as "gates, places and stacks"."""
+    return f" {last} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
 def html_text(text: str) -> str:

@@ -1,7 +1,6 @@
-"""The values of `--set name=value`, read as the types that a scenario declares. They are never run as code."""
+"""Parameters' values as text, read as the types that a scenario declares. They are never run as code."""
 
 import ast
-import inspect
 import math
 import warnings
 from collections import abc
@@ -10,13 +9,13 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from enum import Enum
 from pathlib import Path
-from types import NoneType, SimpleNamespace, UnionType
-from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
+from types import NoneType, UnionType
+from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
 
-from quaysim.cli.options import name_and_value
 from quaysim.formats.output import as_path
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.units import parse_duration
+from quaysim.simulation.annotations import annotation_of
 from quaysim.simulation.scenario import ScenarioFunction
 
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
@@ -30,12 +29,29 @@ class _Reader(NamedTuple):
 
     expected: str
     read: Callable[[str], Any]
+    choices: tuple[str, ...] = ()
 
 
-def read_settings(function: ScenarioFunction[...], settings: Iterable[str]) -> dict[str, Any]:
-    """The parameters that `name=value` texts set. Of two for one name, the later counts."""
-    pairs = (name_and_value("--set", "gates=7", setting) for setting in settings)
-    return {name: read_value(function, name, text) for name, text in pairs}
+def reader_of(function: ScenarioFunction[...], name: str) -> _Reader | None:
+    """None if no text can give a value of the parameter's type."""
+    return _reader(_declared_type(function, name))
+
+
+def choices_of(function: ScenarioFunction[...], name: str) -> list[str]:
+    """The texts of all that the parameter can be, if that is a few named values."""
+    reader = reader_of(function, name)
+    return list(reader.choices) if reader else []
+
+
+def as_text(value: object) -> str | None:
+    """A value as it would be read back, if it can be."""
+    if isinstance(value, Enum):
+        return value.name
+    if isinstance(value, timedelta):
+        return f"{value.total_seconds():f}".rstrip("0").rstrip(".") + "s"
+    if isinstance(value, date):
+        return value.isoformat()
+    return str(value) if isinstance(value, Path) or _is_literal(value) else None
 
 
 def read_value(function: ScenarioFunction[...], name: str, text: str, option: str = "--set") -> Any:
@@ -44,7 +60,7 @@ def read_value(function: ScenarioFunction[...], name: str, text: str, option: st
 
 
 def value_reader(function: ScenarioFunction[...], name: str, option: str) -> Callable[[str], Any]:
-    reader = _reader(_declared_type(function, name))
+    reader = reader_of(function, name)
     if reader is None:
         raise ModelError(
             f"{name} has a type that {option} cannot give. Let the scenario take a number or a text, and make it of"
@@ -60,15 +76,20 @@ def value_reader(function: ScenarioFunction[...], name: str, option: str) -> Cal
     return read
 
 
+def _is_literal(value: object) -> bool:
+    if isinstance(value, dict):
+        return _is_literal(list(value.items()))
+    if isinstance(value, list | tuple):
+        return all(map(_is_literal, value))
+    return value is None or isinstance(value, int | float | str)
+
+
 def _declared_type(function: ScenarioFunction[...], name: str) -> Any:
     parameter = function.signature.parameters.get(name)
     if parameter is None:  # the scenario refuses it, or takes any name
         return Any
-    if parameter.annotation is not parameter.empty:
-        # One at a time, as an annotation may name what is imported only for type checkers.
-        alone = SimpleNamespace(__annotations__={name: parameter.annotation})
-        with suppress(NameError):
-            return get_type_hints(alone, getattr(inspect.unwrap(function.build), "__globals__", {}))[name]
+    if (annotation := annotation_of(function.build, parameter)) is not parameter.empty:
+        return annotation
     return Any if parameter.default is parameter.empty else _type_like(parameter.default)
 
 
@@ -116,7 +137,7 @@ def _one_of(options: dict[str, Any], aliases: dict[str, Any] | None = None) -> _
                 return known[spelling]
         raise ValueError(text)
 
-    return _Reader(" or ".join(options), read)
+    return _Reader(" or ".join(options), read, tuple(options))
 
 
 def _several(collection: type, hints: tuple[Any, ...]) -> _Reader | None:

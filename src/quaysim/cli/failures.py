@@ -41,7 +41,7 @@ def show_notices_plainly() -> None:
 
 def _is_library(frame: FrameType) -> bool:
     is_example = frame.f_globals.get("__name__", "").startswith("quaysim.examples.")
-    return _package(frame) in ("quaysim", "cyclopts", "importlib") and not is_example
+    return _package(frame) in ("quaysim", "cyclopts", "importlib", "contextlib") and not is_example
 
 
 def _package(frame: FrameType) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from quaysim.experiment.analysis.measures import as_figure
+from quaysim.experiment.measures import as_figure
 from quaysim.experiment.outcomes import Figure
 from quaysim.kernel.checks import check_function, check_kind, check_option, is_number
 from quaysim.kernel.errors import ModelError

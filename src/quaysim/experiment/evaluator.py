@@ -12,10 +12,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from quaysim.experiment.analysis.measures import as_figure, read_measure
 from quaysim.experiment.analysis.study import StudyWarning
 from quaysim.experiment.analysis.warnings import FLAWS
 from quaysim.experiment.contents.packing import pack, pack_plain
+from quaysim.experiment.measures import as_figure, read_measure
 from quaysim.experiment.outcomes import Figure, Outcome
 from quaysim.experiment.setup import DesignPoint, Setup, name_scenarios
 from quaysim.experiment.workers import worker

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from quaysim.experiment.analysis.best import check_objective
 from quaysim.experiment.analysis.frames import points_frame
-from quaysim.experiment.analysis.measures import as_figure
 from quaysim.experiment.analysis.study import Study
 from quaysim.experiment.asked import Condition, Goal
 from quaysim.experiment.configuration import Configuration
 from quaysim.experiment.contents.packing import generators_in
 from quaysim.experiment.execution import RunOptions, checked_inputs, checked_seconds, executing
+from quaysim.experiment.measures import as_figure
 from quaysim.experiment.outcomes import Failure, Figure
 from quaysim.experiment.plan import ORDER, Plan
 from quaysim.experiment.points import Shown, Vary, baselines, without

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from quaysim.experiment.analysis.measures import as_figure, find_figure
 from quaysim.experiment.analysis.samples import Sample
+from quaysim.experiment.measures import as_figure, find_figure
 from quaysim.experiment.outcomes import Figure
 from quaysim.kernel.checks import whole_number
 from quaysim.kernel.errors import ModelError

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from quaysim.experiment.analysis.evidence import Evidence, Standing
-from quaysim.experiment.analysis.measures import as_figure
 from quaysim.experiment.analysis.samples import Sample
 from quaysim.experiment.asked import Constraint, Goal, Objective
+from quaysim.experiment.measures import as_figure
 from quaysim.experiment.outcomes import Figure
 from quaysim.experiment.points import Shown, first_occurrences
 from quaysim.kernel.checks import is_number

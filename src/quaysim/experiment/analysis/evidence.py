@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Mapping
 from enum import IntEnum
 
-from quaysim.experiment.analysis.measures import find_figure, grows_in_overload
 from quaysim.experiment.analysis.samples import Sample, samples_of
 from quaysim.experiment.analysis.warnings import flaws_by_point
 from quaysim.experiment.asked import Constraint, declared_targets
+from quaysim.experiment.measures import find_figure, grows_in_overload
 from quaysim.experiment.outcomes import Figure, Outcome, Run
 from quaysim.experiment.points import without
 from quaysim.experiment.stores.manifest import Manifest

@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from quaysim.experiment.analysis.measures import possible_range
+from quaysim.experiment.measures import possible_range
 from quaysim.experiment.outcomes import Figure, Outcome, Run
 from quaysim.report.sweep import Interval
 from quaysim.stats.figures import COUNTS, ESTIMATES, SHARE_OF, WAITED_FOR

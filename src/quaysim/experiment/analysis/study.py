@@ -11,9 +11,9 @@ from quaysim.experiment.analysis import digest
 from quaysim.experiment.analysis.best import Best, find_best
 from quaysim.experiment.analysis.evidence import Evidence
 from quaysim.experiment.analysis.frames import intervals_frame, runs_frame
-from quaysim.experiment.analysis.measures import as_figure, main_measure
 from quaysim.experiment.analysis.warnings import of_failures, of_gaps, of_missing_runs, of_runs
 from quaysim.experiment.asked import Condition, Goal, Objective
+from quaysim.experiment.measures import as_figure, main_measure
 from quaysim.experiment.outcomes import Failure, Figure, Outcome, Run
 from quaysim.experiment.points import Shown, baselines, usual_baseline
 from quaysim.experiment.stores.manifest import Manifest

@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from quaysim.experiment.analysis.measures import SHARES, find_figure, possible_figures, read_measure, unit_of
 from quaysim.experiment.analysis.presentation import Presentation
 from quaysim.experiment.analysis.study import Study
+from quaysim.experiment.measures import SHARES, find_figure, possible_figures, read_measure, unit_of
 from quaysim.experiment.outcomes import Figure
 from quaysim.experiment.points import first_occurrences, matching
 from quaysim.kernel.errors import ModelError

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from quaysim.experiment.analysis.measures import as_figure
 from quaysim.experiment.asked import Constraint, declared_targets
+from quaysim.experiment.measures import as_figure
 from quaysim.experiment.outcomes import Figure
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest

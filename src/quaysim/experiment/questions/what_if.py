@@ -7,9 +7,9 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from quaysim.experiment.analysis.measures import is_better_lower
 from quaysim.experiment.analysis.samples import Sample, widened
 from quaysim.experiment.asked import StepQuestion
+from quaysim.experiment.measures import is_better_lower
 from quaysim.experiment.outcomes import Figure
 from quaysim.experiment.points import Shown
 from quaysim.experiment.questions.asking import Answered

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from quaysim.experiment.analysis.measures import find_figure
 from quaysim.experiment.contents.inputs import Inputs
+from quaysim.experiment.measures import find_figure
 from quaysim.experiment.outcomes import Figure, Outcome
 from quaysim.experiment.points import Shown
 from quaysim.experiment.workers import worker

@@ -9,10 +9,10 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
-from quaysim.experiment.analysis.measures import possible_figures, read_measures, unit_of
 from quaysim.experiment.commands import alone_command
 from quaysim.experiment.contents.inputs import files_read
 from quaysim.experiment.contents.packing import unpack
+from quaysim.experiment.measures import possible_figures, read_measures, unit_of
 from quaysim.experiment.outcomes import Figure, Layout, Outcome, Run
 from quaysim.experiment.setup import DesignPoint, Setup
 from quaysim.experiment.workers.bundle import Mirror

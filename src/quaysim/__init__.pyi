@@ -1,5 +1,7 @@
 # Every public name. `__init__.py` reads this list, and imports each name when it is first used.
 
+from .cli.notebook import View as View
+from .cli.notebook import view as view
 from .comm.engine.device import Device as Device
 from .comm.engine.message import Message as Message
 from .comm.model import Comm as Comm
@@ -216,3 +218,4 @@ from .stats.traits import Trait as Trait
 from .stats.warnings import ResultWarning as ResultWarning
 from .stats.warnings import WarningCategory as WarningCategory
 from .version import __version__ as __version__
+from .viewer.recording import record as record

@@ -3,6 +3,7 @@
 import threading
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -10,7 +11,8 @@ from cyclopts import Parameter
 from quaysim.cli.failures import describe
 from quaysim.cli.loading import load_function, read_settings
 from quaysim.cli.options import WHOLE
-from quaysim.simulation.settings import read_value
+from quaysim.cli.outputs import anchored
+from quaysim.kernel.errors import InputError
 
 
 def view(
@@ -22,6 +24,9 @@ def view(
     seed: Annotated[int | None, WHOLE] = None,
     port: Annotated[int, WHOLE, Parameter(show_default=False)] = 0,
     no_browser: Annotated[bool, Parameter(show_default=False)] = False,
+    record: Annotated[Path | None, Parameter(metavar="FILE")] = None,
+    start: Annotated[str | None, Parameter(name="--from", metavar="TIME")] = None,
+    overwrite: Annotated[bool, Parameter(show_default=False)] = False,
 ) -> int:
     """Watch a model run in the browser. Ctrl-C ends it.
 
@@ -32,21 +37,44 @@ def view(
         seed: The seed of all random streams.
         port: The port on 127.0.0.1 to serve the page from. By default, any that is free.
         no_browser: Only print the page's address.
+        record: Serve nothing, but save the run as one HTML file that plays it offline.
+        start: With --record, when the recording starts.
+        overwrite: With --record, replace the file if it exists.
     """
+    if record is None:
+        if start is not None or overwrite:
+            raise InputError("--from and --overwrite are about a recording. Add --record FILE.html, or leave them out.")
+        _serve(model, settings or [], until, seed, port, no_browser)
+    elif port:
+        raise InputError("With --record nothing is served, so leave out --port.")
+    else:
+        from quaysim.viewer import recording
+
+        file = anchored(record)
+        scenario = load_scenario(model, settings or ())
+        recording.record(scenario, file, start=start or 0, until=until, seed=seed, overwrite=overwrite)
+        print(f"Recorded {scenario.name} in {record} ({file.stat().st_size / 1e6:.1f} MB)")
+    return 0
+
+
+def _serve(model: str, settings: list[str], until: str | None, seed: int | None, port: int, no_browser: bool) -> None:
     import webbrowser
 
+    from quaysim.cli.reloading import ModelFiles
     from quaysim.viewer import server
     from quaysim.viewer.app import Viewer
     from quaysim.viewer.form import Form
+    from quaysim.viewer.secret import secret_for
 
     with server.listen(port) as listener:
-        function = load_function(model)
-        read = partial(read_value, function, option="Parameter")
-        viewer = Viewer(Form(function, read_settings(function, settings or ()), seed, until, read), describe)
-        print(f"Watch {function.name} at {server.address(listener)} (Ctrl-C ends this)", flush=True)
+        files, secret = ModelFiles(model), secret_for(listener.getsockname()[1])
+        function = files.latest()
+        form = Form(function, read_settings(function, settings), seed, until, partial(read_value, option="Parameter"))
+        viewer = Viewer(form, describe, secret, files.latest)
+        print(f"Watch {function.name} at {server.address(listener, secret)} (Ctrl-C ends this)", flush=True)
         if not no_browser:
             # A browser that runs in the terminal does not return until it is closed.
-            threading.Thread(target=webbrowser.open, args=(server.address(listener),), daemon=True).start()
+            address = server.address(listener, viewer.app.ticket)
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         with suppress(KeyboardInterrupt):
             server.serve(viewer, listener)
-    return 0

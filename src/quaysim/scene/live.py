@@ -52,6 +52,9 @@ class Marker(NamedTuple):
     """How long, in the time unit, until it is at `x` and `y`. A tick moves a vehicle ahead of the clock."""
     heading: float | None = None
     """The way it points, in radians anticlockwise from the x axis. With None, it is the way it was last seen to go."""
+    label: str = ""
+    """Its own name. With none, it goes by its `name` and its `id`."""
+    details: Details = Details()
 
 
 class Look(NamedTuple):
@@ -61,6 +64,8 @@ class Look(NamedTuple):
     shape: Shape
     state: str = ""
     is_filled: bool = True
+    label: str = ""
+    details: Details = Details()
 
 
 class Signal(NamedTuple):

@@ -1,6 +1,7 @@
 """The form that starts a scenario again. What is typed into it is read as data, and never run."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, timedelta
 from enum import Enum
 from pathlib import Path
@@ -12,15 +13,32 @@ from quaysim.kernel.units import Moment
 from quaysim.report.text.spelling import shortened
 from quaysim.simulation.scenario import Scenario, ScenarioFunction
 
-ReadValue = Callable[[str, str], Any]
-"""Takes a parameter's name and a text, and gives the value or raises a `QuaysimError`."""
+ReadValue = Callable[[ScenarioFunction[...], str, str], Any]
+"""Takes a scenario, a parameter's name and a text, and gives the value or raises a `QuaysimError`."""
 
+SEED, END = "Seed", "Ends at"
 _LONGEST_TEXT = 2_000
 _SPELLED = (bool, int, float, str, Path, date, timedelta, Enum, list, tuple, set, frozenset, dict, type(None))
 
 
+class FieldError(ModelError):
+    """A mistake in these fields of the form."""
+
+    def __init__(self, message: str, *fields: str) -> None:
+        super().__init__(message)
+        self.fields = fields
+
+
+@contextmanager
+def in_field(name: str, opening: str = "") -> Iterator[None]:
+    try:
+        yield
+    except QuaysimError as error:
+        raise FieldError(f"{opening}{error}", name) from None
+
+
 class Form:
-    """The settings of the current run."""
+    """The settings of the current run. What the user has not set follows the model, also if its file changes."""
 
     def __init__(
         self,
@@ -30,8 +48,8 @@ class Form:
         until: Moment | None,
         read: ReadValue,
     ) -> None:
-        self._function, self._read = function, read
-        self._values = dict(values)
+        self.function, self._read = function, read
+        self._values, self._given_until = dict(values), until
         self.scenario: Scenario = function(**values)
         self.seed = DEFAULT_SEED if seed is None else seed
         self.until = function.settings.until if until is None else until
@@ -44,21 +62,34 @@ class Form:
             "until": "" if self.until is None else _spelled(self.until),
         }
 
-    def filled_in(self, texts: object, seed: object, until: object) -> "Form":
+    def texts(self) -> dict[str, str]:
+        return {name: _spelled(value) for name, value in self._parameters().items()}
+
+    def filled_in(self, function: ScenarioFunction[...], texts: object, seed: object, until: object) -> "Form":
         """A field that is left as it was keeps its very value, whether or not text could give that."""
         if not isinstance(texts, dict) or not all(map(_is_text, (*texts.values(), seed, until))):
-            raise ModelError(f"Each setting must be a text of at most {_LONGEST_TEXT:,} characters.")
-        shown = {name: _spelled(value) for name, value in self._parameters().items()}
-        changed = {name: self._read(name, text) for name, text in texts.items() if text != shown.get(name)}
-        try:
-            number = int(str(seed))
-        except ValueError:
-            raise ModelError(f"The seed must be a whole number, not {seed!r}.") from None
-        end = self.until if until == self.fields()["until"] else str(until).strip() or None
-        return Form(self._function, self._values | changed, number, end, self._read)
+            raise FieldError(f"Each setting must be a text of at most {_LONGEST_TEXT:,} characters.")
+        shown, values = self.texts(), dict(self._values)
+        typed = {name: text for name, text in texts.items() if text != shown.get(name)}
+        if function is not self.function:
+            # The file has been read again, so its classes are new ones and parameters may be gone.
+            gone = self.function.signature.parameters.keys() - function.signature.parameters.keys()
+            typed = {
+                name: text
+                for name, text in ({each: shown[each] for each in values} | typed).items()
+                if name not in gone
+            }
+            values = {}
+        for name, text in typed.items():
+            with in_field(name):
+                values[name] = self._read(function, name, text)
+        if not str(seed).strip().isdecimal():
+            raise FieldError(f"The seed must be a whole number from 0, not {seed!r:.100}.", SEED)
+        end = self._given_until if until == self.fields()["until"] else str(until).strip() or None
+        return Form(function, values, int(str(seed)), end, self._read)
 
     def _parameters(self) -> dict[str, Any]:
-        declared = self._function.signature.parameters
+        declared = self.function.signature.parameters
         named = {
             name: value
             for name, value in self.scenario.parameters.items()
@@ -70,7 +101,7 @@ class Form:
         text = _spelled(value)
         if not self._can_be_typed(name, value, text):
             return {"name": name, "text": shortened(text, 80), "isFixed": True, "choices": []}
-        declared = self._function.signature.parameters.get(name)
+        declared = self.function.signature.parameters.get(name)
         choices = _choices(declared and declared.annotation, value)
         return {"name": name, "text": text, "isFixed": False, "choices": choices}
 
@@ -78,7 +109,7 @@ class Form:
         if not (isinstance(value, _SPELLED) and _is_text(text)):
             return False
         try:
-            self._read(name, text)
+            self._read(self.function, name, text)
         except QuaysimError:
             return False
         return True

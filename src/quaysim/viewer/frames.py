@@ -1,15 +1,22 @@
 """What models show of themselves, packed for the page."""
 
+import json
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Set
 from typing import Any
 
 import numpy as np
 
+from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
+from quaysim.report.site.drawing import SiteDrawing, draw_site
+from quaysim.report.site.glyphs import bounds
 from quaysim.report.text.spelling import printable
-from quaysim.scene.live import HoldUps, Look, Marker, RoadMap, Signal, Status
+from quaysim.scene.live import Details, HoldUps, Look, Marker, RoadMap, Signal, Status
+from quaysim.scene.site import SitePlan, metres_in
+from quaysim.simulation.simulator import Simulator
+from quaysim.viewer.plan_frames import card, packed_glyph
 
 _RECORDS = (Status, Marker, Look, Signal, RoadMap, HoldUps)
 # Coordinates are sent as whole numbers, of which the longer side of the map has this many.
@@ -21,52 +28,70 @@ class Frames:
     def __init__(self) -> None:
         self.road_map: dict[str, Any] = {"version": 0}
         """The latest road map. A frame only says which version it goes with."""
-        self._source: RoadMap | None = None
+        self._source: tuple[object, ...] = ()
         self._node_rows: dict[Hashable, int] = {}
         self._origin, self._cell = (0.0, 0.0), 1.0
 
-    def pack(self, records: Iterable[object]) -> dict[str, Any]:
+    def pack(self, sim: Simulator, asked_about: Set[str] | None) -> dict[str, Any]:
+        """With the details of the markers that have these ids or, for None, of all."""
         found: dict[type, list[Any]] = defaultdict(list)
-        for record in records:
+        for record in sim.live():
             found[type(record)].append(record)
         if strange := [found[kind][0] for kind in found if kind not in _RECORDS]:
             names = ", ".join(f"qs.{kind.__name__}" for kind in _RECORDS)
             raise ModelError(f"A model's live() must give {names} objects, not {strange[0]!r:.200}.")
         frame: dict[str, Any] = {"parts": {status.path: _status(status) for status in found[Status]}}
-        if found[Marker] and not found[RoadMap]:
-            raise ModelError("A qs.Marker needs a map to lie on. Add a road model, or give a qs.RoadMap from live().")
-        if found[RoadMap]:
-            if found[RoadMap][0] is not self._source and found[RoadMap][0] != self._source:
-                self._adopt(found[RoadMap][0])
-            frame["map"] = {
-                "version": self.road_map["version"],
-                **self._markers(found[Marker], found[Look]),
-                "signals": [[_key(signal.sender), _key(signal.receiver), signal.is_lost] for signal in found[Signal]],
-                "holdUps": self._hold_ups(found[HoldUps][-1]) if found[HoldUps] else None,
-            }
+        roads, plan, scale = next(iter(found[RoadMap]), None), sim.site_plan(), sim.model(TimeModel).scale
+        if not (roads or plan):
+            if found[Marker]:
+                raise ModelError(
+                    "A qs.Marker needs a map to lie on. Add a road model, or give a qs.RoadMap from live()."
+                )
+            return frame
+        drawing = draw_site(plan, sim.now, scale.symbol) if plan else None
+        if (source := (roads, plan.backdrops, drawing and drawing[1:])) != self._source:
+            self._source = source
+            self._adopt(roads, plan, drawing)
+        markers, looks = found[Marker], {look.id: look for look in found[Look]}
+        asked = [each for each in markers if asked_about is None or (asked_about and str(each.id) in asked_about)]
+        frame["map"] = {
+            "version": self.road_map["version"],
+            **self._markers(markers, looks),
+            "cards": {str(each.id): card(*_told_of(each, looks.get(each.id)), scale, sim.now) for each in asked},
+            "glyphs": {glyph.key: packed_glyph(glyph, scale, sim.now) for glyph in drawing.glyphs} if drawing else {},
+            "signals": [[_key(signal.sender), _key(signal.receiver), signal.is_lost] for signal in found[Signal]],
+            "holdUps": self._hold_ups(found[HoldUps][-1]) if found[HoldUps] else None,
+        }
         return frame
 
-    def _adopt(self, source: RoadMap) -> None:
-        (left, bottom), (right, top) = source.low, source.high
-        self._source, self._origin = source, source.low
-        self._cell = (max(right - left, top - bottom) or 1) / _GRID
+    def _adopt(self, roads: RoadMap | None, plan: SitePlan, drawing: SiteDrawing | None) -> None:
+        metres = metres_in(roads)
+        covered = [roads.low, roads.high] if roads else []
+        covered += [(x / metres, y / metres) for x, y in (drawing.low, drawing.high)] if drawing else []
+        left, bottom, right, top = bounds(covered)
+        self._origin, self._cell = (left, bottom), (max(right - left, top - bottom) or 1) / _GRID
+        source = roads or RoadMap(self._origin, self._origin, "m")
         rows = self._node_rows = {node: row for row, node in enumerate(source.nodes)}
         is_named = len(rows) <= _MOST_NAMED_NODES
         self.road_map = {
             "version": self.road_map["version"] + 1,
-            "size": self._on_grid([source.high]),
+            "size": self._on_grid([(right, top)]),
             "unit": source.unit,
             "cell": source.scale and source.scale * self._cell,
             "nodes": self._on_grid(list(source.nodes.values())),
             "edges": [rows[node] for edge in source.edges for node in edge],
-            "names": [[row, printable(node)] for node, row in rows.items() if is_named and isinstance(node, str)],
+            "labels": [printable(str(node)) for node in rows],
+            "named": [row for node, row in rows.items() if is_named and isinstance(node, str)],
+            "site": drawing
+            and {"origin": [left * metres, bottom * metres], "cell": self._cell * metres, "images": plan.backdrops},
         }
 
-    def _markers(self, markers: list[Marker], looks: list[Look]) -> dict[str, Any]:
-        changed = {look.id: look[1:] for look in looks}
+    def _markers(self, markers: list[Marker], looks: dict[Hashable, Look]) -> dict[str, Any]:
         styles: dict[tuple[Any, ...], int] = {}
         rows = [
-            styles.setdefault((marker.name, *(changed.get(marker.id) or marker[4:7])), len(styles))
+            styles.setdefault(
+                (marker.name, *(looks[marker.id][1:4] if marker.id in looks else marker[4:7])), len(styles)
+            )
             for marker in markers
         ]
         return {
@@ -96,6 +121,15 @@ class Frames:
         return flat
 
 
+def _told_of(marker: Marker, look: Look | None) -> tuple[str, Details]:
+    """Its own name and its details. A look adds to what the marker says, and goes before it."""
+    label = marker.label or f"{marker.name} {marker.id}"
+    if look is None:
+        return label, marker.details._replace(state=marker.details.state or marker.state)
+    said = {name: value for name, value in look.details._asdict().items() if value or value == 0}
+    return look.label or label, marker.details._replace(**{"state": look.state} | said)
+
+
 def _status(status: Status) -> list[Any]:
     of = None if status.of == math.inf else status.of
     flags = bool(status.is_closed), bool(status.is_stopped)
@@ -104,3 +138,7 @@ def _status(status: Status) -> list[Any]:
 
 def _key(identity: Hashable) -> int | str:
     return identity if type(identity) is int else str(identity)
+
+
+def as_json(data: object) -> bytes:
+    return json.dumps(data, separators=(",", ":"), allow_nan=False, default=float).encode()

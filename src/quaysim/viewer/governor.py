@@ -1,4 +1,4 @@
-"""Holds a run to the viewer's pace.
+"""Plays, pauses and steps a run.
 
 The model makes one ordinary call of `run`, so it starts, stops and ends just as it does unwatched. The governor is one
 of the checks that the clock calls between events. There it waits, answers questions and fires the events that are due.
@@ -10,41 +10,77 @@ from contextlib import contextmanager
 
 from quaysim.kernel.calendar import ARRIVAL
 from quaysim.kernel.clock import TimeModel
+from quaysim.kernel.real_time.pacer import Pacer
+from quaysim.kernel.real_time.wall_clock import SystemClock
 from quaysim.kernel.units import END_OF_TIME
 from quaysim.viewer.mailbox import Mailbox
-from quaysim.viewer.pace import Pace
 
 _SLICE_SECONDS = 0.01
 _NAP_SECONDS = 0.02
 _MOST_EVENTS = 100_000
+# A run that cannot keep up falls at most this many seconds behind, so it never races to catch up.
+_MOST_OWED = 0.25
+
+
+class Abandoned(BaseException):
+    """Ends a run that nobody watches any more. No further event fires, as the next model has been built already."""
+
+
+def usual_speed(clock: TimeModel) -> float:
+    """A time unit in each second suits most models. Those that count in seconds have vehicles that need longer."""
+    return max(int(clock.scale.unit) / 1e6, 10.0)
 
 
 class Governor:
-    def __init__(self, clock: TimeModel, end: int | None, pace: Pace, mailbox: Mailbox) -> None:
-        self._clock, self._calendar, self._pace, self._mailbox = clock, clock.calendar, pace, mailbox
+    """Times are the clock's microseconds. A real-time clock's own pacer sets the pace, and any other is lent one."""
+
+    def __init__(self, clock: TimeModel, end: int | None, mailbox: Mailbox) -> None:
+        self.is_playing = False
+        self.target: int | None = None
+        """Where it pauses. It gets there at full speed."""
+        self.shown = 0
+        """The time on the page. No event before it is left."""
+        self._clock, self._calendar, self._mailbox = clock, clock.calendar, mailbox
+        self._pacer = clock.pacer or Pacer(clock.ticker, usual_speed(clock), SystemClock(), clock.events.emit)
+        self._is_at_full_speed = False
         self._is_open_ended = end is None
         self._end = END_OF_TIME if end is None else end
         self._budget = 100
-        self._has_left_the_wall_clock = False
-        if clock.pacer:
-            mailbox.wake = clock.pacer.wall.wake
+        mailbox.wake = self._pacer.wall.wake
         clock.checks.append(self._hold)
         # This makes the clock call its checks before any time has passed.
         clock.submit(lambda: None)
 
+    @property
+    def speed(self) -> float | None:
+        """Simulated seconds in each second, or None for full speed. A real-time clock keeps its own."""
+        return None if self._is_at_full_speed else self._pacer.factor
+
+    def set_speed(self, speed: float | None) -> None:
+        if not self._clock.pacer:
+            self._is_at_full_speed = speed is None
+            self._pacer.change_factor(speed or self._pacer.factor, self.shown)
+
+    def play(self, target: int | None = None) -> None:
+        self.is_playing, self.target = True, target
+        self._pacer.start_schedule(self.shown)
+
+    def pause(self) -> None:
+        self.is_playing, self.target = False, None
+
     def step(self) -> None:
         """To the end of the next tick or, where nothing listens to ticks, through the next instant that has events."""
-        ticker, shown = self._clock.ticker, self._pace.shown
+        ticker = self._clock.ticker
         if ticker.has_listeners():
-            self._pace.play((shown // ticker.length + 1) * ticker.length)
+            self.play((self.shown // ticker.length + 1) * ticker.length)
         else:
-            self._pace.play(max(self._calendar.next_time(), shown + 1))
+            self.play(max(self._calendar.next_time(), self.shown + 1))
 
     @contextmanager
     def at_time_shown(self) -> Iterator[None]:
         """Between two events the clock stands still, but vehicles move and levels last."""
         now = self._calendar.now
-        self._calendar.now = max(now, self._pace.shown)
+        self._calendar.now = max(now, self.shown)
         try:
             yield
         finally:
@@ -52,29 +88,32 @@ class Governor:
 
     def _hold(self, final: bool) -> None:
         """Return only when the clock may fire its next event."""
-        pace, calendar = self._pace, self._calendar
-        pace.shown = max(pace.shown, calendar.now)
+        calendar, is_real_time = self._calendar, bool(self._clock.pacer)
+        self.shown = max(self.shown, calendar.now)
         has_had_a_turn = False
-        while not (final or self._clock.was_stopped or self._is_spent() or pace.shown == self._end):
+        while not (final or self._clock.was_stopped or self._is_spent() or self.shown == self._end):
             if self._mailbox.is_closed:
-                self._clock.stop()
-            elif not pace.is_playing:
-                self._has_left_the_wall_clock = True
+                raise Abandoned
+            if not self.is_playing:
                 self._mailbox.wait(_NAP_SECONDS)
                 self._mailbox.answer()
-            elif self._clock.pacer and pace.target is None:
+            elif is_real_time and self.target is None:
                 if self._follow_the_wall_clock():
                     return
             else:
-                self._has_left_the_wall_clock = True
-                horizon = min(pace.horizon(), self._end)
-                if has_had_a_turn and not self._clock.pacer and calendar.next_time() < horizon:
+                horizon = min(self._horizon(), self._end)
+                if has_had_a_turn and not is_real_time and calendar.next_time() < horizon:
                     break
                 self._advance(horizon)
                 has_had_a_turn = True
-        if self._clock.pacer and self._has_left_the_wall_clock:
-            self._clock.pacer.start_schedule(pace.shown)
+        if is_real_time and has_had_a_turn:
+            self._pacer.start_schedule(self.shown)
         calendar.cut_short()
+
+    def _horizon(self) -> int:
+        if self.target is not None:
+            return self.target
+        return END_OF_TIME if self._is_at_full_speed else self._pacer.due(self.shown, _MOST_OWED)
 
     def _is_spent(self) -> bool:
         return self._is_open_ended and self._calendar.is_spent()
@@ -85,23 +124,21 @@ class Governor:
         if self._clock.was_stopped or self._is_spent():
             return
         if has_arrived:
-            self._pace.reach(horizon)
+            self.shown = horizon
+            if horizon == self.target:
+                self.pause()
             self._mailbox.answer()
-            self._mailbox.wait(_NAP_SECONDS if self._pace.is_playing and horizon < self._end else 0)
+            self._mailbox.wait(_NAP_SECONDS if self.is_playing and horizon < self._end else 0)
         else:
             factor = min(_SLICE_SECONDS / max(time.perf_counter() - started, 1e-6), 2)
             self._budget = min(max(round(self._budget * factor), 1), _MOST_EVENTS)
-            self._pace.shown = max(self._pace.shown, self._calendar.now)
+            self.shown = max(self.shown, self._calendar.now)
             self._mailbox.answer(is_short_of_time=True)
 
     def _follow_the_wall_clock(self) -> bool:
-        """A real-time clock paces itself. False if a command has taken it off that."""
-        pace, pacer = self._pace, self._clock.pacer
-        assert pacer is not None
-        if self._has_left_the_wall_clock:
-            self._has_left_the_wall_clock = False
-            pacer.start_schedule(pace.shown)
+        """A real-time clock fires its own events. False if a command has taken it off that."""
+        pacer = self._pacer
         if pacer.is_real_time:
-            pace.shown = max(pace.shown, min(pacer.micros_at(pacer.wall.now()), self._calendar.next_time(), self._end))
+            self.shown = max(self.shown, min(pacer.micros_at(pacer.wall.now()), self._calendar.next_time(), self._end))
         self._mailbox.answer(is_short_of_time=True)
-        return pace.is_playing and pace.target is None
+        return self.is_playing and self.target is None and not self._mailbox.is_closed

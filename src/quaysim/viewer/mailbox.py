@@ -32,7 +32,7 @@ class Mailbox:
         """From any thread, have the model's thread call `answer()`."""
         with self._changed:
             if (kind, detail) not in self._waiting:
-                if len(self._waiting) >= _MOST_WAITING:
+                if self.is_closed or len(self._waiting) >= _MOST_WAITING:
                     raise BusyError("The model is busy.")
                 self._waiting[kind, detail] = answer, Future()
             future = self._waiting[kind, detail][1]
@@ -43,6 +43,8 @@ class Mailbox:
     def close(self) -> None:
         with self._changed:
             self.is_closed = True
+            while self._waiting:
+                self._waiting.popitem()[1][1].set_exception(BusyError("The run is over."))
             self._changed.notify()
         self.wake()
 

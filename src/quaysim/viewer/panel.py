@@ -30,6 +30,7 @@ def overview(result: Result) -> dict[str, Any]:
                 "depth": row.depth,
                 "path": row.stands_for[0].path,
                 "withLanes": len(row.stands_for) > 1,
+                "entered": count(row.figures.entered or None),
                 "time": number(row.figures.time.mean),
                 "utilization": percent(row.figures.utilization.mean),
                 "value": _value(row.figures),
@@ -54,7 +55,9 @@ def details(result: Result, path: str, with_lanes: bool) -> dict[str, Any]:
         lanes = [lane for lane in result.nodes.values() if lane.lane_set == part.lane_set]
         part, charted = pooled(lanes), fullest(lanes)
         about += f". Counts are totals, levels are per lane, and the series is of the fullest, {charted.label}."
-    charts = histogram_chart(part, result.time_unit), series_chart(charted, result.time_unit, result.warmup)
+    # A histogram of nothing but zeros says less than the table above it.
+    histogram = histogram_chart(part, result.time_unit) if part.time.max != 0 else None
+    charts = histogram, series_chart(charted, result.time_unit, result.warmup)
     return {
         "label": printable(part.label),
         "about": printable(about),
@@ -72,7 +75,7 @@ def _value(part: Figures) -> str:
         return "mean " * bool(part.value.values) + printable(with_unit(count(part.value.mean), part.unit))
     for name, measure in readable_measures(part).items():
         return f"{name} " + spelled_measure(measure).replace(" ", "\N{NO-BREAK SPACE}", 1)
-    return f"entered {count(part.entered)}" if part.entered else ""
+    return ""
 
 
 def _totals(part: Figures, time_unit: str) -> Iterator[tuple[str, str]]:

@@ -27,12 +27,12 @@ def listen(port: int) -> socket.socket:
     return listener
 
 
-def address(listener: socket.socket) -> str:
-    return f"http://{_HOST}:{listener.getsockname()[1]}/"
+def address(listener: socket.socket, secret: str) -> str:
+    return f"http://{_HOST}:{listener.getsockname()[1]}/{secret}/"
 
 
 def serve(viewer: Viewer, listener: socket.socket) -> None:
-    """Answer the page on another thread, and run the model on this one, until Ctrl-C."""
+    """Answer the page on another thread, and run the model on this one, until Ctrl-C or until the viewer is closed."""
     config = uvicorn.Config(viewer.app, log_level="error", lifespan="off", ws="none", proxy_headers=False)
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), name="quaysim server", daemon=True)

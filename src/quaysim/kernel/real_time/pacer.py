@@ -114,6 +114,18 @@ class Pacer:
         elapsed = round((seconds - self._origin_seconds) * self._factor * 1e6)
         return min(self._origin_micros + elapsed, END_OF_TIME)
 
+    def change_factor(self, factor: float, micros: int) -> None:
+        """Go on from this simulated time at another speed."""
+        self._factor = factor
+        self.start_schedule(micros)
+
+    def due(self, reached: int, most_owed: float) -> int:
+        """How far a run may go by now. What it is behind by more than `most_owed` seconds, it is let off."""
+        due, furthest = self.micros_at(self.wall.now()), reached + round(most_owed * self._factor * 1e6) + 1
+        if due > furthest:
+            self.start_schedule(furthest)
+        return max(min(due, furthest), reached)
+
     def advance(self, end: int, is_open_ended: bool, budget: int) -> bool:
         """Sleep, switch mode or fire some events, whichever comes next. True once the run is complete."""
         calendar, ticker = self._calendar, self._ticker

@@ -1,6 +1,6 @@
 // Pan and zoom, by pointer and by keyboard. The map's y points up.
 
-const MARGIN = 34;
+const MARGIN = 28;
 const KEYS_THAT_PAN = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const KEYS_THAT_ZOOM = { "+": 1.5, "=": 1.5, "-": 1 / 1.5, 0: 0 };
 
@@ -56,6 +56,18 @@ export class Camera {
     this.#moved();
   }
 
+  /** Goes to a place, near enough for there to be somewhere to follow it. */
+  closeIn({ x, y }) {
+    if (this.#isFitted) this.zoom(2);
+    this.pan(this.width / 2 - this.x(x), this.height / 2 - this.y(y));
+  }
+
+  /** The view moves only once the place leaves its middle half, as each move draws all the roads again. */
+  keepInView({ x, y }) {
+    const [across, down] = [this.width / 2 - this.x(x), this.height / 2 - this.y(y)];
+    if (Math.abs(across) > this.width / 4 || Math.abs(down) > this.height / 4) this.pan(across, down);
+  }
+
   /** A factor of 0 fits the whole map in. */
   zoom(factor, x = this.width / 2, y = this.height / 2) {
     const [across, up] = this.#size;
@@ -86,6 +98,7 @@ export class Camera {
   }
 
   #resize(width, height) {
+    if (!width) return;
     Object.assign(this, { width, height });
     if (this.#isFitted) this.zoom(0);
     else this.#moved();

@@ -6,7 +6,7 @@ const HEIGHT = 205;
 let plotly;
 
 function loadPlotly() {
-  return new Promise((onload) => document.head.append(element("script", { src: "/assets/plotly.min.js", onload })));
+  return new Promise((onload) => document.head.append(element("script", { src: "assets/plotly.min.js", onload })));
 }
 
 export async function drawCharts(holder, charts) {

@@ -1,6 +1,5 @@
 // Play, pause, step, speed and run to a time, and the clock beside them.
 
-import { ask } from "./api.js";
 import { byId, element, setText, showText, spelled } from "./dom.js";
 
 const UNITS = { days: 86400, h: 3600, min: 60, s: 1 };
@@ -18,8 +17,10 @@ export class Controls {
   #commands = Promise.resolve();
   #chosenSpeed;
   #changed;
+  #tell;
 
-  constructor(changed) {
+  constructor(tell, changed) {
+    this.#tell = tell;
     this.#changed = changed;
     byId("play").onclick = () => this.#send(this.#frame.state === "playing" ? "pause" : "play");
     byId("step").onclick = () => this.#send("step");
@@ -28,6 +29,9 @@ export class Controls {
       event.preventDefault();
       this.#send("run to", byId("target").value);
     };
+    byId("slider").oninput = ({ target }) => this.#send("seek", Number(target.value));
+    // Space would press a button again that has been clicked. After the mouse, it should play or pause.
+    document.addEventListener("click", ({ target, detail }) => detail && target.closest("button, summary")?.blur());
     document.addEventListener("keydown", (event) => this.#shortcut(event));
   }
 
@@ -37,6 +41,7 @@ export class Controls {
     showText(byId("notice"), "");
     if (this.#chosenSpeed !== undefined) this.#send("speed", this.#chosenSpeed);
     if (state === "playing" && !hasTarget) this.#send("play");
+    if (document.activeElement === byId("restart")) byId("restart").blur();
     this.#changed();
   }
 
@@ -44,13 +49,14 @@ export class Controls {
     setText(byId("state"), frame.isBusy ? "The model is busy" : (STATES[frame.state] ?? "Closed"));
     if (frame.isBusy) return;
     const isLive = frame.state === "playing" || frame.state === "paused";
-    for (const control of document.querySelectorAll("header :is(button, input, select)")) control.disabled = !isLive;
+    for (const control of document.querySelectorAll("header .group :is(button, input, select)")) control.disabled = !isLive;
     byId("speed").disabled ||= frame.isRealTime;
     setText(byId("play"), frame.state === "playing" ? "Pause" : "Play");
     if (!frame.isGone) {
       setText(byId("date"), frame.date ?? "");
       setText(byId("elapsed"), frame.elapsed ?? "");
       byId("progress").value = frame.progress ?? Number(frame.state === "ended");
+      if (!byId("slider").matches(":active")) byId("slider").value = frame.progress ?? 0;
     }
     if (frame.speed !== undefined && frame.speed !== this.#frame.speed) this.#showSpeed(frame.speed);
     this.#frame = frame;
@@ -66,14 +72,14 @@ export class Controls {
   /** One at a time, so that they arrive in order. */
   #send(action, value) {
     this.#commands = this.#commands.then(async () => {
-      showText(byId("notice"), (await ask("command", { action, value })).refusal);
+      showText(byId("notice"), (await this.#tell("command", { action, value })).refusal);
       this.#changed();
     });
   }
 
   #shortcut(event) {
     const button = { " ": "play", ".": "step" }[event.key];
-    const ownsTheKey = event.key === " " ? "input, select, button, summary, [role=button]" : "input, select";
+    const ownsTheKey = event.key === " " ? "input:not([type=range]), select, button, summary, [role=button]" : "input, select";
     if (!button || event.ctrlKey || event.metaKey || event.altKey || event.target.closest(ownsTheKey)) return;
     event.preventDefault();
     byId(button).click();

@@ -1,11 +1,11 @@
 // The network's diagram: loading, folding, zooming and choosing a part.
 
-import { ask } from "./api.js";
+import { ask } from "./server.js";
 import { byId, onZoom, svgElement } from "./dom.js";
 import { liveBox, liveWire } from "./status.js";
 
 // Below this, text is hard to read, so the diagram scrolls instead.
-const SMALLEST_FIT = 0.7;
+const SMALLEST_FIT = 0.85;
 const LARGEST_FIT = 1.25;
 const PADDING = 24;
 const CENTRED = { block: "center", inline: "center", container: "nearest" };
@@ -36,7 +36,9 @@ function scrollByDragging(view) {
 
 export class Diagram {
   #view = byId("diagram");
-  #drawing = { folded: null };
+  #drawing = {};
+  /** The folds that the user has chosen. Until then, the server chooses what fits. */
+  #folded = null;
   #updates = [];
   #parts = {};
   #scale = null;
@@ -53,19 +55,14 @@ export class Diagram {
     scrollByDragging(this.#view);
   }
 
-  get folded() {
-    return this.#drawing.folded;
-  }
-
-  async load(folded = null) {
-    const pane = byId("diagram-pane");
-    pane.hidden = false;
+  async load() {
+    const [pane, folded] = [byId("diagram-pane"), this.#folded];
+    if (!pane.offsetParent) return;
     pane.style.removeProperty("--wanted");
     const room = [this.#view.clientWidth - PADDING, this.#view.clientHeight - PADDING];
     const drawing = await ask("diagram", { folded, room });
-    if (drawing.refusal) return;
+    if (!drawing.svg) return;
     this.#drawing = drawing;
-    pane.hidden = !drawing.svg;
     const byHeight = Math.min(Math.max(room[1] / drawing.height, SMALLEST_FIT), 1);
     pane.style.setProperty("--wanted", `${drawing.width * byHeight + 2 * PADDING}px`);
     // The server has escaped all text in it.
@@ -115,7 +112,8 @@ export class Diagram {
     );
     asButton(button, `${isFolded ? "Unfold" : "Fold"} ${box.label}`, async () => {
       const others = this.#drawing.folded.filter((each) => each !== fold);
-      await this.load(isFolded ? others : [...others, fold]);
+      this.#folded = isFolded ? others : [...others, fold];
+      await this.load();
       const successor = [...this.#view.querySelectorAll(".fold")].find((each) => each.dataset.folds === fold);
       successor?.focus();
       successor?.scrollIntoView(CENTRED);

@@ -1,7 +1,7 @@
 // The scenario's parameters, from which it is started again.
 
-import { ask } from "./api.js";
 import { byId, element, showText } from "./dom.js";
+import { ask } from "./server.js";
 
 const LONGEST_BESIDE_OTHERS = 9;
 
@@ -10,27 +10,33 @@ function field({ name, text, choices = [], isFixed = false, hint = "" }) {
   const input = choices.length ? element("select", {}, ...options) : element("input", { placeholder: hint });
   Object.assign(input, { value: text, disabled: isFixed, spellcheck: false });
   const isWide = text.length > LONGEST_BESIDE_OTHERS;
-  const title = isFixed ? "Only the model's own code can set this" : "";
-  return { name, input, label: element("label", { className: isWide ? "wide" : "", title }, name, input) };
+  const title = isFixed ? "This cannot be set here" : "";
+  return { name, text, input, label: element("label", { className: isWide ? "wide" : "", title }, name, input) };
 }
 
 export class SettingsForm {
-  #parameters = [];
-  #seed;
-  #until;
+  #fields = [];
+  #isBuilding = false;
 
-  constructor(restarted) {
+  constructor(tell, restarted) {
+    byId("settings").oninput = () => this.#showChanges();
     byId("settings").onsubmit = async (event) => {
       event.preventDefault();
-      const open = this.#parameters.filter(({ input }) => !input.disabled);
-      const { refusal } = await ask("restart", {
-        parameters: Object.fromEntries(open.map(({ name, input }) => [name, input.value])),
-        seed: this.#seed.input.value,
-        until: this.#until.input.value,
-      });
-      showText(byId("mistake"), refusal);
-      if (!refusal) restarted();
+      if (this.#isBuilding) return;
+      const [seed, until] = this.#fields.slice(-2).map(({ input }) => input.value);
+      const open = this.#fields.slice(0, -2).filter(({ input }) => !input.disabled);
+      const parameters = Object.fromEntries(open.map(({ name, input }) => [name, input.value]));
+      this.#isBuilding = true;
+      const { refusal, fields = [], isBusy } = await tell("restart", { parameters, seed, until });
+      this.#isBuilding = false;
+      showText(byId("mistake"), isBusy ? "The model is busy. Try again." : refusal);
+      for (const { name, input } of this.#fields) input.ariaInvalid = fields.includes(name);
+      if (!refusal && !isBusy) restarted();
     };
+  }
+
+  set isUsable(isUsable) {
+    byId("restart").disabled = !isUsable;
   }
 
   async load() {
@@ -38,12 +44,21 @@ export class SettingsForm {
     if (settings.refusal) return;
     document.title = `${settings.name} - quaysim`;
     byId("name").textContent = byId("name").title = settings.name;
-    const inputs = () => [...byId("fields").querySelectorAll("input, select")];
-    const focused = inputs().indexOf(document.activeElement);
-    this.#parameters = settings.parameters.map(field);
-    this.#seed = field({ name: "Seed", text: settings.seed });
-    this.#until = field({ name: "Ends at", text: settings.until, hint: "the end" });
-    byId("fields").replaceChildren(...[...this.#parameters, this.#seed, this.#until].map(({ label }) => label));
-    inputs()[focused]?.focus();
+    const focused = this.#fields.findIndex(({ input }) => input === document.activeElement);
+    // A recording has no end to set, and nothing else either.
+    const isFixed = settings.until === undefined;
+    const end = isFixed ? [] : [{ name: "Ends at", text: settings.until, hint: "the end" }];
+    this.#fields = [...settings.parameters, { name: "Seed", text: settings.seed, isFixed }, ...end].map(field);
+    byId("fields").replaceChildren(...this.#fields.map(({ label }) => label));
+    this.#fields[focused]?.input.focus();
+    this.#showChanges();
+  }
+
+  #showChanges() {
+    const changed = this.#fields.filter(({ input, text }) => input.value !== text);
+    for (const each of this.#fields) each.input.classList.toggle("changed", changed.includes(each));
+    byId("restart").classList.toggle("primary", changed.length > 0);
+    const running = changed.map(({ name, text }) => `${name} = ${text || "none"}`).join(", ");
+    showText(byId("unapplied"), running && `Not applied until Restart. This run has ${running}.`);
   }
 }

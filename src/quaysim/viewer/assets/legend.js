@@ -19,16 +19,31 @@ function lineEntry(text, ink, width, dashes = "none") {
   return element("li", {}, svgElement("svg", { viewBox: "0 0 20 14" }, line), text);
 }
 
-export function showLegend({ wardrobe, hasHadSignals }, holdUps) {
+/** The heading, the word and the ink of each kind of glyph, with how many there are. */
+function counted(glyphs) {
+  const keys = [...glyphs.values()].filter(({ legend }) => legend).map(({ legend }) => JSON.stringify(legend));
+  return [...new Set(keys)].sort().map((key) => [...JSON.parse(key), keys.filter((each) => each === key).length]);
+}
+
+function glyphEntry([name, word, ink, count], index, kinds) {
+  const swatch = element("span", { className: "swatch" });
+  swatch.style.background = `var(--site-${ink})`;
+  const heading = name === kinds[index - 1]?.[0] ? [] : [element("span", { className: "name" }, `${name}:`)];
+  return element("li", {}, ...heading, swatch, word, element("b", {}, spelled(count)));
+}
+
+export function showLegend({ markers: { wardrobe, hasHadSignals }, site, holdUps }) {
+  const kinds = counted(site.glyphs);
   const styles = [...wardrobe.styles.values()].slice(0, MOST_STYLES).sort((a, b) => a.name.localeCompare(b.name));
   const grades = holdUps?.edges.length ? holdUpGrades(holdUps).slice(0, 3).map(spelled) : [];
-  const contents = JSON.stringify([styles.map((s) => [s.name, s.state, s.markers.length]), hasHadSignals, holdUps?.name, grades]);
+  const contents = JSON.stringify([kinds, styles.map((s) => [s.name, s.state, s.markers.length]), hasHadSignals, holdUps?.name, grades]);
   if (contents === shown) return;
   shown = contents;
   byId("map-legend").replaceChildren(
+    ...kinds.map(glyphEntry),
     ...styles.map(markerEntry),
     ...(hasHadSignals ? [lineEntry("message", "outline", 1.5), lineEntry("lost message", "alert", 1.5, "3 4")] : []),
     ...(holdUps ? [element("li", { className: "name" }, `${holdUps.name}:${grades.length ? "" : " none"}`)] : []),
-    ...grades.map((least, grade) => lineEntry(`over ${least}`, `hold-up-${grade + 1}`, HOLD_UP_WIDTHS[grade])),
+    ...grades.map((least, grade) => lineEntry(`over ${least}`, `site-hold-up-${grade + 1}`, HOLD_UP_WIDTHS[grade])),
   );
 }

@@ -1,31 +1,40 @@
 // Asks for one frame after another, and hands each to the parts of the page.
 
-import { ask, repeat } from "./api.js";
 import { Controls } from "./controls.js";
 import { Diagram } from "./diagram.js";
 import { byId, showText } from "./dom.js";
 import { SettingsForm } from "./form.js";
 import { RoadMap } from "./map.js";
 import { Panel } from "./panel.js";
-import { arrangeStage, onAlone } from "./stage.js";
+import { repeat } from "./repeat.js";
+import { ask } from "./server.js";
+import { arrangeStage, onViewChosen } from "./stage.js";
 
-const MILLISECONDS_PER_FRAME = { playing: 40, racing: 100, resting: 300 };
+const MILLISECONDS_PER_FRAME = { playing: 40, racing: 100, resting: 300, gone: 1000 };
 
-const controls = new Controls(() => refresh());
+let viewer;
+let run;
+// The server refuses what a page of an earlier viewer tells it.
+const tell = (name, body) => ask(name, { ...body, viewer });
+const controls = new Controls(tell, () => refresh());
 const panel = new Panel((part) => diagram.select(part));
 const diagram = new Diagram((part) => panel.open(part));
-const map = new RoadMap();
-const form = new SettingsForm(() => controls.resume());
-onAlone(() => diagram.load(diagram.folded));
-let run;
+const map = new RoadMap(() => refresh(), (part) => panel.open(part));
+const form = new SettingsForm(tell, () => controls.resume());
+onViewChosen(() => diagram.load());
 
 const refresh = repeat(async () => {
   const started = performance.now();
-  const frame = await ask("frame");
+  const frame = await ask("frame", undefined, map.questions);
+  if (frame.viewer && frame.viewer !== (viewer ??= frame.viewer)) {
+    location.reload();
+    return new Promise(() => {});
+  }
   controls.show(frame);
   if (frame.isBusy) return 0;
   showText(byId("error"), frame.error ?? frame.refusal);
-  if (frame.refusal) return frame.isGone ? Infinity : MILLISECONDS_PER_FRAME.resting;
+  form.isUsable = !frame.isGone;
+  if (frame.refusal) return MILLISECONDS_PER_FRAME[frame.isGone ? "gone" : "resting"];
   if (frame.run !== run || (frame.map && map.shape === null)) await begin(frame);
   else if (frame.map) await map.show(frame);
   if (frame.parts) diagram.show(frame.parts);
@@ -37,8 +46,9 @@ const refresh = repeat(async () => {
 async function begin(frame) {
   run = frame.run;
   map.reset();
+  panel.reset();
   if (frame.map) await map.show(frame);
-  arrangeStage(map.shape);
+  arrangeStage(map.shape, map.isSite, frame.hasDiagram);
   await Promise.all([form.load(), diagram.load()]);
-  byId("nothing").hidden = Boolean(frame.map || frame.error) || !byId("diagram-pane").hidden;
+  byId("nothing").hidden = Boolean(frame.map || frame.error || frame.hasDiagram);
 }

@@ -1,76 +1,101 @@
-// The map: three canvases, each drawn again only when it must be.
+// The map: a pile of canvases, each drawn again only when it must be.
 
-import { ask } from "./api.js";
 import { Camera } from "./camera.js";
 import { byId, onZoom } from "./dom.js";
+import { Inspector } from "./inspector.js";
 import { showLegend } from "./legend.js";
 import { Markers } from "./markers.js";
 import { drawHoldUps, drawRoads, showScale, usualEdge } from "./roads.js";
+import { ask } from "./server.js";
+import { Site } from "./site.js";
 
 // More roads than this are drawn only once the view has come to rest. Until then, their picture is stretched.
 const MOST_EDGES_AT_ONCE = 4000;
 const REST_MILLISECONDS = 120;
 
 export class RoadMap {
-  #map = null;
-  #markers = new Markers();
+  #scene = {
+    camera: new Camera(byId("map"), () => this.#moved()),
+    map: null,
+    markers: new Markers(),
+    site: new Site(),
+    holdUps: null,
+    cards: new Map(),
+  };
+  #inspector;
   #count = 0;
-  #holdUps = null;
-  #camera = new Camera(byId("map"), () => this.#moved());
   #drawnWith = null;
   #resting;
   #stale = new Set();
 
-  constructor() {
-    onZoom(byId("map-pane"), (factor) => this.#camera.zoom(factor));
+  constructor(asked, openFigures) {
+    const changed = () => {
+      this.#redraw("markers");
+      asked();
+    };
+    this.#inspector = new Inspector(this.#scene, changed, openFigures);
+    onZoom(byId("map-pane"), (factor) => this.#scene.camera.zoom(factor));
     matchMedia("(prefers-color-scheme: dark)").onchange = () => this.#moved();
   }
 
   /** Its width over its height. */
   get shape() {
-    return this.#map && this.#map.size[0] / (this.#map.size[1] || 1);
+    const { map } = this.#scene;
+    return map && map.size[0] / (map.size[1] || 1);
+  }
+
+  get isSite() {
+    return Boolean(this.#scene.map?.site);
+  }
+
+  get questions() {
+    return this.#inspector.questions;
   }
 
   reset() {
-    this.#map = this.#drawnWith = null;
-    this.#markers = new Markers();
+    Object.assign(this.#scene, { map: null, markers: new Markers() });
+    this.#drawnWith = null;
+    this.#inspector.choose(null);
   }
 
   async show(frame) {
-    const { version, ids, holdUps } = frame.map;
-    if (version !== this.#map?.version) {
+    const scene = this.#scene;
+    const { version, ids, holdUps, glyphs, cards } = frame.map;
+    if (version !== scene.map?.version) {
       const map = await ask("map");
       if (!map.nodes) return;
-      this.#map = { ...map, usualEdge: usualEdge(map) };
+      scene.map = { ...map, usualEdge: usualEdge(map) };
+      scene.site.adopt(map.site, () => this.#redraw("site"));
       this.#drawnWith = null;
-      this.#camera.cover(map.size);
+      scene.camera.cover(map.size);
       this.#moved();
       // The roads have changed again since this frame was made.
       if (version !== map.version) return;
     }
-    this.#markers.update(frame);
+    scene.markers.update(frame);
     this.#count = ids.length;
-    if (JSON.stringify(holdUps) !== JSON.stringify(this.#holdUps)) this.#redraw("hold-ups");
-    this.#holdUps = holdUps;
-    showLegend(this.#markers, holdUps);
+    if (scene.site.update(glyphs)) this.#redraw("site");
+    if (JSON.stringify(holdUps) !== JSON.stringify(scene.holdUps)) this.#redraw("hold-ups");
+    Object.assign(scene, { holdUps, cards: new Map(Object.entries(cards)) });
+    showLegend(scene);
+    this.#inspector.show();
     this.#redraw("markers");
   }
 
   #moved() {
-    if (!this.#map) return;
+    const { map, camera } = this.#scene;
+    if (!map) return;
     clearTimeout(this.#resting);
-    if (this.#drawnWith && this.#map.edges.length > 2 * MOST_EDGES_AT_ONCE) {
-      const { scale, left, bottom } = this.#camera;
-      const factor = scale / this.#drawnWith.scale;
-      const [across, down] = [left - this.#drawnWith.left * factor, bottom - this.#drawnWith.bottom * factor];
+    if (this.#drawnWith && map.edges.length > 2 * MOST_EDGES_AT_ONCE) {
+      const factor = camera.scale / this.#drawnWith.scale;
+      const [across, down] = [camera.left - this.#drawnWith.left * factor, camera.bottom - this.#drawnWith.bottom * factor];
       byId("roads").style.transform = `translate(${across}px, ${down}px) scale(${factor})`;
       this.#resting = setTimeout(() => this.#redraw("roads"), REST_MILLISECONDS);
     } else {
       this.#redraw("roads");
     }
-    showScale(this.#camera, this.#map);
-    this.#redraw("hold-ups");
-    this.#redraw("markers");
+    showScale(camera, map);
+    for (const layer of ["site", "hold-ups", "markers"]) this.#redraw(layer);
   }
 
   #redraw(layer) {
@@ -79,23 +104,31 @@ export class RoadMap {
   }
 
   #draw() {
-    const [stale, camera, map] = [this.#stale, this.#camera, this.#map];
+    const [stale, { camera, map, site, markers, holdUps }] = [this.#stale, this.#scene];
     this.#stale = new Set();
-    if (!map) return;
+    if (!map || !camera.width) return;
+    byId("ground").hidden = byId("raised").hidden = !site.isDrawn;
+    if (stale.has("site") && site.isDrawn) {
+      site.drawGround(camera.clear(byId("ground")), camera);
+      site.drawRaised(camera.clear(byId("raised")), camera);
+    }
     if (stale.has("roads")) {
       drawRoads(camera.clear(byId("roads")), camera, map);
       byId("roads").style.transform = "";
       this.#drawnWith = { ...camera };
     }
-    byId("hold-ups").hidden = !this.#holdUps;
-    if (stale.has("hold-ups") && this.#holdUps) drawHoldUps(camera.clear(byId("hold-ups")), camera, map, this.#holdUps);
-    if (this.#markers.draw(camera.clear(byId("markers")), camera, this.#radius())) this.#redraw("markers");
+    byId("hold-ups").hidden = !holdUps;
+    if (stale.has("hold-ups") && holdUps) drawHoldUps(camera.clear(byId("hold-ups")), camera, map, holdUps);
+    const context = camera.clear(byId("markers"));
+    if (markers.draw(context, camera, this.#radius())) this.#redraw("markers");
+    this.#inspector.draw(context);
   }
 
   /** Markers shrink in a crowd, and among short roads. */
   #radius() {
-    const side = Math.max(...this.#map.size) * this.#camera.scale;
-    const byRoads = Math.max((this.#map.usualEdge * this.#camera.scale) / 3.5 || Infinity, 5);
+    const { map, camera } = this.#scene;
+    const side = Math.max(...map.size) * camera.scale;
+    const byRoads = Math.max((map.usualEdge * camera.scale) / 3.5 || Infinity, 5);
     return Math.min(Math.max(side / Math.sqrt(this.#count + 1) / 6, 3.5), byRoads, 8);
   }
 }

@@ -7,6 +7,7 @@ import { Wardrobe } from "./shapes.js";
 const LONGEST_GLIDE = 60_000;
 const SIGNAL_MILLISECONDS = 700;
 const MOST_SIGNALS = 600;
+const NEAR_PIXELS = 9;
 
 export class Markers {
   wardrobe = new Wardrobe();
@@ -52,6 +53,20 @@ export class Markers {
       for (const marker of style.markers) drawMarker(context, camera, marker, style, size);
     }
     return time < this.#glide.to || (this.#isPlaying && this.#signals.length > 0);
+  }
+
+  get(id) {
+    return this.#byId.get(id);
+  }
+
+  /** The id of the nearest marker that is near a pixel. */
+  idAt(camera, x, y) {
+    let [nearest, least] = [undefined, NEAR_PIXELS];
+    for (const [id, marker] of this.#byId) {
+      const distance = Math.hypot(camera.x(marker.x) - x, camera.y(marker.y) - y);
+      if (distance <= least) [nearest, least] = [id, distance];
+    }
+    return nearest;
   }
 
   #timeAt(wall) {

@@ -3,15 +3,32 @@
 import { byId, colour, spelled } from "./dom.js";
 
 export const HOLD_UP_WIDTHS = [3, 5, 8];
+const NEAR_PIXELS = 5;
 const SMALLER_UNITS = { km: ["m", 1000], mi: ["ft", 5280] };
 
-function addEdge(context, camera, nodes, a, b) {
+export function traceEdge(context, camera, nodes, a, b) {
   const [x0, y0] = [camera.x(nodes[2 * a]), camera.y(nodes[2 * a + 1])];
   const [x1, y1] = [camera.x(nodes[2 * b]), camera.y(nodes[2 * b + 1])];
   const isOutside = (p, q, size) => Math.max(p, q) < 0 || Math.min(p, q) > size;
   if (isOutside(x0, x1, camera.width) || isOutside(y0, y1, camera.height)) return;
   context.moveTo(x0, y0);
   context.lineTo(x1, y1);
+}
+
+export const edgeName = ({ labels }, a, b) => `${labels[a]} → ${labels[b]}`;
+
+/** The rows of the ends of the nearest edge that is near a pixel. */
+export function edgeAt(camera, { nodes, edges }, across, down) {
+  const [x, y] = [(across - camera.left) / camera.scale, (camera.bottom - down) / camera.scale];
+  let [nearest, least] = [undefined, (NEAR_PIXELS / camera.scale) ** 2];
+  for (let edge = 0; edge < edges.length; edge += 2) {
+    const a = 2 * edges[edge], b = 2 * edges[edge + 1];
+    const dx = nodes[b] - nodes[a], dy = nodes[b + 1] - nodes[a + 1], px = x - nodes[a], py = y - nodes[a + 1];
+    const along = Math.min(Math.max((px * dx + py * dy) / (dx * dx + dy * dy || 1), 0), 1);
+    const squared = (px - along * dx) ** 2 + (py - along * dy) ** 2;
+    if (squared < least) [nearest, least] = [[a / 2, b / 2], squared];
+  }
+  return nearest;
 }
 
 /** The length of a middling edge, or 0 on a plane. */
@@ -25,8 +42,8 @@ export function usualEdge({ nodes, edges }) {
 
 export function drawRoads(context, camera, map) {
   const { nodes, edges, size } = map;
-  context.strokeStyle = colour("road");
-  if (!nodes.length) {
+  context.strokeStyle = colour("site-road");
+  if (!nodes.length && !map.site) {
     const plane = [camera.x(0), camera.y(size[1]), size[0] * camera.scale, size[1] * camera.scale];
     context.fillStyle = colour("sunken");
     context.lineWidth = 1;
@@ -34,13 +51,13 @@ export function drawRoads(context, camera, map) {
     context.strokeRect(...plane);
     return;
   }
-  context.lineWidth = Math.min(Math.max((map.usualEdge * camera.scale) / 14, 1), 5);
+  context.lineWidth = Math.min(Math.max((map.usualEdge * camera.scale) / 14, map.site ? 1.5 : 1), 5);
   context.lineCap = context.lineWidth > 2 ? "round" : "butt";
   // One path of many crossing lines is far slower to draw than several short ones.
   for (let first = 0; first < edges.length; first += 200) {
     context.beginPath();
     const last = Math.min(first + 200, edges.length);
-    for (let edge = first; edge < last; edge += 2) addEdge(context, camera, nodes, edges[edge], edges[edge + 1]);
+    for (let edge = first; edge < last; edge += 2) traceEdge(context, camera, nodes, edges[edge], edges[edge + 1]);
     context.stroke();
   }
   drawNames(context, camera, map);
@@ -53,10 +70,11 @@ function hasMoreRoadsAbove({ nodes, edges }, node) {
 
 /** A name that would run into an earlier one is left out until the map is zoomed in. */
 function drawNames(context, camera, map) {
-  const { nodes, names } = map;
+  const { nodes, named, labels } = map;
   Object.assign(context, { font: `12px ${colour("font")}`, textAlign: "center", lineWidth: 4, lineJoin: "round" });
   const taken = [];
-  for (const [node, name] of names) {
+  for (const node of named) {
+    const name = labels[node];
     const [x, y] = [camera.x(nodes[2 * node]), camera.y(nodes[2 * node + 1])];
     const half = context.measureText(name).width / 2 + 3;
     context.fillStyle = colour("outline");
@@ -85,11 +103,11 @@ export function drawHoldUps(context, camera, { nodes }, holdUps) {
   const grades = holdUpGrades(holdUps);
   context.lineCap = "round";
   HOLD_UP_WIDTHS.forEach((width, grade) => {
-    context.strokeStyle = colour(`hold-up-${grade + 1}`);
+    context.strokeStyle = colour(`site-hold-up-${grade + 1}`);
     context.lineWidth = width;
     context.beginPath();
     for (const [a, b, amount] of holdUps.edges) {
-      if (amount > grades[grade] && amount <= grades[grade + 1]) addEdge(context, camera, nodes, a, b);
+      if (amount > grades[grade] && amount <= grades[grade + 1]) traceEdge(context, camera, nodes, a, b);
     }
     context.stroke();
   });

@@ -5,29 +5,32 @@ import { byId } from "./dom.js";
 // A map that is wider than this for its height goes above the diagram, not beside it.
 const WIDEST_BESIDE = 1.8;
 const ROOM_ROUND_A_MAP = 130;
-const buttons = [...document.querySelectorAll("button.alone")];
+const buttons = [...byId("views").children];
+let chosen;
 
-function showAlone(chosen) {
-  for (const button of buttons) {
-    button.ariaPressed = button === chosen;
-    button.closest(".pane").classList.toggle("away", Boolean(chosen) && button !== chosen);
-  }
+function show(view) {
+  for (const button of buttons) button.ariaPressed = button.value === view;
+  byId("map-pane").classList.toggle("away", view === "diagram");
+  byId("diagram-pane").classList.toggle("away", view === "map");
 }
 
-/** `shape` is the map's width over its height, or null if there is no map. */
-export function arrangeStage(shape) {
+/** `shape` is the map's width over its height, or null if there is no map. A site plan wants all the room. */
+export function arrangeStage(shape, isSite, hasDiagram) {
   const stage = byId("stage");
   byId("map-pane").hidden = shape === null;
-  stage.classList.toggle("stacked", shape > WIDEST_BESIDE);
+  byId("diagram-pane").hidden = !hasDiagram;
+  byId("views").hidden = shape === null || !hasDiagram;
+  stage.classList.toggle("stacked", isSite || shape > WIDEST_BESIDE);
   stage.style.setProperty("--map-height", `${stage.clientWidth / Math.max(shape, 1) + ROOM_ROUND_A_MAP}px`);
-  showAlone(null);
+  buttons[0].textContent = isSite ? "Plan" : "Map";
+  show(byId("views").hidden ? "both" : (chosen ?? (isSite ? "map" : "both")));
 }
 
-export function onAlone(diagramResized) {
+export function onViewChosen(changed) {
   for (const button of buttons) {
     button.onclick = () => {
-      showAlone(button.ariaPressed === "true" ? null : button);
-      if (byId("diagram-pane").offsetParent) diagramResized();
+      show((chosen = button.value));
+      changed();
     };
   }
 }

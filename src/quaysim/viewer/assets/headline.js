@@ -1,0 +1,23 @@
+// The key figures, the causes of waiting and the warnings, above the picture.
+
+import { byId, element, showText } from "./dom.js";
+
+const MOST_WARNINGS = 2;
+let shown = "";
+
+function tile(name, ...values) {
+  return element("li", {}, element("span", {}, name), element("div", {}, ...values));
+}
+
+export function showHeadline({ figures, causes, warnings } = { figures: [], causes: [], warnings: [] }) {
+  const more = warnings.length > MOST_WARNINGS ? [`${warnings.length - MOST_WARNINGS} more in the panel.`] : [];
+  showText(byId("warning"), [...warnings.slice(0, MOST_WARNINGS), ...more].join(" "));
+  const contents = JSON.stringify([figures, causes]);
+  if (contents === shown) return;
+  shown = contents;
+  const tiles = figures.map(({ name, value, note, isMissed }) =>
+    tile(name, element("b", { className: isMissed ? "missed" : "" }, value), element("small", {}, note)));
+  const shares = causes.flatMap(([cause, share]) => [element("b", {}, share), element("small", {}, cause)]);
+  byId("headline").replaceChildren(...tiles, ...(shares.length ? [tile("Waiting is for", ...shares)] : []));
+  byId("headline").hidden = !byId("headline").children.length;
+}

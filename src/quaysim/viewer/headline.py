@@ -1,0 +1,30 @@
+"""What stands at the top of the page while a model runs: key figures, causes of waiting, and warnings."""
+
+from collections import Counter
+from typing import Any
+
+from quaysim.report.text.spelling import printable
+from quaysim.simulation.result import Result
+from quaysim.stats.traits import Trait
+from quaysim.stats.warnings import WarningCategory
+
+# The others are about the statistics of a finished run, and would show at the start of every one.
+URGENT = {WarningCategory.OVERLOAD, WarningCategory.STUCK, WarningCategory.INPUT, WarningCategory.OTHER}
+_MOST_CAUSES = 3
+
+
+def headline(result: Result) -> dict[str, Any]:
+    return {
+        "figures": [],
+        "causes": _causes(result),
+        "warnings": [printable(warning.finding) for warning in result.warnings if warning.category in URGENT],
+    }
+
+
+def _causes(result: Result) -> list[tuple[str, str]]:
+    """Each one's share of all the waiting that has a known cause."""
+    waited: Counter[str] = Counter()
+    for part in result.nodes.values():
+        if Trait.SUBSET not in part.traits:
+            waited.update({cause: time * part.left for cause, time in part.waited_for.items()})
+    return [(printable(cause), f"{time / waited.total():.0%}") for cause, time in (+waited).most_common(_MOST_CAUSES)]

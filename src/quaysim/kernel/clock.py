@@ -100,6 +100,8 @@ class TimeModel(Model):
         self.calendar = Calendar(self.scale)
         self.events: Events[Started | Stopped | ModeChanged] = Events()
         self.is_running = False
+        # Where the present call of `run` ends, in microseconds.
+        self.running_until = END_OF_TIME
         # Why a run with no `until` would never end, if any model knows.
         self.endless: str | None = None
         # Called now and then between events, and with True at the end of a run.
@@ -202,7 +204,7 @@ class TimeModel(Model):
         given_end = self.end_of(until)
         end, is_open_ended = END_OF_TIME if given_end is None else given_end, given_end is None
         with self._running_piece(), interrupts_between_events(self.stop):
-            self.calendar.is_open_ended = is_open_ended
+            self.running_until, self.calendar.is_open_ended = end, is_open_ended
             while not self._stopping and not self._advance(end, is_open_ended):
                 self._check(final=False)
             if self._stopping:

@@ -43,13 +43,11 @@ class Governor:
         self._clock, self._calendar, self._mailbox = clock, clock.calendar, mailbox
         self._pacer = clock.pacer or Pacer(clock.ticker, usual_speed(clock), SystemClock(), clock.events.emit)
         self._is_at_full_speed = False
-        self._is_open_ended = end is None
         self._end = END_OF_TIME if end is None else end
         self._budget = 100
         mailbox.wake = self._pacer.wall.wake
         clock.checks.append(self._hold)
-        # This makes the clock call its checks before any time has passed.
-        clock.submit(lambda: None)
+        self._be_called_at_once()
 
     @property
     def speed(self) -> float | None:
@@ -90,8 +88,9 @@ class Governor:
         """Return only when the clock may fire its next event."""
         calendar, is_real_time = self._calendar, bool(self._clock.pacer)
         self.shown = max(self.shown, calendar.now)
-        has_had_a_turn = False
-        while not (final or self._clock.was_stopped or self._is_spent() or self.shown == self._end):
+        # A run with a warm-up comes in pieces, and the clock must see the end of each.
+        end, has_had_a_turn = self._clock.running_until, False
+        while not (final or self._clock.was_stopped or self._is_spent() or self.shown == end):
             if self._mailbox.is_closed:
                 raise Abandoned
             if not self.is_playing:
@@ -101,14 +100,20 @@ class Governor:
                 if self._follow_the_wall_clock():
                     return
             else:
-                horizon = min(self._horizon(), self._end)
+                horizon = min(self._horizon(), end)
                 if has_had_a_turn and not is_real_time and calendar.next_time() < horizon:
                     break
                 self._advance(horizon)
                 has_had_a_turn = True
         if is_real_time and has_had_a_turn:
             self._pacer.start_schedule(self.shown)
+        if final and end < self._end:
+            self._be_called_at_once()
         calendar.cut_short()
+
+    def _be_called_at_once(self) -> None:
+        """An empty event makes the clock call its checks before any time has passed."""
+        self._clock.submit(lambda: None)
 
     def _horizon(self) -> int:
         if self.target is not None:
@@ -116,7 +121,7 @@ class Governor:
         return END_OF_TIME if self._is_at_full_speed else self._pacer.due(self.shown, _MOST_OWED)
 
     def _is_spent(self) -> bool:
-        return self._is_open_ended and self._calendar.is_spent()
+        return self._calendar.is_open_ended and self._calendar.is_spent()
 
     def _advance(self, horizon: int) -> None:
         started = time.perf_counter()
@@ -139,6 +144,7 @@ class Governor:
         """A real-time clock fires its own events. False if a command has taken it off that."""
         pacer = self._pacer
         if pacer.is_real_time:
-            self.shown = max(self.shown, min(pacer.micros_at(pacer.wall.now()), self._calendar.next_time(), self._end))
+            limit = min(self._calendar.next_time(), self._clock.running_until)
+            self.shown = max(self.shown, min(pacer.micros_at(pacer.wall.now()), limit))
         self._mailbox.answer(is_short_of_time=True)
         return self.is_playing and self.target is None and not self._mailbox.is_closed

@@ -3,21 +3,33 @@
 from collections import Counter
 from typing import Any
 
-from quaysim.report.text.spelling import printable
+from quaysim.report.text.key_figures import spelled_target
+from quaysim.report.text.spelling import count, printable, with_unit
 from quaysim.simulation.result import Result
+from quaysim.stats.key_figures import KeyValue
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import WarningCategory
 
 # The others are about the statistics of a finished run, and would show at the start of every one.
-URGENT = {WarningCategory.OVERLOAD, WarningCategory.STUCK, WarningCategory.INPUT, WarningCategory.OTHER}
+_URGENT = {WarningCategory.OVERLOAD, WarningCategory.STUCK, WarningCategory.INPUT, WarningCategory.OTHER}
 _MOST_CAUSES = 3
 
 
 def headline(result: Result) -> dict[str, Any]:
     return {
-        "figures": [],
+        "figures": [_tile(figure.read(result.nodes)) for figure in result.description.key_figures],
         "causes": _causes(result),
-        "warnings": [printable(warning.finding) for warning in result.warnings if warning.category in URGENT],
+        "warnings": [printable(warning.finding) for warning in result.warnings if warning.category in _URGENT],
+    }
+
+
+def _tile(key: KeyValue) -> dict[str, Any]:
+    target = spelled_target(key.figure)
+    return {
+        "name": printable(key.figure.name),
+        "value": "not yet known" if key.value is None else printable(with_unit(count(key.value), key.figure.unit)),
+        "note": printable(f"{'misses ' * (key.is_met is False)}target: {target}" if target else ""),
+        "isMissed": key.is_met is False,
     }
 
 

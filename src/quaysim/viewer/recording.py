@@ -4,8 +4,7 @@ import base64
 import gzip
 import json
 import re
-from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
 from typing import Any
 
 from quaysim.formats.output import FilePath, write_file
@@ -21,9 +20,10 @@ from quaysim.viewer import panel
 from quaysim.viewer.clock_face import clock_face, read_moment, spelled_moment
 from quaysim.viewer.files import ASSETS, SHARED_STYLES
 from quaysim.viewer.frames import Frames, as_json
-from quaysim.viewer.governor import usual_speed
+from quaysim.viewer.governor import Abandoned, Governor, usual_speed
 from quaysim.viewer.headline import headline
 from quaysim.viewer.layout import live_diagram
+from quaysim.viewer.mailbox import Mailbox
 
 # A day in steps of 10 s where something drives, and of a minute elsewhere.
 _MOST_FRAMES, _FRAMES_WITHOUT_ROADS = 8_640, 1_440
@@ -57,9 +57,7 @@ def record(
     if last is None or last <= first:
         raise ModelError('A recording needs an end that is after its start. Give one, such as until="1d".')
     recorder = _Recorder(sim, first, last)
-    frames = recorder.frames()
-    chunks = [_packed(list(_as_changes(chunk))) for chunk in iter(lambda: list(islice(frames, _FRAMES_PER_CHUNK)), [])]
-    result = sim.result()
+    result = recorder.run()
     contents = {
         "settings": _settings(result),
         "diagram": live_diagram(result.description, None, _ROOM),
@@ -73,40 +71,71 @@ def record(
             for row in overview["rows"]
             if row["withLanes"]
         },
-        "figuresAt": spelled_moment(clock.scale, clock.calendar.now),
+        "figuresAt": spelled_moment(clock.scale, clock.scale.moment(recorder.times[-1])),
         "secondsPerUnit": int(clock.scale.unit) / 1e6,
         "speed": usual_speed(clock),
         "framesPerChunk": _FRAMES_PER_CHUNK,
     }
-    write_file(path, _page([_packed(contents), *chunks]).encode(), overwrite)
+    write_file(path, _page([_packed(contents), *recorder.chunks]).encode(), overwrite)
 
 
-class _Recorder:
+class _Recorder(Mailbox):
+    """Takes a page's place before a governor, so that the run is the one that `quaysim run` makes."""
+
     def __init__(self, sim: Simulator, first: int, last: int) -> None:
+        super().__init__()
         self.times: list[float] = []
+        self.chunks: list[str] = []
         self.maps: dict[int, Any] = {}
         self.headlines: list[tuple[float, Any]] = []
         self._sim, self._clock, self._first, self._last = sim, sim.model(TimeModel), first, last
+        # The warm-up may depend on the scenario's own end.
+        self._end = max(last, self._clock.end_of(sim.until) or 0)
         self._frames = Frames()
+        self._governor = Governor(self._clock, self._end, self)
+        self._unpacked: list[Any] = []
+        self._result: Result | None = None
 
-    def frames(self) -> Iterator[Any]:
-        clock, micros, span = self._clock, self._first, self._last - self._first
-        while True:
-            clock.run(micros * MICROSECOND)
-            if clock.was_stopped and clock.calendar.now < self._first:
-                raise ModelError(f"The run ends at {clock.scale.describe(clock.calendar.now)}. Give an earlier start.")
-            is_last = clock.was_stopped or micros == self._last
-            frame = clock_face(clock.scale, clock.calendar.now, self._last) | self._frames.pack(self._sim, None)
-            self.times.append(frame["now"])
-            self.maps[self._frames.road_map["version"]] = self._frames.road_map
-            if is_last or (micros - self._first) * _HEADLINES >= span * len(self.headlines):
-                self.headlines.append((frame["now"], headline(self._sim.result())))
-            yield frame
-            if is_last:
-                return
-            markers = len(frame.get("map", {}).get("ids", ()))
+    def run(self) -> Result:
+        """The figures at the end of the stretch."""
+        self._governor.play(self._first)
+        with suppress(Abandoned):
+            self._sim.run(self._end * MICROSECOND)
+            if (now := self._clock.calendar.now) < self._first:
+                raise ModelError(f"The run ends at {self._clock.scale.describe(now)}. Give an earlier start.")
+            self._take_a_frame(is_last=True)
+        assert self._result is not None
+        return self._result
+
+    def wait(self, seconds: float) -> None:
+        """Nobody else asks, so there is nothing to wait for."""
+
+    def answer(self, is_short_of_time: bool = False) -> None:
+        governor = self._governor
+        if not governor.is_playing:
+            with governor.at_time_shown():
+                markers = self._take_a_frame(is_last=governor.shown == self._last)
+            if governor.shown == self._last:
+                raise Abandoned
             number = min(_MOST_FRAMES, _MOST_POSITIONS // markers + 1) if markers else _FRAMES_WITHOUT_ROADS
-            micros = min(micros + max(-(-span // number), min(_SHORTEST_STEP, span // 100 + 1)), self._last)
+            span = self._last - self._first
+            step = max(-(-span // number), min(_SHORTEST_STEP, span // 100 + 1))
+            governor.play(min(governor.shown + step, self._last))
+
+    def _take_a_frame(self, is_last: bool) -> int:
+        """It gives the number of markers."""
+        micros = self._clock.calendar.now
+        frame = clock_face(self._clock.scale, micros, self._last) | self._frames.pack(self._sim, None)
+        self.times.append(frame["now"])
+        self.maps[self._frames.road_map["version"]] = self._frames.road_map
+        if is_last or (micros - self._first) * _HEADLINES >= (self._last - self._first) * len(self.headlines):
+            self._result = self._sim.result()
+            self.headlines.append((frame["now"], headline(self._result)))
+        self._unpacked.append(frame)
+        if is_last or len(self._unpacked) == _FRAMES_PER_CHUNK:
+            self.chunks.append(_packed(list(map(_changes, [None, *self._unpacked], self._unpacked))))
+            self._unpacked = []
+        return len(frame.get("map", {}).get("ids", ()))
 
 
 def _settings(result: Result) -> dict[str, Any]:
@@ -114,10 +143,6 @@ def _settings(result: Result) -> dict[str, Any]:
         {"name": name, "text": spelled_value(value)[:80], "isFixed": True} for name, value in result.parameters.items()
     ]
     return {"name": result.name, "parameters": fields, "seed": str(result.seed)}
-
-
-def _as_changes(frames: list[Any]) -> Iterator[Any]:
-    return map(_changes, [None, *frames], frames)
 
 
 def _changes(old: Any, new: Any) -> Any:

@@ -59,9 +59,13 @@ class Folds:
         lanes = frozenset(self._bundles.values())
         if len({self._shown_as(part, lanes).path for part in self._parts.values()}) <= _BOXES_AT_A_GLANCE:
             return lanes
-        # A subnetwork round most of the model would hide it all.
+        return self.overview()
+
+    def overview(self) -> frozenset[str]:
+        """All lanes and subnetworks, but for one round most of the model, which would hide it all."""
         sizes = self._group_sizes()
-        return lanes | {_group_fold(path) for path in self._groups if 2 * sizes[path] < len(self._parts)}
+        groups = {_group_fold(path) for path in self._groups if 2 * sizes[path] < len(self._parts)}
+        return frozenset(self._bundles.values()) | groups
 
     def arrange(self, folded: Set[str], most: int, focus: str) -> tuple[list[DiagramBox], list[Wire]]:
         """The boxes, each after its frame, and the wires. Of more than `most`, those near the part `focus` are kept."""

@@ -1,9 +1,12 @@
 """Where the boxes and wires of a diagram go. Graphviz is given only sizes, so no label can mean anything to it."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
+from quaysim.report.diagram.columns import in_columns
 from quaysim.report.diagram.folding import DiagramBox, Wire
 from quaysim.report.diagram.geometry import MARGIN, Bounds, Placement
 from quaysim.report.diagram.u_turn import u_turns
@@ -31,6 +34,19 @@ def place(boxes: Sequence[DiagramBox], wires: Sequence[Wire], sizes: Mapping[str
     return turned if scale(turned) >= max(_WORTH_A_TURN * scale(straight), _AS_GOOD_AS_FITS) else straight
 
 
+def wind(boxes: Sequence[DiagramBox], wires: Sequence[Wire], sizes: Mapping[str, XY], room: XY) -> Placement:
+    """In columns, for boxes without frames. Graphviz only leads the wires round them."""
+    import pygraphviz
+
+    with _ONE_AT_A_TIME:
+        graph = pygraphviz.AGraph(directed=True, strict=False, splines=True, esep="+4")
+        for name, (x, y) in in_columns(boxes, wires, sizes, room).items():
+            _add_node(graph, name, sizes[name], pos=f"{x},{y}")
+        edges = {wire.id: _add_edge(graph, wire, boxes) for wire in wires}
+        graph.layout("nop")
+        return _read(graph, {}, edges, boxes, sizes)
+
+
 def _lay_out(boxes: Sequence[DiagramBox], wires: Sequence[Wire], sizes: Mapping[str, XY], direction: str) -> Placement:
     import pygraphviz
 
@@ -48,12 +64,32 @@ def _lay_out(boxes: Sequence[DiagramBox], wires: Sequence[Wire], sizes: Mapping[
             spacer = f'<<table border="0"><tr><td width="{width:.0f}" height="{FRAME_TITLE - 16}"></td></tr></table>>'
             frames[box.id] = parent.add_subgraph(name=f"cluster_{box.id}", label=spacer, labeljust="l", margin=12)
         else:
-            inches = {"width": width / _POINTS_PER_INCH, "height": height / _POINTS_PER_INCH}
-            parent.add_node(box.id, label="", shape="box", fixedsize=True, **inches)
+            _add_node(parent, box.id, (width, height))
     cards = [box for box in boxes if not box.is_frame]
     edges = {wire.id: _add_edge(graph, wire, cards) for wire in wires}
+    _keep_lanes_in_order(graph, cards, wires, frames)
     graph.layout("dot")
     return _read(graph, frames, edges, boxes, sizes)
+
+
+def _add_node(graph: Any, name: str, size: XY, **attributes: str) -> None:
+    width, height = (points / _POINTS_PER_INCH for points in size)
+    graph.add_node(name, label="", shape="box", fixedsize=True, width=width, height=height, **attributes)
+
+
+def _keep_lanes_in_order(
+    graph: Any, cards: Sequence[DiagramBox], wires: Sequence[Wire], frames: Mapping[str, Any]
+) -> None:
+    """Unseen wires lead from the first box of each lane to that of the next, which stands beside it."""
+    inner = {wire.target.id for wire in wires if wire.source.fold == wire.target.fold}
+    starts: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for card in cards:
+        if card.fold.startswith("lanes:") and not card.is_folded and card.id not in inner:
+            starts[card.fold, card.kind, card.frame.id if card.frame else ""].append(card.id)
+    for (_, _, frame), names in starts.items():
+        row = frames.get(frame, graph).add_subgraph(names, rank="same")
+        for one, other in pairwise(names):
+            row.add_edge(one, other, style="invis")
 
 
 def _add_edge(graph: Any, wire: Wire, cards: Sequence[DiagramBox]) -> Any:

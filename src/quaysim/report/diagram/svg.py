@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from quaysim.report.diagram.folding import DiagramBox, Folds, Wire
 from quaysim.report.diagram.geometry import Bounds
-from quaysim.report.diagram.placement import FRAME_TITLE, place
+from quaysim.report.diagram.placement import FRAME_TITLE, place, wind
 from quaysim.report.pages.page import ASSETS
 from quaysim.report.text.spelling import html_text, shortened
 from quaysim.scene.description import Description
@@ -82,10 +82,12 @@ def draw(
     room: XY = (1000, 700),
     most: int = 150,
     focus: str = "",
+    is_wound: bool = False,
 ) -> Diagram:
     """Lay the model out to suit a room of so many pixels. `folded` holds boxes' folds, and None picks the usual ones.
 
     More than `most` boxes could not be read, so then only the stretch round the part `focus` is drawn.
+    `is_wound` asks for columns, which a diagram with an unfolded subnetwork cannot have.
     """
     folds = Folds(description)
     folded = folds.usual() if folded is None else frozenset(folded)
@@ -93,7 +95,8 @@ def draw(
     if not boxes:
         return Diagram("", [], [], folded, 0, 0)
     captions = {box.id: caption(box) for box in boxes}
-    layout = place(boxes, wires, {box.id: _size(box, captions[box.id]) for box in boxes}, room)
+    lay_out = wind if is_wound and not any(box.is_frame for box in boxes) else place
+    layout = lay_out(boxes, wires, {box.id: _size(box, captions[box.id]) for box in boxes}, room)
     width, height = math.ceil(layout.width), math.ceil(layout.height)
     drawn = {box.id: "".join(_box(box, layout.boxes[box.id], captions[box.id])) for box in boxes}
     svg = [

@@ -79,6 +79,11 @@ export class Diagram {
     this.show(this.#parts);
   }
 
+  /** Whether all of it is in view. */
+  get fits() {
+    return !(this.#fitted() < SMALLEST_FIT - 0.05);
+  }
+
   show(parts) {
     this.#parts = parts;
     const statuses = new Map(Object.entries(parts));

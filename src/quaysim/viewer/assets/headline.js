@@ -2,7 +2,7 @@
 
 import { byId, element, showText } from "./dom.js";
 
-const MOST_WARNINGS = 2;
+export const MOST_WARNINGS = 2;
 let shown = "";
 
 function tile(name, ...values) {

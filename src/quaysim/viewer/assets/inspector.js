@@ -141,7 +141,7 @@ export class Inspector {
   #showChosen() {
     const [holder, found] = [byId("chosen"), this.#found(this.#chosen)];
     // A marker's card comes with the next frame.
-    holder.hidden = !this.#chosen || (Boolean(found) && !found.card && Boolean(this.#chosen.marker !== undefined));
+    holder.hidden = !this.#chosen || Boolean(found && !found.card);
     if (holder.hidden) return;
     fill(holder, found?.card ?? { name: holder.querySelector("strong").textContent, lines: [["state", "not on the map now"]] });
     byId("follow").hidden = !found || Boolean(this.#chosen.edge);

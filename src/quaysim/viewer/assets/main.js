@@ -8,7 +8,7 @@ import { RoadMap } from "./map.js";
 import { Panel } from "./panel.js";
 import { repeat } from "./repeat.js";
 import { ask } from "./server.js";
-import { arrangeStage, onViewChosen } from "./stage.js";
+import { arrangeStage, giveMapAllTheRoom, onViewChosen } from "./stage.js";
 
 const MILLISECONDS_PER_FRAME = { playing: 40, racing: 100, resting: 300, gone: 1000 };
 
@@ -50,5 +50,6 @@ async function begin(frame) {
   if (frame.map) await map.show(frame);
   arrangeStage(map.shape, map.isSite, frame.hasDiagram);
   await Promise.all([form.load(), diagram.load()]);
+  if (frame.hasDiagram && !diagram.fits) giveMapAllTheRoom();
   byId("nothing").hidden = Boolean(frame.map || frame.error || frame.hasDiagram);
 }

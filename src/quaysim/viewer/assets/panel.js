@@ -2,7 +2,7 @@
 
 import { drawCharts } from "./charts.js";
 import { byId, element, setText, showText } from "./dom.js";
-import { showHeadline } from "./headline.js";
+import { MOST_WARNINGS, showHeadline } from "./headline.js";
 import { repeat } from "./repeat.js";
 import { ask } from "./server.js";
 
@@ -86,7 +86,7 @@ export class Panel {
       setText(heading.lastChild, value);
       [entered, time, utilization].forEach((text, column) => setText(cells[column], text));
     });
-    const notes = [...(hidden ? [`${hidden} more parts are not listed.`] : []), ...(this.#hasEnded ? warnings : headline.warnings)];
+    const notes = [...(hidden ? [`${hidden} more parts are not listed.`] : []), ...(this.#hasEnded ? warnings : headline.warnings.slice(MOST_WARNINGS))];
     byId("warnings").replaceChildren(...notes.map((note) => element("li", {}, note)));
   }
 

@@ -26,6 +26,11 @@ export function arrangeStage(shape, isSite, hasDiagram) {
   show(byId("views").hidden ? "both" : (chosen ?? (isSite ? "map" : "both")));
 }
 
+/** A diagram of which only a piece would show is better seen by itself. */
+export function giveMapAllTheRoom() {
+  if (!chosen && !byId("views").hidden) show("map");
+}
+
 export function onViewChosen(changed) {
   for (const button of buttons) {
     button.onclick = () => {

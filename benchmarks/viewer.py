@@ -99,7 +99,7 @@ def rate(shared):
     for model, settings, part in models:
         rounds = [(*unviewed_rates(model, settings), *viewed_rates(model, settings, part)) for _ in range(ROUNDS)]
         wall, cpu, viewed_wall, viewed_cpu = map(max, zip(*rounds, strict=True))
-        yield f"{Path(model).stem}: viewed over unviewed rate, in wall time (at least 0.5)", viewed_wall / wall
+        yield f"{Path(model).stem}: viewed over unviewed rate, in wall time (at least 0.75)", viewed_wall / wall
         yield f"{Path(model).stem}: the same, in the server's CPU time", viewed_cpu / cpu
 
 
@@ -134,7 +134,7 @@ def memory(shared):
         yield f"MB gained in {6 * SECONDS} s, tab closed", growth()
         server = urlsplit(address)
         with socket.create_connection((server.hostname, server.port)) as stalled:
-            stalled.sendall(f"GET /api/frame HTTP/1.1\r\nHost: {server.netloc}\r\n\r\n".encode() * 1000)
+            stalled.sendall(f"GET {server.path}api/frame HTTP/1.1\r\nHost: {server.netloc}\r\n\r\n".encode() * 1000)
             yield f"MB gained in {6 * SECONDS} s, 1,000 frames asked for and none read", growth()
 
 

@@ -1,9 +1,11 @@
 """Play, pause, step, speed and run to a time."""
 
+from types import SimpleNamespace
+
 import pytest
 
 import quaysim as qs
-from quaysim.viewer import pace
+from quaysim.kernel.real_time.pacer import Pacer
 from quaysim.viewer.mailbox import BusyError, Mailbox
 from viewer.watching import Watched
 
@@ -49,8 +51,9 @@ def test_the_figures_at_a_time_are_those_of_a_run_that_ends_there():
     ("action", "value", "message"),
     [
         ("run to", "2", "has passed"),
-        ("run to", "101", "the run ends after 100 minutes"),
+        ("run to", "101", "the run ends after 1 h 40 min"),
         ("run to", "__import__('os')", "not a duration"),
+        ("run to", "25:61", "is no time"),
         ("speed", -1, "A speed is a factor"),
         ("speed", "fast", "A speed is a factor"),
         ("rewind", None, "no command"),
@@ -90,16 +93,36 @@ def test_a_real_time_model_keeps_its_pace_but_can_be_paused_and_run_ahead():
         assert watched.do("run to", "1000h")["state"] == "ended"
 
 
-def test_the_pace_follows_the_wall_clock_and_does_not_make_up_for_lost_time(monkeypatch):
+def test_the_pace_follows_the_wall_clock_and_does_not_make_up_for_lost_time():
     wall = [0.0]
-    monkeypatch.setattr(pace.time, "perf_counter", lambda: wall[0])
-    paced = pace.Pace(speed=60)
-    paced.play()
+    pacer = Pacer(qs.TimeModel().ticker, 60, SimpleNamespace(now=lambda: wall[0]), print)
+    pacer.start_schedule(0)
     wall[0] = 0.125
-    assert paced.horizon() == 7_500_000
-    paced.reach(7_500_000)
+    assert pacer.due(0, most_owed=0.25) == 7_500_000
     wall[0] = 100
-    assert paced.horizon() == pytest.approx(7_500_000 + 60e6 / 4)
+    assert pacer.due(7_500_000, most_owed=0.25) == pytest.approx(7_500_000 + 60e6 / 4)
+
+
+@pytest.mark.parametrize(
+    ("start", "typed", "hours"),
+    [
+        (None, "Day 2", 24),
+        (None, "10:30", 10.5),
+        (None, "1:00", 25),
+        (None, "day 3 6:00", 54),
+        (None, "Day 2, Tue 00:30:00", 24.5),
+        (None, "Wed", 48),
+        ("2021-03-27 06:00", "Day 2", 18),
+        # The clocks go forward on the 28th.
+        ("2021-03-27 06:00", "Sun 2021-03-28 06:00:00 CEST", 23),
+        ("2021-03-27 06:00", "07:00", 24),
+    ],
+)
+def test_run_to_takes_a_time_as_the_clock_shows_it(start, typed, hours):
+    sim = qs.Simulator(time_unit="h", start=start, zone=start and "Europe/Madrid")
+    with Watched.simulator(sim, until=100) as watched:
+        watched.do("run to", "2h")
+        assert watched.do("run to", typed)["now"] == hours
 
 
 @pytest.mark.parametrize(("failing", "now"), [("build", None), ("event", 7), ("live", 100)])

@@ -1,6 +1,5 @@
 from datetime import date, timedelta
 from enum import Enum
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -38,7 +37,7 @@ def port(
 
 @pytest.fixture
 def form():
-    return Form(port, {}, None, None, partial(read_value, port))
+    return Form(port, {}, None, None, read_value)
 
 
 def test_each_value_is_spelled_so_that_it_reads_back(form):
@@ -53,14 +52,14 @@ def test_fields_with_few_values_offer_them(form):
 
 
 def test_changes_add_up_and_the_rest_is_kept(form):
-    changed = form.filled_in({"gates": "7"}, "0", "2d").filled_in({"shift": "NIGHT"}, "5", "3h")
+    changed = form.filled_in(port, {"gates": "7"}, "0", "2d").filled_in(port, {"shift": "NIGHT"}, "5", "3h")
     assert changed.scenario.parameters == port(gates=7, shift=Shift.NIGHT).parameters
     assert (changed.seed, changed.until) == (5, "3h")
 
 
 def test_what_looks_like_code_stays_text(form, tmp_path):
     code = f"open({str(tmp_path / 'made')!r}, 'w')"
-    assert form.filled_in({"anything": code}, "0", "").scenario.parameters["anything"] == code
+    assert form.filled_in(port, {"anything": code}, "0", "").scenario.parameters["anything"] == code
     assert list(tmp_path.iterdir()) == []
 
 
@@ -77,4 +76,4 @@ def test_what_looks_like_code_stays_text(form, tmp_path):
 )
 def test_a_bad_value_is_refused(form, texts, seed, message):
     with pytest.raises(qs.QuaysimError, match=message):
-        form.filled_in(texts, seed, "")
+        form.filled_in(port, texts, seed, "")

@@ -144,15 +144,15 @@ def test_a_vehicle_points_along_its_road_when_it_is_first_seen(sim):
     sim.add_model(qs.GraphRoads(graph, **METRES))
     sim.register(qs.Mover(at="north", speed=1)).drive_to("south")
     sim.run(10)
-    assert Frames().pack(sim.live())["map"]["headings"] == [pytest.approx(-math.pi / 2, abs=0.01)]
+    assert Frames().pack(sim)["map"]["headings"] == [pytest.approx(-math.pi / 2, abs=0.01)]
 
 
 def test_the_map_is_sent_again_only_after_an_edit(sim):
     roads = sim.add_model(qs.DynamicGraphRoads(line_of_roads(10, 10), **METRES))
     frames = Frames()
-    versions = [frames.pack(sim.live())["map"]["version"] for _ in range(2)]
+    versions = [frames.pack(sim)["map"]["version"] for _ in range(2)]
     roads.graph.remove_edge(1, 2)
-    assert [*versions, frames.pack(sim.live())["map"]["version"]] == [1, 1, 2]
+    assert [*versions, frames.pack(sim)["map"]["version"]] == [1, 1, 2]
     assert frames.road_map["edges"] == [0, 1]
 
 
@@ -179,7 +179,7 @@ def test_parcels_vehicles_and_depots_have_their_own_looks(sim):
     van, _ = sim.register(qs.Vehicle(at=(1, 1))), sim.register(qs.Depot(at=(2, 2)))
     taken, _ = (sim.register(qs.Parcel(at=(1, 1), to=(3, 3))) for _ in range(2))
     delivery.pick_up(van, taken)
-    styles = Frames().pack(sim.live())["map"]["styles"]
+    styles = Frames().pack(sim)["map"]["styles"]
     assert sorted((style["name"], style["shape"], style["state"]) for style in styles) == [
         ("Depot", "house", ""),
         ("Parcel", "square", "available"),
@@ -212,6 +212,7 @@ def test_messages_are_kept_only_for_a_watcher_and_only_a_few(sim):
         ([qs.RoadMap((0, 0), (1, 1), "m"), qs.Marker("a", math.nan, 0, "Buoy")], "finite"),
     ],
 )
-def test_what_cannot_be_shown_is_refused(records, message):
+def test_what_cannot_be_shown_is_refused(sim, records, message):
+    sim.add_model(qs.Model()).live = lambda: records
     with pytest.raises(qs.ModelError, match=message):
-        Frames().pack(records)
+        Frames().pack(sim)

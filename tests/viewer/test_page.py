@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-expect.set_options(timeout=30_000)
+from viewer.pages import box, button, restart, run_to
 
 GATE = """
 @qs.scenario(time_unit="min", until=10_000)
@@ -42,25 +42,6 @@ def watch(view, page):
     assert [url for url in asked if not url.startswith(watch.address)] == []
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=isinstance(name, str))
-
-
-def box(page, label):
-    return page.locator("#diagram").get_by_role("button", name=re.compile(f"^{re.escape(label)}"))
-
-
-def run_to(page, time):
-    page.get_by_label("Run to").fill(time)
-    page.keyboard.press("Enter")
-
-
-def restart(page, **values):
-    for name, value in values.items():
-        page.get_by_label(name, exact=True).fill(value)
-    button(page, "Restart").click()
-
-
 def wait_for_markers(page, condition):
     page.wait_for_function(f"() => {{ const x = ({WHERE_MARKERS_ARE})(); return {condition}; }}", polling=100)
 
@@ -69,7 +50,7 @@ def test_step_play_pause_and_run_to(watch, page):
     watch(GATE)
     elapsed = page.locator("#elapsed")
     button(page, "Step").click()
-    expect(elapsed).to_contain_text("2.0 min")
+    expect(elapsed).to_contain_text("2 min")
     expect(box(page, "Gate")).to_contain_text("1 of 1 busy")
 
     # The second truck is finished at 8 minutes, and the exit is taken until 10.
@@ -80,7 +61,7 @@ def test_step_play_pause_and_run_to(watch, page):
     expect(page.locator(".wire.blocked")).to_have_count(1)
 
     button(page, "Play").click()
-    expect(elapsed).not_to_contain_text("9.0 min")
+    expect(elapsed).not_to_contain_text("9 min of")
     button(page, "Pause").click()
     expect(page.locator("#state")).to_have_text("Paused")
     paused_at = elapsed.inner_text()
@@ -100,13 +81,13 @@ def test_the_form_restarts_the_model_and_errors_show(watch, page):
     restart(page, gates="many")
     expect(page.locator("#mistake")).to_contain_text("gates: expected a whole number")
     restart(page, gates="0")
-    expect(page.locator("#error")).to_contain_text("'Gate': servers")
+    expect(page.locator("#mistake")).to_contain_text("'Gate': servers")
     restart(page, gates="3", fails_at="30")
     expect(box(page, "Gate")).to_contain_text("0 of 3 busy")
     expect(page.locator("#error")).to_be_hidden()
     run_to(page, "40")
     expect(page.locator("#error")).to_contain_text(re.compile(r'model.py", line \d+.*ZeroDivisionError', re.DOTALL))
-    expect(page.locator("#elapsed")).to_contain_text("30.0 min")
+    expect(page.locator("#elapsed")).to_contain_text("30 min")
 
 
 def test_a_label_stays_text(watch, page):

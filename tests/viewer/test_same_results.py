@@ -107,3 +107,17 @@ def test_a_model_starts_once_and_may_stop_itself():
         frame = pester(watched, [4, 9])
     assert (frame["state"], frame["now"], watched.run.result["Out"].left) == ("ended", 20.5, 20)
     assert [(type(event).__name__, event.time) for event in heard] == [("Started", 0), ("Stopped", 20.5)]
+
+
+@pytest.mark.parametrize("warmup", [30, "auto"])
+def test_a_scenario_with_a_warm_up(warmup):
+    @qs.scenario(until=400, warmup=warmup)
+    def gate(sim):
+        trucks = sim.add_model(qs.Network()).arrivals("Trucks", every=qs.exponential(mean=7))
+        trucks.then_queue("Queue").then_service("Gate", 5).then_sink("Gone")
+
+    with Watched(gate()) as watched:
+        assert [watched.do("run to", str(time))["now"] for time in (29, 30, 30.001)] == [29, 30, 30.001]
+        pester(watched, [100, 200, 201])
+        assert watched.run.result == gate().run()
+        assert watched.run.result.warmup > 0

@@ -18,7 +18,9 @@ JSON = {"Content-Type": "application/json"}
 def request(address, path, body=None, headers=None):
     """The status, the body and the headers. The path is sent just as it is."""
     with closing(HTTPConnection(urlsplit(address).netloc, timeout=60)) as connection:
-        connection.request("GET" if body is None else "POST", path, body, headers or {})
+        connection.request(
+            "GET" if body is None else "POST", urlsplit(address).path.rstrip("/") + path, body, headers or {}
+        )
         response = connection.getresponse()
         return response.status, response.read(), response.headers
 
@@ -37,7 +39,10 @@ def test_it_listens_on_this_machine_alone_opens_the_page_and_ends_on_ctrl_c(laun
     echo = shlex.join([sys.executable, "-c", "import sys; print('opened', sys.argv[1])", "%s"])
     process = launch("mm1", env={"BROWSER": echo})
     address = process.stdout.readline().split()[3]
-    assert process.stdout.readline() == f"opened {address}\n"
+    # Other users can read the browser's command line, so what stands there works only once.
+    opened = process.stdout.readline().split()[1]
+    assert request(opened, "/")[2]["Location"] == urlsplit(address).path != urlsplit(opened).path
+    assert request(opened, "/")[0] == 403
     assert answer(address, "frame")["state"] == "paused"
     listening = [each for each in psutil.Process(process.pid).net_connections() if each.status == "LISTEN"]
     assert [each.laddr.ip for each in listening] == ["127.0.0.1"]

@@ -32,7 +32,7 @@ class Frames:
         self._node_rows: dict[Hashable, int] = {}
         self._origin, self._cell = (0.0, 0.0), 1.0
 
-    def pack(self, sim: Simulator, asked_about: Set[str] | None) -> dict[str, Any]:
+    def pack(self, sim: Simulator, asked_about: Set[str] | None = frozenset()) -> dict[str, Any]:
         """With the details of the markers that have these ids or, for None, of all."""
         found: dict[type, list[Any]] = defaultdict(list)
         for record in sim.live():

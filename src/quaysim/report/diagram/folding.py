@@ -1,6 +1,6 @@
 """Which boxes and wires a diagram has, once some of its subnetworks and lanes are folded."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 
@@ -63,9 +63,10 @@ class Folds:
 
     def overview(self) -> frozenset[str]:
         """All lanes and subnetworks, but for one round most of the model, which would hide it all."""
-        sizes = self._group_sizes()
-        groups = {_group_fold(path) for path in self._groups if 2 * sizes[path] < len(self._parts)}
-        return frozenset(self._bundles.values()) | groups
+        lanes = frozenset(self._bundles.values())
+        shown = {self._shown_as(part, lanes) for part in self._parts.values()}
+        sizes = Counter(group.path for part in shown for group in self._around(part))
+        return lanes | {_group_fold(path) for path in self._groups if 2 * sizes[path] < len(shown)}
 
     def arrange(self, folded: Set[str], most: int, focus: str) -> tuple[list[DiagramBox], list[Wire]]:
         """The boxes, each after its frame, and the wires. Of more than `most`, those near the part `focus` are kept."""
@@ -115,13 +116,6 @@ class Folds:
         while part.group in self._groups:
             part = self._parts[part.group]
             yield part
-
-    def _group_sizes(self) -> dict[str, int]:
-        sizes = dict.fromkeys(self._groups, 0)
-        for part in self._parts.values():
-            for group in self._around(part):
-                sizes[group.path] += 1
-        return sizes
 
     def _find_bundles(self) -> dict[str, str]:
         """The fold of each lane set. Sets that follow each other in the same lanes fold together."""

@@ -37,7 +37,7 @@ def port(
 
 @pytest.fixture
 def form():
-    return Form(port, {}, None, None, read_value)
+    return Form(port, {}, None, None)
 
 
 def test_each_value_is_spelled_so_that_it_reads_back(form):

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import quaysim as qs
-from quaysim.cli.loading import load_scenario
+from quaysim.cli.loading import load_function
 from quaysim.viewer import recording
 from viewer.made_up_port import port
 from viewer.pages import box, button
@@ -43,7 +43,7 @@ def test_it_plays_offline_with_a_slider(page, tmp_path):
 
 
 def test_vehicles_drive_in_it(page, tmp_path):
-    qs.record(load_scenario("haul"), tmp_path / "haul.html", until=200)
+    qs.record(load_function("haul")(), tmp_path / "haul.html", until=200)
     page.goto((tmp_path / "haul.html").as_uri())
     page.get_by_label("Time in the recording").fill("0.5")
     expect(page.locator("#map-legend")).to_contain_text("driving loaded1")

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import quaysim as qs
-from quaysim.cli.loading import load_scenario
+from quaysim.cli.loading import load_function
 from viewer.pages import box, button, restart, run_to
 
 SET_HIDDEN = "(hidden) => Object.defineProperty(document, 'hidden', { value: hidden, configurable: true })"
@@ -95,7 +95,7 @@ def test_a_typed_value_stands_out_until_it_is_applied_and_space_then_pauses(show
 
 
 def test_a_large_diagram_opens_whole_and_readable(show, page):
-    show(load_scenario("container_terminal"))
+    show(load_function("container_terminal")())
     button(page, "Diagram").click()
     expect(page.locator("[data-box]").last).to_be_in_viewport(ratio=1)
     overflow, scale = page.locator("#diagram").evaluate(

@@ -1,10 +1,8 @@
-"""`quaysim view` for a notebook. Its form reads values and words errors as the command does."""
+"""`quaysim view` for a notebook. It words errors as the command does."""
 
 import threading
-from functools import partial
 
 from quaysim.cli.failures import describe
-from quaysim.cli.settings import read_value
 from quaysim.kernel.checks import whole_number
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.units import Moment
@@ -59,7 +57,7 @@ def view(
     for name, declared in scenario.function.signature.parameters.items():
         if declared.kind is declared.VAR_KEYWORD:
             values |= values.pop(name)
-    form = Form(scenario.function, values, seed, until, partial(read_value, option="Parameter"))
+    form = Form(scenario.function, values, seed, until)
     if earlier := _by_scenario.pop(scenario.name, None):
         earlier.close()
     _by_scenario[scenario.name] = View(form, whole_number("port", port), whole_number("height", height))

@@ -2,7 +2,6 @@
 
 import threading
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -51,7 +50,8 @@ def view(
         from quaysim.viewer import recording
 
         file = anchored(record)
-        scenario = load_scenario(model, settings or ())
+        function = load_function(model)
+        scenario = function(**read_settings(function, settings or ()))
         recording.record(scenario, file, start=start or 0, until=until, seed=seed, overwrite=overwrite)
         print(f"Recorded {scenario.name} in {record} ({file.stat().st_size / 1e6:.1f} MB)")
     return 0
@@ -69,7 +69,7 @@ def _serve(model: str, settings: list[str], until: str | None, seed: int | None,
     with server.listen(port) as listener:
         files, secret = ModelFiles(model), secret_for(listener.getsockname()[1])
         function = files.latest()
-        form = Form(function, read_settings(function, settings), seed, until, partial(read_value, option="Parameter"))
+        form = Form(function, read_settings(function, settings), seed, until)
         viewer = Viewer(form, describe, secret, files.latest)
         print(f"Watch {function.name} at {server.address(listener, secret)} (Ctrl-C ends this)", flush=True)
         if not no_browser:

@@ -1,6 +1,6 @@
 """The form that starts a scenario again. What is typed into it is read as data, and never run."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, timedelta
 from enum import Enum
@@ -12,9 +12,7 @@ from quaysim.kernel.randomness.streams import DEFAULT_SEED
 from quaysim.kernel.units import Moment
 from quaysim.report.text.spelling import shortened
 from quaysim.simulation.scenario import Scenario, ScenarioFunction
-
-ReadValue = Callable[[ScenarioFunction[...], str, str], Any]
-"""Takes a scenario, a parameter's name and a text, and gives the value or raises a `QuaysimError`."""
+from quaysim.simulation.settings import read_value
 
 SEED, END = "Seed", "Ends at"
 _LONGEST_TEXT = 2_000
@@ -41,14 +39,9 @@ class Form:
     """The settings of the current run. What the user has not set follows the model, also if its file changes."""
 
     def __init__(
-        self,
-        function: ScenarioFunction[...],
-        values: Mapping[str, Any],
-        seed: int | None,
-        until: Moment | None,
-        read: ReadValue,
+        self, function: ScenarioFunction[...], values: Mapping[str, Any], seed: int | None, until: Moment | None
     ) -> None:
-        self.function, self._read = function, read
+        self.function = function
         self._values, self._given_until = dict(values), until
         self.scenario: Scenario = function(**values)
         self.seed = DEFAULT_SEED if seed is None else seed
@@ -82,11 +75,11 @@ class Form:
             values = {}
         for name, text in typed.items():
             with in_field(name):
-                values[name] = self._read(function, name, text)
+                values[name] = read_value(function, name, text, "Parameter")
         if not str(seed).strip().isdecimal():
             raise FieldError(f"The seed must be a whole number from 0, not {seed!r:.100}.", SEED)
         end = self._given_until if until == self.fields()["until"] else str(until).strip() or None
-        return Form(function, values, int(str(seed)), end, self._read)
+        return Form(function, values, int(str(seed)), end)
 
     def _parameters(self) -> dict[str, Any]:
         declared = self.function.signature.parameters
@@ -109,7 +102,7 @@ class Form:
         if not (isinstance(value, _SPELLED) and _is_text(text)):
             return False
         try:
-            self._read(self.function, name, text)
+            read_value(self.function, name, text)
         except QuaysimError:
             return False
         return True

@@ -127,7 +127,7 @@ def _told_of(marker: Marker, look: Look | None) -> tuple[str, Details]:
     if look is None:
         return label, marker.details._replace(state=marker.details.state or marker.state)
     said = {name: value for name, value in look.details._asdict().items() if value or value == 0}
-    return look.label or label, marker.details._replace(**{"state": look.state} | said)
+    return look.label or label, marker.details._replace(state=look.state)._replace(**said)
 
 
 def _status(status: Status) -> list[Any]:

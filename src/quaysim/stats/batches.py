@@ -25,6 +25,7 @@ _FEWEST_INDEPENDENT: Final = 20.0
 # How much an interval is widened for the peaks that a run has not seen. They are fitted to the queues of
 # benchmarks/validation.py, so that at most 7% of the runs of any case give an interval that misses.
 _WIDENING_FOR_FEW, _WIDENING_FOR_CORRELATION = 4.0, 300.0
+_WIDENING_FOR_ROUGHNESS, _ROUGHEST = 5.0, 0.1
 
 
 @final
@@ -181,7 +182,10 @@ def interval(
     independent = min(independent, most_independent)
     closeness = max(_correlation(_deviations(totals, weights, len(totals))), 0.0)
     wide = t * (1.0 + _WIDENING_FOR_FEW / math.sqrt(independent) + _WIDENING_FOR_CORRELATION * closeness / independent)
-    return max(_skewed(t, bend), wide if may_dip else t) * error, max(-_skewed(-t, bend), wide) * error, ""
+    # Where a wait comes out too low, so does its error. That is also when a run to a precision stops.
+    roughness = min(error * _sum(weights) / _sum(totals), _ROUGHEST) if min(totals) >= 0.0 else 0.0
+    above = max(-_skewed(-t, bend), wide) * (1.0 + _WIDENING_FOR_ROUGHNESS * roughness)
+    return max(_skewed(t, bend), wide if may_dip else t) * error, above * error, ""
 
 
 def by_period(values: list[float], per_period: int) -> list[float]:

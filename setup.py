@@ -11,7 +11,7 @@ from setuptools.errors import BaseError, CCompilerError
 PACKAGE = Path("src/quaysim")
 COMPILED = """
     kernel/backlog kernel/calendar kernel/callbacks kernel/core kernel/ticks kernel/timers kernel/timescale
-    kernel/randomness/variates stats/batches stats/meters stats/timeline
+    kernel/randomness/variates stats/batches stats/meters stats/stays stats/timeline
     */engine/**/[!_]* */motion/[!_]* fleets/traffic/[!_]*
 """
 ENGINE = sorted(path for pattern in COMPILED.split() for path in PACKAGE.glob(f"{pattern}.py"))

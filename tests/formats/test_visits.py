@@ -1,5 +1,7 @@
 import tempfile
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
@@ -8,6 +10,8 @@ from hypothesis import strategies as st
 
 import quaysim as qs
 from network.random_networks import HORIZON, RandomNetwork
+from quaysim.examples.ferry import ferry
+from quaysim.examples.stockpile import stockpile
 from quaysim.formats import visits
 
 
@@ -99,3 +103,70 @@ def test_a_wrong_name_fails_before_the_run(file, name, message):
     with pytest.raises(qs.InputError, match=message):
         sim.run(visits=file.with_name(name))
     assert sim.now == 0
+
+
+@pytest.mark.parametrize("model", [line, ferry, stockpile])
+@pytest.mark.parametrize("begin", [0, 3])
+def test_a_model_that_only_has_a_trace_gives_the_same_visits(tmp_path, monkeypatch, model, begin):
+    def table(name):
+        sim = model().start()
+        sim.run(begin)
+        sim.run(200, visits=tmp_path / name, attributes={"text": repr})
+        return pl.read_parquet(tmp_path / name).sort(pl.all())
+
+    monkeypatch.setattr(visits, "_ROWS_IN_MEMORY", 100)
+    packed, trace = table("packed.parquet"), qs.Network.trace
+    monkeypatch.setattr(qs.Network, "trace", lambda network, write: trace(network, lambda row: write(row)))
+    assert packed.height
+    assert packed.equals(table("traced.parquet"))
+
+
+def visits_of(items, file, attributes):
+    """The last item is still inside at the end."""
+    sim = qs.Simulator(time_unit="min")
+    flow = sim.add_model(qs.Network()).arrivals("In", times=range(len(items)), item=qs.in_turn(items))
+    flow.then_delay("Trip", 0.5).then_sink("Out")
+    result = sim.run(len(items) - 1, visits=file, attributes=attributes)
+    return result, pl.read_parquet(file.read_bytes()).filter(node="Trip")
+
+
+def test_visits_carry_the_items_attributes(file):
+    items = [{"teu": 20, "line": "=A"}, SimpleNamespace(teu=40), "a text", {"teu": 45, "line": "B"}]
+    result, table = visits_of(items, file, {"size": "teu", "line": "line", "title": "title", "kind": type})
+    assert table.select("size", "line").rows() == [(20, "=A"), (40, None), (None, None), (45, "B")]
+    assert (table["size"].dtype, table["kind"][0]) == (pl.Int64, "<class 'dict'>")
+    assert "No item in the visits has a value for 'title'" in result.warnings[-1]
+
+
+NOON = datetime(2024, 5, 1, 12)
+
+
+@pytest.mark.parametrize("in_memory", [1, 1000])
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ([None, 1, 2.5], [None, 1.0, 2.5]),
+        ([1, "a", 2**70], ["1", "a", str(2**70)]),
+        ([True, None, False], [True, None, False]),
+        ([timedelta(hours=1), 3], [60, 3]),
+        ([NOON, None], [NOON, None]),
+        ([NOON.replace(tzinfo=UTC), datetime.fromisoformat("2024-05-01 14:00+02:00")], [NOON.replace(tzinfo=UTC)] * 2),
+    ],
+)
+def test_an_attribute_has_one_type_for_all_its_values(file, monkeypatch, in_memory, values, expected):
+    monkeypatch.setattr(visits, "_ROWS_IN_MEMORY", in_memory)
+    assert visits_of([{"x": value} for value in values], file, ["x"])[1]["x"].to_list() == expected
+
+
+@pytest.mark.parametrize(
+    ("attributes", "message"), [(["node"], "Rename it"), (5, "a list of names"), ([5], "a name"), ({"x": 5}, "'x'")]
+)
+def test_wrong_attributes_fail_before_the_run(file, attributes, message):
+    with pytest.raises(qs.ModelError, match=message):
+        line().run(visits=file, attributes=attributes)
+    assert not list(file.parent.iterdir())
+
+
+def test_attributes_need_visits():
+    with pytest.raises(qs.ModelError, match="visits="):
+        line().run(attributes=["size"])

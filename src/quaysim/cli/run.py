@@ -50,6 +50,7 @@ def run(
     report: File = None,
     export: File = None,
     visits: File = None,
+    attributes: Annotated[list[str] | None, Parameter(name="--attribute", metavar="NAME", json_list=False)] = None,
     overwrite: Flag = False,
 ) -> int:
     """Run a model once and print its figures. Ctrl-C stops it and prints the figures so far.
@@ -74,6 +75,7 @@ def run(
         report: Write the findings, the diagram and charts to an .html file.
         export: Write the figures to a .csv, .parquet or .xlsx file.
         visits: Write a row for each stay of an item in a node to a .parquet file.
+        attributes: Give --visits a column for this attribute of the items. Repeat it for more.
         overwrite: Let --save, --report, --export and --visits replace files.
     """
     target = _precision_target(precision, of)
@@ -106,6 +108,7 @@ def run(
             of=target,
             series_step=series_step,
             visits=visits,
+            attributes=attributes,
             overwrite=overwrite,
         )
         result, is_interrupted = _run_until_interrupted(sim, go)

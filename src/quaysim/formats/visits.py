@@ -1,53 +1,89 @@
 """One row for each stay of an item in a node, written to Parquet as the run goes."""
 
-import io
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from quaysim.formats.engine.stays import Stays
+import numpy as np
+
+from quaysim.formats.item_attributes import Attributes, ItemAttributes, common_type
 from quaysim.formats.output import FilePath, as_path, check_output, draft_of, writing_to
-from quaysim.kernel.errors import InputError
+from quaysim.kernel.clock import TimeModel
+from quaysim.kernel.errors import InputError, listing
+from quaysim.kernel.units import MICROSECOND
 from quaysim.stats.figures import Figures
+from quaysim.stats.stays import NO_SERIAL, UNKNOWN, StayColumns, Stays
 from quaysim.stats.traits import Trait
+from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 _ROWS_IN_MEMORY = 50_000
+_TIMES = ("entered", "left", "blocked")
+_COLUMNS = ("item", "node", *_TIMES, "lost")
 
 
 class VisitRecorder:
-    """Parquet cannot be appended to, so it writes pieces and joins them."""
+    """Parquet cannot be appended to, so it writes pieces in Arrow's own format, which costs little, and joins them."""
 
-    def __init__(self, parts: Collection[Figures], now: float, path: FilePath, draft: Path) -> None:
-        visited = [part for part in parts if Trait.VISITED in part.traits]
-        nodes = {part.path for part in visited}
+    def __init__(
+        self, parts: Collection[Figures], clock: TimeModel, attributes: Attributes | None, path: FilePath, draft: Path
+    ) -> None:
         # Tokens are only a count, which may be vast.
-        inside = {part.path: part.inside for part in visited if Trait.STOCKS not in part.traits}
-        self.stays = Stays(nodes, inside, None if now else 0.0, _ROWS_IN_MEMORY, self._write_piece)
+        inside = {p.path: 0 if Trait.STOCKS in p.traits else p.inside for p in parts if Trait.VISITED in p.traits}
+        unit = int(clock.scale.unit) * MICROSECOND
+        self._attributes = None if attributes is None else ItemAttributes(attributes, _COLUMNS, unit)
+        read = self._attributes.read if self._attributes else None
+        self.stays = Stays(inside, UNKNOWN if clock.now else 0.0, read, _ROWS_IN_MEMORY, self._write_piece)
+        self.warnings: list[ResultWarning] = []
         self._path, self._draft = path, draft
-        self._pieces: list[Path] = []
+        self._pieces: dict[Path, Any] = {}
 
     def finish(self) -> None:
         import polars as pl
 
         self.stays.finish()
-        with writing_to(self._path):
-            try:
-                pl.scan_parquet(self._pieces, glob=False, hive_partitioning=False).sink_parquet(self._draft)
-            except pl.exceptions.ComputeError as error:  # as Polars reports a full disk
-                raise OSError(error) from None
+        schemas = list(self._pieces.values())
+        types = {name: common_type(schema[name] for schema in schemas) for name in schemas[0]} | {"node": pl.String}
+        pieces = [pl.scan_ipc(piece, glob=False, hive_partitioning=False).cast(types) for piece in self._pieces]
+        with self._writing():
+            pl.concat(pieces).sink_parquet(self._draft, compression_level=1)
+        own = [name for name in types if name not in _COLUMNS]
+        if absent := [name for name in own if all(schema[name] == pl.Null for schema in schemas)]:
+            finding = f"No item in the visits has a value for {listing(absent)}."
+            self.warnings.append(ResultWarning(finding, "Check the names of the attributes.", WarningCategory.INPUT))
 
-    def _write_piece(self, columns: list[list[Any]]) -> None:
+    def _write_piece(self, rows: StayColumns) -> None:
         import polars as pl
 
-        times = dict.fromkeys(("entered", "left", "blocked"), pl.Float64)
-        schema = {"item": pl.String, "node": pl.String, **times, "lost": pl.Boolean}
-        content = io.BytesIO()
-        pl.DataFrame(columns, schema, orient="col").write_parquet(content, compression="lz4")
-        piece = self._draft.with_name(f"{len(self._pieces)}.piece")
+        def column(name: str) -> Any:
+            return np.asarray(getattr(rows, name))[: rows.size]
+
+        serials = pl.Series(column("serial")).cast(pl.String).scatter(np.flatnonzero(column("serial") == NO_SERIAL), "")
+        nodes = list(self.stays.nodes)
+        piece = pl.DataFrame(
+            {
+                "item": pl.Series(rows.prefixes, dtype=pl.String).gather(column("prefix")) + serials,
+                "node": pl.Series(nodes, dtype=pl.Enum(nodes)).gather(column("node")),
+                **{name: pl.Series(column(name), nan_to_null=True) for name in _TIMES},
+                "lost": column("lost") != 0,
+            }
+        )
+        if self._attributes:
+            piece = piece.hstack(self._attributes.columns(rows.attributes))
+        file = self._draft.with_name(f"{len(self._pieces)}.piece")
+        with self._writing():
+            piece.write_ipc(file)
+        self._pieces[file] = piece.schema
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        import polars as pl
+
         with writing_to(self._path):
-            piece.write_bytes(content.getvalue())
-        self._pieces.append(piece)
+            try:
+                yield
+            except pl.exceptions.ComputeError as error:  # as Polars reports a full disk
+                raise OSError(error) from None
 
 
 def check_visits_file(path: FilePath, overwrite: bool) -> None:
@@ -57,18 +93,20 @@ def check_visits_file(path: FilePath, overwrite: bool) -> None:
 
 
 @contextmanager
-def recording_visits(parts: Collection[Figures], now: float, path: FilePath, overwrite: bool) -> Iterator[Stays]:
+def recording_visits(
+    parts: Collection[Figures], clock: TimeModel, attributes: Attributes | None, path: FilePath, overwrite: bool
+) -> Iterator[VisitRecorder]:
     """The file appears when the block ends, also by Ctrl-C, but not after an error."""
     check_visits_file(path, overwrite)
     interrupt = None
     with draft_of(path, overwrite) as draft:
-        recorder = VisitRecorder(parts, now, path, draft)
+        recorder = VisitRecorder(parts, clock, attributes, path, draft)
         try:
-            yield recorder.stays
+            yield recorder
         except KeyboardInterrupt as error:
             interrupt = error
         finally:
-            recorder.stays.stop()
+            recorder.stays.is_on = False  # a trace cannot be taken off again
         recorder.finish()
     if interrupt:
         raise interrupt

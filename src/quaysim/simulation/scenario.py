@@ -8,6 +8,7 @@ from datetime import date, tzinfo
 from types import UnionType
 from typing import Any, Concatenate, Generic, ParamSpec, Union, get_args, get_origin, overload
 
+from quaysim.formats.item_attributes import Attributes
 from quaysim.formats.output import FilePath
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
 from quaysim.kernel.units import Duration, Moment
@@ -76,13 +77,21 @@ class Scenario:
         of: tuple[str, str] | None = None,
         series_step: Duration | None = None,
         visits: FilePath | None = None,
+        attributes: Attributes | None = None,
         overwrite: bool = False,
         real_time: bool | float | None = None,
     ) -> Result:
         """Build the model and run it, to the scenario's own `until` unless one is given. See `Simulator.run`."""
         sim = self.start(seed, replication, real_time=real_time)
         return sim.run(
-            until, warmup, precision=precision, of=of, series_step=series_step, visits=visits, overwrite=overwrite
+            until,
+            warmup,
+            precision=precision,
+            of=of,
+            series_step=series_step,
+            visits=visits,
+            attributes=attributes,
+            overwrite=overwrite,
         )
 
     def __repr__(self) -> str:

@@ -7,6 +7,7 @@ from typing import Any, NoReturn, TypeVar, overload
 
 from numpy.random import BitGenerator, Generator
 
+from quaysim.formats.item_attributes import Attributes
 from quaysim.formats.output import FilePath
 from quaysim.formats.visits import recording_visits
 from quaysim.kernel.background import BackgroundRun
@@ -195,6 +196,7 @@ class Simulator:
         of: tuple[str, str] | None = None,
         series_step: Duration | None = None,
         visits: FilePath | None = None,
+        attributes: Attributes | None = None,
         overwrite: bool = False,
     ) -> Result:
         """Handle every event up to and including `until`, and return the figures since the warm-up.
@@ -209,15 +211,19 @@ class Simulator:
         `series_step`, such as "1h", is the step of the series of levels, which otherwise have about 100 steps.
 
         `visits` is a Parquet file for a row on each stay of an item in a node. `overwrite` lets it replace a file.
+        `attributes` adds columns to it: a list of the items' attributes, or a dict of a function for each column.
         """
         self.build()
         until = self.until if until is None else until
         choose_series_step(self._clock, series_step, self._clock.end_of(until))
         if visits is not None:
             parts = self._collector.figures().values()
-            with recording_visits(parts, self.now, visits, overwrite) as recorder:
-                self.trace(recorder.see)
-                return self.run(until, warmup, precision=precision, of=of)
+            with recording_visits(parts, self._clock, attributes, visits, overwrite) as recorder:
+                self.trace(recorder.stays)
+                result = self.run(until, warmup, precision=precision, of=of)
+            return replace(result, warnings=(*result.warnings, *recorder.warnings))
+        if attributes is not None:
+            raise ModelError("Attributes are columns of the visits. Give a file for those too: visits=, --visits.")
         with self._clock.as_one_run():
             runner = Runner(self._clock, self._collector, until)
             notes = runner.run(warmup, self.warmup, precision, of)

@@ -20,6 +20,7 @@ from quaysim.network.engine.link import Link
 from quaysim.network.engine.scripted import Errand, Script, ScriptInlet
 from quaysim.network.engine.shares import KeySplitter
 from quaysim.network.engine.tray import Outbox
+from quaysim.network.engine.visits import VisitWatcher
 from quaysim.network.engine.watchers import Hook, Tracer
 from quaysim.network.engine.worker import Worker
 from quaysim.network.resources import Resource
@@ -28,6 +29,7 @@ from quaysim.resources.schedules.schedule import Schedule
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.meters import TimeMeter
 from quaysim.stats.readings import read_level, read_times
+from quaysim.stats.stays import Stays
 from quaysim.stats.traits import Trait
 
 if TYPE_CHECKING:
@@ -289,7 +291,10 @@ class Node:
         self._watch(lambda core: Hook(core, event, function))
 
     def _trace(self, write: Callable[[TraceRow], object]) -> None:
-        self._watch(lambda core: Tracer(core, self._traced, write))
+        if isinstance(write, Stays):
+            self._watch(lambda core: VisitWatcher(core, self._traced, write))
+        else:
+            self._watch(lambda core: Tracer(core, self._traced, write))
 
     def _watch(self, make: Callable[[Link], Any]) -> None:
         def attach() -> None:

@@ -1,1 +1,0 @@
-"""The parts of the readers and writers that are compiled."""

@@ -43,12 +43,18 @@ from .delivery.problems.generator import generate_problem as generate_problem
 from .delivery.problems.problem import Problem as Problem
 from .delivery.problems.solutions import FixedRoutes as FixedRoutes
 from .delivery.problems.solutions import check_routes as check_routes
+from .delivery.routes import Activity as Activity
 from .delivery.routes import RouteVehicle as RouteVehicle
 from .delivery.solvers.dispatcher import Dispatcher as Dispatcher
+from .delivery.solvers.evaluator import Evaluation as Evaluation
+from .delivery.solvers.evaluator import RouteEvaluation as RouteEvaluation
 from .delivery.solvers.evaluator import evaluate_schedule as evaluate_schedule
 from .delivery.solvers.heuristics import cheapest_insertion as cheapest_insertion
 from .delivery.solvers.snapshot import FleetSnapshot as FleetSnapshot
+from .delivery.solvers.snapshot import LegView as LegView
+from .delivery.solvers.snapshot import ParcelView as ParcelView
 from .delivery.solvers.snapshot import RoutePlan as RoutePlan
+from .delivery.solvers.snapshot import VehicleView as VehicleView
 from .delivery.solvers.validator import SolverError as SolverError
 from .delivery.solvers.validator import validate_schedule as validate_schedule
 from .delivery.states import ParcelState as ParcelState
@@ -198,6 +204,7 @@ from .scene.marks import TideMark as TideMark
 from .scene.parameters import Parameter as Parameter
 from .simulation.result import Result as Result
 from .simulation.scenario import Scenario as Scenario
+from .simulation.scenario import ScenarioFunction as ScenarioFunction
 from .simulation.scenario import scenario as scenario
 from .simulation.simulator import Simulator as Simulator
 from .stats.chart_data import ChartData as ChartData

@@ -21,7 +21,7 @@ _T: Final = [
 # Correlation is judged on groups of half the size, where it is plainer.
 _FINER_GROUPS: Final[i64] = 40
 _MOST_CORRELATION: Final = 0.45
-_FEWEST_INDEPENDENT: Final = 20.0
+_FEWEST_INDEPENDENT: Final = 15.0
 # How much an interval is widened for the peaks that a run has not seen. They are fitted to the queues of
 # benchmarks/validation.py, so that at most 7% of the runs of any case give an interval that misses.
 _WIDENING_FOR_FEW, _WIDENING_FOR_CORRELATION = 4.0, 300.0

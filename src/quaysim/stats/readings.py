@@ -18,7 +18,7 @@ _UNKNOWN = Estimate()
 _FEWEST_FOR_AN_INTERVAL = 100
 # Items that are there together share their luck, and those with long stays are the last to be counted. So an interval
 # for a time needs a run that is many mean stays long.
-_FEWEST_STAYS, _STAYS_BETWEEN_INDEPENDENT = 100, 4
+_FEWEST_STAYS, _MANY_STAYS, _STAYS_BETWEEN_INDEPENDENT = 100, 1000, 4
 
 
 def read_times(meter: Histogram, unit: int, among: TimeMeter | None = None) -> Estimate:
@@ -165,8 +165,9 @@ def _estimate(
         reason = Reason.CONSTANT
     else:
         below, above, reason = interval(*parts, per_period, std or 0.0, stays / _STAYS_BETWEEN_INDEPENDENT, may_dip)
-        # Unless the values press against a ceiling, a mean above all that was seen shows that too little was seen.
-        if not reason and (stays < _FEWEST_STAYS or (mean + above > greatest and not may_dip)):
+        # A mean above all that was seen shows that too little was, unless the values have a ceiling or the run is long.
+        is_unseen = mean + above > greatest and not may_dip and not _MANY_STAYS <= stays < math.inf
+        if not reason and (stays < _FEWEST_STAYS or is_unseen):
             reason = Reason.CORRELATED
         if not reason:
             more["low"], more["high"] = max(mean - below, min(least, 0)) / per, min(mean + above, greatest) / per

@@ -21,9 +21,10 @@ if __name__ == "__main__":
     until = f"{sys.argv[1] if len(sys.argv) > 1 else 90}d"
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "visits.parquet")
+        seconds("1h", Path(folder, "first.parquet"))  # so that no import is timed
         without, with_visits = seconds(until, None), seconds(until, file)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
         rows = pl.scan_parquet(file).select(pl.len()).collect().item()
         print(f"{rows:,} visits: {with_visits:.2f} s of processor time against {without:.2f} s, peak {peak:.0f} MB")
         microseconds = (with_visits - without) / rows * 1e6
-        print(f"per visit: {microseconds:.1f} microseconds, {file.stat().st_size / rows:.1f} bytes")
+        print(f"per visit: {microseconds:.2f} microseconds, {file.stat().st_size / rows:.1f} bytes")

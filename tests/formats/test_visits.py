@@ -170,3 +170,8 @@ def test_wrong_attributes_fail_before_the_run(file, attributes, message):
 def test_attributes_need_visits():
     with pytest.raises(qs.ModelError, match="visits="):
         line().run(attributes=["size"])
+
+
+def test_a_model_with_no_nodes_has_no_visits(file):
+    qs.Simulator().run(1, visits=file)
+    assert rows(file) == []

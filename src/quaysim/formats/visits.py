@@ -13,11 +13,11 @@ from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import InputError, listing
 from quaysim.kernel.units import MICROSECOND
 from quaysim.stats.figures import Figures
-from quaysim.stats.stays import NO_SERIAL, UNKNOWN, StayColumns, Stays
+from quaysim.stats.stays import UNKNOWN, StayColumns, Stays
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
-_ROWS_IN_MEMORY = 50_000
+_ROWS_IN_MEMORY = 2**17
 _TIMES = ("entered", "left", "blocked")
 _COLUMNS = ("item", "node", *_TIMES, "lost")
 
@@ -35,7 +35,7 @@ class VisitRecorder:
         read = self._attributes.read if self._attributes else None
         self.stays = Stays(inside, UNKNOWN if clock.now else 0.0, read, _ROWS_IN_MEMORY, self._write_piece)
         self.warnings: list[ResultWarning] = []
-        self._path, self._draft = path, draft
+        self._calendar, self._path, self._draft = clock.calendar, path, draft
         self._pieces: dict[Path, Any] = {}
 
     def finish(self) -> None:
@@ -46,7 +46,7 @@ class VisitRecorder:
         types = {name: common_type(schema[name] for schema in schemas) for name in schemas[0]} | {"node": pl.String}
         pieces = [pl.scan_ipc(piece, glob=False, hive_partitioning=False).cast(types) for piece in self._pieces]
         with self._writing():
-            pl.concat(pieces).sink_parquet(self._draft, compression_level=1)
+            pl.concat(pieces).sink_parquet(self._draft, compression="lz4")
         own = [name for name in types if name not in _COLUMNS]
         if absent := [name for name in own if all(schema[name] == pl.Null for schema in schemas)]:
             finding = f"No item in the visits has a value for {listing(absent)}."
@@ -58,11 +58,10 @@ class VisitRecorder:
         def column(name: str) -> Any:
             return np.asarray(getattr(rows, name))[: rows.size]
 
-        serials = pl.Series(column("serial")).cast(pl.String).scatter(np.flatnonzero(column("serial") == NO_SERIAL), "")
         nodes = list(self.stays.nodes)
         piece = pl.DataFrame(
             {
-                "item": pl.Series(rows.prefixes, dtype=pl.String).gather(column("prefix")) + serials,
+                "item": self._names(rows).gather(column("name")),
                 "node": pl.Series(nodes, dtype=pl.Enum(nodes)).gather(column("node")),
                 **{name: pl.Series(column(name), nan_to_null=True) for name in _TIMES},
                 "lost": column("lost") != 0,
@@ -74,6 +73,21 @@ class VisitRecorder:
         with self._writing():
             piece.write_ipc(file)
         self._pieces[file] = piece.schema
+
+    def _names(self, rows: StayColumns) -> Any:
+        """Such as "Trucks#17"."""
+        import polars as pl
+
+        from quaysim.network.engine.items import ORIGIN_BITS
+
+        identities = np.asarray(rows.identities)
+        is_text = identities < 0
+        serials, origins = np.divmod(identities[~is_text], 2**ORIGIN_BITS)
+        addresses, which = np.unique(origins, return_inverse=True)
+        makers: list[Any] = [self._calendar.handler(address) for address in addresses.tolist()]
+        prefixes = pl.Series([f"{maker.label}#" for maker in makers], dtype=pl.String).gather(which)
+        names = pl.concat([pl.Series(rows.texts, dtype=pl.String), prefixes + pl.Series(serials).cast(pl.String)])
+        return names.gather(np.where(is_text, -1 - identities, len(rows.texts) + np.cumsum(~is_text) - 1))
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """The simulator: a set of models on one clock."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime, tzinfo
 from time import perf_counter
 from typing import Any, NoReturn, TypeVar, overload
@@ -220,7 +221,7 @@ class Simulator:
             parts = self._collector.figures().values()
             with recording_visits(parts, self._clock, attributes, visits, overwrite) as recorder:
                 self.trace(recorder.stays)
-                result = self.run(until, warmup, precision=precision, of=of)
+                result = completed(self.run(until, warmup, precision=precision, of=of))
             return replace(result, warnings=(*result.warnings, *recorder.warnings))
         if attributes is not None:
             raise ModelError("Attributes are columns of the visits. Give a file for those too: visits=, --visits.")

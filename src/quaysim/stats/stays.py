@@ -4,92 +4,93 @@ import math
 from collections.abc import Callable
 from typing import Any, Final, final
 
-from librt.vecs import append, extend, vec
-from mypy_extensions import i64
+from librt.vecs import append, vec
+from mypy_extensions import i64, u8
 
 from quaysim.kernel.backlog import zeros
 
-NO_STAY: Final[i64] = -1
-NO_SERIAL: Final[i64] = -1
 UNKNOWN: Final = math.nan
+_NO_NAME: Final[i64] = 0
 
 
 @final
 class StayColumns:
-    """Some rows of the visits. An item's name is its prefix and its serial number. Prefix 0 is for no name."""
+    """Some rows of the visits. An item has many, so each row has only the place of its name in `identities`."""
 
     def __init__(self, most: i64) -> None:
         self.size: i64 = 0
-        self.prefixes: Final[list[str | None]] = [None]
-        self.prefix = zeros(most)
-        self.serial = zeros(most)
+        self.name = zeros(most)
         self.node = zeros(most)
         self.entered = vec[float]([0.0] * most)
         self.left = self.entered[:]
         self.blocked = self.entered[:]
-        self.lost = zeros(most)
+        self.lost = vec[u8]([0] * most)
         self.attributes: Final[list[object]] = []
+        # Those that a network gave its items. One below zero stands for a text: -1 for the first, and so on.
+        self.identities = vec[i64]([-1])
+        self.texts: Final[list[str | None]] = [None]
 
     def clear(self) -> None:
-        self.size = 0
-        del self.prefixes[1:]
+        self.size, self.identities = 0, self.identities[:1]
+        del self.texts[1:]
         self.attributes.clear()
 
-    def add_prefix(self, text: str) -> i64:
-        self.prefixes.append(text)
-        return len(self.prefixes) - 1
+    def add_identity(self, identity: i64) -> i64:
+        self.identities = append(self.identities, identity)
+        return len(self.identities) - 1
+
+    def add_text(self, text: str) -> i64:
+        self.texts.append(text)
+        return self.add_identity(-len(self.texts))
 
 
 @final
-class OpenStays:
-    """The stays that have begun, by the item's row in its network. An item in nested groups has a short chain."""
+class Stay:
+    """One that has begun. It is used again once it has ended."""
 
     def __init__(self) -> None:
-        self.node = vec[i64]()
-        self.origin = vec[i64]()
-        self.serial = vec[i64]()
-        self.entered = vec[float]()
-        self.blocked_since = vec[float]()
-        self.items: Final[list[object]] = []
-        self._first = vec[i64]()
-        self._next = vec[i64]()
-        self._free: i64 = NO_STAY
+        self.node: i64 = 0
+        self.identity: i64 = 0
+        self.entered = 0.0
+        self.blocked_since = 0.0
+        self.item: object = None
+        self.next: Stay | None = None
 
-    def begin(self, row: i64, node: i64, origin: i64, serial: i64, time: float) -> i64:
-        if row >= len(self._first):
-            self._first = extend(self._first, vec[i64]([NO_STAY] * (row + 64)))
-        if self._free == NO_STAY:
-            self._grow()
-        stay = self._free
-        self._free, self._next[stay], self._first[row] = self._next[stay], self._first[row], stay
-        self.node[stay], self.origin[stay], self.serial[stay] = node, origin, serial
-        self.entered[stay], self.blocked_since[stay] = time, UNKNOWN
+
+@final
+class ItemStays:
+    """Those that the item in one row of a network has begun: one for its node, and one for each group round it."""
+
+    def __init__(self) -> None:
+        self.first: Stay | None = None
+        self._spare: Stay | None = None
+        # Where its name was last put in the columns.
+        self.name: i64 = _NO_NAME
+
+    def begin(self, node: i64, identity: i64, time: float) -> Stay:
+        stay = self._spare
+        if stay is None:
+            stay = Stay()
+        self._spare, stay.next, self.first = stay.next, self.first, stay
+        stay.node, stay.identity, stay.entered, stay.blocked_since = node, identity, time, math.nan
         return stay
 
-    def find(self, row: i64, node: i64, origin: i64, serial: i64) -> i64:
-        stay = self._first[row] if row < len(self._first) else NO_STAY
-        while stay != NO_STAY:
-            if self.node[stay] == node and self.serial[stay] == serial and self.origin[stay] == origin:
-                break
-            stay = self._next[stay]
+    def find(self, node: i64, identity: i64) -> Stay | None:
+        stay = self.first
+        while stay is not None and (stay.node != node or stay.identity != identity):
+            stay = stay.next
         return stay
 
-    def end(self, row: i64, stay: i64) -> None:
-        before = self._first[row]
-        if before == stay:
-            self._first[row] = self._next[stay]
+    def end(self, stay: Stay) -> None:
+        before = self.first
+        if before is stay:
+            self.first = stay.next
         else:
-            while self._next[before] != stay:
-                before = self._next[before]
-            self._next[before] = self._next[stay]
-        self.node[stay], self._next[stay], self._free = NO_STAY, self._free, stay
-
-    def _grow(self) -> None:
-        self._free = len(self.node)
-        self.node, self._next = append(self.node, NO_STAY), append(self._next, NO_STAY)
-        self.origin, self.serial = append(self.origin, 0), append(self.serial, 0)
-        self.entered, self.blocked_since = append(self.entered, 0.0), append(self.blocked_since, 0.0)
-        self.items.append(None)
+            while before is not None and before.next is not stay:
+                before = before.next
+            assert before is not None
+            before.next = stay.next
+        stay.next, self._spare = self._spare, stay
 
 
 @final
@@ -111,15 +112,12 @@ class Stays:
         self.nodes: Final = {path: number for number, path in enumerate(unseen)}
         self.read_attributes: Final = read_attributes
         self.is_on = True
-        self.open: Final = OpenStays()
+        self._by_row = vec[ItemStays]()
         self._unseen = vec[i64](list(unseen.values()))
         self._unseen_entered: Final = unseen_entered
         self._most_rows: Final = most_rows
         self._write: Final = write
         self._columns: Final = StayColumns(most_rows)
-        # By the address of each node that makes items: its label, and its prefix in the columns or 0.
-        self._labels: Final[dict[int, str]] = {}
-        self._prefix_of = vec[i64]()
         # The stays that a trace has begun, by the item's name and the node.
         self._entered: Final[dict[tuple[str, int], tuple[float, object]]] = {}
         self._blocked_since: Final[dict[tuple[str, int], float]] = {}
@@ -135,31 +133,27 @@ class Stays:
             self._blocked_since.setdefault(key, time)
         elif event in ("leave", "lose", "end"):
             entered = time if event == "end" else self._entered.pop(key)[0] if key in self._entered else UNKNOWN
-            since, prefix = self._blocked_since.pop(key, UNKNOWN), self._columns.add_prefix(key[0])
+            since, name = self._blocked_since.pop(key, UNKNOWN), self._columns.add_text(key[0])
             self._add_attributes(row.item)
-            if self.end_stay(node, prefix, NO_SERIAL, entered, since, time, event == "lose"):
+            if self.end_stay(node, name, entered, since, time, event == "lose"):
                 self.flush()
 
-    def knows(self, origin: i64) -> bool:
-        return origin < len(self._prefix_of) and self._prefix_of[origin] >= 0
+    def of_row(self, row: i64) -> ItemStays:
+        while row >= len(self._by_row):
+            self._by_row = append(self._by_row, ItemStays())
+        return self._by_row[row]
 
-    def name_origin(self, origin: i64, label: str) -> None:
-        if origin >= len(self._prefix_of):
-            self._prefix_of = extend(self._prefix_of, vec[i64]([-1] * (origin + 1)))
-        self._labels[origin], self._prefix_of[origin] = label, 0
-
-    def prefix(self, origin: i64) -> i64:
-        if self._prefix_of[origin] == 0:
-            self._prefix_of[origin] = self._columns.add_prefix(f"{self._labels[origin]}#")
-        return self._prefix_of[origin]
+    def name(self, stays: ItemStays, identity: i64) -> i64:
+        columns = self._columns
+        if stays.name >= len(columns.identities) or columns.identities[stays.name] != identity:
+            stays.name = columns.add_identity(identity)
+        return stays.name
 
     def keep_attributes(self, attributes: object) -> None:
         """Those of the item in the next row."""
         self._columns.attributes.append(attributes)
 
-    def end_stay(
-        self, node: i64, prefix: i64, serial: i64, entered: float, blocked_since: float, left: float, is_lost: bool
-    ) -> bool:
+    def end_stay(self, node: i64, name: i64, entered: float, blocked_since: float, left: float, is_lost: bool) -> bool:
         """Add a row. If this returns True, the columns are full and must be flushed."""
         if math.isnan(entered):
             entered = self._unseen_entered
@@ -169,7 +163,7 @@ class Stays:
             blocked = 0.0
         columns = self._columns
         row = columns.size
-        columns.prefix[row], columns.serial[row], columns.node[row] = prefix, serial, node
+        columns.name[row], columns.node[row] = name, node
         columns.entered[row], columns.left[row], columns.blocked[row] = entered, left, blocked
         columns.lost[row] = 1 if is_lost else 0
         columns.size = row + 1
@@ -178,29 +172,29 @@ class Stays:
     def flush(self) -> None:
         self._write(self._columns)
         self._columns.clear()
-        for origin in self._labels:
-            self._prefix_of[origin] = 0
 
     def finish(self) -> None:
         """Write the rest, with the stays that have not ended."""
-        stays = self.open
-        for _, stay in sorted([(stays.entered[i], i) for i in range(len(stays.items)) if stays.node[i] != NO_STAY]):
-            self._add_attributes(stays.items[stay])
-            self._add_open(stays.node[stay], self.prefix(stays.origin[stay]), stays.serial[stay], stays.entered[stay])
+        for stays in self._by_row:
+            stay = stays.first
+            while stay is not None:
+                self._add_attributes(stay.item)
+                self._add_open(stay.node, self.name(stays, stay.identity), stay.entered)
+                stay = stay.next
         for (name, node), (entered, item) in self._entered.items():
             self._add_attributes(item)
-            self._add_open(node, self._columns.add_prefix(name), NO_SERIAL, entered)
+            self._add_open(node, self._columns.add_text(name), entered)
         for node in self.nodes.values():
             while self._unseen[node] > 0:
                 if self.read_attributes is not None:
                     self.keep_attributes(None)
-                self._add_open(node, 0, NO_SERIAL, UNKNOWN)
+                self._add_open(node, _NO_NAME, UNKNOWN)
         self.flush()
 
     def _add_attributes(self, item: object) -> None:
         if self.read_attributes is not None:
             self.keep_attributes(self.read_attributes(item))
 
-    def _add_open(self, node: i64, prefix: i64, serial: i64, entered: float) -> None:
-        if self.end_stay(node, prefix, serial, entered, UNKNOWN, UNKNOWN, False):
+    def _add_open(self, node: i64, name: i64, entered: float) -> None:
+        if self.end_stay(node, name, entered, UNKNOWN, UNKNOWN, False):
             self.flush()

@@ -14,8 +14,7 @@ from quaysim.stats.batches import Batches
 MOST_CHOSEN_STEPS: Final[i64] = 20_000
 HOURS_IN_A_WEEK: Final[i64] = 168
 _HOUR: Final[i64] = 3_600_000_000
-_DAY: Final[i64] = 24 * _HOUR
-_WEEK: Final[i64] = HOURS_IN_A_WEEK * _HOUR
+_DAY: Final[i64] = 86_400_000_000
 
 
 @final
@@ -49,13 +48,12 @@ class WeekProfile:
             self._areas[self._hour] += level * float(self.boundary - time)
             time = self.boundary
             self._open(time)
-            room = min(now, self._offset_ends - _HOUR) - time
-            if room >= _WEEK:
-                weeks = room // _WEEK
-                for hour in range(HOURS_IN_A_WEEK):
-                    self._areas[hour] += level * float(weeks * _HOUR)
-                time += weeks * _WEEK
-                self.boundary += weeks * _WEEK
+            hours = (min(now, self._offset_ends - 1) - time) // _HOUR
+            if hours > 0 and self.boundary - time == _HOUR:
+                if level != 0.0:
+                    self._fill(hours, level * float(_HOUR))
+                time += hours * _HOUR
+                self._open(time)
         self._filed = area + level * float(time - since)
 
     def means(self, now: i64, area: float) -> list[float | None]:
@@ -65,6 +63,15 @@ class WeekProfile:
         clock.close(now, float(now - self._origin), now, 0.0)
         self.close(now, area, now, 0.0)
         return [self._areas[i] / clock._areas[i] if clock._areas[i] > 0.5 else None for i in range(HOURS_IN_A_WEEK)]
+
+    def _fill(self, hours: i64, area: float) -> None:
+        """Add to this many whole hours, from the open one on."""
+        areas, hour = self._areas, self._hour
+        weeks = hours // HOURS_IN_A_WEEK
+        rest = hours - weeks * HOURS_IN_A_WEEK
+        for passed in range(min(hours, HOURS_IN_A_WEEK)):
+            areas[hour] += area * float(weeks + 1 if passed < rest else weeks)
+            hour = hour + 1 if hour + 1 < HOURS_IN_A_WEEK else 0
 
     def _open(self, time: i64) -> None:
         if time >= self._offset_ends:

@@ -111,6 +111,7 @@ nav:
       - Python:
           - reference/simulation.md
           - reference/networks.md
+          - reference/processes.md
           - reference/distributions.md
           - reference/files.md
           - reference/results.md

@@ -88,6 +88,9 @@ class Calendar:
         # Those who may wait for background events.
         self.dependants: Final[list[Handler]] = []
         self.is_open_ended = False
+        # The process that is running, and the handler that has halted the run.
+        self.actor: object = None
+        self.halted_by: Handler | None = None
         self.timers: Final = TimerTable()
         self._sweep_at: i64 = _FEWEST_SWEPT
         self._tickets: i64 = 0
@@ -184,6 +187,9 @@ class Calendar:
         if self._is_cut_short:
             self._is_cut_short = False
             self.budget = min(budget, 1)
+        halted_by, self.halted_by = self.halted_by, None
+        if halted_by is not None:
+            halted_by.catch_up()
         if self._unsettled:
             self._settle()
         while self.budget > 0:
@@ -210,6 +216,10 @@ class Calendar:
                 self._settle()
         return False
 
+    def halt(self, handler: Handler) -> None:
+        """Make `run` return before even deferred work is done. The next run begins by having `handler` catch up."""
+        self.halted_by, self.budget = handler, 0
+
     def cut_short(self) -> None:
         """Make `run` return after the current event, even if another thread is only just calling it."""
         self._is_cut_short = True
@@ -234,6 +244,8 @@ class Calendar:
 
     def is_spent(self) -> bool:
         """Whether nothing is left to do."""
+        if self.halted_by is not None:
+            return False
         return self.is_empty() or (self._has_only_background() and self._waiting_dependant() is None)
 
     def _has_only_background(self) -> bool:
@@ -282,6 +294,8 @@ class Calendar:
     def _settle(self) -> None:
         while True:
             while self._first_deferred != _NOBODY or self._first_postponed != _NOBODY:
+                if self.halted_by is not None:
+                    return
                 if self._first_deferred != _NOBODY:
                     handler = self._handlers[self._first_deferred]
                     self._first_deferred = handler.next_deferred
@@ -293,6 +307,8 @@ class Calendar:
                 self._caught_up += 1
                 if self._caught_up & _BETWEEN_SIGNAL_CHECKS == 0:
                     handle_signals()
+            if self.halted_by is not None:
+                return
             self._unsettled = len(self._polled) > 0
             if self._unsettled:
                 for handler in self._polled:

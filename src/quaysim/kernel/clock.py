@@ -1,5 +1,6 @@
 """The one clock that all models share."""
 
+import inspect
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -143,7 +144,7 @@ class TimeModel(Model):
 
     def at(self, time: Moment, function: Callable[[], object]) -> Timer:
         """Call `function()` at a time or a date."""
-        check_function("What at() calls", function)
+        _check_callback("What at() calls", function)
         with located("at()"):
             if self._awaiting_start is None:
                 return Timer(self._callbacks, self._callbacks.call_at(self.not_past(time), CALLBACK, function))
@@ -158,7 +159,7 @@ class TimeModel(Model):
             with located("after()"):
                 self.scale.duration(delay)
             return self.at(delay, function)
-        check_function("What after() calls", function)
+        _check_callback("What after() calls", function)
         try:
             micros = self.scale.duration(delay)
         except ModelError as error:
@@ -329,3 +330,12 @@ class TimeModel(Model):
         finally:
             self.is_running = False
             self.events.emit(Stopped(self.now))
+
+
+def _check_callback(name: str, function: object) -> None:
+    if inspect.isgenerator(function) or inspect.isgeneratorfunction(function):
+        raise ModelError(
+            f"{name} has `yield` in it, so it would never run. Start it with sim.process(...), and begin it by"
+            " yielding the delay."
+        )
+    check_function(name, function)

@@ -9,6 +9,7 @@ from quaysim.kernel.units import Moment
 from quaysim.resources.demands import Demand, Lender
 from quaysim.resources.engine.amounts import UNIT, in_units, millionths
 from quaysim.resources.engine.own_kinds import ClaimableCore
+from quaysim.resources.engine.process_claims import ProcessClaim
 from quaysim.resources.model import Resources
 from quaysim.scene.live import Status
 from quaysim.stats.figures import Figures
@@ -104,6 +105,10 @@ class Claimable(Lender, Generic[W, G]):
         """For `needs=`: each item claims `wish(item)`."""
         check_function(f"{self.label!r}: the wish", wish, arguments=1)
         return Demand(self, wish=wish, is_selective=self._is_selective())
+
+    def claim(self, wish: W, *, priority: Any = None) -> ProcessClaim:
+        """For a process to yield. It joins the line now, and `claim.unit` is what it is granted."""
+        return self._claim(wish, priority)
 
     def grant_of(self, item: object) -> G:
         """What this item has been granted."""

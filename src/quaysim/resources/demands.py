@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar, cast
 from quaysim.kernel.errors import RunError
 from quaysim.resources.engine.amounts import UNIT, Duty
 from quaysim.resources.engine.claims import Need, ResourceCore
+from quaysim.resources.engine.process_claims import ProcessClaim, make_claim
 from quaysim.resources.model import Resource
 from quaysim.stats.figures import Figures
 from quaysim.stats.readings import read_amount, read_share, read_times, total_time
@@ -34,6 +35,10 @@ class Lender(Resource):
                 f"{self.label!r} is not part of a run yet. Add it with sim.add, or use it once the run is on."
             )
         return self._core
+
+    def _claim(self, wish: object, priority: object = None, amount: float = 1) -> ProcessClaim:
+        """For the `claim` method of a kind of resource: a claim that a process can yield."""
+        return make_claim(self._running(), amount, wish, priority, False, None, None)
 
     def _need_held_by(self, claimant: object) -> Need:
         """The granted need of this item. Of equal items, the one is meant that the user's function was called for."""

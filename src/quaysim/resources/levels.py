@@ -1,14 +1,16 @@
 """State that the model changes and that nodes can follow."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from quaysim.kernel.calendar import Calendar
-from quaysim.kernel.checks import is_number
+from quaysim.kernel.checks import check_function, is_number
 from quaysim.kernel.errors import ModelError
+from quaysim.resources.engine.conditions import Until
 from quaysim.resources.engine.variables import Variable
+from quaysim.resources.engine.waits import Wait
 from quaysim.resources.model import Resources, VaryingResource
 from quaysim.scene.live import Status
 from quaysim.stats.figures import SHARE_OF, Figures, Measure
@@ -65,6 +67,11 @@ class Level(VaryingResource, Generic[T]):
         if self._is_named or not is_number(amount):
             raise ModelError(f"{amount!r} cannot be added to {self.label!r}, which is at {self.value!r}. Use set.")
         self.set(self._variable.value + amount)
+
+    def until(self, test: Callable[[T], object]) -> Wait:
+        """For a process to yield: it waits until `test(value)` holds, and gets that value."""
+        check_function(f"{self.label!r}: until's test", test)
+        return Until(self, self.label, test)
 
     def measure_on(self, calendar: Calendar) -> None:
         if self._calendar is calendar:

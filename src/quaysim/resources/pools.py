@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from quaysim.kernel.checks import check_function, check_list, is_number
 from quaysim.kernel.core import UNLIMITED
@@ -11,6 +11,7 @@ from quaysim.resources.breakdowns import Breakdowns, check_breakdowns
 from quaysim.resources.demands import Demand, Lender
 from quaysim.resources.engine.amounts import UNIT, in_units, size_in_millionths
 from quaysim.resources.engine.pools import PoolCore
+from quaysim.resources.engine.process_claims import ProcessClaim, make_claim
 from quaysim.resources.engine.units import MOST_UNITS, Selection, Unit, UnitPool
 from quaysim.resources.model import Resources, VaryingResource
 from quaysim.resources.settings import Varying, greatest_count, known_values, varies
@@ -111,6 +112,33 @@ class Pool(Lender):
             return Selection(where and partial(where, item), prefer and partial(prefer, item))
 
         return Demand(self, wish=selection, is_selective=where is not None)
+
+    def claim(
+        self,
+        amount: float = 1,
+        *,
+        priority: Any = None,
+        preempt: bool = False,
+        where: Callable[[Any], object] | None = None,
+        prefer: Callable[[Any], Any] | None = None,
+        on_shift_end: Literal["finish", "resume", "interrupt"] | None = None,
+        on_breakdown: Literal["resume", "interrupt"] | None = None,
+    ) -> ProcessClaim:
+        """For a process to yield. It joins the line now, where the lowest `priority` goes first.
+
+        Of the free units that pass `where(unit)` it gets the one with the lowest `prefer(unit)`, as `claim.unit`. With
+        `preempt`, it takes units from less urgent holders. By default its process finishes its work when a shift ends,
+        and resumes it after a breakdown.
+        """
+        wish = None if where is None and prefer is None else self._selection(where, prefer)
+        return make_claim(self._core or self._running(), amount, wish, priority, preempt, on_shift_end, on_breakdown)
+
+    def _selection(self, where: Any, prefer: Any) -> Selection:
+        if self._units is None:
+            raise ModelError(f"{self.label!r} has no units to choose from. Give it units=[...].")
+        if not ((where is None or callable(where)) and (prefer is None or callable(prefer))):
+            raise ModelError(f"{self.label!r}: where= and prefer= take functions of the unit.")
+        return Selection(where, prefer)
 
     def unit_of(self, item: object) -> Any:
         """The unit that this item holds."""

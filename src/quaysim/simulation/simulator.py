@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime, tzinfo
+from functools import cached_property
 from time import perf_counter
 from typing import Any, NoReturn, TypeVar, overload
 
@@ -22,6 +23,9 @@ from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.real_time.pacer import ModeChanged, speed_factor
 from quaysim.kernel.registry import Registry
 from quaysim.kernel.units import Duration, Moment
+from quaysim.processes.combinations import ProcessBody
+from quaysim.processes.engine.scheduler import Process
+from quaysim.processes.model import Processes
 from quaysim.resources.levels import Level
 from quaysim.resources.model import Resource, Resources
 from quaysim.resources.schedules.schedule import latest_first_date
@@ -157,6 +161,13 @@ class Simulator:
         """Call `function()` once `delay` has passed, unless the timer that it returns is cancelled."""
         return self._clock.after(delay, function)
 
+    def process(self, generator: ProcessBody[Any], label: str | None = None) -> Process:
+        """Start a process at this instant, once the running one has yielded: `sim.process(truck(), "Trucks")`.
+
+        Processes with one label are counted and timed together in `result[label]`.
+        """
+        return self._processes.scheduler.start(generator, label)
+
     def submit(self, function: Callable[[], object]) -> None:
         """From any thread, have the simulation's thread call `function()` soon, between events or ticks."""
         self._clock.submit(function)
@@ -164,6 +175,7 @@ class Simulator:
     def trace(self, write: Callable[[TraceRow], object]) -> None:
         """From now on, call `write(row)` for each thing that happens in the models added so far."""
         check_function("What trace() calls", write)
+        _ = self._processes
         for model in self._registry.models:
             model.trace(write)
 
@@ -343,6 +355,12 @@ class Simulator:
     def _clock(self) -> TimeModel:
         return self._essential(TimeModel)
 
+    @cached_property
+    def _processes(self) -> Processes:
+        processes = Processes(self._clock)
+        self._registry.add(processes)
+        return processes
+
     def _essential(self, service: type[M]) -> M:
         provider = self._registry.provider(service)
         if provider is None:
@@ -358,6 +376,7 @@ class Simulator:
     def _add_missing_defaults(self) -> None:
         for service in (*_SETTINGS, Resources):
             self._essential(service)
+        _ = self._processes
         if not self._registry.is_fixed and any(hasattr(model, "has_roads") for model in self._registry.models):
             from quaysim.fleets.carrier import RoadCarrier
 

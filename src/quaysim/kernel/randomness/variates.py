@@ -16,6 +16,7 @@ from quaysim.kernel.units import END_OF_TIME
 _FIRST_BLOCK: Final[i64] = 32
 _LARGEST_BLOCK: Final[i64] = 4096
 _MOST_FAMILIAR: Final = 32
+_MOST_KNOWN: Final[i64] = 8
 
 # Stands for a time that cannot be used, until its turn comes.
 BAD_TIME: Final[i64] = -1
@@ -102,10 +103,18 @@ class Answers:
         self._scale: Final = scale
         # A function mostly picks among a few distributions, which are then drawn from in blocks too.
         self._familiar: Final[dict[object, Durations]] = {}
+        # The first few of them, which are found without hashing their parameters.
+        self._known: Final[list[object]] = []
+        self._known_durations: Final[list[Durations]] = []
 
     def micros(self, answer: Any) -> i64:
         if isinstance(answer, (float, int)):
             return self._scale.duration(answer)
+        place: i64 = 0
+        while place < len(self._known):
+            if self._known[place] is answer:
+                return _next_of(self._known_durations[place])
+            place += 1
         key = getattr(answer, "_key", None)
         durations = self._familiar.get(key) if isinstance(key, tuple) else None
         if durations is None:
@@ -115,16 +124,23 @@ class Answers:
             if key is None or len(self._familiar) >= _MOST_FAMILIAR:
                 return self._draw_one(distribution)
             durations = self._familiar[key] = Durations(distribution, self._stream, self._scale)
-        time = durations.next()
-        if time == BAD_TIME:
-            raise ModelError(durations.complaint())
-        return time
+        if len(self._known) < _MOST_KNOWN:
+            self._known.append(answer)
+            self._known_durations.append(durations)
+        return _next_of(durations)
 
     def _draw_one(self, distribution: Any) -> i64:
         micros: float = distribution.draw_micros(self._stream.generator(), None, self._scale.unit)
         if not 0.0 <= micros <= END_OF_TIME:
             raise ModelError(_complaint(distribution, micros, self._scale))
         return i64(micros + 0.5)
+
+
+def _next_of(durations: Durations) -> i64:
+    time = durations.next()
+    if time == BAD_TIME:
+        raise ModelError(durations.complaint())
+    return time
 
 
 def _complaint(distribution: object, micros: float, scale: Timescale) -> str:

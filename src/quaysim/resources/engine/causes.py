@@ -74,7 +74,10 @@ class CauseTotals:
         calendar.meters.append(self)
 
     def add(self, cause: Cause, micros: float) -> None:
-        self._totals[cause.label] = self._totals.get(cause.label, 0.0) + micros
+        self.add_to(cause.label, micros)
+
+    def add_to(self, label: str, micros: float) -> None:
+        self._totals[label] = self._totals.get(label, 0.0) + micros
 
     def restart(self) -> None:
         self._totals.clear()

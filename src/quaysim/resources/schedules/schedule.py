@@ -24,6 +24,8 @@ from quaysim.kernel.units import (
     to_micros,
 )
 from quaysim.kernel.zones import in_zone, zone_of
+from quaysim.resources.engine.conditions import Until
+from quaysim.resources.engine.waits import Wait
 from quaysim.resources.schedules.local_time import DAY, LocalTime, wall_time, zone_needed
 from quaysim.resources.schedules.records import check_one_clock, checked_times, columns_of, time_column, zone_of_times
 from quaysim.resources.schedules.spans import WEEK, moment_in_week, week_steps
@@ -78,6 +80,11 @@ class Schedule(Generic[T]):
         text = f"{self}.map({getattr(function, '__name__', '...')})"
         for_zone = self._for_zone and partial(_mapped, self._for_zone, function)
         return Schedule(text, self._times, values, self._repeat, before, self._end, self.per, self._zone, for_zone)
+
+    def until(self, test: Callable[[T], object]) -> Wait:
+        """For a process to yield: it waits until `test(value)` holds, and gets that value."""
+        check_function("until's test", test)
+        return Until(self, self._text, test)
 
     def __mul__(self, factor: float) -> "Schedule[float]":
         if not (is_number(factor) and all(map(is_number, self.values))):

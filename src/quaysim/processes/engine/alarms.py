@@ -1,0 +1,37 @@
+"""Durations as members of `any_of` and `all_of`."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from quaysim.kernel.calendar import CALLBACK, Calendar, Handler
+from quaysim.resources.engine.waits import Wait
+
+
+@final
+class Alarms(Handler):
+    """They ring after all work that ends at that instant, so what comes just in time is not missed."""
+
+    def __init__(self, calendar: Calendar) -> None:
+        super().__init__()
+        self.calendar: Final = calendar
+        self.pending: Final[dict[int, Alarm]] = {}
+        calendar.add(self)
+
+    def fire(self, token: i64) -> None:
+        self.pending.pop(token).finish()
+
+
+@final
+class Alarm(Wait):
+    def __init__(self, alarms: Alarms, micros: i64) -> None:
+        super().__init__()
+        calendar = alarms.calendar
+        self._alarms: Final = alarms
+        self._number: Final[i64] = calendar.new_ticket() & 2**38 - 1
+        self._timer: Final[i64] = calendar.set_timer(calendar.now + micros, CALLBACK, alarms.address, self._number)
+        alarms.pending[self._number] = self
+
+    def abandon(self) -> None:
+        self._alarms.calendar.cancel(self._timer)
+        self._alarms.pending.pop(self._number, None)

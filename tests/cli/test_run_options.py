@@ -28,6 +28,13 @@ def test_files_are_written_and_replaced_when_asked(quaysim, tmp_path):
     assert pl.read_parquet(tmp_path / "v.parquet").filter(node="Gate")["left"].to_list() == [3, 5, 7]
 
 
+def test_a_series_step_and_attributes_reach_the_files(quaysim, tmp_path):
+    files = "--save", "r.json", "--visits", "v.parquet"
+    quaysim("run", "gate.py", "--series-step", "2", "--attribute", "size", *files)
+    assert qs.load(tmp_path / "r.json").series("Gate")["end"].to_list()[:3] == [2, 4, 6]
+    assert pl.read_parquet(tmp_path / "v.parquet").columns[-1] == "size"
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -186,6 +186,8 @@ def test_libraries_on_the_import_path_are_not_taken_for_the_users_code(tmp_path,
     (tmp_path / "target/tables-1.dist-info/RECORD").write_text("tables/core.py,,\n../../bin/tables,,\n")
     monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path / "module/site-packages"), str(tmp_path / "target")])
     assert [file.name for file in tmp_path.rglob("*.py") if is_own_file(str(file))] == ["model.py"]
+    (link := tmp_path / "module/site-packages/linked.py").symlink_to(tmp_path / "target/model.py")
+    assert not is_own_file(str(link))
 
 
 def test_the_command_line_reaches_a_scheduler(client):

@@ -16,7 +16,9 @@ def is_own_file(path: str) -> bool:
     """Whether a file is the user's, and no part of Python or of an installed package. The examples count as such."""
     real = os.path.join(os.path.realpath(path), "")
     installed = (*_installation_folders(), *(each for folder in sys.path for each in _installed_in(folder)))
-    return not real.startswith(installed) or real.startswith(_prefix(_QUAYSIM / "examples"))
+    # Spack and Nix fill a site-packages with links to files that lie elsewhere.
+    is_linked = any(_prefix(folder) in installed for folder in Path(os.path.abspath(path)).parents)
+    return not (is_linked or real.startswith(installed)) or real.startswith(_prefix(_QUAYSIM / "examples"))
 
 
 def is_own_module(name: str | None) -> bool:

@@ -216,3 +216,28 @@ def test_what_cannot_be_shown_is_refused(sim, records, message):
     sim.add_model(qs.Model()).live = lambda: records
     with pytest.raises(qs.ModelError, match=message):
         Frames().pack(sim)
+
+
+def notes_of(sim, path, times):
+    for time in times:
+        sim.run(time)
+        yield next(each for each in live(sim, qs.Status) if each.path == path)
+
+
+def test_a_gate_says_when_it_next_opens_or_what_its_value_is(sim):
+    daylight, calm = qs.steps({0: False, 6: True, 18: False}, repeat=24), qs.steps({0: False, 20: True})
+    ships = sim.add_model(qs.Network()).arrivals("Ships", times=[1])
+    ships = ships.then_gate("Lock", [daylight, calm]).then_gate("Bar", qs.steps({0: 12.5, 40: 14}), lambda *_: True)
+    ships.then_sink("In")
+    assert [each[-2:] for each in notes_of(sim, "Lock", (1, 7, 30))] == [("opens", 30), ("opens", 30), ("shuts", 42)]
+    assert [each[-2:] for each in notes_of(sim, "Bar", (31, 40))] == [("12.5, changes", 40), ("14", None)]
+
+
+def test_a_load_says_how_full_it_is_and_when_it_leaves(sim):
+    network = sim.add_model(qs.Network())
+    cars = network.arrivals("Cars", times=[2, 3, 4]).then_queue("Lanes")
+    network.arrivals("Ferries", times=[1]).then_queue("Off").then_load("Board", cars, room=8, until=20).then_sink(
+        "Gone"
+    )
+    [status] = notes_of(sim, "Board", [5])
+    assert (status.amount, status.of, status.note, status.note_time) == (3, 8, "leaves", 21)

@@ -10,8 +10,8 @@ from quaysim.roads.graphs.graph import Graph
 from quaysim.roads.layouts import GraphLayout, Layout, PlaneLayout
 from quaysim.roads.motion.bodies import Body
 from quaysim.roads.motion.space import Space
-from quaysim.roads.motion.streets import Edge
-from quaysim.scene.live import XY, HoldUps, Marker, RoadMap
+from quaysim.roads.motion.streets import Edge, Vertex
+from quaysim.scene.live import XY, Details, HoldUps, Marker, RoadMap, Shape
 
 
 class Scene:
@@ -34,10 +34,21 @@ class Scene:
         now, unit = int(space.calendar.now), int(space.calendar.scale.unit)
         for body in space.bodies:
             x, y = self._on_sketch(body) if self._sketched else (body.x, body.y)
-            name = getattr(body.entity, "_legend", None) or type(body.entity).__name__
-            ahead = max(body.moved_until - now, 0) / unit
+            ahead, details = max(body.moved_until - now, 0) / unit, _details(body)
+            shape: Shape = "arrow" if body.is_mover else "diamond"
+            state = "" if body.blocker is None else details.state
             yield Marker(
-                body.order, x, y, name, "arrow" if body.is_mover else "diamond", "", True, ahead, self._heading(body)
+                body.order,
+                x,
+                y,
+                _kind(body),
+                shape,
+                details.state,
+                True,
+                ahead,
+                self._heading(body),
+                _label(body),
+                details,
             )
         if self._graph is not None and space.has_collisions:
             yield HoldUps("Vehicles held up now", Counter(filter(None, map(_held_up_on, space.bodies))))
@@ -78,6 +89,24 @@ def _scale(graph: Graph, nodes: Mapping[Hashable, XY]) -> float | None:
     """Coordinates need not be in the unit of lengths, as in a map's projection."""
     spans = ((edge.length, math.dist(nodes[edge.start.id], nodes[edge.end.id])) for edge in graph.edges)
     return float(np.median([length / span for length, span in spans if span] or [1.0])) or None
+
+
+def _kind(body: Body) -> str:
+    return getattr(body.entity, "_legend", None) or type(body.entity).__name__
+
+
+def _label(body: Body) -> str:
+    """Only plain attributes are read, as a property is the user's code."""
+    own = getattr(body.entity, "__dict__", {})
+    return own["name"] if isinstance(own.get("name"), str) else f"{_kind(body)} {own.get('number', body.order)}"
+
+
+def _details(body: Body) -> Details:
+    goal = body.destination
+    facts = {} if goal is None else {"bound for": goal.id if isinstance(goal, Vertex) else goal}
+    if body.blocker is not None:
+        return Details("held up", waits_for=_label(body.blocker), facts=facts)
+    return Details("under way" if facts else "", facts=facts)
 
 
 def _held_up_on(body: Body) -> tuple[Hashable, Hashable] | None:

@@ -16,8 +16,8 @@ class Details(NamedTuple):
     """As it reads after "waits for", such as "a berth" or "high water"."""
     since: float | None = None
     """When it began to wait or, if it waits for nothing, when its state began."""
-    facts: Mapping[str, str] = {}
-    """Any further lines, such as `{"draught": "15.5 m"}`."""
+    facts: Mapping[str, object] = {}
+    """Any further lines, such as `{"draught": "15.5 m"}`. A value is made text only when it is shown."""
 
 
 class Status(NamedTuple):
@@ -35,6 +35,10 @@ class Status(NamedTuple):
     """Whether it lets nothing out, or not what is next in line."""
     down: int = 0
     """How many of its servers have broken down."""
+    note: str = ""
+    """A few words on a tag under its box."""
+    note_time: float | None = None
+    """When what the note says will happen, as in "opens", which then reads "opens in 2 h"."""
 
 
 class Marker(NamedTuple):

@@ -13,6 +13,7 @@ from quaysim.kernel.errors import ModelError
 from quaysim.report.site.drawing import SiteDrawing, draw_site
 from quaysim.report.site.glyphs import bounds
 from quaysim.report.text.spelling import printable
+from quaysim.report.text.time_spans import spelled_duration
 from quaysim.scene.live import Details, HoldUps, Look, Marker, RoadMap, Signal, Status
 from quaysim.scene.site import SitePlan, metres_in
 from quaysim.simulation.simulator import Simulator
@@ -40,8 +41,9 @@ class Frames:
         if strange := [found[kind][0] for kind in found if kind not in _RECORDS]:
             names = ", ".join(f"qs.{kind.__name__}" for kind in _RECORDS)
             raise ModelError(f"A model's live() must give {names} objects, not {strange[0]!r:.200}.")
-        frame: dict[str, Any] = {"parts": {status.path: _status(status) for status in found[Status]}}
-        roads, plan, scale = next(iter(found[RoadMap]), None), sim.site_plan(), sim.model(TimeModel).scale
+        scale = sim.model(TimeModel).scale
+        frame: dict[str, Any] = {"parts": {each.path: _status(each, sim.now, scale.symbol) for each in found[Status]}}
+        roads, plan = next(iter(found[RoadMap]), None), sim.site_plan()
         if not (roads or plan):
             if found[Marker]:
                 raise ModelError(
@@ -130,10 +132,19 @@ def _told_of(marker: Marker, look: Look | None) -> tuple[str, Details]:
     return look.label or label, marker.details._replace(state=look.state)._replace(**said)
 
 
-def _status(status: Status) -> list[Any]:
+def _status(status: Status, now: float, time_unit: str) -> list[Any]:
     of = None if status.of == math.inf else status.of
     flags = bool(status.is_closed), bool(status.is_stopped)
-    return [status.amount, of, printable(status.word), status.blocked, status.down, *flags]
+    when = "" if status.note_time is None else f" in {spelled_duration(max(status.note_time - now, 0), time_unit)}"
+    return [
+        status.amount,
+        of,
+        printable(status.word),
+        status.blocked,
+        status.down,
+        *flags,
+        printable(status.note) + when,
+    ]
 
 
 def _key(identity: Hashable) -> int | str:

@@ -4,10 +4,12 @@ from typing import Any
 
 from quaysim.kernel.timescale import Timescale
 from quaysim.report.site.glyphs import Glyph
-from quaysim.report.text.spelling import printable
+from quaysim.report.text.spelling import printable, shortened
 from quaysim.report.text.time_spans import spelled_duration
 from quaysim.scene.live import Details
 from quaysim.viewer.clock_face import spelled_moment
+
+_LONGEST_LINE = 200
 
 
 def packed_glyph(glyph: Glyph, scale: Timescale, now: float) -> dict[str, Any]:
@@ -32,9 +34,8 @@ def card(name: str, details: Details, scale: Timescale, now: float) -> dict[str,
         lasted = spelled_duration(max(now - details.since, 0), scale.symbol)
         since = f"{spelled_moment(scale, round(details.since * int(scale.unit)))} ({lasted})"
     lines = {"state": details.state, "job": details.job, "waits for": details.waits_for, "since": since}
+    texts = ((term, str(value)) for term, value in {**lines, **details.facts}.items())
     return {
         "name": printable(name),
-        "lines": [
-            [printable(term), printable(str(text))] for term, text in (lines | dict(details.facts)).items() if text
-        ],
+        "lines": [[printable(term), shortened(text, _LONGEST_LINE)] for term, text in texts if text],
     }

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from quaysim.kernel.core import UNLIMITED
+from quaysim.network.analysis.outlook import with_outlook
 from quaysim.network.analysis.shape import main_inputs
 from quaysim.network.builder.channels import PushInput
 from quaysim.network.builder.ports import Port
@@ -26,7 +27,7 @@ _COUNTED_AS = {"arrivals": "arrived", "sink": "done"}
 def statuses(nodes: Sequence[Node], resources: Iterable[Resource]) -> Iterator[Status]:
     closed = _closed(nodes)
     for node in nodes:
-        yield _status(node, node in closed)
+        yield with_outlook(_status(node, node in closed), node)
     for resource in resources:
         if isinstance(resource, Pool):
             yield Status(resource.label, resource.in_use, resource.size, f"{resource.unit} in use".strip())

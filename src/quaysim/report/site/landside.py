@@ -26,7 +26,7 @@ _BELOW = (0.0, -1.0)
 def with_facts(details: Details, state: str, **facts: str) -> Details:
     """What the mark itself shows, as far as its details do not say it."""
     known = {name: text for name, text in facts.items() if text}
-    return details._replace(state=details.state or state, facts=known | dict(details.facts))
+    return details._replace(state=details.state or state, facts={**known, **details.facts})
 
 
 def area_glyph(area: SiteArea, number: int) -> Glyph:

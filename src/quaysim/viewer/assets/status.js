@@ -2,7 +2,7 @@
 
 import { setText, spelled, svgElement } from "./dom.js";
 
-const [AMOUNT, OF, WORD, BLOCKED, DOWN, IS_CLOSED, IS_STOPPED] = [0, 1, 2, 3, 4, 5, 6];
+const [AMOUNT, OF, WORD, BLOCKED, DOWN, IS_CLOSED, IS_STOPPED, NOTE] = [0, 1, 2, 3, 4, 5, 6, 7];
 const sum = (lanes, field) => lanes.reduce((total, lane) => total + lane[field], 0);
 
 /** The parts in one box, taken together. */
@@ -30,28 +30,39 @@ function setFigure(figure, text, room) {
   figure.setAttribute("lengthAdjust", "spacingAndGlyphs");
 }
 
+/** A few words on a plate at a box's edge. The result sets them. */
+function tag(group, className, x, y) {
+  const [plate, words] = [svgElement("rect", { height: 14, rx: 7 }), svgElement("text", { y: 10.5 })];
+  const made = svgElement("g", { class: className, transform: `translate(${x} ${y})`, display: "none" }, plate, words);
+  group.append(made);
+  return (text) => {
+    made.setAttribute("display", text ? "inline" : "none");
+    plate.setAttribute("width", 6 * text.length + 12);
+    words.setAttribute("x", 3 * text.length + 6);
+    setText(words, text);
+  };
+}
+
 export function liveBox(group, { label, paths }) {
   const figure = group.querySelector(".figure");
   const room = group.querySelector(".body").width.baseVal.value - Number(figure?.getAttribute("x")) - 6;
-  const [plate, words] = [svgElement("rect", { height: 14, rx: 7 }), svgElement("text", { y: 10.5 })];
-  const badge = svgElement("g", { class: "badge", transform: "translate(8 -9)", display: "none" }, plate, words);
-  group.append(badge);
+  const setTrouble = tag(group, "badge", 8, -9);
+  const setNote = tag(group, "badge note", 8, group.querySelector(".body").height.baseVal.value - 3);
   let shown;
   return (statuses) => {
     const lanes = paths.map((path) => statuses.get(path)).filter(Boolean);
     if (!lanes.length) return;
     const { text, fill, trouble } = summary(lanes);
-    const name = `${label}: ${text}${trouble && `, ${trouble}`}`;
+    const note = lanes.every((lane) => lane[NOTE] === lanes[0][NOTE]) ? lanes[0][NOTE] : "";
+    const name = `${label}: ${[text, trouble, note].filter(Boolean).join(", ")}`;
     if (name === shown) return;
     shown = name;
     group.setAttribute("aria-label", name);
     if (figure) setFigure(figure, text, room);
     group.style.setProperty("--fill", fill);
     group.classList.toggle("marked", Boolean(trouble));
-    badge.setAttribute("display", trouble ? "inline" : "none");
-    plate.setAttribute("width", 6 * trouble.length + 12);
-    words.setAttribute("x", 3 * trouble.length + 6);
-    setText(words, trouble);
+    setTrouble(trouble);
+    setNote(note);
   };
 }
 

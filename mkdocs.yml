@@ -117,6 +117,7 @@ nav:
           - reference/results.md
           - reference/agents.md
           - reference/delivery.md
+          - reference/viewer.md
           - reference/extending.md
       - File formats:
           - Saved results: result-format.md

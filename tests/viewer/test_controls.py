@@ -165,3 +165,15 @@ def test_closing_a_run_stops_its_clock(action):
     with Watched.simulator(sim) as watched:
         watched.send(action)
     assert len(stops) == 1
+
+
+def test_the_causes_of_waiting_are_shares_of_all_waiting():
+    class Own(qs.Model):
+        def report(self):
+            yield qs.Figures("Anchorage", entered=10, left=10, waited_for={"Quay": 3.0, "Tide": 1.0})
+            yield qs.Figures("Lock", entered=40, left=40, waited_for={"Tide": 2.0})
+
+    sim = qs.Simulator()
+    sim.add_model(Own())
+    with Watched.simulator(sim, until=10) as watched:
+        assert watched.figures()["headline"]["causes"] == [["Tide", "75%"], ["Quay", "25%"]]

@@ -9,8 +9,9 @@ import numpy as np
 from quaysim.roads.graphs.graph import Graph
 from quaysim.roads.layouts import GraphLayout, Layout, PlaneLayout
 from quaysim.roads.motion.bodies import Body
+from quaysim.roads.motion.places import GraphPoint
 from quaysim.roads.motion.space import Space
-from quaysim.roads.motion.streets import Edge, Vertex
+from quaysim.roads.motion.streets import Edge
 from quaysim.scene.live import XY, Details, HoldUps, Marker, RoadMap, Shape
 
 
@@ -34,22 +35,10 @@ class Scene:
         now, unit = int(space.calendar.now), int(space.calendar.scale.unit)
         for body in space.bodies:
             x, y = self._on_sketch(body) if self._sketched else (body.x, body.y)
-            ahead, details = max(body.moved_until - now, 0) / unit, _details(body)
             shape: Shape = "arrow" if body.is_mover else "diamond"
-            state = "" if body.blocker is None else details.state
-            yield Marker(
-                body.order,
-                x,
-                y,
-                _kind(body),
-                shape,
-                details.state,
-                True,
-                ahead,
-                self._heading(body),
-                _label(body),
-                details,
-            )
+            state, ahead = "" if body.blocker is None else "held up", max(body.moved_until - now, 0) / unit
+            told = _label(body), _details(body)
+            yield Marker(body.order, x, y, _kind(body), shape, state, True, ahead, self._heading(body), *told)
         if self._graph is not None and space.has_collisions:
             yield HoldUps("Vehicles held up now", Counter(filter(None, map(_held_up_on, space.bodies))))
 
@@ -103,7 +92,9 @@ def _label(body: Body) -> str:
 
 def _details(body: Body) -> Details:
     goal = body.destination
-    facts = {} if goal is None else {"bound for": goal.id if isinstance(goal, Vertex) else goal}
+    facts = (
+        {} if goal is None else {"bound for": goal.node if isinstance(goal, GraphPoint) and goal.edge is None else goal}
+    )
     if body.blocker is not None:
         return Details("held up", waits_for=_label(body.blocker), facts=facts)
     return Details("under way" if facts else "", facts=facts)

@@ -29,7 +29,7 @@ from quaysim.viewer.mailbox import Mailbox
 _MOST_FRAMES, _FRAMES_WITHOUT_ROADS = 8_640, 1_440
 # A crowd gets fewer frames, so that the file stays small enough to send.
 _MOST_POSITIONS = 900_000
-_SHORTEST_STEP = 500_000
+_SHORTEST_STEP = 1_000_000
 _FRAMES_PER_CHUNK = 240
 _HEADLINES = 24
 _ROOM = [930, 560]

@@ -76,6 +76,11 @@ from .experiment.questions.what_if import WhatIf as WhatIf
 from .experiment.workbook import read_designs as read_designs
 from .experiment.workbook import write_workbook as write_workbook
 from .experiment.workers.dispatch import Progress as Progress
+from .fleets.batteries import Battery as Battery
+from .fleets.batteries import Fuel as Fuel
+from .fleets.chargers import Chargers as Chargers
+from .fleets.engine.jobs import FleetJob as FleetJob
+from .fleets.engine.orders import FleetOrder as FleetOrder
 from .fleets.fleet import Fleet as Fleet
 from .fleets.vehicles import DrivingItem as DrivingItem
 from .fleets.vehicles import FleetVehicle as FleetVehicle

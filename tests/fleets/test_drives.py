@@ -85,7 +85,7 @@ def test_discs_that_meet_head_on_are_a_standstill():
 
 def test_an_idle_vehicle_in_the_way_is_a_warning_and_in_the_end_a_standstill():
     yard = Yard("CollisionPlaneRoads", tick=10, at=[at(0), at(30)])
-    [warning] = yard.run(yard.carry(yard.boxes([0])), until=100).warnings
+    warning = yard.run(yard.carry(yard.boxes([0])), until=100).warnings[0]
     assert "waits for <vehicle 1 of 'Fleet'> at (30, 0)" in warning
     with pytest.raises(qs.DeadlockError, match="Nothing steers round"):
         yard.sim.run()

@@ -1,55 +1,32 @@
-"""What a fleet reports."""
+"""What a fleet measures, beyond what any pool does."""
 
-import math
-
-from quaysim.fleets.engine import vehicles as states
+from quaysim.fleets.accounts import distance_measures, time_measures
+from quaysim.fleets.batteries import Battery, Fuel
 from quaysim.fleets.engine.fleet import FleetCore
-from quaysim.stats.figures import Figures, Measure
-from quaysim.stats.readings import read_level, read_share, read_times, total_time
-from quaysim.stats.traits import Trait
-
-_TIMES = {
-    "idle_time": (states.IDLE,),
-    "empty_time": (states.EMPTY,),
-    "loaded_time": (states.LOADED,),
-    "handling_time": (states.LOADING, states.UNLOADING),
-    "waiting_time": (states.WAITING_TO_LOAD, states.WAITING_TO_UNLOAD),
-    "held_up_time": (states.HELD_UP,),
-    "blocked_time": (states.BLOCKED,),
-}
+from quaysim.stats.figures import Measure
+from quaysim.stats.readings import read_times, total_time
 
 
-def fleet_figures(fleet: FleetCore, has_shifts: bool, breaks_down: bool) -> Figures:
-    """Its counts, `time` and `occupancy` are those of its jobs."""
-    now, unit, symbol = fleet.calendar.now, int(fleet.calendar.scale.unit), fleet.calendar.scale.symbol
-    sheet, jobs, metres = fleet.timesheet.up_to(now, fleet.vehicles), fleet.pool, fleet.controller.roads.distance_unit
-    on_duty = total_time(fleet.on_duty, now)
-    measures = {
-        name: Measure(sum(sheet.spent[state] for state in group) / unit, symbol) for name, group in _TIMES.items()
-    }
-    if has_shifts:
-        measures["overtime"] = Measure(max(on_duty - total_time(fleet.scheduled, now), 0.0), symbol)
-    if breaks_down:
-        measures["downtime"] = Measure(sheet.spent[states.DOWN] / unit, symbol)
+def fleet_measures(fleet: FleetCore, has_shifts: bool, supply: Battery | Fuel | None) -> dict[str, Measure]:
+    now, scale, sheet = fleet.calendar.now, fleet.calendar.scale, fleet.errands.timesheet_now()
+    times = ["waiting_time", "held_up_time", "blocked_time"]
+    if fleet.errands.parking is not None:
+        times.append("parking_time")
+    if isinstance(supply, Battery):
+        times += ["to_charger_time", "charger_wait_time", "charging_time"]
+    if fleet.make_failures is not None:
+        times.append("downtime")
+    measures = time_measures(sheet, scale, *times)
+    if fleet.make_failures is not None:
         measures["breakdowns"] = Measure(int(fleet.failures))
-    measures |= {
-        "distance": Measure(math.fsum(map(fleet.controller.distance, fleet.vehicles)), metres),
-        "loaded_distance": Measure(sheet.loaded_distance, metres),
-        "wait_for_vehicle": Measure(read_times(fleet.waits, unit).mean, symbol, is_total=False),
-        "wait_for_pickup": Measure(read_times(fleet.pickups, unit).mean, symbol, is_total=False),
-    }
-    return Figures(
-        fleet.label,
-        "fleet",
-        entered=jobs.times.count + jobs.level.value,
-        left=jobs.times.count,
-        inside=jobs.level.value,
-        time=read_times(jobs.times, unit),
-        occupancy=read_level(jobs.level, now),
-        utilization=read_share(fleet.working, fleet.on_duty, now),
-        busy_time=total_time(fleet.working, now),
-        duty_time=on_duty,
-        servers=len(fleet.vehicles),
-        measures=measures,
-        traits=Trait.SHARED | Trait.MOVES,
-    )
+    if has_shifts:
+        overtime = total_time(fleet.duty.on_duty.meter(), now) - total_time(fleet.duty.scheduled.meter(), now)
+        measures["overtime"] = Measure(max(overtime, 0.0), scale.symbol, is_total=False)
+    measures |= distance_measures(sheet, fleet.controller.roads.distance_unit)
+    if isinstance(supply, Battery):
+        measures["energy"] = Measure(sheet.energy, "kWh")
+    elif supply is not None:
+        measures["fuel"] = Measure(sheet.energy, supply.unit)
+    for name, meter in (("wait_for_vehicle", fleet.waits), ("wait_for_pickup", fleet.pickups)):
+        measures[name] = Measure(read_times(meter, scale.unit).mean, scale.symbol, is_total=False)
+    return measures

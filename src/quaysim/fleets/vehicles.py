@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from quaysim.fleets.engine.vehicles import VehicleCore
-from quaysim.network.engine.items import NO_ITEM
+from quaysim.fleets.engine.choices import look_up
+from quaysim.fleets.engine.vehicles import FleetContext, VehicleCore
 from quaysim.roads.users import Mover
 
 _STATES = (
@@ -16,32 +16,61 @@ _STATES = (
     "waiting",
     "unloading",
     "blocked",
+    "parking",
+    "driving to charge",
+    "waiting to charge",
+    "charging",
 )
 
 
 class FleetVehicle(Mover):
     """One vehicle of a fleet, with its `number` from 0. It is on the road model, but only its fleet steers it."""
 
-    def __init__(self, label: str, number: int, speed: float) -> None:
+    def __init__(self, label: str, number: int, speed: float, context: FleetContext) -> None:
+        self._core = VehicleCore(self, speed, number, context)
         super().__init__(speed=speed)
         self.number = number
         self._legend = label
-        self._core = VehicleCore(self, speed, number)
 
     @property
     def state(self) -> str:
         """What it is doing.
 
-        One of "idle", "driving empty", "loading", "driving loaded", "unloading", "waiting" for a pool to load or
-        unload it, "blocked" with an item that cannot leave, "down" and "off duty".
+        On a job it is "driving empty", "loading", "driving loaded", "unloading", "waiting" for a pool to load or
+        unload it, or "blocked" with an item that cannot leave. Otherwise it is "idle", "off duty", "parking", "driving
+        to charge", "waiting to charge" or "charging". One that stands in traffic is "held up", and one that has
+        broken down is "down".
         """
-        return "down" if self._core.is_down else _STATES[self._core.state]
+        core = self._core
+        if core.account.is_down:
+            return "down"
+        return "held up" if core.context.controller.is_held_up(core) else _STATES[core.account.state]
 
     @property
     def item(self) -> Any:
         """The item that it is fetching or carrying, or None."""
-        task, row = self._core.task, self._core.item
-        return None if task is None or row == NO_ITEM else task.link.items.value(row)
+        return None if self._core.job is None else self._core.job.item
+
+    @property
+    def home(self) -> Any:
+        """The position at which it started."""
+        assert self._core.home is not None
+        return self._core.home.position
+
+    @property
+    def charge(self) -> float | None:
+        """How full its battery is, from 0 to 1, or None if it has none."""
+        consumption = self._core.context.consumption
+        return self._core.charge() / consumption.capacity if consumption and consumption.capacity else None
+
+    def time_to(self, position: Any) -> float:
+        """How long it would take to a position with nothing in the way, in the time unit. With no route, infinity."""
+        controller = self._core.context.controller
+        micros = controller.time_to(self._core, look_up(controller, "the position", position))
+        return micros / int(controller.calendar.scale.unit)
+
+    def _speed_changed(self) -> None:
+        self._core.set_out()
 
     def __repr__(self) -> str:
         return f"<vehicle {self.number} of {self._legend!r}>"

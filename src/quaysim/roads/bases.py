@@ -38,6 +38,7 @@ class _Speed(_Unset):
         body = mover._body
         if body is not None and isinstance(body.space, Space):
             body.space.set_speed(body, checked)
+            mover._speed_changed()
 
 
 class MoverBase(RoadUserBase):
@@ -46,6 +47,9 @@ class MoverBase(RoadUserBase):
         speed: float
     else:
         speed = _Speed()
+
+    def _speed_changed(self) -> None:
+        pass
 
 
 def has_own_speed(mover: MoverBase) -> bool:

@@ -6,11 +6,11 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.fleets.motion.controller import MotionController
+from quaysim.kernel.core import Core
 from quaysim.kernel.errors import ModelError, UnknownNameError
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.variates import Stream, next_block_size
 from quaysim.network.engine.delay import is_function
-from quaysim.network.engine.link import Link
 from quaysim.roads.motion.legs import Place
 
 
@@ -29,9 +29,9 @@ class Values:
     def is_constant(self) -> bool:
         return self._function is None and self._distribution is None
 
-    def draw(self, link: Link, item: i64) -> object:
+    def draw(self, client: Core, item: object) -> object:
         if self._function is not None:
-            answer = link.call(self._function, link.items.value(item))
+            answer = client.call(self._function, item)
             distribution = None if isinstance(answer, (str, tuple, int, float)) else as_distribution(answer)
             return answer if distribution is None else distribution.sample(self._stream.generator())
         if self._distribution is None:
@@ -55,14 +55,21 @@ class Places:
         is_fixed = self._values.is_constant() and not hasattr(given, "_body")
         self.fixed: Final[Place | None] = look_up(controller, f"its {name}", given) if is_fixed else None
 
-    def draw(self, link: Link, item: i64) -> Place:
+    def draw(self, client: Core, item: object) -> Place:
+        fixed = self.fixed
+        return self._look_up(client, item, self._values.draw(client, item)) if fixed is None else fixed
+
+    def draw_if_any(self, client: Core, item: object) -> Place | None:
         if self.fixed is not None:
             return self.fixed
-        position = self._values.draw(link, item)
+        position = self._values.draw(client, item)
+        return None if position is None else self._look_up(client, item, position)
+
+    def _look_up(self, client: Core, item: object, position: object) -> Place:
         try:
             return self._controller.place(position)
         except (ModelError, UnknownNameError) as error:
-            raise link.failure(f"the {self._name} of {link.items.value(item)!r:.200} cannot be used. {error}") from None
+            raise client.failure(f"the {self._name} of {item!r:.200} cannot be used. {error}") from None
 
 
 def look_up(controller: MotionController, what: str, position: object) -> Place:

@@ -1,80 +1,102 @@
-"""Which of the idle vehicles gets a job."""
+"""The free vehicles of a fleet, and the rules for which of them gets a job."""
 
-import math
 from collections.abc import Callable
-from typing import Any, Final, final
+from typing import Any, Final, cast, final
 
-from mypy_extensions import i64
-
+from quaysim.fleets.engine.jobs import FleetJob
+from quaysim.fleets.engine.nearby import Member, PlaceIndex
 from quaysim.fleets.engine.vehicles import VehicleCore
 from quaysim.fleets.motion.controller import MotionController, body_of
-from quaysim.network.engine.link import Link
+from quaysim.kernel.core import Core
+from quaysim.resources.engine.wait_list import WaitList
 from quaysim.roads.motion.legs import Place
 
 
 class Dispatch:
-    """The one that has been idle longest."""
+    """It chooses the one that has been free longest."""
 
-    def choose(self, idle: list[VehicleCore], origin: Place, link: Link, item: i64) -> i64:
-        """A position in `idle`, which is in the order in which they became idle."""
-        return 0
+    def __init__(self, fleet: Core) -> None:
+        self.fleet: Final = fleet
+        self.free: Final = WaitList(fleet)
+
+    def add(self, vehicle: VehicleCore) -> None:
+        vehicle.in_order = member = Member(vehicle, None, self.fleet.calendar.new_ticket())
+        self.free.add(member)
+
+    def remove(self, vehicle: VehicleCore) -> None:
+        assert vehicle.in_order is not None
+        self.free.remove(vehicle.in_order)
+        vehicle.in_order = None
+
+    def choose(self, job: FleetJob) -> VehicleCore:
+        return self.first()
+
+    def first(self) -> VehicleCore:
+        return _vehicle(cast(Member, self.free.first))
+
+    def listed(self) -> list[VehicleCore]:
+        return [_vehicle(cast(Member, entry)) for entry in self.free.listed()]
+
+
+@final
+class VehicleIndex(PlaceIndex):
+    def __init__(self, fleet: Core, controller: MotionController) -> None:
+        super().__init__(fleet, controller.space)
+        self._controller: Final = controller
+        self.origin: Place | None = None
+
+    def place_of(self, member: Member) -> Place | None:
+        vehicle = _vehicle(member)
+        return vehicle.place if body_of(vehicle).speed == vehicle.speed else None
+
+    def time_for(self, member: Member) -> float:
+        assert self.origin is not None
+        return self._controller.time_to(_vehicle(member), self.origin)
 
 
 @final
 class Nearest(Dispatch):
-    """The one that would be there soonest, and of those the one that has been idle longest."""
+    """The one that would be there soonest, and of those the one that has been free longest."""
 
-    def __init__(self, controller: MotionController) -> None:
-        self._controller: Final = controller
+    def __init__(self, fleet: Core, controller: MotionController) -> None:
+        super().__init__(fleet)
+        self._index: Final = VehicleIndex(fleet, controller)
 
-    def choose(self, idle: list[VehicleCore], origin: Place, link: Link, item: i64) -> i64:
-        if len(idle) == 1 or idle[0].place is origin:
-            return 0
-        # Routes are only found for those that are not too far away even as the crow flies.
-        pace = self._controller.space.directness() * (1.0 - 1e-9) / self._controller.space.per_micro
-        best: i64 = 0
-        least = math.inf
-        for position in range(len(idle)):
-            bound = pace * _flight(idle[position], origin)
-            if bound < least:
-                best, least = position, bound
-        first = best
-        least = self._controller.time_to(idle[first], origin)
-        for position in range(len(idle)):
-            vehicle = idle[position]
-            if (
-                position != first
-                and pace * _flight(vehicle, origin) <= least
-                and not _stand_together(vehicle, idle[best])
-            ):
-                time = self._controller.time_to(vehicle, origin)
-                if time < least or (time == least and position < best):
-                    best, least = position, time
-        return best
+    def add(self, vehicle: VehicleCore) -> None:
+        super().add(vehicle)
+        vehicle.nearby = member = Member(vehicle, None, self.fleet.calendar.new_ticket())
+        self._index.add(member)
 
+    def remove(self, vehicle: VehicleCore) -> None:
+        super().remove(vehicle)
+        assert vehicle.nearby is not None
+        self._index.remove(vehicle.nearby)
+        vehicle.nearby = None
 
-def _flight(vehicle: VehicleCore, place: Place) -> float:
-    """The straight distance over its speed, or 0 if that is not known."""
-    # Under traffic control, a body's own coordinates are those of the last time that somebody looked.
-    point, here, body = place.point, None if vehicle.place is None else vehicle.place.point, body_of(vehicle)
-    if point is None or here is None or body.speed == 0.0:
-        return 0.0
-    across, up = point.x - here.x, point.y - here.y
-    return math.sqrt(across * across + up * up) / body.speed
-
-
-def _stand_together(vehicle: VehicleCore, other: VehicleCore) -> bool:
-    return vehicle.place is not None and vehicle.place is other.place and body_of(vehicle).speed == body_of(other).speed
+    def choose(self, job: FleetJob) -> VehicleCore:
+        first = self.first()
+        origin = self._index.origin = job.origin_place()
+        if self.free.length == 1 or first.place is origin:
+            return first
+        return _vehicle(cast(Member, self._index.nearest(origin.point, first.speed)))
 
 
 @final
 class UserDispatch(Dispatch):
-    def __init__(self, function: Callable[[Any, Any], object]) -> None:
+    def __init__(self, fleet: Core, function: Callable[[Any, Any], object]) -> None:
+        super().__init__(fleet)
         self._function: Final = function
 
-    def choose(self, idle: list[VehicleCore], origin: Place, link: Link, item: i64) -> i64:
-        chosen = link.call_with_two(self._function, link.items.value(item), [vehicle.entity for vehicle in idle])
-        for position in range(len(idle)):
-            if idle[position].entity is chosen:
-                return position
-        raise link.failure(f"dispatch= gave {chosen!r:.200}, but it must give one of the idle vehicles in its list.")
+    def choose(self, job: FleetJob) -> VehicleCore:
+        free = self.listed()
+        chosen = job.client.call_with_two(self._function, job.item, [vehicle.entity for vehicle in free])
+        for vehicle in free:
+            if vehicle.entity is chosen:
+                return vehicle
+        raise job.client.failure(
+            f"dispatch= gave {chosen!r:.200}, but it must give one of the idle vehicles in its list."
+        )
+
+
+def _vehicle(member: Member) -> VehicleCore:
+    return cast(VehicleCore, member.subject)

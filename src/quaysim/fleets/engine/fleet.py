@@ -1,230 +1,144 @@
-"""The core of a fleet: which vehicles are on duty, broken down or free.
+"""The core of a fleet: a pool whose units are vehicles. The line, shifts and breakdowns are the pool's.
 
-A pool grants the claims on the fleet. It is as large as the schedule says, less the idle vehicles that are down, so
-it has a unit to spare for each vehicle that can take a job.
+A client claims one unit with a `FleetJob` as the `wish` of its need. Once it has taken the claim it calls `begin`, and
+once the job is `delivered`, or no longer wanted, it releases the claim.
 """
 
 from collections.abc import Callable
-from typing import Any, Final, final
+from typing import Any, Final, cast, final
 
 from mypy_extensions import i64
 
+from quaysim.fleets.engine.assignment import Assignment
 from quaysim.fleets.engine.dispatch import Dispatch
-from quaysim.fleets.engine.vehicles import (
-    BLOCKED,
-    EMPTY,
-    IDLE,
-    LOADING,
-    OFF_DUTY,
-    UNLOADING,
-    Task,
-    Timesheet,
-    VehicleCore,
-)
+from quaysim.fleets.engine.energy import Consumption
+from quaysim.fleets.engine.errands import Errands
+from quaysim.fleets.engine.jobs import FleetJob
+from quaysim.fleets.engine.tasks import tasks_of_a_job
+from quaysim.fleets.engine.timesheet import BLOCKED, IDLE, OFF_DUTY
 from quaysim.fleets.motion.controller import MotionController
-from quaysim.kernel.calendar import ENDING
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.timers import NOT_DUE
-from quaysim.network.engine.items import NO_ITEM, Items
-from quaysim.network.engine.link import Link
-from quaysim.network.engine.pool import UNIT, Pool
-from quaysim.network.engine.transport import Carrying
-from quaysim.resources.engine.failures import Machine
-from quaysim.resources.engine.variables import Variable
-from quaysim.roads.motion.legs import Place
+from quaysim.resources.engine.amounts import UNIT
+from quaysim.resources.engine.claims import Need
+from quaysim.resources.engine.units import Unit, UnitPool
 from quaysim.stats.meters import LevelMeter, TimeMeter
 
 
 @final
-class FleetCore(Link):
-    """Vehicles are present while they are scheduled, and for as long after that as they have a job."""
-
-    def __init__(
-        self, items: Items, label: str, controller: MotionController, size: Variable, most: i64, dispatch: Dispatch
-    ) -> None:
-        super().__init__(items, label)
+class FleetCore(UnitPool):
+    def __init__(self, label: str, controller: MotionController, most: i64, consumption: Consumption | None) -> None:
+        super().__init__(controller.calendar, label, most * UNIT, False)
+        self.counted_as, self.most_counted, self.counts_work = "size", most, True
         self.controller: Final = controller
-        self.pool: Final = Pool(items, label, Variable(label, 0), most * UNIT, False)
-        self.vehicles: Final[list[VehicleCore]] = []
-        self.transports: Final[list[Carrying]] = []
-        # Gives the vehicle with a number, and the wear of a machine with a number.
-        self.hire: Callable[[int], Any] | None = None
-        self.make_wear: Callable[[Any, Any, int], Any] | None = None
-        self.timesheet: Final = Timesheet(controller)
-        self.scheduled: Final = LevelMeter(items.calendar)
-        self.working: Final = LevelMeter(items.calendar)
-        # Those scheduled, or those at work if they are more.
-        self.on_duty: Final = LevelMeter(items.calendar)
-        # From an item's being ready until it has a vehicle, and until that is there.
-        self.waits: Final = TimeMeter(items.calendar)
-        self.pickups: Final = TimeMeter(items.calendar)
-        self.failures: i64 = 0
-        self._size: Final = size
-        self.most: Final = most
-        self._dispatch: Final = dispatch
-        # Those that can take a job, in the order in which they came to.
-        self._idle: Final[list[VehicleCore]] = []
-        self._idle_but_down: i64 = 0
-        self._present: i64 = 0
-        self._down_with_job: i64 = 0
-        # Jobs whose vehicle broke down, or went off duty, between the grant and their coming in.
-        self._unassigned: Final[list[tuple[Task, int, Place]]] = []
+        self.errands: Final = Errands(self, controller, consumption)
+        self.vehicles: Final = self.errands.vehicles
+        self.dispatch = Dispatch(self)
+        self.assignment: Assignment | None = None
+        # Puts the vehicle with a number on the road.
+        self.make_vehicle: Callable[[int], Any] | None = None
+        # From a job's beginning to wait until its vehicle is there.
+        self.pickups: Final = TimeMeter(self.calendar)
+        self.jobs: Final = LevelMeter(self.calendar)
+        self._tasks: Final = tasks_of_a_job(self.pickups)
+        self._last_freed: Unit | None = None
 
-    def muster(self, vehicles: i64) -> None:
-        """Begin the run with so many vehicles, or more if more are scheduled."""
-        while len(self.vehicles) < vehicles:
-            self._add_vehicle()
-        self._size.listen(self)
-        self.signalled()
+    # For a client.
 
-    def awaits_background(self) -> bool:
-        return self._down_with_job > 0 or len(self._unassigned) > 0
+    def begin(self, job: FleetJob) -> None:
+        vehicle = self.vehicles[job.vehicle]
+        if vehicle.account.is_down and job.need is not None:
+            job.need.claimant().set_working(False)
+        vehicle.start(self._tasks)
 
-    # Jobs.
+    def go_on(self, job: FleetJob) -> None:
+        """The handling that it has waited for can begin."""
+        self.vehicles[job.vehicle].arrived()
 
-    def assign(self, task: Task, item: i64, origin: Place) -> None:
-        if len(self._idle) == 0:
-            self._unassigned.append((task, item, origin))
-            return
-        vehicle = self._idle.pop(self._dispatch.choose(self._idle, origin, task.link, item))
-        vehicle.task, vehicle.item = task, item
-        self.change(vehicle, EMPTY)
-        self._meter_work(1)
-        if vehicle.wear is not None:
-            vehicle.wear.start_work()
-        task.begin_job(vehicle, origin)
+    # As a pool.
 
-    def change(self, vehicle: VehicleCore, state: i64) -> None:
-        self.timesheet.book(vehicle, self.calendar.now)
-        vehicle.state = state
+    def hire(self) -> Unit:
+        if len(self.units) == len(self.vehicles):
+            assert self.make_vehicle is not None
+            try:
+                self.vehicles.append(self.make_vehicle(len(self.vehicles)))
+            except ModelError as error:
+                raise self.failure(str(error)) from None
+        return super().hire()
 
-    def handle_for(self, vehicle: VehicleCore, time: i64) -> None:
-        """Let it load or unload, and tell its task when that is over."""
-        vehicle.left = time
-        if not vehicle.is_down:
-            vehicle.timer = self.calendar.set_timer(self.calendar.now + time, ENDING, self.address, vehicle.number)
+    def prepare(self, need: Need) -> None:
+        pass
 
-    def fire(self, token: i64) -> None:
-        self.vehicles[token].arrived()
+    def fits(self, need: Need) -> bool:
+        assignment = self.assignment
+        if assignment is not None and need.credit <= 0 and need.wish is not assignment.job:
+            return False
+        return need.amount - need.credit <= self.room()
 
-    def end_work(self, vehicle: VehicleCore) -> None:
-        self.change(vehicle, BLOCKED)
-        self._meter_work(-1)
-        if vehicle.wear is not None:
-            vehicle.wear.stop_work()
+    def choose(self, need: Need) -> Unit:
+        assignment, job = self.assignment, cast(FleetJob, need.wish)
+        if assignment is not None and job is assignment.job and assignment.vehicle is not None:
+            return self.units[assignment.vehicle.number]
+        return self.units[self.dispatch.choose(job).number]
 
-    def free(self, vehicle: VehicleCore) -> None:
-        """Its item has left."""
-        vehicle.task, vehicle.item = None, NO_ITEM
-        self.controller.release(vehicle)
-        if self._present > self.scheduled.value:
-            self._present -= 1
-            self.change(vehicle, OFF_DUTY)
+    def take(self, need: Need) -> None:
+        job = cast(FleetJob, need.wish)
+        job.need, job.since = need, self.calendar.now - need.claimant().waited_for(self)
+        if self.free:
+            super().take(need)
         else:
-            self._make_idle(vehicle)
-            if vehicle.is_down:
-                self._resize()
+            # An item goes straight from one job to the next, and its vehicle has to, though it is low or down.
+            assert self._last_freed is not None
+            need.grant = None
+            self.lend(self._last_freed, need)
+        job.vehicle = cast(Unit, need.grant).number
+        vehicle = self.vehicles[job.vehicle]
+        vehicle.job = job
+        self.jobs.change(self.calendar.now, 1)
+        if vehicle.task is not None or vehicle.charger is not None or self.errands.withheld > 0:
+            self.errands.call_off(vehicle)
+
+    def give_back(self, need: Need) -> None:
+        job = cast(FleetJob, need.wish)
+        vehicle = self.vehicles[job.vehicle]
+        vehicle.call_off()
+        vehicle.job = job.need = None
+        self.jobs.change(self.calendar.now, -1)
+        self._last_freed = self.units[job.vehicle]
+        self.errands.after_job(vehicle)
+        super().give_back(need)
+
+    def unit_changed(self, unit: Unit) -> None:
+        vehicle = self.vehicles[unit.number]
+        state = vehicle.account.state
+        if unit.is_down != vehicle.account.is_down:
+            vehicle.set_down(unit.is_down)
+            if unit.holder is not None and state != BLOCKED:
+                unit.holder.claimant().set_working(not unit.is_down)
+        if state == (OFF_DUTY if unit.is_present else IDLE):
+            vehicle.change(IDLE if unit.is_present else OFF_DUTY)
+        if unit.position >= 0 and vehicle.in_order is None:
+            self.dispatch.add(vehicle)
+        elif unit.position < 0 and vehicle.in_order is not None:
+            self.dispatch.remove(vehicle)
+
+    def line_changed(self, need: Need, has_joined: bool) -> None:
+        job = cast(FleetJob, need.wish)
+        assert self.assignment is not None
+        if has_joined:
+            job.need, job.since = need, need.claimant().since
+            self.assignment.joined(job)
+        else:
+            self.assignment.left(job)
+            job.need = None
 
     def catch_up(self) -> None:
-        while len(self._unassigned) > 0 and len(self._idle) > 0:
-            task, item, origin = self._unassigned.pop(0)
-            self.assign(task, item, origin)
+        if self.assignment is None or self.line.sizeless > 0:
+            super().catch_up()
+        if self.assignment is not None and self.line.first is not None and self.room() > 0:
+            self.assignment.review()
 
-    # Shifts.
+    def may_ease(self) -> bool:
+        return self.errands.withheld > 0 or super().may_ease()
 
-    def signalled(self) -> None:
-        size = self._size.count(self, "size", self.most)
-        self.scheduled.change(self.calendar.now, size - self.scheduled.value)
-        self._meter_work(0)
-        while len(self.vehicles) < size:
-            self._add_vehicle()
-        for vehicle in self.vehicles:
-            if self._present < size and vehicle.state == OFF_DUTY:
-                self._present += 1
-                self._make_idle(vehicle)
-        if self._present > size:
-            self._send_home(size)
-        self._resize()
-
-    def _add_vehicle(self) -> None:
-        assert self.hire is not None
-        try:
-            vehicle: VehicleCore = self.hire(len(self.vehicles))
-        except ModelError as error:
-            raise self.failure(str(error)) from None
-        self.vehicles.append(vehicle)
-        if self.make_wear is not None:
-            vehicle.wear = self.make_wear(self, Mechanic(self, vehicle), vehicle.number)
-
-    def _send_home(self, size: i64) -> None:
-        # By number, so that being down makes a vehicle no more likely to go.
-        for vehicle in reversed(self.vehicles):
-            if self._present > size and vehicle.state == IDLE:
-                self._present -= 1
-                self._idle_but_down -= i64(vehicle.is_down)
-                self.change(vehicle, OFF_DUTY)
-        self._idle[:] = [vehicle for vehicle in self._idle if vehicle.state == IDLE]
-
-    def _make_idle(self, vehicle: VehicleCore) -> None:
-        self.change(vehicle, IDLE)
-        if vehicle.is_down:
-            self._idle_but_down += 1
-        else:
-            self._idle.append(vehicle)
-            if len(self._unassigned) > 0:
-                self.calendar.defer(self)
-
-    def _resize(self) -> None:
-        self.pool.resize((self.scheduled.value - self._idle_but_down) * UNIT)
-
-    def _meter_work(self, change: i64) -> None:
-        now = self.calendar.now
-        self.working.change(now, change)
-        more = max(self.scheduled.value, self.working.value) - self.on_duty.value
-        if more != 0:
-            self.on_duty.change(now, more)
-
-    # Breakdowns.
-
-    def take_down(self, vehicle: VehicleCore) -> None:
-        self.failures += 1
-        self.timesheet.book(vehicle, self.calendar.now)
-        if vehicle.is_at_work():
-            self._down_with_job += 1
-            self._meter_work(-1)
-        vehicle.is_down = True
-        self.controller.halt(vehicle)
-        due = self.calendar.cancel(vehicle.timer)
-        if due != NOT_DUE:
-            vehicle.left = due - self.calendar.now
-        if vehicle.state == IDLE:
-            self._idle.remove(vehicle)
-            self._make_idle(vehicle)
-            self._resize()
-
-    def bring_up(self, vehicle: VehicleCore) -> None:
-        self.timesheet.book(vehicle, self.calendar.now)
-        vehicle.is_down = False
-        self.controller.resume(vehicle)
-        if vehicle.is_at_work():
-            self._down_with_job -= 1
-            self._meter_work(1)
-        if vehicle.state == LOADING or vehicle.state == UNLOADING:
-            self.handle_for(vehicle, vehicle.left)
-        elif vehicle.state == IDLE:
-            self._idle_but_down -= 1
-            self._make_idle(vehicle)
-            self._resize()
-
-
-@final
-class Mechanic(Machine):
-    def __init__(self, fleet: FleetCore, vehicle: VehicleCore) -> None:
-        self._fleet: Final = fleet
-        self._vehicle: Final = vehicle
-
-    def failed(self) -> None:
-        self._fleet.take_down(self._vehicle)
-
-    def repaired(self) -> None:
-        self._fleet.bring_up(self._vehicle)
+    def expects_more(self) -> bool:
+        return self.errands.withheld > 0 or super().expects_more()

@@ -35,10 +35,14 @@ class Account:
         # Its odometer, and its count of the time that is booked apart, when they were last read.
         self.distance = 0.0
         self.apart: i64 = 0
+        # Only for one that uses energy: its time in motion, and the kWh in its battery.
+        self.driving: i64 = 0
+        self.charge = 0.0
 
     def copy(self) -> "Account":
         copy = Account(self.state, self.since)
         copy.is_down, copy.distance, copy.apart = self.is_down, self.distance, self.apart
+        copy.driving, copy.charge = self.driving, self.charge
         return copy
 
 
@@ -51,6 +55,8 @@ class Timesheet:
         self.spent = vec[float]([0.0] * (HELD_UP + 1))
         self.distance = 0.0
         self.loaded_distance = 0.0
+        # In kWh, or in the unit of the fuel.
+        self.energy = 0.0
 
     def book_time(self, account: Account, now: i64) -> None:
         if now > account.since:
@@ -74,4 +80,5 @@ class Timesheet:
     def copy(self) -> "Timesheet":
         copy = Timesheet()
         copy.spent, copy.distance, copy.loaded_distance = self.spent[:], self.distance, self.loaded_distance
+        copy.energy = self.energy
         return copy

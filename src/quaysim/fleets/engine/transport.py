@@ -1,132 +1,226 @@
-"""The core of a transport: the steps by which a fleet's vehicle carries an item."""
+"""The adapter between a network and a fleet: a link that claims a vehicle for an item, and the link that holds it."""
 
-from typing import Final, final
+from typing import Final, cast, final
 
-from librt.vecs import extend, vec
 from mypy_extensions import i64
 
 from quaysim.fleets.engine.choices import Places
 from quaysim.fleets.engine.fleet import FleetCore
-from quaysim.fleets.engine.vehicles import (
-    EMPTY,
-    LOADED,
-    LOADING,
-    UNLOADING,
-    WAITING_TO_LOAD,
-    WAITING_TO_UNLOAD,
-    Task,
-    VehicleCore,
-)
-from quaysim.kernel.backlog import zeros
-from quaysim.kernel.errors import ModelError, UnknownNameError
-from quaysim.network.engine.transport import Carrying, Handling
+from quaysim.fleets.engine.jobs import FleetJob
+from quaysim.kernel.calendar import Handler
+from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
+from quaysim.network.engine.link import NEXT
+from quaysim.network.engine.stores import Keys
+from quaysim.network.engine.transport import Carrying, Handling, Hiring
 from quaysim.network.engine.waiting import WaitingRoom
+from quaysim.resources.engine.amounts import UNIT
+from quaysim.resources.engine.claims import Claim, Need, ResourceCore
 from quaysim.roads.motion.legs import Place
 
 
 @final
 class TransportCore(Carrying):
-    """The claim before it lets an item in only when a vehicle is free."""
+    """The link before it lets an item in only with a vehicle."""
 
     def __init__(
-        self, label: str, fleet: FleetCore, origin: Places, destination: Places, load: Handling, unload: Handling
+        self,
+        items: Items,
+        label: str,
+        fleet: FleetCore,
+        sharers: list[Carrying],
+        origin: Places,
+        destination: Places,
+        load: Handling,
+        unload: Handling,
     ) -> None:
-        super().__init__(fleet.items, label, fleet.most, fleet.transports, load, unload)
-        self._fleet: Final = fleet
-        self._origin: Final = origin
-        self._steps: Final = Steps(self, fleet, destination)
-        # By item: since when it has been ready to come in, and the number of its vehicle once it is finished.
-        self._ready = vec[i64]()
-        self._vehicle_of = vec[i64]()
-
-    def accepts(self, item: i64) -> bool:
-        """The item is still in the node before, which is the last chance to see how long it has waited."""
-        items = self.items
-        if item >= len(self._ready):
-            more = zeros(len(items.ticket) - len(self._ready))
-            self._ready, self._vehicle_of = extend(self._ready, more), extend(self._vehicle_of, more)
-        if item >= 0 and items.ticket[item] == 0:
-            self._ready[item] = self.calendar.now
-        elif item >= 0:
-            is_in_queue = isinstance(self.link_at(items.place[item]), WaitingRoom)  # `finished` is when it gives up
-            self._ready[item] = items.since[item] if is_in_queue else max(items.since[item], items.finished[item])
-        return True
+        super().__init__(items, label, fleet.most_counted, sharers, load, unload)
+        self.fleet: Final = fleet
+        self.origin: Final = origin
+        self.destination: Final = destination
+        self.jobs: Final[dict[int, ItemJob]] = {}
 
     def put(self, item: i64) -> None:
         self.begin(item)
-        self._fleet.assign(self._steps, item, self._origin.draw(self, item))
+        self.fleet.begin(self.jobs[item])
 
     def granted(self, vehicle: i64) -> None:
-        self._steps.handle(self._fleet.vehicles[vehicle])
-
-    def waited(self, item: i64) -> i64:
-        return self.calendar.now - self._ready[item]
-
-    def deliver(self, vehicle: VehicleCore) -> None:
-        self._vehicle_of[vehicle.item] = vehicle.number
-        self.fire(vehicle.item)
+        self.fleet.go_on(cast(ItemJob, self.fleet.vehicles[vehicle].job))
 
     def depart(self, item: i64) -> None:
-        self._fleet.free(self._fleet.vehicles[self._vehicle_of[item]])
+        need = self.jobs.pop(item).need
+        assert need is not None
+        need.claimant().release()
         super().depart(item)
+        self.fleet.eased()
 
 
 @final
-class Steps(Task):
-    def __init__(self, transport: TransportCore, fleet: FleetCore, destination: Places) -> None:
-        super().__init__(transport)
+class ItemJob(FleetJob):
+    def __init__(self, transport: TransportCore, item: object) -> None:
+        super().__init__(transport, item)
         self._transport: Final = transport
-        self._fleet: Final = fleet
-        self._destination: Final = destination
+        # The item's row, once it has come in, and that of its stand-in while it waits for handling or is handled.
+        self.row: i64 = NO_ITEM
+        self._stand_in: i64 = NO_ITEM
 
-    def begin_job(self, vehicle: VehicleCore, origin: Place) -> None:
-        vehicle.waited = self._transport.waited(vehicle.item)
-        self._drive(vehicle, origin)
+    def find_origin(self) -> Place:
+        return self._transport.origin.draw(self._transport, self.item)
 
-    def step_ended(self, vehicle: VehicleCore) -> None:
-        fleet, transport, state = self._fleet, self._transport, vehicle.state
-        if state == EMPTY:
-            fleet.timesheet.end_drive(vehicle)
-            fleet.waits.record(vehicle.waited)
-            fleet.pickups.record(transport.waited(vehicle.item))
-            self._queue_up(vehicle, WAITING_TO_LOAD, transport.load)
-        elif state == LOADING:
-            _give_back(vehicle, transport.load)
-            fleet.change(vehicle, LOADED)
-            self._drive(vehicle, self._destination.draw(transport, vehicle.item))
-        elif state == LOADED:
-            fleet.timesheet.end_drive(vehicle)
-            self._queue_up(vehicle, WAITING_TO_UNLOAD, transport.unload)
+    def find_destination(self) -> Place:
+        return self._transport.destination.draw(self._transport, self.item)
+
+    def claim_handling(self, is_loading: bool) -> bool:
+        bay = self._handling(is_loading).bay
+        if bay is not None:
+            self._stand_in = bay.ask(self.row, self.vehicle)
+        return bay is None
+
+    def handling_time(self, is_loading: bool) -> i64:
+        return self._handling(is_loading).times.draw(self._transport, self.row)
+
+    def handled(self, is_loading: bool) -> None:
+        bay = self._handling(is_loading).bay
+        if bay is not None:
+            bay.give_back(self._stand_in)
+
+    def delivered(self) -> None:
+        self._transport.fire(self.row)
+
+    def _handling(self, is_loading: bool) -> Handling:
+        return self._transport.load if is_loading else self._transport.unload
+
+
+@final
+class VehicleLink(Hiring):
+    """Lets an item pass once it has a vehicle. Under an assignment rule, any item of a queue may be the one."""
+
+    def __init__(self, transport: TransportCore) -> None:
+        super().__init__(transport.items, transport.label)
+        self.transport: Final = transport
+        self.priorities: Keys | None = None
+        self.sifts = transport.fleet.chooses
+        self.claims: Final[dict[int, ItemClaim]] = {}
+        # It has refused an item that was not waiting anywhere.
+        self.is_owing = False
+        # Since when it has lacked vehicles without a break, and when the last item that had waited passed.
+        self.short_since: i64 = 0
+        self._last_served: i64 = -1
+
+    def accepts(self, item: i64) -> bool:
+        claim = self._claim_for(item)
+        if claim.is_grantable():
+            return True
+        if self.items.probe != NOWHERE:
+            return False
+        if claim.ticket == 0:
+            self.is_owing = True
+        elif item not in self.claims:
+            self._note_shortage()
+            self.claims[item] = claim
+            claim.enrol()
+        return False
+
+    def put(self, item: i64) -> None:
+        claim = self._claim_for(item, True)
+        self._note_shortage()
+        if self.claims.pop(item, None) is not None:
+            self._last_served = self.calendar.now
+        claim.job.row, self.transport.jobs[item] = item, claim.job
+        claim.take()
+        self.next.put(item)
+
+    def is_closed(self) -> bool:
+        return any(not claim.has_lapsed() for claim in self.claims.values())
+
+    def lacks_vehicles(self, item: i64) -> bool:
+        fleet, claim = self.transport.fleet, self.claims.get(item)
+        return fleet.used >= fleet.largest and (claim is None or claim.need.credit == 0)
+
+    def survey(self) -> None:
+        super().survey()
+        self.picky = self.heeds = True
+        self.asks_early = self.priorities is not None
+
+    def _note_shortage(self) -> None:
+        if not self.claims and self._last_served != self.calendar.now:
+            self.short_since = self.calendar.now
+
+    def _claim_for(self, item: i64, is_leaving: bool = False) -> "ItemClaim":
+        claim = self.claims.get(item)
+        if claim is not None and not (is_leaving and self.items.ticket[item] == 0) and claim.has_lapsed():
+            claim.withdraw()
+            claim = None
+        if claim is None:
+            claim = ItemClaim(self, item)
+        if self.priorities is not None:
+            claim.need.priority = self.priorities.answer(item, is_leaving)
+        return claim
+
+
+@final
+class ItemClaim(Claim):
+    def __init__(self, link: VehicleLink, item: i64) -> None:
+        items, transport = link.items, link.transport
+        need = Need(transport.fleet, UNIT)
+        super().__init__(link.calendar, need)
+        self.need: Final = need
+        self.job: Final = ItemJob(transport, items.value(item))
+        self.ticket: Final = items.ticket[item]
+        self._link: Final = link
+        self._item: Final = item
+        need.wish, need.ticket, self.since = self.job, self.ticket or link.calendar.new_ticket(), link.calendar.now
+        place = link.link_at(items.place[item]) if items.place[item] != NOWHERE else link
+        if isinstance(place, TransportCore) and place.fleet is transport.fleet and item in place.jobs:
+            need.credit = UNIT
+        if self.ticket != 0:
+            is_in_queue = isinstance(place, WaitingRoom)
+            self.since = items.since[item] if is_in_queue else max(items.since[item], items.finished[item])
+
+    def subject(self) -> object:
+        return self.job.item
+
+    def has_lapsed(self) -> bool:
+        return self._link.items.ticket[self._item] != self.ticket
+
+    def is_ready(self, resource: ResourceCore) -> bool:
+        return not self.has_lapsed()
+
+    def is_holder(self) -> bool:
+        return self.need.credit > 0
+
+    def holds(self, resource: ResourceCore) -> bool:
+        return self.need.credit > 0
+
+    def waited_for(self, resource: ResourceCore) -> i64:
+        return self.calendar.now - max(self.since, self._link.short_since)
+
+    def proceed(self) -> None:
+        link = self._link
+        if self.has_lapsed():
+            self.withdraw()
+        elif link.sifts:
+            if link.offer(self._item, True) != NO_ITEM:
+                link.prev.opened()
         else:
-            _give_back(vehicle, transport.unload)
-            fleet.end_work(vehicle)
-            transport.deliver(vehicle)
+            link.opened()
+            if self.is_waiting() and link.offer(NEXT, False) == NO_ITEM:
+                self.withdraw()
 
-    def handle(self, vehicle: VehicleCore) -> None:
-        transport, is_loading = self._transport, vehicle.state == WAITING_TO_LOAD
-        self._fleet.change(vehicle, LOADING if is_loading else UNLOADING)
-        self._fleet.handle_for(
-            vehicle, (transport.load if is_loading else transport.unload).times.draw(transport, vehicle.item)
-        )
-
-    def _queue_up(self, vehicle: VehicleCore, state: i64, handling: Handling) -> None:
-        self._fleet.change(vehicle, state)
-        if handling.bay is None:
-            self.handle(vehicle)
-        else:
-            vehicle.stand_in = handling.bay.ask(vehicle.item, vehicle.number)
-
-    def _drive(self, vehicle: VehicleCore, place: Place) -> None:
-        self._fleet.timesheet.begin_drive(vehicle)
-        try:
-            is_there = self._fleet.controller.send(vehicle, place)
-        except (ModelError, UnknownNameError) as error:
-            verb, item = "fetch" if vehicle.state == EMPTY else "deliver", self._transport.items.value(vehicle.item)
-            raise self._transport.failure(f"{vehicle.entity!r} cannot {verb} the item {item!r:.200}. {error}") from None
-        if is_there:
-            self.step_ended(vehicle)
+    def withdraw(self) -> None:
+        del self._link.claims[self._item]
+        self.release()
 
 
-def _give_back(vehicle: VehicleCore, handling: Handling) -> None:
-    if handling.bay is not None:
-        handling.bay.give_back(vehicle.stand_in)
+@final
+class Reopener(Handler):
+    """Has the links of a fleet try again that have refused an item which left no claim."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.links: Final[list[VehicleLink]] = []
+
+    def catch_up(self) -> None:
+        for link in self.links:
+            if link.is_owing and link.transport.fleet.room() > 0:
+                link.is_owing = False
+                link.opened()

@@ -43,8 +43,8 @@ class Trips(Worker):
     def put(self, item: i64) -> None:
         self.begin(item)
         value = self.items.value(item)
-        origin, destination = self._origin.draw(self, item), self._destination.draw(self, item)
-        speed: Any = self._speed.draw(self, item)
+        origin, destination = self._origin.draw(self, value), self._destination.draw(self, value)
+        speed: Any = self._speed.draw(self, value)
         if not ((isinstance(speed, float) or is_number(speed)) and 0 < speed < math.inf):
             raise self.failure(f"the speed of {value!r:.200} must be a finite number above zero, not {speed!r:.200}.")
         traveller = Traveller(self._make_entity(self.label, value, float(speed)), float(speed), self, item)

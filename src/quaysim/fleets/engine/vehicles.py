@@ -1,111 +1,232 @@
-"""The vehicles of a fleet, and how they have spent their time."""
+"""A vehicle of a fleet. It works through a list of tasks, and books its time, distance and energy as it goes."""
 
 from typing import Any, Final, final
 
-from librt.vecs import vec
 from mypy_extensions import i64
 
-from quaysim.fleets.motion.controller import Driver, MotionController
-from quaysim.kernel.timers import NO_TIMER
-from quaysim.network.engine.items import NO_ITEM
-from quaysim.network.engine.link import Link
-from quaysim.resources.engine.failures import FailureProcess
-from quaysim.roads.motion.legs import Place
+from quaysim.fleets.engine.energy import Consumption
+from quaysim.fleets.engine.jobs import FleetJob
+from quaysim.fleets.engine.nearby import Member
+from quaysim.fleets.engine.timesheet import CHARGING, HELD_UP, IDLE, LOADED, OFF_DUTY, Account, Timesheet
+from quaysim.fleets.motion.controller import Driver, MotionController, body_of
+from quaysim.kernel.calendar import CALLBACK, ENDING, Handler
+from quaysim.kernel.core import Core
+from quaysim.kernel.timers import NO_TIMER, NOT_DUE
+from quaysim.kernel.units import END_OF_TIME
+from quaysim.resources.engine.claims import Claim
 
-# What a vehicle is doing. From `EMPTY` to `UNLOADING` it is at work.
-OFF_DUTY: Final[i64] = 0
-IDLE: Final[i64] = 1
-EMPTY: Final[i64] = 2
-WAITING_TO_LOAD: Final[i64] = 3
-LOADING: Final[i64] = 4
-LOADED: Final[i64] = 5
-WAITING_TO_UNLOAD: Final[i64] = 6
-UNLOADING: Final[i64] = 7
-BLOCKED: Final[i64] = 8
-# Its time may instead be booked to these.
-DOWN: Final[i64] = 9
-HELD_UP: Final[i64] = 10
+# In kWh. The battery is looked at when it is this far past a mark, so that rounding cannot hide that.
+_CLEARLY_PAST: Final = 1e-7
 
 
 class Task:
-    """What tells a vehicle its next step."""
+    """One step of a vehicle's work. It keeps no state of its own, so that all vehicles share one list of them."""
 
-    def __init__(self, link: Link) -> None:
-        self.link: Final = link
-
-    def step_ended(self, vehicle: "VehicleCore") -> None:
+    def begin(self, vehicle: "VehicleCore") -> bool:
+        """True if it is done at once. Otherwise something calls `vehicle.arrived` when it is."""
         raise NotImplementedError
 
-    def begin_job(self, vehicle: "VehicleCore", origin: Place) -> None:
+    def end(self, vehicle: "VehicleCore") -> None:
+        pass
+
+    def pause(self, vehicle: "VehicleCore") -> None:
+        """The vehicle has broken down."""
+
+    def resume(self, vehicle: "VehicleCore") -> None:
+        pass
+
+    def call_off(self, vehicle: "VehicleCore") -> None:
+        pass
+
+
+class FleetContext(Handler):
+    """What the vehicles of one fleet have in common. It is also the address of their timers."""
+
+    def __init__(self, fleet: Core, controller: MotionController, consumption: Consumption | None) -> None:
+        super().__init__()
+        self.fleet: Final = fleet
+        self.calendar: Final = fleet.calendar
+        self.controller: Final = controller
+        self.consumption: Final = consumption
+        self.timesheet: Final = Timesheet()
+        self.vehicles: Final[list[VehicleCore]] = []
+        self.calendar.add(self)
+
+    def fire(self, token: i64) -> None:
+        vehicle = self.vehicles[token >> 1]
+        if token & 1 == 0:
+            vehicle.arrived()
+            return
+        vehicle.change(vehicle.account.state)
+        if vehicle.account.state == IDLE and vehicle.is_low():
+            self.ran_low(vehicle)
+
+    def ran_low(self, vehicle: "VehicleCore") -> None:
+        """Standing idle has taken its battery below the mark."""
         raise NotImplementedError
+
+    def charges(self) -> list[float]:
+        return [vehicle.charge() for vehicle in self.vehicles]
+
+    def timesheet_now(self) -> Timesheet:
+        """A copy to read, with what the vehicles are in the middle of."""
+        sheet = self.timesheet.copy()
+        for vehicle in self.vehicles:
+            vehicle.book(sheet, vehicle.account.copy(), True)
+        return sheet
 
 
 @final
 class VehicleCore(Driver):
-    def __init__(self, entity: Any, speed: float, number: i64) -> None:
+    def __init__(self, entity: Any, speed: float, number: i64, context: FleetContext) -> None:
         super().__init__(entity, speed)
         self.number: Final = number
-        self.state: i64 = OFF_DUTY
-        self.is_down = False
-        self.wear: FailureProcess | None = None
+        self.context: Final = context
+        self.account: Final = Account(OFF_DUTY, context.calendar.now)
+        if context.consumption is not None:
+            self.account.charge = context.consumption.capacity
+        self.job: FleetJob | None = None
+        # Its list of tasks, the one in hand, and the position of the next.
+        self._tasks: list[Task] = []
         self.task: Task | None = None
-        self.item: i64 = NO_ITEM
-        self.stand_in: i64 = NO_ITEM
-        # How long that item had waited when it got this vehicle.
-        self.waited: i64 = 0
-        # The end of its loading or unloading and, while it is down, how much of that is left.
-        self.timer: i64 = NO_TIMER
-        self.left: i64 = 0
-        # Up to when its time is booked, and the controller's figures when its present drive began.
-        self.since: i64 = 0
-        self.held_before: i64 = 0
-        self.distance_before = 0.0
+        self._next: i64 = 0
+        self.is_driving = False
+        # The end of a task that takes a time and, while the vehicle is down, how much of that is left.
+        self._timer: i64 = NO_TIMER
+        self._left: i64 = 0
+        # Its claim on a charger, the kWh a microsecond that it gets, and when standing will take it past a mark.
+        self.charger: Claim | None = None
+        self.inflow = 0.0
+        self._drain_timer: i64 = NO_TIMER
+        # While it is free: its places among the free vehicles, by time and by position.
+        self.in_order: Member | None = None
+        self.nearby: Member | None = None
+
+    # Tasks.
+
+    def start(self, tasks: list[Task]) -> None:
+        self._tasks, self._next = tasks, 0
+        self._go_on()
 
     def arrived(self) -> None:
         assert self.task is not None
-        self.task.step_ended(self)
+        self.task.end(self)
+        self._go_on()
 
-    def account(self) -> i64:
-        return DOWN if self.is_down and self.state != OFF_DUTY else self.state
+    def _go_on(self) -> None:
+        """The last task of a list is never done: it hands the vehicle back to whoever gives it the next list."""
+        while True:
+            task = self.task = self._tasks[self._next]
+            self._next += 1
+            if not task.begin(self):
+                return
+            task.end(self)
 
-    def is_at_work(self) -> bool:
-        return EMPTY <= self.state <= UNLOADING and not self.is_down
+    def call_off(self) -> None:
+        task, self.task = self.task, None
+        if task is not None:
+            task.call_off(self)
 
+    def set_down(self, is_down: bool) -> None:
+        self.book(self.context.timesheet, self.account, False)
+        self.account.is_down = is_down
+        self._watch_battery()
+        if is_down:
+            self.context.controller.halt(self)
+        else:
+            self.context.controller.resume(self)
+        if self.task is not None and is_down:
+            self.task.pause(self)
+        elif self.task is not None:
+            self.task.resume(self)
 
-@final
-class Timesheet:
-    """The microseconds in each state and the distance with a load, over all vehicles since the start of the run."""
+    def work_for(self, time: i64) -> None:
+        self._left = time
+        if not self.account.is_down:
+            self.resume_work()
 
-    def __init__(self, controller: MotionController) -> None:
-        # A large fleet's times add up to more than 64 bits can count.
-        self.spent = vec[float]([0.0] * (HELD_UP + 1))
-        self.loaded_distance = 0.0
-        self._controller: Final = controller
+    def resume_work(self) -> None:
+        self.wake_after(self._left, False)
 
-    def book(self, vehicle: VehicleCore, now: i64) -> None:
-        """Its state is about to change."""
-        self.spent[vehicle.account()] += float(now - vehicle.since)
-        vehicle.since = now
-
-    def begin_drive(self, vehicle: VehicleCore) -> None:
-        vehicle.held_before, vehicle.distance_before = (
-            self._controller.held_up(vehicle),
-            self._controller.distance(vehicle),
+    def wake_after(self, time: i64, in_background: bool) -> None:
+        context = self.context
+        self._timer = context.calendar.set_timer(
+            context.calendar.now + time, ENDING, context.address, self.number << 1, in_background
         )
 
-    def end_drive(self, vehicle: VehicleCore) -> None:
-        held = float(self._controller.held_up(vehicle) - vehicle.held_before)
-        self.spent[vehicle.state] -= held
-        self.spent[HELD_UP] += held
-        if vehicle.state == LOADED:
-            self.loaded_distance += self._controller.distance(vehicle) - vehicle.distance_before
+    def stop_work(self) -> None:
+        due = self.context.calendar.cancel(self._timer)
+        if due != NOT_DUE:
+            self._left = due - self.context.calendar.now
 
-    def up_to(self, now: i64, vehicles: list[VehicleCore]) -> "Timesheet":
-        """A copy to read, with what the vehicles are in the middle of."""
-        sheet = Timesheet(self._controller)
-        sheet.spent, sheet.loaded_distance = self.spent[:], self.loaded_distance
-        for vehicle in vehicles:
-            sheet.spent[vehicle.account()] += float(now - vehicle.since)
-            if vehicle.state == EMPTY or vehicle.state == LOADED:
-                sheet.end_drive(vehicle)
-        return sheet
+    def set_out(self) -> None:
+        if self.nearby is not None:
+            self.nearby.loosen()
+
+    # Accounts.
+
+    def change(self, state: i64, is_driving: bool = False) -> None:
+        """With its present state, it only brings its accounts up to date."""
+        context, account = self.context, self.account
+        self.book(context.timesheet, account, self.is_driving or state == LOADED)
+        if state != account.state:
+            account.state, self.is_driving = state, is_driving
+        consumption = context.consumption
+        if consumption is not None:
+            if account.charge < consumption.least:
+                raise context.fleet.failure(
+                    f"the battery of {self.entity!r} is empty. Raise charge_below or kwh, so that a vehicle can"
+                    " finish its job and then reach a charger; or add chargers, if vehicles wait long for them."
+                )
+            self._watch_battery()
+
+    def book(self, sheet: Timesheet, account: Account, may_have_moved: bool) -> None:
+        controller, consumption, now = self.context.controller, self.context.consumption, self.context.calendar.now
+        if may_have_moved or consumption is not None:
+            distance = controller.distance(self)
+            if consumption is not None:
+                used = self._used(account, consumption, distance)
+                account.charge += self._taken_in(account) - used
+                account.driving = body_of(self).driving
+                sheet.energy += used
+            sheet.book_distance(account, distance, account.state == LOADED)
+            if self.is_driving:
+                sheet.book_apart(account, controller.held_up(self), HELD_UP)
+        sheet.book_time(account, now)
+
+    def charge(self) -> float:
+        """The kWh in its battery now."""
+        account, consumption = self.account, self.context.consumption
+        assert consumption is not None
+        distance = self.context.controller.distance(self)
+        charge = account.charge + self._taken_in(account) - self._used(account, consumption, distance)
+        return min(max(charge, 0.0), consumption.capacity)
+
+    def is_low(self) -> bool:
+        """As of its last change."""
+        consumption = self.context.consumption
+        return consumption is not None and self.account.charge < consumption.charge_below
+
+    def _used(self, account: Account, consumption: Consumption, distance: float) -> float:
+        used = (distance - account.distance) * (consumption.loaded if account.state == LOADED else consumption.empty)
+        standing = self.context.calendar.now - account.since - (body_of(self).driving - account.driving)
+        return used + float(standing) * consumption.standing if _is_switched_on(account) else used
+
+    def _taken_in(self, account: Account) -> float:
+        return float(self.context.calendar.now - account.since) * self.inflow
+
+    def _watch_battery(self) -> None:
+        context, account = self.context, self.account
+        consumption = context.consumption
+        if consumption is None or consumption.standing == 0.0 or consumption.capacity == 0.0:
+            return
+        context.calendar.cancel(self._drain_timer)
+        mark = consumption.charge_below if account.state == IDLE else 0.0
+        time = max(account.charge - mark + _CLEARLY_PAST, 0.0) / consumption.standing + 1.0
+        if _is_switched_on(account) and time < float(END_OF_TIME - context.calendar.now):
+            due = context.calendar.now + i64(time)
+            self._drain_timer = context.calendar.set_timer(due, CALLBACK, context.address, self.number << 1 | 1, True)
+
+
+def _is_switched_on(account: Account) -> bool:
+    return not (account.is_down or account.state == OFF_DUTY or account.state == CHARGING)

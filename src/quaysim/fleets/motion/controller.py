@@ -43,6 +43,9 @@ class Driver:
         """Called from an event, at the exact time of arrival. It may call the controller again, for any vehicle."""
         raise NotImplementedError
 
+    def set_out(self) -> None:
+        """It is leaving its `place`."""
+
 
 @final
 class EdgeCount:
@@ -139,6 +142,12 @@ class MotionController(TripListener):
     def release(self, driver: Driver) -> None:
         """A vehicle that stays put becomes idle. One with more work is sent on without this, or just after it."""
 
+    def call_off(self, driver: Driver) -> None:
+        """A vehicle that is under way, halted or not, gives up its goal. It is then sent on, or released."""
+        self.halt(driver)
+        driver.goal = None
+        driver.place = self.place_of(driver)
+
     def halt(self, driver: Driver) -> None:
         """It breaks down: it stops as soon as it can, and `arrived` is not called before `resume`."""
         raise NotImplementedError
@@ -159,6 +168,10 @@ class MotionController(TripListener):
     def held_up(self, driver: Driver) -> i64:
         """The microseconds for which others have kept it waiting while it was under way and not halted."""
         return 0
+
+    def is_held_up(self, driver: Driver) -> bool:
+        """Whether it is under way, but stands waiting for others or for a road to open."""
+        return False
 
     def edge_counts(self) -> dict[Edge, EdgeCount]:
         """The records of the edges that have been used."""

@@ -97,6 +97,9 @@ class DiscController(DirectController):
         lost = min(body.moved_until - i64(needed + 0.5), self.calendar.now) - progress.start
         return held + lost if lost > _ROUNDING else held
 
+    def is_held_up(self, driver: Driver) -> bool:
+        return self._blocker_of(driver) is not None
+
     def fire(self, token: i64) -> None:
         """Between two ticks."""
         now = self.calendar.now

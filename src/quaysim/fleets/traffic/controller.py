@@ -157,6 +157,14 @@ class TrafficController(MotionController):
         if vehicle.here is not vehicle.last or self._stuck:
             self._order(vehicle)
 
+    def call_off(self, driver: Driver) -> None:
+        """It keeps its plan, as an idle vehicle that makes way does, until it is given a new one."""
+        vehicle = self._vehicles[driver]
+        vehicle.goal = vehicle.stop = None
+        driver.goal = body_of(driver).destination = None
+        self._nudge(vehicle)
+        self._order(vehicle)
+
     def halt(self, driver: Driver) -> None:
         vehicle = self._vehicles[driver]
         vehicle.is_halted, vehicle.halted_since = True, float(self.calendar.now)
@@ -285,6 +293,10 @@ class TrafficController(MotionController):
     def held_up(self, driver: Driver) -> i64:
         vehicle = self._vehicles[driver]
         return i64(vehicle.held_up + self._unbooked_loss(vehicle) + 0.5)
+
+    def is_held_up(self, driver: Driver) -> bool:
+        vehicle = self._vehicles[driver]
+        return vehicle.loss == 1.0 and vehicle.waiting_since < float(self.calendar.now)
 
     def edge_counts(self) -> dict[Edge, EdgeCount]:
         lost = {lane: lane.held_up for lane in self._graph.lanes.values() if lane.passed > 0 or lane.held_up > 0.0}

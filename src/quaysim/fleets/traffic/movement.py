@@ -190,7 +190,10 @@ class Movement(Control):
         if lane.hindmost is not None:
             lane.hindmost.behind = vehicle
         lane.hindmost = vehicle
-        vehicle.driver.place, vehicle.is_in_the_way = None, False
+        vehicle.is_in_the_way = False
+        if vehicle.driver.place is not None:
+            vehicle.driver.set_out()
+            vehicle.driver.place = None
         return lane
 
     def _leave_lane(self, vehicle: PlannedVehicle, lane: Lane) -> None:

@@ -27,7 +27,7 @@ from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.scripted import Script, ScriptOutlet
 from quaysim.network.engine.spread import Spread
 from quaysim.network.engine.stores import Fifo, Tokens
-from quaysim.network.engine.transport import Bay, Carrying
+from quaysim.network.engine.transport import Bay, Carrying, Hiring
 from quaysim.network.engine.tray import Tray
 from quaysim.network.engine.waiting import WaitingRoom
 from quaysim.network.engine.worker import Worker
@@ -66,7 +66,7 @@ class DeadlockWatch:
 
     @staticmethod
     def is_needed(nodes: Iterable[Node]) -> bool:
-        return any(node._kind in ("connection", "match", "unload") or _claims(node) for node in nodes)
+        return any(node._kind in ("connection", "match", "unload", "transport") or _claims(node) for node in nodes)
 
     def check(self, final: bool) -> None:
         self._calls += 1
@@ -242,6 +242,10 @@ class _Liveness:
             return False
         if isinstance(link, Claim) and not self._may_grant(link, item):
             return False
+        if isinstance(link, Hiring) and link.lacks_vehicles(item):
+            assert isinstance(link.next, Carrying)
+            if not any(self._is_live(other) for other in link.next.sharers if other.level.value):
+                return False
         if isinstance(link, Split) and not self._may_open(link.side.next, NO_ITEM):
             return False
         return self._may_open(link.next, item)

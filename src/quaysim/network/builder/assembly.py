@@ -29,6 +29,7 @@ from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import MOST_LANES, Fork, Join
 from quaysim.network.nodes.services import Delay
 from quaysim.network.nodes.simple import LoopJoint
+from quaysim.network.nodes.transport import Transport
 
 # Items are handed on by nested calls. After this many, the next queue breaks the chain.
 _DEPTH_BEFORE_PAUSE = 48
@@ -46,7 +47,7 @@ def assemble(nodes: Sequence[Node], site: BuildContext) -> int:
             _check_keeps_items(node)
         if isinstance(node, Batch):
             _check_can_fill(node)
-        if isinstance(node, Delay | CompoundNode) and node._needs.priority is not None:
+        if isinstance(node, Delay | CompoundNode | Transport) and node._needs.priority is not None:
             spread_priority(node)
     for node in nodes:
         node._wiring.site = site

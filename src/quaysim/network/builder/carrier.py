@@ -2,19 +2,18 @@
 
 from typing import TYPE_CHECKING, Any, Protocol
 
-from quaysim.network.resources import Resource
+from quaysim.resources.demands import Lender
 from quaysim.stats.traits import Trait
 
 if TYPE_CHECKING:
     from quaysim.network.builder.context import BuildContext
-    from quaysim.network.engine.pool import Pool
     from quaysim.network.engine.transport import Handling
     from quaysim.network.engine.worker import Worker
 
 ADD_ROADS = "Add a road model to the simulator, as in sim.add_model(qs.GraphRoads(graph))."
 
 
-class Vehicles(Resource):
+class Vehicles(Lender):
     """A fleet, as the network sees it."""
 
     _kind = "fleet"
@@ -22,9 +21,9 @@ class Vehicles(Resource):
     _size: Any
 
     def _transport(
-        self, path: str, origin: Any, destination: Any, load: "Handling", unload: "Handling"
-    ) -> "tuple[Pool, Worker]":
-        """The pool of its free vehicles, and the core for a node whose items have been granted one."""
+        self, site: "BuildContext", path: str, origin: Any, destination: Any, load: "Handling", unload: "Handling"
+    ) -> "tuple[Any, Worker]":
+        """The link that claims a vehicle for each item, and the core for the items that have one."""
         raise NotImplementedError
 
 

@@ -159,14 +159,18 @@ class Flow(Generic[T_co, K_co]):
         unload: Time | Callable[[T_co], Time] = 0,
         load_needs: NeedsOf[T_co] | None = None,
         unload_needs: NeedsOf[T_co] | None = None,
+        priority: Callable[[T_co], Any] | None = None,
     ) -> "Flow[T_co, Push]":
         """Have a vehicle of a `qs.Fleet` drive to `origin`, load the item, drive to `destination` and unload it.
 
         It takes an item only when a vehicle is free, and one that is blocked stays on its vehicle. Each place and
         time is a constant, a distribution or a function of the item. With `load_needs` or `unload_needs`, the vehicle
-        waits at that end for units of pools, such as a crane, and holds them while it is loaded or unloaded.
+        waits at that end for units of pools, such as a crane, and holds them while it is loaded or unloaded. Items
+        with the lowest `priority(item)` get a vehicle first.
         """
-        return self._through(Transport(label, fleet, origin, destination, load, unload, load_needs, unload_needs))
+        return self._through(
+            Transport(label, fleet, origin, destination, load, unload, load_needs, unload_needs, priority)
+        )
 
     def then_drive(self, label: str, *, origin: Any, destination: Any, speed: Any) -> "Flow[T_co, Push]":
         """Make each item a vehicle on the simulator's roads for one trip, at `speed` in their unit.

@@ -12,6 +12,7 @@ from quaysim.network.engine.claim import Claim
 from quaysim.network.engine.delay import Times
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM, ORIGIN_BITS, Items
+from quaysim.network.engine.sieve import Sieve
 from quaysim.network.engine.worker import Worker
 
 
@@ -56,6 +57,14 @@ class Carrying(Worker):
 
     def granted(self, vehicle: i64) -> None:
         """The vehicle with this number has what it was waiting for."""
+        raise NotImplementedError
+
+
+class Hiring(Sieve):
+    """The base of the link before a transport."""
+
+    def lacks_vehicles(self, item: i64) -> bool:
+        """Whether the item has to wait for one of the fleet's vehicles to be given back."""
         raise NotImplementedError
 
 

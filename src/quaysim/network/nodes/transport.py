@@ -9,10 +9,8 @@ from quaysim.network.builder.carrier import ADD_ROADS, Carrier, Vehicles
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.needs import Needs
 from quaysim.network.builder.timetables import check_time
-from quaysim.network.engine.claim import Claim
 from quaysim.network.engine.delay import Times, is_function
-from quaysim.network.engine.group import Exit
-from quaysim.network.engine.pool import UNIT
+from quaysim.network.engine.stores import Keys
 from quaysim.network.engine.transport import Bay, Handling
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.containers import WorkerNode
@@ -48,6 +46,7 @@ class Transport(Journey[In]):
         unload: Any,
         load_needs: Any = None,
         unload_needs: Any = None,
+        priority: Any = None,
     ) -> None:
         super().__init__(label, origin, destination)
         if not isinstance(fleet, Vehicles):
@@ -55,6 +54,8 @@ class Transport(Journey[In]):
         self._fleet = self._depend_on(fleet)
         if isinstance(fleet._size, Schedule):
             self._depend_on(fleet._size)
+        with located(repr(label)):
+            self._needs = Needs(None, priority)
         self._steps: dict[str, tuple[Any, Needs]] = {}
         for name, time, needs in (("load", load, load_needs), ("unload", unload, unload_needs)):
             with located(f"{label!r}, {name}"):
@@ -65,12 +66,12 @@ class Transport(Journey[In]):
 
     def _build(self, site: BuildContext) -> None:
         load, unload = (self._handling(site, name) for name in self._steps)
-        pool, core = self._fleet._transport(self.path, self._origin, self._destination, load, unload)
+        link, core = self._fleet._transport(site, self.path, self._origin, self._destination, load, unload)
         self._use(site.add(core), core)
-        claim = site.add(Claim(site.items, self.path, [pool], [UNIT]))
-        self.input.link, self.output.link = claim, site.add(Exit(claim))
-        claim.connect(core)
-        core.connect(self.output.link)
+        self.input.link, self.output.link = site.add(link), core
+        link.connect(core)
+        if self._needs.priority is not None:
+            link.priorities = site.add(Keys(site.items, self.path, self._needs.priority, True))
 
     def _handling(self, site: BuildContext, name: str) -> Handling:
         time, needs = self._steps[name]

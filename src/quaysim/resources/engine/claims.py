@@ -66,6 +66,8 @@ class ResourceCore(Core):
         self.overtake: Final = overtake
         # Whether a need may leave over something that a later one can use, so that `is_rival` has a say.
         self.is_selective = False
+        # Whether it offers itself to the needs of its own choice. It then hears of each one in `line_changed`.
+        self.chooses = False
         self.line: Final = WaitList(self)
         self.holders: Final = WaitList(self)
         self.cause: Final = Cause(self, label)
@@ -113,6 +115,9 @@ class ResourceCore(Core):
 
     def set_working(self, need: Need, is_working: bool) -> None:
         """Its holder has stopped work, or gone on with it. A need starts at work."""
+
+    def line_changed(self, need: Need, has_joined: bool) -> None:
+        pass
 
     def may_ease(self) -> bool:
         """Whether more may come to fit although no holder gives anything back, as when a schedule rises."""
@@ -268,6 +273,8 @@ class Claim:
                 may_pass = need.preempts or need.credit > 0 or self.holds(resource)
                 need.claim, need.state, need.size = self, WAITING, 0 if may_pass else need.amount
                 resource.line.add(need)
+                if resource.chooses:
+                    resource.line_changed(need, True)
                 resource.changed()
             need = need.sibling
 
@@ -282,6 +289,8 @@ class Claim:
                 resource = need.resource
                 if need.state == WAITING:
                     resource.line.remove(need)
+                    if resource.chooses:
+                        resource.line_changed(need, False)
                 need.claim, need.state, need.is_working = self, HELD, True
                 resource.take(need)
                 resource.holders.add(need)
@@ -373,7 +382,7 @@ class Claim:
         resource, line = need.resource, need.resource.line
         limit = max(resource.room(), 0) if resource.overtake else UNLIMITED
         need.passed = None
-        entry = line.next_within(None, limit)
+        entry = None if resource.chooses else line.next_within(None, limit)
         while entry is not None and entry is not need and line.precedes(entry, need):
             earlier = cast(Need, entry)
             if self._must_wait_for(earlier, need) and not resource.can_pass(need, earlier):
@@ -435,4 +444,6 @@ class Claim:
             resource.give_back(need)
         else:
             resource.line.remove(need)
+            if resource.chooses:
+                resource.line_changed(need, False)
         resource.changed()

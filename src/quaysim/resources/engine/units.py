@@ -47,6 +47,8 @@ class Unit(Machine):
         self.partner: Unit | None = None
         self.is_present = False
         self.is_down = False
+        # Its pool keeps it back for now, as a vehicle that must charge.
+        self.is_withheld = False
         # Where it is in the list of free units.
         self.position: i64 = _NOT_FREE
         self.failures: FailureProcess | None = None
@@ -146,18 +148,23 @@ class UnitPool(PoolCore):
     def take(self, need: Need) -> None:
         if need.preempts:
             self.preempt(need, self._lack(need) if self.is_selective else need.amount - self.room())
-        self.used += need.amount
-        self.duty.work(need.amount)
-        first: Unit | None = None
+        need.grant = None
         for _ in range(need.amount // UNIT):
             while not self.free:
                 self._call_in()
-            unit = self.choose(need)
-            unit.holder, unit.partner, first = need, first, unit
-            need.grant = unit
-            self._update(unit)
-            if unit.failures is not None:
-                unit.failures.start_work()
+            self.lend(self.choose(need), need)
+
+    def lend(self, unit: Unit, need: Need) -> None:
+        """Add a unit to those that the need holds."""
+        self.used += UNIT
+        self.duty.work(UNIT)
+        unit.holder, unit.partner, need.grant = need, cast(Unit | None, need.grant), unit
+        if unit.is_down:
+            self._held_and_down += 1
+            need.claimant().down += 1
+        self._update(unit)
+        if unit.failures is not None:
+            unit.failures.start_work()
 
     def give_back(self, need: Need) -> None:
         super().give_back(need)
@@ -256,6 +263,11 @@ class UnitPool(PoolCore):
             claim.resume()
             self.eased()  # it may now be displaced
 
+    def withhold(self, unit: Unit, is_withheld: bool) -> None:
+        unit.is_withheld = is_withheld
+        self._update(unit)
+        self.eased()
+
     def _call_in(self) -> None:
         if not self._away:
             self.hire()
@@ -274,7 +286,7 @@ class UnitPool(PoolCore):
         self._update(unit)
 
     def _update(self, unit: Unit) -> None:
-        is_free = unit.is_present and unit.holder is None and not unit.is_down
+        is_free = unit.is_present and unit.holder is None and not (unit.is_down or unit.is_withheld)
         if is_free and unit.position == _NOT_FREE:
             unit.position = len(self.free)
             self.free.append(unit)

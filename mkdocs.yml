@@ -112,6 +112,7 @@ nav:
           - reference/simulation.md
           - reference/networks.md
           - reference/processes.md
+          - reference/fleets.md
           - reference/distributions.md
           - reference/files.md
           - reference/results.md

@@ -1,32 +1,32 @@
+import math
+
 import pytest
 
 import quaysim as qs
-from quaysim.examples.charging import BatteryPowered, Charging, charging
+from quaysim.examples.charging import BLOCKS, CRANES, charging
 
 
-def test_two_vehicles_take_turns_at_one_charger():
-    sim, done = qs.Simulator(time_unit="min"), []
-    sim.add_model(qs.PlaneRoads())
-    station = sim.add_model(Charging(chargers=1, kilowatts=120))
-    for _ in range(2):
-        vehicle = sim.register(BatteryPowered((0, 0), 60))
-        vehicle.drive_to((3, 4), lambda vehicle=vehicle: station.charge(vehicle, lambda: done.append(sim.now)))
-    chargers = sim.run()["Chargers"]
-    # Each drives 5 km in 5 minutes, and then takes 20 kWh in 10.
-    assert (done, chargers.time.mean, chargers.measures["energy"].value) == ([15, 25], 15, pytest.approx(40))
-
-
-def test_the_energy_is_that_of_the_distance_less_what_the_batteries_lack():
-    result = charging().run()
-    lacking = 4 * result["Roads"].measures["distance"].value - result["Chargers"].measures["energy"].value
-    assert 0 < lacking < 12 * 100
+def test_a_move_takes_the_energy_of_its_distances():
+    result = charging().run(until="1d")
+    fleet = {name: measure.value for name, measure in result["Carriers"].measures.items()}
+    loaded = sum(math.dist(a, b) for a in CRANES.values for b in BLOCKS.values) / 40
+    assert fleet["loaded_distance"] / result["Carriers"].left == pytest.approx(loaded, rel=0.04)
+    standing = fleet["idle_time"] + fleet["handling_time"]
+    energy = (3 * fleet["distance"] + 2 * fleet["loaded_distance"]) / 1000 + 5 * standing / 60
+    assert result["Energy per move"].value.mean == pytest.approx(energy / result["Carriers"].left)
 
 
 def test_with_a_charger_each_nobody_waits():
-    stays = charging(chargers=12).run()["Chargers"].time
-    assert 80 / 300 * 60 < stays.min < stays.max < 100 / 300 * 60
+    chargers = charging(chargers=12).run(until="1d")["Chargers"]
+    assert chargers.wait.max == 0
+    assert 75 / 300 * 60 < chargers.time.min < chargers.time.max < 100 / 300 * 60
+
+
+def test_one_charger_limits_the_moves_to_what_its_power_pays_for():
+    result = charging(chargers=1, kilowatts=200).run(until="2d")
+    assert result["Carriers"].left / 36 == pytest.approx(200 / result["Energy per move"].value.mean, rel=0.05)
 
 
 def test_it_needs_a_charger():
-    with pytest.raises(qs.ModelError, match="needs a charger"):
+    with pytest.raises(qs.ModelError, match=r"'Chargers'.*count"):
         charging(chargers=0).run()

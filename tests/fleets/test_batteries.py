@@ -96,9 +96,9 @@ def test_a_top_up_gives_way_to_a_vehicle_that_must_charge():
 
 
 def test_a_low_vehicle_takes_its_item_on_through_the_next_transport():
-    yard = electric(kwh=180)
-    result = yard.run(yard.carry(yard.carry(yard.boxes([0]), "Out", 0, 100), "Back", 100, 40), until=1000)
-    assert yard.times == [160]
+    yard = electric(kwh=150, chargers=qs.Chargers("Chargers", at=at(100), kw=PER_SECOND))
+    result = yard.run(yard.carry(yard.carry(yard.boxes([0]), "Out", 0, 80), "On", 80, 90), until=1000)
+    assert yard.times == [90]
     assert result["Chargers"].left == 1
 
 
@@ -183,7 +183,7 @@ def test_energy_and_time_add_up(seed):
     spent, standing_energy = check_energy(result, yard.fleet, battery)
     times = {name: time for name, time in spent.items() if name.endswith("time")}
     assert sum(times.values()) == pytest.approx(result["Fleet"].servers * result.duration)
-    standing = sum(times[f"{name}_time"] for name in ("idle", "handling", "charger_wait"))
+    standing = sum(times[f"{name}_time"] for name in ("idle", "handling"))
     assert standing_energy == pytest.approx(standing * battery.idle_kw / 3600, abs=1e-3)
     assert result["Done"].entered == 30 or result.duration == 900
 

@@ -7,7 +7,16 @@ from mypy_extensions import i64
 from quaysim.fleets.engine.energy import Consumption
 from quaysim.fleets.engine.jobs import FleetJob
 from quaysim.fleets.engine.nearby import Member
-from quaysim.fleets.engine.timesheet import CHARGING, HELD_UP, IDLE, LOADED, OFF_DUTY, Account, Timesheet
+from quaysim.fleets.engine.timesheet import (
+    CHARGING,
+    HELD_UP,
+    IDLE,
+    LOADED,
+    OFF_DUTY,
+    WAITING_TO_CHARGE,
+    Account,
+    Timesheet,
+)
 from quaysim.fleets.motion.controller import Driver, MotionController, body_of
 from quaysim.kernel.calendar import CALLBACK, ENDING, Handler
 from quaysim.kernel.core import Core
@@ -176,7 +185,7 @@ class VehicleCore(Driver):
             if account.charge < consumption.least:
                 raise context.fleet.failure(
                     f"the battery of {self.entity!r} is empty. Raise charge_below or kwh, so that a vehicle can"
-                    " finish its job and then reach a charger; or add chargers, if vehicles wait long for them."
+                    " finish its longest job, with all its waiting, and then reach a charger."
                 )
             self._watch_battery()
 
@@ -229,4 +238,4 @@ class VehicleCore(Driver):
 
 
 def _is_switched_on(account: Account) -> bool:
-    return not (account.is_down or account.state == OFF_DUTY or account.state == CHARGING)
+    return not (account.is_down or account.state == OFF_DUTY or WAITING_TO_CHARGE <= account.state <= CHARGING)

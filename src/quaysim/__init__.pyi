@@ -158,6 +158,7 @@ from .network.pools import Pool as Pool
 from .processes.combinations import ProcessBody as ProcessBody
 from .processes.combinations import all_of as all_of
 from .processes.combinations import any_of as any_of
+from .processes.engine.decisions import Decision as Decision
 from .processes.engine.scheduler import Process as Process
 from .resources.breakdowns import Breakdowns as Breakdowns
 from .resources.buffers import Buffer as Buffer
@@ -217,6 +218,7 @@ from .scene.marks import SitePosition as SitePosition
 from .scene.marks import StockpileMark as StockpileMark
 from .scene.marks import TideMark as TideMark
 from .scene.parameters import Parameter as Parameter
+from .simulation.gym_env import gym_env as gym_env
 from .simulation.result import Result as Result
 from .simulation.scenario import Scenario as Scenario
 from .simulation.scenario import ScenarioFunction as ScenarioFunction

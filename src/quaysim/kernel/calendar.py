@@ -64,6 +64,9 @@ class Handler:
         """For one of `Calendar.dependants`: a count that rises whenever some of its work gets done."""
         return 0
 
+    def redraw(self) -> None:
+        """In a copy that looks ahead: draw anew what is due, given that it has not happened yet."""
+
     def failure(self, problem: str, kind: type[RunError] = RunError) -> RunError:
         return kind(problem)
 
@@ -141,8 +144,21 @@ class Calendar:
         """Call a timer off, and return when it was due. For one that has fired or is cancelled, that is `NOT_DUE`."""
         due = self.timers.cancel(timer)
         if self.timers.cancelled > self._sweep_at:
-            self._sweep()
+            self._sweep(_NOBODY)
         return due
+
+    def withdraw(self, address: i64) -> None:
+        """Drop what `schedule` has put on the calendar for this handler. It takes as long as there are events."""
+        size, self._size = self._size, 0
+        for i in range(size):
+            if self._entries[i] & _HANDLER_MASK != address:
+                self._keys[self._size], self._entries[self._size] = self._keys[i], self._entries[i]
+                self._size += 1
+        self._sweep(address)
+
+    def redraw(self) -> None:
+        for handler in self._handlers:
+            handler.redraw()
 
     def new_ticket(self) -> i64:
         """A number that is higher than all before it, by which those who wait keep their order."""
@@ -281,13 +297,13 @@ class Calendar:
     def _drop_if_cancelled(self, entry: i64) -> bool:
         return entry & _HANDLER_MASK == _TIMER and self.timers.drop_if_cancelled(entry >> _HANDLER_BITS)
 
-    def _sweep(self) -> None:
-        """Drop cancelled events from the backlog, where those that were far off would pile up."""
+    def _sweep(self, address: i64) -> None:
+        """Drop cancelled events from the backlog, where those that were far off would pile up, and this handler's."""
         for level in range(self._backlog.depth):
             bucket = self._backlog.bucket(level)
             size, bucket.size = bucket.size, 0
             for i in range(size):
-                if not self._drop_if_cancelled(bucket.entries[i]):
+                if not (self._drop_if_cancelled(bucket.entries[i]) or bucket.entries[i] & _HANDLER_MASK == address):
                     bucket.add(bucket.keys[i], bucket.entries[i])
         self._sweep_at = _FEWEST_SWEPT + self.timers.cancelled + self._backlog.size()
 

@@ -18,13 +18,13 @@ class Callbacks(Handler):
         self._calendar: Final = calendar
         self._waiting: dict[int, tuple[Callable[[], object], int]] = {}
         self._issued: i64 = 0
-        self._firing = False
+        self.is_firing = False
         self._chained: Final = InstantCounter()
 
     def call_at(self, time: i64, priority: i64, function: Callable[[], object]) -> i64:
         """Returns a number for `cancel`."""
         calendar = self._calendar
-        if self._firing and time == calendar.now and self._chained.add(time) > MOST_AT_ONE_INSTANT:
+        if self.is_firing and time == calendar.now and self._chained.add(time) > MOST_AT_ONE_INSTANT:
             raise RunError(
                 f"At {calendar.scale.describe(time)}, {_name(function)} was scheduled with no delay over and over,"
                 " so time cannot move on. Give it a delay above zero."
@@ -39,14 +39,14 @@ class Callbacks(Handler):
 
     def fire(self, token: i64) -> None:
         function = self._waiting.pop(token)[0]
-        self._firing = True
+        self.is_firing = True
         try:
             function()
         except Exception as error:
             error.add_note(f"In {_name(function)}, called at {self._calendar.scale.describe(self._calendar.now)}.")
             raise
         finally:
-            self._firing = False
+            self.is_firing = False
 
 
 def _name(function: object) -> str:

@@ -25,6 +25,7 @@ from quaysim.kernel.zones import as_zone, in_zone, wall_clock_of, zone_of
 
 # Compiled code sees no signals and lets no other thread run, so a run is cut into slices of this many events.
 _SLICE = 20_000
+_HALTS_BETWEEN_CHECKS = 1000
 
 
 @dataclass(frozen=True)
@@ -120,6 +121,7 @@ class TimeModel(Model):
         # Each function comes with the wall clock's reading when it was handed in.
         self._submitted: deque[tuple[float, Callable[[], object]]] = deque()
         self._last_stamp = 0
+        self._halts = 0
         self._whole_run: ExitStack | None = None
         self._is_between_pieces = False
         self.propose_start([])
@@ -208,6 +210,9 @@ class TimeModel(Model):
             self.running_until, self.calendar.is_open_ended = end, is_open_ended
             while not self._stopping and not self._advance(end, is_open_ended):
                 self._check(final=False)
+            if self.calendar.halted_by is not None:
+                self._stopping = True
+                return
             if self._stopping:
                 self._finish_tick(end)
             elif not is_open_ended:
@@ -217,6 +222,38 @@ class TimeModel(Model):
             self._check(final=True)
             if is_open_ended and not (self._stopping or self.calendar.is_spent()):
                 raise RunError("The run has reached the end of the clock's range of 18,000 years. Give until=.")
+
+    def run_to_halt(self, end: int | None) -> bool:
+        """The start of a run, at less cost. True if a handler halts it soon. Otherwise, `run` must do the rest."""
+        if self.pacer:
+            raise RunError("A real-time clock cannot wait for a decision. Call run(), or leave out real_time.")
+        calendar, events = self.calendar, self.events
+        self._check_can_run()
+        self.is_running, self._stopping, calendar.is_open_ended = True, False, end is None
+        try:
+            if events.subscribers:
+                events.emit(Started(self.now))
+            self._halts += 1
+            if self._halts % _HALTS_BETWEEN_CHECKS == 0:
+                self._schedule_submitted()
+                calendar.run(calendar.now, ARRIVAL, 0)
+                if calendar.halted_by is not None:
+                    return True
+                self._check(final=False)
+            calendar.run(END_OF_TIME if end is None else end, ARRIVAL, _SLICE)
+        finally:
+            self.is_running = False
+            if events.subscribers:
+                events.emit(Stopped(self.now))
+        return calendar.halted_by is not None or self._stopping
+
+    def break_off(self) -> None:
+        """In a copy that was made during a run: that run is over, and another may start."""
+        self.is_running, self._whole_run, self._is_between_pieces, self.pacer = False, None, False, None
+
+    @property
+    def is_in_callback(self) -> bool:
+        return self._callbacks.is_firing
 
     @contextmanager
     def as_one_run(self) -> Iterator[None]:
@@ -271,7 +308,7 @@ class TimeModel(Model):
             is_complete = self.pacer.advance(end, is_open_ended, _SLICE)
         else:
             is_complete = self.calendar.run(end, ARRIVAL, _SLICE) or (is_open_ended and self.calendar.is_spent())
-        return is_complete and not self._submitted
+        return self.calendar.halted_by is not None or (is_complete and not self._submitted)
 
     def _schedule_submitted(self) -> None:
         for _ in range(len(self._submitted)):
@@ -311,12 +348,15 @@ class TimeModel(Model):
             yield
             self._is_between_pieces = self._whole_run is not None
 
-    @contextmanager
-    def _running(self) -> Iterator[None]:
+    def _check_can_run(self) -> None:
         if self.is_running:
             raise RunError("The clock is running already. Code that it calls cannot call run() or step().")
         if self.calendar.broken:
             raise RunError("An earlier error cut an event short, so this run cannot go on. Build a new simulator.")
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        self._check_can_run()
         pacing = ExitStack()
         if self.pacer:
             pacing.enter_context(self.pacer.running())

@@ -3,20 +3,27 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from quaysim.kernel.checks import check_list
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.core import Core
+from quaysim.kernel.errors import ModelError, listing
 from quaysim.kernel.model import Model, Services, TraceRow
 from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.randomness.variates import Answers, Stream
+from quaysim.processes.deadlock import ProcessDeadlockWatch
+from quaysim.processes.engine.decisions import Decision
 from quaysim.processes.engine.groups import ProcessGroup
-from quaysim.processes.engine.scheduler import Scheduler
+from quaysim.processes.engine.scheduler import Process, Scheduler
+from quaysim.resources.engine.buffers import Intake, Transfer
 from quaysim.resources.engine.conditions import Watch
+from quaysim.resources.engine.process_claims import Grant
 from quaysim.resources.model import Resource, Resources
 from quaysim.scene.description import Link, Part
 from quaysim.scene.live import Status
 from quaysim.stats.figures import Figures
 from quaysim.stats.readings import read_level, read_times
 from quaysim.stats.traits import Trait
+from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 _KIND = "process"
 _TRAITS = Trait.ENDS | Trait.VISITED
@@ -35,6 +42,22 @@ class Processes(Model):
         self.clock = clock
         self.scheduler = Scheduler(clock.calendar, self)
         self._watches: dict[object, Watch] = {}
+
+    def decide(self, label: str, options: Iterable[Any], default: Any, subject: object) -> Decision:
+        if not isinstance(label, str):
+            raise ModelError(f"A decision needs a label as its first argument, such as 'Berth', not {label!r:.200}.")
+        if type(options) is not list:
+            check_list(f"{label!r}: options", options)
+            if isinstance(options, str) or not isinstance(options, Iterable):
+                raise ModelError(f"{label!r}: the options of a decision are a list, not {options!r:.200}.")
+        if not (default is None or callable(default)):
+            raise ModelError(f"{label!r}: default= takes a function that picks one of the options, not {default!r}.")
+        if not (listed := list(options)):
+            raise ModelError(f"{label!r}: a decision needs at least one option. Wait until there is one.")
+        actor = self.clock.calendar.actor
+        if not isinstance(actor, Process):
+            raise ModelError(f"{label!r}: only a process can decide, as in `choice = yield sim.decide(...)`.")
+        return Decision(label, listed, default, actor.item if subject is None else subject, self.clock.now)
 
     # For the scheduler.
 
@@ -55,6 +78,7 @@ class Processes(Model):
 
     def setup(self, services: Services) -> None:
         self._randomness, self._resources = services[RandomModel], services[Resources]
+        self.clock.checks.append(ProcessDeadlockWatch(self.scheduler).check)
 
     def report(self) -> Iterator[Figures]:
         calendar = self.clock.calendar
@@ -84,6 +108,21 @@ class Processes(Model):
     def live(self) -> Iterator[Status]:
         return (Status(group.label, int(group.level.value), None, "under way") for group in self._measured())
 
+    def cautions(self) -> Iterator[ResultWarning]:
+        if not (self.scheduler.processes and self.clock.calendar.now and self.clock.calendar.is_spent()):
+            return
+        stranded = [each for each in self.scheduler.processes if each is not None and _is_stranded(each)]
+        if stranded:
+            labels = dict.fromkeys(process.label for process in stranded)
+            causes = dict.fromkeys(cause for each in stranded if each.target for cause in each.target.causes())
+            yield ResultWarning(
+                f"Nothing is left to happen, yet {len(stranded):,} of the processes {listing(labels)} still wait"
+                f"{' for ' * bool(causes)}{listing(causes)}. Times leave them out.",
+                "Check that every claim is released, best by `with`, and that every wait can end.",
+                WarningCategory.STUCK,
+                [group.label for group in self._measured() if group.label in labels],
+            )
+
     def trace(self, write: Callable[[TraceRow], object]) -> None:
         self.scheduler.writers.append(write)
         for process in filter(None, self.scheduler.processes):
@@ -91,3 +130,11 @@ class Processes(Model):
 
     def _measured(self) -> list[ProcessGroup]:
         return [group for group in self.scheduler.groups.values() if group.is_measured]
+
+
+def _is_stranded(process: Process) -> bool:
+    """One that serves others waits for its next task at the end of any run. It is not counted, or waits at a buffer."""
+    target = process.target
+    if isinstance(target, Transfer):
+        return isinstance(target.side, Intake)
+    return isinstance(target, Grant) or (target is not None and process.kind.group.is_measured)

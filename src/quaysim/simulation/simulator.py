@@ -1,6 +1,6 @@
 """The simulator: a set of models on one clock."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime, tzinfo
 from functools import cached_property
@@ -13,7 +13,7 @@ from quaysim.formats.item_attributes import Attributes
 from quaysim.formats.output import FilePath
 from quaysim.formats.visits import recording_visits
 from quaysim.kernel.background import BackgroundRun
-from quaysim.kernel.checks import check_function, check_kind
+from quaysim.kernel.checks import check_function, check_kind, whole_number
 from quaysim.kernel.clock import Started, Stopped, TimeModel, Timer
 from quaysim.kernel.compilation import warn_if_uncompiled
 from quaysim.kernel.errors import ModelError
@@ -24,6 +24,7 @@ from quaysim.kernel.real_time.pacer import ModeChanged, speed_factor
 from quaysim.kernel.registry import Registry
 from quaysim.kernel.units import Duration, Moment
 from quaysim.processes.combinations import ProcessBody
+from quaysim.processes.engine.decisions import Decision
 from quaysim.processes.engine.scheduler import Process
 from quaysim.processes.model import Processes
 from quaysim.resources.levels import Level
@@ -33,17 +34,21 @@ from quaysim.scene.description import Description
 from quaysim.scene.marks import Mark
 from quaysim.scene.site import SitePlan
 from quaysim.simulation.collector import ResultCollector
+from quaysim.simulation.decisions import DecisionRunner
 from quaysim.simulation.declarations import Request
 from quaysim.simulation.draft import completed
+from quaysim.simulation.look_ahead import in_futures
 from quaysim.simulation.result import Result
 from quaysim.simulation.run_length import choose_series_step, own_warm_up_end
 from quaysim.simulation.runner import Runner
 from quaysim.stats.chart_recorder import ChartRecorder
 from quaysim.stats.own import Counter, Tally
+from quaysim.stats.stays import Stays
 
 M = TypeVar("M")
 AnyModel = TypeVar("AnyModel", bound=Model)
 E = TypeVar("E")
+T = TypeVar("T")
 R = TypeVar("R", bound=Resource)
 
 _SETTINGS: dict[type, str] = {TimeModel: "time_unit, tick, start, zone or real_time", RandomModel: "seed or generator"}
@@ -78,6 +83,8 @@ class Simulator:
         self._leaving: set[int] = set()
         self._collector = ResultCollector(self._registry)
         self._last_result = perf_counter()
+        self._decisions: DecisionRunner | None = None
+        self._stays: list[Stays] = []
         self._is_built = False
         self._build_error: BaseException | None = None
         if speed_factor(real_time) or any(setting is not None for setting in (time_unit, tick, start, zone)):
@@ -168,6 +175,63 @@ class Simulator:
         """
         return self._processes.scheduler.start(generator, label)
 
+    def decide(
+        self,
+        label: str,
+        options: Iterable[T],
+        *,
+        default: Callable[[list[T]], T] | None = None,
+        subject: object = None,
+    ) -> Decision:
+        """For a process to yield, which gives one of the options. No time passes.
+
+        Under `run` it is `default(options)`, or else the first. Under `next_decision` it is put to the caller, with
+        `subject` to say what it is about.
+        """
+        return self._processes.decide(label, options, default, subject)
+
+    def next_decision(self, until: Moment | None = None) -> Decision | None:
+        """Run until a decision is due, and give it. None once the run has reached `until` or its end, or is stopped."""
+        until = self.until if until is None else until
+        if self._decisions is None or self._decisions.until is not until:
+            self.build()
+            scheduler = self._processes.scheduler
+            self._decisions = DecisionRunner(self._clock, scheduler, self._collector, until, self.warmup)
+        return self._decisions.next()
+
+    @property
+    def decision(self) -> Decision | None:
+        """The decision that is due, if there is one."""
+        return self._processes.scheduler.decision
+
+    def look_ahead(self, function: Callable[["Simulator"], T], futures: int = 20) -> list[T]:
+        """What `function(copy)` returns for each of so many copies of this simulator, which is left untouched.
+
+        Each copy draws a future of its own. Future k is the same in every call at one instant, so options can be
+        compared in pairs. Call it between runs, from a decision's `default`, or from a process or a timer.
+        """
+        self.build()
+        check_function("What look_ahead() calls, with a copy of the simulator,", function, arguments=1)
+        futures, clock = whole_number("futures", futures, least=1), self._clock
+        if self.future is not None:
+            raise ModelError("A copy cannot look ahead in turn. Where sim.future is not None, follow a simple rule.")
+        if clock.is_running and not (clock.calendar.actor or clock.is_in_callback):
+            raise ModelError("A copy cannot be made in the middle of a move or a tick. Look ahead from a decision.")
+
+        def in_copy() -> T:
+            clock.break_off()
+            self._processes.scheduler.break_off()
+            for stays in self._stays:
+                stays.is_on = False
+            return function(self)
+
+        return in_futures(clock, self._essential(RandomModel), futures, in_copy)
+
+    @property
+    def future(self) -> int | None:
+        """In a copy that looks ahead, its number. Otherwise None."""
+        return self._essential(RandomModel).future
+
     def submit(self, function: Callable[[], object]) -> None:
         """From any thread, have the simulation's thread call `function()` soon, between events or ticks."""
         self._clock.submit(function)
@@ -176,8 +240,15 @@ class Simulator:
         """From now on, call `write(row)` for each thing that happens in the models added so far."""
         check_function("What trace() calls", write)
         _ = self._processes
+        randomness = self._essential(RandomModel)
+
+        def unless_looking_ahead(row: TraceRow) -> None:
+            if randomness.future is None:
+                write(row)
+
+        self._stays += [write] if isinstance(write, Stays) else []
         for model in self._registry.models:
-            model.trace(write)
+            model.trace(write if isinstance(write, Stays) else unless_looking_ahead)
 
     def build(self) -> None:
         """Check the models and get them ready, without moving time. `run` and `step` do this for you."""

@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from typing import Any, Final, final
 
-from mypy_extensions import i64
-
 from quaysim.fleets.motion.controller import MotionController
 from quaysim.kernel.core import Core
 from quaysim.kernel.errors import ModelError, UnknownNameError
 from quaysim.kernel.randomness.distribution import as_distribution
-from quaysim.kernel.randomness.variates import Stream, next_block_size
+from quaysim.kernel.randomness.variates import Samples, Stream
 from quaysim.network.engine.delay import is_function
 from quaysim.roads.motion.legs import Place
 
@@ -21,26 +19,19 @@ class Values:
     def __init__(self, given: Any, stream: Stream) -> None:
         self._given: Final = given
         self._function: Final[Callable[[Any], object] | None] = given if is_function(given) else None
-        self._distribution: Final = as_distribution(given)
+        distribution = as_distribution(given)
+        self._samples: Final = None if distribution is None else Samples(distribution, stream)
         self._stream: Final = stream
-        self._block: list[object] = []
-        self._used: i64 = 0
 
     def is_constant(self) -> bool:
-        return self._function is None and self._distribution is None
+        return self._function is None and self._samples is None
 
     def draw(self, client: Core, item: object) -> object:
         if self._function is not None:
             answer = client.call(self._function, item)
             distribution = None if isinstance(answer, (str, tuple, int, float)) else as_distribution(answer)
             return answer if distribution is None else distribution.sample(self._stream.generator())
-        if self._distribution is None:
-            return self._given
-        if self._used == len(self._block):
-            size = self._distribution.block_size(next_block_size(self._used))
-            self._block, self._used = self._distribution.samples(self._stream.generator(), size), 0
-        self._used += 1
-        return self._block[self._used - 1]
+        return self._given if self._samples is None else next(self._samples)
 
 
 @final

@@ -104,6 +104,8 @@ class RandomModel(Model):
         self._bit_generator = generator or np.random.PCG64
         self._streams: dict[str, Generator] = {}
         self.is_used = False
+        self.future: int | None = None
+        """In a copy that looks ahead, its number."""
         self._shared: dict[str, Generator] = {}
         self._registered: Counter[str] = Counter()
 
@@ -123,6 +125,7 @@ class RandomModel(Model):
     def derive(self, name: str) -> Generator:
         """A new generator at the start of the stream with this name."""
         self.is_used = True
+        name = name if self.future is None else f"future {self.future}: {name}"
         return Generator(self._bit_generator(_HashedSeed(f"{self.seed} {self.replication} {name}")))  # type: ignore[arg-type]
 
     def register(self, entity: RandomUser) -> None:

@@ -17,13 +17,21 @@ _FIRST_BLOCK: Final[i64] = 32
 _LARGEST_BLOCK: Final[i64] = 4096
 _MOST_FAMILIAR: Final = 32
 _MOST_KNOWN: Final[i64] = 8
+_MOST_TRIES: Final[i64] = 1000
 
 # Stands for a time that cannot be used, until its turn comes.
 BAD_TIME: Final[i64] = -1
 
 
+class DrawnAhead:
+    """It keeps a block of values that were drawn before they are needed."""
+
+    def forget(self) -> None:
+        """Throw the rest of the block away. A copy that looks ahead must not know it."""
+
+
 @final
-class Stream:
+class Stream(DrawnAhead):
     """A generator that is made on first use, as that takes longer than building a node."""
 
     def __init__(self, make: Callable[[], Any]) -> None:
@@ -45,6 +53,9 @@ class Stream:
         self._used += 1
         return self._block[self._used - 1]
 
+    def forget(self) -> None:
+        self._used = len(self._block)
+
     def below(self, count: i64) -> i64:
         return i64(self.uniform() * float(count))
 
@@ -54,7 +65,31 @@ def next_block_size(size: i64) -> i64:
 
 
 @final
-class Durations:
+class Samples(DrawnAhead):
+    """The values of one distribution."""
+
+    def __init__(self, distribution: Distribution[Any], stream: Stream) -> None:
+        self._distribution: Final = distribution
+        self._stream: Final = stream
+        self._block: list[object] = []
+        self._used: i64 = 0
+
+    def __iter__(self) -> "Samples":
+        return self
+
+    def __next__(self) -> Any:
+        if self._used == len(self._block):
+            size = self._distribution.block_size(next_block_size(self._used))
+            self._block, self._used = self._distribution.samples(self._stream.generator(), size), 0
+        self._used += 1
+        return self._block[self._used - 1]
+
+    def forget(self) -> None:
+        self._used = len(self._block)
+
+
+@final
+class Durations(DrawnAhead):
     """Times in microseconds from one distribution, or one constant."""
 
     def __init__(self, source: Any, stream: Stream, scale: Timescale) -> None:
@@ -77,6 +112,19 @@ class Durations:
             used = 0
         self._used = used + 1
         return self._block[used]
+
+    def forget(self) -> None:
+        self._used = len(self._block)
+
+    def rest_after(self, passed: i64, rest: i64) -> i64:
+        """What is left of a new time that is at least `passed`. If none turns up, `rest` is as good a draw as any."""
+        if self._distribution is None or self._distribution.block_size(2) == 1:  # it would be used up
+            return rest
+        for _ in range(_MOST_TRIES):
+            time = self.next()
+            if time > passed or (time == passed and rest == 0):
+                return time - passed
+        return rest
 
     def complaint(self) -> str:
         """What is wrong with the time that came out as `BAD_TIME`."""
@@ -128,6 +176,12 @@ class Answers:
             self._known.append(answer)
             self._known_durations.append(durations)
         return _next_of(durations)
+
+    def rest_after(self, answer: Any, passed: i64, rest: i64) -> i64:
+        """As `Durations.rest_after`, for a time that came from this answer."""
+        if isinstance(answer, (float, int)) or as_distribution(answer) is None:
+            return rest
+        return Durations(answer, self._stream, self._scale).rest_after(passed, rest)
 
     def _draw_one(self, distribution: Any) -> i64:
         micros: float = distribution.draw_micros(self._stream.generator(), None, self._scale.unit)

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.randomness.distribution import Distribution, as_distribution
-from quaysim.kernel.randomness.variates import Stream, next_block_size
+from quaysim.kernel.randomness.variates import Samples, Stream
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.link import Link
 from quaysim.network.resources import Resource
@@ -32,10 +32,7 @@ class BuildContext:
         return self.shared.stream(path, purpose)
 
     def draws(self, distribution: Distribution[Any], path: str, purpose: str) -> Iterator[Any]:
-        stream, size = self.stream(path, purpose), 0
-        while True:
-            size = distribution.block_size(next_block_size(size))
-            yield from distribution.samples(stream.generator(), size)
+        return Samples(distribution, self.stream(path, purpose))
 
     def function_of_item(self, given: Any, path: str, purpose: str) -> Any:
         """What was given, unless it is a distribution. That becomes a function which draws a value for each item."""

@@ -7,13 +7,14 @@ event is over.
 import gc
 from collections.abc import Callable
 from types import CellType, GeneratorType
-from typing import Any, Final, final
+from typing import Any, Final, cast, final
 
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import ENDING, MOST_AT_ONE_INSTANT, Calendar, Handler
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.model import TraceRow
+from quaysim.kernel.randomness.variates import Answers
 from quaysim.kernel.timers import NO_TIMER, NOT_DUE
 from quaysim.processes.engine.alarms import Alarm, Alarms
 from quaysim.processes.engine.decisions import Decision
@@ -49,6 +50,9 @@ class Process(Actor):
         self.left: i64 = NOT_DUE
         self.since: i64 = self.started
         self.pauses: i64 = 0
+        # Its last duration, and what it has yielded for that.
+        self.duration: i64 = 0
+        self.given: object = None
         # The cause of each interrupt that it has yet to see, with the claim that it is about.
         self.interrupts: list[tuple[object, object]] | None = None
         self.is_ready = False
@@ -110,13 +114,16 @@ class Process(Actor):
             self.left, self.timer = calendar.cancel(self.timer) - calendar.now, NO_TIMER
             self.since = calendar.now
 
-    def resume(self) -> None:
+    def resume(self, cause: str) -> None:
         self.pauses -= 1
         if self.pauses == 0 and self.left != NOT_DUE:
+            self._count_pause(cause)
             left, self.left = self.left, NOT_DUE
             self.sleep(left)
 
     def as_wait(self, yielded: object) -> Wait:
+        if isinstance(yielded, Decision):
+            raise ModelError("a decision takes no time, so it cannot be one of several waits. Yield it by itself.")
         if isinstance(yielded, Wait):
             if not yielded.is_over:
                 yielded.begin(self)
@@ -126,7 +133,7 @@ class Process(Actor):
             return yielded.wait()
         if isinstance(yielded, Steps):
             return self.scheduler.start(yielded.generator, None)
-        return Alarm(self.scheduler.alarms, self.micros(yielded))
+        return Alarm(self.scheduler.alarms, self.micros(yielded), yielded, self.durations())
 
     def watch(self, setting: object) -> object:
         return self.scheduler.host.watch(setting, self.kind.group)
@@ -146,14 +153,15 @@ class Process(Actor):
         if claim.owner is not self and not (claim.is_in_with or claim.is_released):
             claim.hand_to(self)
 
-    def micros(self, yielded: object) -> i64:
+    def durations(self) -> Answers:
         kind = self.kind
         if kind.durations is None:
             kind.durations = self.scheduler.host.durations(kind.function, kind.label)
-        durations = kind.durations
-        assert durations is not None
+        return cast(Answers, kind.durations)
+
+    def micros(self, yielded: object) -> i64:
         try:
-            return durations.micros(yielded)
+            return self.durations().micros(yielded)
         except ModelError as error:
             raise ModelError(bad_yield(yielded, str(error))) from None
 
@@ -163,6 +171,14 @@ class Process(Actor):
             self.left, self.since = micros, calendar.now
         else:
             self.timer = calendar.set_timer(calendar.now + micros, ENDING, self.scheduler.address, self.slot)
+
+    def redraw(self) -> None:
+        calendar = self.scheduler.calendar
+        before = self.left if self.timer == NO_TIMER else calendar.timers.due(self.timer) - calendar.now
+        left = before if before < 0 else self.durations().rest_after(self.given, self.duration - before, before)
+        if left != before:
+            self._stop_waiting()
+            self.sleep(left)
 
     def _stop_waiting(self) -> float | None:
         """Returns what was left of its duration."""
@@ -175,6 +191,10 @@ class Process(Actor):
             left = calendar.cancel(self.timer) - calendar.now
         self.timer, self.left = NO_TIMER, NOT_DUE
         return calendar.scale.number(left)
+
+    def _count_pause(self, cause: str) -> None:
+        group, calendar = self.kind.group, self.scheduler.calendar
+        group.causes.add_to(cause, float(calendar.now - max(self.since, calendar.measured_from)))
 
     def _count_wait(self, wait: Wait) -> None:
         group, calendar = self.kind.group, self.scheduler.calendar
@@ -263,6 +283,19 @@ class Scheduler(Handler):
                 self._last_ready = None
             self._run(process)
 
+    def redraw(self) -> None:
+        for process in self.processes:
+            if process is not None:
+                process.redraw()
+
+    def break_off(self) -> None:
+        """In a copy that was made while a process ran. One that was deciding can go on, and any other never does."""
+        process, self.calendar.actor, self.is_asking = self.calendar.actor, None, False
+        if isinstance(process, Process) and self.decision is not None:
+            process.target = self.decision
+            self._halt(process, self.decision)
+        self.calendar.defer(self)
+
     def _run(self, process: Process) -> None:
         calendar = self.calendar
         if process.instant != calendar.now:
@@ -312,7 +345,9 @@ class Scheduler(Handler):
     def _resume(self, process: Process, target: Wait) -> object:
         process.target = None
         if isinstance(target, Decision) and not target.is_over:
+            self.decision = target
             target.finish(target.default())
+            self.decision = None
         if target.error is not None:
             return process.generator.throw(target.error)
         value = target.value
@@ -328,7 +363,8 @@ class Scheduler(Handler):
             process.generator = yielded.generator
             return True
         if not (isinstance(yielded, Wait) or isinstance(yielded, ProcessClaim)):  # noqa: SIM101 - faster compiled
-            process.sleep(process.micros(yielded))
+            process.given, process.duration = yielded, process.micros(yielded)
+            process.sleep(process.duration)
             return False
         if isinstance(yielded, Decision):
             process.target = yielded

@@ -35,6 +35,7 @@ class FailureProcess(Handler):
         # The time to the next failure or repair as it stood at `_since`.
         self._left: i64 = 0
         self._since: i64 = 0
+        self._drawn: i64 = 0
         # Idling only puts a failure off, so the timer is left to run. If it fires too early, it is set again.
         self._timer: i64 = NO_TIMER
         self._calendar.add(self)
@@ -64,6 +65,15 @@ class FailureProcess(Handler):
         else:
             self._fail()
 
+    def redraw(self) -> None:
+        self._count_down()
+        passed = self._drawn - self._left
+        self._left = (self._repair if self.is_down else self._every).rest_after(passed, self._left)
+        self._drawn = passed + self._left
+        self._calendar.cancel(self._timer)
+        self._timer = NO_TIMER
+        self._set_timer()
+
     def _is_counting(self) -> bool:
         return self._by_clock or self._is_working or self.is_down
 
@@ -89,4 +99,5 @@ class FailureProcess(Handler):
         time = durations.next()
         if time == BAD_TIME:
             raise self._owner.failure(f"its breakdowns: {durations.complaint()}")
+        self._drawn = time
         return time

@@ -202,7 +202,7 @@ class ProcessClaim(Claim):
             if self.owner is not None and is_pausing:
                 self.owner.pause()
             elif self.owner is not None:
-                self.owner.resume()
+                self.owner.resume(self.need.resource.label)
 
 
 @final

@@ -105,8 +105,8 @@ class Actor(Wait):
     def pause(self) -> None:
         """Its durations stand still, until there have been as many calls of `resume`."""
 
-    def resume(self) -> None:
-        pass
+    def resume(self, cause: str) -> None:
+        """`cause` is the label of what it has stood still for."""
 
     def disturb(self, cause: object, claim: object) -> None:
         """Interrupt it on account of this claim."""

@@ -13,8 +13,8 @@ from network.random_networks import RandomNetwork
 from network.random_operations import RandomOperations
 from quaysim.examples.pickup import pickup
 from quaysim.examples.terminal import terminal
+from quaysim.report import ASSETS
 from quaysim.report.diagram.svg import draw
-from quaysim.report.pages.page import ASSETS
 from report.models import HOSTILE, chain, gate, hostile
 
 SVG = "{http://www.w3.org/2000/svg}"

@@ -95,7 +95,7 @@ def test_the_heading_has_the_warm_up_and_the_replication():
 def test_the_terminal_fits_in_100_columns_with_both_intervals():
     text = terminal().run("2d", warmup="2h").table()
     assert max(map(len, text.splitlines())) <= 100
-    assert text.splitlines()[3].count("+/-") == 2
+    assert next(line for line in text.splitlines() if "entered" in line).count("+/-") == 2
 
 
 def test_a_notebook_gets_tables_in_which_users_text_is_text():

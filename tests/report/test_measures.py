@@ -1,5 +1,5 @@
 import quaysim as qs
-from quaysim.report.text.table import summary
+from quaysim.report.tables.table import summary
 from quaysim.scene.description import Description
 
 

@@ -129,7 +129,7 @@ def test_a_model_of_an_unknown_kind_shows_all_that_it_reports(words):
     sim = qs.Simulator(time_unit="h")
     sim.add_model(Plant())
     text = words(sim.run(until=5))
-    assert "2 items passed through Kiln, which took 2.00 h on average" in text
+    assert "For 2 items, the time in Kiln was 2.00 h on average" in text
     assert "Kiln: energy 1,200 kWh." in text
     assert "oven energy (kWh) north 700 south 500" in text
     assert "unknown" not in text
@@ -219,7 +219,7 @@ def test_a_report_opens_offline_and_works_by_keyboard_in_the_dark_and_in_print(s
     page = show(terminal().run(until="2d", warmup="4h"))
     assert page.locator(".chart:has(.trace)").count() == page.locator(".chart").count() == 12
     assert page.locator("#levels .annotation-text", has_text="warm-up").count() == 6
-    assert page.locator(".diagram .marked .badge").text_content() == "busiest"
+    assert set(page.locator(".diagram .marked .badge").all_text_contents()) == {"busiest"}
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     assert page.url.endswith("#findings")

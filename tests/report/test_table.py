@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 import quaysim as qs
+from quaysim.report.tables.table import summary
 from quaysim.report.text.spelling import number, percent
-from quaysim.report.text.table import summary
 from quaysim.scene.description import Description
 
 
@@ -156,7 +156,7 @@ def test_lanes_that_are_groups_fold_with_their_contents():
 def test_the_busiest_is_marked_and_named(parts, busiest):
     text = table(*parts)
     assert marked(text) == re.findall(r"(?:Busiest|Fullest): '(\w+)'", text) == busiest
-    assert ("No service is busy for half of the time" in text) == (not busiest)
+    assert ("no service is busy for half of the time" in text) == (not busiest)
 
 
 def test_warnings_come_last():

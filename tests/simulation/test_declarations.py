@@ -101,7 +101,7 @@ def test_the_scenarios_warm_up_holds_unless_another_is_given():
 def test_a_run_in_pieces_says_that_it_is_warming_up_and_ends_as_a_whole_one():
     sim = gate().start()
     for until in (25, 40):
-        assert "not got past its warm-up" in sim.run(until).warnings[0]
+        assert "warm-up has not been completed" in sim.run(until).warnings[0]
     sim.run(500)
     assert sim.run() == gate().run()
 
@@ -111,4 +111,11 @@ def test_a_run_that_is_stopped_in_a_given_warm_up_says_so():
     sim.at(60, sim.stop)
     with pytest.raises(qs.RunError, match="before its warm-up"):
         sim.run(warmup=100)
-    assert "not got past its warm-up" in sim.result().warnings[0]
+    assert "warm-up has not been completed" in sim.result().warnings[0]
+
+
+def test_single_steps_also_leave_the_warm_up_out():
+    sim = gate().start()
+    while sim.now < 100:
+        sim.step()
+    assert sim.run() == gate().run()

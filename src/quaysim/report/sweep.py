@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
-from quaysim.report.charts.plotting import titled
 from quaysim.report.text.nouns import time_name
 from quaysim.report.text.spelling import number, printable, with_unit
 from quaysim.scene.description import Description
@@ -138,7 +137,7 @@ class Quantity(NamedTuple):
     @property
     def axis_title(self) -> str:
         name = self.title or self.name.removesuffix(" from arrival")  # it would not fit along the axis
-        return titled(capitalized(name), self.unit)
+        return capitalized(name) + f" ({self.unit})" * bool(self.unit)
 
     @property
     def difference_unit(self) -> str:

@@ -34,7 +34,7 @@ class Kept(Protocol):
 Own = TypeVar("Own", bound=Kept)
 
 _IN_WARM_UP = ResultWarning(
-    "The run has not got past its warm-up, so these figures are those of a model that is still filling up.",
+    "The warm-up has not been completed, so these figures include the time in which the model fills up.",
     "Run for longer, or give warmup=0 to measure from the start.",
     WarningCategory.START_UP,
 )

@@ -80,7 +80,7 @@ class Result:
         return self.table()
 
     def _repr_html_(self) -> str:
-        from quaysim.report.text.notebook import html_summary
+        from quaysim.report.tables.notebook import html_summary
 
         return html_summary(self._heading(), list(self.nodes.values()), self.time_unit, self.warnings, self.description)
 
@@ -146,7 +146,7 @@ class Result:
 
     def table(self, fold: bool = True) -> str:
         """The figures as text. Like lanes share a row, unless `fold` is False."""
-        from quaysim.report.text.table import summary
+        from quaysim.report.tables.table import summary
 
         return summary(
             self._heading(), list(self.nodes.values()), self.time_unit, self.warnings, fold, self.description
@@ -200,14 +200,15 @@ class Result:
         if kind is None and (made := [data for data in self.charts if data.title == label]):
             return as_plotly(own_chart(made[0], unit), label)
         part = self[label]
+        items = self.description.item_name(part.path).many
         own = {data.title: data for data in part.charts}
         kind = next(iter(own), "histogram") if kind is None else kind
         check_option("kind", kind, (*_CHARTS, *own))
         if kind in own:
             return as_plotly(own_chart(own[kind], unit), f"{part.path}: {kind}")
         chart = {
-            "histogram": lambda: histogram_chart(part, unit),
-            "series": lambda: series_chart(part, unit, self.warmup),
+            "histogram": lambda: histogram_chart(part, unit, items),
+            "series": lambda: series_chart(part, unit, self.warmup, items),
             "week": lambda: week_chart(part),
             "causes": lambda: causes_chart(part, list(self.nodes.values()), unit),
         }[kind]()
@@ -255,7 +256,7 @@ class Result:
         return vars(worked_out(self)) | {"parameters": _plain(self.parameters)}
 
     def _heading(self) -> str:
-        settings = ", ".join(f"{name}={_plain(value)}" for name, value in self.parameters.items())
+        settings = ", ".join(f"{name}={_short(_plain(value))}" for name, value in self.parameters.items())
         warmup = f" after a warm-up of {self.warmup:,.10g} {self.time_unit}" if self.warmup else ""
         replication = f", replication {self.replication}" if self.replication else ""
         run = f"{self.duration:,.10g} {self.time_unit}{warmup}, seed {self.seed}{replication}"
@@ -270,6 +271,10 @@ def _flat(figures: Figures) -> dict[str, Any]:
     causes = figures.waited_for.items()
     row["main_cause"], row["main_cause_time"] = max(causes, key=lambda pair: pair[1], default=(None, None))
     return row | {name: measure.value for name, measure in figures.measures.items()}
+
+
+def _short(value: object) -> object:
+    return float(f"{value:.6g}") if isinstance(value, float) and abs(value) < 1e6 else value
 
 
 def _plain(value: object) -> object:

@@ -51,6 +51,16 @@ class Runner:
         finding = f"A precision of {precision:.2%} was not reached."
         return [ResultWarning(finding, "Give a later until=, or use replications.", WarningCategory.PRECISION)]
 
+    def warm_up_before_a_step(self, own_warmup: Moment | None) -> None:
+        """Complete the model's own warm-up if the next step would go past its end."""
+        clock, calendar = self._clock, self._clock.calendar
+        if own_warmup is None or clock.pacer or not self._is_due(own_warmup):
+            return
+        ticks = clock.ticker.has_listeners()
+        next_stop = clock.ticker.next_start() + clock.tick_micros if ticks else calendar.next_time()
+        if next_stop > own_warm_up_end(clock, own_warmup) and not calendar.is_spent():
+            self._warm_up(own_warmup)
+
     def _is_due(self, own_warmup: Moment | None) -> bool:
         """Whether the model's own warm-up ends within this run. It may also be run in pieces, or for less."""
         if own_warmup is None or not self._collector.is_warming_up:

@@ -325,6 +325,8 @@ class Simulator:
     def step(self) -> bool:
         """Run to the end of the next tick or, where nothing listens to ticks, handle one event. False if idle."""
         self.build()
+        if self._collector.is_warming_up:
+            Runner(self._clock, self._collector, None).warm_up_before_a_step(self.warmup)
         return self._clock.step()
 
     def stop(self) -> None:
@@ -398,7 +400,8 @@ class Simulator:
     def name_items(self, one: str, many: str | None = None, *, at: str | Sequence[str] = ()) -> None:
         """Say what the items are called, as in `sim.name_items("truck")`. An irregular plural is given as `many`.
 
-        With `at`, the name holds for the parts with these labels, and for those that their items go on to.
+        With `at`, the name holds for the parts with these labels, and for those that their items go on to. Where a
+        node turns items into others, as a batch does, name those at the part after it.
         """
         self._collector.declarations.name_items(one, many, at)
         self._check_declarations()

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from itertools import accumulate
 from typing import Any
@@ -47,22 +47,28 @@ class Estimate:
     """Its upper end."""
     reason: Reason | str = ""
     """Why there is no interval, if there is none. A model of your own may give any text."""
-    series_times: tuple[float, ...] = field(default=(), repr=False)
+    series_times: tuple[float, ...] = ()
     """For a level: where each step of its series ends. The first begins at time 0."""
-    series: tuple[float, ...] = field(default=(), repr=False)
+    series: tuple[float, ...] = ()
     """The mean of the level during each step."""
-    values: tuple[float, ...] = field(default=(), repr=False)
+    values: tuple[float, ...] = ()
     """The histogram: the middle of each bin that is not empty, in rising order."""
-    weights: tuple[int, ...] = field(default=(), repr=False)
+    weights: tuple[int, ...] = ()
     """For each bin, the number of items or, for a level, the microseconds spent there."""
-    series_min: tuple[float, ...] = field(default=(), repr=False)
+    series_min: tuple[float, ...] = ()
     """The least that the level was during each step, where that is known."""
-    series_max: tuple[float, ...] = field(default=(), repr=False)
+    series_max: tuple[float, ...] = ()
     """The greatest."""
-    week: tuple[float | None, ...] = field(default=(), repr=False)
+    week: tuple[float | None, ...] = ()
     """Where schedules repeat: the level's mean in each of the 168 hours from Monday 00:00, by the wall clock."""
-    batch_means: tuple[float, ...] = field(default=(), repr=False)
+    batch_means: tuple[float, ...] = ()
     """Only with a chosen step: the usual series since the warm-up, by which growth and start-up are judged."""
+
+    def __repr__(self) -> str:
+        """What is known of it, to four digits."""
+        known = {name: getattr(self, name) for name in ("mean", "low", "high", "std", "min", "max")}
+        shown = [f"{name}={rounded(value)}" for name, value in known.items() if value is not None]
+        return f"Estimate({', '.join(shown + [f'reason={self.reason!r}'] * bool(self.reason))})"
 
     @classmethod
     def of(cls, values: Iterable[float]) -> "Estimate":
@@ -102,3 +108,8 @@ class Estimate:
             value = self.values[bisect_left(cumulative, share * cumulative[-1] * (1 - 1e-12))]
             found.append(self.min if share == 0 else self.max if share == 1 else min(max(value, self.min), self.max))
         return found
+
+
+def rounded(value: float) -> str:
+    """Four significant digits, or all the whole ones."""
+    return f"{value:.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"

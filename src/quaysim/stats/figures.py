@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from quaysim.kernel.checks import check_kind
 from quaysim.stats.chart_data import ChartData
-from quaysim.stats.estimate import Estimate
+from quaysim.stats.estimate import Estimate, rounded
 from quaysim.stats.traits import Trait, declared_traits
 
 COUNTS = ("entered", "left", "lost", "inside")
@@ -81,6 +81,13 @@ class Figures:
                 check_kind("Each of a part's charts", chart, ChartData, "a qs.ChartData, such as recorder.chart()")
             object.__setattr__(self, "charts", tuple(self.charts))
         object.__setattr__(self, "traits", declared_traits(self.traits, self.kind))
+
+    def __repr__(self) -> str:
+        """Its counts and its means. Each estimate has more."""
+        counts = {} if Trait.VALUE in self.traits else {name: getattr(self, name) for name in COUNTS}
+        numbers = counts | {f"{name}.mean": getattr(self, name).mean for name in ESTIMATES}
+        shown = "".join(f", {name}={rounded(value)}" for name, value in numbers.items() if value is not None)
+        return f"Figures({self.path!r}{shown}{f', measures={list(self.measures)}' * bool(self.measures)})"
 
     @property
     def distance(self) -> float | None:

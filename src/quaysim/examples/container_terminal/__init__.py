@@ -40,6 +40,7 @@ def container_terminal(
 
     sim.name_items("box")
     sim.name_items("ship", at=["Ships", "Quay", "Cranes"])
+    sim.name_items("box", at=["Discharge/By crane", "Load/By crane"])
     sim.name_items("truck", at=["Gate queue", "Deliveries"])
     sim.key_figure("Ship's stay", "Sailed", unit="h")
     sim.key_figure("Truck turn time", "Trucks gone", at_most=30)

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from quaysim.report.diagram.folding import DiagramBox
 from quaysim.report.diagram.svg import Caption
 from quaysim.report.text.busiest import Verdict
-from quaysim.report.text.findings import count_of_items, total_time
+from quaysim.report.text.findings import total_time
 from quaysim.report.text.lanes import pooled
 from quaysim.report.text.nouns import server_noun
 from quaysim.report.text.rows import PartRow
 from quaysim.report.text.spelling import count, number, percent, with_unit
-from quaysim.stats.estimate import Estimate
+from quaysim.report.text.wording import Wording
+from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait
 
@@ -28,14 +29,13 @@ class Bar(NamedTuple):
     """A word that singles it out."""
 
 
-def caption(box: DiagramBox, figures: Mapping[str, Figures], unit: str, verdict: Verdict) -> Caption:
+def caption(box: DiagramBox, figures: Mapping[str, Figures], wording: Wording, verdict: Verdict) -> Caption:
     lanes = [figures[path] for path in box.paths if path in figures]
     if not lanes:
         return Caption(box.kind)
-    part = lanes[0] if len(lanes) == 1 else pooled(lanes)
-    marked = verdict.part.path if verdict.part else ""
-    hides_it = not box.is_frame and any(marked.startswith(f"{path}/") for path in box.paths)
-    badge = verdict.badge * (hides_it or marked in box.paths)
+    part, unit = wording.as_shown(lanes[0] if len(lanes) == 1 else pooled(lanes))
+    hidden = () if box.is_frame else tuple(f"{path}/" for path in box.paths)
+    badge = verdict.badge * any(path in box.paths or path.startswith(hidden) for path in verdict.paths)
     used, time = part.utilization.mean, part.time.mean
     if Trait.WAITS in part.traits and time is not None:
         text = f"wait {number(time)} {unit}"
@@ -46,7 +46,7 @@ def caption(box: DiagramBox, figures: Mapping[str, Figures], unit: str, verdict:
     elif time is not None and (time or Trait.ENDS not in part.traits):
         text = f"{number(time)} {unit}" + " from arrival" * (Trait.ENDS in part.traits)
     else:
-        text = count_of_items(part.entered) if part.entered else part.kind
+        text = wording.items(part).counted(part.entered) if part.entered else part.kind
     return Caption(text, used, badge)
 
 
@@ -66,7 +66,7 @@ def utilization_bars(rows: Sequence[PartRow], verdict: Verdict) -> list[Bar]:
         part = row.figures
         if part.utilization.mean is not None and Trait.STOCKS | Trait.SHARED not in part.traits:
             of = _size_of(part) and _size_of(part) + " each" * (len(row.stands_for) > 1)
-            is_marked = any(lane is verdict.part for lane in row.stands_for)
+            is_marked = any(map(verdict.marks, row.stands_for))
             bars.append(Bar(part.path, of, part.utilization, verdict.badge * is_marked))
     return sorted(bars, key=lambda bar: (not bar.badge, -(bar.estimate.mean or 0)))
 
@@ -77,8 +77,10 @@ def time_bars(rows: Sequence[PartRow]) -> list[Bar]:
     parts = [row.figures for row in rows if row.stands_for[0].path not in groups]
     steps = [part for part in parts if not part.traits & (Trait.ENDS | Trait.SUBSET | Trait.SHARED)]
     longest = {part.path for part in sorted(filter(total_time, steps), key=total_time)[-MOST_BARS:]}
-    return [
-        Bar(part.path, "" if part.kind in part.path.lower() else part.kind, part.time)
-        for part in steps
-        if part.path in longest
-    ]
+    return [Bar(part.path, _time_remark(part), part.time) for part in steps if part.path in longest]
+
+
+def _time_remark(part: Figures) -> str:
+    if Reason.GROWING in (part.time.reason, part.occupancy.reason):
+        return "overloaded"
+    return "" if part.kind in part.path.lower() else part.kind

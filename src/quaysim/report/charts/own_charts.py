@@ -9,6 +9,7 @@ from quaysim.report.text.time_spans import readable_unit
 from quaysim.stats.chart_data import ChartData, ChartLayer
 
 _DASHES = ("solid", "dash", "dot", "dashdot")
+_ON_THE_RIGHT = {"overlaying": "y", "side": "right", "showgrid": False, "rangemode": "tozero", "tickmode": "auto"}
 _MOST_IN_A_LEGEND = 16
 _LONGEST_NAME = 30
 # About as many letters fit across the chart on a sheet of paper, and as many lines of them from its top to its bottom.
@@ -33,7 +34,7 @@ def own_chart(data: ChartData, time_unit: str) -> Chart:
             each["range"] = ends
     layout: dict[str, Any] = {"height": 340, "showlegend": 1 < len(names) <= _MOST_IN_A_LEGEND}
     if any(layer.on_right for layer in data.layers):
-        layout["yaxis2"] = axis(data.right_title, overlaying="y", side="right", showgrid=False, rangemode="tozero")
+        layout["yaxis2"] = axis(data.right_title, **_ON_THE_RIGHT)
     return chart(traces, x, y, **layout)
 
 

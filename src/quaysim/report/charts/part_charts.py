@@ -38,19 +38,19 @@ class Quantity(NamedTuple):
     counted_in: str = "items"
 
 
-def spread_of(part: Figures, time_unit: str) -> Quantity | None:
+def spread_of(part: Figures, time_unit: str, items: str = "items") -> Quantity | None:
     """What the part's histogram shows: its times, else its own value, else the number inside."""
     options = (
-        Quantity(part.time, time_name(part.traits, "time inside").capitalize(), time_unit),
+        Quantity(part.time, time_name(part.traits, "time inside").capitalize(), time_unit, items),
         Quantity(part.value, "Value", part.unit, "time" if part.value.series else "observations"),
-        number_inside(part),
+        number_inside(part, items),
     )
     return next((option for option in options if _can_be_drawn(option.estimate, option.estimate.values)), None)
 
 
-def level_of(part: Figures) -> Quantity | None:
+def level_of(part: Figures, items: str = "items") -> Quantity | None:
     """What the part's series shows: its own level, else the number inside."""
-    options = Quantity(part.value, "Level", part.unit), number_inside(part)
+    options = Quantity(part.value, "Level", part.unit), number_inside(part, items)
     return next((option for option in options if _can_be_drawn(option.estimate, option.estimate.series)), None)
 
 
@@ -59,15 +59,15 @@ def _can_be_drawn(estimate: Estimate, numbers: Sequence[float]) -> bool:
     return bool(numbers) and all(map(math.isfinite, (estimate.mean or 0, *numbers)))
 
 
-def number_inside(part: Figures) -> Quantity:
+def number_inside(part: Figures, items: str = "items") -> Quantity:
     if Trait.LENDS in part.traits:
         return Quantity(part.occupancy, "In use", part.unit or "units", "time")
-    return Quantity(part.occupancy, "Waiting" if Trait.WAITS in part.traits else "Inside", "items", "time")
+    return Quantity(part.occupancy, "Waiting" if Trait.WAITS in part.traits else "Inside", items, "time")
 
 
-def histogram_chart(part: Figures, time_unit: str) -> Chart | None:
+def histogram_chart(part: Figures, time_unit: str, items: str = "items") -> Chart | None:
     """The spread of a part's times or values, with the mean and the 95th percentile marked. None if it has none."""
-    quantity = spread_of(part, time_unit)
+    quantity = spread_of(part, time_unit, items)
     if quantity is None:
         return None
     estimate = quantity.estimate
@@ -111,9 +111,9 @@ def _name_marks(marks: list[tuple[float, str]], start: float, end: float) -> lis
     ]
 
 
-def series_chart(part: Figures, time_unit: str, warmup: float = 0.0) -> Chart | None:
+def series_chart(part: Figures, time_unit: str, warmup: float = 0.0, items: str = "items") -> Chart | None:
     """A part's level over time, in a band from each step's least to its greatest. None if it has no level."""
-    quantity = level_of(part)
+    quantity = level_of(part, items)
     if quantity is None:
         return None
     level = quantity.estimate

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
+from quaysim.report import ASSETS
 from quaysim.report.diagram.folding import DiagramBox, Folds, Wire
 from quaysim.report.diagram.geometry import Bounds
 from quaysim.report.diagram.placement import FRAME_TITLE, place, wind
-from quaysim.report.pages.page import ASSETS
 from quaysim.report.text.spelling import html_text, shortened
 from quaysim.scene.description import Description
 from quaysim.scene.live import XY

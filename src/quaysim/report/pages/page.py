@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from quaysim.formats.output import FilePath, as_path, check_output, write_file
 from quaysim.kernel.errors import InputError
+from quaysim.report import ASSETS
 from quaysim.report.charts.plotting import Chart, plotly_script
-from quaysim.report.sweep import spelled_value
+from quaysim.report.diagram.sheets import print_sheets
+from quaysim.report.text.settings import spelled_setting
 from quaysim.report.text.spelling import printable, shortened
 from quaysim.version import __version__
 
-ASSETS = Path(__file__).parents[1] / "assets"
 _LONGEST_SETTING = 300
 # A name as `repr` quotes it. An apostrophe within a word opens nothing.
 _QUOTED = re.compile(r"""(?<!\w)('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
@@ -59,8 +59,9 @@ def write_page(
     )
     environment.filters |= {
         "with_names": with_names,
-        "setting": lambda value: shortened(spelled_value(value), _LONGEST_SETTING),
+        "setting": lambda value: shortened(spelled_setting(value), _LONGEST_SETTING),
     }
+    environment.globals["print_sheets"] = print_sheets
     plotly = Markup(plotly_script().read_text(encoding="utf-8")) if panels else ""
     content["has_intervals"] = any(map(_INTERVAL.search, content["findings"]))
     page = environment.get_template(template).render(version=__version__, plotly=plotly, **content)

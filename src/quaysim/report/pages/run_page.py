@@ -13,17 +13,19 @@ from quaysim.report.diagram.svg import draw_for_a_page
 from quaysim.report.pages.additions import Additions
 from quaysim.report.pages.assumptions import assumptions_of
 from quaysim.report.pages.page import default_title, write_page
-from quaysim.report.pages.run_panels import level_panels, own_panels, spread_panels
+from quaysim.report.pages.run_panels import level_panels, own_panels, spread_panels, waiting_panels
 from quaysim.report.site.still import still_of
+from quaysim.report.tables.layout import Column, PartGrid, lay_out, notes
+from quaysim.report.tables.notebook import html_table
 from quaysim.report.text.busiest import find_busiest
 from quaysim.report.text.findings import Findings, total_time
-from quaysim.report.text.layout import Column, PartGrid, lay_out, notes
 from quaysim.report.text.measures import listed_measures
-from quaysim.report.text.notebook import html_table
 from quaysim.report.text.rows import PartRow
+from quaysim.report.text.settings import without_folders
 from quaysim.report.text.spelling import count, number, percent
-from quaysim.report.text.tiles import key_tile
+from quaysim.report.text.tiles import declared_tile
 from quaysim.report.text.time_spans import spelled_span
+from quaysim.report.text.wording import Wording
 from quaysim.scene.description import Description
 from quaysim.scene.site import SitePlan
 from quaysim.stats.figures import Figures
@@ -51,14 +53,16 @@ def write_run_report(
 ) -> None:
     """`about` is what `Result.to_dict` says of the run itself."""
     unit, every_part = about["time_unit"], list(figures.values())
+    wording = Wording(description, unit)
     layout = lay_out(every_part, unit, fold=True)
     verdict = find_busiest(every_part)
     rows = _distinct_rows(layout.parts.rows, figures)
     parts, own = [row.figures for row in rows], [row.figures for row in layout.own.rows]
-    findings = Findings([part for part in parts if Trait.SUBSET not in part.traits], own, unit, about["duration"])
-    spreads = spread_panels(own, parts, unit)
-    levels = level_panels(own, rows, unit, about["warmup"])
+    findings = Findings([part for part in parts if Trait.SUBSET not in part.traits], own, wording, about["duration"])
+    spreads = spread_panels(own, parts, wording)
+    levels = level_panels(own, rows, wording, about["warmup"])
     own_charts = [*additions.panels, *own_panels(every_part, unit)]
+    waiting = waiting_panels(parts, every_part, wording)
     bars = utilization_bars(rows, verdict)
     stays = time_bars(rows)
     focus = verdict.part.path if verdict.part else ""
@@ -68,23 +72,24 @@ def write_run_report(
         path,
         overwrite,
         "run.html",
-        [*spreads[:1], *levels[:1], *own_charts[:1]],
+        [*spreads[:1], *levels[:1], *own_charts[:1], *waiting[:1]],
         [*figures, *(part.path for part in parts)],
         title=title or default_title(about["scenario"]),
         about=about,
         assumptions=assumptions_of({"Value": about["parameters"]}, description.parameters),
         settings=_settings(about),
-        tiles=[key_tile(key.read(figures)) for key in description.key_figures] or findings.tiles(every_part),
+        tiles=[declared_tile(key.read(figures), unit) for key in description.key_figures] or findings.tiles(every_part),
         own_notes=additions.notes,
         own_charts=own_charts,
         findings=findings.sentences(verdict, every_part),
-        warnings=warnings,
+        warnings=[without_folders(warning, about["parameters"]) for warning in warnings],
         site=site and still_of(site, figures, about["warmup"] + about["duration"], unit),
-        diagram=draw_for_a_page(description, lambda box: caption(box, figures, unit, verdict), focus, _BESIDE_BARS),
+        diagram=draw_for_a_page(description, lambda box: caption(box, figures, wording, verdict), focus, _BESIDE_BARS),
         bars=bars[:MOST_BARS],
         more_bars=len(bars) - MOST_BARS,
         stays=stays,
         longest=max((bar.estimate.high or bar.estimate.mean or 0 for bar in stays), default=0),
+        waiting=waiting,
         spreads=spreads,
         levels=levels,
         tables=[html_table(_main_rows(grid)) for grid in grids],
@@ -133,11 +138,11 @@ def _main_rows(grid: PartGrid) -> PartGrid:
     """Of too many rows, those where most time is spent. They go by their paths, as their groups may be left out."""
     if len(grid.rows) <= _MOST_ROWS:
         return grid
-    weights = [(row is grid.marked, total_time(row.figures)) for row in grid.rows]
+    weights = [(place in grid.marked, total_time(row.figures)) for place, row in enumerate(grid.rows)]
     kept = sorted(sorted(range(len(weights)), key=weights.__getitem__, reverse=True)[:_MOST_ROWS])
     rows = {i: row._replace(label=row.figures.path, depth=0) if (row := grid.rows[i]).depth else row for i in kept}
     columns = [Column(column.topic, column.name, [column.cells[index] for index in kept]) for column in grid.columns]
-    return PartGrid(list(rows.values()), columns, next((rows[i] for i in kept if grid.rows[i] is grid.marked), None))
+    return PartGrid(list(rows.values()), columns, [place for place, old in enumerate(kept) if old in grid.marked])
 
 
 def _listing(part: Figures) -> tuple[str, list[str], list[list[str]], int]:

@@ -5,16 +5,21 @@ from itertools import islice
 
 from quaysim.report.charts.own_charts import own_chart
 from quaysim.report.charts.part_charts import Quantity, histogram_chart, level_of, series_chart, spread_of
+from quaysim.report.charts.pattern_charts import causes_chart, week_chart
 from quaysim.report.pages.page import Panel
 from quaysim.report.text.findings import total_time
+from quaysim.report.text.key_figures import OVERLOADED
 from quaysim.report.text.lanes import fullest
 from quaysim.report.text.nouns import is_unnamed
 from quaysim.report.text.rows import PartRow
 from quaysim.report.text.spelling import count, mean_of, with_unit
+from quaysim.report.text.wording import Wording
+from quaysim.stats.estimate import Reason
 from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait
 
 _MOST_CHARTS = 6
+_MOST_LINES = 2
 _MOST_OF_PARTS = 24
 
 
@@ -24,33 +29,47 @@ def own_panels(parts: Sequence[Figures], time_unit: str) -> list[Panel]:
     return [Panel(title, data.caption, own_chart(data, time_unit)) for title, data in carried[:_MOST_OF_PARTS]]
 
 
-def spread_panels(own: Sequence[Figures], parts: Sequence[Figures], time_unit: str) -> list[Panel]:
+def spread_panels(own: Sequence[Figures], parts: Sequence[Figures], wording: Wording) -> list[Panel]:
     def panels() -> Iterator[Panel]:
         # An item's time in a transport, with its fleet and at the sink may be one and the same.
         drawn = set()
-        for part in [*own, *_by_interest(parts)]:
-            spread = spread_of(part, time_unit)
+        for given in [*own, *_by_interest(parts, wording)]:
+            (part, unit), items = wording.as_shown(given), wording.items(given).many
+            spread = spread_of(part, unit, items)
             if spread is None or len(spread.estimate.values) < 2:
                 continue
             shape = spread.unit, spread.estimate.values, spread.estimate.weights
-            if shape not in drawn and (chart := histogram_chart(part, time_unit)):
+            if shape not in drawn and (chart := histogram_chart(part, unit, items)):
                 drawn.add(shape)
                 yield Panel(part.path, _in_words(spread), chart)
 
     return list(islice(panels(), _MOST_CHARTS))
 
 
-def level_panels(own: Sequence[Figures], rows: Sequence[PartRow], time_unit: str, warmup: float) -> list[Panel]:
+def level_panels(own: Sequence[Figures], rows: Sequence[PartRow], wording: Wording, warmup: float) -> list[Panel]:
     panels = (
         Panel(part.path + " (the fullest lane)" * bool(part.lane_set), _in_words(level), chart)
-        for part in [*own, *_by_fullness(rows)]
-        if (level := level_of(part)) and any(level.estimate.series) and (chart := series_chart(part, time_unit, warmup))
+        for part, _ in map(wording.as_shown, [*own, *_by_fullness(rows)])
+        if (level := level_of(part, items := wording.items(part).many)) and any(level.estimate.series)
+        if (chart := series_chart(part, wording.time_unit, warmup, items))
     )
     return list(islice(panels, _MOST_CHARTS))
 
 
-def _by_interest(parts: Sequence[Figures]) -> list[Figures]:
-    """Whole stays, then waits, then the rest. The time of a delay is what the model was given, so it comes last."""
+def waiting_panels(parts: Sequence[Figures], every_part: Sequence[Figures], wording: Wording) -> list[Panel]:
+    """For the longest lines: their causes if there are several, and their week if schedules repeat."""
+    lines = sorted(filter(wording.is_a_wait, filter(total_time, parts)), key=total_time, reverse=True)
+    panels = []
+    for part in lines[:_MOST_LINES]:
+        if len(part.waited_for) > 1 and (chart := causes_chart(part, every_part, wording.time_unit)):
+            panels.append(Panel(part.path, f"what the {wording.items(part).many} waited for", chart))
+        if chart := week_chart(part):
+            panels.append(Panel(part.path, "the mean number waiting in each hour of the week", chart))
+    return panels
+
+
+def _by_interest(parts: Sequence[Figures], wording: Wording) -> list[Figures]:
+    """Key figures, whole stays, waits, and the rest. The time of a delay is given by the model, so it comes last."""
     ranks = {
         Trait.SHARED: 6,
         Trait.ENDS: 0,
@@ -60,7 +79,12 @@ def _by_interest(parts: Sequence[Figures]) -> list[Figures]:
         Trait.SERVES: 4,
         Trait.DELAYS: 5,
     }
-    return sorted(parts, key=lambda part: (is_unnamed(part.path), _rank(part, ranks, 2), -total_time(part)))
+
+    def order(part: Figures) -> tuple[bool, bool, int, float]:
+        is_incidental = is_unnamed(part.path) or (Trait.ENDS in part.traits and bool(part.group))
+        return not wording.is_key(part), is_incidental, _rank(part, ranks, 2), -total_time(part)
+
+    return sorted(parts, key=order)
 
 
 def _by_fullness(rows: Sequence[PartRow]) -> list[Figures]:
@@ -76,4 +100,5 @@ def _rank(part: Figures, ranks: Mapping[Trait, int], otherwise: int) -> int:
 
 def _in_words(quantity: Quantity) -> str:
     estimate, _, unit, _ = quantity
-    return f"{mean_of(estimate, unit)}; at most {with_unit(count(estimate.max), unit.removesuffix('items'))}"
+    overload = f"; {OVERLOADED}" * (estimate.reason is Reason.GROWING)
+    return f"{mean_of(estimate, unit)}; at most {with_unit(count(estimate.max), unit.removesuffix('items'))}{overload}"

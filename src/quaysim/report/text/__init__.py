@@ -1,1 +1,1 @@
-"""Tables and sentences."""
+"""Numbers, findings and other sentences."""

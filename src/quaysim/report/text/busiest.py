@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from quaysim.report.text.lanes import lane_sets
 from quaysim.report.text.spelling import percent
+from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures, Measure
 from quaysim.stats.traits import Trait
 
@@ -16,6 +18,7 @@ _WORTH_A_MENTION = 0.1
 _AS_BUSY = 0.02
 # As a multiple of the time that the service takes.
 _LONG_WAIT = 3
+_MOST_PEERS = 2
 
 
 class Verdict(NamedTuple):
@@ -25,6 +28,15 @@ class Verdict(NamedTuple):
     text: str
     badge: str = "busiest"
     """What the mark says."""
+    peers: tuple[Figures, ...] = ()
+    """The parts that the run cannot tell from it, which get the same mark."""
+
+    def marks(self, part: Figures) -> bool:
+        return part is self.part or any(part is peer for peer in self.peers)
+
+    @property
+    def paths(self) -> list[str]:
+        return [part.path for part in (self.part, *self.peers) if part]
 
 
 def find_busiest(parts: Sequence[Figures]) -> Verdict:
@@ -45,11 +57,42 @@ def find_busiest(parts: Sequence[Figures]) -> Verdict:
     if at_work + _blocked(busiest) < _NEAR_ITS_LIMIT:
         if swamped := _swamped_at_times(parts):
             return swamped._replace(text=swamped.text + remarks)
-        return Verdict(None, f"No service is busy for half of the time.{_about_busiest(busiest)}{remarks}")
-    rival = next((part for part in services[1:] if not part.lane_set or part.lane_set != busiest.lane_set), None)
-    if rival and _taken(rival) >= at_work - _AS_BUSY:
-        remarks = f" {rival.path!r} is about as busy ({percent(_taken(rival))}%).{remarks}"
-    return Verdict(busiest, f"Busiest: {busiest.path!r} {_how_busy(busiest)}.{remarks}")
+        return Verdict(
+            None, f"Over the whole run, no service is busy for half of the time.{_about_busiest(busiest)}{remarks}"
+        )
+    peers = _as_busy(services)
+    if not peers:
+        return Verdict(busiest, f"Busiest: {busiest.path!r} {_how_busy(busiest)}.{remarks}")
+    # In the model's order, so that the sentence does not rank them either.
+    named = [part for part in parts if part is busiest or any(part is peer for peer in peers[:_MOST_PEERS])]
+    more = f"; and {len(peers) - _MOST_PEERS:,} more" if peers[_MOST_PEERS:] else ""
+    text = "; ".join(f"{part.path!r} {_how_busy(part)}" for part in named)
+    return Verdict(busiest, f"Busiest: {text}{more}. They are too close to rank.{remarks}", peers=tuple(peers))
+
+
+def overlap(first: Estimate, second: Estimate) -> bool:
+    """Whether their intervals do. One that has none counts by its mean."""
+    (low, high), (other_low, other_high) = (
+        (each.mean or 0, each.mean or 0) if each.low is None or each.high is None else (each.low, each.high)
+        for each in (first, second)
+    )
+    return low <= other_high and other_low <= high
+
+
+def _as_busy(services: Sequence[Figures]) -> list[Figures]:
+    """Those that may be as busy as the first, one for each set of lanes."""
+    busiest, *others = (lanes[0] for lanes in lane_sets(services))
+    return [
+        part
+        for part in others
+        if _taken(part) >= _taken(busiest) - _AS_BUSY or overlap(_with_downtime(part), _with_downtime(busiest))
+    ]
+
+
+def _with_downtime(service: Figures) -> Estimate:
+    used, down = service.utilization, _down(service)
+    low, high = (None if end is None else end + down for end in (used.low, used.high))
+    return Estimate(_taken(service), low=low, high=high)
 
 
 def _swamped_at_times(parts: Sequence[Figures]) -> Verdict | None:

@@ -1,11 +1,14 @@
-"""What items waited for, in sentences."""
+"""When and for what items waited, in sentences."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from quaysim.report.text.lanes import lane_sets, pooled
+from quaysim.report.text.peak_hours import about_peak_hours
 from quaysim.report.text.spelling import mean_of, number
+from quaysim.report.text.wording import Wording
+from quaysim.stats.estimate import Reason
 from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait
 
@@ -13,20 +16,25 @@ _MOST_PARTS = _MOST_CAUSES = 3
 _SHARE_THAT_MATTERS = 0.01
 
 
-def about_causes(parts: Sequence[Figures], time_unit: str) -> Iterator[str]:
-    """For the parts with the most waiting, its causes. Then how long claims waited for pools and fleets."""
+def about_causes(parts: Sequence[Figures], wording: Wording) -> Iterator[str]:
+    """When the longest line forms, what the longest waits are for, and how long claims waited for pools and fleets."""
+    lines = [part for part in parts if wording.is_a_wait(part) and not part.lane_set]
+    longest = max(lines, key=lambda part: part.occupancy.mean or 0, default=None)
+    if longest and longest.occupancy.reason is not Reason.GROWING and (hours := about_peak_hours(longest)):
+        yield hours
     if not any(part.waited_for or part.wait.mean for part in parts):
         return
     sets = lane_sets(part for part in parts if Trait.SUBSET not in part.traits)
     wholes = [lanes[0] if len(lanes) == 1 else pooled(lanes) for lanes in sets]
     names = {lane.path: whole.path for lanes, whole in zip(sets, wholes, strict=True) for lane in lanes}
-    delayed = sorted(filter(_waiting_in_all, wholes), key=_waiting_in_all, reverse=True)[:_MOST_PARTS]
+    held_up = [part for part in wholes if Trait.WAITS not in part.traits or wording.is_a_wait(part)]
+    delayed = sorted(filter(_waiting_in_all, held_up), key=_waiting_in_all, reverse=True)[:_MOST_PARTS]
     for part in delayed:
         if _waiting_in_all(part) >= _SHARE_THAT_MATTERS * _waiting_in_all(delayed[0]):
-            yield _causes_at(part, names, time_unit)
+            yield _causes_at(part, names, wording.time_unit)
     claimed = sorted((part for part in wholes if part.wait.mean), key=lambda part: -(part.wait.mean or 0))
     for part in claimed[:_MOST_PARTS]:
-        yield f"The wait for {part.path!r} is {mean_of(part.wait, time_unit)}."
+        yield f"The wait for {part.path!r} is {mean_of(part.wait, wording.time_unit)}."
 
 
 def _waiting_in_all(part: Figures) -> float:

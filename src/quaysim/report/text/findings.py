@@ -3,38 +3,40 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from quaysim.kernel.units import unit_micros
-from quaysim.report.text.busiest import Verdict, left_behind
+from quaysim.report.text.busiest import Verdict, left_behind, overlap
 from quaysim.report.text.causes import about_causes
 from quaysim.report.text.measures import has_only_totals, in_a_line, readable_measures, spelled_measure
 from quaysim.report.text.nouns import is_unnamed
 from quaysim.report.text.spelling import count, mean_of, number, percent, with_unit
-from quaysim.report.text.tiles import Tile
-from quaysim.report.text.time_spans import readable_unit
-from quaysim.stats.estimate import Estimate, Reason
+from quaysim.report.text.tiles import Tile, key_tile
+from quaysim.report.text.wording import Wording
+from quaysim.stats.estimate import Reason
 from quaysim.stats.figures import Figures
+from quaysim.stats.key_figures import KeyFigure, KeyValue
 from quaysim.stats.traits import Trait
 
 _MOST_OF_A_KIND = 3
 _MOST_TILES = 4
 _BLOCKED_SHARE_THAT_MATTERS = 0.1
 _WAITING_THAT_MATTERS = 0.01
-_LONG_TIME = 1000
 _RATE_UNITS = {"s": "a second", "min": "a minute", "h": "an hour", "d": "a day"}
 
 
 class Findings:
     """`parts` are the rows of the summary, in which like lanes are one."""
 
-    def __init__(self, parts: Sequence[Figures], own: Sequence[Figures], time_unit: str, duration: float) -> None:
-        self._parts, self._unit, self._duration = parts, time_unit, duration
+    def __init__(self, parts: Sequence[Figures], own: Sequence[Figures], wording: Wording, duration: float) -> None:
+        self._parts, self._wording, self._unit, self._duration = parts, wording, wording.time_unit, duration
         self._own = sorted(
             (p for p in own if p.value.mean is not None), key=lambda part: Trait.DERIVED not in part.traits
         )
         timed = [part for part in parts if part.time.mean is not None]
         sinks = [part for part in timed if Trait.ENDS in part.traits]
-        sinks = [part for part in sinks if not is_unnamed(part.path)] or sinks
+        # A sink within a group mostly ends only a piece of an item's work, such as one crane move of a ship's call.
+        outcomes = [part for part in sinks if wording.is_key(part) or not (part.group or is_unnamed(part.path))]
+        sinks = outcomes or [part for part in sinks if not is_unnamed(part.path)] or sinks
         self._ends = _top(sinks, total_time) or _top(sinks, lambda part: part.left)
-        waits = _top([part for part in timed if Trait.WAITS in part.traits], total_time)
+        waits = _top([part for part in timed if wording.is_a_wait(part)], total_time)
         self._waits = [part for part in waits if total_time(part) >= _WAITING_THAT_MATTERS * total_time(waits[0])]
         # Without a sink, as among agents, it is the parts' own times that tell how long things take.
         self._stays = (
@@ -45,7 +47,7 @@ class Findings:
         )
 
     def sentences(self, verdict: Verdict, every_part: Sequence[Figures]) -> list[str]:
-        said = [*filter(None, [verdict.text]), *self._about_time(), *about_causes(every_part, self._unit)]
+        said = [*filter(None, [verdict.text]), *self._about_time(), *about_causes(every_part, self._wording)]
         said += [*self._about_trouble(), *self._about_own()]
         said += [
             f"The utilization of {part.path!r} is {percent(part.utilization.mean)}%."
@@ -59,10 +61,7 @@ class Findings:
             *(self._time_tile(p, "Mean time from arrival") for p in self._ends[:1]),
             *(self._time_tile(p, "Mean time") for p in self._stays[:2]),
             *(self._time_tile(p, "Mean wait") for p in self._waits[:1]),
-            *(
-                Tile(percent(p.utilization.mean), "%", "Utilization", f"{p.label}, the busiest")
-                for p in self._workers[:1]
-            ),
+            *(Tile(percent(p.utilization.mean), "%", "Utilization", p.label) for p in self._workers[:1]),
             *(Tile(count(p.value.mean), p.unit, p.label, "on average" * bool(p.value.values)) for p in self._own),
             *(Tile(*self._rate(p.left), "Throughput", p.label) for p in self._ends[:1] if self._duration),
             *(
@@ -77,13 +76,14 @@ class Findings:
     def _about_time(self) -> Iterator[str]:
         for part in self._ends:
             rate = f", or {' '.join(self._rate(part.left))}" if self._duration else ""
-            reached = f"{count_of_items(part.left)} reached {part.path!r}{rate}"
+            reached = f"{self._counted(part, part.left)} reached {part.path!r}{rate}"
             yield f"{reached}. From arrival, that took {self._times(part)}."
         for part in self._stays:
-            yield f"{count_of_items(part.left)} passed through {part.path!r}, which took {self._times(part)}."
+            yield f"For {self._counted(part, part.left)}, the time in {part.path!r} was {self._times(part)}."
         for place, part in enumerate(self._waits):
             if place == 0:
-                opening = f"{part.path!r} has the most waiting:" if self._waits[1:] else f"The wait in {part.path!r} is"
+                is_first = self._waits[1:] and not any(overlap(part.occupancy, p.occupancy) for p in self._waits[1:])
+                opening = f"{part.path!r} has the most waiting:" if is_first else f"The wait in {part.path!r} is"
                 yield f"{opening} {self._times(part)}.{_about_the_line(part)}"
             else:
                 yield f"The wait in {part.path!r} is {self._times(part)}."
@@ -92,14 +92,14 @@ class Findings:
         groups = {part.group for part in self._parts}
         for part in _top([part for part in self._parts if part.path not in groups], lambda part: part.lost):
             share = f" ({percent(part.lost / part.entered)}%)" if part.entered else ""
-            yield f"{part.path!r} lost {count(part.lost)} of its {count_of_items(part.entered)}{share}."
+            yield f"{part.path!r} lost {count(part.lost)} of its {self._counted(part, part.entered)}{share}."
         for part in _top(self._parts, left_behind):
             each = number(left_behind(part) / max(part.left, 1))
             yield f"On average, a departure from {part.path!r} leaves {each} waiting items behind."
         blocked = [p for p in self._parts if (p.blocked.mean or 0) >= _BLOCKED_SHARE_THAT_MATTERS * (p.time.mean or 0)]
         for part in _top(blocked, lambda part: (part.blocked.mean or 0) * part.left)[:1]:
             yield (
-                f"Items that are finished in {part.path!r} are held there for another"
+                f"Once finished in {part.path!r}, {self._wording.items(part).many} are held there for another"
                 f" {mean_of(part.blocked, self._unit)}, as the way on is closed."
             )
 
@@ -113,26 +113,25 @@ class Findings:
                 yield f"{part.path!r} is {mean_of(value, part.unit)}, and ranges from {span}."
 
     def _times(self, part: Figures) -> str:
-        time, (unit, size) = part.time, self._unit_for(part.time)
+        shown, unit = self._wording.as_shown(part)
+        time = shown.time
         if time.min == time.max is not None:
-            return f"{number(time.max / size)} {unit}" + " each time" * (part.left > 1)
-        text = mean_of(time, unit, size)
+            return f"{number(time.max)} {unit}" + " each time" * (part.left > 1)
+        text = mean_of(time, unit)
         if p95 := time.quantile(0.95):
-            text += f", and at most {number(p95 / size)} {unit}" + " for 95% of the items" * (p95 != time.max)
+            most = f" for 95% of the {self._wording.items(part).many}" * (p95 != time.max)
+            text += f", and at most {number(p95)} {unit}{most}"
         elif time.max:
-            text += f", and at most {number(time.max / size)} {unit}"
-        return text + (
-            ". That keeps rising as the run goes on" if Reason.GROWING in (time.reason, part.occupancy.reason) else ""
-        )
+            text += f", and at most {number(time.max)} {unit}"
+        return text + ". That keeps rising as the run goes on" * _is_overloaded(part)
 
     def _time_tile(self, part: Figures, name: str) -> Tile:
-        unit, size = self._unit_for(part.time)
-        return Tile(number((part.time.mean or 0) / size), unit, name, part.label)
+        time, key = part.time, KeyFigure(name, part.path, "time", self._unit)
+        reason = Reason.GROWING if _is_overloaded(part) else time.reason
+        return key_tile(KeyValue(key, time.mean, time.low, time.high, reason), part.label)
 
-    def _unit_for(self, time: Estimate) -> tuple[str, float]:
-        """The model's own, unless the time would run to thousands of it."""
-        mean = time.mean or 0
-        return readable_unit(mean, self._unit) if mean >= _LONG_TIME else (self._unit, 1.0)
+    def _counted(self, part: Figures, how_many: int) -> str:
+        return self._wording.items(part).counted(how_many)
 
     def _rate(self, items: int) -> tuple[str, str]:
         """Per hour or per day, unless that would be a long number."""
@@ -159,8 +158,8 @@ def _top(parts: Sequence[Figures], size: Callable[[Figures], float]) -> list[Fig
     return sorted((part for part in parts if size(part) > 0), key=size, reverse=True)[:_MOST_OF_A_KIND]
 
 
-def count_of_items(many: int) -> str:
-    return f"{count(many)} item{'s' * (many != 1)}"
+def _is_overloaded(part: Figures) -> bool:
+    return Reason.GROWING in (part.time.reason, part.occupancy.reason)
 
 
 def _about_the_line(part: Figures) -> str:

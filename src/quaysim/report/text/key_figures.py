@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from quaysim.report.text.spelling import count, number, with_unit
 from quaysim.scene.description import Description
 from quaysim.stats.estimate import Reason
-from quaysim.stats.figures import Figures
+from quaysim.stats.figures import Figures, is_a_time
 from quaysim.stats.key_figures import KeyFigure, KeyValue
 
 OVERLOADED = "overloaded: it depends on the length of the run"
@@ -13,7 +13,9 @@ OVERLOADED = "overloaded: it depends on the length of the run"
 
 def spelled_key_value(key: KeyValue) -> str:
     """Without its unit."""
-    return "unknown" if key.value is None else count(key.value) if key.low is None else number(key.value)
+    if key.value is None:
+        return "unknown"
+    return number(key.value) if key.low is not None or is_a_time(key.figure.measure) else count(key.value)
 
 
 def key_remark(key: KeyValue) -> str:

@@ -3,12 +3,15 @@
 import html
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from quaysim.stats.estimate import Estimate
 
 # Control characters, line separators, marks that reverse the direction of writing, and what is no character at all.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# What is left when equal sums are taken from each other. A microsecond, even counted in weeks, is more.
+_ROUNDING_ERROR = 1e-12
 
 
 def printable(text: str) -> str:
@@ -16,11 +19,18 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def isolated(text: str) -> str:
+    """For plain text: a right-to-left label gets a left-to-right mark, or it would draw in the number after it."""
+    return text + "\u200e" * any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
+
+
 def number(value: float | None, significant: int = 3) -> str:
     """So many significant digits, or every whole digit of a number below a million millions. None is blank."""
     if value is None:
         return ""
-    if value == 0 or not math.isfinite(value):
+    if abs(value) < _ROUNDING_ERROR:
+        return "0"
+    if not math.isfinite(value):
         return f"{value:g}"
     digits, _, exponent = f"{value:.{significant - 1}e}".partition("e")
     power = int(exponent)

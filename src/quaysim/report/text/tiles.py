@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from quaysim.report.text.key_figures import key_remark, key_verdict, spelled_key_value
+from quaysim.report.text.spelling import number
 from quaysim.stats.estimate import Reason
+from quaysim.stats.figures import is_a_time
 from quaysim.stats.key_figures import KeyValue
 
 
@@ -19,6 +21,12 @@ class Tile(NamedTuple):
     verdict: str = ""
     """Whether it meets its target."""
     is_alarming: bool = False
+
+
+def declared_tile(key: KeyValue, time_unit: str) -> Tile:
+    """A time in a unit of its own is also given in the model's, which the tables use."""
+    is_converted = is_a_time(key.figure.measure) and key.figure.scale not in (0, 1)
+    return key_tile(key, f"or {number(key.value / key.figure.scale)} {time_unit}" if is_converted and key.value else "")
 
 
 def key_tile(key: KeyValue, part: str = "") -> Tile:

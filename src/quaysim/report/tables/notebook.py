@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from quaysim.report.tables.layout import MARK, NOTHING, PartGrid, lay_out, notes
 from quaysim.report.text.causes import about_causes
 from quaysim.report.text.key_figures import key_rows
-from quaysim.report.text.layout import MARK, NOTHING, PartGrid, lay_out, notes
 from quaysim.report.text.measures import in_a_line, listed_measures
 from quaysim.report.text.spelling import html_text
+from quaysim.report.text.wording import Wording
 from quaysim.scene.description import Description
 from quaysim.stats.figures import Figures
 
@@ -29,7 +30,7 @@ def html_summary(
         _paragraph(list(notes(layout.parts, layout.own))),
         _paragraph(measures if tables or measures else [NOTHING]),
         _paragraph([layout.verdict]),
-        _paragraph(list(about_causes(parts, time_unit))),
+        _paragraph(list(about_causes(parts, Wording(description, time_unit)))),
         *(f"<p><b>Warning:</b> {html_text(warning)}</p>" for warning in warnings),
     ]
     return "\n".join([_OPENING, *filter(None, blocks), "</div>"])
@@ -47,7 +48,7 @@ def _table(grid: PartGrid) -> Iterator[str]:
     yield from (f'<th scope="col">{html_text(column.name)}</th>' for column in grid.columns)
     yield "</tr></thead><tbody>"
     for index, row in enumerate(grid.rows):
-        label = f"{row.label} {MARK}" if row is grid.marked else row.label
+        label = f"{row.label} {MARK}" if index in grid.marked else row.label
         yield f'\n<tr><th scope="row" style="text-align:left;padding-left:{0.5 + row.depth}em">{html_text(label)}</th>'
         yield from (f'<td style="text-align:right">{html_text(column.cells[index])}</td>' for column in grid.columns)
         yield "</tr>"

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from quaysim.report.tables.margins import MARGIN, explanations, margins
 from quaysim.report.text.busiest import find_busiest
-from quaysim.report.text.margins import MARGIN, explanations, margins
 from quaysim.report.text.measures import has_only_totals
 from quaysim.report.text.rows import PartRow, part_rows
 from quaysim.report.text.spelling import count, number, percent, printable
@@ -26,7 +26,8 @@ class Column(NamedTuple):
 class PartGrid(NamedTuple):
     rows: list[PartRow]
     columns: list[Column]
-    marked: PartRow | None = None
+    marked: Sequence[int] = ()
+    """The places of the rows that have the mark."""
 
 
 class Summary(NamedTuple):
@@ -40,13 +41,14 @@ def lay_out(figures: Sequence[Figures], time_unit: str, fold: bool) -> Summary:
     parts = [part for part in figures if Trait.VALUE not in part.traits]
     groups = {part.group for part in parts if not has_only_totals(part)}
     rows = part_rows([part for part in parts if part.path in groups or not has_only_totals(part)], fold)
-    busiest, verdict, _ = find_busiest(parts)
+    verdict = find_busiest(parts)
     # A lane with a row of its own comes after the row of its set, and takes the mark.
-    marked = next((row for row in reversed(rows) if any(part is busiest for part in row.stands_for)), None)
+    places = {part.path: place for place, row in enumerate(rows) for part in row.stands_for if verdict.marks(part)}
+    marked = sorted(places.values())
     return Summary(
         PartGrid(rows, _part_columns([row.figures for row in rows], time_unit), marked),
         _own_grid([part for part in figures if Trait.VALUE in part.traits and not has_only_totals(part)]),
-        f"{MARK} {verdict}" if marked else verdict,
+        f"{MARK} {verdict.text}" if marked else verdict.text,
     )
 
 

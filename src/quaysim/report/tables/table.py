@@ -1,21 +1,24 @@
 """The summary of a run, as plain text."""
 
+import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
+from rich.align import Align
 from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Column as RichColumn
 from rich.table import Table
 from rich.text import Text
 
+from quaysim.report.tables.layout import INSIDE, ITEMS, MARK, NOTHING, UTILIZATION, Column, PartGrid, lay_out, notes
+from quaysim.report.tables.margins import MARGIN
 from quaysim.report.text.causes import about_causes
 from quaysim.report.text.key_figures import key_rows
-from quaysim.report.text.layout import INSIDE, ITEMS, MARK, NOTHING, UTILIZATION, Column, PartGrid, lay_out, notes
-from quaysim.report.text.margins import MARGIN
 from quaysim.report.text.measures import listed_measures
-from quaysim.report.text.spelling import printable
+from quaysim.report.text.spelling import isolated, printable
+from quaysim.report.text.wording import Wording
 from quaysim.scene.description import Description
 from quaysim.stats.figures import Figures
 
@@ -23,7 +26,9 @@ _WIDTH = 100
 _ORDINARY_LABEL = 32
 # The columns that give way, in this order, where the labels need their room.
 _SPARE_COLUMNS = ((ITEMS, "left"), (UTILIZATION, MARGIN), (INSIDE, "limit"), (INSIDE, "max"))
-_GAP, _TOPIC_GAP = "  ", "   "
+_GAP, _TOPIC_GAP = "  ", 3
+_UNLIMITED = 10_000
+_QUOTED = re.compile("'[^']*'")
 
 
 def summary(
@@ -42,7 +47,7 @@ def summary(
         *tables,
         measures if tables or measures else [NOTHING],
         _wrapped(layout.verdict),
-        [line for sentence in about_causes(parts, time_unit) for line in _wrapped(sentence)],
+        [line for sentence in about_causes(parts, Wording(description, time_unit)) for line in _wrapped(sentence)],
         *(_wrapped(f"Warning: {warning}") for warning in warnings),
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block)
@@ -53,12 +58,12 @@ def _key_lines(rows: Sequence[Sequence[str]]) -> list[str]:
         RichColumn(overflow="fold"), RichColumn(justify="right"), RichColumn(), RichColumn(), padding=(0, 1)
     )
     for name, *cells in rows:
-        table.add_row(*(Text(printable(cell)) for cell in (f"{name}:", *cells)))
+        table.add_row(*(Text(isolated(printable(cell))) for cell in (f"{name}:", *cells)))
     return _drawn(table) if rows else []
 
 
-def _drawn(table: Table) -> list[str]:
-    console = Console(width=_WIDTH, color_system=None, force_jupyter=False, legacy_windows=False)
+def _drawn(table: Table, width: int = _WIDTH) -> list[str]:
+    console = Console(width=width, color_system=None, force_jupyter=False, legacy_windows=False)
     return ["".join(piece.text for piece in line).rstrip() for line in console.render_lines(table, pad=False)]
 
 
@@ -76,51 +81,51 @@ def _fitted(grid: PartGrid) -> PartGrid:
     columns = grid.columns
     needed = min(max(map(cell_len, _labels(grid))), _ORDINARY_LABEL)
     for spare in _SPARE_COLUMNS:
-        if _room_for_labels(_lines(columns)[0]) < needed:
+        if _room_for_labels(columns) < needed:
             columns = [column for column in columns if (column.topic, column.name) != spare]
     return grid._replace(columns=columns)
 
 
-def _room_for_labels(line: str) -> int:
-    return _WIDTH - len(f"{_GAP}{line} {MARK}")
+def _room_for_labels(columns: Sequence[Column]) -> int:
+    widest = [column._replace(cells=[max(column.cells, key=len)]) for column in columns]
+    return _WIDTH - len(f"{_GAP}{_figure_lines(widest)[1]} {MARK}")
 
 
 def _grid_lines(grid: PartGrid) -> Iterator[str]:
-    top, names, *lines = _lines(grid.columns)
-    room, labels = _room_for_labels(names), _labels(grid)
+    top, names, *lines = _figure_lines(grid.columns)
+    room, labels = _room_for_labels(grid.columns), _labels(grid)
     width = max((width for width in map(cell_len, labels) if width <= room), default=0)
     margin = " " * width + _GAP
-    yield (margin + top).rstrip()
-    yield margin + names
-    yield "-" * len(margin + names)
-    for row, label, line in zip(grid.rows, labels, lines, strict=True):
+    rule = "-" * len(margin + names)
+    yield from (margin + top, margin + names, rule)
+    for place, (label, line) in enumerate(zip(labels, lines, strict=True)):
         # A label is never cut short, as its end may be all that tells it from the next.
-        start = f"{label}\n{margin}" if cell_len(label) > width else label + margin[cell_len(label) :]
-        yield f"{start}{line} {MARK}" if row is grid.marked else (start + line).rstrip()
-    yield "-" * len(margin + names)
+        start = f"{label}\n{margin}" if cell_len(label) > width else isolated(label) + margin[cell_len(label) :]
+        yield f"{start}{line:{len(names)}} {MARK}" if place in grid.marked else (start + line).rstrip()
+    yield rule
 
 
-def _lines(columns: Sequence[Column]) -> list[str]:
+def _figure_lines(columns: Sequence[Column]) -> list[str]:
     """Two lines of headings, then the figures of each row."""
-    topics = [_topic_lines(topic, list(members)) for topic, members in groupby(columns, lambda column: column.topic)]
-    return [_TOPIC_GAP.join(pieces) for pieces in zip(*topics, strict=True)]
+    topics = {topic: list(members) for topic, members in groupby(columns, lambda column: column.topic)}
+    table = Table.grid(padding=(0, _TOPIC_GAP))
+    table.add_row(*(Text(topic, justify="center") for topic in topics))
+    table.add_row(*(Align.right(_topic_table(members)) for members in topics.values()))
+    return _drawn(table, _UNLIMITED)
 
 
-def _topic_lines(topic: str, columns: Sequence[Column]) -> list[str]:
-    """The topic, the names of its columns and their cells, in lines of one width."""
-    aligned = []
-    for column in columns:
-        width = max(map(len, [column.name, *column.cells]))
-        aligned.append([text.rjust(width) for text in [column.name, *column.cells]])
-    lines = [_GAP.join(cells).rjust(len(topic)) for cells in zip(*aligned, strict=True)]
-    return [topic.center(len(lines[0])), *lines]
+def _topic_table(columns: Sequence[Column]) -> Table:
+    # Rich takes long over each cell, so a whole column is one.
+    table = Table.grid(padding=(0, len(_GAP)))
+    table.add_row(*(Text("\n".join([column.name, *column.cells]), justify="right") for column in columns))
+    return table
 
 
 def _measure_lines(listed: Sequence[tuple[str, Mapping[str, str]]]) -> Iterator[str]:
     """Each part's label and its measures, which run on under each other."""
     indent = min(max((cell_len(f"{label}:") for label, _ in listed), default=0), _WIDTH // 3)
     for label, measures in listed:
-        line = f"{label}:" + " " * (indent - cell_len(f"{label}:"))
+        line = isolated(f"{label}:") + " " * (indent - cell_len(f"{label}:"))
         for place, (name, amount) in enumerate(measures.items(), 1):
             phrase = f" {name} {amount}" + ";" * (place < len(measures))
             if cell_len(line + phrase) > _WIDTH:
@@ -131,4 +136,5 @@ def _measure_lines(listed: Sequence[tuple[str, Mapping[str, str]]]) -> Iterator[
 
 
 def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(printable(text), _WIDTH, subsequent_indent="   ", break_long_words=False)
+    lines = textwrap.wrap(printable(text), _WIDTH, subsequent_indent="   ", break_long_words=False)
+    return [_QUOTED.sub(lambda found: isolated(found[0]), line) for line in lines]

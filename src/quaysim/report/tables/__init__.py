@@ -1,0 +1,1 @@
+"""The table of a run's figures, as text and as HTML."""

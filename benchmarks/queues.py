@@ -25,6 +25,29 @@ def rate(example, minutes):
     return best_rate(run, float(minutes))
 
 
+def short_runs(count):
+    """Runs of four hours, each built, run and read, as an optimiser makes them."""
+
+    def run(runs):
+        sinks = (terminal().run(until=240, seed=seed)["Departed"] for seed in range(int(runs)))
+        items, stays = zip(*((sink.entered, sink.time.mean) for sink in sinks), strict=True)
+        return sum(items), sum(stays) / len(stays)
+
+    return best_rate(run, float(count))
+
+
+def pieces(count):
+    """Calls of `run`, each for one more minute of `terminal`."""
+
+    def run(calls):
+        sim = terminal().start()
+        for minute in range(1, int(calls)):
+            sim.run(until=minute)
+        return calls, sim.run(until=calls + 60)["Departed"].time.mean
+
+    return best_rate(run, float(count))
+
+
 def operations(minutes):
     """`terminal` with a weekly profile of arrivals, shifts at the gates, and gates and cranes that break down."""
     handling, driving = qs.exponential(mean=6), qs.exponential(mean=5.6)

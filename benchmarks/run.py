@@ -61,6 +61,9 @@ def queue_peers(options):
     versus("mm1", ours("queues.py", "rate", "mm1", 5e6), mm1 | {"Ciw": (other("mm1", "ciw"), None)})
     terminal = {"Cimba": (other("terminal", "cimba"), 2), "SimPy": (other("terminal", "simpy"), None)}
     versus("terminal", ours("queues.py", "rate", "terminal", 1e6), terminal)
+    short = partial(in_own_process, HERE / "short_runs.py", options.shared / "peers", 200, python=options.peers)
+    versus("terminal, runs of four hours", ours("queues.py", "short_runs", 200), {"SimPy": (short, 1.5)})
+    figure("Microseconds for a call of run()", 1e6 / ours("queues.py", "pieces", 10_000)()["per_second"], at_most=200)
 
 
 def functions(options):

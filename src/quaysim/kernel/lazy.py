@@ -42,7 +42,7 @@ class _LazyField:
             values = vars(instance)
             if self._name not in values:
                 values.update(values["_work"](self._name))
-                if "_work" in values and len(values) > len(instance._field_names):
+                if "_work" in values and all(name in values for name in instance._field_names):
                     del values["_work"]
                     object.__setattr__(instance, "__class__", self._kind)
             return values[self._name]

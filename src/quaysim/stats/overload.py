@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from quaysim.kernel.lazy import lazy
 from quaysim.stats.batches import steady_rise
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import ESTIMATES, Figures
 from quaysim.stats.traits import Trait
 
 _TIMES = ("time", "wait", "blocked")
+_LEVEL_AND_TIMES = (*_TIMES, "occupancy")
 # With many items, a rise of 10 shows overload. With fewer, a line may show it by a rise of 5 that is beyond chance.
 _MANY_ITEMS, _RISE_AMONG_MANY = 200, 10
 _FEWEST_SERVED, _LEAST_RISE = 5, 5
@@ -26,8 +28,8 @@ def without_false_intervals(
 
     `channels` gives the paths between which items go. It is called only if a part is overloaded.
     """
-    rises = {path: rise for path, part in parts.items() if (rise := _rise(part, warmup)) >= _LEAST_RISE}
-    overloaded = {path for path, rise in rises.items() if _is_overloaded(parts[path], rise, is_random)}
+    may_rise = {path: part for path, part in parts.items() if (part.occupancy.max or 0) >= _LEAST_RISE}
+    overloaded = {path for path, part in may_rise.items() if _is_overloaded(part, warmup, is_random)}
     later = _downstream(overloaded, parts, channels()) if overloaded else set()
     checked = {}
     is_affected = False
@@ -37,8 +39,10 @@ def without_false_intervals(
             is_affected = path in overloaded or (path in later and Trait.ENDS in part.traits)
         if not is_random:
             part = _withheld(part, ESTIMATES, Reason.NOT_RANDOM)
-        if path in rises:
-            part = _withheld(part, (*_TIMES, "occupancy"), Reason.GROWING if path in overloaded else Reason.CORRELATED)
+        if path in overloaded:
+            part = _withheld(part, _LEVEL_AND_TIMES, Reason.GROWING)
+        elif path in may_rise:
+            part = _doubted_if_rising(part, warmup)
         checked[path] = _withheld(part, _TIMES, Reason.GROWING) if is_affected else part
     return checked
 
@@ -50,17 +54,28 @@ def measured_series(level: Estimate, warmup: float) -> list[float]:
 
 
 def _rise(part: Figures, warmup: float) -> float:
-    return steady_rise(measured_series(part.occupancy, warmup)) if (part.occupancy.max or 0) >= _LEAST_RISE else 0
+    return steady_rise(measured_series(part.occupancy, warmup))
 
 
-def _is_overloaded(part: Figures, rise: float, is_random: bool) -> bool:
+def _doubted_if_rising(part: Figures, warmup: float) -> Figures:
+    """It takes the part's series to tell, so that is left until one of the estimates concerned is read."""
+
+    def work(_: str) -> dict[str, Any]:
+        is_rising = _rise(part, warmup) >= _LEAST_RISE
+        return vars(_withheld(part, _LEVEL_AND_TIMES, Reason.CORRELATED) if is_rising else part)
+
+    return lazy(Figures, work, **{name: value for name, value in vars(part).items() if name not in _LEVEL_AND_TIMES})
+
+
+def _is_overloaded(part: Figures, warmup: float, is_random: bool) -> bool:
     """A part whose items are all at work is only filling up, as no more pile up there than the load accounts for."""
     if part.duty_time is not None or (Trait.DELAYS in part.traits and not part.blocked.mean):
         return False
-    if part.entered >= _MANY_ITEMS and rise >= _RISE_AMONG_MANY:
+    if part.entered >= _MANY_ITEMS and _rise(part, warmup) >= _RISE_AMONG_MANY:
         return True
     by_chance = math.sqrt(part.entered + part.left) if is_random else 0
-    return Trait.WAITS in part.traits and part.left >= _FEWEST_SERVED and part.inside > _BEYOND_CHANCE * by_chance
+    is_long = Trait.WAITS in part.traits and part.left >= _FEWEST_SERVED and part.inside > _BEYOND_CHANCE * by_chance
+    return is_long and _rise(part, warmup) >= _LEAST_RISE
 
 
 def _downstream(starts: Iterable[str], parts: Mapping[str, Figures], channels: Iterable[tuple[str, str]]) -> set[str]:

@@ -85,6 +85,8 @@ def _as_busy(services: Sequence[Figures]) -> list[Figures]:
     return [
         part
         for part in others
+        # A part that sees few items may have an interval that reaches anything.
+        if 2 * _taken(part) >= _taken(busiest)
         if _taken(part) >= _taken(busiest) - _AS_BUSY or overlap(_with_downtime(part), _with_downtime(busiest))
     ]
 

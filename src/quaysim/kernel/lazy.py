@@ -12,7 +12,7 @@ T = TypeVar("T")
 LAZY_WORK = threading.RLock()
 
 
-def lazy(kind: type[T], work: Callable[[str], Mapping[str, Any]], **known: Any) -> T:
+def lazy(kind: type[T], work: Callable[[str], Mapping[str, Any]], /, **known: Any) -> T:
     """An instance with the `known` fields. When another is read, `work(name)` gives it, and perhaps more with it.
 
     Once it has all its fields it is a plain instance of `kind`, and lets go of `work`.

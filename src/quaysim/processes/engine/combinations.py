@@ -50,6 +50,7 @@ class Combination(Wait):
 
     def _conclude(self, first: Wait) -> None:
         self._let_go()
+        self.is_prompt = first.is_prompt
         if first.error is not None:
             self.fail(first.error)
         else:

@@ -1,7 +1,7 @@
 """Processes, and the loop that runs each from one `yield` to the next.
 
-A process never runs inside other code. What wakes it puts it among the ready ones, which run in turn once the current
-event is over.
+A process never runs inside other code. One that starts or is interrupted joins the ready ones, which run once the
+current event is over. One whose wait is over goes on behind all else that ends at that instant, as in SimPy.
 """
 
 import gc
@@ -83,7 +83,10 @@ class Process(Actor):
 
     def notify(self, wait: Wait) -> None:
         self._count_wait(wait)
-        self.scheduler.make_ready(self)
+        if wait.is_prompt:
+            self.scheduler.make_ready(self)
+        else:
+            self.scheduler.line_up(self)
 
     def disturb(self, cause: object, claim: object) -> None:
         if self.is_over:
@@ -268,10 +271,14 @@ class Scheduler(Handler):
         self._last_ready = process
         self.calendar.defer(self)
 
+    def line_up(self, process: Process) -> None:
+        process.is_ready = True
+        self.calendar.schedule(self.calendar.now, ENDING, self.address, process.slot)
+
     def fire(self, token: i64) -> None:
         process = self.processes[token]
         assert process is not None
-        process.timer = NO_TIMER
+        process.timer, process.is_ready = NO_TIMER, False
         self._run(process)
 
     def catch_up(self) -> None:
@@ -334,7 +341,7 @@ class Scheduler(Handler):
         if isinstance(yielded, ProcessClaim) and yielded.is_granted and yielded.owner is process:
             if yielded.need.grant is not None:
                 process.target = yielded.wait()
-            return True
+            return self._is_next(process)
         try:
             return self._await(process, yielded)
         except ModelError as error:
@@ -371,9 +378,16 @@ class Scheduler(Handler):
             return yielded.is_over or not self.is_asking or self._halt(process, yielded)
         wait = process.target = process.as_wait(yielded)
         if wait.is_over:
-            return True
+            return wait.is_prompt or self._is_next(process)
         process.since = self.calendar.now
         wait.add_waiter(process)
+        return False
+
+    def _is_next(self, process: Process) -> bool:
+        """Its wait was over at once. It is spared the calendar, unless others are due before it."""
+        if self._first_ready is None and not self.calendar.has_more_at_this_instant(ENDING):
+            return True
+        self.line_up(process)
         return False
 
     def _halt(self, process: Process, decision: Decision) -> bool:

@@ -18,6 +18,7 @@ class Until(Wait):
 
     def __init__(self, setting: object, cause: str, test: Callable[[Any], object]) -> None:
         super().__init__(cause)
+        self.is_prompt = True
         self.test: Final = test
         self._setting: Final = setting
         self._place: _Place | None = None

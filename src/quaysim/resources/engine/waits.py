@@ -21,6 +21,8 @@ class Wait:
     def __init__(self, cause: str = "", call_off: Callable[[], object] | None = None) -> None:
         self.cause: Final = cause
         self.is_over = False
+        # Whether its processes go on before anything else happens, so that what they have waited for still holds.
+        self.is_prompt = False
         self.value: Any = None
         self.error: BaseException | None = None
         self._call_off: Final = call_off

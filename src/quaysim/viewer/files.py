@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from quaysim.report.pages import page
+from quaysim import report
 
 ASSETS = Path(__file__).parent / "assets"
-SHARED_STYLES = [page.ASSETS / name for name in ("theme.css", "diagram.css", "site.css")]
+SHARED_STYLES = [report.ASSETS / name for name in ("theme.css", "diagram.css", "site.css")]

@@ -72,6 +72,15 @@ def functions(options):
     versus("objects, they give distributions", ours("objects.py", "with_quaysim_distributions", 5e5), simpy)
 
 
+def processes(options):
+    mine = partial(ours, "processes.py", options.shared)
+    versus("terminal_processes", mine("terminal_processes"), {"SimPy": (peer(options, "terminal", "simpy"), 8)})
+    versus("hub", mine("hub"), {"SimPy": (peer(options, "hub", "simpy"), 4)})
+    figure("GB with a million sleeping processes", mine("sleepers")()["bytes"] / 1e9, at_most=1)
+    figure("thousand decisions a second, through Gymnasium", mine("decisions")()["per_second"] / 1e3, at_least=50)
+    figure("ms for a future of container_terminal, without its own work", mine("futures")()["ms"], at_most=10)
+
+
 def operations(_):
     plain = {"terminal": (ours("queues.py", "rate", "terminal", 1e6), 0.5)}
     versus("terminal, shifts and breakdowns", ours("queues.py", "operations", 1e6), plain)
@@ -156,7 +165,7 @@ def real_time(_):
 
 
 SUITES = [queue_peers, functions, operations, queue_scaling, queue_memory, agent_peers, agent_scaling, fleets]
-SUITES += [features, sweeps, real_time, traffic, viewer]
+SUITES += [processes, features, sweeps, real_time, traffic, viewer]
 
 
 def main():

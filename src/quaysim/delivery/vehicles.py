@@ -30,12 +30,12 @@ class Vehicle(VehicleBase):
         set_given(self, capacity=capacity, availability=availability)
         as_window(f"The availability of a {type(self).__name__}", self.availability)
 
-    def drive_to(self, target: Any, then: Callable[[], object] | None = None) -> None:
+    def drive_to(self, target: Any, then: Callable[[], object] | None = None) -> Any:
         if self._service is not None:
             raise ModelError(
                 f"This {type(self).__name__} cannot drive off while it is {self.state}. Give the service then=."
             )
-        super().drive_to(target, then)
+        return super().drive_to(target, then)
 
     def _phases(self) -> tuple[Phase | None, Phase | None]:
         tick, after_tick = super()._phases()

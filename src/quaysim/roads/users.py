@@ -43,14 +43,15 @@ class Mover(RoadUser, MoverBase, TickListener, RandomUser):
         if speed is not None:
             self.speed = speed
 
-    def drive_to(self, target: Any, then: Callable[[], object] | None = None) -> None:
+    def drive_to(self, target: Any, then: Callable[[], object] | None = None) -> Any:
         """Drive to where `target` is now, with no further steering, and call `then()` at the exact time of arrival.
 
-        Another `drive_to`, a move, or `stop` ends the trip, and `then` is not called.
+        Another `drive_to`, a move, or `stop` ends the trip, and `then` is not called. A process may yield what it
+        returns, to wait until the trip ends and learn whether the mover has arrived.
         """
         if then is not None:
             check_function("then", then)
-        self._space().drive_to(self, target, then)
+        return self._space().drive_to(self, target, then)
 
     def stop(self) -> None:
         """End the trip where the mover is now."""

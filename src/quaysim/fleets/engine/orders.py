@@ -9,12 +9,13 @@ from quaysim.fleets.engine.fleet import FleetCore
 from quaysim.fleets.engine.jobs import FleetJob
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.engine.claims import Claim, Need
+from quaysim.resources.engine.waits import Wait
 from quaysim.roads.motion.legs import Place
 
 
 @final
 class FleetOrder(Claim):
-    """What `fleet.carry` returns."""
+    """What `fleet.carry` returns. A process may yield it, to wait for its end and learn whether it was delivered."""
 
     def __init__(self, fleet: FleetCore, job: "DirectJob", then: Callable[[], object] | None) -> None:
         need = Need(fleet, UNIT)
@@ -25,6 +26,7 @@ class FleetOrder(Claim):
         self.is_delivered = False
         self._fleet: Final = fleet
         self._job: Final = job
+        self._end: Final = Wait(fleet.label)
 
     @property
     def vehicle(self) -> Any:
@@ -35,22 +37,31 @@ class FleetOrder(Claim):
         """Call the job off. A vehicle that has begun it stops and is free. After delivery, this does nothing."""
         self._job.order = None
         self.release(True)
+        self._end.finish(False)
 
     def place(self, priority: object) -> None:
         self._job.order = self
         if self.request(priority):
-            self._fleet.begin(self._job)
+            self._begin()
 
     def subject(self) -> object:
         return self._job.item
 
     def proceed(self) -> None:
         self.take()
+        self._begin()
+
+    def wait(self) -> Wait:
+        return self._end
+
+    def _begin(self) -> None:
+        self._end.served_from = self.calendar.now
         self._fleet.begin(self._job)
 
     def finish(self) -> None:
         self._job.order, self.is_delivered = None, True
         self.release()
+        self._end.finish(True)
         if self.then is not None:
             try:
                 self.then()

@@ -20,6 +20,7 @@ from quaysim.processes.engine.alarms import Alarm, Alarms
 from quaysim.processes.engine.decisions import Decision
 from quaysim.processes.engine.groups import ProcessGroup, ProcessKind
 from quaysim.processes.wording import bad_yield, check_generator, place_of, short_name
+from quaysim.resources.engine.claims import Claim
 from quaysim.resources.engine.process_claims import ProcessClaim
 from quaysim.resources.engine.waits import Actor, Steps, Wait
 from quaysim.resources.interruptions import Interrupted
@@ -131,8 +132,11 @@ class Process(Actor):
             if not yielded.is_over:
                 yielded.begin(self)
             return yielded
-        if isinstance(yielded, ProcessClaim):
-            self.adopt(yielded)
+        if isinstance(yielded, Claim):
+            if isinstance(yielded, ProcessClaim):
+                self.adopt(yielded)
+            elif yielded.first is not None:
+                self.uses(yielded.first.resource.address)
             return yielded.wait()
         if isinstance(yielded, Steps):
             return self.scheduler.start(yielded.generator, None)
@@ -202,7 +206,7 @@ class Process(Actor):
     def _count_wait(self, wait: Wait) -> None:
         group, calendar = self.kind.group, self.scheduler.calendar
         if group.is_measured and calendar.now > self.since:
-            micros = float(calendar.now - max(self.since, calendar.measured_from))
+            micros = float(max(min(calendar.now, wait.served_from) - max(self.since, calendar.measured_from), 0))
             if wait.cause:
                 group.causes.add_to(wait.cause, micros)
                 return
@@ -369,7 +373,7 @@ class Scheduler(Handler):
             process.callers = [*(process.callers or []), process.generator]
             process.generator = yielded.generator
             return True
-        if not (isinstance(yielded, Wait) or isinstance(yielded, ProcessClaim)):  # noqa: SIM101 - faster compiled
+        if not (isinstance(yielded, Wait) or isinstance(yielded, Claim)):  # noqa: SIM101 - faster compiled
             process.given, process.duration = yielded, process.micros(yielded)
             process.sleep(process.duration)
             return False

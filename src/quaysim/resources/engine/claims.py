@@ -13,6 +13,7 @@ from quaysim.kernel.calendar import Calendar
 from quaysim.kernel.core import UNLIMITED, Core
 from quaysim.resources.engine.causes import Cause, Inquiry
 from quaysim.resources.engine.wait_list import Entry, WaitList
+from quaysim.resources.engine.waits import Wait
 from quaysim.stats.meters import TimeMeter
 
 # The states of a need.
@@ -203,6 +204,10 @@ class Claim:
 
     def waited_for(self, resource: ResourceCore) -> i64:
         return self.calendar.now - self.since
+
+    def wait(self) -> Wait:
+        """What a process that yields it waits for."""
+        raise NotImplementedError
 
     def pause(self) -> None:
         """A unit that it holds has broken down, and all were up."""

@@ -9,6 +9,7 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
+from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import RunError
 
 
@@ -20,6 +21,8 @@ class Wait:
 
     def __init__(self, cause: str = "", call_off: Callable[[], object] | None = None) -> None:
         self.cause: Final = cause
+        # From when it is being served, so that the rest of its time does not count for the cause.
+        self.served_from: i64 = UNLIMITED
         self.is_over = False
         # Whether its processes go on before anything else happens, so that what they have waited for still holds.
         self.is_prompt = False

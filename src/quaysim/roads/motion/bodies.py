@@ -8,6 +8,7 @@ from mypy_extensions import i64, mypyc_attr
 from quaysim.kernel.calendar import Handler
 from quaysim.kernel.timers import NO_TIMER
 from quaysim.kernel.timescale import Timescale
+from quaysim.resources.engine.waits import Wait
 from quaysim.roads.motion.legs import Leg
 from quaysim.roads.motion.streets import Edge, Vertex
 
@@ -55,6 +56,7 @@ class Body:
         self.timer: i64 = NO_TIMER
         self.mark: Mark | None = None
         self.then: Callable[[], object] | None = None
+        self.arrival: Wait | None = None
         self.trip_distance = 0.0
         self.trip_driving: i64 = 0
         # The carry that it will have on arrival, and the time up to which its last trip has moved it.

@@ -17,6 +17,7 @@ from quaysim.kernel.model import set_attribute
 from quaysim.kernel.ticks import Ticker, TimeLapse
 from quaysim.kernel.timers import NOT_DUE
 from quaysim.kernel.units import END_OF_TIME
+from quaysim.resources.engine.waits import Wait
 from quaysim.roads.motion.bodies import NOWHERE, Body, Mark, Move, TripListener
 from quaysim.roads.motion.cells import Cells
 from quaysim.roads.motion.legs import Leg
@@ -237,13 +238,15 @@ class Space(Surface):
 
     # Driving by itself.
 
-    def drive_to(self, mover: Any, target: object, then: Any) -> None:
+    def drive_to(self, mover: Any, target: object, then: Any) -> Wait | None:
         body = self.mover_body(mover)
         self._aim_at(body, target)
         if body.trip != 0:
             self._forget_trip(body)
         body.then = then
+        arrival = body.arrival = None if self.calendar.actor is None else Wait()
         self._begin_trip(body)
+        return arrival
 
     def set_off(self, body: Body, leg: Leg, listener: TripListener) -> None:
         """`drive_to` for a body that stands at the start of a leg. Coasting then costs the same however far it goes."""
@@ -349,6 +352,8 @@ class Space(Surface):
             body.carry = body.final_carry
         body.moved_until = now
         then = body.then
+        if body.arrival is not None:
+            body.arrival.finish(True)
         self._forget_trip(body)
         try:
             if self.on_moved is not None:
@@ -376,6 +381,9 @@ class Space(Surface):
         del self._trips[body.trip]
         body.trip, body.then, body.mark, body.driven_until = 0, None, None, body.moved_until
         body.leg = body.listener = None
+        if body.arrival is not None:
+            body.arrival.finish(False)
+            body.arrival = None
         if len(self._ticked) > 0 and body in self._ticked:
             del self._ticked[body]
             if not self._ticked:

@@ -36,6 +36,12 @@ def charging(
     exports.then_transport("To the quay", fleet, **outward).then_sink("Loaded")
     sim.measure("Energy per move", energy_per_move, unit="kWh")
 
+    sim.name_items("box")
+    sim.name_items("carrier", at="Chargers")
+    sim.key_figure("Wait on the quay", "On the quay")
+    sim.key_figure("Chargers in use", "Chargers", "utilization")
+    sim.key_figure("Energy per move", "Energy per move")
+
 
 def energy_per_move(result: qs.Result) -> float | None:
     energy, moves = result["Carriers"].measures["energy"].value, result["Carriers"].left

@@ -47,7 +47,7 @@ def test_a_ship_and_a_crane_say_what_they_are_doing(show, page):
 def test_a_truck_is_followed_into_a_queue_and_the_place_is_named(show, page):
     show(qs.scenario(until=2000)(jam)())
     run_to(page, "35")
-    expect(page.locator("#map-legend")).to_contain_text("In2")
+    expect(page.locator("#map-legend")).to_contain_text("driving2")
     page.wait_for_timeout(300)
     # The second truck is an eighth of the way from the gate, on a map that reaches 20 m further west.
     view = page.locator("#map").bounding_box()
@@ -56,7 +56,7 @@ def test_a_truck_is_followed_into_a_queue_and_the_place_is_named(show, page):
     expect(page.locator("#chosen")).to_contain_text(re.compile("In 1.*bound forYard"))
     button(page, "Follow").click()
     run_to(page, "500")
-    expect(page.locator("#chosen")).to_contain_text("stateheld upwaits forIn 0")
+    expect(page.locator("#chosen")).to_contain_text("stateheld upwaits forIn 0sinceDay 1, Mon 00:0")
     expect(page.locator("#map-legend")).to_contain_text("held up1")
     assert abs(where(page, "markers", "1c66a6")[0] - view["x"] - view["width"] / 2) < view["width"] / 4
     button(page, "Bend → Yard").click()

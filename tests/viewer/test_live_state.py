@@ -1,6 +1,7 @@
 """What the built-in models show of themselves."""
 
 import math
+import re
 from contextlib import suppress
 
 import pytest
@@ -241,3 +242,18 @@ def test_a_load_says_how_full_it_is_and_when_it_leaves(sim):
     )
     [status] = notes_of(sim, "Board", [5])
     assert (status.amount, status.of, status.note, status.note_time) == (3, 8, "leaves", 21)
+
+
+def test_a_vehicle_says_its_job_and_since_when_it_has_been_held_up_by_whom(sim):
+    roads = sim.add_model(qs.CollisionGraphRoads(line_of_roads(100, 100, 100), **METRES))
+    fleet = sim.add_model(qs.Fleet("AGV", at=[0], speed=5))
+    boxes = sim.add_model(qs.Network()).arrivals("Boxes", times=[0], item=lambda _: "MSKU 1").then_queue("Quay")
+    boxes.then_transport("Haul", fleet, origin=0, destination=3, load=10).then_sink("Yard")
+    sim.register(qs.Mover(at=2, speed=1)).name = "Sweeper"
+    sim.run(600)
+    card = Frames().pack(sim, None)["map"]["cards"][str(roads.marker_id(fleet.vehicles[0]))]
+    lines = dict(card["lines"])
+    # It sets off at 10 s, and stops somewhere on the second edge.
+    assert re.fullmatch(r"Day 1, Mon 00:00:(3\d|4\d|50) \(9 min.*\)", lines.pop("since"))
+    assert card["name"] == "AGV 0"
+    assert lines == {"state": "held up", "job": "Haul", "waits for": "Sweeper", "item": "MSKU 1", "bound for": "3"}

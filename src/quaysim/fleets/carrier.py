@@ -67,6 +67,10 @@ class RoadCarrier(Model):
             yield self._edges.figures()
 
     def live(self) -> Iterator[Any]:
+        from quaysim.fleets.live import looks_of_items
+
+        if self._edges is not None:
+            yield from looks_of_items(self.controller)
         if self._edges is not None and hasattr(self.roads, "graph") and self.controller.space.has_collisions:
             yield self._edges.hold_ups()
 

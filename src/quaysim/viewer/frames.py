@@ -78,6 +78,7 @@ class Frames:
         self.road_map = {
             "version": self.road_map["version"] + 1,
             "size": self._on_grid([(right, top)]),
+            "plane": self._on_grid([roads.low, roads.high]) if roads and not rows else None,
             "unit": source.unit,
             "cell": source.scale and source.scale * self._cell,
             "nodes": self._on_grid(list(source.nodes.values())),
@@ -129,6 +130,7 @@ def _told_of(marker: Marker, look: Look | None) -> tuple[str, Details]:
     if look is None:
         return label, marker.details._replace(state=marker.details.state or marker.state)
     said = {name: value for name, value in look.details._asdict().items() if value or value == 0}
+    said["facts"] = {**look.details.facts, **marker.details.facts}
     return look.label or label, marker.details._replace(state=look.state)._replace(**said)
 
 

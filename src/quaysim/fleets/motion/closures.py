@@ -57,8 +57,8 @@ class ClosureController(DirectController):
         now = self.calendar.now
         return self._held_up.get(driver, 0) + now - self._waiting_since.get(driver, now)
 
-    def is_held_up(self, driver: Driver) -> bool:
-        return driver in self._waiting_since
+    def held_up_since(self, driver: Driver) -> i64:
+        return self._waiting_since.get(driver, -1)
 
     def cautions(self) -> list[str]:
         return closure_warning([self._describe(driver) for driver in self._waiting_since])

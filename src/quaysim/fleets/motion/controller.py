@@ -171,7 +171,11 @@ class MotionController(TripListener):
 
     def is_held_up(self, driver: Driver) -> bool:
         """Whether it is under way, but stands waiting for others or for a road to open."""
-        return False
+        return self.held_up_since(driver) >= 0
+
+    def held_up_since(self, driver: Driver) -> i64:
+        """When that wait began, or -1 if it is not held up."""
+        return -1
 
     def edge_counts(self) -> dict[Edge, EdgeCount]:
         """The records of the edges that have been used."""

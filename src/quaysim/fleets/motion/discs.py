@@ -97,8 +97,8 @@ class DiscController(DirectController):
         lost = min(body.moved_until - i64(needed + 0.5), self.calendar.now) - progress.start
         return held + lost if lost > _ROUNDING else held
 
-    def is_held_up(self, driver: Driver) -> bool:
-        return self._blocker_of(driver) is not None
+    def held_up_since(self, driver: Driver) -> i64:
+        return -1 if self._blocker_of(driver) is None else self._under_way[driver].moved
 
     def fire(self, token: i64) -> None:
         """Between two ticks."""

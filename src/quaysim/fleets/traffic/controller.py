@@ -294,9 +294,10 @@ class TrafficController(MotionController):
         vehicle = self._vehicles[driver]
         return i64(vehicle.held_up + self._unbooked_loss(vehicle) + 0.5)
 
-    def is_held_up(self, driver: Driver) -> bool:
+    def held_up_since(self, driver: Driver) -> i64:
         vehicle = self._vehicles[driver]
-        return vehicle.loss == 1.0 and vehicle.waiting_since < float(self.calendar.now)
+        stands = vehicle.loss == 1.0 and vehicle.waiting_since < float(self.calendar.now)
+        return i64(vehicle.waiting_since) if stands else -1
 
     def edge_counts(self) -> dict[Edge, EdgeCount]:
         lost = {lane: lane.held_up for lane in self._graph.lanes.values() if lane.passed > 0 or lane.held_up > 0.0}

@@ -51,7 +51,7 @@ def _of_gate(status: Status, gate: Gate[Any], barrier: Barrier) -> Status:
     scale, values = barrier.calendar.scale, [signal.value for signal in barrier._signals]
     changes = _changes_after(gate, int(barrier.calendar.now), scale)
     if gate._test is not None:
-        shown = ", ".join(f"{value:,.4g}" if is_number(value) else f"{value!s:.20}" for value in values)
+        shown = ", ".join(f"{round(value, 2):,.10g}" if is_number(value) else f"{value!s:.20}" for value in values)
         for micros, _, _ in changes:
             return status._replace(note=f"{shown}, changes", note_time=scale.number(micros))
         return status._replace(note=shown)

@@ -41,13 +41,14 @@ export function usualEdge({ nodes, edges }) {
 }
 
 export function drawRoads(context, camera, map) {
-  const { nodes, edges, size } = map;
+  const { nodes, edges } = map;
   context.strokeStyle = colour("site-road");
-  if (!nodes.length && !map.site) {
-    const plane = [camera.x(0), camera.y(size[1]), size[0] * camera.scale, size[1] * camera.scale];
+  if (map.plane) {
+    const [left, bottom, right, top] = map.plane;
+    const plane = [camera.x(left), camera.y(top), (right - left) * camera.scale, (top - bottom) * camera.scale];
     context.fillStyle = colour("sunken");
     context.lineWidth = 1;
-    context.fillRect(...plane);
+    if (!map.site) context.fillRect(...plane);
     context.strokeRect(...plane);
     return;
   }

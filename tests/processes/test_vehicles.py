@@ -8,7 +8,7 @@ import quaysim as qs
 @pytest.fixture
 def sim():
     sim = qs.Simulator()
-    sim.add_model(qs.PlaneRoads(100, 100, speed_unit="m/s"))
+    sim.add_model(qs.PlaneRoads(100, 100, distance_unit="m", speed_unit="m/s"))
     return sim
 
 

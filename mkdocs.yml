@@ -113,6 +113,7 @@ nav:
           - reference/networks.md
           - reference/processes.md
           - reference/fleets.md
+          - reference/waterside.md
           - reference/distributions.md
           - reference/files.md
           - reference/results.md

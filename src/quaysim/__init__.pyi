@@ -155,6 +155,14 @@ from .network.nodes.passthrough import PassthroughNode as PassthroughNode
 from .network.nodes.passthrough import Split as Split
 from .network.nodes.sources import SourceNode as SourceNode
 from .network.pools import Pool as Pool
+from .port.cranes import CraneWork as CraneWork
+from .port.cranes import QuayCranes as QuayCranes
+from .port.engine.cranes import CraneMove as CraneMove
+from .port.fairway import Fairway as Fairway
+from .port.liners import LinerCall as LinerCall
+from .port.liners import LinerServices as LinerServices
+from .port.quay import Quay as Quay
+from .port.tide import Tide as Tide
 from .processes.combinations import ProcessBody as ProcessBody
 from .processes.combinations import all_of as all_of
 from .processes.combinations import any_of as any_of
@@ -164,6 +172,7 @@ from .resources.breakdowns import Breakdowns as Breakdowns
 from .resources.buffers import Buffer as Buffer
 from .resources.claimable import Claimable as Claimable
 from .resources.claimable import Holding as Holding
+from .resources.claimable import Waiting as Waiting
 from .resources.engine.process_claims import ProcessClaim as ProcessClaim
 from .resources.engine.waits import Trigger as Trigger
 from .resources.engine.waits import Wait as Wait

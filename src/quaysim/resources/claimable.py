@@ -1,11 +1,11 @@
 """The base for a new kind of resource."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Generic, Protocol, TypeVar, cast
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
 
 from quaysim.kernel.checks import check_function, is_number
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.units import Moment
+from quaysim.kernel.units import Duration, Moment
 from quaysim.resources.demands import Demand, Lender
 from quaysim.resources.engine.amounts import UNIT, in_units, millionths
 from quaysim.resources.engine.own_kinds import ClaimableCore
@@ -26,12 +26,23 @@ class Holding(Protocol[W, G]):
     grant: G
     claimant: Any
     """The item or the process that holds it."""
+    id: Hashable
+    """The same for all claims of that claimant, and for no other's, even if the two are equal."""
     asked: float
     """When its claimant began to wait, for this or for anything that it needs together with this."""
     since: float
     """When it was granted."""
     waited: float
     """How long it waited for this resource."""
+
+
+class Waiting(NamedTuple):
+    """A claim in the line. Its fields are those of a `Holding`."""
+
+    wish: Any
+    claimant: Any
+    id: Hashable
+    asked: float
 
 
 class Claimable(Lender, Generic[W, G]):
@@ -120,16 +131,19 @@ class Claimable(Lender, Generic[W, G]):
         return [] if self._core is None else cast(list[Holding[W, G]], list(self._own_core.held))
 
     @property
-    def waiting(self) -> list[tuple[Any, W]]:
-        """The claimants in its line, each with its wish. Of a queue, only those are here that could leave it."""
-        needs: list[Any] = [] if self._core is None else self._core.line.listed()
-        return [(need.claimant().subject(), need.wish) for need in needs]
+    def waiting(self) -> list[Waiting]:
+        """The claims in its line. Of the items in a queue, only those are here that could leave it next."""
+        return [] if self._core is None else list(map(Waiting._make, self._own_core.waiting()))
 
     @property
     def now(self) -> float:
         """The current time, in the simulator's unit."""
-        calendar = self._running().calendar
-        return calendar.scale.number(calendar.now)
+        return self._own_core.now()
+
+    def duration(self, time: Duration) -> float:
+        """A time such as "2h" as a number in the simulator's unit."""
+        scale = self._running().calendar.scale
+        return scale.number(scale.duration(time))
 
     def changed(self) -> None:
         """Say that `fit` or `allows` may now answer differently, other than by a claim that was taken or returned."""
@@ -146,14 +160,18 @@ class Claimable(Lender, Generic[W, G]):
 
     @property
     def _own_core(self) -> ClaimableCore:
-        return cast(ClaimableCore, self._running())
+        return self._core or self._running()  # type: ignore[return-value]
 
     def _is_selective(self) -> bool:
-        return type(self).rivals is not Claimable.rivals or type(self).allows is not Claimable.allows
+        return self._overrides("rivals") or self._overrides("allows")
+
+    def _overrides(self, method: str) -> bool:
+        return getattr(type(self), method) is not getattr(Claimable, method)
 
     def _build(self, resources: Resources) -> None:
         self._core = core = ClaimableCore(resources.clock.calendar, self.label, self._overtake, self)
-        core.is_selective = type(self).rivals is not Claimable.rivals
+        core.is_selective, core.has_amounts = self._overrides("rivals"), self._overrides("amount")
+        core.may_rule_out, core.hears_of_returns = self._overrides("allows"), self._overrides("returned")
         core.duty.schedule(millionths(self.capacity or 0))
         self.start()
 

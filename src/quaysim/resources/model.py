@@ -70,6 +70,13 @@ class VaryingResource(Resource):
 
     _variable: Variable
 
+    def _followed(self) -> None:
+        """Something is about to listen to its variable."""
+
+    def _answer(self, test: Callable[[Any], Any]) -> Any:
+        """What a test says of its value. One that changes smoothly sets its variable just when that answer changes."""
+        return test(self._variable.value)
+
 
 R = TypeVar("R", bound=Resource)
 
@@ -117,7 +124,8 @@ class Resources(Model):
     def variable(self, setting: object) -> Variable:
         """The value during the run of a schedule, a level or a constant."""
         if isinstance(setting, VaryingResource):
-            return self.add(setting)._variable
+            self.add(setting)._followed()
+            return setting._variable
         if not isinstance(setting, Schedule):
             return Variable(repr(setting), setting)
         if id(setting) not in self._variables:

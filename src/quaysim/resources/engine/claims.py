@@ -178,6 +178,14 @@ class Claim:
         """Who makes the claim, such as a ship."""
         return None
 
+    def identity(self) -> object:
+        """The same in all the claims of one claimant, and in no other's."""
+        return id(self.subject())
+
+    def asked_at(self) -> i64:
+        """When its claimant began to wait."""
+        return self.since
+
     def is_at_hand(self) -> bool:
         """Whether it is its subject's turn in the user's code, which tells it from an equal one."""
         return False

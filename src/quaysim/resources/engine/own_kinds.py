@@ -6,7 +6,7 @@ from mypy_extensions import i64
 
 from quaysim.kernel.calendar import CHANGE, Calendar
 from quaysim.kernel.timers import NO_TIMER
-from quaysim.resources.engine.amounts import NO_AMOUNT, Duty, millionths
+from quaysim.resources.engine.amounts import NO_AMOUNT, UNIT, Duty, millionths
 from quaysim.resources.engine.claims import Need, ResourceCore
 
 
@@ -18,6 +18,7 @@ class HoldingRecord:
         self.wish: Final[Any] = need.wish
         self.grant: Final[Any] = grant
         self.claimant: Final[Any] = need.claimant().subject()
+        self.id: Final[Any] = need.claimant().identity()
         self.asked: Final = asked
         self.since: Final = since
         self.waited: Final = waited
@@ -32,6 +33,10 @@ class ClaimableCore(ResourceCore):
         self.duty: Final = Duty(calendar)
         self.held: Final[list[HoldingRecord]] = []
         self._kind: Final = kind
+        # Questions that the kind leaves to the base class need not be asked.
+        self.has_amounts = True
+        self.may_rule_out = True
+        self.hears_of_returns = True
         self._version: i64 = 0
         self._timer: i64 = NO_TIMER
         calendar.dependants.append(self)
@@ -41,6 +46,9 @@ class ClaimableCore(ResourceCore):
         self._kind.warmed_up()
 
     def prepare(self, need: Need) -> None:
+        if not self.has_amounts:
+            need.amount = UNIT
+            return
         answer = self.call(self._kind.amount, need.wish)
         need.amount = millionths(answer)
         if need.amount == NO_AMOUNT or need.amount == 0:
@@ -57,7 +65,7 @@ class ClaimableCore(ResourceCore):
         return need.grant is not None and need.grant is not False
 
     def rules_out(self, need: Need) -> bool:
-        return not self.call(self._kind.allows, need.wish)
+        return self.may_rule_out and not self.call(self._kind.allows, need.wish)
 
     def is_rival(self, earlier: Need, need: Need) -> bool:
         return not self.is_selective or bool(self.call_with_two(self._kind.rivals, earlier.wish, need.wish))
@@ -68,7 +76,7 @@ class ClaimableCore(ResourceCore):
     def take(self, need: Need) -> None:
         scale = self.calendar.scale
         claim, now = need.claimant(), scale.number(self.calendar.now)
-        asked, waited = scale.number(claim.since), scale.number(claim.waited_for(self))
+        asked, waited = scale.number(claim.asked_at()), scale.number(claim.waited_for(self))
         holding = need.grant = HoldingRecord(need, need.grant, asked, now, waited)
         self.held.append(holding)
         self.duty.work(need.amount)
@@ -80,7 +88,20 @@ class ClaimableCore(ResourceCore):
         self.held.remove(holding)
         self.duty.work(-need.amount)
         self._version += 1
-        self.call(self._kind.returned, holding)
+        if self.hears_of_returns:
+            self.call(self._kind.returned, holding)
+
+    def now(self) -> float:
+        return self.calendar.scale.number(self.calendar.now)
+
+    def waiting(self) -> list[Any]:
+        """For each need in the line: the fields of a `Waiting`."""
+        found: list[Any] = []
+        for entry in self.line.listed():
+            need = cast(Need, entry)
+            claim = need.claimant()
+            found.append((need.wish, claim.subject(), claim.identity(), self.calendar.scale.number(claim.asked_at())))
+        return found
 
     def touch(self) -> None:
         self._version += 1

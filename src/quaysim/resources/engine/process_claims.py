@@ -143,7 +143,8 @@ class ProcessClaim(Claim):
         claim = None if self.owner is None else cast(ProcessClaim | None, self.owner.last_claim)
         searched: i64 = 0
         while claim is not None and searched < _MOST_SEARCHED:
-            if claim.need.resource is resource and claim.need.state == HELD and claim is not self:
+            need = claim.need_of(resource)
+            if need is not None and need.state == HELD and claim is not self:
                 return True
             claim, searched = claim.earlier, searched + 1
         return False
@@ -222,11 +223,7 @@ def make_claim(
     on_breakdown: object,
 ) -> ProcessClaim:
     """It is granted at once, or else joins the line."""
-    need = Need(resource, UNIT if type(amount) is int and amount == 1 else millionths(amount))
-    if need.amount == NO_AMOUNT:
-        raise ModelError(f"{resource.label!r}: a claim takes a finite amount of 0 or more, not {amount!r:.200}.")
-    need.wish = wish
-    resource.prepare(need)
+    need = _new_need(resource, amount, wish)
     claim = ProcessClaim(need)
     if preempt is not False and preempt:
         if priority is None:
@@ -236,6 +233,28 @@ def make_claim(
         with located(repr(resource.label)):
             claim.on_shift_end = _option("on_shift_end", on_shift_end, ("finish", "resume", "interrupt"))
             claim.on_breakdown = _option("on_breakdown", on_breakdown, ("resume", "interrupt"))
+    return _request(claim, priority)
+
+
+def make_joint_claim(wanted: list[tuple[ResourceCore, Any, Any]], priority: object) -> ProcessClaim:
+    """All of these or none. Each is a resource, an amount and a wish."""
+    needs = [_new_need(resource, amount, wish) for resource, amount, wish in wanted]
+    for number in range(1, len(needs)):
+        needs[number - 1].sibling = needs[number]
+    return _request(ProcessClaim(needs[0]), priority)
+
+
+def _new_need(resource: ResourceCore, amount: object, wish: object) -> Need:
+    need = Need(resource, UNIT if type(amount) is int and amount == 1 else millionths(amount))
+    if need.amount == NO_AMOUNT:
+        raise ModelError(f"{resource.label!r}: a claim takes a finite amount of 0 or more, not {amount!r:.200}.")
+    need.wish = wish
+    resource.prepare(need)
+    return need
+
+
+def _request(claim: ProcessClaim, priority: object) -> ProcessClaim:
+    resource = claim.need.resource
     owner = cast(Actor | None, resource.calendar.actor)
     if owner is not None:
         claim.hand_to(owner)

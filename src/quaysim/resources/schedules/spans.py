@@ -29,7 +29,7 @@ def week_steps(spans: Iterable[str], has_default: bool) -> list[tuple[timedelta,
     pieces = []
     for span in spans:
         with located(f"{span!r:.200}"):
-            for start, length in _stretches(span):
+            for start, length in stretches_in_week(span):
                 pieces.append((start, min(start + length, WEEK), span))
                 if start + length > WEEK:
                     pieces.append((timedelta(), start + length - WEEK, span))
@@ -83,7 +83,7 @@ def _tidy(text: str) -> str:
     return re.sub(r" ?(?:[,;/&+]|\band\b) ?", ",", text)
 
 
-def _stretches(span: object) -> list[tuple[timedelta, timedelta]]:
+def stretches_in_week(span: object) -> list[tuple[timedelta, timedelta]]:
     """The start, since Monday 00:00, and the length of each stretch of time in a span."""
     if not isinstance(span, str) or not (text := _tidy(span)):
         raise ModelError(f"this is not a span of the week. {_EXAMPLES}")

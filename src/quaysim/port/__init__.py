@@ -1,0 +1,1 @@
+"""The parts of a port: quay, cranes, liner services, tide, fairway and yard."""

@@ -1,0 +1,1 @@
+"""The compiled halves of the parts of a port."""

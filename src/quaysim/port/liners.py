@@ -1,0 +1,215 @@
+"""Ships that call by a weekly timetable, and are late or early."""
+
+import heapq
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import time, timedelta
+from itertools import count
+from typing import Any, NamedTuple
+
+from quaysim.kernel.checks import check_function, check_kind
+from quaysim.kernel.errors import ModelError, RunError, located
+from quaysim.kernel.randomness.distribution import as_distribution
+from quaysim.kernel.randomness.variates import Stream
+from quaysim.kernel.units import END_OF_TIME, MICROSECOND, Duration, as_quantity, to_micros
+from quaysim.port.ships import name_of, ratio
+from quaysim.resources.model import Resources
+from quaysim.resources.schedules.local_time import LocalTime
+from quaysim.resources.schedules.records import columns_of, rows_of
+from quaysim.resources.schedules.spans import WEEK, stretches_in_week, times_in_week
+from quaysim.resources.sources import ArrivalSource
+from quaysim.stats.figures import Figures
+from quaysim.stats.meters import TimeMeter
+from quaysim.stats.readings import read_times
+from quaysim.stats.traits import Trait
+
+_WEEK = WEEK // MICROSECOND
+_EXAMPLES = 'Write it as in "Mon 06:00", or with its end as in "Mon 06:00 - Tue 02:00".'
+
+
+class LinerCall(Mapping[str, Any]):
+    """One call of a liner service. `call["length"]` reads its row of the timetable. Times are in the time unit."""
+
+    def __init__(
+        self,
+        services: "LinerServices",
+        row: Mapping[str, Any],
+        times: tuple[float, float | None, float],
+        on_window: bool,
+    ) -> None:
+        self.services, self._row = services, row
+        self.window: float = times[0]
+        """When its window opens."""
+        self.window_end: float | None = times[1]
+        """When it closes, if the timetable says."""
+        self.arrival: float = times[2]
+        self.on_window = on_window
+        """Whether it has come no later than the tolerance after the window opened."""
+        self._is_berthed = False
+
+    def __getitem__(self, column: str) -> Any:
+        return self._row[column]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._row)
+
+    def __len__(self) -> int:
+        return len(self._row)
+
+    # Two calls of one service have equal rows, but are two ships.
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    def __repr__(self) -> str:
+        return f"<Call of {name_of(self) or dict(self)} due at {self.window:g}>"
+
+
+class _Window(NamedTuple):
+    since_monday: int
+    length: int | None
+    row: Mapping[str, Any]
+    stream: str
+
+
+class _Meters:
+    def __init__(self, resources: Resources) -> None:
+        self.calendar = resources.clock.calendar
+        self.waits = TimeMeter(self.calendar)
+        self.calls = self.on_window = 0
+        self.calendar.meters.append(self)
+
+    def restart(self) -> None:
+        self.calls = self.on_window = 0
+
+
+class LinerServices(ArrivalSource):
+    """Ships that call each week, for `network.arrivals("Ships", source=services)`. Each item is a `qs.LinerCall`.
+
+    In the result, `wait` is the time to berthing from the later of window and arrival, and `measures` has the share of
+    the calls that came `on_window`.
+
+    Args:
+        timetable: Rows from `read_table`, or any table, with one for each service.
+        window: The column that says when each is due, as in "Mon 06:00" or "Mon 06:00 - Tue 02:00"; or a pair of
+            columns, with the day and the time. Times are the port's local time.
+        lateness: A time or a distribution, or a function of the row that gives one. Below zero, a ship is early.
+        tolerance: A ship that is no later than this has kept its window.
+    """
+
+    _kind = "liner services"
+    _traits = Trait.SHARED
+
+    def __init__(
+        self,
+        label: str,
+        timetable: Any,
+        *,
+        window: str | Sequence[str] = "window",
+        lateness: Any = 0,
+        tolerance: Duration = "4h",
+    ) -> None:
+        super().__init__(label)
+        self._lateness, self._tolerance = lateness, tolerance
+        self._meters: _Meters | None = None
+        with located(repr(label)):
+            to_micros(tolerance, 1)
+            self._is_function = callable(lateness) and as_distribution(lateness) is None
+            if self._is_function:
+                check_function("lateness, which gets a row of the timetable,", lateness, arguments=1)
+            elif as_distribution(lateness) is None:
+                as_quantity(lateness)
+            self._windows = _windows(timetable, window)
+
+    def berthed(self, call: LinerCall) -> None:
+        """Say that this call has its berth now. A `qs.Quay` does so by itself. Elsewhere, give it to `on_enter`."""
+        check_kind(f"{self.label!r}: what has berthed", call, LinerCall, "one of its calls")
+        if not call._is_berthed:
+            calendar, call._is_berthed = self._running().calendar, True
+            due = calendar.scale.duration(max(call.window, call.arrival))
+            self._running().waits.record(max(calendar.now - due, 0))
+
+    def __iter__(self) -> Iterator[tuple[timedelta, LinerCall]]:
+        """Each call with the time at which it comes, in order and without end."""
+        meters, coming = self._running(), []  # type: ignore[var-annotated]
+        for due, arrival, order, call in self._planned():
+            # No ship is more than a week early, so those that come before then are all known.
+            while coming and coming[0][0] <= due - _WEEK:
+                comes, _, next_call = heapq.heappop(coming)
+                yield comes * MICROSECOND, next_call
+                meters.calls += 1
+                meters.on_window += next_call.on_window
+            heapq.heappush(coming, (arrival, order, call))
+
+    def _planned(self) -> Iterator[tuple[int, int, int, LinerCall]]:
+        """In the order of their windows."""
+        assert self._resources is not None
+        scale, order, tolerance = self._running().calendar.scale, count(), self._tolerance_micros
+        streams = [self._resources.stream(self.label, f"lateness {window.stream}") for window in self._windows]
+        for monday in count(self._local.start // _WEEK * _WEEK, _WEEK):
+            for window, stream in zip(self._windows, streams, strict=True):
+                if (due := self._local.first_reaches(monday + window.since_monday)) < 0:
+                    continue
+                arrival = max(due + self._late_by(window.row, stream), 0)
+                end = None if window.length is None else scale.number(due + window.length)
+                times = scale.number(due), end, scale.number(arrival)
+                yield due, arrival, next(order), LinerCall(self, window.row, times, arrival - due <= tolerance)
+
+    def _late_by(self, row: Mapping[str, Any], stream: Stream) -> int:
+        unit = int(self._running().calendar.scale.unit)
+        with located(f"{self.label!r}: the lateness of {name_of(row) or row!r:.200}"):
+            lateness = self._lateness(row) if self._is_function else self._lateness
+            if (distribution := as_distribution(lateness)) is not None:
+                lateness = distribution.sample(stream.generator())
+            lateness = as_quantity(lateness)
+            micros = lateness // MICROSECOND if isinstance(lateness, timedelta) else lateness * unit
+            if not -_WEEK <= micros < END_OF_TIME // 2:
+                raise ModelError(f"it is {micros / 3.6e9:g} h, but must be finite, and a ship at most a week early.")
+        return round(micros)
+
+    def _running(self) -> _Meters:
+        if self._meters is None:
+            raise RunError(f"{self.label!r} is not part of a run yet. Give it to arrivals(source=), or to sim.add.")
+        return self._meters
+
+    def _build(self, resources: Resources) -> None:
+        self._meters, self._local = _Meters(resources), LocalTime(resources.clock.scale)
+        self._tolerance_micros = int(resources.clock.scale.duration(self._tolerance))
+        resources.note_period(_WEEK)
+
+    def _figures(self) -> Figures:
+        meters = self._running()
+        return Figures(
+            self.label,
+            self._kind,
+            wait=read_times(meters.waits, meters.calendar.scale.unit),
+            measures={"on_window": ratio(meters.on_window, meters.calls)},
+            traits=self._traits,
+        )
+
+
+def _windows(timetable: Any, window: Any) -> list[_Window]:
+    if isinstance(timetable, str | bytes) or hasattr(timetable, "__fspath__"):
+        raise ModelError(f"give rows, not the name of a file. Write qs.read_table({str(timetable)!r}).")
+    names = [window] if isinstance(window, str) or not isinstance(window, Iterable) else list(window)
+    for name in names or [None]:
+        check_kind("window", name, str, "the name of a column, or a pair of them")
+    if not (rows := rows_of(timetable)):
+        raise ModelError("the timetable has no rows.")
+    windows, seen = [], dict[str, int]()
+    for number, (row, *cells) in enumerate(zip(rows, *columns_of(rows, *names), strict=True), 1):
+        text = " ".join(f"{cell:%H:%M}" if isinstance(cell, time) else str(cell) for cell in cells if cell is not None)
+        with located(f"row {number} of the timetable"):
+            spans = _spans(text)
+        for start, length in spans:
+            # Each service draws by its name, so that adding or moving another leaves its draws as they were.
+            name = name_of(row) or text
+            seen[name] = seen.get(name, 0) + 1
+            windows.append(_Window(start // MICROSECOND, length and length // MICROSECOND, row, f"{name} {seen[name]}"))
+    return sorted(windows, key=lambda each: each.since_monday)
+
+
+def _spans(text: str) -> list[tuple[timedelta, Any]]:
+    """The start of each window since Monday 00:00, with its length if it has an end."""
+    if not (text[:1].isalpha() and any(map(str.isdigit, text))):
+        raise ModelError(f"{text!r:.200} is not a day with a time. {_EXAMPLES}")
+    if starts := times_in_week(text):
+        return [(start, None) for start in starts]
+    return list(stretches_in_week(text))

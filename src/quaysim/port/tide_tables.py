@@ -1,0 +1,144 @@
+"""A tide table or a gauge's readings, checked and put on the simulator's clock."""
+
+import math
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from itertools import pairwise
+from statistics import median
+from typing import Any, NamedTuple
+
+from quaysim.kernel.checks import check_kind, is_number
+from quaysim.kernel.errors import ModelError
+from quaysim.kernel.timescale import Timescale
+from quaysim.kernel.units import MICROSECOND, to_micros
+from quaysim.kernel.zones import in_zone
+from quaysim.port.engine.tides import TideCurve
+from quaysim.resources.schedules.records import check_one_clock, checked_times, columns_of, time_column, zone_of_times
+from quaysim.resources.schedules.schedule import Schedule
+
+_HOUR = 3_600 * 10**6
+# High and low waters are about 6 hours apart, and a gauge is read at least once an hour.
+_LONGEST_BETWEEN_READINGS = 3 * _HOUR
+# From a high water to a low water is about 12 hours where there is one tide a day, and up to 18 where tides are mixed.
+_LONGEST_RISE_OR_FALL = 20 * _HOUR
+# No tide has a range of more than about 17 m.
+_GREATEST_RANGE = 25
+
+
+class _Point(NamedTuple):
+    time: int
+    level: float
+    written: Any
+
+
+class TideTable:
+    def __init__(self, table: Any, height: str | Sequence[str], time: str | Sequence[str] | None, repeat: bool) -> None:
+        heights = _names("height", height)
+        times = _names("time", time_column(table, time) if time is None or isinstance(time, str) else time)
+        if len(times) != len(heights):
+            raise ModelError(f"name as many columns in time= as in height=, not {len(times)} and {len(heights)}.")
+        columns = columns_of(table, *times, *heights)
+        cells = [
+            (when, level, name, row)
+            for whens, levels, name in zip(columns, columns[len(times) :], heights, strict=False)
+            for row, (when, level) in enumerate(zip(whens, levels, strict=True), 1)
+            if len(times) == 1 or level is not None  # some days have only three high and low waters
+        ]
+        for when, level, name, row in cells:
+            if not (is_number(level) and math.isfinite(level)):
+                raise ModelError(f"row {row} ({when}) has {level!r:.80} as its {name!r}. Give a number of metres.")
+        written = [when for when, *_ in cells]
+        self._times, self._repeat = checked_times(written), repeat
+        check_one_clock(self._times)
+        self._levels = [float(level) for _, level, *_ in cells]
+        if len(set(self._times)) < 2:
+            raise ModelError("the table needs rows for at least two times.")
+        if (spread := max(self._levels) - min(self._levels)) > _GREATEST_RANGE:
+            raise ModelError(
+                f"its heights span {spread:g}, which no tide does in metres. Turn them into metres, and leave out marks"
+                " for missing readings, such as -999."
+            )
+        self._zone = zone_of_times(written, self._times, table)
+        self.first_level = self._levels[self._times.index(min(self._times))]
+
+    def start(self) -> Schedule[float]:
+        """A schedule that begins when this does, from which a run with no other dates takes its time 0."""
+        return Schedule("the tide table", (min(self._times),), (0.0,), _zone=self._zone)
+
+    def curve(self, scale: Timescale) -> TideCurve:
+        points = self._points(scale)
+        is_curved = median(later.time - point.time for point, later in pairwise(points)) > _LONGEST_BETWEEN_READINGS
+        (_check_turns if is_curved else _check_readings)(points)
+        if self._repeat:
+            points = _closed(points, is_curved)
+        elif is_curved:
+            # A table of whole days begins and ends in the middle of a rise or a fall, which is like the one next to it.
+            points = [_mirrored(points[1], points[0]), *points, _mirrored(points[-2], points[-1])]
+        if points[0].time > 0 and not self._repeat:
+            raise ModelError(
+                f"its table begins at {min(self._times)}, but the run at {scale.start}. Add rows, or start later."
+            )
+        return TideCurve([point.time for point in points], [point.level for point in points], is_curved, self._repeat)
+
+    def why_over(self) -> str:
+        return f"its table ends at {max(self._times)}. Add rows, end the run sooner, or pass repeat=True."
+
+    def _points(self, scale: Timescale) -> list[_Point]:
+        if scale.zone is None and self._zone:
+            raise ModelError(
+                "its dates have an offset from UTC, but the model's others do not. Say which zone those are in: give"
+                ' the simulator or the scenario a zone, as in zone="Europe/Madrid".'
+            )
+        by_time: dict[int, _Point] = {}
+        for written, level in zip(self._times, self._levels, strict=True):
+            if isinstance(written, datetime):
+                time = (in_zone(written, scale.zone) - scale.start) // MICROSECOND
+            else:
+                time = to_micros(written, scale.unit)
+            if by_time.setdefault(time, _Point(time, level, written)).level != level:
+                raise ModelError(f"its table has both {by_time[time].level:g} and {level:g} at {written}. Keep one.")
+        return sorted(by_time.values())
+
+
+def _names(setting: str, given: Any) -> list[str]:
+    names = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+    for name in names or [None]:
+        check_kind(setting, name, str, "the name of a column, or a list of them")
+    return names
+
+
+def _check_turns(points: list[_Point]) -> None:
+    rises = [later.level - point.level for point, later in pairwise(points)]
+    for number, (point, later) in enumerate(pairwise(points)):
+        # With a high water missing, two low waters follow each other, and the water seems to go on rising or falling.
+        if later.time - point.time > _LONGEST_RISE_OR_FALL or (number and rises[number - 1] * rises[number] > 0):
+            raise ModelError(
+                f"its table lists high and low waters, but they do not take turns near {point.written}. Add the row"
+                " that is missing there."
+            )
+
+
+def _check_readings(points: list[_Point]) -> None:
+    for point, later in pairwise(points):
+        if later.time - point.time > _LONGEST_BETWEEN_READINGS:
+            gap = timedelta(microseconds=later.time - point.time)
+            raise ModelError(
+                f"its table has no reading for {gap} after {point.written}, and a straight line over that gap would"
+                " miss a tide. Fill it in, for example from the predicted tide."
+            )
+
+
+def _mirrored(point: _Point, about: _Point) -> _Point:
+    return point._replace(time=2 * about.time - point.time)
+
+
+def _closed(points: list[_Point], is_curved: bool) -> list[_Point]:
+    """Up to the last point at which the tide is in the same phase as at the first, which takes that one's level."""
+    start = next((number for number, point in enumerate(points) if point.level != points[0].level), 0)
+    sign = math.copysign(1, points[start].level - points[0].level)
+    for end in range(len(points) - 1, start, -1):
+        before, level = sign * points[end - 1].level, sign * points[end].level
+        turns_as_the_first = is_curved and level < before
+        if turns_as_the_first or (not is_curved and before < sign * points[0].level <= level):
+            return [*points[:end], points[end]._replace(level=points[0].level)]
+    raise ModelError("its table does not come round to where it began, so it cannot repeat. Give a whole tide.")

@@ -177,3 +177,15 @@ def test_the_causes_of_waiting_are_shares_of_all_waiting():
     sim.add_model(Own())
     with Watched.simulator(sim, until=10) as watched:
         assert watched.figures()["headline"]["causes"] == [["Tide", "75%"], ["Quay", "25%"]]
+
+
+def test_a_queue_that_grows_during_the_warm_up_is_not_yet_called_overload():
+    @qs.scenario(until=9000, warmup=3000)
+    def slow(sim):
+        trucks = sim.add_model(qs.Network()).arrivals("Trucks", every=qs.exponential(mean=2))
+        trucks.then_queue("Queue").then_service("Gate", 4).then_sink("Gone")
+
+    with Watched(slow()) as watched:
+        early, late = ((watched.do("run to", time), watched.figures()["headline"])[1] for time in ("2900", "8000"))
+    assert (early["warnings"], early["figures"][0]["value"], late["figures"]) == ([], "warming up", [])
+    assert "Overload" in late["warnings"][0]

@@ -247,7 +247,7 @@ def test_a_load_says_how_full_it_is_and_when_it_leaves(sim):
 def test_a_vehicle_says_its_job_and_since_when_it_has_been_held_up_by_whom(sim):
     roads = sim.add_model(qs.CollisionGraphRoads(line_of_roads(100, 100, 100), **METRES))
     fleet = sim.add_model(qs.Fleet("AGV", at=[0], speed=5))
-    boxes = sim.add_model(qs.Network()).arrivals("Boxes", times=[0], item=lambda _: "MSKU 1").then_queue("Quay")
+    boxes = sim.add_model(qs.Network()).arrivals("Boxes", times=[0], item=lambda: "MSKU 1").then_queue("Quay")
     boxes.then_transport("Haul", fleet, origin=0, destination=3, load=10).then_sink("Yard")
     sim.register(qs.Mover(at=2, speed=1)).name = "Sweeper"
     sim.run(600)

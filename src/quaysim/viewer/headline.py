@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from quaysim.kernel.units import Moment
 from quaysim.report.text.key_figures import spelled_target
 from quaysim.report.text.spelling import count, printable, with_unit
 from quaysim.simulation.result import Result
@@ -12,14 +13,19 @@ from quaysim.stats.warnings import WarningCategory
 
 # The others are about the statistics of a finished run, and would show at the start of every one.
 _URGENT = {WarningCategory.OVERLOAD, WarningCategory.STUCK, WarningCategory.INPUT, WarningCategory.OTHER}
+_WARMING_UP = {"name": "Figures", "value": "warming up", "note": "they will start afresh", "isMissed": False}
 _MOST_CAUSES = 3
 
 
-def headline(result: Result) -> dict[str, Any]:
+def headline(result: Result, warmup: Moment | None) -> dict[str, Any]:
+    """`warmup` is the model's own. During one of a given length, queues are expected to grow."""
+    is_warming_up = bool(warmup) and not result.warmup
+    urgent = _URGENT - {WarningCategory.OVERLOAD} if is_warming_up and warmup != "auto" else _URGENT
+    tiles = [_tile(figure.read(result.nodes)) for figure in result.description.key_figures]
     return {
-        "figures": [_tile(figure.read(result.nodes)) for figure in result.description.key_figures],
+        "figures": [*tiles, *[_WARMING_UP] * is_warming_up],
         "causes": _causes(result),
-        "warnings": [printable(warning.finding) for warning in result.warnings if warning.category in _URGENT],
+        "warnings": [printable(warning.finding) for warning in result.warnings if warning.category in urgent],
     }
 
 

@@ -130,7 +130,7 @@ class _Recorder(Mailbox):
         self.maps[self._frames.road_map["version"]] = self._frames.road_map
         if is_last or (micros - self._first) * _HEADLINES >= (self._last - self._first) * len(self.headlines):
             self._result = self._sim.result()
-            self.headlines.append((frame["now"], headline(self._result)))
+            self.headlines.append((frame["now"], headline(self._result, self._sim.warmup)))
         self._unpacked.append(frame)
         if is_last or len(self._unpacked) == _FRAMES_PER_CHUNK:
             self.chunks.append(_packed(list(map(_changes, [None, *self._unpacked], self._unpacked))))

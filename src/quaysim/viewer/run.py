@@ -61,7 +61,7 @@ class ViewedRun:
         def answer() -> bytes:
             result = self._result_so_far()
             figures = panel.overview(result) if path is None else panel.details(result, path, with_lanes)
-            return as_json(figures | {"headline": headline(result)})
+            return as_json(figures | {"headline": headline(result, self._sim.warmup)})
 
         return self._mailbox.ask("figures", (path, with_lanes), answer)
 

@@ -104,9 +104,13 @@ def rate(shared):
 
 
 def frames(shared):
-    """Leuven with 1,000 taxis, at ten times real time."""
-    city = shared / "models" / "city.py"
-    with viewer(city, "--set", "taxis=1000", "--until", "1d") as (_, address), tab(address) as page:
+    """Leuven with 1,000 taxis, and a site plan with 1,000 vehicles, at ten times real time."""
+    yield from _frames_of("Leuven", shared / "models" / "city.py", "--set", "taxis=1000")
+    yield from _frames_of("Site plan", Path(__file__).with_name("busy_site.py"))
+
+
+def _frames_of(name, *model):
+    with viewer(*model, "--until", "1d") as (_, address), tab(address) as page:
         play(page, "10 s per second")
         for view, zooms in (("whole map", 0), ("zoomed in", 4)):
             for _ in range(zooms):
@@ -114,8 +118,8 @@ def frames(shared):
             page.wait_for_timeout(1000)
             times = page.evaluate(WATCH_FRAMES, 1000 * SECONDS)
             gaps = [later - earlier for earlier, later in pairwise(times)]
-            yield f"Leuven, {view}: frames drawn per second", len(times) / SECONDS
-            yield f"Leuven, {view}: ms between frames, 99th percentile", statistics.quantiles(gaps, n=100)[-1]
+            yield f"{name}, {view}: frames drawn per second", len(times) / SECONDS
+            yield f"{name}, {view}: ms between frames, 99th percentile", statistics.quantiles(gaps, n=100)[-1]
 
 
 def memory(shared):

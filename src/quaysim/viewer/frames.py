@@ -41,8 +41,8 @@ class Frames:
         if strange := [found[kind][0] for kind in found if kind not in _RECORDS]:
             names = ", ".join(f"qs.{kind.__name__}" for kind in _RECORDS)
             raise ModelError(f"A model's live() must give {names} objects, not {strange[0]!r:.200}.")
-        scale = sim.model(TimeModel).scale
-        frame: dict[str, Any] = {"parts": {each.path: _status(each, sim.now, scale.symbol) for each in found[Status]}}
+        scale, now = sim.model(TimeModel).scale, sim.now
+        frame: dict[str, Any] = {"parts": {each.path: _status(each, now, scale.symbol) for each in found[Status]}}
         roads, plan = next(iter(found[RoadMap]), None), sim.site_plan()
         if not (roads or plan):
             if found[Marker]:
@@ -50,7 +50,7 @@ class Frames:
                     "A qs.Marker needs a map to lie on. Add a road model, or give a qs.RoadMap from live()."
                 )
             return frame
-        drawing = draw_site(plan, sim.now, scale.symbol) if plan else None
+        drawing = draw_site(plan, now, scale.symbol) if plan else None
         if (source := (roads, plan.backdrops, drawing and drawing[1:])) != self._source:
             self._source = source
             self._adopt(roads, plan, drawing)
@@ -59,8 +59,8 @@ class Frames:
         frame["map"] = {
             "version": self.road_map["version"],
             **self._markers(markers, looks),
-            "cards": {str(each.id): card(*_told_of(each, looks.get(each.id)), scale, sim.now) for each in asked},
-            "glyphs": {glyph.key: packed_glyph(glyph, scale, sim.now) for glyph in drawing.glyphs} if drawing else {},
+            "cards": {str(each.id): card(*_told_of(each, looks.get(each.id)), scale, now) for each in asked},
+            "glyphs": {glyph.key: packed_glyph(glyph, scale, now) for glyph in drawing.glyphs} if drawing else {},
             "signals": [[_key(signal.sender), _key(signal.receiver), signal.is_lost] for signal in found[Signal]],
             "holdUps": self._hold_ups(found[HoldUps][-1]) if found[HoldUps] else None,
         }

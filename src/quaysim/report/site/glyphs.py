@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from quaysim.scene.live import XY, Details
@@ -81,8 +82,15 @@ def corners(left: float, bottom: float, right: float, top: float) -> list[XY]:
     return [(left, bottom), (right, bottom), (right, top), (left, top)]
 
 
+@lru_cache(maxsize=1024)
 def rectangle(left: float, bottom: float, right: float, top: float) -> str:
     return polygon(corners(left, bottom, right, top))
+
+
+@lru_cache(maxsize=256)
+def rungs(first: float, step: float, number: int, bottom: float, top: float) -> str:
+    """Lines across, at even steps."""
+    return "".join(line([(first + step * index, bottom), (first + step * index, top)]) for index in range(number))
 
 
 def circle(radius: float) -> str:

@@ -3,10 +3,23 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
-from quaysim.report.site.glyphs import Glyph, Label, Pose, Stroke, bounds, circle, line, polygon, rectangle, share
+from quaysim.report.site.glyphs import (
+    Glyph,
+    Label,
+    Pose,
+    Stroke,
+    bounds,
+    circle,
+    line,
+    polygon,
+    rectangle,
+    rungs,
+    share,
+)
 from quaysim.report.site.layout import (
     APRON,
     CHARGER_SIDE,
@@ -46,7 +59,7 @@ def quay_glyph(quay: QuayMark, pose: Pose, has_cranes: bool) -> Glyph:
     step = 100 * math.ceil(quay.length / 3_000)
     strokes = [
         Stroke(rectangle(0, -APRON, quay.length, 0), "apron"),
-        Stroke("".join(line([(metre, 0), (metre, -6)]) for metre in range(0, int(quay.length) + 1, step)), "line", 1),
+        Stroke(rungs(0, step, int(quay.length // step) + 1, -6, 0), "line", 1),
         Stroke(line([(0, 0), (quay.length, 0)]), "edge", 2.5),
     ]
     if has_cranes:
@@ -77,7 +90,7 @@ def quay_cranes(
         # A boom is lowered only over a ship that it works on.
         reach = 46 if crane.state in ("working", "waiting") else 6
         strokes = [
-            Stroke(polygon([*_half_crane(reach), *((-u, v) for u, v in _half_crane(reach)[::-1])]), crane.state),
+            Stroke(_quay_crane(reach), crane.state),
             Stroke(rectangle(-4.5, -25, 4.5, -13), "apron"),
         ]
         yield _crane(crane, pose.moved(metre, 0), strokes)
@@ -91,8 +104,10 @@ def block_cranes(cranes: Sequence[CraneMark], block: BlockMark, pose: Pose) -> I
         yield _crane(crane, pose.moved((along - 0.5) * length, 0), strokes)
 
 
-def _half_crane(reach: float) -> list[XY]:
-    return [(2.5, reach), (2.5, -5), (9, -5), (9, -33), (2.5, -33), (2.5, -42)]
+@cache
+def _quay_crane(reach: float) -> str:
+    half = [(2.5, reach), (2.5, -5), (9, -5), (9, -33), (2.5, -33), (2.5, -42)]
+    return polygon([*half, *((-u, v) for u, v in half[::-1])])
 
 
 def _spread(known: Mapping[int, float], number: int) -> list[float]:
@@ -129,11 +144,12 @@ def _block(block: BlockMark, length: float, breadth: float) -> tuple[list[Stroke
     full = share(block.amount, block.capacity)
     outline = rectangle(-length / 2, -breadth / 2, length / 2, breadth / 2)
     # A line after every second bay, where a 40-foot box ends.
-    bays = (length * (bay / block.bays - 0.5) for bay in range(2, min(int(block.bays), 400), 2))
+    step = 2 * length / block.bays
+    bays = rungs(step - length / 2, step, min(int(block.bays - 1) // 2, 200), -breadth / 2, breadth / 2)
     strokes = [
         Stroke(outline, "empty"),
         Stroke(outline, "full", opacity=round(full, 2)),
-        Stroke("".join(line([(u, -breadth / 2), (u, breadth / 2)]) for u in bays), "empty", 0.6, 0.6),
+        Stroke(bays, "empty", 0.6, 0.6),
         Stroke(outline, "line", 1),
     ]
     return strokes, f"{full:.0%} full: {_held(block.amount, block.capacity, block.unit)}", f"{full:.0%}"

@@ -25,6 +25,22 @@ def gate(sim, servers: int = 1, service: float = 0.5):
     trucks.then_queue("Queue").then_service("Gate", qs.exponential(mean=service), servers=servers).then_sink("Gone")
 
 
+@qs.scenario(time_unit="min", until=4000, warmup=100)
+def mmc(sim, load: float = 0.5, servers: int = 4):
+    """`load` is that of each of 4 servers, whatever their number. A service takes 1 min on average."""
+    trucks = sim.add_model(qs.Network()).arrivals("Trucks", every=qs.exponential(mean=1 / (4 * load)))
+    trucks.then_queue("Queue").then_service("Gate", qs.exponential(mean=1), servers=servers).then_sink("Gone")
+    sim.key_figure("Wait", "Queue", unit="s", at_most=6)
+
+
+def erlang_wait(offered, servers):
+    """The mean wait in M/M/c, in service times."""
+    blocked = 1
+    for server in range(1, servers + 1):
+        blocked = offered * blocked / (server + offered * blocked)
+    return blocked / (1 - offered / servers * (1 - blocked)) / (servers - offered)
+
+
 @qs.scenario(until=1)
 def fragile(sim, fault: str = "none", diary: str = ""):
     """Goes wrong in replication 1. Each run adds a line to the diary."""

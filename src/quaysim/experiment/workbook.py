@@ -1,11 +1,14 @@
 """A workbook in which a client fills in a column for each design."""
 
 import io
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from quaysim.formats.output import FilePath, as_path, check_output, write_file
+from quaysim.formats.reading import read_file
+from quaysim.formats.tables.cell_errors import cell_errors
 from quaysim.formats.tables.cells import Cells
 from quaysim.formats.tables.files import read_cells
 from quaysim.formats.tables.numerals import read_numbers
@@ -21,6 +24,8 @@ _NO_DESIGNS = frozenset(map(fold, (_PARAMETER, _DESCRIPTION, _UNIT, "Note", "Not
 _EMPTY_DESIGNS = ("Design A", "Design B", "Design C")
 _ADVICE = f"Fill in a column for each design, and name it in the heading. An empty cell has the value under {_BASE}."
 _HEADER_ROW = 3
+# What the reader of tables calls a column without a heading.
+_UNNAMED = re.compile(r"column_\d+")
 
 
 def write_workbook(scenario: ScenarioFunction[...] | Scenario, path: FilePath, *, overwrite: bool = False) -> None:
@@ -96,6 +101,9 @@ class Designs:
         cells = read_cells(as_path(path), _PARAMETER, Layout(None, None, None, "utf-8", None))
         if problem := next(iter(cells.problems.values()), None):
             raise InputError(problem)
+        for error in cell_errors(read_file(as_path(path))):
+            if cells.source.endswith(f"sheet {error.sheet!r}"):
+                raise InputError(f"{cells.source}: cell {error.address} {error.problem}")
         columns = [name for name in cells.frame.columns if fold(name) not in _NO_DESIGNS]
         rows = dict(_parameter_rows(function, cells, columns))
         entries = {
@@ -109,6 +117,8 @@ class Designs:
         # A column that was left empty is no design, unless it is the base.
         if not (designs := {name: own for name, own in entries.items() if own or name == columns[0]}):
             raise InputError(f"{cells.source} has no design. Add a column of values, with its name as the heading.")
+        if unnamed := [entry for name, own in designs.items() if _UNNAMED.fullmatch(name) for entry in own.values()]:
+            raise InputError(f"{unnamed[0].place} has a value, but no heading. Give that design a name.")
         return cls(function, designs)
 
     def values(self) -> dict[str, dict[str, Any]]:

@@ -66,6 +66,9 @@ class Interval(NamedTuple):
     def times(self, factor: float) -> "Interval":
         return Interval(self.mean * factor, *sorted((self.low * factor, self.high * factor)))
 
+    def widened(self, factor: float) -> "Interval":
+        return Interval(self.mean, *(self.mean + factor * (end - self.mean) for end in (self.low, self.high)))
+
     def without_ends(self) -> "Interval":
         return Interval(self.mean, math.nan, math.nan)
 

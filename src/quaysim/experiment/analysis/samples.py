@@ -89,13 +89,13 @@ def samples_of(outcomes: Mapping[Run, Outcome], points: int) -> list[Sample]:
     return [_sample(each, [outcomes[run] for run in each], everywhere) for each in runs]
 
 
-def widened(interval: Interval, observations: int, comparisons: int) -> Interval:
+def for_many(interval: Interval, observations: int, comparisons: int) -> Interval:
     """So that so many intervals all hold together, with 95% confidence (Bonferroni's rule)."""
     from scipy.special import stdtrit
 
-    factor = float(stdtrit(observations - 1, 1 - 0.025 / comparisons) / stdtrit(observations - 1, 0.975))
-    mean, low, high = interval
-    return Interval(mean, mean - factor * (mean - low), mean + factor * (high - mean))
+    return interval.widened(
+        float(stdtrit(observations - 1, 1 - 0.025 / comparisons) / stdtrit(observations - 1, 0.975))
+    )
 
 
 def _t_intervals(values: Numbers, least_half: Numbers) -> Numbers:

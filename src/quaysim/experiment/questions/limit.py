@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 _IN_WORDS = {
     Standing.SURELY_MET: "met",
-    Standing.MET: "met, but not surely",
-    Standing.MISSED: "missed, but not surely",
+    Standing.MET: "likely met",
+    Standing.MISSED: "likely missed",
     Standing.SURELY_MISSED: "missed",
 }
 

@@ -28,7 +28,7 @@ class Distribution(NamedTuple):
     quantiles: Mapping[float, Interval]
     """By their share. There are none for a figure that is one number for a run."""
     items: float = 0
-    """How many values one run has seen, where that is all there is to judge its noise by."""
+    """How many values the runs have seen together, or 0 if that is not known."""
     is_drifting: bool = False
 
 
@@ -117,6 +117,9 @@ class StudySide:
         return Distribution(
             self._sample.interval(figure),
             {share: interval for share, each in details.items() if (interval := self._sample.interval(each)).is_known},
+            self._sample.interval((figure[0], "left")).mean * len(self._sample.by_replication[0])
+            if figure[1] == "time"
+            else 0,
             is_drifting=self._evidence.drifts(self._index, figure),
         )
 

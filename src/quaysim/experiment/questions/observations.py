@@ -57,7 +57,10 @@ def is_sorted(values: Numbers) -> bool:
 
 def observed_mean(values: Numbers) -> Interval:
     mean, reach = float(values.mean()), _reach(values, is_sorted(values))
-    return Interval(mean, mean - reach, mean + reach)
+    if values.min() < 0 or not reach < mean:
+        return Interval(mean, mean - reach, mean + reach)
+    # Times are skewed: a sample that lacks the long ones has both too low a mean and too little spread.
+    return Interval(mean, mean * math.exp(-reach / mean), mean + reach * (1 + reach / mean))
 
 
 def observed_quantile(values: Numbers, share: float) -> Interval:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from quaysim.experiment.analysis import digest
-from quaysim.experiment.analysis.samples import Numbers, widened
+from quaysim.experiment.analysis.samples import Numbers, for_many
 from quaysim.experiment.analysis.study import Study
 from quaysim.experiment.outcomes import Figure
 from quaysim.experiment.questions.model_side import FINE_SHARES, Distribution, ModelSide, RunSide, StudySide
@@ -182,7 +182,7 @@ class Validation:
         if max(abs(row.difference.low), abs(row.difference.high)) <= row.allowed:
             return "agrees"
         # Among many comparisons, one would often be off by chance.
-        is_clear = widened(row.difference, _BATCHES, len(self._rows)).leaves_out_zero
+        is_clear = for_many(row.difference, _BATCHES, len(self._rows)).leaves_out_zero
         return "differs" if is_clear and abs(row.difference.mean) > row.allowed else "undecided"
 
     def _answer(self) -> Answer:
@@ -267,7 +267,11 @@ def _compared(key: str, values: Numbers, model: Distribution, tolerance: float) 
         for name, share in _QUANTILES.items()
         if share in model.quantiles
     }
-    for name, (seen, simulated) in pairs.items():
+    # A short stretch of a busy queue may be calm throughout, and so hide how much it could vary. The model knows that.
+    own, expected = pairs["mean"][0].reach, model.mean.reach * math.sqrt(model.items / len(values))
+    factor = expected / own if 0 < own < expected and not model.is_drifting else 1
+    for name, (narrow, simulated) in pairs.items():
+        seen = narrow.widened(factor)
         if model.is_drifting:
             simulated = simulated.without_ends()
         elif model.items and not simulated.has_ends:

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from quaysim.experiment.analysis.samples import Sample, widened
+from quaysim.experiment.analysis.samples import Sample, for_many
 from quaysim.experiment.asked import StepQuestion
 from quaysim.experiment.measures import is_better_lower
 from quaysim.experiment.outcomes import Figure
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 # A change within this share of the figure counts as none.
 _NEGLIGIBLE = 0.01
+# A step that lets this share fewer items in has taken work away.
+_LESS_WORK = 0.03
 
 
 class _Step(NamedTuple):
@@ -114,7 +116,7 @@ class WhatIf(Answered):
             step
             for step in ups
             # With many parameters, one would often seem to help by chance.
-            if widened(step.change, len(step.differences.runs), len(ups)).leaves_out_zero
+            if for_many(step.change, len(step.differences.runs), len(ups)).leaves_out_zero
             and self._sign * step.change.mean > self._negligible
             and not self._lets_less_through(step)
         ]
@@ -126,8 +128,9 @@ class WhatIf(Answered):
         counts = [figure for figure in start.figures if figure[1] == "entered"]
         own = [figure for figure in counts if figure[0] == self._figure[0] and start.interval(figure).mean]
         for figure in own or sorted(counts, key=lambda figure: -start.interval(figure).mean)[:1]:
-            fall = step.differences.interval(figure)
-            return fall.high < 0 and -fall.mean > _NEGLIGIBLE * start.interval(figure).mean
+            # Items inside at the end of the warm-up count as entered, so a smaller backlog lowers that count too.
+            fall, rise = step.differences.interval(figure), step.differences.interval((figure[0], "left"))
+            return fall.high < 0 and -fall.mean > _LESS_WORK * start.interval(figure).mean and not rise.low > 0
         return False
 
     @functools.cached_property

@@ -82,6 +82,9 @@ nav:
           - Build or read a map: maps.md
       - Run and show:
           - Compare designs: experiments.md
+          - Find what limits, and how much fits: questions.md
+          - Check a model against observations: observations.md
+          - Hand over with a workbook: workbooks.md
           - Run on a cluster: clusters.md
           - Write reports and charts: reports.md
           - Watch a model: viewer.md
@@ -117,6 +120,7 @@ nav:
           - reference/distributions.md
           - reference/files.md
           - reference/results.md
+          - reference/questions.md
           - reference/agents.md
           - reference/delivery.md
           - reference/viewer.md

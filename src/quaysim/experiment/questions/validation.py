@@ -181,9 +181,11 @@ class Validation:
     def _verdict_of(self, row: _Row) -> Verdict:
         if max(abs(row.difference.low), abs(row.difference.high)) <= row.allowed:
             return "agrees"
-        # Among many comparisons, one would often be off by chance.
-        is_clear = for_many(row.difference, _BATCHES, len(self._rows)).leaves_out_zero
-        return "differs" if is_clear and abs(row.difference.mean) > row.allowed else "undecided"
+        return "differs" if self._is_clear(row) and abs(row.difference.mean) > row.allowed else "undecided"
+
+    def _is_clear(self, row: _Row) -> bool:
+        """Among many comparisons, one would often be off by chance."""
+        return for_many(row.difference, _BATCHES, len(self._rows)).leaves_out_zero
 
     def _answer(self) -> Answer:
         quantity, within = self._quantity, f"{100 * self._tolerance:g}%"
@@ -193,6 +195,10 @@ class Validation:
         unsure = [row for row in self._rows if self._verdict_of(row) == "undecided"]
         if wrong:
             verdict = f"No, the model differs from the observations. {self._told(wrong[0])}"
+        elif unsure and all(row.difference.has_ends and not self._is_clear(row) for row in self._rows):
+            verdict = (
+                f"Undecided: nothing speaks against the model, but the data are too few to confirm it to {within}."
+            )
         elif unsure:
             verdict = f"Undecided: the data show no clear difference beyond {within}, but cannot rule one out."
         else:

@@ -59,7 +59,7 @@ def test_the_table_has_means_differences_and_the_best_point(quaysim, tmp_path):
     assert done.returncode == 0, done.stderr
     rows = [line.split()[:4] for line in done.stdout.splitlines() if line.startswith("  ") and "±" in line]
     assert [(float(row[0]), float(row[1])) for row in rows] == [(2, 3), (3, 5), (4, 7), (3, 2), (4, 4)]
-    assert "\nBest: service=3. There, " in done.stdout
+    assert "\nBest: service=3.\nThere, " in done.stdout
     assert stay(pl.read_parquet(tmp_path / "out.parquet").to_dicts()) == [(2, 3), (3, 5), (4, 7)]
     assert pl.read_csv(tmp_path / "runs.csv").filter(label="Gone", measure="time").height == 6
 

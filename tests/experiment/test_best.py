@@ -36,9 +36,10 @@ def stay(mean):
 def test_the_answer_has_the_question_the_figure_and_why_cheaper_designs_fail(study):
     lines = str(study.best()).splitlines()
     assert lines[0] == "Which design has the fewest gates, provided that 'Turn time' is at most 70 min?"
-    assert lines[1].startswith(f"Best: gates=6, places=30. There, 'Turn time' is {stay(65)} (")
+    assert lines[1] == "Best: gates=6, places=30."
+    assert lines[2].startswith(f"There, 'Turn time' is {stay(65)} (")
     failing = [("gates=6, places=25", 90), ("gates=5, places=30", 175), ("gates=5, places=25", 200)]
-    assert [line.partition(" (")[0] for line in lines[2:]] == [
+    assert [line.partition(" (")[0] for line in lines[3:]] == [
         f"{name} fails: the figure is {stay(mean)}" for name, mean in failing
     ]
     assert str(study).startswith(lines[0])

@@ -199,9 +199,15 @@ class Answer(NamedTuple):
     question: str
     verdict: str
     reasons: Sequence[str] = ()
+    ground: str = ""
+    """The figure that the verdict rests on."""
+
+    @property
+    def opening(self) -> list[str]:
+        return list(filter(None, (self.question, self.verdict, self.ground)))
 
     def __str__(self) -> str:
-        return "\n".join([self.question, self.verdict, *self.reasons])
+        return "\n".join([*self.opening, *self.reasons])
 
 
 def spelled_value(value: object) -> str:

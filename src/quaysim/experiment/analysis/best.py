@@ -122,9 +122,9 @@ class _Contest:
         level = [index for index in ties if not self._has_surely_less_to_spare(index, winner)]
         doubts = list(self._doubts(winner, close, feasible))
         reasons = [*doubts, *self._about_ties(ties, level), *self._why_better_ones_fail(winner)]
-        verdict = f"Best: {evidence.name_of(winner)}.{self._figures_at(winner)}"
+        verdict = f"Best: {evidence.name_of(winner)}."
         rivals = tuple(evidence.points[index] for index in sorted([*close, *level]))
-        answer = Answer(self._question(), verdict, reasons)
+        answer = Answer(self._question(), verdict, reasons, self._figures_at(winner))
         return Best(evidence.points[winner], not (doubts or rivals), rivals, None, answer, self._goal)
 
     def _without_a_winner(self, measured: list[int], possible: list[int]) -> Best:
@@ -211,7 +211,7 @@ class _Contest:
         ]
         if callable(self._goal.objective):
             facts.insert(0, f"{self._objective_name()} is {self._objectives[index].interval(_SCORE).spelled('')}")
-        return f" There, {' and '.join(facts)}." if facts else ""
+        return f"There, {' and '.join(facts)}." if facts else ""
 
     def _doubts(self, winner: int, close: list[int], feasible: list[int]) -> Iterator[str]:
         flaws = self._evidence.flaws

@@ -110,7 +110,7 @@ def as_text(heading: str, table: PointGrid, notes: Sequence[str]) -> str:
 
 
 def answer_as_text(answer: Answer) -> str:
-    return "\n".join(map(wrapped, [answer.question, answer.verdict, *(f"- {reason}" for reason in answer.reasons)]))
+    return "\n".join(map(wrapped, [*answer.opening, *(f"- {reason}" for reason in answer.reasons)]))
 
 
 def as_html(answer: Answer | None, heading: str, table: PointGrid, notes: Sequence[str]) -> str:

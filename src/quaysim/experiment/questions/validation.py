@@ -194,7 +194,7 @@ class Validation:
         wrong = [row for row in self._rows if self._verdict_of(row) == "differs"]
         unsure = [row for row in self._rows if self._verdict_of(row) == "undecided"]
         if wrong:
-            verdict = f"No, the model differs from the observations. {self._told(wrong[0])}"
+            verdict = "No, the model differs from the observations."
         elif unsure and all(row.difference.has_ends and not self._is_clear(row) for row in self._rows):
             verdict = (
                 f"Undecided: nothing speaks against the model, but the data are too few to confirm it to {within}."
@@ -209,7 +209,9 @@ class Validation:
                 + "."
             )
         told = [row for row in dict.fromkeys([self._rows[0], *wrong]) if row not in wrong[:1]]
-        return Answer(question, verdict, [*map(self._told, told), *self._remarks(unsure)])
+        return Answer(
+            question, verdict, [*map(self._told, told), *self._remarks(unsure)], self._told(wrong[0]) if wrong else ""
+        )
 
     def _told(self, row: _Row) -> str:
         quantity = self._quantity

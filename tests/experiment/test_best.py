@@ -131,3 +131,17 @@ def test_a_sample_that_is_no_grid_is_drawn_whole():
     sample = [{"x": x, "noise": noise} for x, noise in np.random.default_rng(1).random((233, 2)).tolist()]
     (trace,) = qs.Experiment(line, sample, replications=1).run(workers=1).plot("Y").data
     assert (trace.mode, list(trace.x)) == ("markers", sorted(point["x"] for point in sample))
+
+
+def test_a_report_names_files_without_their_folders(tmp_path):
+    @qs.scenario(until=1)
+    def reads(sim, log: str = "", tides: str = "/home/anna/secret/tides.csv"):
+        sim.measure("Y", lambda _: len(log))
+        sim.at(0, lambda: "b" in log and 1 / 0)
+
+    logs = ["/home/anna/secret/calls.csv", "/home/anna/secret/old/calls.csv", "/home/anna/secret/b.csv"]
+    study = qs.Experiment(reads, {"log": logs}, replications=2, maximize=("Y", "value")).run(workers=1)
+    study.report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Best: log=calls.csv #2." in page
+    assert "anna/secret" not in page

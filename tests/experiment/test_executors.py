@@ -208,3 +208,13 @@ def port(sim, n=0):
 print(qs.Experiment(port, {"n": [1, 2]}, replications=2).run(workers=2).runs().filter(measure="value")["value"].sum())
 """
     assert float(subprocess.check_output([sys.executable, "-c", session], env=ENVIRONMENT, timeout=120)) == 18
+
+
+def test_questions_are_answered_alike_on_a_cluster(client):
+    def answers(**where):
+        limit = qs.find_limit(
+            gate(service=1.5), "servers", (2, 6), ("Queue", "time", "<=", 0.2), replications=2, **where
+        )
+        return str(limit), str(qs.what_if(gate, ("Gone", "time"), replications=2, **where))
+
+    assert answers(executor=client) == answers(workers=1)

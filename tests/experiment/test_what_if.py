@@ -124,3 +124,13 @@ def test_the_fleet_limits_ten_taxis():
     found = qs.what_if(taxis(taxis=10), only=["taxis"], until="4h", replications=4, workers=1)
     assert found.bottleneck == "taxis"
     assert "One more taxi cuts 'Wait for pickup'" in found.message
+
+
+def test_a_small_gain_for_a_large_step_is_no_bottleneck():
+    @qs.scenario(until=1)
+    def quay(sim, vehicles: int = 4):
+        sim.measure("Stay", lambda _: 104 - vehicles * 2)
+
+    found = qs.what_if(quay, ("Stay", "value"), better="lower", replications=2, workers=1)
+    assert found.bottleneck is None
+    assert "One more vehicle cuts 'Stay' by 2.00." in found.message

@@ -252,3 +252,15 @@ def test_values_stay_text_in_the_report_of_a_study(show):
     assert [tick[:9] for tick in ticks] == [word[:9] for word in HOSTILE[1:]]
     assert page.locator("#differences .ytick text").first.text_content() == f"word={HOSTILE[2]}"
     assert page.locator("script:not([type])").count() == 2
+
+
+def test_a_long_label_leaves_a_studys_table_on_the_paper(show):
+    @qs.scenario(until=1)
+    def wordy(sim, x: int = 1):
+        for letter in "abc":
+            sim.measure(letter * 90, lambda _: 1000 * x)
+
+    page = show(qs.Experiment(wordy, {"x": [1, 2]}, replications=2).run(workers=1))
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 680, "height": 1000})
+    assert page.locator("#figures td").last.evaluate("cell => cell.getBoundingClientRect().right") <= 680

@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from numbers import Integral, Real
@@ -12,6 +13,7 @@ from quaysim.experiment.contents.fingerprint import fingerprint
 from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
 from quaysim.report.sweep import describe_point
+from quaysim.report.text.settings import spelled_setting
 
 if TYPE_CHECKING:
     from narwhals.typing import IntoDataFrame
@@ -73,6 +75,16 @@ def show_points(points: Sequence[Mapping[str, Any]]) -> list[dict[str, Shown]]:
 
 def without(names: Sequence[str], points: Sequence[Mapping[str, Shown]]) -> list[dict[str, Shown]]:
     return [{name: value for name, value in point.items() if name not in names} for point in points]
+
+
+def by_file_names(points: Sequence[Mapping[str, Shown]]) -> list[dict[str, Shown]]:
+    """With a file's name in place of its path. Files that share a name are numbered."""
+    short: dict[Shown, Shown] = {}
+    seen: Counter[str] = Counter()
+    for text in dict.fromkeys(value for point in points for value in point.values() if isinstance(value, str)):
+        seen[name := spelled_setting(text)] += 1
+        short[text] = f"{name} #{seen[name]}" if seen[name] > 1 else name
+    return [{name: short.get(value, value) for name, value in point.items()} for point in points]
 
 
 def first_occurrences(points: Sequence[Mapping[str, Shown]]) -> list[int]:

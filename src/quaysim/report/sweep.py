@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 from quaysim.report.text.nouns import time_name
+from quaysim.report.text.settings import spelled_setting
 from quaysim.report.text.spelling import number, printable, with_unit
 from quaysim.scene.description import Description
 from quaysim.stats.figures import WAITED_FOR
@@ -212,9 +213,7 @@ class Answer(NamedTuple):
 
 def spelled_value(value: object) -> str:
     """A parameter's value. Fractions are cut to six digits."""
-    if isinstance(value, float):
-        return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.6g}"
-    return str(value)
+    return spelled_setting(value) if isinstance(value, float) else str(value)
 
 
 def capitalized(text: str) -> str:

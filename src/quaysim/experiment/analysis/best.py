@@ -15,7 +15,7 @@ from quaysim.experiment.outcomes import Figure
 from quaysim.experiment.points import Shown, first_occurrences
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
-from quaysim.report.sweep import Answer, describe_point
+from quaysim.report.sweep import Answer
 from quaysim.report.text.nouns import counted_nouns
 
 _MOST_RIVALS_NAMED = 4
@@ -269,6 +269,6 @@ class _Contest:
         return f"{subject} is {self._evidence.spelled(index, figure)}"
 
     def _named(self, indices: Sequence[int], word: str = "or") -> str:
-        names = [describe_point(self._evidence.keys[index]) for index in indices[:_MOST_RIVALS_NAMED]]
+        names = [self._evidence.name_of(index) for index in indices[:_MOST_RIVALS_NAMED]]
         hidden = len(indices) - len(names)
         return f" {word} ".join([*names, *[f"{hidden:,} more"] * bool(hidden)])

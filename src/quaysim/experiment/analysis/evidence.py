@@ -11,7 +11,7 @@ from quaysim.experiment.analysis.warnings import flaws_by_point
 from quaysim.experiment.asked import Constraint, declared_targets
 from quaysim.experiment.measures import find_figure, grows_in_overload
 from quaysim.experiment.outcomes import Figure, Outcome, Run
-from quaysim.experiment.points import without
+from quaysim.experiment.points import by_file_names, without
 from quaysim.experiment.stores.manifest import Manifest
 from quaysim.report.sweep import Interval, Quantity, describe_point
 from quaysim.report.text.spelling import count
@@ -36,6 +36,8 @@ class Evidence:
         self.points = [point.values for point in manifest.points]
         self.keys = without(manifest.set_by_design, self.points)
         """What tells each point from the others. A design's name stands for its values."""
+        self.named = by_file_names(self.keys)
+        """The same, as a client reads it."""
         self.flaws = flaws_by_point(outcomes)
         self.run_counts = Counter(run.point for run in outcomes)
         self.overloaded = Counter(
@@ -91,7 +93,7 @@ class Evidence:
         return Constraint(*self.find(constraint.figure), constraint.relation, constraint.limit)
 
     def name_of(self, index: int) -> str:
-        return describe_point(self.keys[index])
+        return describe_point(self.named[index])
 
     def unit(self, figure: Figure) -> str:
         """That of the runs. Scenarios may differ in it, and the reader must then see so."""

@@ -7,7 +7,7 @@ from quaysim.experiment.analysis.evidence import Evidence
 from quaysim.experiment.analysis.samples import Sample
 from quaysim.experiment.asked import Constraint
 from quaysim.experiment.outcomes import Figure
-from quaysim.experiment.points import Shown, baselines
+from quaysim.experiment.points import Shown, baselines, by_file_names
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
 from quaysim.report.charts.plotting import as_plotly
@@ -16,6 +16,7 @@ from quaysim.report.pages.assumptions import assumptions_of
 from quaysim.report.pages.page import default_title
 from quaysim.report.pages.study_page import Background
 from quaysim.report.sweep import DESIGN, Interval, Outcomes, Sweep, describe_point, spelled_value
+from quaysim.report.text.settings import without_folders
 from quaysim.report.text.spelling import count, in_a_list, with_unit
 from quaysim.stats.warnings import ResultWarning
 
@@ -34,7 +35,7 @@ class Presentation:
     ) -> None:
         self._evidence, self._manifest, self._baseline, self._targets = evidence, evidence.manifest, baseline, targets
         pairs = {} if baseline is None else baselines(evidence.keys, baseline)
-        self.sweep = Sweep(evidence.keys, pairs, evidence.flaws, marks)
+        self.sweep = Sweep(evidence.named, pairs, evidence.flaws, marks)
         self._differences = {index: evidence.samples[index].minus(evidence.samples[to]) for index, to in pairs.items()}
 
     def plot(self, figure: Figure, against: str | None) -> Any:
@@ -80,20 +81,24 @@ class Presentation:
 
     def baseline_in_words(self) -> str:
         has_several = len(set(self.sweep.baselines.values())) > 1
-        return describe_point(self._baseline or {}) + ", with the other parameters equal" * has_several
+        return (
+            describe_point(by_file_names([self._baseline or {}])[0]) + ", with the other parameters equal" * has_several
+        )
 
     def background(
         self, title: str | None, warnings: Sequence[ResultWarning], varied: Mapping[str, Any] | None = None
     ) -> Background:
         """`varied` has what to say of the varied parameters, if not all their values."""
         manifest, keys = self._manifest, self._evidence.keys
+        values = {value for at in (manifest.defaults, manifest.fixed, *self._evidence.points) for value in at.values()}
+        given = {value: value for value in values if isinstance(value, str)}
         described = {name: value for name, value in manifest.described.items() if name in keys[0]}
         return Background(
             title or ", ".join(map(default_title, manifest.scenarios)),
             self._lead(),
-            warnings,
+            [without_folders(warning, given) for warning in warnings],
             manifest.description,
-            f"As it is built with {describe_point(described)}." if described else "",
+            f"As it is built with {describe_point(by_file_names([described])[0])}." if described else "",
             assumptions_of(self._assumed(varied or {}), manifest.description.parameters),
             self._settings(),
         )
@@ -103,7 +108,7 @@ class Presentation:
         manifest, points = self._manifest, self._evidence.points
         is_named = bool(manifest.set_by_design)
         varied = {
-            name: _listed([point[name] for point in points])
+            name: _listed([point[name] for point in self._evidence.named])
             for name in self._evidence.keys[0]
             if not (is_named and name == DESIGN)
         }

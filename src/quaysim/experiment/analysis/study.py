@@ -241,7 +241,7 @@ class Study:
     @property
     def _keys(self) -> list[dict[str, Shown]]:
         """What a warning calls each point."""
-        return self._evidence.keys
+        return self._evidence.named
 
     def _all_warnings(self) -> list[ResultWarning]:
         failures = [

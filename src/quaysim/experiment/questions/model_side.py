@@ -14,6 +14,7 @@ from quaysim.report.pages.assumptions import assumptions_of
 from quaysim.report.pages.page import default_title
 from quaysim.report.pages.study_page import Background
 from quaysim.report.sweep import Interval, describe_point
+from quaysim.report.text.settings import without_folders
 from quaysim.report.text.time_spans import spelled_span
 from quaysim.scene.description import Description
 from quaysim.simulation.result import Result
@@ -84,7 +85,7 @@ class RunSide:
         return Background(
             title or default_title(result.name),
             f"One run of {span}, with seed {result.seed}.",
-            result.warnings,
+            [without_folders(warning, result.parameters) for warning in result.warnings],
             result.description,
             "",
             assumptions_of({"Value": result.parameters}, result.description.parameters),

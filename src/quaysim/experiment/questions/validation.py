@@ -192,6 +192,7 @@ class Validation:
         subject = quantity.subject.replace("the mean ", "the ", 1)
         question = f"Does the model give {subject} as it was observed, to within {within}?"
         wrong = [row for row in self._rows if self._verdict_of(row) == "differs"]
+        wrong.sort(key=lambda row: row.allowed / abs(row.difference.mean))
         unsure = [row for row in self._rows if self._verdict_of(row) == "undecided"]
         if wrong:
             verdict = "No, the model differs from the observations."
@@ -264,7 +265,7 @@ class Validation:
                 number(each.mean * scale) if each.is_known else "-"
                 for each in (row.observed, row.model, row.difference)
             ]
-            name = f"{row.key}: {row.statistic}" if row.key else capitalized(row.statistic)
+            name = capitalized(row.statistic) + f", {row.key}" * bool(row.key)
             rows.append([name, *means, row.difference.times(scale).ends(), self._verdict_of(row)])
         return rows
 

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 # A change within this share of the figure counts as none.
 _NEGLIGIBLE = 0.01
+# A step of 10% must improve the figure by this much of 10%.
+_LEAST_RETURN = 0.2
 # A step that lets this share fewer items in has taken work away.
 _LESS_WORK = 0.03
 
@@ -46,7 +48,7 @@ class WhatIf(Answered):
 
     @functools.cached_property
     def bottleneck(self) -> str | None:
-        """The parameter of which more helps most, or None if more of none clearly helps."""
+        """The parameter of which more helps most, or None if more of none clearly helps much."""
         return self._gains[0].parameter if self._gains else None
 
     def changes(self) -> pl.DataFrame:
@@ -117,10 +119,16 @@ class WhatIf(Answered):
             for step in ups
             # With many parameters, one would often seem to help by chance.
             if for_many(step.change, len(step.differences.runs), len(ups)).leaves_out_zero
-            and self._sign * step.change.mean > self._negligible
+            and self._sign * step.change.mean > self._worthwhile(step)
             and not self._lets_less_through(step)
         ]
         return sorted(gains, key=lambda step: -abs(step.change.mean))
+
+    def _worthwhile(self, step: _Step) -> float:
+        """The least gain that marks a bottleneck. A quarter more vehicles for 2% less time does not."""
+        start = self._question.base[step.parameter]
+        share = abs(step.value - start) / max(abs(start), abs(step.value - start))
+        return self._negligible * max(1, _LEAST_RETURN * share / _NEGLIGIBLE)
 
     def _lets_less_through(self, step: _Step) -> bool:
         """Such a step, as to a longer time between arrivals, helps by taking work away. That lifts no limit."""
@@ -144,7 +152,7 @@ class WhatIf(Answered):
         elif not any(step.change.has_ends for step in self._steps):
             verdict = "No change has been measured."
         elif self._sign:
-            verdict = f"No bottleneck is shown, as no step up clearly helps{self._idle(ups)}."
+            verdict = f"No bottleneck is shown, as no step up clearly helps much{self._idle(ups)}."
         else:
             verdict = f"{self._effect(max(self._steps, key=self._size))}{self._idle(ups)}."
         return Answer(question, verdict, [*self._doubts(), *self._other_effects(verdict)])

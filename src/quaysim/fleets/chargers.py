@@ -79,6 +79,6 @@ class Chargers(Lender):
     def _site_plan(self) -> Iterator[ChargerMark]:
         core = self._chargers
         assert core is not None
-        point, details = core.places[0].point, Details(facts={"Load": f"{core.load():,.0f} kW"})
+        point, details = core.places[0].point, Details(facts={"load": f"{core.load():,.0f} kW"})
         at = None if point is None else (point.x, point.y)
         yield ChargerMark(self.label, int(core.size) // UNIT, int(core.inside), int(core.line.length), at, details)

@@ -9,7 +9,7 @@ from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
 from quaysim.roads.graphs.roadway import positive
 from quaysim.roads.motion.points import Point
-from quaysim.roads.motion.streets import Edge, Vertex, survey
+from quaysim.roads.motion.streets import Edge, Vertex
 from quaysim.roads.routing.metrics import BY_LENGTH, MEASURES
 from quaysim.roads.routing.routes import Route, Router
 from quaysim.roads.units import metres_in, metres_per_second_in
@@ -142,7 +142,7 @@ class ReadableGraph:
             if default_speed is None:
                 self._router.check_speeds_known(by)
             metric = (by, math.inf, 1.0 if default_speed is None else speed)
-        nodes, length, time = survey(origin, self._router.path(origin, target, metric), by == "free_flow", speed)
+        nodes, length, time = self._router.survey(origin, target, metric, by == "free_flow", speed)
         return Route(nodes, length, None if math.isnan(time) else time * self._time_scale)
 
     def route_edges(self, start: Vertex, end: Vertex, by: str = "length", speed: float = math.inf) -> list[Edge]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
+from quaysim.roads.motion.arc_table import ArcTable
 from quaysim.roads.motion.streets import Edge, Vertex, edges_at
 from quaysim.roads.routing.hierarchy import Weighting, build_hierarchy
 from quaysim.roads.routing.metrics import BY_LENGTH, Metric
@@ -36,6 +37,7 @@ class ArcRouter:
         self._vertices = vertices
         self._rows = {vertex: row for row, vertex in enumerate(vertices)}
         self._edges = edges = [edge for vertex in vertices for edge in vertex.out.values()]
+        self.table = ArcTable(edges)
         self._first_arcs = np.cumsum([0, *(len(vertex.out) for vertex in vertices)], dtype=np.int32)
         self._heads = np.array([self._rows[edge.end] for edge in edges], dtype=np.int32)
         self._lengths = np.array([edge.length for edge in edges])
@@ -51,6 +53,10 @@ class ArcRouter:
         self._searches: dict[Metric, int] = {}
 
     def path(self, start: Vertex, end: Vertex, metric: Metric) -> list[Edge] | None:
+        arcs = self.arcs(start, end, metric)
+        return None if arcs is None else edges_at(self._edges, arcs)
+
+    def arcs(self, start: Vertex, end: Vertex, metric: Metric) -> list[int] | None:
         source, target = self._rows.get(start), self._rows.get(end)
         if source is None or target is None:
             return None
@@ -58,7 +64,7 @@ class ArcRouter:
             metric = BY_LENGTH
         weighting = self._weightings.get(metric) or self._prepare(metric)
         if weighting is not None and (arcs := weighting.arcs(source, target)) is not None:
-            return edges_at(self._edges, arcs)
+            return arcs
         return self._search(source, target, metric)
 
     def absorb(self, edge: Edge) -> bool:
@@ -66,11 +72,11 @@ class ArcRouter:
         source, target = self._rows.get(edge.start), self._rows.get(edge.end)
         if source is None or target is None:
             return False
-        arcs = range(self._first_arcs[source], self._first_arcs[source + 1])
-        arc = next((arc for arc in arcs if self._heads[arc] == target), None)
+        arc = self._arc_between(source, target)
         if arc is None:
             return False
         self._edges[arc] = edge
+        self.table.update(arc, edge)
         self._lengths[arc] = np.inf if edge.is_removed else edge.length
         self._limits[arc] = edge.speed_limit
         self._free_flow_speeds[arc] = edge.free_flow_speed
@@ -78,6 +84,11 @@ class ArcRouter:
         self._outdated |= self._weightings
         self._weightings.clear()
         return True
+
+    def _arc_between(self, source: int, target: int) -> int | None:
+        first = self._first_arcs.item(source)
+        heads: list[int] = self._heads[first : self._first_arcs.item(source + 1)].tolist()
+        return first + heads.index(target) if target in heads else None
 
     def _posted_speeds(self, by: str) -> NDArray[np.float64]:
         return np.minimum(self._limits, self._free_flow_speeds) if by == "free_flow" else self._limits
@@ -127,13 +138,13 @@ class ArcRouter:
             del held[next(iter(held))]
         return is_due
 
-    def _search(self, source: int, target: int, metric: Metric) -> list[Edge] | None:
+    def _search(self, source: int, target: int, metric: Metric) -> list[int] | None:
         costs, previous = dijkstra(self._costs(metric), indices=source, return_predecessors=True)
         if costs[target] == np.inf:
             return None
-        path = []
+        path: list[Any] = []
         while target != source:
             before = previous.item(target)
-            path.append(self._vertices[before].out[self._vertices[target]])
+            path.append(self._arc_between(before, target))
             target = before
         return path[::-1]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from quaysim.kernel.errors import ModelError
-from quaysim.roads.motion.streets import Edge, Vertex, cheapest_path, posted_speed
+from quaysim.roads.motion.streets import Edge, Vertex, cheapest_path, posted_speed, survey
 from quaysim.roads.routing.metrics import Metric
 
 if TYPE_CHECKING:
@@ -58,8 +58,19 @@ class Router:
             self._arcs = ArcRouter(list(self._vertices), is_settled=not self._has_grown)
             path = self._arcs.path(start, end, metric)
         if path is None:
-            raise NoRouteError(f"There is no route from {start.id!r} to {end.id!r}.")
+            raise _no_route(start, end)
         return path
+
+    def survey(
+        self, start: Vertex, end: Vertex, metric: Metric, free_flow: bool, default_speed: float
+    ) -> tuple[list[Any], float, float]:
+        """The node ids, length and time of the path."""
+        if self._arcs is None or start is end:
+            return survey(start, self.path(start, end, metric), free_flow, default_speed)
+        arcs = self._arcs.arcs(start, end, metric)
+        if arcs is None:
+            raise _no_route(start, end)
+        return self._arcs.table.survey(start.id, arcs, free_flow, default_speed)
 
     def check_speeds_known(self, by: str) -> None:
         if by in self._fully_posted:
@@ -90,3 +101,7 @@ class Router:
                 self._remembered.clear()
             self._remembered[start, end, metric] = path
         return path.copy()
+
+
+def _no_route(start: Vertex, end: Vertex) -> NoRouteError:
+    return NoRouteError(f"There is no route from {start.id!r} to {end.id!r}.")

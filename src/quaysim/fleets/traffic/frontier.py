@@ -7,6 +7,8 @@ from mypy_extensions import i64
 
 from quaysim.fleets.traffic.plans import Lane, Opening, PlannedVehicle, TrafficNode
 
+_NONE: Final[i64] = -1
+
 
 @final
 class Step:
@@ -40,11 +42,16 @@ class Frontier:
         self.size: i64 = 0
         self._steps = vec[Step]()
         self._used: i64 = 0
+        # Most steps are the best so far and are taken next, so that one is kept out of the heap.
+        self._best: i64 = _NONE
+        self._best_key = 0.0
+        self._in_heap: i64 = 0
         self._keys = vec[float]()
         self._indices = vec[i64]()
 
     def clear(self) -> None:
-        self.size = self._used = 0
+        self.size = self._used = self._in_heap = 0
+        self._best = _NONE
 
     def add(self, key: float, node: TrafficNode) -> Step:
         """A step for the caller to fill in."""
@@ -61,9 +68,16 @@ class Frontier:
 
     def push(self, key: float, index: i64) -> None:
         """Put a step on the heap that is not there."""
+        self.size += 1
+        if self._best == _NONE:
+            if self._in_heap == 0 or key < self._keys[0]:
+                self._best, self._best_key = index, key
+                return
+        elif key < self._best_key:
+            key, index, self._best_key, self._best = self._best_key, self._best, key, index
         keys, indices = self._keys, self._indices
-        place = self.size
-        self.size = place + 1
+        place = self._in_heap
+        self._in_heap = place + 1
         while place > 0:
             above = (place - 1) >> 1
             if keys[above] <= key:
@@ -73,10 +87,14 @@ class Frontier:
         keys[place], indices[place] = key, index
 
     def pop(self) -> Step:
+        self.size -= 1
+        best, self._best = self._best, _NONE
+        if best != _NONE:
+            return self._steps[best]
         keys, indices = self._keys, self._indices
         best = indices[0]
-        self.size -= 1
-        size = self.size
+        self._in_heap -= 1
+        size = self._in_heap
         key, index = keys[size], indices[size]
         place: i64 = 0
         below: i64 = 1

@@ -69,6 +69,8 @@ class ReservationGraph:
                 ends.append(lane.end.index)
                 lengths.append(lane.length)
                 self.top_speed = max(self.top_speed, lane.limit)
+        for lane in self.lanes.values():
+            lane.is_closed = lane.edge.is_removed
         self.has_closures = len(lengths) < len(self.lanes)
         regions, distances = self._survey([node.vertex for node in self.nodes.values()], starts, ends, lengths)
         for node in self.nodes.values():

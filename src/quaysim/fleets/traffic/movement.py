@@ -178,7 +178,7 @@ class Movement(Control):
             return None
         lane = onward.lane
         assert lane is not None
-        if lane.edge.is_removed:
+        if lane.is_closed:
             self._report(vehicle, self.waiting)
             return None
         vehicle.closure = None

@@ -286,7 +286,7 @@ class Planner:
         times = self._times
         if base is not None and base is vehicle.last:
             self._extended.append(base)
-        vehicle.cut_after(base)
+        vehicle.cut_after(base, times.turns)
         vehicle.set_adrift(False)
         turn = base
         for step in way:

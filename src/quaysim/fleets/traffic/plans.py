@@ -101,6 +101,8 @@ class Lane:
         self.gate = 0.0
         # The vehicles in it, or in its reverse, that have no plan yet. Nobody else can plan to use it then.
         self.adrift: i64 = 0
+        # As its edge says, which would be one more object to fetch.
+        self.is_closed = False
         self.reverse: Lane | None = None
         self.hindmost: PlannedVehicle | None = None
         self.start: Final = start
@@ -243,7 +245,7 @@ class PlannedVehicle:
     def is_at_closure(self) -> bool:
         """Whether it stands on a node from which its plan leads into a closed lane."""
         onward = None if self.here is None or self.lane is not None else self.here.onward
-        return onward is not None and onward.lane is not None and onward.lane.edge.is_removed
+        return onward is not None and onward.lane is not None and onward.lane.is_closed
 
     def is_open(self) -> bool:
         """Whether its plan enters no closed lane."""
@@ -256,14 +258,16 @@ class PlannedVehicle:
                 return False
         return True
 
-    def cut_after(self, kept: Turn | None) -> None:
-        """Give up the turns after this one, or all."""
+    def cut_after(self, kept: Turn | None, spare: Turns | None = None) -> None:
+        """Give up the turns after this one, or all. Those that nobody will ask for again go to `spare`."""
         turn = self.here if kept is None else kept.onward
         while turn is not None:
             onward, turn.onward = turn.onward, None
             turn.node.remove(turn)
             if turn is self.stop:
                 self.stop = None
+            if spare is not None and turn is not self.awaited:
+                spare.take_back(turn)
             turn = onward
         self.last, self.is_leaving, self.is_replanned = kept, False, True
         if kept is None:

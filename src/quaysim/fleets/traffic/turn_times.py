@@ -117,7 +117,9 @@ class TurnTimes:
         self.revision += 1
         self.is_stale, self._revised_at = favoured is not None, self.now
         for vehicle in self.vehicles:
-            if vehicle is not None and vehicle.here is not None:
+            if vehicle is not None and (vehicle.here is None or _is_at_rest(vehicle, vehicle.here)):
+                vehicle.cursor = None
+            elif vehicle is not None and vehicle.here is not None:
                 vehicle.cursor = vehicle.here
                 vehicle.here.ready = self.set_out_at(vehicle) + (_AGE if vehicle is favoured else 0.0)
                 if vehicle.here is vehicle.stop:
@@ -142,7 +144,7 @@ class TurnTimes:
             pace = vehicle.pace_on(lane)
             clearing = max(lane.clear / pace, MOMENT)
             earliest = turn.ready
-            if lane.edge.is_removed and not (turn is vehicle.here and lane is vehicle.lane):
+            if lane.is_closed and not (turn is vehicle.here and lane is vehicle.lane):
                 earliest += _GUESS_AT_A_CLOSURE
             if lane.room > 0:
                 head = None if turn.is_over or lane.end.turns <= lane.room else _ahead_by(onward, lane.room)
@@ -213,6 +215,10 @@ def _ahead_by(turn: Turn, places: i64) -> Turn | None:
                 break
         other = other.previous
     return other
+
+
+def _is_at_rest(vehicle: PlannedVehicle, here: Turn) -> bool:
+    return here.onward is None and here.is_granted() and not (vehicle.is_leaving or vehicle.is_adrift)
 
 
 def _is_expected_to_go(vehicle: PlannedVehicle) -> bool:

@@ -179,6 +179,7 @@ from .resources.engine.waits import Wait as Wait
 from .resources.interruptions import Disruption as Disruption
 from .resources.interruptions import Interrupted as Interrupted
 from .resources.levels import Level as Level
+from .resources.pools import Pool as Pool
 from .resources.schedules.profiles import profile as profile
 from .resources.schedules.schedule import Schedule as Schedule
 from .resources.schedules.schedule import from_table as from_table

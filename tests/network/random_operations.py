@@ -86,7 +86,7 @@ class RandomOperations(RandomNetwork):
             return [[box] for box in (finished if core.side_by_side else finished[:1])]
 
         def down():
-            return node._wiring.core.down.value if "breakdowns" in options else 0
+            return node._wiring.core.servers.down.value if "breakdowns" in options else 0
 
         way.test = lambda box: node.inside + down() < servers_now()
         out = Way(flow, False, lambda: [boxes[0] for boxes in ready()])

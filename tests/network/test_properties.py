@@ -91,10 +91,12 @@ def test_every_item_that_was_made_has_ended_or_is_somewhere(kind, seed):
     assert set(items.cargo) <= everywhere
     tokens = Counter()
     for row in everywhere:
-        while (row := items.claim[row]) >= 0:
+        while (row := items.token[row]) >= 0:
             tokens[None if row in items.stand_ins else items.calendar.handler(items.place[row])] += 1
     groups = [node for node in model.network.nodes.values() if node._kind == "subnetwork"]
-    assert items.alive == len(everywhere) + tokens.total()
+    # The token of a claim is used again, and is not counted.
+    counted = [count for lender, count in tokens.items() if type(lender).__name__ != "Admission"]
+    assert items.alive == len(everywhere) + sum(counted)
     for group in groups:
         assert all(tokens[lender] == result[group.path].inside for lender in group._lenders)
 

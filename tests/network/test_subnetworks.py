@@ -143,7 +143,7 @@ def test_a_subnetwork_agrees_with_one_built_from_tokens_a_match_a_split_and_a_lo
     def departures(enclose):
         yard = Yard()
         flow = enclose(yard, yard.network.arrivals("In", rate=0.8, limit=500).then_queue("Outside"))
-        return yard.outcome(flow.then_service("Barrier", qs.exponential(0.7))), yard.sim.result()["Outside"]
+        return yard.outcome(flow.then_service("Barrier", qs.exponential(0.7))), yard.sim.result()["Outside"].time
 
     built_in = departures(lambda _, flow: flow.then_subnetwork("Site", site, capacity))
     assert len(built_in[0]) == 500

@@ -104,7 +104,7 @@ def test_closed_is_what_a_node_would_answer_if_it_were_asked(kind, seed, time):
     for path, node in model.network.nodes.items():
         links = [port.link for port in main_inputs(node)]
         if shown[path].is_closed and not any(link.picky for link in links):
-            assert not any(link.accepts(NO_ITEM) for link in links), path
+            assert not any(link.accepts(NO_ITEM, None) for link in links), path
 
 
 def test_a_vehicle_moves_between_events(sim):

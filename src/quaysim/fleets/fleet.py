@@ -28,7 +28,7 @@ from quaysim.kernel.randomness.variates import Answers
 from quaysim.network.builder.carrier import ADD_ROADS, Carrier, CarrierUser, Vehicles
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.engine.delay import is_function
-from quaysim.network.engine.transport import Carrying, Handling
+from quaysim.network.engine.transport import Handling
 from quaysim.resources.breakdowns import Breakdowns, check_breakdowns
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.model import Resources
@@ -82,7 +82,6 @@ class Fleet(Vehicles, CarrierUser, Model):
         self._dispatch, self._assign, self._when_idle, self._breakdowns = dispatch, assign, when_idle, breakdowns
         self._fleet: FleetCore | None = None
         self._chart: ChargeChart | None = None
-        self._transports: list[Carrying] = []
         with located(repr(label)):
             self._speed = positive("speed", speed)
             self._homes = Positions(at, size, "size", "vehicle")
@@ -231,7 +230,7 @@ class Fleet(Vehicles, CarrierUser, Model):
         self, site: BuildContext, path: str, origin: Any, destination: Any, load: Handling, unload: Handling
     ) -> Any:
         assert self._fleet is not None
-        return build_transport(self._fleet, self._transports, site, path, origin, destination, load, unload)
+        return build_transport(self._fleet, site, path, origin, destination, load, unload)
 
 
 def _checked_supply(battery: Any, chargers: Any, fuel: Any) -> tuple[Battery | Fuel | None, list[Chargers]]:

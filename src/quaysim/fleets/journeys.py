@@ -6,14 +6,16 @@ from typing import Any
 
 from quaysim.fleets.engine.choices import Places, Values, look_up
 from quaysim.fleets.engine.fleet import FleetCore
-from quaysim.fleets.engine.transport import Reopener, TransportCore, VehicleLink
+from quaysim.fleets.engine.transport import TransportCore
 from quaysim.fleets.engine.trips import Trips
 from quaysim.fleets.motion.controller import MotionController
 from quaysim.fleets.vehicles import DrivingItem
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import Discrete
 from quaysim.network.builder.context import BuildContext
-from quaysim.network.engine.transport import Carrying, Handling
+from quaysim.network.engine.admission import Admission, Requirement
+from quaysim.network.engine.transport import Handling
+from quaysim.resources.engine.amounts import UNIT
 from quaysim.roads.graphs.roadway import positive
 from quaysim.roads.motion.legs import Place
 from quaysim.roads.routing.routes import NoRouteError
@@ -24,14 +26,13 @@ _MOST_PLACES_TRIED = 30
 
 def build_transport(
     fleet: FleetCore,
-    sharers: list[Carrying],
     site: BuildContext,
     path: str,
     origin: Any,
     destination: Any,
     load: Handling,
     unload: Handling,
-) -> tuple[VehicleLink, TransportCore]:
+) -> tuple[Admission, TransportCore]:
     origins, destinations = _ends(fleet.controller, site, path, origin, destination)
     homes = [vehicle.home for vehicle in fleet.vehicles if vehicle.home is not None]
     if homes and origins.fixed is not None and not _is_reached(fleet.controller, homes, origins.fixed):
@@ -39,13 +40,11 @@ def build_transport(
             f"no vehicle of {fleet.label!r} can reach its origin {origin!r}, as there is no route from"
             f" {homes[0].position!r}. Add the missing edges, or start the vehicles elsewhere."
         )
-    core = TransportCore(site.items, path, fleet, sharers, origins, destinations, load, unload)
-    if fleet.client is None:
-        fleet.client = Reopener()
-        fleet.calendar.add(fleet.client)
-    assert isinstance(fleet.client, Reopener)
-    fleet.client.links.append(link := VehicleLink(core))
-    return link, core
+    core = TransportCore(site.items, path, fleet, origins, destinations, load, unload)
+    admission = Admission(site.items, path, [Requirement(fleet, UNIT, core.job_for, not fleet.chooses)])
+    # An item that goes straight from one job to the next keeps its vehicle, whatever has become of that.
+    admission.sifts, admission.settles_late = fleet.chooses, False
+    return admission, core
 
 
 def check_chargers_reached(fleet: FleetCore) -> None:

@@ -31,20 +31,16 @@ from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.nodes.sources import Arrivals, SourceNode
-from quaysim.network.pools import Pool
-from quaysim.network.resources import Resource
-from quaysim.resources import model
-from quaysim.resources.model import Resources
-from quaysim.resources.schedules.schedule import Schedule, latest_first_date
+from quaysim.resources.model import Resource, Resources, schedules_among
+from quaysim.resources.schedules.schedule import latest_first_date
 from quaysim.resources.settings import Varying
-from quaysim.scene.description import Part
 from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Kind)
-R = TypeVar("R", bound=Resource | model.Resource)
+R = TypeVar("R", bound=Resource)
 
 Row: TypeAlias = Mapping[str, Any]
 
@@ -77,7 +73,7 @@ class Network(CarrierUser, Model):
         self.nodes: dict[str, Node] = {}
         """Every node by its path, in the order in which they were added."""
         self._groups: list[CompoundNode[Any, Any]] = []
-        self._added: dict[str, Any] = {}
+        self._added: dict[str, Resource] = {}
         self._spare_labels: Counter[str] = Counter()
         self._writers: list[Callable[[TraceRow], object]] = []
         self._is_built = False
@@ -163,7 +159,7 @@ class Network(CarrierUser, Model):
 
     def add(self, resource: R) -> R:
         """Add a pool or a level, and return it. One that a node uses is added by itself."""
-        if not isinstance(resource, Resource | model.Resource):
+        if not isinstance(resource, Resource):
             raise ModelError(f"add takes a qs.Pool or a qs.Level, not {resource!r}. For a node, use flow.then(node).")
         if self._is_built:
             raise ModelError(f"{resource.label!r} comes too late. Add it before the simulator starts.")
@@ -207,7 +203,7 @@ class Network(CarrierUser, Model):
         if path in self.nodes:
             raise ModelError(f'Two nodes are labelled {path!r}. Give each its own label, as in f"{node.label} {{i}}".')
         for setting in wiring.uses:
-            if isinstance(setting, Resource | model.Resource):
+            if isinstance(setting, Resource):
                 self.add(setting)
         wiring.network, wiring.group, wiring.path = self, group, path
         self.nodes[path] = node
@@ -232,7 +228,7 @@ class Network(CarrierUser, Model):
         return {path: node._figures()["left"] for path, node in self.nodes.items() if _is_reported(node)}
 
     def _parts(self) -> dict[str, Any]:
-        return self._added | (self._site.resources if self._is_built else {}) | self.nodes
+        return self._added | (self._site.resources.by_label if self._is_built else {}) | self.nodes
 
     # As a model.
 
@@ -249,8 +245,7 @@ class Network(CarrierUser, Model):
                     dates += node.timing.first_dates(scale)
         if not dates:  # a tide table from January must not put idle months before a log from March
             settings = [setting for node in self.nodes.values() for setting in node._wiring.uses]
-            settings += [pool._size for pool in self._added.values() if isinstance(pool, Pool)]
-            return latest_first_date(setting for setting in settings if isinstance(setting, Schedule))
+            return latest_first_date(schedules_among([*settings, *self._added.values()]))
         return dates
 
     def start(self) -> None:
@@ -259,8 +254,7 @@ class Network(CarrierUser, Model):
         for write in self._writers:
             self.trace(write)
         for resource in self._added.values():
-            with located(repr(resource.label)):
-                resource._join(self._site) if isinstance(resource, Resource) else self._site.shared.add(resource)
+            self._site.resources.add(resource)
         if depth := assemble(nodes, self._site):
             clock.events.subscribe(lambda _: sys.setrecursionlimit(sys.getrecursionlimit() + depth), Started)
             clock.events.subscribe(lambda _: sys.setrecursionlimit(sys.getrecursionlimit() - depth), Stopped)
@@ -282,13 +276,11 @@ class Network(CarrierUser, Model):
 
     def describe(self) -> Iterable[Any]:
         yield from describe_nodes(list(filter(_is_reported, self.nodes.values())), self._lane_sets)
-        resources = (part for part in self._parts().values() if isinstance(part, Resource))
-        yield from (Part(part.label, part._kind, traits=part._traits) for part in resources)
 
     def live(self) -> Iterable[Any]:
         from quaysim.network.analysis.live import statuses
 
-        return statuses(list(self.nodes.values()), self._site.resources.values())
+        return statuses(list(self.nodes.values()))
 
     @cached_property
     def _rests_between_runs(self) -> bool:
@@ -297,12 +289,12 @@ class Network(CarrierUser, Model):
 
     def report(self) -> Iterator[Figures]:
         for node in filter(_is_reported, self.nodes.values()):
-            own = node._figures() | {"inside": node.inside, "traits": node._traits}
+            own: dict[str, Any] = node._figures() | {"inside": node.inside, "traits": node._traits}
+            if Trait.STOCKS not in node._traits:
+                own["waited_for"] = node._waited_for(own["left"]) | own.get("waited_for", {})
             yield _labelled(node, node.label, node._kind, own | {"lane_set": self._lane_sets.get(node, "")})
             for key, share in node._figures_by_key(own):
                 yield _labelled(node, f"{node.label} [{key}]", "share", share | {"traits": Trait.SUBSET})
-        for resource in self._site.resources.values():
-            yield resource._figures()
 
     def cautions(self) -> Iterator[str]:
         for node in self.nodes.values():

@@ -9,6 +9,7 @@ from quaysim.resources.engine.amounts import UNIT, Duty
 from quaysim.resources.engine.claims import Need, ResourceCore
 from quaysim.resources.engine.process_claims import ProcessClaim, make_claim
 from quaysim.resources.model import Resource
+from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures
 from quaysim.stats.readings import read_amount, read_share, read_times, total_time
 from quaysim.stats.traits import Trait
@@ -57,7 +58,7 @@ class Lender(Resource):
         now, unit = core.calendar.now, core.calendar.scale.unit
         in_use, on_hand = duty.at_work.meter(), duty.on_duty.meter()
         if has_size and duty.has_had_limit:
-            more |= {"utilization": read_share(in_use, on_hand, now), "duty_time": total_time(on_hand, now)}
+            more |= {"utilization": utilization_of(duty), "duty_time": total_time(on_hand, now)}
         return Figures(
             self.label,
             self._kind,
@@ -73,6 +74,13 @@ class Lender(Resource):
             traits=self._traits,
             **more,
         )
+
+
+def utilization_of(duty: Duty) -> Estimate:
+    """It is missing for what has ever had no limit."""
+    if not duty.has_had_limit:
+        return Estimate()
+    return read_share(duty.at_work.meter(), duty.on_duty.meter(), duty.calendar.now)
 
 
 @dataclass(frozen=True, eq=False)

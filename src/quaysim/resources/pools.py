@@ -55,6 +55,7 @@ class Pool(Lender):
             self._units = None if units is None else _listed(units)
             self._size: Any = len(self._units) if size is None and self._units is not None else size
             self._check_size()
+        self._has_units = self._units is not None or self._breaks_down
         sizes = map(size_in_millionths, known_values(self._size))
         self._largest: int = UNLIMITED if isinstance(self._size, VaryingResource) else max(sizes)
         if self._units is not None:
@@ -158,8 +159,7 @@ class Pool(Lender):
         return (self._size,)
 
     def _build(self, resources: Resources) -> None:
-        has_units = self._units is not None or self._breaks_down
-        core = (UnitPool if has_units else PoolCore)(
+        core = (UnitPool if self._has_units else PoolCore)(
             resources.clock.calendar, self.label, self._largest, self._overtake
         )
         if isinstance(core, UnitPool):

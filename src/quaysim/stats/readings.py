@@ -101,11 +101,9 @@ def read_amount(meter: Timed, now: int) -> Estimate:
     return read_level(meter, now) if isinstance(meter, LevelMeter) else read_values(meter)
 
 
-def read_share(used: Timed, offered: Timed, now: int, at_most_all: bool = False) -> Estimate:
+def read_share(used: Timed, offered: Timed, now: int) -> Estimate:
     """The time-weighted total of one level as a share of another's. Only its mean and its interval have a meaning."""
     (totals, per_period), (weights, _) = _areas(used, now), _areas(offered, now)
-    if at_most_all:
-        weights = list(map(max, totals, weights))
     if not any(weights):
         return Estimate()
     mean = min(math.fsum(totals) / math.fsum(weights), 1.0)

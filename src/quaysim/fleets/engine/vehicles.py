@@ -103,6 +103,7 @@ class VehicleCore(Driver):
         # The end of a task that takes a time and, while the vehicle is down, how much of that is left.
         self._timer: i64 = NO_TIMER
         self._left: i64 = 0
+        self._is_unequipped = False
         # Its claim on a charger, the kWh a microsecond that it gets, and when standing will take it past a mark.
         self.charger: Claim | None = None
         self.inflow = 0.0
@@ -151,11 +152,17 @@ class VehicleCore(Driver):
 
     def work_for(self, time: i64) -> None:
         self._left = time
-        if not self.account.is_down:
-            self.resume_work()
+        self.resume_work()
 
     def resume_work(self) -> None:
-        self.wake_after(self._left, False)
+        if not (self.account.is_down or self._is_unequipped):
+            self.wake_after(self._left, False)
+
+    def set_unequipped(self, is_unequipped: bool) -> None:
+        """What loads or unloads it has broken down, or been repaired."""
+        self._is_unequipped = is_unequipped
+        self.stop_work()
+        self.resume_work()
 
     def wake_after(self, time: i64, in_background: bool) -> None:
         context = self.context

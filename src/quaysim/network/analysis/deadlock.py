@@ -6,56 +6,60 @@ never reaches is a deadlock. Where the future is unknown, as behind a user's nod
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
+from typing import cast
 
+from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import DeadlockError, listing
 from quaysim.network.builder.context import BuildContext
+from quaysim.network.engine.admission import Admission
 from quaysim.network.engine.arrival import Arrival
 from quaysim.network.engine.cargo import Batch
-from quaysim.network.engine.claim import Claim
 from quaysim.network.engine.ends import DeadEnd
 from quaysim.network.engine.fork import FixedFork, Fork
 from quaysim.network.engine.group import Entrance, Group
 from quaysim.network.engine.holder import Holder
+from quaysim.network.engine.item_claims import ItemClaim
 from quaysim.network.engine.items import NO_ITEM
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.mapping import Split
 from quaysim.network.engine.match import Match, MatchSide
-from quaysim.network.engine.pool import Pool
 from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.scripted import Script, ScriptOutlet
 from quaysim.network.engine.spread import Spread
 from quaysim.network.engine.stores import Fifo, Tokens
-from quaysim.network.engine.transport import Bay, Carrying, Hiring
+from quaysim.network.engine.transport import Carrying
 from quaysim.network.engine.tray import Tray
 from quaysim.network.engine.waiting import WaitingRoom
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.node import Node
+from quaysim.resources.engine.claims import WAITING, Need, ResourceCore
+from quaysim.resources.engine.pools import PoolCore
 
 # In a larger network the check is made less often, so that its share of the time stays the same.
 _HOLDERS_PER_CHECK = 25
+
+# What can be waited for. A resource is live if some of it may yet be given back.
+Party = Holder | ResourceCore
 
 
 class DeadlockWatch:
     def __init__(self, nodes: Sequence[Node], site: BuildContext) -> None:
         self._holders = [link for link in site.links if isinstance(link, Queue | Worker) and not _counts_tokens(link)]
         # For what takes tokens back (a group, a pool, an item that waits for its parts), who may hold them.
-        self._regions: dict[Link, list[Holder]] = defaultdict(list)
+        self._regions: dict[Party, list[Holder]] = defaultdict(list)
         for node in nodes:
             inner = [holder for other in getattr(node, "nodes", ()) for holder in other._wiring.holders]
             for lender in node._lenders if isinstance(node, CompoundNode) else (node._wiring.core, *_claims(node)):
-                if isinstance(lender, Claim):
-                    for pool in lender.pools:
-                        self._regions[pool] += inner or node._wiring.holders
+                if isinstance(lender, Admission):
+                    for resource in lender.resources:
+                        self._regions[resource] += inner or node._wiring.holders
                 elif isinstance(lender, Group):
                     self._regions[lender] += inner
                 elif isinstance(lender, Spread):
                     self._regions[lender] += [lender.parts, *inner]
-        for bay in (link for link in site.links if isinstance(link, Bay)):
-            for pool in bay.claim.pools:
-                self._regions[pool].append(bay.hoist)
         # Members of a batch hold their claims while it is in a node that only knows the batch.
         for link in site.links:
             if isinstance(link, Batch):
@@ -66,7 +70,7 @@ class DeadlockWatch:
 
     @staticmethod
     def is_needed(nodes: Iterable[Node]) -> bool:
-        return any(node._kind in ("connection", "match", "unload", "transport") or _claims(node) for node in nodes)
+        return any(node._kind in ("connection", "match", "unload") or _claims(node) for node in nodes)
 
     def check(self, final: bool) -> None:
         self._calls += 1
@@ -74,19 +78,15 @@ class DeadlockWatch:
             return
         before, self._left = (
             self._left,
-            {holder: holder.times.count for holder in self._holders if holder.has_blocked()},
+            {holder: holder.times.count for holder in self._holders if _is_held_up(holder)},
         )
         stalled = [holder for holder, left in self._left.items() if final or before.get(holder) == left]
         if cycle := stalled and _Liveness(self._regions).cycle_among(stalled):
             raise self._failure(cycle)
 
     def _failure(self, cycle: list[Holder]) -> DeadlockError:
-        items, calendar = cycle[0].items, cycle[0].calendar
-        since = max(
-            (items.finished if isinstance(holder, Worker) else items.since)[item]
-            for holder in cycle
-            for item in (holder.blocked.listed() if isinstance(holder, Worker) else _listed(holder))
-        )
+        calendar = cycle[0].calendar
+        since = max(time for holder in cycle for time in _waiting_since(holder))
         first = min(range(len(cycle)), key=lambda position: cycle[position].address)
         labels = [repr(holder.label) for holder in (*cycle[first:], *cycle[: first + 1])]
         calendar.broken = True
@@ -94,10 +94,14 @@ class DeadlockWatch:
             "Give one of these nodes more room, or let fewer items into the cycle, for instance with"
             " then_subnetwork(capacity=)."
         )
-        if pools := [pool.label for pool in self._regions if isinstance(pool, Pool) and pool.line.holds_up(cycle)]:
+        if pools := list(dict.fromkeys(need.resource.label for holder in cycle for need in _unmet_needs(holder))):
             advice = (
                 f"They wait for units of {listing(pools)} that only they can give back. Claim all that an item needs"
                 " at once, put a queue with room after a step that holds units, or make the pool larger."
+            )
+        elif not all(map(_is_held_up, cycle)):
+            advice = (
+                "No side item can come until one has been matched. Give its queue some to start with, with initial=."
             )
         elif not any(holder.level.value >= holder.most for holder in cycle):
             advice = (
@@ -110,13 +114,56 @@ class DeadlockWatch:
         )
 
 
-def _claims(node: Node) -> list[Claim]:
-    return [port.link for port in node.inputs if isinstance(port.link, Claim)]
+def _claims(node: Node) -> list[Admission]:
+    return [port.link for port in node.inputs if isinstance(port.link, Admission)]
 
 
-def _listed(holder: Holder) -> list[int]:
-    assert isinstance(holder, Queue)
-    return holder.store.listed()
+def _loans_awaited(holder: Party) -> list[ItemClaim]:
+    """The claims of the items that wait on their vehicles to be loaded or unloaded."""
+    return [work.loan for work in holder.awaited if work.loan is not None] if isinstance(holder, Carrying) else []
+
+
+def _is_for_handling(claim: ItemClaim) -> bool:
+    return claim.door.next is claim.door
+
+
+def _is_held_up(holder: Party) -> bool:
+    return (
+        isinstance(holder, Holder)
+        and not _counts_tokens(holder)
+        and (holder.has_blocked() or bool(_loans_awaited(holder)))
+    )
+
+
+def _waiting_since(holder: Holder) -> Iterator[int]:
+    yield from map(holder.ready_since, holder.waiting_items(UNLIMITED))
+    yield from (loan.since for loan in _loans_awaited(holder))
+
+
+def _needs_of(claim: ItemClaim) -> Iterator[Need]:
+    need = claim.first
+    while need is not None:
+        if need.state == WAITING:
+            yield need
+        need = need.sibling
+
+
+def _unmet_needs(holder: Holder) -> Iterator[Need]:
+    claims = _loans_awaited(holder)
+    for item in holder.waiting_items(UNLIMITED):
+        claim = holder.items.pending[item]
+        while isinstance(claim, ItemClaim):
+            claims.append(claim)
+            claim = claim.next_pending
+    return (need for claim in claims for need in _needs_of(claim) if not need.resource.fits(need))
+
+
+def _may_fit_as_it_is_held(need: Need) -> bool:
+    """Whether it may come to fit although no holder gives anything back."""
+    resource = need.resource
+    if isinstance(resource, PoolCore) and not resource.is_selective:
+        return resource.used + need.amount - need.credit <= resource.largest
+    return resource.holders.first is None or resource.may_ease() or resource.fits(need)
 
 
 def _counts_tokens(holder: Link) -> bool:
@@ -124,27 +171,38 @@ def _counts_tokens(holder: Link) -> bool:
 
 
 class _Liveness:
-    def __init__(self, regions: dict[Link, list[Holder]]) -> None:
+    def __init__(self, regions: dict[Party, list[Holder]]) -> None:
         self._regions = regions
-        self._live: set[Holder] = set()
+        self._live: set[Party] = set()
         # For each holder that is not known to be live, those that it waits for.
-        self._waits_for: dict[Holder, list[Holder]] = {}
-        self._consulted: list[Holder] = []
+        self._waits_for: dict[Party, list[Party]] = {}
+        self._consulted: list[Party] = []
         # Pairs (supplier, waiter) where the way between leads through a match, and the holders that starve that match.
-        self._starved_by: dict[tuple[Holder, Holder], set[Holder]] = {}
-        self._current: Holder | None = None
+        self._starved_by: dict[tuple[Party, Party], set[Party]] = {}
+        self._current: Party | None = None
 
     def cycle_among(self, stalled: list[Holder]) -> list[Holder]:
-        self._spread(stalled)
-        blocked = [holder for holder in self._waits_for if holder.has_blocked() and not _counts_tokens(holder)]
+        self._spread([*stalled])
+        blocked = [holder for holder in self._waits_for if isinstance(holder, Holder) and _is_held_up(holder)]
         try:
             TopologicalSorter({holder: self._blockers(holder) for holder in blocked}).prepare()
         except CycleError as error:
             return list(reversed(error.args[1][1:]))
+        return next(filter(None, map(self._unprimed_loop, blocked)), [])
+
+    def _unprimed_loop(self, holder: Holder) -> list[Holder]:
+        """The holder and a queue of side items for which it waits, if only their match could ever fill that."""
+        for supply in self._waits_for[holder]:
+            if isinstance(supply, Queue) and supply.level.value == supply.times.count == 0:
+                reached = list(self._waits_for.get(supply, []))
+                for other in reached:
+                    reached += [further for further in self._waits_for.get(other, []) if further not in reached]
+                if supply in reached:
+                    return [holder, supply]
         return []
 
-    def _spread(self, pending: list[Holder]) -> None:
-        waiters: dict[Holder, list[Holder]] = defaultdict(list)
+    def _spread(self, pending: list[Party]) -> None:
+        waiters: dict[Party, list[Party]] = defaultdict(list)
         seen = set(pending)
         while pending:
             holder = pending.pop()
@@ -163,12 +221,12 @@ class _Liveness:
                     seen.add(other)
                     pending.append(other)
 
-    def _blockers(self, holder: Holder) -> list[Holder]:
+    def _blockers(self, holder: Party) -> list[Holder]:
         """The holders with blocked items that this one waits for, directly or through empty ones."""
         pending = list(self._waits_for[holder])
         direct, seen, found = set(pending), set(pending), []
         for other in pending:
-            if other.has_blocked() and not _counts_tokens(other):
+            if isinstance(other, Holder) and _is_held_up(other):
                 found.append(other)
                 continue
             for further in self._waits_for.get(other, []):
@@ -179,23 +237,29 @@ class _Liveness:
                     pending.append(further)
         return found
 
-    def _is_live(self, holder: Holder) -> bool:
+    def _is_live(self, holder: Party) -> bool:
         if holder in self._live:
             return True
         self._consulted.append(holder)
         return False
 
-    def _may_release(self, holder: Holder) -> bool:
+    def _may_release(self, holder: Party) -> bool:
+        if isinstance(holder, ResourceCore):
+            claims = [cast(Need, entry).claim for entry in holder.holders.listed()]
+            # Of others than a network's items, such as processes, nothing is known here.
+            is_unknown = any(not isinstance(claim, ItemClaim) or _is_for_handling(claim) for claim in claims)
+            return is_unknown or self._may_return(holder)
         if isinstance(holder, Script) or (isinstance(holder.next, ScriptOutlet) and not holder.has_blocked()):
             return True
         if isinstance(holder, WaitingRoom) and holder.level.value > 0 and holder.can_be_left():
             return True
         if isinstance(holder, Spread) and holder.level.value > len(blocked := holder.blocked.listed()):
             return self._may_return(holder) or (bool(blocked) and self._may_open(holder.next, blocked[0]))
-        if isinstance(holder, Carrying) and holder.is_stalled():
-            may_leave = any(self._may_open(holder.next, item) for item in holder.blocked.listed())
-            others = (other for other in (*holder.bays, *holder.sharers) if other is not holder and other.level.value)
-            return may_leave or any(self._is_live(other) for other in others)
+        if isinstance(holder, Carrying) and (loans := _loans_awaited(holder)):
+            blocked, fleet = holder.blocked.listed(), holder.vehicles
+            if holder.level.value > len(loans) + len(blocked) or fleet.used < fleet.largest or self._is_live(fleet):
+                return True
+            return any(map(self._may_get, loans)) or any(self._may_open(holder.next, item) for item in blocked)
         if holder in self._regions and not isinstance(holder, Spread):
             return self._may_return(holder)
         if not holder.has_blocked():
@@ -212,18 +276,30 @@ class _Liveness:
             blocked, may_overtake = ([holder.store.head()], False) if in_order else ([], True)
         return any(self._may_open(holder.next, item) for item in ([NO_ITEM] if may_overtake else blocked))
 
-    def _may_return(self, lender: Link) -> bool:
+    def _may_return(self, lender: Party) -> bool:
         inner = (other for other in self._regions[lender] if other.level.value and not isinstance(other, Group))
         return any(self._is_live(other) for other in inner) or (isinstance(lender, Spread) and lender.is_finishing())
 
-    def _may_grant(self, claim: Claim, item: int) -> bool:
-        """Anything that moves among the claims on its pools may change whose turn it is."""
-        line = claim.pools[0].line
-        if not claim.is_holding_up(item):
+    def _may_grant(self, admission: Admission, item: int) -> bool:
+        claim = None if item == NO_ITEM else admission.pending_claim(item)
+        if claim is not None:
+            return not claim.is_enrolled or self._may_get(claim)
+        wanted = [Need(each.resource, each.amount) for each in admission.requirements if not each.varies]
+        pooled = [need for need in wanted if isinstance(need.resource, PoolCore) and not admission.has_credit]
+        return all(_may_fit_as_it_is_held(need) or self._is_live(need.resource) for need in pooled)
+
+    def _may_get(self, claim: ItemClaim) -> bool:
+        return all(self._may_meet(claim, need) for need in _needs_of(claim))
+
+    def _may_meet(self, claim: ItemClaim, need: Need) -> bool:
+        if not _may_fit_as_it_is_held(need):
+            return self._is_live(need.resource)
+        ahead = claim.blocker(need) if need.resource.fits(need) else None
+        rival = None if ahead is None else ahead.claim
+        if not (isinstance(rival, ItemClaim) and cast(Admission, rival.door).is_unconditional(rival)):
             return True
-        waiting = [ask.place for ask in line.asks if not ask.has_lapsed() and isinstance(ask.place, Holder)]
-        held_back = claim.has_one_that_fits()
-        return any(self._is_live(holder) for holder in (*line.pools, *(waiting if held_back else ())))
+        place = rival.door.link_at(rival.items.place[rival.item])
+        return self._may_get(rival) or not isinstance(place, Holder) or self._is_live(place)
 
     def _may_open(self, link: Link, item: int) -> bool:
         if isinstance(link, Tray):
@@ -240,12 +316,8 @@ class _Liveness:
             return self._may_supply(link.match.prev) and self._may_open(link.match.next, NO_ITEM)
         if isinstance(link, Match | Entrance) and not self._may_have_side(link):
             return False
-        if isinstance(link, Claim) and not self._may_grant(link, item):
+        if isinstance(link, Admission) and not self._may_grant(link, item):
             return False
-        if isinstance(link, Hiring) and link.lacks_vehicles(item):
-            assert isinstance(link.next, Carrying)
-            if not any(self._is_live(other) for other in link.next.sharers if other.level.value):
-                return False
         if isinstance(link, Split) and not self._may_open(link.side.next, NO_ITEM):
             return False
         return self._may_open(link.next, item)

@@ -1,7 +1,7 @@
 """The state of a network's nodes, from what can be read. Asking a channel might call a user's function."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from quaysim.kernel.core import UNLIMITED
 from quaysim.network.analysis.outlook import with_outlook
@@ -16,21 +16,18 @@ from quaysim.network.engine.station import Station
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.node import Node, PassingNode
 from quaysim.network.nodes.passthrough import PassthroughNode
-from quaysim.network.pools import Pool
-from quaysim.network.resources import Resource
+from quaysim.resources.engine.amounts import UNIT
+from quaysim.resources.engine.units import UnitPool
 from quaysim.scene.live import Status
 
 _HELD_AS = {"queue": "waiting", "gate": "waiting", "service": "busy", "tokens": "left", "batch": "gathered"}
 _COUNTED_AS = {"arrivals": "arrived", "sink": "done"}
 
 
-def statuses(nodes: Sequence[Node], resources: Iterable[Resource]) -> Iterator[Status]:
+def statuses(nodes: Sequence[Node]) -> Iterator[Status]:
     closed = _closed(nodes)
     for node in nodes:
         yield with_outlook(_status(node, node in closed), node)
-    for resource in resources:
-        if isinstance(resource, Pool):
-            yield Status(resource.label, resource.in_use, resource.size, f"{resource.unit} in use".strip())
 
 
 def _status(node: Node, is_closed: bool) -> Status:
@@ -39,9 +36,14 @@ def _status(node: Node, is_closed: bool) -> Status:
     if not isinstance(core, Holder):
         return Status(node.path, int(core.passed), None, _COUNTED_AS.get(node._kind, "passed"), 0, is_closed)
     if isinstance(core, Station):
-        blocked, down = _blocked(node), int(core.down.value)
-        busy = int(core.working.value) + blocked
-        if servers := max(int(core.scheduled.value), busy):
+        pool, blocked = core.servers, _blocked(node)
+        busy, down = (
+            int(pool.duty.at_work.value // UNIT) + blocked,
+            int(pool.down.value) if isinstance(pool, UnitPool) else 0,
+        )
+        if pool.size == UNLIMITED:
+            return Status(node.path, node.inside, None, word, blocked, is_closed, down=down)
+        if servers := max(int(pool.size // UNIT), busy):
             return Status(node.path, busy, servers, word, blocked, is_closed, down=down)
         return Status(node.path, None, 0, "off duty", 0, is_closed)
     if isinstance(core, Queue):

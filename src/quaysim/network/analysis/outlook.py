@@ -13,8 +13,8 @@ from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import QuaysimError
 from quaysim.kernel.timers import NOT_DUE
 from quaysim.kernel.timescale import Timescale
+from quaysim.network.engine.barrier import Barrier
 from quaysim.network.engine.cargo import Load
-from quaysim.network.engine.sieve import Barrier
 from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.queues import Gate
 from quaysim.resources.schedules.schedule import Schedule
@@ -48,7 +48,7 @@ def _of_load(status: Status, load: Load) -> Status:
 
 def _of_gate(status: Status, gate: Gate[Any], barrier: Barrier) -> Status:
     """A test is the user's function, which must not be called, so then only the next change can be told."""
-    scale, values = barrier.calendar.scale, [signal.value for signal in barrier._signals]
+    scale, values = barrier.calendar.scale, [variable.value for variable in barrier.variables]
     changes = _changes_after(gate, int(barrier.calendar.now), scale)
     if gate._test is not None:
         shown = ", ".join(f"{round(value, 2):,.10g}" if is_number(value) else f"{value!s:.20}" for value in values)

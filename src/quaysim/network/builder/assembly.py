@@ -10,8 +10,9 @@ from quaysim.network.analysis.shape import groups_around, nodes_counted_as_load,
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Input, Output
 from quaysim.network.builder.priorities import spread_priority
+from quaysim.network.builder.survey import survey
 from quaysim.network.engine import cargo
-from quaysim.network.engine.claim import Claim
+from quaysim.network.engine.admission import Admission
 from quaysim.network.engine.group import Entrance, Exit
 from quaysim.network.engine.junction import Junction
 from quaysim.network.engine.keyed import KeyedMatch
@@ -27,7 +28,7 @@ from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import MOST_LANES, Fork, Join
-from quaysim.network.nodes.services import Delay
+from quaysim.network.nodes.services import Step
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.nodes.transport import Transport
 
@@ -47,8 +48,9 @@ def assemble(nodes: Sequence[Node], site: BuildContext) -> int:
             _check_keeps_items(node)
         if isinstance(node, Batch):
             _check_can_fill(node)
-        if isinstance(node, Delay | CompoundNode | Transport) and node._needs.priority is not None:
+        if isinstance(node, Step | CompoundNode | Transport) and node._needs.priority is not None:
             spread_priority(node)
+    _check_regions_cannot_pause(nodes)
     for node in nodes:
         node._wiring.site = site
         with located(repr(node.path)):
@@ -56,13 +58,11 @@ def assemble(nodes: Sequence[Node], site: BuildContext) -> int:
     for node in nodes:
         for output in node.outputs:
             _connect(output, site)
+        _note_regions_around(node)
         while node._wiring.on_built:
             node._wiring.on_built.pop(0)()
     order, longest = _order_for_survey(nodes, site)
-    for link in reversed(order):
-        link.survey_senders()
-    for link in order:
-        link.survey()
+    survey(order)
     _place_pauses(site.links)
     _check_paths(order)
     for link in order:
@@ -110,7 +110,7 @@ def _check_connected(node: Node) -> None:
 
 
 def _check_keeps_items(group: CompoundNode[Any, Any]) -> None:
-    is_limited = group.capacity is not None or group._needs.amounts
+    is_limited = group.capacity is not None or group._needs.demands
     if is_limited and any(node._kind == "tokens" for node in group.nodes):
         for node in on_main_path(group):
             if node._kind == "tokens":
@@ -118,6 +118,31 @@ def _check_keeps_items(group: CompoundNode[Any, Any]) -> None:
                     f"{node.path!r} only counts its items, so they would lose their places in {group.path!r}. Give it"
                     " another policy."
                 )
+
+
+def _check_regions_cannot_pause(nodes: Sequence[Node]) -> None:
+    regions = [(node, need) for node in nodes if isinstance(node, CompoundNode) for need in node._needs.resources]
+    for region, resource in regions:
+        steps = [node for node in nodes if resource._is_preempted and isinstance(node, Step)]
+        has_victims = sum(resource in step._needs.resources for step in steps) > 1
+        if resource._breaks_down or (resource._is_preempted and not has_victims):
+            how = "whose units break down" if resource._breaks_down else "from which a step with preempt= would take"
+            raise ModelError(
+                f"{region.path!r} needs {resource.label!r}, {how}, but a subnetwork cannot pause. Move needs= to the"
+                " steps inside it."
+            )
+
+
+def _note_regions_around(node: Node) -> None:
+    """Tell the node's admissions whose tokens an item still holds when it gets there."""
+    around: list[Link] = []
+    group = node._wiring.group
+    while group is not None:
+        around += [lender for lender in group._lenders if isinstance(lender, Admission)]
+        group = group._wiring.group
+    for link in node._lenders if isinstance(node, CompoundNode) else [port.link for port in node.inputs]:
+        if isinstance(link, Admission):
+            link.enclosing, around = around, [*around, link]
 
 
 def _check_can_fill(batch: Batch[Any]) -> None:
@@ -225,7 +250,7 @@ def _check_side_is_known(match: KeyedMatch) -> None:
     pending, seen = [match.side.prev], set()
     while pending:
         link = pending.pop()
-        if link in seen or link.is_stop() or (isinstance(link, Tray) and link.is_blind):
+        if link in seen or link.is_stop() or (isinstance(link, Tray) and link.buffers()):
             continue
         seen.add(link)
         if isinstance(link, SplitOutlet | Match):
@@ -244,7 +269,7 @@ def _admit_initial_items(node: CompoundNode[Any, Any]) -> None:
     for queue in on_main_path(node):
         for item in queue._rows() if isinstance(queue, Queue) else ():
             for claim in node._lenders:
-                if isinstance(claim, Claim) and not claim.grant_if_it_fits(item):
+                if isinstance(claim, Admission) and not claim.admit_initial(item):
                     raise ModelError(
                         f"{node.path!r} starts with more items in {queue.path!r} than its capacity or its pools allow."
                         " Give it fewer initial items, or more room."
@@ -254,7 +279,7 @@ def _admit_initial_items(node: CompoundNode[Any, Any]) -> None:
                     f"{node.path!r} holds at most {node.capacity} items, but starts with more in {queue.path!r}."
                     " Give it fewer initial items, or the subnetwork a larger capacity."
                 )
-            entrance.group.claim(item)
+            entrance.group.give_token(item)
 
 
 def _count_loads(node: Fork | Join) -> None:

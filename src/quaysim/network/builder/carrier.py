@@ -7,6 +7,7 @@ from quaysim.stats.traits import Trait
 
 if TYPE_CHECKING:
     from quaysim.network.builder.context import BuildContext
+    from quaysim.network.engine.admission import Admission
     from quaysim.network.engine.transport import Handling
     from quaysim.network.engine.worker import Worker
 
@@ -22,7 +23,7 @@ class Vehicles(Lender):
 
     def _transport(
         self, site: "BuildContext", path: str, origin: Any, destination: Any, load: "Handling", unload: "Handling"
-    ) -> "tuple[Any, Worker]":
+    ) -> "tuple[Admission, Worker]":
         """The link that claims a vehicle for each item, and the core for the items that have one."""
         raise NotImplementedError
 

@@ -8,7 +8,7 @@ from quaysim.kernel.errors import ClosedChannelError, ModelError
 from quaysim.network.builder.ports import Input, Kind, Output, Port, Pull, Push
 from quaysim.network.builder.visits import Visit
 from quaysim.network.engine.items import NO_ITEM
-from quaysim.network.engine.link import ANY, NEXT
+from quaysim.network.engine.link import ANY, NEXT, first_obstacle
 from quaysim.network.engine.scripted import Errand, ScriptInlet, ScriptOutlet, ScriptPuller
 from quaysim.network.engine.tray import Outbox
 
@@ -85,7 +85,7 @@ class PushInput(Input[T, Push]):
             inlet = _core(self, ScriptInlet)
             if is_open and (not inlet.is_open or self._admits is not None):
                 inlet.reopen()
-            inlet.is_open = is_open
+            inlet.set_open(is_open)
         self._is_open = is_open
 
 
@@ -169,6 +169,7 @@ class _ScriptOutput(Output[T, K]):
         self.outbox = site.add(Outbox(site.items, script.label))
         self.link = site.add(ScriptOutlet(script, self._leaving, lambda _: self._on_open()))
         self.outbox.connect(self.link)
+        self.node._wiring.outboxes.append(self.outbox)
         self._errand = site.add(Errand(script, self._tell_gone, False))
 
     def _as_visit(self, visit: Visit[Any] | T) -> Visit[Any]:
@@ -224,16 +225,16 @@ class PushOutput(_ScriptOutput[T, Push]):
             raise ModelError(
                 f"Whether {self} is open depends on the item. Ask accepts(visit), use offer(), or put a queue after it."
             )
-        return outlet.accepts(NO_ITEM)
+        return outlet.accepts(NO_ITEM, None)
 
     def accepts(self, visit: Visit[Any]) -> bool:
         """Whether this item can be sent now."""
-        return _core(self, ScriptOutlet).accepts(self.node.held().row_of(visit))
+        return _core(self, ScriptOutlet).is_way_open(self.node.held().row_of(visit))
 
     def send(self, visit: Visit[Any] | T) -> None:
         """Hand an item over now, or fail. From a source or on a side output, a plain item is sent as a new one."""
         outlet = _core(self, ScriptOutlet)
-        if outlet.picky or outlet.accepts(NO_ITEM):
+        if outlet.picky or outlet.accepts(NO_ITEM, None):
             sent = self._as_visit(visit)
             if not outlet.picky or self.accepts(sent):
                 outlet.put(self._finish(sent))
@@ -243,7 +244,7 @@ class PushOutput(_ScriptOutput[T, Push]):
         if outlet.dead_end:
             raise outlet.dead_end_failure(outlet.dead_end)
         raise ClosedChannelError(
-            f"{outlet.where()}: it sent an item, but {outlet.first_obstacle()!r} is closed. Look at is_open or"
+            f"{outlet.where()}: it sent an item, but {first_obstacle(outlet)!r} is closed. Look at is_open or"
             " accepts() first, or use offer(), which waits."
         )
 

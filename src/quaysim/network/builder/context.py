@@ -8,8 +8,6 @@ from quaysim.kernel.randomness.distribution import Distribution, as_distribution
 from quaysim.kernel.randomness.variates import Samples, Stream
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.link import Link
-from quaysim.network.resources import Resource
-from quaysim.resources.engine.variables import Variable
 from quaysim.resources.model import Resources
 from quaysim.resources.schedules.schedule import Schedule
 
@@ -17,11 +15,10 @@ L = TypeVar("L", bound=Link)
 
 
 class BuildContext:
-    def __init__(self, clock: TimeModel, shared: Resources) -> None:
-        self.clock, self.shared = clock, shared
+    def __init__(self, clock: TimeModel, resources: Resources) -> None:
+        self.clock, self.resources = clock, resources
         self.items = Items(clock.calendar)
         self.links: list[Link] = []
-        self.resources: dict[str, Resource] = {}
 
     def add(self, link: L) -> L:
         self.clock.calendar.add(link)
@@ -29,7 +26,7 @@ class BuildContext:
         return link
 
     def stream(self, path: str, purpose: str) -> Stream:
-        return self.shared.stream(path, purpose)
+        return self.resources.stream(path, purpose)
 
     def draws(self, distribution: Distribution[Any], path: str, purpose: str) -> Iterator[Any]:
         return Samples(distribution, self.stream(path, purpose))
@@ -41,15 +38,7 @@ class BuildContext:
         draws = self.draws(distribution, path, purpose)
         return lambda _: next(draws)
 
-    def signal(self, setting: object) -> Variable:
-        """The value during the run of a schedule, a level or a constant."""
-        return self.shared.variable(setting)
-
     def follows(self, link: Link, *settings: object) -> None:
         """If one of these is a schedule, a run with no end goes on for as long as the link waits for it."""
         if any(isinstance(setting, Schedule) for setting in settings):
             self.clock.calendar.dependants.append(link)
-
-    def note_period(self, micros: int | None) -> None:
-        """Have intervals rest on whole repeats of this period."""
-        self.shared.note_period(micros)

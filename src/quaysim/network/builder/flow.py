@@ -128,8 +128,8 @@ class Flow(Generic[T_co, K_co]):
         """Hold each item for `time`, as many at once as there are `servers`, which may be a schedule or a level.
 
         An item holds what it `needs` of pools until it leaves. `on_shift_end` says what becomes of jobs whose servers
-        are withdrawn. With `preempt`, an item with a lower `priority` key displaces the one with the highest, which
-        later resumes or restarts. The queue before the service takes its `priority`, unless it has its own order.
+        or units are withdrawn. With `preempt`, an item with a lower `priority` key displaces the one with the highest,
+        which later resumes or restarts. The queue before the service takes its `priority`, unless it has its own order.
         """
         interruptions: Any = {"on_shift_end": on_shift_end, "breakdowns": breakdowns, "preempt": preempt}
         return self._through(Service(label, time, servers, needs=needs, priority=priority, **interruptions))
@@ -140,13 +140,17 @@ class Flow(Generic[T_co, K_co]):
         time: Time | Callable[[T_co], Time | Moment],
         *,
         needs: NeedsOf[T_co] | None = None,
+        on_shift_end: Literal["finish", "resume", "restart"] = "finish",
         priority: Callable[[T_co], Any] | None = None,
+        preempt: bool | Literal["resume", "restart"] = False,
     ) -> "Flow[T_co, Push]":
         """Hold each item for `time`, any number at once. A function may also give the date until which it stays.
 
-        An item holds what it `needs` of pools until it leaves. Those with the lowest `priority` key get it first.
+        An item holds what it `needs` of pools until it leaves. Those with the lowest `priority` key get it first, and
+        with `preempt` take it from less urgent steps. `on_shift_end` says what becomes of work whose pool shrinks.
         """
-        return self._through(Delay(label, time, needs, priority))
+        interruptions: Any = {"on_shift_end": on_shift_end, "preempt": preempt}
+        return self._through(Delay(label, time, needs=needs, priority=priority, **interruptions))
 
     def then_transport(
         self,

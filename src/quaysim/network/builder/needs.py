@@ -1,20 +1,22 @@
-"""What a step or a region claims of pools."""
+"""What a step or a region claims of resources."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 from quaysim.kernel.checks import check_function, is_number
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.builder.context import BuildContext
-from quaysim.network.engine.claim import Claim
-from quaysim.network.engine.pool import millionths
-from quaysim.network.engine.stores import Keys
-from quaysim.network.pools import Pool
+from quaysim.network.engine.admission import Admission, Requirement
+from quaysim.resources.demands import Demand, Lender
+from quaysim.resources.engine.amounts import UNIT, in_units, millionths
+from quaysim.resources.engine.pools import PoolCore
+from quaysim.resources.pools import Pool
 
 T = TypeVar("T")
 
-NeedsOf: TypeAlias = Pool | Mapping[Pool, float | Callable[[T], float]]
+OneNeed: TypeAlias = Pool | Demand[T] | Mapping[Pool, float | Callable[[T], float]]
+NeedsOf: TypeAlias = OneNeed[T] | Sequence[OneNeed[T]]
 
 
 class Needs:
@@ -22,26 +24,29 @@ class Needs:
         if priority is not None:
             check_function("priority", priority, arguments=1)
         self.priority = priority
-        needs = {} if needs is None else {needs: 1} if isinstance(needs, Pool) else needs
-        if not (isinstance(needs, Mapping) and all(isinstance(pool, Pool) for pool in needs)):
-            raise ModelError(f"needs= takes a qs.Pool, or pools and amounts as in {{tugs: 2}}, not {needs!r:.200}.")
-        self.amounts: dict[Pool, Any] = {pool: _checked(pool, amount) for pool, amount in needs.items()}
+        self.demands: list[Demand[Any]] = list(_demands(needs))
+        self.resources: list[Lender] = [demand.resource for demand in self.demands]
+        for resource in self.resources:
+            if self.resources.count(resource) > 1:
+                raise ModelError(f"it needs {resource.label!r} twice. Name it once, with the whole amount.")
 
     def design(self) -> Hashable:
-        return tuple(getattr(amount, "__code__", repr(amount)) for amount in self.amounts.values())
+        parts = (part for demand in self.demands for part in (demand.amount, demand.wish))
+        return tuple(getattr(part, "__code__", repr(part)) for part in parts)
 
-    def build(self, site: BuildContext, path: str) -> Claim | None:
-        cores = []
-        for pool in self.amounts:
-            pool._join(site)
-            assert pool._core is not None
-            cores.append(pool._core)
-        if not cores:
+    def build(self, site: BuildContext, path: str) -> Admission | None:
+        if not self.demands:
             return None
-        claim = site.add(Claim(site.items, path, cores, list(self.amounts.values())))
-        if self.priority is not None:
-            claim.priorities = site.add(Keys(site.items, path, self.priority, True))
-        return claim
+        cores = [site.resources.add(resource)._running() for resource in self.resources]
+        wanted = [
+            Requirement(core, each.amount, each.wish, isinstance(core, PoolCore) and not each.is_selective)
+            for core, each in zip(cores, self.demands, strict=True)
+        ]
+        admission = site.add(Admission(site.items, path, wanted))
+        admission.priority = self.priority
+        may_overtake = all(core.overtake for core in cores) and any(requirement.varies for requirement in wanted)
+        admission.sifts = may_overtake or any(demand.is_selective for demand in self.demands)
+        return admission
 
 
 def checked_amount(name: str, amount: Any) -> Any:
@@ -54,6 +59,21 @@ def checked_amount(name: str, amount: Any) -> Any:
     return counted
 
 
+def _demands(needs: Any) -> Iterator[Demand[Any]]:
+    for need in needs if isinstance(needs, list | tuple) else [] if needs is None else [needs]:
+        if isinstance(need, Demand):
+            yield need
+        elif isinstance(need, Pool):
+            yield Demand(need, _checked(need, 1))
+        elif isinstance(need, Mapping) and all(isinstance(pool, Pool) for pool in need):
+            yield from (Demand(pool, _checked(pool, amount)) for pool, amount in need.items())
+        else:
+            raise ModelError(
+                "needs= takes a qs.Pool, pools and amounts as in {tugs: 2}, a need such as pool.one(...) or"
+                f" quay.berth(...), or a list of these, not {need!r:.200}."
+            )
+
+
 def _checked(pool: Pool, amount: Any) -> Any:
     name = f"the amount of {pool.label!r}"
     if as_distribution(amount) is not None:
@@ -61,7 +81,9 @@ def _checked(pool: Pool, amount: Any) -> Any:
     counted = checked_amount(name, amount)
     if not callable(counted) and counted > pool._largest:
         raise ModelError(
-            f"it needs {amount} of {pool.label!r}, which never has more than {pool._largest / 1e6:g}. Make the pool"
-            " larger, or ask for less."
+            f"it needs {amount} of {pool.label!r}, which never has more than {in_units(pool._largest):g}. Make the"
+            " pool larger, or ask for less."
         )
+    if not callable(counted) and pool._has_units and counted % UNIT:
+        raise ModelError(f"it needs {amount} of {pool.label!r}, whose units come whole. Ask for a whole number.")
     return counted

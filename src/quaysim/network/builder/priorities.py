@@ -11,20 +11,20 @@ from quaysim.network.nodes.each import Each
 from quaysim.network.nodes.node import Node, PassingNode, design_of
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import Fork
-from quaysim.network.nodes.services import Delay, Service
+from quaysim.network.nodes.services import Step
 from quaysim.network.nodes.transport import Transport
 
 _KINDS_THAT_CHANGE_ITEMS = ("map", "match", "split", "custom")
 
 
-def spread_priority(step: Delay[Any] | CompoundNode[Any, Any] | Transport[Any]) -> None:
+def spread_priority(step: Step[Any] | CompoundNode[Any, Any] | Transport[Any]) -> None:
     """Give its priority to the lines before it that have no order of their own."""
     priority = step._needs.priority
     # Then it also decides between items that come from different lines.
     compares = (
-        bool(step._needs.amounts)
+        bool(step._needs.demands)
         or isinstance(step, Transport)
-        or (isinstance(step, Service) and step._on_preemption != "finish")
+        or (isinstance(step, Step) and step._on_preemption != "finish")
     )
     pending = [(step.input.sender, False)]
     seen: set[Output[Any, Any]] = set()

@@ -11,7 +11,7 @@ from quaysim.kernel.errors import ClosedChannelError, ModelError
 from quaysim.kernel.randomness.variates import BAD_TIME, Answers, Durations, Stream
 from quaysim.network.engine.delay import is_function, time_from
 from quaysim.network.engine.items import NO_ITEM, Items
-from quaysim.network.engine.link import Link
+from quaysim.network.engine.link import Link, first_obstacle
 
 _END: Final = object()
 
@@ -44,7 +44,7 @@ class Arrival(Link):
         self.fill(item)
         if self.watched:
             self.notify("emit", item)
-        if self._way_is_clear or self.next.accepts(item):
+        if self._way_is_clear or self.is_way_open(item):
             self.passed += 1
             if self.watched:
                 self.notify("leave", item)
@@ -115,7 +115,7 @@ class Arrival(Link):
             raise self.dead_end_failure(self.next.dead_end)
         if not self._loses:
             raise self.failure(
-                f"an item has come, but {self.next.first_obstacle()!r} is closed. Put a queue with room after"
+                f"an item has come, but {first_obstacle(self.next)!r} is closed. Put a queue with room after"
                 ' the arrivals, or pass when_blocked="lose" to count such items as lost.',
                 ClosedChannelError,
             )

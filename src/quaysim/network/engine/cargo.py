@@ -13,12 +13,14 @@ from quaysim.network.engine.delay import Times
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.pool import millionths
 from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.sieve import Sieve
 from quaysim.network.engine.stores import Keys, key_of
+from quaysim.network.engine.wait_index import WaitIndex
 from quaysim.network.engine.waiting import deadline_of
 from quaysim.network.engine.worker import Worker
+from quaysim.resources.engine.amounts import millionths
+from quaysim.resources.engine.causes import Cause, Inquiry
 from quaysim.stats.meters import ValueMeter
 
 
@@ -68,7 +70,7 @@ class Batch(Collector):
         self._keys: Final[dict[int, object]] = {}
         self._size: Final = size
 
-    def accepts(self, item: i64) -> bool:
+    def accepts(self, item: i64, value: object) -> bool:
         return not self.is_closed()
 
     def is_closed(self) -> bool:
@@ -76,7 +78,7 @@ class Batch(Collector):
 
     def put(self, item: i64) -> None:
         items, members = self.items, self.members
-        key = None if self.key is None else key_of(self, self.key, item)
+        key = None if self.key is None else key_of(self, self.key, items.value(item))
         batch: i64 = self.growing.get(key, -1)
         if batch == NO_ITEM:
             batch = items.create(self.address, self.sent + self.level.value)
@@ -92,6 +94,7 @@ class Batch(Collector):
         if len(items.cargo[batch]) == self._size:
             del self.growing[self._keys.pop(batch)]
             self.leave_at(batch, self.calendar.now)
+            self.cause.changed()
 
     def seal(self, item: i64) -> None:
         if item in self._keys:
@@ -129,7 +132,9 @@ class Load(Collector):
         # Where only some items are for a carrier: its key, and theirs.
         self.key_of_carrier: Callable[[Any], object] | None = None
         self.keys: Keys | None = None
-        self._key: object = None
+        self.key: object = None
+        # The items that wait for a carrier by their keys, where all are announced as they come.
+        self.index: WaitIndex | None = None
         self.side: Link = Link(items, label)
         # The holders in which side items wait.
         self.supplies: list[Holder] = []
@@ -144,14 +149,15 @@ class Load(Collector):
         self._combine: Final[Callable[[Any, Any], object] | None] = combine
         self._room: i64 = 0
         self._on_board: i64 = 0
+        self._slack: i64 = 0
 
     def put(self, item: i64) -> None:
         self.begin(item)
-        self._room = self.room_left = self.measure(self._room_of, item, "room")
-        self._on_board = len(self.items.cargo.get(item, []))
+        self._room = self.room_left = self.measure(self._room_of, self.items.value(item), "room")
+        self._on_board, self._slack = len(self.items.cargo.get(item, [])), 0
         self.current, self.is_collecting = item, True
         if self.key_of_carrier is not None:
-            self._key = key_of(self, self.key_of_carrier, item)
+            self.key = key_of(self, self.key_of_carrier, self.items.value(item))
         self.open(item, item)
         if self._room == 0:
             self.close()
@@ -161,8 +167,8 @@ class Load(Collector):
         self.is_collecting = False
         self.leave_at(self.current, self.calendar.now)
 
-    def wants(self, item: i64) -> bool:
-        return self.keys is None or bool(self.keys.answer(item, False) == self._key)
+    def wants(self, item: i64, value: object) -> bool:
+        return self.keys is None or bool(self.keys.answer(item, value) == self.key)
 
     def take_on(self, item: i64, size: i64) -> None:
         self.items.add_cargo(self.current, item)
@@ -172,7 +178,10 @@ class Load(Collector):
         self.room_left -= size
         if self.watched:
             self.notify("load", self.current, item)
-        if self.room_left == 0:
+        # Amounts are rounded down, so three thirds leave up to a millionth each.
+        self._slack += i64(size % 1000 != 0)
+        if self.room_left <= self._slack:
+            self.room_left = 0
             self.close()
 
     def refuse(self, item: i64) -> None:
@@ -184,7 +193,9 @@ class Load(Collector):
         self.is_collecting = False
         if 0 < self._room < UNLIMITED:
             self.fill.record(float(self._room - self.room_left) / float(self._room))
-        for supply in self.supplies:
+        if self.index is not None:
+            self.left_behind += self.index.count(self.key)
+        for supply in self.supplies if self.index is None else []:
             if self.keys is None:
                 self.left_behind += supply.level.value
                 continue
@@ -201,17 +212,15 @@ class Load(Collector):
     def _is_known_as_its_own(self, item: i64) -> bool:
         """The item may be mapped on its way here, so only a key that has been asked for counts."""
         note = None if self.keys is None else self.items.noted(item, self.keys.address)
-        return note is not None and bool(note.answer == self._key)
+        return note is not None and bool(note.answer == self.key)
 
-    def measure(self, setting: Any, item: i64, name: str) -> i64:
+    def measure(self, setting: Any, value: object, name: str) -> i64:
         if isinstance(setting, int):
             return setting
-        answer = self.call(setting, self.items.value(item))
+        answer = self.call(setting, value)
         amount = millionths(answer)
         if amount < 0:
-            raise self.failure(
-                f"the {name} of {self.items.value(item)!r:.200} is {answer!r:.200}. Give a number of at least 0."
-            )
+            raise self.failure(f"the {name} of {value!r:.200} is {answer!r:.200}. Give a number of at least 0.")
         return amount
 
 
@@ -223,25 +232,31 @@ class LoadSide(Link):
         self._largest_room: Final = largest_room
         self._too_big: i64 = NO_ITEM
         self._its_ticket: i64 = 0
+        self.conditions.append(Cause(self, load.label))
 
-    def compute(self, item: i64) -> object:
-        size = self.load.measure(self.load.size, item, "size")
+    def compute(self, item: i64, value: object) -> object:
+        value = self.items.shown(item, value)
+        size = self.load.measure(self.load.size, value, "size")
         if size > self._largest_room:
             raise self.failure(
-                f"{self.items.value(item)!r:.200} has a size of {float(size) / 1e6:g}, so it will never fit a room of"
+                f"{value!r:.200} has a size of {float(size) / 1e6:g}, so it will never fit a room of"
                 f" {float(self._largest_room) / 1e6:g}. Give more room, or send such items another way."
             )
         return size
 
-    def accepts(self, item: i64) -> bool:
+    def accepts(self, item: i64, value: object) -> bool:
         load = self.load
-        if load.is_collecting and self._too_big == NO_ITEM and self._size(item, False) > load.room_left:
+        if load.is_collecting and self._too_big == NO_ITEM and self._size(item, value) > load.room_left:
             self._too_big, self._its_ticket = item, self.items.ticket[item]
             self.calendar.defer(self)
         return load.is_collecting and self._too_big == NO_ITEM
 
     def put(self, item: i64) -> None:
-        self.load.take_on(item, self._size(item, True))
+        size: Any = self.load.size if isinstance(self.load.size, int) else self.last_answer(item)
+        self.load.take_on(item, size)
+
+    def hinder(self, item: i64, inquiry: Inquiry) -> None:
+        inquiry.note(self.conditions[0], True)
 
     def catch_up(self) -> None:
         """The carrier is full only if the item that did not fit has not gone another way."""
@@ -255,10 +270,10 @@ class LoadSide(Link):
         return True
 
     def survey(self) -> None:
-        self.picky = True
+        self.picky = self.selects = True
 
-    def _size(self, item: i64, leaving: bool) -> i64:
-        size: Any = self.load.size if isinstance(self.load.size, int) else self.answer(item, leaving)
+    def _size(self, item: i64, value: object) -> i64:
+        size: Any = self.load.size if isinstance(self.load.size, int) else self.answer(item, value)
         return i64(size)
 
 
@@ -269,12 +284,29 @@ class LoadSieve(Sieve):
     def __init__(self, load: Load) -> None:
         super().__init__(load.items, load.label)
         self.sifts = True
-        self._load: Final = load
+        self.load: Final = load
 
-    def accepts(self, item: i64) -> bool:
-        return self._load.wants(item) and self.next.accepts(item)
+    def accepts(self, item: i64, value: object) -> bool:
+        return self.load.wants(item, value) and self.next.accepts(item, value)
+
+    def waiting(self, item: i64, value: object) -> None:
+        load = self.load
+        if item != NO_ITEM and load.index is not None and load.keys is not None:
+            load.index.add(item, load.keys.answer(item, value))
+        super().waiting(item, value)
+
+    def offer(self, chosen: i64, send: bool) -> i64:
+        load = self.load
+        if load.index is None or chosen >= 0:
+            return super().offer(chosen, send)
+        first = load.index.first(load.key) if load.is_collecting else None
+        return NO_ITEM if first is None else self.prev.offer(first[2], send)
+
+    def survey(self) -> None:
+        super().survey()
+        self.indexes = self.load.index is not None
 
     def put(self, item: i64) -> None:
-        if self._load.keys is not None:
-            self._load.keys.answer(item, True)
+        if self.load.keys is not None:
+            self.load.keys.last_answer(item)
         self.next.put(item)

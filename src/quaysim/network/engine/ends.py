@@ -6,6 +6,7 @@ from mypy_extensions import i64
 
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import Link
+from quaysim.resources.engine.causes import Cause, Inquiry
 from quaysim.stats.meters import TimeMeter
 
 
@@ -15,7 +16,7 @@ class Sink(Link):
         super().__init__(items, label)
         self.ages: Final = TimeMeter(items.calendar)
 
-    def accepts(self, item: i64) -> bool:
+    def accepts(self, item: i64, value: object) -> bool:
         return True
 
     def put(self, item: i64) -> None:
@@ -34,12 +35,12 @@ class Sink(Link):
 class Scrap(Link):
     """Where a batch ends that has been taken apart, unless its members still share its claims."""
 
-    def accepts(self, item: i64) -> bool:
+    def accepts(self, item: i64, value: object) -> bool:
         return True
 
     def put(self, item: i64) -> None:
         self.items.place[item] = NOWHERE
-        if self.items.claim[item] == NO_ITEM:
+        if self.items.token[item] == NO_ITEM:
             self.items.retire(item)
 
     def is_stop(self) -> bool:
@@ -51,14 +52,18 @@ class Scrap(Link):
 
 @final
 class DeadEnd(Link):
-    def accepts(self, item: i64) -> bool:
+    def accepts(self, item: i64, value: object) -> bool:
         return False
 
     def put(self, item: i64) -> None:
         raise self.dead_end_failure(self.label)
+
+    def hinder(self, item: i64, inquiry: Inquiry) -> None:
+        inquiry.note(self.conditions[0], True)
 
     def is_stop(self) -> bool:
         return True
 
     def survey(self) -> None:
         self.dead_end = self.label
+        self.conditions.append(Cause(self, self.label))

@@ -6,12 +6,15 @@ from typing import Any, Final, cast, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ClosedChannelError
+from quaysim.network.engine.admission import Admission
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.junction import Junction
 from quaysim.network.engine.lanes import NO_LANE, Lanes, TicketLanes
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.stores import checked_index
+from quaysim.resources.engine.causes import Inquiry
 
 
 class Fork(Junction):
@@ -25,23 +28,44 @@ class Fork(Junction):
         self._heeding: list[Link] = []
         self._tickets: Final = lanes if isinstance(lanes, TicketLanes) else None
         self._found_open: i64 = NO_LANE
+        # Where all lanes begin with the same claim, their admissions. If one lacks the units, all do.
+        self.like_admissions: list[Admission] = []
 
-    def accepts(self, item: i64) -> bool:
+    def accepts(self, item: i64, value: object) -> bool:
         if self.only != NO_LANE:
-            return self.targets[self.only].accepts(item)
+            return self.targets[self.only].accepts(item, value)
         lanes = self.lanes
         position = lanes.size
         while position > 0:
             position -= 1
             lane = lanes.members[position]
             target = self.targets[lane]
-            if target.accepts(item):
+            if target.accepts(item, value):
                 if not self.items.is_comparing:  # else this is not the item that is about to come
                     self._found_open = lane
                 return True
             if not target.picky:
                 lanes.remove(lane)
+            elif self.like_admissions and self.like_admissions[lane].lacks_only_units():
+                break
         return False
+
+    def explain(self, item: i64, inquiry: Inquiry) -> None:
+        """The item waits for the lanes that lack the fewest things."""
+        lacking, start, fewest = inquiry.lacking, len(inquiry.lacking), UNLIMITED
+        for lane in range(self.lanes.count - 1, -1, -1):
+            target = self.targets[lane]
+            if self.lanes.is_usable(lane) and not target.dead_end:
+                before = len(lacking)
+                target.explain(item, inquiry)
+                count = len(lacking) - before
+                if count > fewest:
+                    del lacking[before:]
+                elif count < fewest:
+                    del lacking[start:before]
+                    fewest = count
+                if self.like_admissions and self.like_admissions[lane].lacks_only_units():
+                    return
 
     def put(self, item: i64) -> None:
         self.passed += 1
@@ -49,6 +73,8 @@ class Fork(Junction):
             self.notify("enter", item)
         lane = self.route(item)
         self.only = NO_LANE
+        if self.picky:
+            self.items.doubt_claims(item)
         if self.watched:
             self.notify("leave", item)
         self.targets[lane].put(item)
@@ -70,7 +96,7 @@ class Fork(Junction):
 
     def examine(self, lane: i64, subject: i64) -> bool:
         target = self.targets[lane]
-        if target.accepts(subject):
+        if target.accepts(subject, self.items.values[subject] if target.picky else None):
             return True
         if target.picky:
             self.set_aside(lane)
@@ -85,16 +111,16 @@ class Fork(Junction):
         if self._tickets is not None:
             # The order of waiting matters here, so a closed lane must not keep a place in it.
             target = self.targets[lane]
-            if not target.picky and (self.lanes.has(lane) or not target.accepts(NO_ITEM)):
+            if not target.picky and (self.lanes.has(lane) or not target.accepts(NO_ITEM, None)):
                 return
             self._tickets.set_rank(lane, self.calendar.new_ticket())
         self.lanes.add(lane)
 
-    def waiting(self, item: i64) -> None:
+    def waiting(self, item: i64, value: object) -> None:
         outer = self.items.broadcast
         self.items.broadcast = outer or self.calendar.new_ticket()
         for target in self._heeding:
-            target.waiting(item)
+            target.waiting(item, value)
         self.items.broadcast = outer
 
     def start(self) -> None:
@@ -114,6 +140,7 @@ class Fork(Junction):
         self.always_open = any(way.always_open for way in usable)
         self.all_open = all(way.always_open for way in usable) and not self.examines_all
         self.picky = any(way.picky for way in usable)
+        self.selects = any(way.selects for way in usable)
         self.heeds = len(self._heeding) > 0
         self.overtakes = any(way.overtakes for way in usable)
         self.indexes = any(way.indexes for way in usable)
@@ -129,34 +156,39 @@ class FixedFork(Fork):
         super().__init__(items, label, lanes)
         self._by: Final = by
 
-    def accepts(self, item: i64) -> bool:
+    def accepts(self, item: i64, value: object) -> bool:
         if not self.picky:
             return True
-        lane = self.lane_of(item, False)
-        return (self.only == NO_LANE or self.only == lane) and self.targets[lane].accepts(item)
+        lane = self._lane_of(item, value)
+        return (self.only == NO_LANE or self.only == lane) and self.targets[lane].accepts(item, value)
 
     def route(self, item: i64) -> i64:
-        return self.lane_of(item, True) if self.picky else self._decide(item)
+        return cast(int, self.last_answer(item)) if self.picky else self._decide(item, self.items.values[item])
 
-    def lane_of(self, item: i64, leaving: bool) -> i64:
-        return cast(int, self.answer(item, leaving))
+    def explain(self, item: i64, inquiry: Inquiry) -> None:
+        note = self.items.noted(item, self.address)
+        if note is not None:
+            self.targets[cast(int, note.answer)].explain(item, inquiry)
 
-    def compute(self, item: i64) -> object:
-        lane = self._decide(item)
+    def _lane_of(self, item: i64, value: object) -> i64:
+        return cast(int, self.answer(item, value))
+
+    def compute(self, item: i64, value: object) -> object:
+        lane = self._decide(item, value)
         if self.targets[lane].dead_end:
             raise self.failure(
-                f"{self.items.value(item)!r:.200} is bound for lane {lane}, which leads only to the dead end"
+                f"{self.items.shown(item, value)!r:.200} is bound for lane {lane}, which leads only to the dead end"
                 f" {self.targets[lane].dead_end!r}. Send no items there, or let a policy choose among the open lanes."
             )
         return lane
 
-    def waiting(self, item: i64) -> None:
-        if item == NO_ITEM or not (self.indexes or self.items.recall(item, self.address)):
-            super().waiting(item)
+    def waiting(self, item: i64, value: object) -> None:
+        if item == NO_ITEM or not (self.indexes or self.items.recall(item, value, self.address)):
+            super().waiting(item, value)
             return
-        target = self.targets[self.lane_of(item, False)]
+        target = self.targets[self._lane_of(item, value)]
         if target.heeds:
-            target.waiting(item)
+            target.waiting(item, value)
 
     def survey_senders(self) -> None:
         self.listens = self.prev.listens
@@ -164,13 +196,14 @@ class FixedFork(Fork):
     def survey(self) -> None:
         super().survey()
         self.always_open = self.all_open
-        self.picky = not self.all_open
+        self.picky = self.selects = not self.all_open
         self.start()
 
-    def _decide(self, item: i64) -> i64:
+    def _decide(self, item: i64, value: object) -> i64:
         if self._by is None:
             return self.lanes.pick()
-        return checked_index(self, self.call(self._by, self.items.value(item)), self.lanes.count, "by=", "lane")
+        lane = self.call(self._by, self.items.shown(item, value))
+        return checked_index(self, lane, self.lanes.count, "by=", "lane")
 
 
 @final

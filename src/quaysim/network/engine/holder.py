@@ -7,7 +7,9 @@ from mypy_extensions import i64
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ClosedChannelError
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
+from quaysim.network.engine.ledger import Ledger, share_out
 from quaysim.network.engine.link import NEXT, Link
+from quaysim.resources.engine.causes import Cause, Inquiry
 from quaysim.stats.meters import LevelMeter, TimeMeter
 
 
@@ -22,11 +24,20 @@ class Holder(Link):
         self.times: Final = TimeMeter(items.calendar)
         self.way_is_clear = False
         self.owes_opening = False
-        # A link that all its items must pass, and that can spare it asking about the rest once one is refused.
-        self.shutter: Link = self
+        self.cause: Final = Cause(self, label)
+        # Why its items wait: always for the same causes, or else as its ledger says.
+        self.fixed_causes: list[Cause] = []
+        self.ledger: Ledger | None = None
 
-    def accepts(self, item: i64) -> bool:
+    def accepts(self, item: i64, value: object) -> bool:
         return self.level.value < self.capacity
+
+    def hinder(self, item: i64, inquiry: Inquiry) -> None:
+        if self.conditions:
+            inquiry.note(self.cause, self.is_closed())
+
+    def state(self) -> i64:
+        return 2 * i64(self.is_closed()) + i64(self.has_blocked())
 
     def opened(self) -> None:
         while self.level.value > 0:
@@ -58,7 +69,27 @@ class Holder(Link):
     def release(self, item: i64) -> None:
         """Take a found item out of the store."""
 
+    def waiting_items(self, most: i64) -> list[int]:
+        """Some of those that are ready to leave. The first is the one whose turn it is."""
+        return []
+
+    def ready_since(self, item: i64) -> i64:
+        return self.items.since[item]
+
+    def waited(self) -> float:
+        """For how long, in all, the items that have left were ready to."""
+        return self.times.total
+
+    def add_waits(self, totals: dict[str, float]) -> None:
+        """Add the microseconds for which they have waited, by cause."""
+        if self.ledger is None:
+            share_out(self.waited(), self.fixed_causes, totals)
+        else:
+            self.ledger.add_waits(totals)
+
     def send(self, item: i64) -> None:
+        if self.ledger is not None:
+            self.ledger.settle(item, self.ready_since(item))
         if self.level.value >= self.capacity:
             self.owes_opening = True
             self.calendar.defer(self)
@@ -76,10 +107,12 @@ class Holder(Link):
             )
         self.level.change(self.calendar.now, 1)
         self.items.place[item] = self.address
+        self.cause.changed()
 
     def depart(self, item: i64) -> None:
         now = self.calendar.now
         self.level.change(now, -1)
+        self.cause.changed()
         self.times.record(now - self.items.since[item])
         if self.watched:
             self.items.place[item] = NOWHERE
@@ -89,16 +122,21 @@ class Holder(Link):
         """End an item that is no longer in the store."""
         self.lost += 1
         self.level.change(self.calendar.now, -1)
+        self.cause.changed()
         if self.watched:
             self.notify("lose", item)
         self.end(item, True)
 
     def report_waiting(self, item: i64) -> None:
         """Say that an item cannot leave."""
-        if self.next.dead_end:
+        if self.next.dead_end and not self.may_fill_up():
             raise self.dead_end_failure(self.next.dead_end)
         if self.next.heeds:
-            self.next.waiting(item)
+            self.next.waiting(item, None if item == NO_ITEM else self.items.values[item])
+
+    def may_fill_up(self) -> bool:
+        """Whether items may stay here for good, which then closes it to others."""
+        return False
 
     def is_closed(self) -> bool:
         return self.level.value >= self.capacity
@@ -111,16 +149,8 @@ class Holder(Link):
 
     def survey(self) -> None:
         self.always_open = self.capacity == UNLIMITED and not self.is_elastic
+        if not self.always_open:
+            self.conditions.append(self.cause)
 
     def start(self) -> None:
         self.way_is_clear = self.next.always_open
-        way = self.next
-        while way.picky and not (way.is_stop() or way.can_shut() or way.may_free_units()) and len(way.ways_on()) == 1:
-            way = way.ways_on()[0]
-        if way.can_shut():
-            self.shutter = way
-
-    def is_shut_out(self, item: i64) -> bool:
-        """Just after a refusal of this item: whether all others would be refused too."""
-        is_shut, self.shutter.shut_for = self.shutter.shut_for == item, NO_ITEM
-        return is_shut

@@ -6,7 +6,8 @@ from librt.vecs import extend, vec
 from mypy_extensions import i64
 
 from quaysim.kernel.backlog import zeros
-from quaysim.kernel.calendar import Calendar
+from quaysim.kernel.calendar import Calendar, Handler
+from quaysim.resources.engine.claims import Claim, Need
 
 NO_ITEM: Final[i64] = -1
 NOWHERE: Final[i64] = -1
@@ -33,21 +34,36 @@ class Note:
 
 
 @final
-class SharedClaim:
+class SharedToken:
     """A token of a batch that has been taken apart. It goes back when the last member has given up its stand-in."""
 
-    def __init__(self, batch: i64, lender: i64, members: i64) -> None:
+    def __init__(self, batch: i64, token: i64, lender: i64, members: i64) -> None:
         self.batch: Final = batch
+        self.token: Final = token
         self.lender: Final = lender
         self.members: i64 = members
 
 
+class PendingClaim(Claim):
+    """A claim that an item has made on its way on, and that lapses if it goes another way."""
+
+    def __init__(self, calendar: Calendar, first: Need | None) -> None:
+        super().__init__(calendar, first)
+        self.next_pending: PendingClaim | None = None
+        self.is_doubted = False
+
+    def withdraw(self) -> None:
+        raise NotImplementedError
+
+
 @final
-class Items:
+class Items(Handler):
     def __init__(self, calendar: Calendar) -> None:
+        super().__init__()
         self.calendar: Final = calendar
         self.values: Final[list[object]] = []
         self.notes: Final[list[Note | None]] = []
+        self.pending: Final[list[PendingClaim | None]] = []
         self.identity = vec[i64]()
         self.born = vec[i64]()
         # The node that holds the item, and since when.
@@ -56,8 +72,8 @@ class Items:
         # When it was ready to leave there, and its turn among all items that wait.
         self.finished = vec[i64]()
         self.ticket = vec[i64]()
-        # The token of the innermost group or pool that it has a place in. That token's claim is the next token.
-        self.claim = vec[i64]()
+        # The token of the innermost group or pool that it has a place in. That token's token is the next.
+        self.token = vec[i64]()
         # For the store that it is in, or for the list of free rows.
         self.follower = vec[i64]()
         self.leader = vec[i64]()
@@ -67,8 +83,6 @@ class Items:
         self.offered_ticket: i64 = 0
         # A join is checking whether another item goes first. The joins that this reaches do not check in turn.
         self.is_comparing = False
-        # The item that is being asked about under another value. Until that is over, it is not on offer.
-        self.disguised: i64 = NO_ITEM
         # Above zero while a fork tells all its lanes of an item, so that a join can pass that on just once.
         self.broadcast: i64 = 0
         # Tokens that were there from the start, though they are only counted.
@@ -76,12 +90,16 @@ class Items:
         # The items that each batch or carrier has with it.
         self.cargo: Final[dict[int, list[int]]] = {}
         self.has_cargo = False
-        self.stand_ins: Final[dict[int, SharedClaim]] = {}
-        # A pool is checking whether an earlier claim still stands. The claims that this reaches do not check in turn.
-        self.probe: i64 = NOWHERE
-        self.has_pools = False
+        self.stand_ins: Final[dict[int, SharedToken]] = {}
+        self.has_claims = False
+        # Those who count on what items will give back, and so must hear when fewer members share a token.
+        self.creditors: Final[list[Handler]] = []
+        # The item whose value was read last, which is the one that a user's function is being called for.
+        self.at_hand: i64 = NO_ITEM
+        self._doubted: Final[list[PendingClaim]] = []
         self._free: i64 = NO_ITEM
         self._has_objects = False
+        calendar.add(self)
 
     def create(self, origin: i64, serial: i64) -> i64:
         if self._free == NO_ITEM:
@@ -103,42 +121,46 @@ class Items:
         self.alive -= 1
 
     def value(self, item: i64) -> object:
-        value = self.values[item]
+        return self.shown(item, self.values[item])
+
+    def shown(self, item: i64, value: object) -> object:
+        """A value that the item has, or will have further on, as the user sees it."""
+        self.at_hand = item
         return self.identity[item] >> ORIGIN_BITS if value is SERIAL else value
 
     def set_value(self, item: i64, value: object) -> None:
         self._has_objects = True
         self.values[item] = value
 
-    def add_claim(self, item: i64, token: i64) -> None:
-        self.claim[token] = self.claim[item]
-        self.claim[item] = token
+    def add_token(self, item: i64, token: i64) -> None:
+        self.token[token] = self.token[item]
+        self.token[item] = token
 
-    def drop_claim(self, item: i64) -> i64:
+    def drop_token(self, item: i64) -> i64:
         """Take the innermost token from an item."""
-        token = self.claim[item]
-        self.claim[item] = self.claim[token]
-        self.claim[token] = NO_ITEM
+        token = self.token[item]
+        self.token[item] = self.token[token]
+        self.token[token] = NO_ITEM
         return token
 
-    def shared_claim(self, token: i64) -> SharedClaim | None:
+    def shared_token(self, token: i64) -> SharedToken | None:
         return self.stand_ins.get(token) if self.has_cargo else None
 
-    def share_claims(self, batch: i64, members: list[int]) -> None:
+    def share_tokens(self, batch: i64, members: list[int]) -> None:
         tokens: list[int] = []
-        token = self.claim[batch]
+        token = self.token[batch]
         while token != NO_ITEM:
             tokens.append(token)
-            token = self.claim[token]
+            token = self.token[token]
         for token in reversed(tokens):
-            shared = SharedClaim(batch, self.lender_of(token), len(members))
+            shared = SharedToken(batch, token, self.lender_of(token), len(members))
             for member in members:
                 stand_in = self.create(0, 0)
                 self.stand_ins[stand_in] = shared
-                self.add_claim(member, stand_in)
+                self.add_token(member, stand_in)
 
     def lender_of(self, token: i64) -> i64:
-        shared = self.shared_claim(token)
+        shared = self.shared_token(token)
         return self.place[token] if shared is None else shared.lender
 
     def add_cargo(self, item: i64, member: i64) -> None:
@@ -148,11 +170,32 @@ class Items:
     def take_cargo(self, item: i64) -> list[int]:
         return self.cargo.pop(item) if item in self.cargo else []
 
-    def recall(self, item: i64, owner: i64) -> Note | None:
-        """What `owner` has noted about the item as it is now, during its present stay."""
+    def withdraw_claims(self, item: i64) -> None:
+        claim = self.pending[item]
+        while claim is not None:
+            claim.withdraw()
+            claim = self.pending[item]
+
+    def doubt_claims(self, item: i64) -> None:
+        """The item is taking one of several ways. The claims that it does not come to are withdrawn afterwards."""
+        claim = self.pending[item]
+        while claim is not None:
+            claim.is_doubted = True
+            self._doubted.append(claim)
+            self.calendar.defer(self)
+            claim = claim.next_pending
+
+    def catch_up(self) -> None:
+        for claim in self._doubted:
+            if claim.is_doubted:
+                claim.withdraw()
+        self._doubted.clear()
+
+    def recall(self, item: i64, value: object, owner: i64) -> Note | None:
+        """What `owner` has noted about the item with this value, during its present stay."""
         note = self.notes[item]
         while note is not None and note.since == self.since[item]:
-            if note.owner == owner and note.given is self.values[item]:
+            if note.owner == owner and note.given is value:
                 return note
             note = note.older
         return None
@@ -166,30 +209,31 @@ class Items:
             note = note.older
         return None
 
-    def remember(self, item: i64, owner: i64, answer: object) -> Note:
+    def remember(self, item: i64, value: object, owner: i64, answer: object) -> Note:
         older = self.notes[item]
         while older is not None and older.owner == NOWHERE:  # used up
             older = older.older
         if older is not None and older.since != self.since[item]:
             older = None
-        note = Note(owner, self.since[item], self.values[item], answer, older)
+        note = Note(owner, self.since[item], value, answer, older)
         self._has_objects = True
         self.notes[item] = note
         return note
 
     def _grow(self) -> None:
         size: i64 = len(self.values)
-        more = max(size // 4, 64)
+        more = max(size // 8, 64)
         blank, unset = zeros(more), vec[i64]([NO_ITEM] * more)
         self.values.extend([SERIAL] * more)
         self.notes.extend([None] * more)
+        self.pending.extend([None] * more)
         self.identity = extend(self.identity, blank)
         self.born = extend(self.born, blank)
         self.place = extend(self.place, unset)
         self.since = extend(self.since, blank)
         self.finished = extend(self.finished, blank)
         self.ticket = extend(self.ticket, blank)
-        self.claim = extend(self.claim, unset)
+        self.token = extend(self.token, unset)
         self.follower = extend(self.follower, unset)
         self.leader = extend(self.leader, unset)
         for item in range(size, size + more - 1):

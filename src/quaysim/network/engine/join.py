@@ -31,12 +31,12 @@ class Join(Junction):
     def add_inlet(self, inlet: "JoinInlet") -> None:
         self.inlets = append(self.inlets, inlet)
 
-    def admits(self, inlet: "JoinInlet", item: i64) -> bool:
+    def admits(self, inlet: "JoinInlet", item: i64, value: object) -> bool:
         if self.only == inlet.lane:
-            accepted = self.next.accepts(item)
+            accepted = self.next.accepts(item, value)
             self._was_refused = not accepted
         else:
-            accepted = self.next.accepts(item)
+            accepted = self.next.accepts(item, value)
             if accepted and self.lanes.size > 0 and self.only == NO_LANE and not self.items.is_comparing:
                 self.items.is_comparing = True
                 accepted = not self._must_give_way(inlet.lane)
@@ -54,7 +54,7 @@ class Join(Junction):
         self.count(item)
         self.next.put(item)
 
-    def note_waiting(self, lane: i64, item: i64) -> None:
+    def note_waiting(self, lane: i64, item: i64, value: object) -> None:
         if self._tickets is not None:
             self._tickets.set_rank(lane, _UNKNOWN_TURN)
         if not self.lanes.has(lane):
@@ -63,7 +63,7 @@ class Join(Junction):
         broadcast = self.items.broadcast
         if self.next.heeds and (broadcast == 0 or broadcast != self._heard or self.indexes):
             self._heard = broadcast
-            self.next.waiting(item)
+            self.next.waiting(item, value)
 
     def opened(self) -> None:
         while self.offer(NEXT, True) != NO_ITEM:
@@ -79,7 +79,7 @@ class Join(Junction):
         self.opened()
 
     def offer(self, chosen: i64, send: bool) -> i64:
-        if self.lanes.size == 0 or not (self.picky or self.next.accepts(NO_ITEM)):
+        if self.lanes.size == 0 or not (self.picky or self.next.accepts(NO_ITEM, None)):
             return NO_ITEM
         if self._shown != NO_LANE and self._shown_at == self.calendar.now:
             item = self._draw(self._shown, chosen, send)
@@ -95,7 +95,7 @@ class Join(Junction):
     def examine(self, lane: i64, subject: i64) -> bool:
         self._was_refused = False
         if self._draw(lane, subject, False) == NO_ITEM:
-            if self.picky and (self._was_refused or subject >= 0 or self.items.disguised != NO_ITEM):
+            if self.picky and (self._was_refused or subject >= 0):
                 self.set_aside(lane)
             else:
                 self.lanes.remove(lane)
@@ -134,7 +134,7 @@ class Join(Junction):
             if self._draw(other, NEXT, False) != NO_ITEM:
                 self.calendar.defer(self)
                 return True
-            if not self._was_refused and self.items.disguised == NO_ITEM:
+            if not self._was_refused:
                 lanes.remove(other)
         return False
 
@@ -150,11 +150,11 @@ class JoinInlet(Link):
         self.is_owed = False
         self.next = join
 
-    def accepts(self, item: i64) -> bool:
-        return self.join.admits(self, item)
+    def accepts(self, item: i64, value: object) -> bool:
+        return self.join.admits(self, item, value)
 
     def put(self, item: i64) -> None:
         self.join.pass_from(self.lane, item)
 
-    def waiting(self, item: i64) -> None:
-        self.join.note_waiting(self.lane, item)
+    def waiting(self, item: i64, value: object) -> None:
+        self.join.note_waiting(self.lane, item, value)

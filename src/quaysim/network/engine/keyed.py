@@ -1,7 +1,7 @@
 """The core of a match that pairs equal keys."""
 
 from collections.abc import Callable
-from heapq import heapify, heappop, heappush
+from heapq import heappop, heappush
 from typing import Any, Final, final
 
 from mypy_extensions import i64
@@ -10,11 +10,8 @@ from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import NEXT
 from quaysim.network.engine.match import Match
 from quaysim.network.engine.stores import Keys
-
-# A waiting item: its rank in its queue, its ticket, and the item. The entry is stale once the ticket has changed.
-Entry = Any
-
-_FIRST_PURGE: Final[i64] = 1024
+from quaysim.network.engine.wait_index import WaitIndex
+from quaysim.resources.engine.causes import Inquiry
 
 
 @final
@@ -23,55 +20,18 @@ class KeyIndex(Keys):
 
     def __init__(self, items: Items, label: str, key: Callable[[Any], object]) -> None:
         super().__init__(items, label, key, False)
-        self._heaps: dict[object, list[Entry]] = {}
-        self._until_purge: i64 = _FIRST_PURGE
+        self.index: Final = WaitIndex(self)
 
-    def add(self, item: i64) -> object:
+    def add(self, item: i64, value: object) -> object:
         """List a waiting item, and return its key."""
-        key = self.answer(item, False)
-        entry = self.link_at(self.items.place[item]).rank(item), self.items.ticket[item], item
-        heappush(self._heaps.setdefault(key, []), entry)
-        self._until_purge -= 1
-        if self._until_purge == 0:
-            self._purge()
+        key = self.answer(item, value)
+        self.index.add(item, key)
         return key
 
-    def first(self, key: object) -> Entry:
-        """The entry of the first item that waits with this key, or None."""
-        heap = self._heaps.get(key)
-        if heap is None:
-            return None
-        while heap:
-            if self._is_current(heap[0]):
-                return heap[0]
-            heappop(heap)
-        del self._heaps[key]
-        return None
-
-    def others(self, key: object) -> list[Entry]:
-        return sorted([entry for entry in self._heaps[key][1:] if self._is_current(entry)])
-
     def forget(self, item: i64) -> None:
-        note = self.items.recall(item, self.address)
+        note = self.items.recall(item, self.items.values[item], self.address)
         if note is not None:
             note.owner = NOWHERE
-
-    def _is_current(self, entry: Entry) -> bool:
-        ticket: i64 = entry[1]
-        item: i64 = entry[2]
-        return self.items.ticket[item] == ticket
-
-    def _purge(self) -> None:
-        """Drop the entries of items that have left, whose keys may never be asked for again."""
-        kept: dict[object, list[Entry]] = {}
-        self._until_purge = _FIRST_PURGE
-        for key, heap in self._heaps.items():
-            current = [entry for entry in heap if self._is_current(entry)]
-            if current:
-                heapify(current)
-                kept[key] = current
-                self._until_purge += len(current)
-        self._heaps = kept
 
 
 @final
@@ -86,39 +46,48 @@ class KeyedMatch(Match):
         self._ready: Final[list[Any]] = []
         self._listed: Final[dict[object, Any]] = {}
 
-    def find_partner(self, item: i64, take: bool) -> i64:
-        key = self._mains.answer(item, False)
-        first = self._sides.first(key)
+    def find_partner(self, item: i64, value: object, take: bool) -> i64:
+        key = self._mains.answer(item, value)
+        first = self._sides.index.first(key)
         if first is None:
             return NO_ITEM
         partner = self.fetch(first[2], take)
         if partner == NO_ITEM:  # its own way here is closed
-            for entry in self._sides.others(key):
+            for entry in self._sides.index.others(key):
                 partner = self.fetch(entry[2], take)
                 if partner != NO_ITEM:
                     break
         return partner
 
     def choose_main(self, partner: i64) -> i64:
-        first = self._mains.first(self._sides.answer(partner, False))
+        first = self._mains.index.first(self._sides.answer(partner, self.offered_value))
         return NEXT if first is None else i64(first[2])
 
-    def fits_offered(self, item: i64) -> bool:
-        return bool(self._mains.answer(item, False) == self._sides.answer(self.offered, False))
+    def fits_offered(self, item: i64, value: object) -> bool:
+        return bool(self._mains.answer(item, value) == self._sides.answer(self.offered, self.offered_value))
+
+    def hinder(self, item: i64, inquiry: Inquiry) -> None:
+        note = self.items.noted(item, self._mains.address)
+        inquiry.note(self.cause, note is not None and self._sides.index.first(note.answer) is None)
+        inquiry.suspect = self.cause
+
+    def state(self) -> i64:
+        return self.passed + self._sides.index.added
 
     def unite(self, item: i64, partner: i64) -> None:
         self._mains.forget(item)
+        self.cause.changed()
         super().unite(item, partner)
 
-    def waiting(self, item: i64) -> None:
+    def waiting(self, item: i64, value: object) -> None:
         if item != NO_ITEM:
-            self._list(self._mains.add(item))
+            self._list(self._mains.add(item, value))
         self.calendar.defer(self)
-        super().waiting(item)
+        super().waiting(item, value)
 
-    def side_waiting(self, item: i64) -> None:
+    def side_waiting(self, item: i64, value: object) -> None:
         if item != NO_ITEM:
-            self._list(self._sides.add(item))
+            self._list(self._sides.add(item, value))
         self.wake_main()
 
     def opened(self) -> None:
@@ -140,7 +109,7 @@ class KeyedMatch(Match):
 
     def survey(self) -> None:
         super().survey()
-        self.picky = self.heeds = self.overtakes = self.indexes = True
+        self.picky = self.selects = self.heeds = self.overtakes = self.indexes = True
         self.single_file = False
 
     def _pass_ready(self) -> None:
@@ -150,8 +119,8 @@ class KeyedMatch(Match):
                 return
 
     def _list(self, key: object) -> None:
-        first = self._mains.first(key)
-        if first is None or self._sides.first(key) is None:
+        first = self._mains.index.first(key)
+        if first is None or self._sides.index.first(key) is None:
             return
         listed = self._listed.get(key)
         if listed is None or listed[0] is not first:
@@ -161,7 +130,7 @@ class KeyedMatch(Match):
 
     def _first_ready(self) -> i64:
         """The first main item that has a partner and can pass, or `NO_ITEM`."""
-        if not self._ready or not (self.next.picky or self.next.accepts(NO_ITEM)):
+        if not self._ready or not (self.next.picky or self.next.accepts(NO_ITEM, None)):
             return NO_ITEM
         refused = []
         found = NO_ITEM
@@ -170,7 +139,7 @@ class KeyedMatch(Match):
             first, key = listed[0], listed[1]
             if self._listed.get(key) is not listed:
                 heappop(self._ready)
-            elif self._mains.first(key) is not first or self._sides.first(key) is None:
+            elif self._mains.index.first(key) is not first or self._sides.index.first(key) is None:
                 heappop(self._ready)
                 del self._listed[key]
                 self._list(key)

@@ -15,6 +15,7 @@ from mypy_extensions import i64
 from quaysim.kernel.core import Core
 from quaysim.kernel.errors import RunError
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
+from quaysim.resources.engine.causes import Cause, Inquiry
 
 # What `offer` can be asked for, other than one chosen item.
 NEXT: Final[i64] = -1
@@ -37,8 +38,10 @@ class Link(Core):
 
         # What `survey` finds out about this link's input, so that senders can skip what cannot matter.
         self.always_open = False
-        # The answer of `accepts` depends on the item. If it does not, it may be asked about `NO_ITEM`.
+        # `accepts` must be told the item. If not, it may be asked about `NO_ITEM`, and its value is None.
         self.picky = False
+        # Beyond that, its answer differs between items. It does not where they all make the same claim.
+        self.selects = False
         # It wants `waiting` to be called.
         self.heeds = False
         # It may take items out of turn; and to find them, it wants `waiting` to name them.
@@ -53,24 +56,40 @@ class Link(Core):
         # It must not send within `put`, as it is on a loop that takes no time, or far down a long chain.
         self.pauses = False
 
-        # The item that it has last refused for a reason that holds for all items.
-        self.shut_for: i64 = NO_ITEM
+        # What it may close for, of its own accord.
+        self.conditions: Final[list[Cause]] = []
 
         self.next: Link = self
         self.prev: Link = self
 
     # Calls that go down the chain.
 
-    def accepts(self, item: i64) -> bool:
-        return self.next.accepts(item)
+    def accepts(self, item: i64, value: object) -> bool:
+        """`value` is what the item will be when it gets here. Whoever says no calls `opened` when that may change."""
+        return self.next.accepts(item, value)
 
     def put(self, item: i64) -> None:
         self.count(item)
         self.next.put(item)
 
-    def waiting(self, item: i64) -> None:
+    def waiting(self, item: i64, value: object) -> None:
         """Something up the chain is on offer. It may be given as `NO_ITEM`."""
-        self.next.waiting(item)
+        self.next.waiting(item, value)
+
+    def explain(self, item: i64, inquiry: Inquiry) -> None:
+        """Note all that keeps a waiting item from going this way. It moves nothing, and computes no `answer`."""
+        self.hinder(item, inquiry)
+        if not self.is_stop():
+            self.next.explain(item, inquiry)
+
+    def hinder(self, item: i64, inquiry: Inquiry) -> None:
+        """Note which of its own `conditions` the item does not meet."""
+
+    def is_way_open(self, item: i64) -> bool:
+        """For a link that holds the item: whether the next one accepts it."""
+        if self.next.picky:
+            return self.next.accepts(item, self.items.values[item])
+        return self.next.accepts(item, None)
 
     # Calls that go up the chain.
 
@@ -94,45 +113,12 @@ class Link(Core):
     def ways_in(self) -> list["Link"]:
         return [] if self.prev is self else [self.prev]
 
-    def first_obstacle(self) -> str:
-        """For a message: the label of the first link from here on that can be closed of its own accord."""
-        link = self
-        while not link.is_stop() and len(link.ways_on()) == 1 and not link.has_condition():
-            link = link.ways_on()[0]
-        return link.label
-
-    def can_shut(self) -> bool:
-        """Whether it sets `shut_for`."""
-        return False
-
-    def may_free_units(self) -> bool:
-        return False
-
     def is_closed(self) -> bool:
         """Whether it is known, without asking anyone, to hold items up of its own accord."""
         return False
 
     def has_blocked(self) -> bool:
         """Whether it holds an item that is ready to leave."""
-        return False
-
-    def has_waiting_before(self) -> bool:
-        """Whether one of the nearest holders up the chain has an item that is ready to leave."""
-        return any(link.has_blocked() for link in self.links_before())
-
-    def links_before(self) -> set["Link"]:
-        """Those up the chain, as far as the nearest holders."""
-        pending = self.ways_in()
-        seen = set(pending)
-        while pending:
-            link = pending.pop()
-            for sender in [] if link.is_stop() else link.ways_in():
-                if sender not in seen:
-                    seen.add(sender)
-                    pending.append(sender)
-        return seen
-
-    def has_condition(self) -> bool:
         return False
 
     def is_stop(self) -> bool:
@@ -153,45 +139,32 @@ class Link(Core):
     def inherit(self, way: "Link") -> None:
         self.always_open, self.picky, self.dead_end = way.always_open, way.picky, way.dead_end
         self.heeds, self.overtakes, self.indexes = way.heeds, way.overtakes, way.indexes
-        self.single_file = way.single_file
+        self.single_file, self.selects = way.single_file, way.selects
 
     def start(self) -> None:
         """Begin the run. Every link has been surveyed, and those down the chain have started."""
 
     # Users' functions.
 
-    def compute(self, item: i64) -> object:
+    def compute(self, item: i64, value: object) -> object:
         """The answer of this link's function about an item."""
         raise NotImplementedError
 
-    def answer(self, item: i64, leaving: bool) -> object:
-        """`compute`, but only once however often the link is asked. When the item is `leaving`, it is forgotten."""
-        if not self.picky:
-            return self.compute(item)
-        note = self.items.recall(item, self.address)
+    def answer(self, item: i64, value: object) -> object:
+        """`compute`, but only once however often the link is asked."""
+        note = self.items.recall(item, value, self.address)
         if note is None:
-            if leaving:
-                return self.compute(item)
-            return self.items.remember(item, self.address, self.compute(item)).answer
-        if leaving:
-            note.owner = NOWHERE
+            note = self.items.remember(item, value, self.address, self.compute(item, value))
         return note.answer
 
-    def accepts_as(self, item: i64, value: object) -> bool:
-        """Whether the item would be accepted if it had this value."""
-        items = self.items
-        present, outer = items.values[item], items.disguised
-        items.values[item], items.disguised = value, item
-        accepted = self.accepts(item)
-        items.values[item], items.disguised = present, outer
-        return accepted
-
-    def waiting_as(self, item: i64, value: object) -> None:
-        values = self.items.values
-        present = values[item]
-        values[item] = value
-        self.waiting(item)
-        values[item] = present
+    def last_answer(self, item: i64) -> object:
+        """The answer about an item that is passing, after which it is forgotten."""
+        value = self.items.values[item]
+        note = self.items.recall(item, value, self.address) if self.picky else None
+        if note is None:
+            return self.compute(item, value)
+        note.owner = NOWHERE
+        return note.answer
 
     def dead_end_failure(self, dead_end: str) -> RunError:
         return self.failure(
@@ -218,42 +191,36 @@ class Link(Core):
     def end(self, item: i64, lost: bool) -> None:
         """Let go of an item for good, and give back the tokens that it holds."""
         items = self.items
+        if items.has_claims:
+            items.withdraw_claims(item)
         if items.has_cargo:
             for member in items.take_cargo(item):
                 self.end(member, lost)
-        while items.claim[item] != NO_ITEM:
+        while items.token[item] != NO_ITEM:
             self.return_token(item, lost)
         items.retire(item)
 
     def return_token(self, item: i64, lost: bool) -> None:
         """Give back an item's innermost token."""
         items = self.items
-        token = items.claim[item]
-        shared = items.shared_claim(token)
+        token = items.token[item]
+        shared = items.shared_token(token)
         if shared is None:
             self.link_at(items.place[token]).reclaim(item, lost)
             return
         del items.stand_ins[token]
-        items.retire(items.drop_claim(item))
+        items.retire(items.drop_token(item))
         shared.members -= 1
+        for creditor in items.creditors:
+            self.calendar.defer(creditor)
         if shared.members == 0:
             self.return_token(shared.batch, lost)
-            if items.claim[shared.batch] == NO_ITEM and items.place[shared.batch] == NOWHERE:
+            if items.token[shared.batch] == NO_ITEM and items.place[shared.batch] == NOWHERE:
                 items.retire(shared.batch)
 
     def reclaim(self, item: i64, lost: bool) -> None:
         """For a link that gives out tokens: take back the innermost token of an item, which is one of its own."""
         raise NotImplementedError
-
-    def lent(self, token: i64, pool: "Link") -> i64:
-        """For such a link: the units of a pool that one of its tokens stands for."""
-        return 0
-
-    def forecast(self, item: i64, token: i64, is_over: bool) -> None:
-        """For such a link: the way on is being asked about an item that would give this token back first.
-
-        `NO_ITEM` stands for the token that the item would have got on its way.
-        """
 
     def progress(self) -> i64:
         return 2 * self.items.arrived - self.items.alive
@@ -264,3 +231,28 @@ class Link(Core):
 
     def link_at(self, address: i64) -> "Link":
         return cast(Link, self.calendar.handler(address))
+
+
+def first_obstacle(link: Link) -> str:
+    """For a message: the label of the first link from here on that can be closed of its own accord."""
+    while not link.is_stop() and len(link.ways_on()) == 1 and not link.conditions:
+        link = link.ways_on()[0]
+    return link.label
+
+
+def links_before(link: Link) -> dict[Link, Link]:
+    """Those up the chain, as far as the nearest holders. Each comes with the next link on a way from it to here."""
+    onward = dict.fromkeys(link.ways_in(), link)
+    pending = list(onward)
+    while pending:
+        link = pending.pop()
+        for sender in [] if link.is_stop() else link.ways_in():
+            if sender not in onward:
+                onward[sender] = link
+                pending.append(sender)
+    return onward
+
+
+def has_waiting_before(link: Link) -> bool:
+    """Whether one of the nearest holders up the chain has an item that is ready to leave."""
+    return any(other.has_blocked() for other in links_before(link))

@@ -7,6 +7,7 @@ from mypy_extensions import i64
 
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link
+from quaysim.resources.engine.causes import Inquiry
 
 
 @final
@@ -15,27 +16,27 @@ class Map(Link):
         super().__init__(items, label)
         self._function: Final = function
 
-    def compute(self, item: i64) -> object:
-        value = self.call(self._function, self.items.value(item))
-        return self.items.values[item] if value is None else value
+    def compute(self, item: i64, value: object) -> object:
+        outcome = self.call(self._function, self.items.shown(item, value))
+        return value if outcome is None else outcome
 
-    def accepts(self, item: i64) -> bool:
-        return self.next.accepts_as(item, self.answer(item, False)) if self.picky else self.next.accepts(item)
+    def accepts(self, item: i64, value: object) -> bool:
+        return self.next.accepts(item, self.answer(item, value) if self.picky else None)
 
     def put(self, item: i64) -> None:
         self.passed += 1
         if self.watched:
             self.notify("enter", item)
-        self.items.set_value(item, self.answer(item, True))
+        self.items.set_value(item, self.last_answer(item))
         if self.watched:
             self.notify("leave", item)
         self.next.put(item)
 
-    def waiting(self, item: i64) -> None:
+    def waiting(self, item: i64, value: object) -> None:
         if self.indexes and item != NO_ITEM:
-            self.next.waiting_as(item, self.answer(item, False))
+            self.next.waiting(item, self.answer(item, value))
         else:
-            self.next.waiting(NO_ITEM)
+            self.next.waiting(NO_ITEM, None)
 
 
 @final
@@ -46,28 +47,26 @@ class Split(Link):
         # The `SplitOutlet`, set when it has been made.
         self.side: Link = self.next
 
-    def compute(self, item: i64) -> object:
-        parts = self.call(self._function, self.items.value(item))
+    def compute(self, item: i64, value: object) -> object:
+        parts = self.call(self._function, self.items.shown(item, value))
         if not isinstance(parts, (tuple, list)) or len(parts) != 2:
             raise self.failure(f"its function gave {parts!r:.200}, but it must give a pair: (main item, side item).")
         return parts
 
-    def accepts(self, item: i64) -> bool:
+    def accepts(self, item: i64, value: object) -> bool:
         main, side = self.next, self.side.next
-        if not ((main.picky or main.accepts(NO_ITEM)) and (side.picky or side.accepts(NO_ITEM))):
+        if not ((main.picky or main.accepts(NO_ITEM, None)) and (side.picky or side.accepts(NO_ITEM, None))):
             return False
         if not self.picky:
             return True
-        parts: Any = self.answer(item, False)
-        return (not main.picky or main.accepts_as(item, parts[0])) and (
-            not side.picky or side.accepts_as(item, parts[1])
-        )
+        parts: Any = self.answer(item, value)
+        return (not main.picky or main.accepts(item, parts[0])) and (not side.picky or side.accepts(item, parts[1]))
 
     def put(self, item: i64) -> None:
         items = self.items
         if self.watched:
             self.notify("enter", item)
-        parts: Any = self.answer(item, True)
+        parts: Any = self.last_answer(item)
         extra = items.create(self.address, self.passed)
         self.passed += 1
         items.set_value(item, parts[0])
@@ -78,16 +77,21 @@ class Split(Link):
         if self.watched:
             self.notify("split", item, extra)
             self.notify("leave", item)
+        if self.picky:
+            items.doubt_claims(item)
         self.next.put(item)
         self.side.next.put(extra)
 
-    def waiting(self, item: i64) -> None:
+    def waiting(self, item: i64, value: object) -> None:
         if self.indexes and item != NO_ITEM:
-            parts: Any = self.answer(item, False)
-            self.next.waiting_as(item, parts[0])
+            parts: Any = self.answer(item, value)
+            self.next.waiting(item, parts[0])
         else:
             self.remind(self.next)
         self.remind(self.side.next)
+
+    def hinder(self, item: i64, inquiry: Inquiry) -> None:
+        self.side.next.explain(item, inquiry)
 
     def opened(self) -> None:
         self.prev.opened()
@@ -96,7 +100,7 @@ class Split(Link):
     def remind(self, way: Link) -> None:
         """One way has opened, so what waits before the split may now be had along the other."""
         if way.heeds:
-            way.waiting(NO_ITEM)
+            way.waiting(NO_ITEM, None)
 
     def ways_on(self) -> list[Link]:
         return [self.next, self.side]
@@ -109,6 +113,7 @@ class Split(Link):
         side = self.side
         self.always_open = self.always_open and side.always_open
         self.picky = self.picky or side.picky
+        self.selects = self.selects or side.selects
         self.heeds = self.heeds or side.heeds
         self.dead_end = self.dead_end or side.dead_end
 
@@ -121,6 +126,9 @@ class SplitOutlet(Link):
         super().__init__(split.items, split.label)
         self.split: Final = split
         self.prev = split
+
+    def hinder(self, item: i64, inquiry: Inquiry) -> None:
+        self.split.next.explain(item, inquiry)
 
     def opened(self) -> None:
         self.split.prev.opened()

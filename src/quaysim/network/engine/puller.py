@@ -4,6 +4,7 @@ from mypy_extensions import i64
 
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link
+from quaysim.resources.engine.causes import Cause, Inquiry
 
 
 class Puller(Link):
@@ -13,6 +14,7 @@ class Puller(Link):
         # The item that was last seen, as it would arrive. Only a picky puller keeps it.
         self.seen: object = None
         self._caught: i64 = NO_ITEM
+        self.conditions.append(Cause(self, label))
 
     def look(self, chosen: i64) -> i64:
         """The item that `take` would get, or `NO_ITEM`."""
@@ -32,13 +34,16 @@ class Puller(Link):
         self.is_looking = False
         return self._caught
 
-    def accepts(self, item: i64) -> bool:
+    def accepts(self, item: i64, value: object) -> bool:
         if not self.is_looking:
-            return self.wants_unasked(item)
+            return self.wants_unasked(item, value)
         if self.picky:
-            self.seen = self.items.value(item)
+            self.seen = self.items.shown(item, value)
             return self.suits(self.seen)
         return True
+
+    def explain(self, item: i64, inquiry: Inquiry) -> None:
+        inquiry.note(self.conditions[0], True)
 
     def put(self, item: i64) -> None:
         if self.is_looking:
@@ -50,7 +55,7 @@ class Puller(Link):
     def suits(self, value: object) -> bool:
         return True
 
-    def wants_unasked(self, item: i64) -> bool:
+    def wants_unasked(self, item: i64, value: object) -> bool:
         return False
 
     def take_unasked(self, item: i64) -> None:

@@ -4,6 +4,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
+from quaysim.kernel.core import UNLIMITED
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import ANY, NEXT
@@ -22,6 +23,8 @@ class Queue(Holder):
         self.plain_line: Fifo | None = None
         # The turn of the item at the head, which began when the one before it left.
         self._ticket: i64 = 0
+        # In a queue whose head may be passed by a newcomer, the head that was last offered.
+        self._asked: i64 = NO_ITEM
         # Hooks are told of an item before it is stored or passed on, yet must find it inside.
         self.entering: Final[list[int]] = []
         # What it starts with: these values, or else serial numbers.
@@ -36,7 +39,7 @@ class Queue(Holder):
         if self.watched:
             self._announce(item)
         was_empty = self.level.value == 0
-        if was_empty and not self.pauses and (self.way_is_clear or self.next.accepts(item)):
+        if was_empty and not self.pauses and (self.way_is_clear or self.is_way_open(item)):
             self.times.record_zero()
             if self.watched:
                 self.notify("leave", item)
@@ -46,6 +49,8 @@ class Queue(Holder):
         if line is not None:
             self.admit(item)
             line.add(item)
+            if self.ledger is not None:
+                self.ledger.note_waiting()
             return
         self._store(item)
         if self._attentive:
@@ -66,10 +71,10 @@ class Queue(Holder):
                     self._announce(item)
                 self._store(item)
                 if self.next.overtakes:
-                    self.next.waiting(item)
+                    self.next.waiting(item, self.items.values[item])
         self._ticket = self.calendar.new_ticket()
         if self.next.heeds:  # a join must know of all its inputs before the first of them sends
-            self.next.waiting(NO_ITEM)
+            self.next.waiting(NO_ITEM, None)
         self.calendar.defer(self)
 
     def find(self, chosen: i64) -> i64:
@@ -78,19 +83,33 @@ class Queue(Holder):
         if chosen == ANY:
             return self._first_accepted()
         item = self.store.head() if chosen == NEXT else chosen
-        return item if self.items.place[item] == self.address and self._is_accepted(item) else NO_ITEM
+        if self.items.place[item] != self.address:
+            return NO_ITEM
+        if chosen == NEXT and not self._keeps_head:
+            self._note_head(item)
+        return item if self._is_accepted(item) else NO_ITEM
+
+    def waiting_items(self, most: i64) -> list[int]:
+        return self.store.some(most)
+
+    def may_fill_up(self) -> bool:
+        return self.most != UNLIMITED
 
     def release(self, item: i64) -> None:
         self.store.remove(item)
+        if item == self._asked:
+            self._asked = NO_ITEM
         if self._attentive:
             self._ticket = self.calendar.new_ticket()
 
     def opened(self) -> None:
         line = self.plain_line
         if line is not None:
-            while line.first != NO_ITEM and self.next.accepts(NO_ITEM):
+            while line.first != NO_ITEM and self.next.accepts(NO_ITEM, None):
                 item = line.first
                 line.remove(item)
+                if self.ledger is not None:
+                    self.ledger.settle(item, self.ready_since(item))
                 self.depart(item)
                 self.next.put(item)
             return
@@ -125,26 +144,32 @@ class Queue(Holder):
             self.plain_line = self.store
 
     def _first_accepted(self) -> i64:
-        self.shutter.shut_for = NO_ITEM
         item = head = self.store.head()
+        if not self.next.selects:
+            return head if self._is_accepted(head) else NO_ITEM
         is_linked = isinstance(self.store, Fifo)
         while item != NO_ITEM:
             if self._is_accepted(item):
                 return item
-            if self.is_shut_out(item):
-                return NO_ITEM
             item = self.items.follower[item] if is_linked else NO_ITEM
         for other in [] if is_linked else self.store.listed():
             if other != head and self._is_accepted(other):
                 return other
-            if self.is_shut_out(other):
-                break
         return NO_ITEM
 
     def _is_accepted(self, item: i64) -> bool:
-        accepted = (item == NO_ITEM or item != self.items.disguised) and self.next.accepts(item)
+        accepted = self.is_way_open(item)
         self.items.offered_ticket = self._ticket
         return accepted
+
+    def _note_head(self, item: i64) -> None:
+        """Only the head may leave, so one that has been passed has no claims."""
+        if item != self._asked and not self.next.overtakes:
+            if self._asked != NO_ITEM:
+                self.items.withdraw_claims(self._asked)
+            self._asked = item
+            if self.ledger is not None:
+                self.ledger.note_waiting()
 
     def _announce(self, item: i64) -> None:
         self.entering.append(item)
@@ -155,10 +180,14 @@ class Queue(Holder):
         self.admit(item)
         self.items.ticket[item] = self.calendar.new_ticket()
         self.store.add(item)
+        if self.ledger is not None:
+            self.ledger.note_waiting()
 
     def _attend(self, item: i64, was_empty: bool) -> None:
         if was_empty:
             self._ticket = self.calendar.new_ticket()
+            if not self._keeps_head:
+                self._note_head(item)
         if self.next.overtakes and not self._is_counter:
             self.report_waiting(item)
         if was_empty and not self.pauses:

@@ -11,6 +11,7 @@ from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.puller import Puller
+from quaysim.resources.engine.causes import Cause, Inquiry
 from quaysim.stats.meters import TimeMeter
 
 
@@ -63,11 +64,23 @@ class ScriptInlet(Link):
         self._admits: Final[Callable[[Any], object] | None] = admits
         self._pending: i64 = NO_ITEM
         self._owes_opening = False
+        self.conditions.append(Cause(self, script.label))
 
-    def accepts(self, item: i64) -> bool:
+    def accepts(self, item: i64, value: object) -> bool:
         if not self.is_open or self._pending != NO_ITEM:
             return False
-        return self._admits is None or bool(self.call(self._admits, self.items.value(item)))
+        return self._admits is None or bool(self.call(self._admits, self.items.shown(item, value)))
+
+    def hinder(self, item: i64, inquiry: Inquiry) -> None:
+        inquiry.note(self.conditions[0], not self.is_open)
+        inquiry.suspect = self.conditions[0]
+
+    def state(self) -> i64:
+        return i64(self.is_open)
+
+    def set_open(self, is_open: bool) -> None:
+        self.is_open = is_open
+        self.conditions[0].changed()
 
     def put(self, item: i64) -> None:
         self.script.hold(item)
@@ -99,7 +112,7 @@ class ScriptInlet(Link):
         return True
 
     def survey(self) -> None:
-        self.picky = self._admits is not None
+        self.picky = self.selects = self._admits is not None
 
 
 def _tell_opened(sender: Link) -> None:
@@ -117,7 +130,7 @@ class ScriptPuller(Puller):
     def suits(self, value: object) -> bool:
         return self.wanted is None or bool(self.call(self.wanted, value))
 
-    def waiting(self, item: i64) -> None:
+    def waiting(self, item: i64, value: object) -> None:
         self.calendar.defer(self)
 
     def catch_up(self) -> None:
@@ -127,7 +140,7 @@ class ScriptPuller(Puller):
         return True
 
     def survey(self) -> None:
-        self.picky = self.heeds = self.overtakes = True
+        self.picky = self.selects = self.heeds = self.overtakes = True
 
 
 @final
@@ -143,6 +156,7 @@ class ScriptOutlet(Link):
     def put(self, item: i64) -> None:
         self.script.blocked_times.record(self.calendar.now - self.items.finished[item])
         self.items.place[item] = NOWHERE
+        self.items.doubt_claims(item)
         self.call(self._on_gone, item)
         self.script.depart(item)
         self.next.put(item)
@@ -152,7 +166,7 @@ class ScriptOutlet(Link):
         self.calendar.defer(self)
 
     def catch_up(self) -> None:
-        if self.picky or self.next.accepts(NO_ITEM):
+        if self.picky or self.next.accepts(NO_ITEM, None):
             self.script.wake(self._on_open, None)
 
     def survey_senders(self) -> None:
@@ -168,9 +182,13 @@ class ScriptPass(Link):
         self.script: Final = script
         self._allows: Final = allows
         self._transform: Final = transform
+        self.conditions.append(Cause(self, script.label))
 
-    def accepts(self, item: i64) -> bool:
-        return self.next.accepts(NO_ITEM) and bool(self.call(self._allows, self.items.value(item)))
+    def accepts(self, item: i64, value: object) -> bool:
+        return self.next.accepts(NO_ITEM, None) and bool(self.call(self._allows, self.items.shown(item, value)))
+
+    def hinder(self, item: i64, inquiry: Inquiry) -> None:
+        inquiry.suspect = self.conditions[0]
 
     def put(self, item: i64) -> None:
         self.passed += 1
@@ -183,19 +201,16 @@ class ScriptPass(Link):
             self.notify("leave", item)
         self.next.put(item)
 
-    def waiting(self, item: i64) -> None:
-        self.next.waiting(NO_ITEM)
-
-    def has_condition(self) -> bool:
-        return True
+    def waiting(self, item: i64, value: object) -> None:
+        self.next.waiting(NO_ITEM, None)
 
     def catch_up(self) -> None:
         self.script.wake(_tell_opened, self.prev)
         if self.heeds:
-            self.waiting(NO_ITEM)
+            self.waiting(NO_ITEM, None)
 
     def survey(self) -> None:
-        self.picky = True
+        self.picky = self.selects = True
         self.heeds, self.dead_end = self.next.heeds, self.next.dead_end
 
 

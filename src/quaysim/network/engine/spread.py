@@ -37,11 +37,11 @@ class Spread(Worker):
             self.finish_after(0, item)
             return
         if self.needs_cargo:
-            items.share_claims(item, parts)
+            items.share_tokens(item, parts)
         for part in parts:
             token = items.create(self.address, 0)
             items.place[token], items.leader[token] = self.address, item
-            items.add_claim(part, token)
+            items.add_token(part, token)
             items.since[part] = self.calendar.now
             self.parts.put(part)
 
@@ -50,7 +50,7 @@ class Spread(Worker):
         super().fire(token)
 
     def reclaim(self, item: i64, lost: bool) -> None:
-        token = self.items.drop_claim(item)
+        token = self.items.drop_token(item)
         whole = self.items.leader[token]
         self.items.retire(token)
         self._outstanding[whole] -= 1

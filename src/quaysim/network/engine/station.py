@@ -1,344 +1,294 @@
-"""The core of a service whose jobs can be interrupted: by the end of a shift, a breakdown or a more urgent item."""
+"""The core of a step whose work can pause: at the end of a shift, for a breakdown or for a more urgent item.
+
+Its servers are a pool of its own, on which each job makes a claim. The job runs while it has a server and all that the
+item has claimed for this step, and none of that is down.
+"""
 
 from collections.abc import Callable
-from typing import Any, Final, final
+from typing import Any, Final, cast, final
 
-from librt.vecs import append, pop, vec
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import ENDING
 from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.timers import NO_TIMER
 from quaysim.network.engine.delay import Times
-from quaysim.network.engine.items import Items
-from quaysim.network.engine.jobs import Job, JobOrder
+from quaysim.network.engine.item_claims import ItemClaim, Work
+from quaysim.network.engine.items import NO_ITEM, Items
+from quaysim.network.engine.ledger import Ledger, Record
+from quaysim.network.engine.link import has_waiting_before
 from quaysim.network.engine.stores import priority_of
 from quaysim.network.engine.worker import Worker
-from quaysim.resources.engine.failures import FailureProcess, Machine
-from quaysim.resources.engine.variables import Variable
-from quaysim.stats.meters import LevelMeter
-
-MOST_SERVERS: Final[i64] = 100_000
+from quaysim.resources.engine.amounts import UNIT
+from quaysim.resources.engine.causes import Cause, Inquiry
+from quaysim.resources.engine.claims import HELD, IDLE, PREEMPTION, WAITING, Need
+from quaysim.resources.engine.pools import PoolCore
+from quaysim.resources.engine.units import Unit
 
 # What becomes of a job that is interrupted. With the first, it is not.
 FINISH: Final[i64] = 0
 RESUME: Final[i64] = 1
 RESTART: Final[i64] = 2
 
-_NOT_RUNNING: Final[i64] = -1
-
 
 @final
-class Server(Machine):
+class Job(Work):
+    """It is used again for one item after another."""
+
     def __init__(self, station: "Station", number: i64) -> None:
+        self.server: Final = Need(station.servers, UNIT)
+        super().__init__(station.calendar, self.server)
         self.station: Final = station
         self.number: Final = number
-        self.job: Job | None = None
-        self.ends: i64 = _NOT_RUNNING
-        self.timer: i64 = 0
-        self.wear: FailureProcess | None = None
-        self.is_down = False
-        self.is_present = False
-        self.is_idle = False
+        self.item: i64 = 0
+        # In microseconds, or for a subclass's work in its own measure.
+        self.length: i64 = 0
+        self.left: i64 = 0
+        self.timer: i64 = NO_TIMER
+        self.is_running = False
+        self.is_done = False
+        # What it has waited for since it came in, if anything.
+        self.pauses: Record | None = None
 
-    def failed(self) -> None:
-        self.station.take_down(self)
+    def subject(self) -> object:
+        return self.station.items.value(self.item)
 
-    def repaired(self) -> None:
-        self.station.bring_up(self)
+    def proceed(self) -> None:
+        self.take()
+        self.advance()
+        self.calendar.defer(self.station)
+
+    def advance(self) -> None:
+        self.station.advance(self)
+
+    def pause(self) -> None:
+        self.advance()
+
+    def resume(self) -> None:
+        self.advance()
+
+    def is_finished(self) -> bool:
+        return self.is_done
+
+    def gives_way(self, reason: i64) -> bool:
+        return self.station.fate(reason) != FINISH and self.lets_loan_go(reason)
+
+    def lets_loan_go(self, reason: i64) -> bool:
+        if reason == PREEMPTION:
+            return not self.is_done and self.down == 0 and (self.loan is None or self.loan.down == 0)
+        return not self.is_done and self.station.on_shift_end != FINISH
+
+    def displace(self, need: Need, reason: i64) -> None:
+        self.suspend(need)
+        self.station.interrupt(self, reason)
+
+    def lose_loan(self, reason: i64) -> None:
+        """It could be long without, so its server is free for others."""
+        self.release()
+        self.station.interrupt(self, reason)
+        self.calendar.defer(self.station)
 
 
-def _number(server: Server) -> int:
-    return server.number
-
-
-@final
 class Station(Worker):
-    """Servers are present while they are scheduled, and for as long after that as they hold an item."""
-
-    def __init__(self, items: Items, label: str, servers: Variable, most: i64, times: Times) -> None:
-        super().__init__(items, label, UNLIMITED, True)
-        self.is_elastic, self.most = True, most
+    def __init__(self, items: Items, label: str, servers: PoolCore, has_servers: bool, times: Times) -> None:
+        super().__init__(items, label, UNLIMITED, has_servers)
+        self.is_elastic = True
+        self.servers: Final = servers
+        servers.counts_work, servers.client = True, self
         self.on_shift_end: i64 = FINISH
         self.on_preemption: i64 = FINISH
         self.priority: Callable[[Any], object] | None = None
-        self.make_wear: Callable[[Any, Any, int], Any] | None = None
-        self.scheduled: Final = LevelMeter(items.calendar)
-        # Those scheduled, or those at work if they are more.
-        self.on_duty: Final = LevelMeter(items.calendar)
-        self.down: Final = LevelMeter(items.calendar)
-        self.failures: i64 = 0
+        # Whether each item's innermost token is for what it has claimed for this step.
+        self.has_loans = False
+        self.has_shifts = False
+        self.preempts_servers = False
         self.interruptions: i64 = 0
-        self._signal: Final = servers
-        self._times: Final = times
-        self._servers = vec[Server]()
-        self._away = vec[Server]()
-        # Present with no item, whether up or down. The one that was freed last comes last.
-        self._idle = vec[Server]()
-        self._idle_and_up: i64 = 0
-        self._occupied: i64 = 0
-        self._blocking: Final[dict[int, Server]] = {}
-        # Jobs that wait for a server again.
-        self._displaced: Final = JobOrder(self)
-        # Only kept where it pre-empts: the jobs that are running, and how many of them end at each time.
-        self._running: Final = JobOrder(self)
-        self._endings: Final[dict[int, int]] = {}
-        self._turns: i64 = 0
+        self.off_duty: Final = Cause(self, f"{label} (off duty)")
+        self.pause_ledger: Final = Ledger(self, [])
+        self.times_of_work: Final = times
+        self.jobs: Final[list[Job]] = []
+        self._spare: Final[list[Job]] = []
+        self._blocking: Final[dict[int, Job]] = {}
+        # Stands for an item that asks whether it could displace another.
+        self._probe: Final = Job(self, -1)
         self._has_refused = False
-        self._is_rostered = True
+        self._is_off_duty = False
 
-    def accepts(self, item: i64) -> bool:
-        if self.picky:
-            key = self.answer(item, False)
-            goes_first = not self._displaced.jobs or self.is_lower(key, self._displaced.jobs[-1].key)
-            accepted = goes_first and (self._has_server() or self._victim(key) is not None)
-        else:
-            accepted = self._has_server() and len(self._displaced.jobs) == 0
+    def accepts(self, item: i64, value: object) -> bool:
+        accepted = self._admits(self.answer(item, value)) if self.picky else self._has_server()
         if not accepted:
             self._has_refused = True
         return accepted
 
-    def compute(self, item: i64) -> object:
+    def compute(self, item: i64, value: object) -> object:
         assert self.priority is not None
-        return priority_of(self, self.priority, item)
+        return priority_of(self, self.priority, self.items.shown(item, value))
+
+    def hinder(self, item: i64, inquiry: Inquiry) -> None:
+        note = self.items.noted(item, self.address) if self.picky else None
+        is_lacking = not (self._has_server() if note is None else self._admits(note.answer))
+        inquiry.note(self.servers.cause, is_lacking and self.servers.size > 0)
+        if is_lacking and self.servers.size == 0:
+            inquiry.lacking.append(self.off_duty)
 
     def put(self, item: i64) -> None:
-        key = None if self.priority is None else self.answer(item, True)
+        key = None if self.priority is None else self.last_answer(item)
         self.begin(item)
-        self._turns += 1
-        job = Job(item, key, self._times.draw(self, item), self._turns)
-        victim = self._victim(key) if self.picky and not self._has_server() else None
-        if victim is not None:
-            self._interrupt(victim, self.on_preemption)
-        if self._has_server():
-            self._assign(job)
-        else:  # a hook has taken the server away since the item was accepted
-            self._displaced.add(job)
+        if not self._spare:
+            self._spare.append(Job(self, len(self.jobs)))
+            self.jobs.append(self._spare[0])
+        job = self._spare.pop()
+        job.item, job.is_done, job.server.preempts = item, False, self.picky
+        if self.has_loans:
+            job.loan = cast(ItemClaim, self.items.values[self.items.token[item]])
+            job.loan.work = job
+        job.left = job.length = self.measure(job)
+        job.request(key)  # it has to wait only if a hook has taken the server since the item was accepted
+        job.server.preempts = False
+        self.advance(job)
 
     def fire(self, token: i64) -> None:
-        server = self._servers[token]
-        job = server.job
-        assert job is not None
-        item = job.item
-        server.job = None
-        self._halt(server, job)
+        job = self.jobs[token]
+        item, job.is_done, job.is_running = job.item, True, False
+        if job.pauses is not None:
+            self.pause_ledger.charge(job.pauses, NO_ITEM)
+            job.pauses = None
         if self.way_is_clear or self.may_leave(item):
-            self._free(server)
+            self._dismiss(job)
             self.depart(item)
             self.next.put(item)
         else:
-            self._blocking[item] = server
+            self._set_working(job, False)
+            self._blocking[item] = job
             self.block(item)
-        self._refill()
+        self._invite()
 
     def release(self, item: i64) -> None:
         super().release(item)
-        self._free(self._blocking.pop(item))
+        self._dismiss(self._blocking.pop(item))
         self.calendar.defer(self)
 
     def catch_up(self) -> None:
-        self._roster()
         super().catch_up()
-        self._refill()
+        self._note_size()
+        self._invite()
 
-    def signalled(self) -> None:
-        self.scheduled.change(
-            self.calendar.now, self._signal.count(self, "servers", MOST_SERVERS) - self.scheduled.value
-        )
-        if self._signal.is_final:
-            self.most = self.scheduled.value
-        self._meter_duty()
-        self._is_rostered = False
-        self.calendar.defer(self)
-
-    def take_down(self, server: Server) -> None:
-        self.failures += 1
-        if server.job is not None:
-            self._pause(server)
-        self._set_down(server, True)
-
-    def bring_up(self, server: Server) -> None:
-        self._set_down(server, False)
-        job = server.job
-        if job is not None:
-            self._run(server, job)
-        self._refill()
+    def add_waits(self, totals: dict[str, float]) -> None:
+        super().add_waits(totals)
+        self.pause_ledger.add_waits(totals)
 
     def awaits_background(self) -> bool:
-        has_paused_jobs = self.level.value > self.working.value + len(self._blocking)
-        lacks_servers = self.scheduled.value < self.most or self.down.value > 0
-        return has_paused_jobs or (lacks_servers and not self._has_server() and self.has_waiting_before())
-
-    def hired(self) -> i64:
-        return len(self._servers)
+        return self.servers.expects_more() and not self._has_server() and has_waiting_before(self)
 
     def is_closed(self) -> bool:
         return not self._has_server()
 
     def survey(self) -> None:
-        self.picky = self.on_preemption != FINISH
+        self.picky = self.selects = self.preempts_servers
+        self.conditions.append(self.servers.cause)
+        if self.has_shifts:
+            self.conditions.append(self.off_duty)
 
     def start(self) -> None:
         super().start()
         self.meters_work = False
-        self._signal.listen(self)
-        self.signalled()
-        self._roster()
+        self._note_size()
 
-    # Who is present.
+    # The work itself, which a subclass may do otherwise. It ends when `fire` gets the job's number.
 
-    def _has_server(self) -> bool:
-        return self._idle_and_up > 0 and self._occupied < self.scheduled.value
+    def measure(self, job: Job) -> i64:
+        return self.times_of_work.draw(self, job.item)
 
-    def _surplus(self) -> i64:
-        return len(self._servers) - len(self._away) - self.scheduled.value
+    def run(self, job: Job) -> None:
+        job.timer = self.calendar.set_timer(self.calendar.now + job.left, ENDING, self.address, job.number)
 
-    def _roster(self) -> None:
-        if self._is_rostered:
-            return
-        self._is_rostered = True
-        while self._surplus() < 0:
-            if len(self._away) == 0:
-                self._hire()
-            self._away, server = pop(self._away)
-            server.is_present = True
-            self.down.change(self.calendar.now, i64(server.is_down))
-            self._make_idle(server)
-        if self._surplus() > 0:
-            # By number, so that being down makes a server no more likely to go.
-            self._idle = vec[Server](sorted([server for server in self._idle], key=_number))  # noqa: C416
-        while self._surplus() > 0 and len(self._idle) > 0:
-            self._send_away(self._take_idle(len(self._idle) - 1))
-        if self.on_shift_end != FINISH and self._surplus() > 0:
-            self._end_shift()
-
-    def _end_shift(self) -> None:
-        """Interrupt the least urgent jobs, and of those the latest, until no more are in hand than is scheduled."""
-        in_hand = JobOrder(self)
-        for server in self._servers:
-            if server.job is not None and server.ends != self.calendar.now:
-                in_hand.add(server.job)
-        for position in range(len(in_hand.jobs) - self.scheduled.value):
-            self._interrupt(self._servers[in_hand.jobs[position].server], self.on_shift_end)
-
-    def _hire(self) -> None:
-        server = Server(self, len(self._servers))
-        self._servers = append(self._servers, server)
-        self._away = append(self._away, server)
-        if self.make_wear is not None:
-            server.wear = self.make_wear(self, server, server.number)
-
-    def _send_away(self, server: Server) -> None:
-        server.is_present = False
-        self.down.change(self.calendar.now, -i64(server.is_down))
-        self._away = append(self._away, server)
-
-    def _make_idle(self, server: Server) -> None:
-        self._idle, server.is_idle = append(self._idle, server), True
-        self._idle_and_up += i64(not server.is_down)
-
-    def _take_idle(self, position: i64) -> Server:
-        server = self._idle[position]
-        server.is_idle = False
-        self._idle, last = pop(self._idle)
-        if last is not server:
-            self._idle[position] = last
-        self._idle_and_up -= i64(not server.is_down)
-        return server
-
-    def _set_down(self, server: Server, is_down: bool) -> None:
-        server.is_down = is_down
-        if server.is_present:
-            self.down.change(self.calendar.now, 1 if is_down else -1)
-        if server.is_idle:
-            self._idle_and_up += -1 if is_down else 1
-
-    def _free(self, server: Server) -> None:
-        self._occupied -= 1
-        if self._surplus() > 0:
-            self._send_away(server)
-        else:
-            self._make_idle(server)
+    def halt(self, job: Job) -> None:
+        job.left = self.calendar.cancel(job.timer) - self.calendar.now
 
     # Jobs.
 
-    def _refill(self) -> None:
-        if self.picky:  # a waiting item may be more urgent than any that was displaced
-            self._invite()
-        while len(self._displaced.jobs) > 0 and self._has_server():
-            self._assign(self._displaced.jobs.pop())
-            if self.picky:
-                self._invite()
-        if self._has_server():
-            self._invite()
+    def fate(self, reason: i64) -> i64:
+        return self.on_preemption if reason == PREEMPTION else self.on_shift_end
 
-    def _invite(self) -> None:
-        if self._has_refused:
-            self._has_refused = False
-            self.prev.opened()
+    def advance(self, job: Job) -> None:
+        """Run the job or pause it, as what it has allows."""
+        if job.is_done:
+            return
+        has_loan = job.has_loan()
+        if has_loan and job.server.state == IDLE:
+            if job.is_grantable():
+                job.take()
+            else:
+                job.enrol()
+        if not (has_loan and job.server.state == HELD and job.down == 0):
+            self._pause(job)
+        elif not job.is_running:
+            job.is_running = True
+            self._set_working(job, True)
+            self.run(job)
+            if job.pauses is not None:
+                job.pauses.switch(None, self.calendar.now)
+                if self.watched:
+                    self.notify("resume", job.item)
 
-    def _assign(self, job: Job) -> None:
-        position = len(self._idle) - 1
-        while self._idle[position].is_down:
-            position -= 1
-        server = self._take_idle(position)
-        self._occupied += 1
-        server.job, job.server = job, server.number
-        self._run(server, job)
+    def interrupt(self, job: Job, reason: i64) -> None:
+        self.interruptions += 1
+        self._pause(job)
+        if self.fate(reason) == RESTART:
+            job.left = job.length
 
-    def _run(self, server: Server, job: Job) -> None:
-        server.ends = self.calendar.now + job.left
-        server.timer = self.calendar.set_timer(server.ends, ENDING, self.address, server.number)
-        if self.picky:
-            self._running.add(job)
-            self._endings[server.ends] = self._endings.get(server.ends, 0) + 1
-        self.working.change(self.calendar.now, 1)
-        self._meter_duty()
-        if server.wear is not None:
-            server.wear.start_work()
-        if job.was_paused and self.watched:
-            self.notify("resume", job.item)
-
-    def _halt(self, server: Server, job: Job) -> None:
-        if self.picky:
-            self._running.remove(job)
-            others = self._endings.pop(server.ends) - 1
-            if others > 0:
-                self._endings[server.ends] = others
-        server.ends = _NOT_RUNNING
-        self.working.change(self.calendar.now, -1)
-        self._meter_duty()
-        if server.wear is not None:
-            server.wear.stop_work()
-
-    def _pause(self, server: Server) -> None:
-        job = server.job
-        if job is not None and server.ends != _NOT_RUNNING:
-            job.left = server.ends - self.calendar.now
-            self.calendar.cancel(server.timer)
-            self._halt(server, job)
-            job.was_paused = True
+    def _pause(self, job: Job) -> None:
+        if job.is_running:
+            job.is_running = False
+            self.halt(job)
             if self.watched:
                 self.notify("interrupt", job.item)
+        self._set_working(job, False)
+        job.pauses = job.pauses or Record(self.calendar.now)
+        job.pauses.switch(self.pause_ledger.spells_of(self._causes_of_pause(job)), self.calendar.now)
 
-    def _interrupt(self, server: Server, then: i64) -> None:
-        job = server.job
-        assert job is not None
-        self._pause(server)
-        self.interruptions += 1
-        if then == RESTART:
-            job.left = job.length
-        server.job = None
-        self._free(server)
-        self._displaced.add(job)
+    def _causes_of_pause(self, job: Job) -> list[Cause]:
+        causes: list[Cause] = []
+        if job.down > 0 or job.server.state == WAITING:
+            causes.append(self.off_duty if job.down == 0 and self.servers.size == 0 else self.servers.cause)
+        need = None if job.loan is None else job.loan.first
+        while need is not None:
+            if need.state == WAITING or (
+                need.state == HELD and isinstance(need.grant, Unit) and need.grant.is_any_down()
+            ):
+                causes.append(need.resource.cause)
+            need = need.sibling
+        return causes
 
-    def _victim(self, key: object) -> Server | None:
-        """The server whose job an item with this key would displace. None is, if one is about to be free."""
-        if self._occupied > self.scheduled.value or not self._running.jobs or self.calendar.now in self._endings:
-            return None
-        job = self._running.jobs[0]
-        return self._servers[job.server] if self.is_lower(key, job.key) else None
+    def _set_working(self, job: Job, is_working: bool) -> None:
+        job.set_working(is_working)
+        if job.loan is not None:
+            job.loan.set_working(is_working)
 
-    def _meter_duty(self) -> None:
-        change = max(self.scheduled.value, self.working.value) - self.on_duty.value
-        if change != 0:
-            self.on_duty.change(self.calendar.now, change)
+    def _dismiss(self, job: Job) -> None:
+        job.release()
+        if job.loan is not None:
+            job.loan.work = None
+            job.loan = None
+        self._spare.append(job)
+
+    def _note_size(self) -> None:
+        servers = self.servers
+        self.most = UNLIMITED if servers.largest == UNLIMITED else servers.largest // UNIT
+        if self._is_off_duty != (servers.size == 0):
+            self._is_off_duty = servers.size == 0
+            for entry in servers.line.listed():  # their pauses have another cause now
+                self.advance(cast(Job, cast(Need, entry).claim))
+
+    def _has_server(self) -> bool:
+        return self.servers.line.first is None and self.servers.room() >= UNIT
+
+    def _admits(self, key: object) -> bool:
+        self._probe.server.preempts = True
+        self._probe.set_turn(key, UNLIMITED)
+        return self._probe.is_grantable()
+
+    def _invite(self) -> None:
+        if self._has_refused and (self.picky or self._has_server()):
+            self._has_refused = False
+            self.prev.opened()

@@ -8,6 +8,7 @@ from librt.vecs import append, pop, vec
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import InstantCounter
+from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.randomness.variates import Stream
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link
@@ -18,6 +19,8 @@ MOST_ITEMS_AT_ONCE: Final[i64] = 10_000_000
 class Store:
     def __init__(self, items: Items) -> None:
         self.items: Final = items
+        # Whether `rank` gives the order in which its items will leave.
+        self.is_ranked = False
         # Set by the queue, to answer for users' functions.
         self.owner: Link = Link(items, "")
 
@@ -35,6 +38,10 @@ class Store:
         """The items in the order of their turns or, where that is not known yet, of their coming."""
         raise NotImplementedError
 
+    def some(self, most: i64) -> list[int]:
+        """A few items, found without asking the user: the head first, if that is known."""
+        return self.listed()[:most]
+
     def rank(self, item: i64) -> object:
         return 0, self.items.ticket[item]
 
@@ -43,6 +50,7 @@ class Store:
 class Fifo(Store):
     def __init__(self, items: Items) -> None:
         super().__init__(items)
+        self.is_ranked = True
         self.first: i64 = NO_ITEM
         self._last: i64 = NO_ITEM
 
@@ -73,9 +81,12 @@ class Fifo(Store):
         return self.first
 
     def listed(self) -> list[int]:
+        return self.some(UNLIMITED)
+
+    def some(self, most: i64) -> list[int]:
         found: list[int] = []
         item = self.first
-        while item != NO_ITEM:
+        while item != NO_ITEM and len(found) < most:
             found.append(item)
             item = self.items.follower[item]
         return found
@@ -103,6 +114,12 @@ class Slotted(Store):
         self.slots[position] = item
         self.items.follower[item] = position
 
+    def some(self, most: i64) -> list[int]:
+        if len(self.slots) == 0:
+            return []
+        head = self.head()
+        return [head, *[item for item in self.slots[:most] if item != head]][:most]
+
     def listed(self) -> list[int]:
         ranked = sorted([(self.rank(item), int(item)) for item in self.slots])
         return [item for _, item in ranked]
@@ -114,12 +131,13 @@ class Ranked(Slotted):
 
     def __init__(self, items: Items, key: Callable[[Any], object] | None, newest_first: bool) -> None:
         super().__init__(items)
+        self.is_ranked = True
         self._key: Final = key
         self._direction: Final[i64] = -1 if newest_first else 1
         self._keys: Final[list[Any]] = []
 
     def add(self, item: i64) -> None:
-        key = 0 if self._key is None else priority_of(self.owner, self._key, item)
+        key = 0 if self._key is None else priority_of(self.owner, self._key, self.items.value(item))
         super().add(item)
         self._keys.append(key)
         self._settle(len(self.slots) - 1)
@@ -224,6 +242,10 @@ class UserOrdered(Store):
             self._picked_at = now
         return self._head
 
+    def some(self, most: i64) -> list[int]:
+        picked = [] if self._head == NO_ITEM else [int(self._head)]
+        return [*picked, *[item for item in self._waiting[:most] if item != self._head]][:most]
+
     def listed(self) -> list[int]:
         return list(self._waiting)
 
@@ -280,12 +302,13 @@ class Keys(Link):
         self._function: Final = function
         self._is_priority: Final = is_priority
 
-    def compute(self, item: i64) -> object:
-        return priority_of(self, self._function, item) if self._is_priority else key_of(self, self._function, item)
+    def compute(self, item: i64, value: object) -> object:
+        shown = self.items.shown(item, value)
+        return priority_of(self, self._function, shown) if self._is_priority else key_of(self, self._function, shown)
 
 
-def key_of(link: Link, function: Callable[[Any], object], item: i64) -> object:
-    key = link.call(function, link.items.value(item))
+def key_of(link: Link, function: Callable[[Any], object], value: object) -> object:
+    key = link.call(function, value)
     try:
         hash(key)
     except TypeError:
@@ -293,10 +316,10 @@ def key_of(link: Link, function: Callable[[Any], object], item: i64) -> object:
     return key
 
 
-def priority_of(link: Link, function: Callable[[Any], object], item: i64) -> object:
-    key: Any = link.call(function, link.items.value(item))
+def priority_of(link: Link, function: Callable[[Any], object], value: object) -> object:
+    key: Any = link.call(function, value)
     if key is None or (key != key) is True:  # NaN, or a missing date
-        raise link.failure(f"the priority of {link.items.value(item)!r} is {key}. Give every item one.")
+        raise link.failure(f"the priority of {value!r} is {key}. Give every item one.")
     return key
 
 

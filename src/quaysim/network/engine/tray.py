@@ -8,6 +8,7 @@ from quaysim.kernel.core import UNLIMITED
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.stores import Fifo, Ranked
+from quaysim.resources.engine.causes import Inquiry
 
 
 class Outbox(Queue):
@@ -17,7 +18,11 @@ class Outbox(Queue):
         super().__init__(items, label, UNLIMITED, Fifo(items) if priority is None else Ranked(items, priority, False))
 
     def put(self, item: i64) -> None:
+        self.items.finished[item] = self.calendar.now
         self.take_in(item)
+
+    def ready_since(self, item: i64) -> i64:
+        return self.items.finished[item]
 
 
 @final
@@ -29,15 +34,28 @@ class Tray(Outbox):
 
     def __init__(self, items: Items, label: str) -> None:
         super().__init__(items, label)
-        # The link before cannot say what an item will turn into. If that matters, the item waits here instead.
-        self.is_blind = False
+        # The link before cannot ask on behalf of an item, or cannot say what its value will be. If that matters, the
+        # item waits here instead. It may be that it can say so only while items keep their order.
+        self.hides_item = False
+        self.hides_value = False
+        self.hides_value_if_overtaken = False
 
-    def accepts(self, item: i64) -> bool:
-        return self.level.value == 0 and (self._buffers() or self.next.accepts(item))
+    def accepts(self, item: i64, value: object) -> bool:
+        return self.level.value == 0 and (self.buffers() or self.next.accepts(item, value))
 
-    def waiting(self, item: i64) -> None:
+    def explain(self, item: i64, inquiry: Inquiry) -> None:
+        """While it is taken, an item before it waits for what the one in it does."""
+        inquiry.note(self.cause, False)
+        if self.level.value > 0:
+            found = len(inquiry.lacking)
+            self.next.explain(self.store.head(), inquiry)
+            inquiry.note(self.cause, len(inquiry.lacking) == found)
+        elif not self.buffers():
+            self.next.explain(item, inquiry)
+
+    def waiting(self, item: i64, value: object) -> None:
         if self.heeds:
-            self.next.waiting(item)
+            self.next.waiting(item, value)
 
     def opened(self) -> None:
         super().opened()
@@ -46,7 +64,7 @@ class Tray(Outbox):
 
     def offer(self, chosen: i64, send: bool) -> i64:
         if self.level.value == 0:
-            return NO_ITEM if self._buffers() else self.prev.offer(chosen, send)
+            return NO_ITEM if self.buffers() else self.prev.offer(chosen, send)
         if send:
             self.calendar.defer(self)
         return super().offer(chosen, send)
@@ -54,7 +72,7 @@ class Tray(Outbox):
     def catch_up(self) -> None:
         super().catch_up()
         if self.level.value == 0:
-            self.waiting(NO_ITEM)
+            self.waiting(NO_ITEM, None)
 
     def is_stop(self) -> bool:
         return False
@@ -66,8 +84,10 @@ class Tray(Outbox):
         self.listens = self.prev.listens
 
     def survey(self) -> None:
-        if not self._buffers():
+        if not self.buffers():
             self.inherit(self.next)
 
-    def _buffers(self) -> bool:
-        return self.is_blind and self.next.picky
+    def buffers(self) -> bool:
+        way = self.next
+        hides_value = self.hides_value or (self.hides_value_if_overtaken and way.overtakes)
+        return (self.hides_item and way.picky) or (hides_value and way.selects)

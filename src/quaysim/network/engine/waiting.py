@@ -10,13 +10,16 @@ from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.randomness.variates import BAD_TIME
 from quaysim.kernel.timers import NO_TIMER
 from quaysim.network.engine.delay import Times
-from quaysim.network.engine.items import Items
-from quaysim.network.engine.link import Link
+from quaysim.network.engine.holder import Holder
+from quaysim.network.engine.items import NOWHERE, Items
+from quaysim.network.engine.link import Link, has_waiting_before
 from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.stores import Store
 from quaysim.network.engine.tray import Outbox
+from quaysim.resources.engine.amounts import UNIT, Duty
 from quaysim.resources.engine.variables import Variable
-from quaysim.stats.meters import ValueMeter
+
+_MOST_METERED: Final[i64] = 10**12
 
 
 @final
@@ -26,14 +29,15 @@ class WaitingRoom(Queue):
     def __init__(self, items: Items, label: str, capacity: i64, store: Store) -> None:
         super().__init__(items, label, capacity, store)
         self.room: Variable | None = None
-        # The capacity over time, unless it has ever had no limit.
-        self.places: Final = ValueMeter(items.calendar, True)
-        self.has_had_limit = True
+        # Only kept where the capacity varies.
+        self.duty: Final = Duty(items.calendar)
         self.patience: Times | None = None
         # The length at which newcomers balk, or a test of the item and the length.
         self.balk: Any = None
         # Where those go who leave unserved. Without it, they are lost.
         self.way_out: Outbox | None = None
+        # With a way out, this measures the items until they have left by either way.
+        self.stays: Holder | None = None
         self._balking: Final[set[int]] = set()
         self.balked: i64 = 0
         self.gave_up: i64 = 0
@@ -44,6 +48,8 @@ class WaitingRoom(Queue):
         # It balks only if it has not gone on by the time that all else at this instant has settled.
         balks = self.balk is not None and self._balks(item, length - len(self._balking))
         self.items.finished[item] = NO_TIMER
+        if self.stays is not None:
+            self.stays.level.change(self.calendar.now, 1)
         super().put(item)
         if self.level.value > length:
             self._set_deadline(item, self.calendar.now if balks else deadline, balks)
@@ -54,16 +60,29 @@ class WaitingRoom(Queue):
         self.gave_up += 1 - (token & 1)
         self.owes_opening = self.owes_opening or self.level.value >= self.capacity
         self.calendar.defer(self)
+        if self.ledger is not None:
+            self.ledger.settle(item, items.since[item], self.way_out is not None)
         self.release(item)
         items.ticket[item] = 0
         if self.way_out is None:
             self.lose(item)
-        else:
-            self.depart(item)
-            self.way_out.put(item)
+            return
+        items.withdraw_claims(item)
+        # Its watchers hear of it at the `Departure`.
+        watched, self.watched = self.watched, False
+        self.depart(item)
+        self.watched = watched
+        self.way_out.put(item)
+
+    def admit(self, item: i64) -> None:
+        super().admit(item)
+        if self.room is not None:
+            self.duty.work(UNIT)
 
     def release(self, item: i64) -> None:
         super().release(item)
+        if self.room is not None:
+            self.duty.work(-UNIT)
         if self._balking:
             self._balking.discard(item)
         if self.can_be_left():
@@ -78,13 +97,13 @@ class WaitingRoom(Queue):
         self.capacity = self.room.count(self, "capacity", UNLIMITED)
         if self.room.is_final:
             self.most = self.capacity
-        self.has_had_limit = self.has_had_limit and self.capacity != UNLIMITED
-        self.places.record(float(self.capacity))
+        self.duty.schedule(UNLIMITED if self.capacity == UNLIMITED else min(self.capacity, _MOST_METERED) * UNIT)
+        self.cause.changed()
         self.owes_opening = True
         self.calendar.defer(self)
 
     def awaits_background(self) -> bool:
-        return self.capacity <= self.level.value < self.most and self.has_waiting_before()
+        return self.capacity <= self.level.value < self.most and has_waiting_before(self)
 
     def start(self) -> None:
         if self.room is not None:
@@ -92,6 +111,10 @@ class WaitingRoom(Queue):
             self.signalled()
         super().start()
         self.plain_line = None
+        if self.stays is not None:
+            self.stays.level.change(0, self.level.value)
+        if self.room is not None:
+            self.duty.work(self.level.value * UNIT - self.duty.at_work.value)
         if self.can_be_left():
             for item in self.store.listed():
                 self.items.finished[item] = NO_TIMER
@@ -111,6 +134,24 @@ class WaitingRoom(Queue):
         priority, token = ENDING if balks else CALLBACK, item << 1 | i64(balks)
         if deadline != BAD_TIME:
             self.items.finished[item] = self.calendar.set_timer(deadline, priority, self.address, token)
+
+
+@final
+class Departure(Link):
+    """Where items leave a queue that has a way out. Those who have given up count as inside until then."""
+
+    def __init__(self, room: WaitingRoom, stays: Holder, is_way_out: bool) -> None:
+        super().__init__(room.items, room.label)
+        self._room: Final = room
+        self._stays: Final = stays
+        self._is_way_out: Final = is_way_out
+
+    def put(self, item: i64) -> None:
+        self._stays.depart(item)
+        if self._is_way_out and self._room.watched:
+            self.items.place[item] = NOWHERE
+            self._room.notify("leave", item)
+        self.next.put(item)
 
 
 def deadline_of(link: Link, times: Times, item: i64) -> i64:

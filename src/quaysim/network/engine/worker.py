@@ -7,7 +7,9 @@ from mypy_extensions import i64
 from quaysim.kernel.calendar import ENDING
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM, Items
+from quaysim.network.engine.link import Link
 from quaysim.network.engine.stores import Fifo
+from quaysim.network.engine.wait_index import WaitIndex
 from quaysim.stats.meters import LevelMeter, TimeMeter
 
 
@@ -16,14 +18,18 @@ class Worker(Holder):
 
     def __init__(self, items: Items, label: str, capacity: i64, has_servers: bool) -> None:
         super().__init__(items, label, capacity)
-        self._has_servers: Final = has_servers
+        self.has_servers: Final = has_servers
         # Servers stand side by side, so each blocks on its own. Otherwise, finished items form a line.
         self.side_by_side = False
+        self._asks_each = False
         self.blocked: Final = Fifo(items)
         self.blocked_times: Final = TimeMeter(items.calendar)
         # Only kept where it can differ from `level`.
         self.working: Final = LevelMeter(items.calendar)
         self.meters_work = False
+        # A fork just after it that gives each item its lane, and the blocked items by those lanes.
+        self.sorter: Link | None = None
+        self._by_lane: WaitIndex | None = None
 
     def begin(self, item: i64) -> None:
         now = self.calendar.now
@@ -52,28 +58,51 @@ class Worker(Holder):
             self.prev.opened()
 
     def may_leave(self, item: i64) -> bool:
-        return (self.side_by_side or self.blocked.first == NO_ITEM) and self.next.accepts(item)
+        return (self._asks_each or self.blocked.first == NO_ITEM) and self.is_way_open(item)
 
     def block(self, item: i64) -> None:
         self.items.finished[item] = self.calendar.now
         self.items.ticket[item] = self.calendar.new_ticket()
         self.blocked.add(item)
+        self.cause.changed()
+        if self.ledger is not None:
+            self.ledger.note_waiting()
+        if self._by_lane is not None and self.sorter is not None:
+            self._by_lane.add(item, self.sorter.answer(item, self.items.values[item]))
         if self.watched:
             self.notify("block", item)
         if self.side_by_side or self.blocked.first == item:
             self.report_waiting(item)
 
     def find(self, chosen: i64) -> i64:
-        item = self.blocked.first
-        self.shutter.shut_for = NO_ITEM
-        while item != NO_ITEM:
-            if (chosen < 0 or item == chosen) and item != self.items.disguised and self.next.accepts(item):
-                self.items.offered_ticket = self.items.ticket[item]
-                return item
-            if not (self.side_by_side and self.next.picky) or self.is_shut_out(item):
-                break
-            item = self.items.follower[item]
-        return NO_ITEM
+        items, item = self.items, self.blocked.first
+        if chosen >= 0:
+            is_blocked = items.place[chosen] == self.address and items.ticket[chosen] != 0
+            return (
+                chosen if is_blocked and (self.side_by_side or chosen == item) and self._is_taken(chosen) else NO_ITEM
+            )
+        if self._by_lane is not None:
+            for first in self._by_lane.firsts():
+                if self._is_taken(first):
+                    return first
+            return NO_ITEM
+        while item != NO_ITEM and not self._is_taken(item):
+            item = items.follower[item] if self.side_by_side and self.next.selects else NO_ITEM
+        return item
+
+    def _is_taken(self, item: i64) -> bool:
+        is_open = self.is_way_open(item)
+        self.items.offered_ticket = self.items.ticket[item]
+        return is_open
+
+    def waiting_items(self, most: i64) -> list[int]:
+        return self.blocked.some(most)
+
+    def waited(self) -> float:
+        return self.blocked_times.total
+
+    def ready_since(self, item: i64) -> i64:
+        return self.items.finished[item]
 
     def release(self, item: i64) -> None:
         self.blocked.remove(item)
@@ -89,5 +118,9 @@ class Worker(Holder):
 
     def start(self) -> None:
         super().start()
-        self.meters_work = self._has_servers and not self.way_is_clear
-        self.side_by_side = self._has_servers and not self.next.single_file
+        self.meters_work = self.has_servers and not self.way_is_clear
+        self.side_by_side = self.has_servers and not self.next.single_file
+        # Where all would make the same claim, only the first in line does.
+        self._asks_each = self.side_by_side and (self.next.selects or not self.next.picky)
+        if self.side_by_side and self.sorter is not None:
+            self._by_lane = WaitIndex(self)

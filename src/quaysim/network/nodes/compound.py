@@ -10,15 +10,16 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.needs import Needs, NeedsOf
 from quaysim.network.builder.ports import Input, Output
-from quaysim.network.engine.claim import Claim
+from quaysim.network.engine.admission import Admission, Requirement
 from quaysim.network.engine.group import Entrance, Group
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.pool import UNIT, Pool
 from quaysim.network.engine.spread import Spread
 from quaysim.network.nodes.node import Fixed, Node, design_of
-from quaysim.network.pools import pool_core
+from quaysim.resources.demands import utilization_of
+from quaysim.resources.engine.amounts import UNIT
+from quaysim.resources.engine.pools import PoolCore
 from quaysim.resources.settings import Varying, greatest_count, varies
-from quaysim.stats.readings import read_level, read_share
+from quaysim.stats.readings import read_level
 from quaysim.stats.traits import Trait
 
 if TYPE_CHECKING:
@@ -52,14 +53,14 @@ class CompoundNode(Node, Generic[In, Exits]):
     ) -> None:
         super().__init__(label)
         with located(repr(label)):
-            self._most = greatest_count("capacity", capacity, 1, _MOST_SCHEDULED if varies(capacity) else None)
+            self._most = greatest_count("capacity", capacity, 1, _MOST_SCHEDULED if varies(capacity) else None, True)
             self.capacity = self._depend_on(capacity) if varies(capacity) else self._most
             self._needs = Needs(needs, priority)
-        for pool in self._needs.amounts:
-            self._depend_on(pool)
+        for resource in self._needs.resources:
+            self._depend_on(resource)
         # The links whose tokens the items inside hold, outermost first.
         self._lenders: list[Link] = []
-        self._places: Pool | None = None
+        self._places: PoolCore | None = None
         self.input: Input[In, Any] = Input(self, None)
         self.entrance: Output[In, Any] = Output(self, None, "the entrance")
         self.nodes: list[Node] = []
@@ -80,12 +81,14 @@ class CompoundNode(Node, Generic[In, Exits]):
         for claim, way in pairwise((*claims, entrance)):
             claim.connect(way)
 
-    def _scheduled_places(self, site: BuildContext) -> Claim | None:
+    def _scheduled_places(self, site: BuildContext) -> Admission | None:
         """A capacity that varies is a pool of its own."""
         if not varies(self.capacity):
             return None
-        self._places = pool_core(site, self.path, self.capacity, UNLIMITED if self._most is None else self._most * UNIT)
-        return site.add(Claim(site.items, self.path, [self._places], [UNIT]))
+        most = UNLIMITED if self._most is None else self._most * UNIT
+        self._places = PoolCore(site.clock.calendar, self.path, most, False)
+        self._places.follow(site.resources.variable(self.capacity))
+        return site.add(Admission(site.items, self.path, [Requirement(self._places, UNIT, None)]))
 
     def _rows(self) -> list[int]:
         group = self._wiring.core
@@ -101,7 +104,7 @@ class CompoundNode(Node, Generic[In, Exits]):
     def _figures(self) -> dict[str, Any]:
         group = self._wiring.holders[0]
         if places := self._places:
-            return self._holding(group) | {"utilization": read_share(places.in_use, places.on_hand, group.calendar.now)}
+            return self._holding(group) | {"utilization": utilization_of(places.duty)}
         figures = self._holding(group) | {"capacity": self.capacity}
         if self.capacity:
             figures["utilization"] = read_level(group.level, group.calendar.now, self.capacity, with_series=False)

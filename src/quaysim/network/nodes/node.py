@@ -23,8 +23,7 @@ from quaysim.network.engine.tray import Outbox
 from quaysim.network.engine.visits import VisitWatcher
 from quaysim.network.engine.watchers import Hook, Tracer
 from quaysim.network.engine.worker import Worker
-from quaysim.network.resources import Resource
-from quaysim.resources import model
+from quaysim.resources.model import Resource
 from quaysim.resources.schedules.schedule import Schedule
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.meters import TimeMeter
@@ -53,6 +52,8 @@ class Wiring:
         self.core: Link | None = None
         # The cores that hold its items.
         self.holders: list[Holder] = []
+        # For a node written in Python, where the items wait that it has offered.
+        self.outboxes: list[Holder] = []
         self.held: HeldItems | None = None
         self.splitters: list[KeySplitter] = []
         # The pools, levels and schedules that it depends on.
@@ -230,7 +231,7 @@ class Node:
         return setting
 
     def _uses(self) -> list[str]:
-        return [setting.label for setting in self._wiring.uses if isinstance(setting, Resource | model.Resource)]
+        return [setting.label for setting in self._wiring.uses if isinstance(setting, Resource)]
 
     def _outbox(self, site: BuildContext, feeder: Link | None = None, priority: Any = None) -> Outbox:
         """A hidden queue for items that come off a core's main channel."""
@@ -252,6 +253,13 @@ class Node:
         """The fields of `Figures` that are this node's own."""
         script = self.held().script
         return self._holding(script) | {"blocked": self._times(script.blocked_times, script.times)}
+
+    def _waited_for(self, left: int) -> dict[str, float]:
+        totals: dict[str, float] = {}
+        for holder in (*self._wiring.holders, *self._wiring.outboxes):
+            holder.add_waits(totals)
+        per = max(left, 1) * int(self.site().clock.scale.unit)
+        return {cause: time / per for cause, time in sorted(totals.items(), key=lambda pair: -pair[1])}
 
     def _figures_by_key(self, whole: dict[str, Any]) -> Iterator[tuple[object, dict[str, Any]]]:
         """For each key of `split_by`, those of the node's `whole` figures that can be split."""

@@ -14,7 +14,7 @@ from quaysim.network.engine.link import Link
 from quaysim.network.engine.scripted import ScriptPass
 from quaysim.network.engine.tray import Tray
 from quaysim.network.nodes.node import Node, PassingNode
-from quaysim.network.nodes.queues import Queue
+from quaysim.network.nodes.queues import Gate, Queue
 from quaysim.stats.traits import Trait
 
 In = TypeVar("In")
@@ -53,7 +53,7 @@ class PassthroughNode(PassingNode, Generic[In, Out]):
     def _build(self, site: BuildContext) -> None:
         super()._build(site)
         tray = self._with_tray(site, site.add(ScriptPass(self.held().script, self.allows, self._transform)))
-        tray.is_blind = True
+        tray.hides_item = True
 
     def _transform(self, item: In) -> Out | None:
         outcome = self.transform(item)
@@ -143,7 +143,8 @@ class Match(PassthroughNode[In, Out]):
         self.side.link = core.side = site.add(match.MatchSide(core))
         supplier = self.side.sender and self.side.sender.node
         # Taking a side item from anywhere else may close the way on.
-        if not (isinstance(supplier, Queue) and supplier._kind != "gate" and supplier.capacity != 0):
+        is_from_queue = isinstance(supplier, Queue) and not isinstance(supplier, Gate) and supplier.capacity != 0
+        if self._combine is not None or not is_from_queue:
             self._with_tray(site, core)
 
 

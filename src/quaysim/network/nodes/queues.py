@@ -1,7 +1,7 @@
 """Nodes in which items wait: the queue and the gate."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,18 +14,21 @@ from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Output, Pull
 from quaysim.network.builder.timetables import check_time
 from quaysim.network.engine import queue
+from quaysim.network.engine.barrier import Barrier
 from quaysim.network.engine.delay import Times
+from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.sieve import Barrier
 from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE, Fifo, Ranked, Shuffled, Store, Tokens, UserOrdered
-from quaysim.network.engine.waiting import WaitingRoom
+from quaysim.network.engine.waiting import Departure, WaitingRoom
 from quaysim.network.nodes.containers import ContainerNode
 from quaysim.network.nodes.node import Fixed, design_of
+from quaysim.resources.demands import utilization_of
 from quaysim.resources.settings import greatest_count, known_values, varies
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Measure
-from quaysim.stats.readings import read_level, read_share
+from quaysim.stats.readings import read_level
 from quaysim.stats.traits import Trait
+from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 In = TypeVar("In")
 
@@ -113,7 +116,7 @@ class Queue(ContainerNode[In, In]):
             raise ModelError(f"its {count:,} initial items do not fit its capacity of {self._most:,}.")
         return values or None, count
 
-    def _build(self, site: BuildContext) -> None:
+    def _build_queue(self, site: BuildContext) -> None:
         if self.capacity == 0:
             self._use_for_all(site.add(Link(site.items, self.path)))
             return
@@ -127,16 +130,28 @@ class Queue(ContainerNode[In, In]):
         if isinstance(core, WaitingRoom):
             self._furnish(core, site)
 
+    def _build(self, site: BuildContext) -> None:
+        self._build_queue(site)
+        self._lead_out(site)
+
+    def _lead_out(self, site: BuildContext) -> None:
+        core = self._wiring.core
+        if isinstance(core, WaitingRoom) and len(self.outputs) > 1:
+            stays = core.stays = Holder(site.items, self.path, UNLIMITED)
+            core.way_out = self._outbox(site, core, self.outputs[1].priority)
+            self._use(core, core, core.way_out)
+            for output, link in zip(self.outputs, (self.output.link, core.way_out), strict=True):
+                output.link = site.add(Departure(core, stays, link is core.way_out))
+                assert link is not None
+                link.connect(output.link)
+
     def _furnish(self, core: WaitingRoom, site: BuildContext) -> None:
         core.balk = self._balk
         if self._patience is not None:
             core.patience = Times(site.items, self._patience, site.stream(self.path, "patience"), True)
         if varies(self.capacity):
-            core.room, core.is_elastic = site.signal(self.capacity), True
+            core.room, core.is_elastic = site.resources.variable(self.capacity), True
             site.follows(core, self.capacity)
-        if len(self.outputs) > 1:
-            core.way_out = self.outputs[1].link = self._outbox(site, core, self.outputs[1].priority)
-            self._use(core, core, core.way_out)
 
     def _store(self, site: BuildContext) -> Store:
         if callable(self._policy):
@@ -159,23 +174,32 @@ class Queue(ContainerNode[In, In]):
             nothing = Estimate.of([0, 0])
             time, occupancy = (nothing if any_yet else Estimate() for any_yet in (core.passed, core.calendar.now))
             return {"left": core.passed, "time": time, "occupancy": occupancy, "capacity": 0}
-        figures = self._holding(core)
+        figures = self._holding(core.stays if isinstance(core, WaitingRoom) and core.stays else core)
         figures["capacity"] = self._most
         if self._policy == "tokens":
             figures["time"] = Estimate()
         if isinstance(core, WaitingRoom):
-            figures["left"] -= 0 if core.way_out is None else core.way_out.level.value
             counts = {"gave_up": (core.gave_up, self._patience), "balked": (core.balked, self._balk)}
             figures["measures"] = {
                 name: Measure(int(count)) for name, (count, given) in counts.items() if given is not None
             }
         if isinstance(core, WaitingRoom) and core.room is not None:
             figures["capacity"] = None
-            if core.has_had_limit:
-                figures["utilization"] = read_share(core.level, core.places, core.calendar.now, at_most_all=True)
+            figures["utilization"] = utilization_of(core.duty)
         elif self._most:
             figures["utilization"] = read_level(core.level, core.calendar.now, self._most, with_series=False)
         return figures
+
+    def _cautions(self) -> Iterator[str]:
+        core = self._wiring.core
+        if isinstance(core, queue.Queue) and core.level.value and core.next.dead_end and not self._offers_leavers:
+            yield ResultWarning(
+                f"{core.level.value:,} items stay in {self.path!r} for good, as it leads only to the dead end"
+                f" {core.next.dead_end!r}. Times leave them out.",
+                "Give them another way on, unless this is meant.",
+                WarningCategory.STUCK,
+                [self.path],
+            )
 
     def _design(self) -> Hashable:
         return tuple(map(design_of, (self.capacity, self._policy, self._priority, self._patience, self._balk)))
@@ -208,11 +232,11 @@ class Gate(Queue[In]):
                         " test=lambda item, value: value > 0."
                     )
 
-    def _build(self, site: BuildContext) -> None:
-        super()._build(site)
-        barrier = site.add(Barrier(site.items, self.path, list(map(site.signal, self._sources)), self._test))
-        site.follows(barrier, *self._sources)
+    def _build_queue(self, site: BuildContext) -> None:
+        super()._build_queue(site)
         assert self._wiring.core is not None
+        barrier = site.add(Barrier(self._wiring.core, list(map(site.resources.variable, self._sources)), self._test))
+        site.follows(barrier, *self._sources)
         self._wiring.core.connect(barrier)
         self.output.link = barrier
 

@@ -12,14 +12,19 @@ from quaysim.network.builder.needs import Needs
 from quaysim.network.builder.timetables import check_time
 from quaysim.network.engine import delay
 from quaysim.network.engine.group import Exit
-from quaysim.network.engine.station import FINISH, MOST_SERVERS, RESTART, RESUME, Station
+from quaysim.network.engine.station import FINISH, RESTART, RESUME, Station
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.containers import WorkerNode
 from quaysim.network.nodes.node import Fixed, design_of
-from quaysim.resources.breakdowns import Breakdowns
+from quaysim.resources.breakdowns import Breakdowns, check_breakdowns
+from quaysim.resources.demands import utilization_of
+from quaysim.resources.engine.amounts import UNIT
+from quaysim.resources.engine.pools import PoolCore
+from quaysim.resources.engine.units import MOST_UNITS, UnitPool
+from quaysim.resources.pools import Pool, breakdown_measures
 from quaysim.resources.settings import greatest_count, varies
 from quaysim.stats.figures import Measure
-from quaysim.stats.readings import read_level, read_share, total_time
+from quaysim.stats.readings import read_level, total_time
 from quaysim.stats.traits import Trait
 
 In = TypeVar("In")
@@ -27,49 +32,15 @@ In = TypeVar("In")
 _FATES = {"finish": FINISH, "resume": RESUME, "restart": RESTART}
 
 
-class Delay(WorkerNode[In, In]):
-    """Holds any number of items at once, each for its own time."""
+class Step(WorkerNode[In, In]):
+    """The base of the nodes that work on each item with servers and with what it `needs`, and that can pause."""
 
-    _kind = "delay"
-    _traits = Trait.DELAYS | Trait.VISITED
     servers: Fixed[Any] = Fixed()
-
-    def __init__(self, label: str, time: Any, needs: Any = None, priority: Any = None) -> None:
-        super().__init__(label)
-        with located(repr(label)):
-            check_time(time, arguments=1)
-            self._needs = Needs(needs, priority)
-        self._time = time
-        for pool in self._needs.amounts:
-            self._depend_on(pool)
-
-    def _build(self, site: BuildContext) -> None:
-        times = delay.Times(site.items, self._time, site.stream(self.path, "times"), self._kind == "delay")
-        core = site.add(self._core(site, times))
-        self._use_for_all(core, core)
-        if claim := self._needs.build(site, self.path):
-            self.input.link, self.output.link = claim, site.add(Exit(claim))
-            claim.connect(core)
-            core.connect(self.output.link)
-
-    def _core(self, site: BuildContext, times: delay.Times) -> Worker:
-        return delay.Delay(site.items, self.path, self.servers or UNLIMITED, self._kind == "service", times)
-
-    def _design(self) -> Hashable:
-        return design_of(self.servers), design_of(self._time), self._needs.design()
-
-
-class Service(Delay[In]):
-    """A delay for as many items as it has servers. It is closed while all are taken."""
-
-    _kind = "service"
-    _traits = Trait.SERVES | Trait.VISITED
 
     def __init__(
         self,
         label: str,
-        time: Any,
-        servers: Any = 1,
+        servers: Any = None,
         *,
         needs: Any = None,
         on_shift_end: str = "finish",
@@ -77,36 +48,65 @@ class Service(Delay[In]):
         priority: Callable[[In], object] | None = None,
         preempt: bool | str = False,
     ) -> None:
-        super().__init__(label, time, needs, priority)
+        super().__init__(label)
         self._on_shift_end, self._breakdowns = on_shift_end, breakdowns
         self._on_preemption = preempt if isinstance(preempt, str) else "resume" if preempt else "finish"
-        self._is_plain = not varies(servers) and breakdowns is None and not preempt
+        self._has_plain_servers = not varies(servers) and breakdowns is None and not preempt
         with located(repr(label)):
-            if servers is None and not self._is_plain:
-                raise ModelError("breakdowns= and preempt= act on servers, not on pools, so give a number of servers=.")
-            self._most = greatest_count("servers", servers, 1, None if self._is_plain else MOST_SERVERS)
+            self._needs = Needs(needs, priority)
+            is_any_number = self._has_plain_servers or servers is None
+            self._most = greatest_count("servers", servers, 1, None if is_any_number else MOST_UNITS, True)
             self.servers = self._depend_on(servers) if varies(servers) else self._most
-            check_option("on_shift_end", on_shift_end, _FATES)
-            if isinstance(preempt, str):
-                check_option("preempt", preempt, ("resume", "restart"))
-            if not (breakdowns is None or isinstance(breakdowns, Breakdowns)):
-                raise ModelError(f"breakdowns= takes qs.Breakdowns(every=, repair=), not {breakdowns!r:.200}.")
-            if priority is None and preempt:
-                raise ModelError("preempt= needs priority=, a function of the item whose lowest keys are most urgent.")
+            self._check_pauses(preempt)
+        for resource in self._needs.resources:
+            self._depend_on(resource)
+            resource._is_preempted = resource._is_preempted or (bool(preempt) and isinstance(resource, Pool))
 
-    def _core(self, site: BuildContext, times: delay.Times) -> Worker:
-        if self._is_plain:
-            return super()._core(site, times)
-        most = MOST_SERVERS if self._most is None else self._most
-        core = Station(site.items, self.path, site.signal(self.servers), most, times)
-        core.on_shift_end, core.on_preemption = _FATES[self._on_shift_end], _FATES[self._on_preemption]
-        core.priority = self._needs.priority
-        if self._breakdowns is None:
-            site.follows(core, self.servers)
-        else:
-            core.make_wear = partial(self._breakdowns._failure_process, site.shared)
+    def _check_pauses(self, preempt: bool | str) -> None:
+        check_option("on_shift_end", self._on_shift_end, _FATES)
+        check_breakdowns(self._breakdowns)
+        if isinstance(preempt, str):
+            check_option("preempt", preempt, ("resume", "restart"))
+        if self._breakdowns is not None and self.servers is None:
+            raise ModelError("breakdowns= acts on servers, so give a number of servers=, or give it to the pool.")
+        if preempt and self._needs.priority is None:
+            raise ModelError("preempt= needs priority=, a function of the item whose lowest keys are most urgent.")
+        if preempt and self.servers is None and not any(isinstance(need, Pool) for need in self._needs.resources):
+            raise ModelError("preempt= takes servers or the units of a pool, so give a number of servers=, or needs=.")
+
+    def _can_pause(self, site: BuildContext) -> bool:
+        pools = [need for need in self._needs.resources if isinstance(need, Pool)]
+        may_shrink = self._on_shift_end != "finish" and any(varies(pool._size) for pool in pools)
+        may_be_taken = any(need._breaks_down or need._is_preempted for need in self._needs.resources)
+        return not self._has_plain_servers or may_shrink or may_be_taken
+
+    def _core(self, site: BuildContext) -> Worker:
+        raise NotImplementedError
+
+    def _build(self, site: BuildContext) -> None:
+        core = site.add(self._core(site))
+        self._use_for_all(core, core)
+        admission = self._needs.build(site, self.path)
+        if admission is not None:
+            self.input.link, self.output.link = admission, site.add(Exit(admission))
+            admission.connect(core)
+            core.connect(self.output.link)
+            admission.preempts, admission.can_wait_inside = self._on_preemption != "finish", isinstance(core, Station)
+        if isinstance(core, Station):
+            core.on_shift_end, core.on_preemption = _FATES[self._on_shift_end], _FATES[self._on_preemption]
+            core.priority, core.has_loans = self._needs.priority, admission is not None
+            core.has_shifts = varies(self.servers)
+            core.preempts_servers = self._on_preemption != "finish" and self.servers is not None
             site.clock.calendar.dependants.append(core)
-        return core
+
+    def _server_pool(self, site: BuildContext) -> PoolCore:
+        most = UNLIMITED if self._most is None else self._most * UNIT
+        pool = (PoolCore if self._breakdowns is None else UnitPool)(site.clock.calendar, self.path, most, False)
+        pool.counted_as = "servers"
+        if isinstance(pool, UnitPool) and self._breakdowns is not None:
+            pool.make_failures = partial(self._breakdowns._failure_process, site.resources)
+        pool.follow(site.resources.variable(self.servers))
+        return pool
 
     def _figures(self) -> dict[str, Any]:
         core, figures = self._wiring.core, super()._figures()
@@ -122,25 +122,54 @@ class Service(Delay[In]):
         return figures
 
     def _station_figures(self, core: Station) -> dict[str, Any]:
-        now, unit = core.calendar.now, core.calendar.scale.symbol
-        on_duty, measures = total_time(core.on_duty, now), {}
-        if varies(self.servers):
-            measures["overtime"] = Measure(max(on_duty - total_time(core.scheduled, now), 0.0), unit)
-        if self._breakdowns is not None:
-            measures |= {
-                "downtime": Measure(total_time(core.down, now), unit),
-                "breakdowns": Measure(int(core.failures)),
-            }
-        if self._on_shift_end != "finish" or self._on_preemption != "finish":
+        now, unit, duty = core.calendar.now, core.calendar.scale.symbol, core.servers.duty
+        on_duty, measures = total_time(duty.on_duty.meter(), now), {}
+        if varies(self.servers) and duty.has_had_limit:
+            measures["overtime"] = Measure(max(on_duty - total_time(duty.scheduled.meter(), now), 0.0), unit)
+        measures |= breakdown_measures(core.servers)
+        is_taken_from = any(need._is_preempted for need in self._needs.resources)
+        if self._on_shift_end != "finish" or self._on_preemption != "finish" or is_taken_from:
             measures["interruptions"] = Measure(int(core.interruptions))
+        if not duty.has_had_limit:
+            return {"measures": measures}
         return {
-            "servers": core.hired() if self._most is None else self._most,
-            "utilization": read_share(core.working, core.on_duty, now),
-            "busy_time": total_time(core.working, now),
+            "servers": self._most or int(core.servers.highest // UNIT),
+            "utilization": utilization_of(duty),
+            "busy_time": total_time(duty.at_work.meter(), now),
             "duty_time": on_duty,
             "measures": measures,
         }
 
     def _design(self) -> Hashable:
         settings = self._on_shift_end, self._on_preemption, repr(self._breakdowns), design_of(self._needs.priority)
-        return super()._design(), settings
+        return design_of(self.servers), self._needs.design(), settings
+
+
+class Delay(Step[In]):
+    """Holds any number of items at once, each for its own time."""
+
+    _kind = "delay"
+    _traits = Trait.DELAYS | Trait.VISITED
+
+    def __init__(self, label: str, time: Any, servers: Any = None, **settings: Any) -> None:
+        super().__init__(label, servers, **settings)
+        with located(repr(label)):
+            check_time(time, arguments=1)
+        self._time = time
+
+    def _core(self, site: BuildContext) -> Worker:
+        is_service = Trait.SERVES in self._traits
+        times = delay.Times(site.items, self._time, site.stream(self.path, "times"), not is_service)
+        if self._can_pause(site):
+            return Station(site.items, self.path, self._server_pool(site), is_service, times)
+        return delay.Delay(site.items, self.path, self.servers or UNLIMITED, is_service, times)
+
+    def _design(self) -> Hashable:
+        return super()._design(), design_of(self._time)
+
+
+class Service(Delay[In]):
+    """A delay for as many items as it has servers. It is closed while all are taken."""
+
+    _kind = "service"
+    _traits = Trait.SERVES | Trait.VISITED

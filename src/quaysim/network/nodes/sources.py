@@ -84,7 +84,7 @@ class Arrivals(SourceNode[T]):
         settings = site.items, self.path, UNLIMITED if self._limit is None else self._limit, self._loses
         if isinstance(timing, WeeklyTimetable):
             self.is_endless = self._limit is None
-            site.note_period(scale.duration(timing.period))
+            site.resources.note_period(scale.duration(timing.period))
         if isinstance(timing, Timetable):
             return ListedArrival(*settings, timing.in_order(scale), timing.has_items)
         self.is_endless = self._limit is None
@@ -92,13 +92,13 @@ class Arrivals(SourceNode[T]):
             return GapArrival(*settings, timing.gap(scale, self.is_endless), stream)
         assert isinstance(timing, ChangingRate)
         if isinstance(timing.rate, Level):
-            signal = site.signal(timing.rate)
+            signal = site.resources.variable(timing.rate)
             follower = LevelArrival(*settings, stream, signal, scale.duration(timing.per))
             signal.listen(follower)
             return follower
         edges, rates, problem_at_end = timing.spans(scale)
         period = timing.rate.period(scale)
-        site.note_period(period)
+        site.resources.note_period(period)
         self.is_endless &= any(rates if period else rates[-1:]) and not problem_at_end
         core = ScheduledArrival(*settings, stream)
         if period is None or timing.rate.repeats_exactly(scale):

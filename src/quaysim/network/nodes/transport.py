@@ -10,8 +10,8 @@ from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.needs import Needs
 from quaysim.network.builder.timetables import check_time
 from quaysim.network.engine.delay import Times, is_function
-from quaysim.network.engine.stores import Keys
-from quaysim.network.engine.transport import Bay, Handling
+from quaysim.network.engine.group import Exit
+from quaysim.network.engine.transport import Handling
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.containers import WorkerNode
 from quaysim.network.nodes.node import design_of
@@ -61,25 +61,23 @@ class Transport(Journey[In]):
             with located(f"{label!r}, {name}"):
                 check_time(time, arguments=1)
                 self._steps[name] = time, Needs(needs)
-            for pool in self._steps[name][1].amounts:
-                self._depend_on(pool)
+            for resource in self._steps[name][1].resources:
+                self._depend_on(resource)
 
     def _build(self, site: BuildContext) -> None:
         load, unload = (self._handling(site, name) for name in self._steps)
-        link, core = self._fleet._transport(site, self.path, self._origin, self._destination, load, unload)
+        admission, core = self._fleet._transport(site, self.path, self._origin, self._destination, load, unload)
         self._use(site.add(core), core)
-        self.input.link, self.output.link = site.add(link), core
-        link.connect(core)
-        if self._needs.priority is not None:
-            link.priorities = site.add(Keys(site.items, self.path, self._needs.priority, True))
+        self.input.link, self.output.link = site.add(admission), site.add(Exit(admission))
+        admission.priority = self._needs.priority
+        admission.connect(core)
+        core.connect(self.output.link)
 
     def _handling(self, site: BuildContext, name: str) -> Handling:
         time, needs = self._steps[name]
-        claim = needs.build(site, self.path)
-        bay = None if claim is None else site.add(Bay(claim))
-        if bay is not None:
-            site.add(bay.hoist)
-        return Handling(Times(site.items, time, site.stream(self.path, f"times to {name}")), bay)
+        return Handling(
+            Times(site.items, time, site.stream(self.path, f"times to {name}")), needs.build(site, self.path)
+        )
 
     def _design(self) -> Hashable:
         return self._fleet.label, *((design_of(time), needs.design()) for time, needs in self._steps.values())

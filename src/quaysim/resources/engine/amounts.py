@@ -64,6 +64,7 @@ class Duty:
     """How much of something is scheduled, and how much is at work. Work beyond the schedule is overtime."""
 
     def __init__(self, calendar: Calendar) -> None:
+        self.calendar: Final = calendar
         self.scheduled: Final = AmountMeter(calendar)
         self.at_work: Final = AmountMeter(calendar)
         # The larger of the two.

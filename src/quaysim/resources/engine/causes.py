@@ -55,12 +55,15 @@ class Inquiry:
         self.watcher: Final = watcher
         # Whether a claim that fits, but has to wait its turn, lacks anything.
         self.counts_turns: Final = counts_turns
+        # A cause may come more than once.
         self.lacking: Final[list[Cause]] = []
+        # What only the user's code can answer for. It gets the blame if nothing else is lacking.
+        self.suspect: Cause | None = None
 
     def note(self, cause: Cause, is_lacking: bool) -> None:
         if self.watcher is not None:
             cause.watch(self.watcher)
-        if is_lacking and cause not in self.lacking:
+        if is_lacking:
             self.lacking.append(cause)
 
 

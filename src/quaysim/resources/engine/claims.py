@@ -283,13 +283,22 @@ class Claim:
                 problem = "" if need.is_suspended else resource.never_fits(need)
                 if problem:
                     raise self.refusal(resource, problem)
-                may_pass = need.preempts or need.credit > 0 or self.holds(resource)
-                need.claim, need.state, need.size = self, WAITING, 0 if may_pass else need.amount
-                resource.line.add(need)
-                if resource.chooses:
-                    resource.line_changed(need, True)
+                self.join_line(need)
                 resource.changed()
             need = need.sibling
+
+    def join_line(self, need: Need) -> None:
+        may_pass = need.preempts or need.credit > 0 or self.holds(need.resource)
+        need.claim, need.state, need.size = self, WAITING, 0 if may_pass else need.amount
+        need.resource.line.add(need)
+        if need.resource.chooses:
+            need.resource.line_changed(need, True)
+
+    def leave_line(self, need: Need) -> None:
+        need.state = IDLE
+        need.resource.line.remove(need)
+        if need.resource.chooses:
+            need.resource.line_changed(need, False)
 
     def refusal(self, resource: ResourceCore, problem: str) -> Exception:
         return resource.failure(f"{self.subject()!r:.200} {problem}")
@@ -301,9 +310,7 @@ class Claim:
             if need.state != HELD and need.amount > 0:
                 resource = need.resource
                 if need.state == WAITING:
-                    resource.line.remove(need)
-                    if resource.chooses:
-                        resource.line_changed(need, False)
+                    self.leave_line(need)
                 need.claim, need.state, need.is_working = self, HELD, True
                 resource.take(need)
                 resource.holders.add(need)
@@ -399,6 +406,8 @@ class Claim:
         while entry is not None and entry is not need and line.precedes(entry, need):
             earlier = cast(Need, entry)
             if self._must_wait_for(earlier, need) and not resource.can_pass(need, earlier):
+                if earlier.claimant().is_grantable():  # it must go now, or show that it cannot
+                    resource.changed()
                 return earlier
             entry = line.next_within(entry, limit)
         return None
@@ -456,7 +465,5 @@ class Claim:
             resource.holders.remove(need)
             resource.give_back(need)
         else:
-            resource.line.remove(need)
-            if resource.chooses:
-                resource.line_changed(need, False)
+            self.leave_line(need)
         resource.changed()

@@ -20,6 +20,8 @@ class PoolCore(ResourceCore):
         # The most that it ever has, and the most that it may still come to have.
         self.peak: Final = largest
         self.largest: i64 = largest
+        # The most that it has had so far.
+        self.highest: i64 = 0
         self.used: i64 = 0
         self.duty: Final = Duty(calendar)
         # Whether its holders count as at work only while they say so. Otherwise they do for as long as they hold.
@@ -52,7 +54,7 @@ class PoolCore(ResourceCore):
         self.resize(size)
 
     def resize(self, size: i64) -> None:
-        self.size = size
+        self.size, self.highest = size, max(size, self.highest)
         self.duty.schedule(size)
         if self.used > size:  # work that ends at this very instant is done first
             self.calendar.schedule(self.calendar.now, ENDING, self.address, SHIFT_END)

@@ -54,6 +54,10 @@ class Unit(Machine):
         self.failures: FailureProcess | None = None
         self.meters: UnitMeters | None = None
 
+    def is_any_down(self) -> bool:
+        """Whether it is, or one of the further units of its holder."""
+        return self.is_down or (self.partner is not None and self.partner.is_any_down())
+
     def failed(self) -> None:
         self.pool.set_down(self, True)
 

@@ -1,0 +1,122 @@
+"""The link that makes a queue a gate."""
+
+from collections.abc import Callable
+from typing import Any, Final, final
+
+from mypy_extensions import i64
+
+from quaysim.network.engine.items import NO_ITEM
+from quaysim.network.engine.link import Link
+from quaysim.network.engine.queue import Queue
+from quaysim.network.engine.sieve import Sieve
+from quaysim.network.engine.wait_index import WaitIndex
+from quaysim.resources.engine.causes import Cause, Inquiry
+from quaysim.resources.engine.variables import Variable
+
+
+@final
+class Barrier(Sieve):
+    """Open while all its variables are true or, with a test, for the items that pass it."""
+
+    def __init__(self, gate: Link, variables: list[Variable], test: Callable[..., Any] | None) -> None:
+        super().__init__(gate.items, gate.label)
+        self.sifts = test is not None
+        self.cause: Final = Cause(self, gate.label)
+        self.conditions.append(self.cause)
+        # A gate with no room has none.
+        self._queue: Final = gate if isinstance(gate, Queue) else None
+        self.variables: Final = variables
+        self._test: Final = test
+        # The items that have passed the test, unless a value has changed since.
+        self._passing: Final = WaitIndex(self)
+        self._is_stale = True
+        self._changes: i64 = 0
+        self._has_refused = False
+        self._has_changed = False
+
+    def accepts(self, item: i64, value: object) -> bool:
+        if self.is_closed() if self._test is None else not self._passes(item, value):
+            self._has_refused = True
+            return False
+        return self.next.accepts(item, value)
+
+    def put(self, item: i64) -> None:
+        self.next.put(item)
+
+    def waiting(self, item: i64, value: object) -> None:
+        if self.sifts and item != NO_ITEM and not self._is_stale and self._passes(item, value):
+            self._passing.add(item, None)
+        super().waiting(item, value)
+
+    def hinder(self, item: i64, inquiry: Inquiry) -> None:
+        is_known = self._queue is not None and self._test is not None
+        inquiry.note(self.cause, not self._passes(item, self.items.values[item]) if is_known else self.is_closed())
+        inquiry.suspect = inquiry.suspect or self.cause
+
+    def offer(self, chosen: i64, send: bool) -> i64:
+        queue = self._queue
+        if queue is None or not self.sifts or chosen >= 0:
+            return super().offer(chosen, send)
+        if queue.level.value == 0 or not (self.next.picky or self.next.accepts(NO_ITEM, None)):
+            return NO_ITEM
+        # A queue that draws or is told its next item has an order only as far as its head.
+        found = NO_ITEM if queue.store.is_ranked else self.prev.offer(queue.store.head(), send)
+        first = NO_ITEM if found != NO_ITEM else self._first_passing(queue)
+        if first != NO_ITEM:
+            found = self.prev.offer(first, send)
+            for entry in self._passing.others(None) if found == NO_ITEM and self.next.selects else []:
+                found = self.prev.offer(entry[2], send)
+                if found != NO_ITEM:
+                    break
+        return found
+
+    def signalled(self) -> None:
+        self._has_changed = self._is_stale = True
+        self._changes += 1
+        self.cause.changed()
+        self.calendar.defer(self)
+
+    def state(self) -> i64:
+        return self._changes
+
+    def catch_up(self) -> None:
+        if self._has_changed:
+            self._has_changed = False
+            if (self._has_refused or self.sifts) and self.prev.has_blocked():
+                self._has_refused = False
+                self.reopen()
+        super().catch_up()
+
+    def is_closed(self) -> bool:
+        return self._test is None and not all(variable.value for variable in self.variables)
+
+    def awaits_background(self) -> bool:
+        return self._has_refused and self.prev.has_blocked()
+
+    def start(self) -> None:
+        for variable in self.variables:
+            variable.listen(self)
+
+    def _first_passing(self, queue: Queue) -> i64:
+        passing, values = self._passing, self.items.values
+        if self._is_stale:
+            self._is_stale = False
+            passing.clear()
+            for item in queue.store.listed():
+                if self._passes(item, values[item]):
+                    passing.add(item, None)
+        first = passing.first(None)
+        while first is not None and not self._passes(first[2], values[first[2]]):  # it looks at more than the values
+            passing.drop_first(None)
+            first = passing.first(None)
+        return NO_ITEM if first is None else i64(first[2])
+
+    def _passes(self, item: i64, value: object) -> bool:
+        assert self._test is not None
+        try:
+            passes = bool(self._test(self.items.shown(item, value), *[variable.value for variable in self.variables]))
+        except BaseException as error:
+            self.blame(error)
+            raise
+        self._has_refused = self._has_refused or not passes
+        return passes

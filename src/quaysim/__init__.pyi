@@ -154,7 +154,6 @@ from .network.nodes.passthrough import Match as Match
 from .network.nodes.passthrough import PassthroughNode as PassthroughNode
 from .network.nodes.passthrough import Split as Split
 from .network.nodes.sources import SourceNode as SourceNode
-from .network.pools import Pool as Pool
 from .port.cranes import CraneWork as CraneWork
 from .port.cranes import QuayCranes as QuayCranes
 from .port.engine.cranes import CraneMove as CraneMove

@@ -239,8 +239,8 @@ class RandomNetwork:
         flows = way.flow.then_split(label, parts)
         main, side = Way(flows[0], way.is_pull), Way(flows[1])
         # A side item that found its way taken is held unseen, and closes the split.
-        tray = flows[0].node.side
-        way.test = lambda box: tray.link.level.value == 0 and main.is_open(turn(box)) and side.is_open(box)
+        handoff = flows[0].node.side
+        way.test = lambda box: handoff.link.level.value == 0 and main.is_open(turn(box)) and side.is_open(box)
         if self.rng.random() < 0.3:
             return self.lanes_on([main, side], depth)
         self.sink(self.stages(side, depth))

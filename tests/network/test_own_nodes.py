@@ -106,7 +106,7 @@ def test_a_source_that_is_told_of_each_opening_keeps_a_server_busy(sim, network)
 @pytest.mark.parametrize("way_on", [lambda flow: flow, lambda flow: flow.then_fork("F", 1, by=lambda pair: 0)[0]])
 def test_a_passthrough_node_waits_for_its_side(sim, network, way_on):
     stamp = Stamp("Stamp")
-    stamped = network.arrivals("Letters", times=[0, 1, 9]).then_queue("Tray").then(stamp)
+    stamped = network.arrivals("Letters", times=[0, 1, 9]).then_queue("Handoff").then(stamp)
     network.arrivals("Stamps", times=[3, 4, 5], item="s").then_queue("Drawer").then_connect(stamp.side)
     seen = record(sim, way_on(stamped).then_service("Post", 2))
     result = sim.run()

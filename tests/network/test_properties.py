@@ -83,7 +83,7 @@ def test_every_item_that_was_made_has_ended_or_is_somewhere(kind, seed):
     items, result = model.network._site.items, model.sim.result()
     held = [row for node in model.network.nodes.values() if node._kind != "subnetwork" for row in node._rows()]
     for link in model.network._site.links:  # hidden queues, and batches that are being gathered
-        held += link.store.listed() if type(link).__name__ in ("Outbox", "Tray") else []
+        held += link.store.listed() if type(link).__name__ in ("Outbox", "Handoff") else []
         held += [*link.growing.values(), *link.blocked.listed()] if type(link).__name__ == "Batch" else []
     held = {row for row in held if row >= 0}
     everywhere = held | {member for members in items.cargo.values() for member in members}

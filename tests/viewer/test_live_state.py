@@ -103,7 +103,7 @@ def test_closed_is_what_a_node_would_answer_if_it_were_asked(kind, seed, time):
     shown = {status.path: status for status in live(model.sim, qs.Status)}
     for path, node in model.network.nodes.items():
         links = [port.link for port in main_inputs(node)]
-        if shown[path].is_closed and not any(link.picky for link in links):
+        if shown[path].is_closed and not any(link.depends_on_item for link in links):
             assert not any(link.accepts(NO_ITEM, None) for link in links), path
 
 

@@ -27,8 +27,8 @@ from quaysim.kernel.model import Model, Services
 from quaysim.kernel.randomness.variates import Answers
 from quaysim.network.builder.carrier import ADD_ROADS, Carrier, CarrierUser, Vehicles
 from quaysim.network.builder.context import BuildContext
-from quaysim.network.engine.delay import is_function
-from quaysim.network.engine.transport import Handling
+from quaysim.network.engine.holding.delay import is_function
+from quaysim.network.engine.holding.transport import Handling
 from quaysim.resources.breakdowns import Breakdowns, check_breakdowns
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.model import Resources

@@ -13,8 +13,8 @@ from quaysim.fleets.vehicles import DrivingItem
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import Discrete
 from quaysim.network.builder.context import BuildContext
-from quaysim.network.engine.admission import Admission, Requirement
-from quaysim.network.engine.transport import Handling
+from quaysim.network.engine.holding.transport import Handling
+from quaysim.network.engine.regions.admission import Admission, Requirement
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.roads.graphs.roadway import positive
 from quaysim.roads.motion.legs import Place

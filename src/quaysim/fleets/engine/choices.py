@@ -8,7 +8,7 @@ from quaysim.kernel.core import Core
 from quaysim.kernel.errors import ModelError, UnknownNameError
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.variates import Samples, Stream
-from quaysim.network.engine.delay import is_function
+from quaysim.network.engine.holding.delay import is_function
 from quaysim.roads.motion.legs import Place
 
 

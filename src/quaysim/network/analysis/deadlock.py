@@ -13,25 +13,25 @@ from typing import cast
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import DeadlockError, listing
 from quaysim.network.builder.context import BuildContext
-from quaysim.network.engine.admission import Admission
-from quaysim.network.engine.arrival import Arrival
-from quaysim.network.engine.cargo import Batch
-from quaysim.network.engine.ends import DeadEnd
-from quaysim.network.engine.fork import FixedFork, Fork
-from quaysim.network.engine.group import Entrance, Group
 from quaysim.network.engine.holder import Holder
-from quaysim.network.engine.item_claims import ItemClaim
+from quaysim.network.engine.holding.cargo import Batch
+from quaysim.network.engine.holding.outbox import Handoff
+from quaysim.network.engine.holding.queue import Queue
+from quaysim.network.engine.holding.transport import Carrying
+from quaysim.network.engine.holding.unbatcher import Unbatcher
+from quaysim.network.engine.holding.waiting import WaitingRoom
 from quaysim.network.engine.items import NO_ITEM
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.mapping import Split
-from quaysim.network.engine.match import Match, MatchSide
-from quaysim.network.engine.queue import Queue
+from quaysim.network.engine.regions.admission import Admission
+from quaysim.network.engine.regions.group import Entrance, Group
+from quaysim.network.engine.regions.item_claims import ItemClaim
+from quaysim.network.engine.routing.ends import DeadEnd
+from quaysim.network.engine.routing.fork import FixedFork, Fork
+from quaysim.network.engine.routing.mapping import Split
+from quaysim.network.engine.routing.match import Match, MatchSide
 from quaysim.network.engine.scripted import Script, ScriptOutlet
-from quaysim.network.engine.spread import Spread
+from quaysim.network.engine.sources.arrival import Arrival
 from quaysim.network.engine.stores import Fifo, Tokens
-from quaysim.network.engine.transport import Carrying
-from quaysim.network.engine.tray import Tray
-from quaysim.network.engine.waiting import WaitingRoom
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.node import Node
@@ -58,7 +58,7 @@ class DeadlockWatch:
                         self._regions[resource] += inner or node._wiring.holders
                 elif isinstance(lender, Group):
                     self._regions[lender] += inner
-                elif isinstance(lender, Spread):
+                elif isinstance(lender, Unbatcher):
                     self._regions[lender] += [lender.parts, *inner]
         # Members of a batch hold their claims while it is in a node that only knows the batch.
         for link in site.links:
@@ -253,14 +253,14 @@ class _Liveness:
             return True
         if isinstance(holder, WaitingRoom) and holder.level.value > 0 and holder.can_be_left():
             return True
-        if isinstance(holder, Spread) and holder.level.value > len(blocked := holder.blocked.listed()):
+        if isinstance(holder, Unbatcher) and holder.level.value > len(blocked := holder.blocked.listed()):
             return self._may_return(holder) or (bool(blocked) and self._may_open(holder.next, blocked[0]))
         if isinstance(holder, Carrying) and (loans := _loans_awaited(holder)):
             blocked, fleet = holder.blocked.listed(), holder.vehicles
             if holder.level.value > len(loans) + len(blocked) or fleet.used < fleet.largest or self._is_live(fleet):
                 return True
             return any(map(self._may_get, loans)) or any(self._may_open(holder.next, item) for item in blocked)
-        if holder in self._regions and not isinstance(holder, Spread):
+        if holder in self._regions and not isinstance(holder, Unbatcher):
             return self._may_return(holder)
         if not holder.has_blocked():
             return holder.level.value > 0 or any(self._may_supply(way, only_new=True) for way in holder.ways_in())
@@ -278,7 +278,7 @@ class _Liveness:
 
     def _may_return(self, lender: Party) -> bool:
         inner = (other for other in self._regions[lender] if other.level.value and not isinstance(other, Group))
-        return any(self._is_live(other) for other in inner) or (isinstance(lender, Spread) and lender.is_finishing())
+        return any(self._is_live(other) for other in inner) or (isinstance(lender, Unbatcher) and lender.is_finishing())
 
     def _may_grant(self, admission: Admission, item: int) -> bool:
         claim = None if item == NO_ITEM else admission.pending_claim(item)
@@ -302,7 +302,7 @@ class _Liveness:
         return self._may_get(rival) or not isinstance(place, Holder) or self._is_live(place)
 
     def _may_open(self, link: Link, item: int) -> bool:
-        if isinstance(link, Tray):
+        if isinstance(link, Handoff):
             return (link.level.value == 0 or self._is_live(link)) and self._may_open(link.next, item)
         if isinstance(link, Holder):
             return link.level.value < link.most or self._is_live(link)
@@ -330,7 +330,7 @@ class _Liveness:
         """Whether an item is or may come on offer at this link's output. With `only_new`: whether one may move."""
         if isinstance(link, Arrival):
             return not link.is_exhausted
-        if isinstance(link, Holder) and not (isinstance(link, Tray) and link.level.value == 0):
+        if isinstance(link, Holder) and not (isinstance(link, Handoff) and link.level.value == 0):
             return (link.level.value > 0 and not only_new) or self._is_live(link)
         if isinstance(link, Match | Entrance):
             first = len(self._consulted)

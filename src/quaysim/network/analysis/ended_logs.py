@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from quaysim.kernel.clock import TimeModel
-from quaysim.network.engine.arrival import Arrival
+from quaysim.network.engine.sources.arrival import Arrival
 from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.sources import Arrivals, SourceNode
 from quaysim.scene.description import Link

@@ -8,11 +8,11 @@ from quaysim.network.analysis.outlook import with_outlook
 from quaysim.network.analysis.shape import main_inputs
 from quaysim.network.builder.channels import PushInput
 from quaysim.network.builder.ports import Port
-from quaysim.network.engine.cargo import Batch
-from quaysim.network.engine.group import Group
 from quaysim.network.engine.holder import Holder
-from quaysim.network.engine.queue import Queue
-from quaysim.network.engine.station import Station
+from quaysim.network.engine.holding.cargo import Batch
+from quaysim.network.engine.holding.queue import Queue
+from quaysim.network.engine.holding.station import Station
+from quaysim.network.engine.regions.group import Group
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.node import Node, PassingNode
 from quaysim.network.nodes.passthrough import PassthroughNode
@@ -104,4 +104,4 @@ def _refuses(port: Port) -> bool:
         return True
     link = port.link
     assert link is not None
-    return link.is_closed() or (not link.picky and link.prev is not link and link.prev.has_blocked())
+    return link.is_closed() or (not link.depends_on_item and link.prev is not link and link.prev.has_blocked())

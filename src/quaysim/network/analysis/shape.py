@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from quaysim.network.builder.ports import Input, Output, Port
-from quaysim.network.engine.fork import FixedFork, ForkOutlet
-from quaysim.network.engine.fork import Fork as ChoosingFork
+from quaysim.network.engine.routing.fork import FixedFork, ForkOutlet
+from quaysim.network.engine.routing.fork import Fork as ChoosingFork
 from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.node import Node, PassingNode
 from quaysim.network.nodes.passthrough import PassthroughNode

@@ -13,8 +13,8 @@ from quaysim.kernel.randomness.variates import BAD_TIME, Durations
 from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import END_OF_TIME, Duration, to_micros
 from quaysim.network.builder.context import BuildContext
-from quaysim.network.engine.arrival import Arrival
-from quaysim.network.engine.booking import BookedArrival, Punctuality, Slots
+from quaysim.network.engine.sources.arrival import Arrival
+from quaysim.network.engine.sources.booking import BookedArrival, Punctuality, Slots
 from quaysim.resources.schedules.local_time import DAY, LocalTime
 from quaysim.resources.schedules.schedule import Schedule, steps
 from quaysim.stats.figures import Measure
@@ -71,8 +71,8 @@ def booked(plan: Appointments, wishes: Arrival, loses: bool, site: BuildContext)
     slots = Slots(length, -(local.start % DAY % length), ((when, _places(quota)) for when, quota in quotas), slot_at)
     early = Durations(plan.early, site.stream(path, "earliness"), scale)
     late = Durations(plan.late, site.stream(path, "lateness"), scale)
-    habits = Punctuality(float(plan.no_show), site.stream(path, "no-shows"), early, late, _lead(plan.early, scale))
-    return BookedArrival(wishes, loses, slots, habits)
+    punctuality = Punctuality(float(plan.no_show), site.stream(path, "no-shows"), early, late, _lead(plan.early, scale))
+    return BookedArrival(wishes, loses, slots, punctuality)
 
 
 def measures_of(core: BookedArrival) -> dict[str, Measure]:

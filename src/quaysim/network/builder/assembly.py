@@ -11,17 +11,17 @@ from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Input, Output
 from quaysim.network.builder.priorities import spread_priority
 from quaysim.network.builder.survey import survey
-from quaysim.network.engine import cargo
-from quaysim.network.engine.admission import Admission
-from quaysim.network.engine.group import Entrance, Exit
-from quaysim.network.engine.junction import Junction
-from quaysim.network.engine.keyed import KeyedMatch
-from quaysim.network.engine.lanes import RankedLanes
+from quaysim.network.engine.holding import cargo
+from quaysim.network.engine.holding.outbox import Handoff, Outbox
+from quaysim.network.engine.holding.unbatcher import Unbatcher
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.mapping import SplitOutlet
-from quaysim.network.engine.match import Match
-from quaysim.network.engine.spread import Spread
-from quaysim.network.engine.tray import Outbox, Tray
+from quaysim.network.engine.regions.admission import Admission
+from quaysim.network.engine.regions.group import Entrance, Exit
+from quaysim.network.engine.routing.junction import Junction
+from quaysim.network.engine.routing.keyed import KeyedMatch
+from quaysim.network.engine.routing.lanes import RankedLanes
+from quaysim.network.engine.routing.mapping import SplitOutlet
+from quaysim.network.engine.routing.match import Match
 from quaysim.network.engine.watchers import LoadCounter
 from quaysim.network.nodes.cargo import Batch, Load
 from quaysim.network.nodes.compound import CompoundNode
@@ -83,7 +83,7 @@ def assemble(nodes: Sequence[Node], site: BuildContext) -> int:
             _admit_initial_items(node)
         if isinstance(node, Load) and isinstance(core := node._wiring.core, cargo.Load):
             holders = [supply._wiring.holders[0] for supply in nodes_feeding(node.side)]
-            core.supplies = [holder.parts if isinstance(holder, Spread) else holder for holder in holders]
+            core.supplies = [holder.parts if isinstance(holder, Unbatcher) else holder for holder in holders]
     return depth
 
 
@@ -203,7 +203,7 @@ def _check_paths(order: Sequence[Link]) -> None:
     """Where the way on depends on the item, each path to it may have to be tried."""
     paths: dict[Link, int] = {}
     for link in order:
-        paths[link] = 1 if link.is_stop() or not link.picky else sum(paths[way] for way in link.ways_on())
+        paths[link] = 1 if link.is_stop() or not link.depends_on_item else sum(paths[way] for way in link.ways_on())
         if paths[link] > 2 * MOST_LANES:
             raise ModelError(
                 f"The forks and joins after {link.label!r} make too many paths to try for each item. Put a queue with"
@@ -250,7 +250,7 @@ def _check_side_is_known(match: KeyedMatch) -> None:
     pending, seen = [match.side.prev], set()
     while pending:
         link = pending.pop()
-        if link in seen or link.is_stop() or (isinstance(link, Tray) and link.buffers()):
+        if link in seen or link.is_stop() or (isinstance(link, Handoff) and link.buffers()):
             continue
         seen.add(link)
         if isinstance(link, SplitOutlet | Match):

@@ -7,8 +7,8 @@ from quaysim.stats.traits import Trait
 
 if TYPE_CHECKING:
     from quaysim.network.builder.context import BuildContext
-    from quaysim.network.engine.admission import Admission
-    from quaysim.network.engine.transport import Handling
+    from quaysim.network.engine.holding.transport import Handling
+    from quaysim.network.engine.regions.admission import Admission
     from quaysim.network.engine.worker import Worker
 
 ADD_ROADS = "Add a road model to the simulator, as in sim.add_model(qs.GraphRoads(graph))."

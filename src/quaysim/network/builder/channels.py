@@ -7,10 +7,10 @@ from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ClosedChannelError, ModelError
 from quaysim.network.builder.ports import Input, Kind, Output, Port, Pull, Push
 from quaysim.network.builder.visits import Visit
+from quaysim.network.engine.holding.outbox import Outbox
 from quaysim.network.engine.items import NO_ITEM
 from quaysim.network.engine.link import ANY, NEXT, first_obstacle
 from quaysim.network.engine.scripted import Errand, ScriptInlet, ScriptOutlet, ScriptPuller
-from quaysim.network.engine.tray import Outbox
 
 if TYPE_CHECKING:
     from quaysim.network.nodes.node import Node
@@ -221,7 +221,7 @@ class PushOutput(_ScriptOutput[T, Push]):
     def is_open(self) -> bool:
         """Whether any item can be sent now."""
         outlet = _core(self, ScriptOutlet)
-        if outlet.picky:
+        if outlet.depends_on_item:
             raise ModelError(
                 f"Whether {self} is open depends on the item. Ask accepts(visit), use offer(), or put a queue after it."
             )
@@ -234,9 +234,9 @@ class PushOutput(_ScriptOutput[T, Push]):
     def send(self, visit: Visit[Any] | T) -> None:
         """Hand an item over now, or fail. From a source or on a side output, a plain item is sent as a new one."""
         outlet = _core(self, ScriptOutlet)
-        if outlet.picky or outlet.accepts(NO_ITEM, None):
+        if outlet.depends_on_item or outlet.accepts(NO_ITEM, None):
             sent = self._as_visit(visit)
-            if not outlet.picky or self.accepts(sent):
+            if not outlet.depends_on_item or self.accepts(sent):
                 outlet.put(self._finish(sent))
                 return
             if sent is not visit:

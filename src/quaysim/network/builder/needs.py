@@ -7,7 +7,7 @@ from quaysim.kernel.checks import check_function, is_number
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.builder.context import BuildContext
-from quaysim.network.engine.admission import Admission, Requirement
+from quaysim.network.engine.regions.admission import Admission, Requirement
 from quaysim.resources.demands import Demand, Lender
 from quaysim.resources.engine.amounts import UNIT, in_units, millionths
 from quaysim.resources.engine.pools import PoolCore

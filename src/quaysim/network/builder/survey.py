@@ -2,24 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 
-from quaysim.network.engine.admission import Admission
 from quaysim.network.engine.auditor import Auditor
-from quaysim.network.engine.cargo import LoadSieve
-from quaysim.network.engine.fork import FixedFork, Fork, ForkOutlet
-from quaysim.network.engine.group import Exit
 from quaysim.network.engine.holder import Holder
-from quaysim.network.engine.join import Join, JoinInlet
+from quaysim.network.engine.holding.cargo import LoadFilter
+from quaysim.network.engine.holding.outbox import Handoff, Outbox
+from quaysim.network.engine.holding.queue import Queue
+from quaysim.network.engine.holding.waiting import WaitingRoom
 from quaysim.network.engine.ledger import Ledger
 from quaysim.network.engine.link import Link, first_obstacle, links_before
-from quaysim.network.engine.mapping import Map, Split, SplitOutlet
-from quaysim.network.engine.match import Match
-from quaysim.network.engine.puller import Puller
-from quaysim.network.engine.queue import Queue
+from quaysim.network.engine.regions.admission import Admission
+from quaysim.network.engine.regions.group import Exit
+from quaysim.network.engine.routing.fork import FixedFork, Fork, ForkOutlet
+from quaysim.network.engine.routing.join import Join, JoinInlet
+from quaysim.network.engine.routing.mapping import Map, Split, SplitOutlet
+from quaysim.network.engine.routing.match import Match
+from quaysim.network.engine.routing.puller import Puller
 from quaysim.network.engine.scripted import ScriptOutlet
 from quaysim.network.engine.stores import Fifo
-from quaysim.network.engine.tray import Outbox, Tray
 from quaysim.network.engine.wait_index import WaitIndex
-from quaysim.network.engine.waiting import WaitingRoom
 from quaysim.network.engine.worker import Worker
 from quaysim.resources.engine.causes import Cause
 from quaysim.resources.engine.claims import ResourceCore
@@ -32,7 +32,7 @@ def survey(order: Sequence[Link]) -> None:
             _look_before_admission(link)
         elif isinstance(link, Match):
             _look_before_match(link)
-        elif isinstance(link, LoadSieve):
+        elif isinstance(link, LoadFilter):
             _look_before_load(link)
     for link in reversed(order):
         link.survey_senders()
@@ -48,7 +48,7 @@ def survey(order: Sequence[Link]) -> None:
 
 def _announces_items(link: Link) -> bool:
     """Whether it tells those after it of each item that waits, and holds none up of its own accord."""
-    is_holder = isinstance(link, Holder) and not isinstance(link, Tray)
+    is_holder = isinstance(link, Holder) and not isinstance(link, Handoff)
     return is_holder or type(link) in (Link, Exit, Fork, ForkOutlet, Join, JoinInlet)
 
 
@@ -70,7 +70,7 @@ def _look_before_match(match: Match) -> None:
     mains = [match.prev, *([] if match.prev.is_stop() else links_before(match.prev))]
     match.supplies = [link for link in sides if isinstance(link, Holder)]
     match.follows_split = any(isinstance(link, SplitOutlet) for link in mains)
-    if isinstance(match.next, Tray) and match.combines():
+    if isinstance(match.next, Handoff) and match.combines():
         keeps_order = all(isinstance(link.store, Fifo) for link in mains if isinstance(link, Queue))
         match.next.hides_value = match.is_keyed() or not (keeps_order and all(map(_has_one_way, (*mains, *sides))))
         match.next.hides_value_if_overtaken = True
@@ -82,12 +82,12 @@ def _has_one_way(link: Link) -> bool:
     return not (isinstance(link, Fork | Join | Match | ScriptOutlet | Split) or getattr(link, "sifts", False))
 
 
-def _look_before_load(sieve: LoadSieve) -> None:
-    before = links_before(sieve)
+def _look_before_load(load_filter: LoadFilter) -> None:
+    before = links_before(load_filter)
     holders = [link for link in before if isinstance(link, Holder)]
     if len(holders) == 1 and isinstance(holders[0], Queue) and holders[0].store.is_ranked:
         is_heard = all(_announces_items(link) or isinstance(link, Map) for link in before)
-        sieve.load.index = WaitIndex(sieve) if is_heard else None
+        load_filter.load.index = WaitIndex(load_filter) if is_heard else None
 
 
 def _find_like_admissions(fork: Fork) -> None:
@@ -101,7 +101,7 @@ def _find_sorter(worker: Worker) -> None:
     way = worker.next
     while type(way) in (Link, Exit):
         way = way.next
-    if isinstance(way, FixedFork) and way.picky and not any(lane.selects for lane in way.targets):
+    if isinstance(way, FixedFork) and way.depends_on_item and not any(lane.selects for lane in way.targets):
         worker.sorter = way
 
 
@@ -150,7 +150,9 @@ def _open_ledger(holder: Holder, causes: Causes) -> None:
     if not causes:
         follows_each = way.overtakes or (way.selects and isinstance(holder, Worker) and holder.has_servers)
         holder.ledger = Auditor(holder, follows_each, Cause(holder, first_obstacle(way)))
-    elif isinstance(holder, Outbox) or (way.picky and any(isinstance(each.owner, ResourceCore) for each in causes)):
+    elif isinstance(holder, Outbox) or (
+        way.depends_on_item and any(isinstance(each.owner, ResourceCore) for each in causes)
+    ):
         holder.ledger = Ledger(holder, causes)
     else:  # its own meters have all that there is to know
         holder.fixed_causes = causes

@@ -24,7 +24,7 @@ class Auditor(Ledger):
         self._unknown: Final = unknown
 
     def note_waiting(self) -> None:
-        if self.current is None or self._holder.next.picky:
+        if self.current is None or self._holder.next.depends_on_item:
             self.calendar.postpone(self)
 
     def waiting_since(self) -> list[int]:

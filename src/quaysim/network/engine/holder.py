@@ -131,7 +131,7 @@ class Holder(Link):
         """Say that an item cannot leave."""
         if self.next.dead_end and not self.may_fill_up():
             raise self.dead_end_failure(self.next.dead_end)
-        if self.next.heeds:
+        if self.next.wants_waiting:
             self.next.waiting(item, None if item == NO_ITEM else self.items.values[item])
 
     def may_fill_up(self) -> bool:

@@ -39,11 +39,11 @@ class Link(Core):
         # What `survey` finds out about this link's input, so that senders can skip what cannot matter.
         self.always_open = False
         # `accepts` must be told the item. If not, it may be asked about `NO_ITEM`, and its value is None.
-        self.picky = False
+        self.depends_on_item = False
         # Beyond that, its answer differs between items. It does not where they all make the same claim.
         self.selects = False
         # It wants `waiting` to be called.
-        self.heeds = False
+        self.wants_waiting = False
         # It may take items out of turn; and to find them, it wants `waiting` to name them.
         self.overtakes = False
         self.indexes = False
@@ -87,7 +87,7 @@ class Link(Core):
 
     def is_way_open(self, item: i64) -> bool:
         """For a link that holds the item: whether the next one accepts it."""
-        if self.next.picky:
+        if self.next.depends_on_item:
             return self.next.accepts(item, self.items.values[item])
         return self.next.accepts(item, None)
 
@@ -137,8 +137,8 @@ class Link(Core):
         self.inherit(self.next)
 
     def inherit(self, way: "Link") -> None:
-        self.always_open, self.picky, self.dead_end = way.always_open, way.picky, way.dead_end
-        self.heeds, self.overtakes, self.indexes = way.heeds, way.overtakes, way.indexes
+        self.always_open, self.depends_on_item, self.dead_end = way.always_open, way.depends_on_item, way.dead_end
+        self.wants_waiting, self.overtakes, self.indexes = way.wants_waiting, way.overtakes, way.indexes
         self.single_file, self.selects = way.single_file, way.selects
 
     def start(self) -> None:
@@ -160,7 +160,7 @@ class Link(Core):
     def last_answer(self, item: i64) -> object:
         """The answer about an item that is passing, after which it is forgotten."""
         value = self.items.values[item]
-        note = self.items.recall(item, value, self.address) if self.picky else None
+        note = self.items.recall(item, value, self.address) if self.depends_on_item else None
         if note is None:
             return self.compute(item, value)
         note.owner = NOWHERE

@@ -10,7 +10,7 @@ from quaysim.kernel.core import UNLIMITED
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.puller import Puller
+from quaysim.network.engine.routing.puller import Puller
 from quaysim.resources.engine.causes import Cause, Inquiry
 from quaysim.stats.meters import TimeMeter
 
@@ -112,7 +112,7 @@ class ScriptInlet(Link):
         return True
 
     def survey(self) -> None:
-        self.picky = self.selects = self._admits is not None
+        self.depends_on_item = self.selects = self._admits is not None
 
 
 def _tell_opened(sender: Link) -> None:
@@ -140,7 +140,7 @@ class ScriptPuller(Puller):
         return True
 
     def survey(self) -> None:
-        self.picky = self.selects = self.heeds = self.overtakes = True
+        self.depends_on_item = self.selects = self.wants_waiting = self.overtakes = True
 
 
 @final
@@ -166,7 +166,7 @@ class ScriptOutlet(Link):
         self.calendar.defer(self)
 
     def catch_up(self) -> None:
-        if self.picky or self.next.accepts(NO_ITEM, None):
+        if self.depends_on_item or self.next.accepts(NO_ITEM, None):
             self.script.wake(self._on_open, None)
 
     def survey_senders(self) -> None:
@@ -206,12 +206,12 @@ class ScriptPass(Link):
 
     def catch_up(self) -> None:
         self.script.wake(_tell_opened, self.prev)
-        if self.heeds:
+        if self.wants_waiting:
             self.waiting(NO_ITEM, None)
 
     def survey(self) -> None:
-        self.picky = self.selects = True
-        self.heeds, self.dead_end = self.next.heeds, self.next.dead_end
+        self.depends_on_item = self.selects = True
+        self.wants_waiting, self.dead_end = self.next.wants_waiting, self.next.dead_end
 
 
 @final

@@ -298,7 +298,7 @@ class Keys(Link):
 
     def __init__(self, items: Items, label: str, function: Callable[[Any], object], is_priority: bool) -> None:
         super().__init__(items, label)
-        self.picky = True
+        self.depends_on_item = True
         self._function: Final = function
         self._is_priority: Final = is_priority
 

@@ -7,8 +7,8 @@ from mypy_extensions import i64
 
 from quaysim.kernel.model import TraceRow
 from quaysim.network.engine.items import NO_ITEM, ORIGIN_BITS
-from quaysim.network.engine.lanes import RankedLanes
 from quaysim.network.engine.link import Link, Watcher
+from quaysim.network.engine.routing.lanes import RankedLanes
 
 # A named tuple's own constructor is written in Python, and takes several times as long.
 _new_tuple: Final[Any] = tuple.__new__

@@ -11,12 +11,12 @@ from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.needs import checked_amount
 from quaysim.network.builder.ports import Input, Output, Pull
 from quaysim.network.builder.timetables import check_time
-from quaysim.network.engine import cargo
-from quaysim.network.engine.delay import Times
-from quaysim.network.engine.ends import Scrap
-from quaysim.network.engine.group import Exit
 from quaysim.network.engine.holder import Holder
-from quaysim.network.engine.spread import Spread
+from quaysim.network.engine.holding import cargo
+from quaysim.network.engine.holding.delay import Times
+from quaysim.network.engine.holding.unbatcher import Unbatcher
+from quaysim.network.engine.regions.group import Exit
+from quaysim.network.engine.routing.ends import Scrap
 from quaysim.network.engine.stores import Keys
 from quaysim.network.nodes.containers import ContainerNode, WorkerNode
 from quaysim.network.nodes.node import design_of
@@ -103,7 +103,7 @@ class Load(WorkerNode[In, Any]):
         core.side = self.side.link = site.add(cargo.LoadSide(core, UNLIMITED if callable(self._room) else self._room))
         if self._key is not None:
             core.key_of_carrier, core.keys = self._key[0], site.add(Keys(site.items, self.path, self._key[1], False))
-            self.side.link = site.add(cargo.LoadSieve(core))
+            self.side.link = site.add(cargo.LoadFilter(core))
             self.side.link.connect(core.side)
 
     def _figures(self) -> dict[str, Any]:
@@ -138,23 +138,23 @@ class Unload(ContainerNode[Any, Any]):
         self.side: Output[Any, Pull] = Output(self, Pull, "the loads", is_side=True)
 
     def _build(self, site: BuildContext) -> None:
-        core = self._spread(site)
+        core = self._unbatcher(site)
         self._use_for_all(core, core)
         self.side.link = core.parts.next
 
-    def _spread(self, site: BuildContext) -> Spread:
+    def _unbatcher(self, site: BuildContext) -> Unbatcher:
         parts = self._outbox(site, priority=self.outputs[-1].priority)
-        core = parts.prev = site.add(Spread(site.items, self.path, 1, parts, None))
+        core = parts.prev = site.add(Unbatcher(site.items, self.path, 1, parts, None))
         parts.connect(site.add(Exit(core)))
         return core
 
     def _rows(self) -> list[int]:
         core = self._wiring.core
-        return core.held() if isinstance(core, Spread) else []
+        return core.held() if isinstance(core, Unbatcher) else []
 
     def _figures(self) -> dict[str, Any]:
         core = self._wiring.core
-        assert isinstance(core, Spread)
+        assert isinstance(core, Unbatcher)
         return self._working(core) | {"measures": {"unloaded": Measure(int(core.made - core.parts.level.value))}}
 
 
@@ -170,7 +170,7 @@ class Unbatch(Unload):
         self.output.kind = Pull
 
     def _build(self, site: BuildContext) -> None:
-        core = self._spread(site)
+        core = self._unbatcher(site)
         core.needs_cargo = True
         self._use_for_all(core, core)
         core.connect(site.add(Scrap(site.items, self.path)))

@@ -10,10 +10,10 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.needs import Needs, NeedsOf
 from quaysim.network.builder.ports import Input, Output
-from quaysim.network.engine.admission import Admission, Requirement
-from quaysim.network.engine.group import Entrance, Group
+from quaysim.network.engine.holding.unbatcher import Unbatcher
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.spread import Spread
+from quaysim.network.engine.regions.admission import Admission, Requirement
+from quaysim.network.engine.regions.group import Entrance, Group
 from quaysim.network.nodes.node import Fixed, Node, design_of
 from quaysim.resources.demands import utilization_of
 from quaysim.resources.engine.amounts import UNIT
@@ -94,8 +94,8 @@ class CompoundNode(Node, Generic[In, Exits]):
         group = self._wiring.core
         assert isinstance(group, Group)
         rows = [row for node in self.nodes if node._kind != "subnetwork" for row in node._rows()]
-        spreads = (core for node in self.nodes if isinstance(core := node._wiring.core, Spread))
-        rows += [row for spread in spreads for row in spread.parts.store.listed()]
+        unbatchers = (core for node in self.nodes if isinstance(core := node._wiring.core, Unbatcher))
+        rows += [row for spread in unbatchers for row in spread.parts.store.listed()]
         rows += {shared.batch for shared in group.items.stand_ins.values()}.difference(rows)
         for row in rows:
             rows += group.items.cargo.get(row, ())

@@ -10,8 +10,8 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Output, Pull, Push
-from quaysim.network.engine.delay import is_function
-from quaysim.network.engine.spread import Spread
+from quaysim.network.engine.holding.delay import is_function
+from quaysim.network.engine.holding.unbatcher import Unbatcher
 from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE
 from quaysim.network.nodes.compound import Subnetwork
 from quaysim.network.nodes.node import design_of
@@ -42,7 +42,7 @@ class Each(Subnetwork[In, Any]):
 
     def _build(self, site: BuildContext) -> None:
         outbox = self.entrance.link = self._outbox(site, priority=self.entrance.priority)
-        core = outbox.prev = site.add(Spread(site.items, self.path, UNLIMITED, outbox, self._parts_of))
+        core = outbox.prev = site.add(Unbatcher(site.items, self.path, UNLIMITED, outbox, self._parts_of))
         self.input.link = self.output.link = core
         self._use(core, core)
         self._lenders = [core]
@@ -63,12 +63,12 @@ class Each(Subnetwork[In, Any]):
 
     def _rows(self) -> list[int]:
         core = self._wiring.holders[0]
-        assert isinstance(core, Spread)
+        assert isinstance(core, Unbatcher)
         return core.held()
 
     def _figures(self) -> dict[str, Any]:
         core = self._wiring.core
-        assert isinstance(core, Spread)
+        assert isinstance(core, Unbatcher)
         return self._working(core) | {"measures": {"parts": Measure(int(core.made))}}
 
     def _design(self) -> Hashable:

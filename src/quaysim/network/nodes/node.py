@@ -16,10 +16,10 @@ from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Input, Output
 from quaysim.network.builder.visits import HeldItems, Visit
 from quaysim.network.engine.holder import Holder
+from quaysim.network.engine.holding.outbox import Outbox
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.scripted import Errand, Script, ScriptInlet
 from quaysim.network.engine.shares import KeySplitter
-from quaysim.network.engine.tray import Outbox
 from quaysim.network.engine.visits import VisitWatcher
 from quaysim.network.engine.watchers import Hook, Tracer
 from quaysim.network.engine.worker import Worker

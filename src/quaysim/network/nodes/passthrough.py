@@ -8,11 +8,11 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Input, Output, Pull, Push
-from quaysim.network.engine import mapping, match
-from quaysim.network.engine.keyed import KeyedMatch, KeyIndex
+from quaysim.network.engine.holding.outbox import Handoff
 from quaysim.network.engine.link import Link
+from quaysim.network.engine.routing import mapping, match
+from quaysim.network.engine.routing.keyed import KeyedMatch, KeyIndex
 from quaysim.network.engine.scripted import ScriptPass
-from quaysim.network.engine.tray import Tray
 from quaysim.network.nodes.node import Node, PassingNode
 from quaysim.network.nodes.queues import Gate, Queue
 from quaysim.stats.traits import Trait
@@ -52,8 +52,8 @@ class PassthroughNode(PassingNode, Generic[In, Out]):
 
     def _build(self, site: BuildContext) -> None:
         super()._build(site)
-        tray = self._with_tray(site, site.add(ScriptPass(self.held().script, self.allows, self._transform)))
-        tray.hides_item = True
+        handoff = self._with_handoff(site, site.add(ScriptPass(self.held().script, self.allows, self._transform)))
+        handoff.hides_item = True
 
     def _transform(self, item: In) -> Out | None:
         outcome = self.transform(item)
@@ -61,15 +61,17 @@ class PassthroughNode(PassingNode, Generic[In, Out]):
             self.discard(visit)
         return outcome
 
-    def _with_tray(self, site: BuildContext, core: Link) -> Tray:
-        tray = site.add(Tray(site.items, self.path))
-        core.connect(tray)
-        self._use(core, tray)
-        self.input.link, self.output.link = core, tray
-        return tray
+    def _with_handoff(self, site: BuildContext, core: Link) -> Handoff:
+        handoff = site.add(Handoff(site.items, self.path))
+        core.connect(handoff)
+        self._use(core, handoff)
+        self.input.link, self.output.link = core, handoff
+        return handoff
 
     def _rows(self) -> list[int]:
-        return [row for tray in self._wiring.holders if isinstance(tray, Tray) for row in tray.store.listed()]
+        return [
+            row for handoff in self._wiring.holders if isinstance(handoff, Handoff) for row in handoff.store.listed()
+        ]
 
 
 class Map(PassthroughNode[In, Out]):
@@ -109,7 +111,7 @@ class Split(PassthroughNode[In, Out]):
         core = site.add(mapping.Split(site.items, self.path, self._function))
         self._use_for_all(core)
         core.side = site.add(mapping.SplitOutlet(core))
-        self.side.link = site.add(Tray(site.items, self.path))
+        self.side.link = site.add(Handoff(site.items, self.path))
         core.side.connect(self.side.link)
 
 
@@ -145,7 +147,7 @@ class Match(PassthroughNode[In, Out]):
         # Taking a side item from anywhere else may close the way on.
         is_from_queue = isinstance(supplier, Queue) and not isinstance(supplier, Gate) and supplier.capacity != 0
         if self._combine is not None or not is_from_queue:
-            self._with_tray(site, core)
+            self._with_handoff(site, core)
 
 
 def check_keys(key: Any) -> None:

@@ -13,13 +13,13 @@ from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Output, Pull
 from quaysim.network.builder.timetables import check_time
-from quaysim.network.engine import queue
-from quaysim.network.engine.barrier import Barrier
-from quaysim.network.engine.delay import Times
 from quaysim.network.engine.holder import Holder
+from quaysim.network.engine.holding import queue
+from quaysim.network.engine.holding.barrier import Barrier
+from quaysim.network.engine.holding.delay import Times
+from quaysim.network.engine.holding.waiting import Departure, WaitingRoom
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE, Fifo, Ranked, Shuffled, Store, Tokens, UserOrdered
-from quaysim.network.engine.waiting import Departure, WaitingRoom
 from quaysim.network.nodes.containers import ContainerNode
 from quaysim.network.nodes.node import Fixed, design_of
 from quaysim.resources.demands import utilization_of

@@ -8,7 +8,7 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Input, Kind, Output, Pull, Push
-from quaysim.network.engine import fork, join, lanes
+from quaysim.network.engine.routing import fork, join, lanes
 from quaysim.network.nodes.node import PassingNode
 from quaysim.stats.traits import Trait
 

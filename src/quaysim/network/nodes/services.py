@@ -10,9 +10,9 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.needs import Needs
 from quaysim.network.builder.timetables import check_time
-from quaysim.network.engine import delay
-from quaysim.network.engine.group import Exit
-from quaysim.network.engine.station import FINISH, RESTART, RESUME, Station
+from quaysim.network.engine.holding import delay
+from quaysim.network.engine.holding.station import FINISH, RESTART, RESUME, Station
+from quaysim.network.engine.regions.group import Exit
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.containers import WorkerNode
 from quaysim.network.nodes.node import Fixed, design_of

@@ -12,9 +12,9 @@ from quaysim.network.builder.appointments import booked, caution_of, measures_of
 from quaysim.network.builder.channels import PushOutput
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.timetables import ChangingRate, Gaps, Timetable, Timing, WeeklyTimetable
-from quaysim.network.engine.arrival import Arrival, GapArrival, ListedArrival
-from quaysim.network.engine.booking import BookedArrival
-from quaysim.network.engine.rates import LevelArrival, ScheduledArrival
+from quaysim.network.engine.sources.arrival import Arrival, GapArrival, ListedArrival
+from quaysim.network.engine.sources.booking import BookedArrival
+from quaysim.network.engine.sources.rates import LevelArrival, ScheduledArrival
 from quaysim.network.nodes.node import Node
 from quaysim.resources.levels import Level
 from quaysim.stats.traits import Trait

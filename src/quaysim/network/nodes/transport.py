@@ -9,9 +9,9 @@ from quaysim.network.builder.carrier import ADD_ROADS, Carrier, Vehicles
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.needs import Needs
 from quaysim.network.builder.timetables import check_time
-from quaysim.network.engine.delay import Times, is_function
-from quaysim.network.engine.group import Exit
-from quaysim.network.engine.transport import Handling
+from quaysim.network.engine.holding.delay import Times, is_function
+from quaysim.network.engine.holding.transport import Handling
+from quaysim.network.engine.regions.group import Exit
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.containers import WorkerNode
 from quaysim.network.nodes.node import design_of

@@ -11,7 +11,7 @@ class Puller(Link):
     def __init__(self, items: Items, label: str) -> None:
         super().__init__(items, label)
         self.is_looking = False
-        # The item that was last seen, as it would arrive. Only a picky puller keeps it.
+        # The item that was last seen, as it would arrive. Only a puller that depends on the item keeps it.
         self.seen: object = None
         self._caught: i64 = NO_ITEM
         self.conditions.append(Cause(self, label))
@@ -37,7 +37,7 @@ class Puller(Link):
     def accepts(self, item: i64, value: object) -> bool:
         if not self.is_looking:
             return self.wants_unasked(item, value)
-        if self.picky:
+        if self.depends_on_item:
             self.seen = self.items.shown(item, value)
             return self.suits(self.seen)
         return True

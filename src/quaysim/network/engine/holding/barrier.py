@@ -5,17 +5,17 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
+from quaysim.network.engine.filter import Filter
+from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.items import NO_ITEM
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.queue import Queue
-from quaysim.network.engine.sieve import Sieve
 from quaysim.network.engine.wait_index import WaitIndex
 from quaysim.resources.engine.causes import Cause, Inquiry
 from quaysim.resources.engine.variables import Variable
 
 
 @final
-class Barrier(Sieve):
+class Barrier(Filter):
     """Open while all its variables are true or, with a test, for the items that pass it."""
 
     def __init__(self, gate: Link, variables: list[Variable], test: Callable[..., Any] | None) -> None:
@@ -57,7 +57,7 @@ class Barrier(Sieve):
         queue = self._queue
         if queue is None or not self.sifts or chosen >= 0:
             return super().offer(chosen, send)
-        if queue.level.value == 0 or not (self.next.picky or self.next.accepts(NO_ITEM, None)):
+        if queue.level.value == 0 or not (self.next.depends_on_item or self.next.accepts(NO_ITEM, None)):
             return NO_ITEM
         # A queue that draws or is told its next item has an order only as far as its head.
         found = NO_ITEM if queue.store.is_ranked else self.prev.offer(queue.store.head(), send)

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import NEXT
-from quaysim.network.engine.match import Match
+from quaysim.network.engine.routing.match import Match
 from quaysim.network.engine.stores import Keys
 from quaysim.network.engine.wait_index import WaitIndex
 from quaysim.resources.engine.causes import Inquiry
@@ -109,7 +109,7 @@ class KeyedMatch(Match):
 
     def survey(self) -> None:
         super().survey()
-        self.picky = self.selects = self.heeds = self.overtakes = self.indexes = True
+        self.depends_on_item = self.selects = self.wants_waiting = self.overtakes = self.indexes = True
         self.single_file = False
 
     def _pass_ready(self) -> None:
@@ -130,7 +130,7 @@ class KeyedMatch(Match):
 
     def _first_ready(self) -> i64:
         """The first main item that has a partner and can pass, or `NO_ITEM`."""
-        if not self._ready or not (self.next.picky or self.next.accepts(NO_ITEM, None)):
+        if not self._ready or not (self.next.depends_on_item or self.next.accepts(NO_ITEM, None)):
             return NO_ITEM
         refused = []
         found = NO_ITEM

@@ -9,7 +9,7 @@ from quaysim.kernel.calendar import ARRIVAL, MOST_AT_ONE_INSTANT, Handler, Insta
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ClosedChannelError, ModelError
 from quaysim.kernel.randomness.variates import BAD_TIME, Answers, Durations, Stream
-from quaysim.network.engine.delay import is_function, time_from
+from quaysim.network.engine.holding.delay import is_function, time_from
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link, first_obstacle
 

@@ -12,8 +12,8 @@ from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.randomness.variates import BAD_TIME, Durations, Stream
 from quaysim.kernel.timers import NO_TIMER
 from quaysim.kernel.units import END_OF_TIME
-from quaysim.network.engine.arrival import Arrival
-from quaysim.network.engine.rates import LevelArrival
+from quaysim.network.engine.sources.arrival import Arrival
+from quaysim.network.engine.sources.rates import LevelArrival
 from quaysim.stats.meters import TimeMeter
 
 _MOST_CHANGES_BETWEEN_SLOTS: Final[i64] = 100_000
@@ -102,7 +102,7 @@ class Punctuality:
 class BookedArrival(Arrival):
     """Reads the wishes of another core only as far as the next arrival needs, so a backlog takes no memory."""
 
-    def __init__(self, wishes: Arrival, loses: bool, slots: Slots, habits: Punctuality) -> None:
+    def __init__(self, wishes: Arrival, loses: bool, slots: Slots, punctuality: Punctuality) -> None:
         super().__init__(wishes.items, wishes.label, UNLIMITED, loses)
         self.slots: Final = slots
         self.no_shows: i64 = 0
@@ -112,7 +112,7 @@ class BookedArrival(Arrival):
         # The first wish for which no slot was left.
         self.unmet: i64 = BAD_TIME
         self._wishes: Final = wishes
-        self._habits: Final = habits
+        self._punctuality: Final = punctuality
         self._timer: i64 = NO_TIMER
         # A heap of (time, number, move, whether it shows up, what the timetable gave).
         self._expected: Final[list[Any]] = []
@@ -150,7 +150,7 @@ class BookedArrival(Arrival):
         expected = self._expected
         while self._can_read:
             # No later wish can lead to an arrival before this.
-            earliest = max(self._last_wish, self.slots.start) - self._habits.lead
+            earliest = max(self._last_wish, self.slots.start) - self._punctuality.lead
             if expected and expected[0][0] <= max(earliest, self.calendar.now):
                 break
             self._last_wish = self._wishes.following(self._last_wish)
@@ -175,10 +175,10 @@ class BookedArrival(Arrival):
         if move == BAD_TIME:
             self.unmet = wish
             return False
-        habits = self._habits
+        punctuality = self._punctuality
         # All three are drawn for everybody, so that changing one leaves the others as they were.
-        shows = habits.shows.uniform() >= habits.no_show
-        time = wish + move - min(self._draw(habits.early), habits.lead) + self._draw(habits.late)
+        shows = punctuality.shows.uniform() >= punctuality.no_show
+        time = wish + move - min(self._draw(punctuality.early), punctuality.lead) + self._draw(punctuality.late)
         booking = [max(time, self.calendar.now), self.slots.booked, move, shows, self._wishes.given]
         heappush(self._expected, booking)
         return True

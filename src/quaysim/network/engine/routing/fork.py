@@ -8,11 +8,11 @@ from mypy_extensions import i64
 
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ClosedChannelError
-from quaysim.network.engine.admission import Admission
 from quaysim.network.engine.items import NO_ITEM, Items
-from quaysim.network.engine.junction import Junction
-from quaysim.network.engine.lanes import NO_LANE, Lanes, TicketLanes
 from quaysim.network.engine.link import Link
+from quaysim.network.engine.regions.admission import Admission
+from quaysim.network.engine.routing.junction import Junction
+from quaysim.network.engine.routing.lanes import NO_LANE, Lanes, TicketLanes
 from quaysim.network.engine.stores import checked_index
 from quaysim.resources.engine.causes import Inquiry
 
@@ -25,7 +25,7 @@ class Fork(Junction):
         self.outlets: Final[list[Link]] = []
         self.targets = vec[Link]()
         self.all_open = False
-        self._heeding: list[Link] = []
+        self._wanting_waiting: list[Link] = []
         self._tickets: Final = lanes if isinstance(lanes, TicketLanes) else None
         self._found_open: i64 = NO_LANE
         # Where all lanes begin with the same claim, their admissions. If one lacks the units, all do.
@@ -44,7 +44,7 @@ class Fork(Junction):
                 if not self.items.is_comparing:  # else this is not the item that is about to come
                     self._found_open = lane
                 return True
-            if not target.picky:
+            if not target.depends_on_item:
                 lanes.remove(lane)
             elif self.like_admissions and self.like_admissions[lane].lacks_only_units():
                 break
@@ -73,7 +73,7 @@ class Fork(Junction):
             self.notify("enter", item)
         lane = self.route(item)
         self.only = NO_LANE
-        if self.picky:
+        if self.depends_on_item:
             self.items.doubt_claims(item)
         if self.watched:
             self.notify("leave", item)
@@ -96,9 +96,9 @@ class Fork(Junction):
 
     def examine(self, lane: i64, subject: i64) -> bool:
         target = self.targets[lane]
-        if target.accepts(subject, self.items.values[subject] if target.picky else None):
+        if target.accepts(subject, self.items.values[subject] if target.depends_on_item else None):
             return True
-        if target.picky:
+        if target.depends_on_item:
             self.set_aside(lane)
         else:
             self.lanes.remove(lane)
@@ -111,7 +111,7 @@ class Fork(Junction):
         if self._tickets is not None:
             # The order of waiting matters here, so a closed lane must not keep a place in it.
             target = self.targets[lane]
-            if not target.picky and (self.lanes.has(lane) or not target.accepts(NO_ITEM, None)):
+            if not target.depends_on_item and (self.lanes.has(lane) or not target.accepts(NO_ITEM, None)):
                 return
             self._tickets.set_rank(lane, self.calendar.new_ticket())
         self.lanes.add(lane)
@@ -119,7 +119,7 @@ class Fork(Junction):
     def waiting(self, item: i64, value: object) -> None:
         outer = self.items.broadcast
         self.items.broadcast = outer or self.calendar.new_ticket()
-        for target in self._heeding:
+        for target in self._wanting_waiting:
             target.waiting(item, value)
         self.items.broadcast = outer
 
@@ -136,12 +136,12 @@ class Fork(Junction):
     def survey(self) -> None:
         self.targets = vec[Link]([outlet.next for outlet in self.outlets])
         usable = [outlet for lane, outlet in enumerate(self.outlets) if self.lanes.is_usable(lane)]
-        self._heeding = [way.next for way in usable if way.heeds]
+        self._wanting_waiting = [way.next for way in usable if way.wants_waiting]
         self.always_open = any(way.always_open for way in usable)
         self.all_open = all(way.always_open for way in usable) and not self.examines_all
-        self.picky = any(way.picky for way in usable)
+        self.depends_on_item = any(way.depends_on_item for way in usable)
         self.selects = any(way.selects for way in usable)
-        self.heeds = len(self._heeding) > 0
+        self.wants_waiting = len(self._wanting_waiting) > 0
         self.overtakes = any(way.overtakes for way in usable)
         self.indexes = any(way.indexes for way in usable)
         self.single_file = any(way.single_file for way in usable)
@@ -157,13 +157,15 @@ class FixedFork(Fork):
         self._by: Final = by
 
     def accepts(self, item: i64, value: object) -> bool:
-        if not self.picky:
+        if not self.depends_on_item:
             return True
         lane = self._lane_of(item, value)
         return (self.only == NO_LANE or self.only == lane) and self.targets[lane].accepts(item, value)
 
     def route(self, item: i64) -> i64:
-        return cast(int, self.last_answer(item)) if self.picky else self._decide(item, self.items.values[item])
+        return (
+            cast(int, self.last_answer(item)) if self.depends_on_item else self._decide(item, self.items.values[item])
+        )
 
     def explain(self, item: i64, inquiry: Inquiry) -> None:
         note = self.items.noted(item, self.address)
@@ -187,7 +189,7 @@ class FixedFork(Fork):
             super().waiting(item, value)
             return
         target = self.targets[self._lane_of(item, value)]
-        if target.heeds:
+        if target.wants_waiting:
             target.waiting(item, value)
 
     def survey_senders(self) -> None:
@@ -196,7 +198,7 @@ class FixedFork(Fork):
     def survey(self) -> None:
         super().survey()
         self.always_open = self.all_open
-        self.picky = self.selects = not self.all_open
+        self.depends_on_item = self.selects = not self.all_open
         self.start()
 
     def _decide(self, item: i64, value: object) -> i64:

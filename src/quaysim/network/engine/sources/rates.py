@@ -11,8 +11,8 @@ from quaysim.kernel.checks import is_number
 from quaysim.kernel.randomness.variates import BAD_TIME, Stream, next_block_size
 from quaysim.kernel.timers import NO_TIMER
 from quaysim.kernel.units import END_OF_TIME
-from quaysim.network.engine.arrival import Arrival
 from quaysim.network.engine.items import Items
+from quaysim.network.engine.sources.arrival import Arrival
 from quaysim.resources.engine.variables import Variable
 
 

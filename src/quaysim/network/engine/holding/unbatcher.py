@@ -5,13 +5,13 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
+from quaysim.network.engine.holding.outbox import Outbox
 from quaysim.network.engine.items import Items
-from quaysim.network.engine.tray import Outbox
 from quaysim.network.engine.worker import Worker
 
 
 @final
-class Spread(Worker):
+class Unbatcher(Worker):
     """Each part holds a token, whose `leader` is the item. The parts are its cargo, unless `make_parts` is given."""
 
     def __init__(self, items: Items, label: str, capacity: i64, parts: Outbox, make_parts: Any) -> None:

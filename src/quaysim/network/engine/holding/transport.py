@@ -3,10 +3,10 @@
 from typing import Final, final
 
 from quaysim.kernel.core import UNLIMITED
-from quaysim.network.engine.admission import Admission
-from quaysim.network.engine.delay import Times
-from quaysim.network.engine.item_claims import Work
+from quaysim.network.engine.holding.delay import Times
 from quaysim.network.engine.items import Items
+from quaysim.network.engine.regions.admission import Admission
+from quaysim.network.engine.regions.item_claims import Work
 from quaysim.network.engine.worker import Worker
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.engine.pools import PoolCore

@@ -5,10 +5,10 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import Calendar
+from quaysim.network.engine.filter import Filter
+from quaysim.network.engine.holding.unbatcher import Unbatcher
 from quaysim.network.engine.items import NO_ITEM, Items, PendingClaim, SharedToken
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.sieve import Sieve
-from quaysim.network.engine.spread import Spread
 from quaysim.resources.engine.causes import NOBODY
 from quaysim.resources.engine.claims import HELD, WAITING, Claim, Need, ResourceCore
 
@@ -35,7 +35,7 @@ class Work(Claim):
         return loan is None or (loan.down == 0 and not loan.is_waiting())
 
 
-class Door(Sieve):
+class Door(Filter):
     """What a claim needs of the link that has made it."""
 
     def invite(self, claim: "ItemClaim") -> None:
@@ -174,7 +174,7 @@ def _holds(link: Link, item: i64, resource: ResourceCore) -> bool:
         elif isinstance(claim, ItemClaim):
             is_held = claim.held_need(resource) is not None
         else:  # a part holds what its whole does
-            is_held = isinstance(link.link_at(items.place[token]), Spread) and _holds(
+            is_held = isinstance(link.link_at(items.place[token]), Unbatcher) and _holds(
                 link, items.leader[token], resource
             )
         if is_held:

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import NEXT, Link
-from quaysim.network.engine.puller import Puller
+from quaysim.network.engine.routing.puller import Puller
 from quaysim.resources.engine.causes import Cause, Inquiry
 
 
@@ -111,7 +111,7 @@ class Match(Link):
             self._wake_side()
             return False
         self.is_offered, self.offered, self.offered_value = True, partner, value
-        if self.side.picky:
+        if self.side.depends_on_item:
             self.side.seen = self.items.shown(partner, value)
         found = self.prev.offer(self.choose_main(partner), send)
         was_taken = not self.is_offered
@@ -120,11 +120,11 @@ class Match(Link):
 
     def waiting(self, item: i64, value: object) -> None:
         self._wake_side()
-        if self.next.heeds:
+        if self.next.wants_waiting:
             self.next.waiting(NO_ITEM, None)
 
     def side_waiting(self, item: i64, value: object) -> None:
-        if self.is_starved or self.next.picky:
+        if self.is_starved or self.next.depends_on_item:
             self.wake_main()
 
     def opened(self) -> None:
@@ -144,7 +144,7 @@ class Match(Link):
         if self._owes_main:
             self._owes_main = False
             self.prev.opened()
-            if self.next.heeds:
+            if self.next.wants_waiting:
                 self.next.waiting(NO_ITEM, None)
 
     def combines(self) -> bool:
@@ -158,8 +158,8 @@ class Match(Link):
 
     def survey(self) -> None:
         way = self.next
-        self.picky, self.selects, self.dead_end = way.picky, way.selects, way.dead_end
-        self.heeds = way.heeds or self.side.listens
+        self.depends_on_item, self.selects, self.dead_end = way.depends_on_item, way.selects, way.dead_end
+        self.wants_waiting = way.wants_waiting or self.side.listens
         self.overtakes = way.overtakes and not way.indexes
         self.single_file = way.single_file or (way.selects and self._combine is not None)
 
@@ -195,7 +195,9 @@ class MatchSide(Puller):
         self.next = match
 
     def wants_unasked(self, item: i64, value: object) -> bool:
-        return not (self.match.follows_split and self.match.next.picky) and self.match.draw_main(item, value, False)
+        return not (self.match.follows_split and self.match.next.depends_on_item) and self.match.draw_main(
+            item, value, False
+        )
 
     def take_unasked(self, item: i64) -> None:
         if not self.match.draw_main(item, self.items.values[item], True):
@@ -205,6 +207,6 @@ class MatchSide(Puller):
         self.match.side_waiting(item, value)
 
     def survey(self) -> None:
-        self.heeds = True
-        self.picky, self.selects = self.match.picky, self.match.selects
+        self.wants_waiting = True
+        self.depends_on_item, self.selects = self.match.depends_on_item, self.match.selects
         self.overtakes = self.indexes = self.match.is_keyed()

@@ -21,7 +21,7 @@ class Map(Link):
         return value if outcome is None else outcome
 
     def accepts(self, item: i64, value: object) -> bool:
-        return self.next.accepts(item, self.answer(item, value) if self.picky else None)
+        return self.next.accepts(item, self.answer(item, value) if self.depends_on_item else None)
 
     def put(self, item: i64) -> None:
         self.passed += 1
@@ -55,12 +55,17 @@ class Split(Link):
 
     def accepts(self, item: i64, value: object) -> bool:
         main, side = self.next, self.side.next
-        if not ((main.picky or main.accepts(NO_ITEM, None)) and (side.picky or side.accepts(NO_ITEM, None))):
+        if not (
+            (main.depends_on_item or main.accepts(NO_ITEM, None))
+            and (side.depends_on_item or side.accepts(NO_ITEM, None))
+        ):
             return False
-        if not self.picky:
+        if not self.depends_on_item:
             return True
         parts: Any = self.answer(item, value)
-        return (not main.picky or main.accepts(item, parts[0])) and (not side.picky or side.accepts(item, parts[1]))
+        return (not main.depends_on_item or main.accepts(item, parts[0])) and (
+            not side.depends_on_item or side.accepts(item, parts[1])
+        )
 
     def put(self, item: i64) -> None:
         items = self.items
@@ -77,7 +82,7 @@ class Split(Link):
         if self.watched:
             self.notify("split", item, extra)
             self.notify("leave", item)
-        if self.picky:
+        if self.depends_on_item:
             items.doubt_claims(item)
         self.next.put(item)
         self.side.next.put(extra)
@@ -99,7 +104,7 @@ class Split(Link):
 
     def remind(self, way: Link) -> None:
         """One way has opened, so what waits before the split may now be had along the other."""
-        if way.heeds:
+        if way.wants_waiting:
             way.waiting(NO_ITEM, None)
 
     def ways_on(self) -> list[Link]:
@@ -112,9 +117,9 @@ class Split(Link):
         super().survey()
         side = self.side
         self.always_open = self.always_open and side.always_open
-        self.picky = self.picky or side.picky
+        self.depends_on_item = self.depends_on_item or side.depends_on_item
         self.selects = self.selects or side.selects
-        self.heeds = self.heeds or side.heeds
+        self.wants_waiting = self.wants_waiting or side.wants_waiting
         self.dead_end = self.dead_end or side.dead_end
 
 

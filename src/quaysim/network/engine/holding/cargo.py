@@ -9,15 +9,15 @@ from quaysim.kernel.calendar import ENDING
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.randomness.variates import BAD_TIME
 from quaysim.kernel.timers import NO_TIMER
-from quaysim.network.engine.delay import Times
+from quaysim.network.engine.filter import Filter
 from quaysim.network.engine.holder import Holder
+from quaysim.network.engine.holding.delay import Times
+from quaysim.network.engine.holding.queue import Queue
+from quaysim.network.engine.holding.waiting import deadline_of
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.queue import Queue
-from quaysim.network.engine.sieve import Sieve
 from quaysim.network.engine.stores import Keys, key_of
 from quaysim.network.engine.wait_index import WaitIndex
-from quaysim.network.engine.waiting import deadline_of
 from quaysim.network.engine.worker import Worker
 from quaysim.resources.engine.amounts import millionths
 from quaysim.resources.engine.causes import Cause, Inquiry
@@ -270,7 +270,7 @@ class LoadSide(Link):
         return True
 
     def survey(self) -> None:
-        self.picky = self.selects = True
+        self.depends_on_item = self.selects = True
 
     def _size(self, item: i64, value: object) -> i64:
         size: Any = self.load.size if isinstance(self.load.size, int) else self.answer(item, value)
@@ -278,7 +278,7 @@ class LoadSide(Link):
 
 
 @final
-class LoadSieve(Sieve):
+class LoadFilter(Filter):
     """Before the side of a load, it finds the items that are for the carrier."""
 
     def __init__(self, load: Load) -> None:

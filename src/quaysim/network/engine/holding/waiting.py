@@ -9,13 +9,13 @@ from quaysim.kernel.calendar import CALLBACK, ENDING
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.randomness.variates import BAD_TIME
 from quaysim.kernel.timers import NO_TIMER
-from quaysim.network.engine.delay import Times
 from quaysim.network.engine.holder import Holder
+from quaysim.network.engine.holding.delay import Times
+from quaysim.network.engine.holding.outbox import Outbox
+from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.items import NOWHERE, Items
 from quaysim.network.engine.link import Link, has_waiting_before
-from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.stores import Store
-from quaysim.network.engine.tray import Outbox
 from quaysim.resources.engine.amounts import UNIT, Duty
 from quaysim.resources.engine.variables import Variable
 

@@ -73,12 +73,12 @@ class Queue(Holder):
                 if self.next.overtakes:
                     self.next.waiting(item, self.items.values[item])
         self._ticket = self.calendar.new_ticket()
-        if self.next.heeds:  # a join must know of all its inputs before the first of them sends
+        if self.next.wants_waiting:  # a join must know of all its inputs before the first of them sends
             self.next.waiting(NO_ITEM, None)
         self.calendar.defer(self)
 
     def find(self, chosen: i64) -> i64:
-        if not self.next.picky:
+        if not self.next.depends_on_item:
             return self.store.head() if self._is_accepted(NO_ITEM) else NO_ITEM
         if chosen == ANY:
             return self._first_accepted()
@@ -137,7 +137,7 @@ class Queue(Holder):
         way = self.next
         self.store.owner = self
         self.pauses = self.pauses or self._is_counter
-        self._attentive = self.pauses or way.heeds or way.picky or bool(way.dead_end)
+        self._attentive = self.pauses or way.wants_waiting or way.depends_on_item or bool(way.dead_end)
         if self.initial_count > 0:
             self._stock()
         elif isinstance(self.store, Fifo) and self.always_open and not self._attentive:
@@ -192,7 +192,7 @@ class Queue(Holder):
             self.report_waiting(item)
         if was_empty and not self.pauses:
             self._report_head()
-        elif was_empty or (self.next.picky and not self._keeps_head):
+        elif was_empty or (self.next.depends_on_item and not self._keeps_head):
             self.calendar.defer(self)
 
     def _report_head(self) -> None:

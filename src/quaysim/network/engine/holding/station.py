@@ -12,11 +12,11 @@ from mypy_extensions import i64
 from quaysim.kernel.calendar import ENDING
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.timers import NO_TIMER
-from quaysim.network.engine.delay import Times
-from quaysim.network.engine.item_claims import ItemClaim, Work
+from quaysim.network.engine.holding.delay import Times
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.ledger import Ledger, Record
 from quaysim.network.engine.link import has_waiting_before
+from quaysim.network.engine.regions.item_claims import ItemClaim, Work
 from quaysim.network.engine.stores import priority_of
 from quaysim.network.engine.worker import Worker
 from quaysim.resources.engine.amounts import UNIT
@@ -115,7 +115,7 @@ class Station(Worker):
         self._is_off_duty = False
 
     def accepts(self, item: i64, value: object) -> bool:
-        accepted = self._admits(self.answer(item, value)) if self.picky else self._has_server()
+        accepted = self._admits(self.answer(item, value)) if self.depends_on_item else self._has_server()
         if not accepted:
             self._has_refused = True
         return accepted
@@ -125,7 +125,7 @@ class Station(Worker):
         return priority_of(self, self.priority, self.items.shown(item, value))
 
     def hinder(self, item: i64, inquiry: Inquiry) -> None:
-        note = self.items.noted(item, self.address) if self.picky else None
+        note = self.items.noted(item, self.address) if self.depends_on_item else None
         is_lacking = not (self._has_server() if note is None else self._admits(note.answer))
         inquiry.note(self.servers.cause, is_lacking and self.servers.size > 0)
         if is_lacking and self.servers.size == 0:
@@ -138,7 +138,7 @@ class Station(Worker):
             self._spare.append(Job(self, len(self.jobs)))
             self.jobs.append(self._spare[0])
         job = self._spare.pop()
-        job.item, job.is_done, job.server.preempts = item, False, self.picky
+        job.item, job.is_done, job.server.preempts = item, False, self.depends_on_item
         if self.has_loans:
             job.loan = cast(ItemClaim, self.items.values[self.items.token[item]])
             job.loan.work = job
@@ -184,7 +184,7 @@ class Station(Worker):
         return not self._has_server()
 
     def survey(self) -> None:
-        self.picky = self.selects = self.preempts_servers
+        self.depends_on_item = self.selects = self.preempts_servers
         self.conditions.append(self.servers.cause)
         if self.has_shifts:
             self.conditions.append(self.off_duty)
@@ -289,6 +289,6 @@ class Station(Worker):
         return self._probe.is_grantable()
 
     def _invite(self) -> None:
-        if self._has_refused and (self.picky or self._has_server()):
+        if self._has_refused and (self.depends_on_item or self._has_server()):
             self._has_refused = False
             self.prev.opened()

@@ -6,9 +6,9 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from quaysim.network.engine.items import NO_ITEM, Items
-from quaysim.network.engine.junction import Junction
-from quaysim.network.engine.lanes import NO_LANE, Lanes, TicketLanes
 from quaysim.network.engine.link import NEXT, Link
+from quaysim.network.engine.routing.junction import Junction
+from quaysim.network.engine.routing.lanes import NO_LANE, Lanes, TicketLanes
 
 _UNKNOWN_TURN: Final[i64] = -1
 
@@ -61,7 +61,7 @@ class Join(Junction):
             self._shown = NO_LANE
             self.lanes.add(lane)
         broadcast = self.items.broadcast
-        if self.next.heeds and (broadcast == 0 or broadcast != self._heard or self.indexes):
+        if self.next.wants_waiting and (broadcast == 0 or broadcast != self._heard or self.indexes):
             self._heard = broadcast
             self.next.waiting(item, value)
 
@@ -79,7 +79,7 @@ class Join(Junction):
         self.opened()
 
     def offer(self, chosen: i64, send: bool) -> i64:
-        if self.lanes.size == 0 or not (self.picky or self.next.accepts(NO_ITEM, None)):
+        if self.lanes.size == 0 or not (self.depends_on_item or self.next.accepts(NO_ITEM, None)):
             return NO_ITEM
         if self._shown != NO_LANE and self._shown_at == self.calendar.now:
             item = self._draw(self._shown, chosen, send)
@@ -95,7 +95,7 @@ class Join(Junction):
     def examine(self, lane: i64, subject: i64) -> bool:
         self._was_refused = False
         if self._draw(lane, subject, False) == NO_ITEM:
-            if self.picky and (self._was_refused or subject >= 0):
+            if self.depends_on_item and (self._was_refused or subject >= 0):
                 self.set_aside(lane)
             else:
                 self.lanes.remove(lane)
@@ -113,9 +113,9 @@ class Join(Junction):
 
     def survey(self) -> None:
         super().survey()
-        self.heeds = not self.always_open
+        self.wants_waiting = not self.always_open
         # Each item may be bound elsewhere, so a lane's rank holds for one choice only.
-        self.examines_all = self.examines_all or (self.picky and self._tickets is not None)
+        self.examines_all = self.examines_all or (self.depends_on_item and self._tickets is not None)
 
     def _draw(self, lane: i64, chosen: i64, send: bool) -> i64:
         outer, self.only = self.only, lane

@@ -8,8 +8,8 @@ from typing import Any, Final
 from mypy_extensions import i64
 
 from quaysim.network.engine.items import Items
-from quaysim.network.engine.lanes import NO_LANE, Lanes, UserLanes
 from quaysim.network.engine.link import Link
+from quaysim.network.engine.routing.lanes import NO_LANE, Lanes, UserLanes
 from quaysim.network.engine.stores import checked_index
 
 

@@ -66,7 +66,7 @@ class Entrance(Link):
 
     def catch_up(self) -> None:
         self.prev.opened()
-        if self.heeds:
+        if self.wants_waiting:
             self.next.waiting(NO_ITEM, None)
 
     def hinder(self, item: i64, inquiry: Inquiry) -> None:

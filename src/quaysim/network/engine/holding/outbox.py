@@ -5,8 +5,8 @@ from typing import Any, final
 from mypy_extensions import i64
 
 from quaysim.kernel.core import UNLIMITED
+from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.items import NO_ITEM, Items
-from quaysim.network.engine.queue import Queue
 from quaysim.network.engine.stores import Fifo, Ranked
 from quaysim.resources.engine.causes import Inquiry
 
@@ -26,7 +26,7 @@ class Outbox(Queue):
 
 
 @final
-class Tray(Outbox):
+class Handoff(Outbox):
     """Catches an item whose way on was open when asked, but was then taken by the other half of a match or a split.
 
     While it is empty, calls pass through it. While it is not, it is closed.
@@ -54,7 +54,7 @@ class Tray(Outbox):
             self.next.explain(item, inquiry)
 
     def waiting(self, item: i64, value: object) -> None:
-        if self.heeds:
+        if self.wants_waiting:
             self.next.waiting(item, value)
 
     def opened(self) -> None:
@@ -90,4 +90,4 @@ class Tray(Outbox):
     def buffers(self) -> bool:
         way = self.next
         hides_value = self.hides_value or (self.hides_value_if_overtaken and way.overtakes)
-        return (self.hides_item and way.picky) or (hides_value and way.selects)
+        return (self.hides_item and way.depends_on_item) or (hides_value and way.selects)

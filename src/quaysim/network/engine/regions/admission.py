@@ -10,11 +10,11 @@ from typing import Any, Final, cast, final
 from mypy_extensions import i64
 
 from quaysim.network.engine.holder import Holder
-from quaysim.network.engine.item_claims import Door, ItemClaim, Work, claims_held
+from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import ANY, Link, links_before
-from quaysim.network.engine.mapping import Split
-from quaysim.network.engine.queue import Queue
+from quaysim.network.engine.regions.item_claims import Door, ItemClaim, Work, claims_held
+from quaysim.network.engine.routing.mapping import Split
 from quaysim.network.engine.stores import Fifo, priority_of
 from quaysim.resources.engine.amounts import NO_AMOUNT, in_units, millionths
 from quaysim.resources.engine.causes import Inquiry
@@ -161,14 +161,14 @@ class Admission(Door):
 
     def invite(self, claim: ItemClaim) -> None:
         way = self.next
-        if not (self._way_is_clear or way.picky or way.heeds or way.accepts(NO_ITEM, None)):
+        if not (self._way_is_clear or way.depends_on_item or way.wants_waiting or way.accepts(NO_ITEM, None)):
             return
         item = claim.item
         is_sifted = self.sifts and self.items.ticket[item] != 0
         chosen = item if self._waits_in_order(item) or self.resources[0].chooses else ANY
         if not (is_sifted and self.prev.offer(chosen, True) != NO_ITEM):
             self.prev.opened()
-        if way.heeds:
+        if way.wants_waiting:
             way.waiting(NO_ITEM, None)
 
     def would_come(self, claim: ItemClaim, resource: ResourceCore) -> bool:
@@ -224,7 +224,7 @@ class Admission(Door):
     def waiting(self, item: i64, value: object) -> None:
         if self.sifts and not (item == NO_ITEM and self.hears_all):
             super().waiting(item, value)
-        elif self.next.heeds:
+        elif self.next.wants_waiting:
             self.next.waiting(item, value)
 
     def try_fresh(self, item: i64) -> None:
@@ -249,7 +249,7 @@ class Admission(Door):
     def survey(self) -> None:
         super().survey()
         self._varies = self._varies or self.priority is not None
-        self.picky = True
+        self.depends_on_item = True
         self.selects = self.selects or self._varies or self.has_credit
         self._way_is_clear = self.next.always_open
         if (

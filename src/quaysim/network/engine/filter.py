@@ -6,7 +6,7 @@ from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import ANY, NEXT, Link
 
 
-class Sieve(Link):
+class Filter(Link):
     def __init__(self, items: Items, label: str) -> None:
         super().__init__(items, label)
         # It looks past the head of a queue.
@@ -23,7 +23,7 @@ class Sieve(Link):
             self._fresh.append(item)
             self._fresh.append(self.items.ticket[item])
         self.calendar.defer(self)
-        if self.next.heeds:
+        if self.next.wants_waiting:
             self.next.waiting(item, value)
 
     def opened(self) -> None:
@@ -32,7 +32,7 @@ class Sieve(Link):
             self.prev.opened()
 
     def offer(self, chosen: i64, send: bool) -> i64:
-        if not (self.next.picky or self.next.accepts(NO_ITEM, None)):
+        if not (self.next.depends_on_item or self.next.accepts(NO_ITEM, None)):
             return NO_ITEM
         return self.prev.offer(ANY if self.sifts and chosen < 0 else chosen, send)
 
@@ -56,11 +56,11 @@ class Sieve(Link):
         """Its own condition may have eased. Those that pull from it must hear of that too."""
         self._owes_all = True
         self.calendar.defer(self)
-        if self.next.heeds:
+        if self.next.wants_waiting:
             self.next.waiting(NO_ITEM, None)
 
     def survey(self) -> None:
         self.inherit(self.next)
         self.always_open = False
         if self.sifts:
-            self.picky = self.selects = self.heeds = self.overtakes = True
+            self.depends_on_item = self.selects = self.wants_waiting = self.overtakes = True

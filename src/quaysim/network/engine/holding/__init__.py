@@ -1,0 +1,1 @@
+"""The links that hold items: queues, gates, steps, batches and carriers."""

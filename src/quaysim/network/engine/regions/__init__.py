@@ -1,0 +1,1 @@
+"""The links at which items take and give back places and resources."""

@@ -1,0 +1,1 @@
+"""The links that items pass in no time, or end at."""

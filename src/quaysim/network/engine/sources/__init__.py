@@ -1,0 +1,1 @@
+"""The links at which items come into being."""

@@ -1,11 +1,12 @@
 """Compiles the engine with mypyc. Where there is no C compiler, the same source is installed uncompiled."""
 
 import os
+import re
 import sys
 import tempfile
 from pathlib import Path
 
-from setuptools import Distribution, setup
+from setuptools import Distribution, Extension, setup
 from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("src/quaysim")
@@ -15,41 +16,59 @@ COMPILED = """
     */engine/**/[!_]* */motion/[!_]* fleets/traffic/[!_]*
 """
 ENGINE = sorted(path for pattern in COMPILED.split() for path in PACKAGE.glob(f"{pattern}.py"))
+# The engine is one C file, so that calls between its modules can be inlined. This has all cores optimise it.
+ON_ALL_CORES = ["-flto=auto"]
 
 
-def can_compile() -> bool:
+def can_compile(flags: list[str]) -> bool:
     """Try a small extension first, so that either the whole engine is compiled or none of it."""
-    from setuptools import Extension
-
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "probe.c")
         source.write_text("#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) { return NULL; }\n")
-        command = Distribution({"ext_modules": [Extension("probe", [str(source)])]}).get_command_obj("build_ext")
+        probe = Extension("probe", [str(source)], extra_compile_args=flags, extra_link_args=flags)
+        command = Distribution({"ext_modules": [probe]}).get_command_obj("build_ext")
         command.build_lib = command.build_temp = folder
         command.ensure_finalized()
         try:
             command.run()
         except (BaseError, CCompilerError, OSError) as error:
-            print(f"quaysim will run uncompiled, as no extension could be built: {error}", file=sys.stderr)
+            if not flags:
+                print(f"quaysim will run uncompiled, as no extension could be built: {error}", file=sys.stderr)
             return False
     return True
 
 
-def extensions() -> list:
+def leave_imports_unoptimised(engine: Extension) -> list[str]:
+    """The flags for it. The code that imports the modules is a fifth of the C, and runs only once."""
+    source = Path(engine.sources[0])
+    functions = re.findall(r"^char \w+_top_level__\(void\)", source.read_text(encoding="utf-8"), re.MULTILINE)
+    header = source.with_name("unoptimised.h")
+    header.write_text("".join(f'{each} __attribute__((cold, optimize("O0")));\n' for each in functions), "utf-8")
+    return ["-include", str(header)]
+
+
+def extensions() -> list[Extension]:
     # In an editable install, a stale extension would hide every later edit. The other commands only list files.
-    if {"editable_wheel", "sdist", "egg_info", "dist_info"} & set(sys.argv) or not can_compile():
+    if {"editable_wheel", "sdist", "egg_info", "dist_info"} & set(sys.argv) or not can_compile([]):
         return []
     from mypyc.build import mypycify
 
     checks = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
-    built = mypycify([*checks, *map(str, ENGINE)], group_name="quaysim.engine", debug_level="0")
+    built = mypycify([*checks, *map(str, ENGINE)], group_name="quaysim.engine", opt_level="2", debug_level="0")
     for extension in built:
         # A newer compiler's new warning must not stop an install.
         extension.extra_compile_args = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
-        if os.name != "nt":
-            # Fused multiply-adds would make results differ by processor.
-            extension.extra_compile_args.append("-ffp-contract=off")
+    if os.name != "nt":
+        # The others only load their module from the first.
+        engine = built[0]
+        # Fused multiply-adds would make results differ by processor.
+        flags = ["-ffp-contract=off"]
+        # In a file of this length, looking for warnings takes about as long as compiling it.
+        flags += ["-w"]
+        flags += ON_ALL_CORES if can_compile(ON_ALL_CORES) else []
+        engine.extra_compile_args += flags + leave_imports_unoptimised(engine)
+        engine.extra_link_args += flags
     return built
 
 
-setup(ext_modules=extensions())
+setup(ext_modules=extensions(), options={"build_ext": {"parallel": True}})

@@ -93,10 +93,10 @@ def check_jobs(quaysim, is_compiled):
 def check_viewer(quaysim):
     with subprocess.Popen([quaysim, "view", "terminal", "--no-browser"], stdout=subprocess.PIPE, text=True) as viewer:
         try:
-            address = re.search(r"http://([^/]+)", viewer.stdout.readline())
+            address = re.search(r"http://([^/]+)(/\w+/)", viewer.stdout.readline())
             expect(address, "the viewer gave no address")
             # The page, what it links to, and what its scripts import.
-            paths = ["/"]
+            paths = [address[2]]
             for path in paths:
                 named = re.findall(r'(?:src=|href=|from )"([\w./-]+\.(?:js|css|svg))"', fetch(address[1], path))
                 paths += {urljoin(path, name) for name in named}.difference(paths)

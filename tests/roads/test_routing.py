@@ -28,7 +28,7 @@ def method(request, monkeypatch):
         monkeypatch.setattr(routing, "SMALL_GRAPH", 0)
         monkeypatch.setattr(arcs, "SEARCHES_PER_HIERARCHY", 2)
     if request.param == "scipy":
-        monkeypatch.setattr(arcs, "find_spec", lambda name: None)
+        monkeypatch.setattr(arcs, "has_extra", lambda name: False)
     if request.param == "hierarchy":
         pytest.importorskip("routingkit_cch")
 

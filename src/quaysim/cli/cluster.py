@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from quaysim.kernel.errors import InputError
+from quaysim.kernel.extras import require_extra
 
 _SECONDS_TO_CONNECT = 3
 _SECONDS_FOR_A_WORKER = 30
@@ -12,10 +13,9 @@ _SECONDS_FOR_A_WORKER = 30
 
 @contextmanager
 def dask_client(address: str) -> Iterator[Any]:
-    try:
-        from distributed import Client
-    except ModuleNotFoundError:
-        raise InputError("--dask needs Dask. Install it with: pip install 'quaysim[dask]'") from None
+    require_extra("dask", "--dask")
+    from distributed import Client
+
     if not address.strip():
         raise InputError("--dask takes the address of a scheduler, as in --dask tcp://HOST:8786.")
     untyped_client: Any = Client

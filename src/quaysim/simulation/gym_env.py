@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 from quaysim.kernel.checks import check_function, check_kind
-from quaysim.kernel.errors import ModelError
+from quaysim.kernel.extras import require_extra
 from quaysim.kernel.units import Moment
 from quaysim.processes.engine.decisions import Decision
 from quaysim.simulation.scenario import Scenario, ScenarioFunction
@@ -34,10 +34,9 @@ def gym_env(
     options that one may have, and an action is a place among a decision's own. The default is the options of the first
     decision. Only decisions with the labels in `decisions` are steps, by default all.
     """
-    try:
-        from quaysim.simulation.environment import DecisionEnv, Task
-    except ModuleNotFoundError as error:
-        raise ModelError(f"gym_env needs Gymnasium ({error}). Install quaysim with its extra `gym`.") from None
+    require_extra("gym", "gym_env")
+    from quaysim.simulation.environment import DecisionEnv, Task
+
     scenario = scenario() if isinstance(scenario, ScenarioFunction) else scenario
     check_kind("gym_env's scenario", scenario, Scenario, "a function marked with @qs.scenario, or a call of one")
     for name, function in (("observe", observe), ("reward", reward)):

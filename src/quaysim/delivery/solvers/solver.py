@@ -11,6 +11,7 @@ from quaysim.delivery.solvers.snapshot import FleetSnapshot, RoutePlan
 from quaysim.delivery.solvers.validator import InvalidScheduleError, SolverError, valid_plan
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError
+from quaysim.kernel.extras import require_extra
 
 SolverFunction = Callable[[FleetSnapshot], Any]
 
@@ -45,6 +46,7 @@ class Solver:
 def _built_in(name: str, budget: Budget) -> SolverFunction:
     check_option("solver", name, SOLVER_NAMES)
     if name == "pyvrp":
+        require_extra("pyvrp", "The solver 'pyvrp'")
         from quaysim.delivery.solvers.vrp import solve_with_pyvrp
 
         return partial(solve_with_pyvrp, budget=budget)

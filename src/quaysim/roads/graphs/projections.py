@@ -8,6 +8,7 @@ from statistics import fmean, median
 from typing import Any
 
 from quaysim.kernel.errors import ModelError
+from quaysim.kernel.extras import require_extra
 from quaysim.roads.graphs import openstreetmap
 
 Places = dict[object, tuple[float, float]]
@@ -27,6 +28,7 @@ def in_metres(places: Mapping[object, tuple[Any, Any]], crs: str) -> tuple[Place
         return {}, 1.0
     is_in_degrees = bool(_IN_DEGREES.search(crs))
     if crs and not is_in_degrees:
+        require_extra("projections", "A map whose crs is not longitude and latitude")
         import pyproj
 
         with suppress(pyproj.exceptions.CRSError):  # a name of the user's own, such as "site grid"

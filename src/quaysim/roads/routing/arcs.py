@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from importlib.util import find_spec
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
+from quaysim.kernel.extras import has_extra, how_to_install
 from quaysim.roads.motion.arc_table import ArcTable
 from quaysim.roads.motion.streets import Edge, Vertex, edges_at
 from quaysim.roads.routing.hierarchy import Weighting, build_hierarchy
@@ -24,6 +25,8 @@ _SEARCHES_PER_WEIGHTING = 16
 _MOST_NODES_PREPARED_AT_ONCE = 100_000
 MOST_WEIGHTINGS = 16
 _MOST_METRICS_COUNTED = 256
+# Plain searches through this many nodes in all take some seconds.
+NODES_SEARCHED_BEFORE_NOTICE = 20_000_000
 
 
 class ArcRouter:
@@ -45,12 +48,13 @@ class ArcRouter:
         self._free_flow_speeds = np.array([edge.free_flow_speed for edge in edges])
         self._lowest_speeds: dict[str, float] = {}
         self._hierarchy: CCH | None = None
-        self._may_build = bool(edges) and find_spec("routingkit_cch") is not None
+        self._may_build = bool(edges) and has_extra("routing")
         is_prompt = is_settled and len(vertices) <= _MOST_NODES_PREPARED_AT_ONCE
         self._searches_before_building = 0 if is_prompt else SEARCHES_PER_HIERARCHY
         self._weightings: dict[Metric, Weighting] = {}
         self._outdated: dict[Metric, Weighting] = {}
         self._searches: dict[Metric, int] = {}
+        self._searches_before_notice = NODES_SEARCHED_BEFORE_NOTICE // max(len(vertices), 1)
 
     def path(self, start: Vertex, end: Vertex, metric: Metric) -> list[Edge] | None:
         arcs = self.arcs(start, end, metric)
@@ -139,6 +143,10 @@ class ArcRouter:
         return is_due
 
     def _search(self, source: int, target: int, metric: Metric) -> list[int] | None:
+        self._searches_before_notice -= 1
+        if self._searches_before_notice == 0 and not has_extra("routing"):
+            notice = f"Routes on this map are far faster with the extra 'routing'. {how_to_install('routing')}"
+            warnings.warn(notice, stacklevel=1)
         costs, previous = dijkstra(self._costs(metric), indices=source, return_predecessors=True)
         if costs[target] == np.inf:
             return None

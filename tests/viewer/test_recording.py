@@ -57,3 +57,9 @@ def test_it_refuses_what_it_cannot_do(tmp_path):
         qs.record(port(), tmp_path / "new.html", start="2d")
     with pytest.raises(qs.ModelError, match="with its parameters"):
         qs.record(port, tmp_path / "new.html")
+
+
+def test_the_command_records_a_stretch(launch, tmp_path):
+    printed, _ = launch("mm1", "--record", "hour.html", "--from", "1h", "--until", "61min").communicate(timeout=60)
+    assert printed.startswith("Recorded mm1 in hour.html")
+    assert 'id="recording"' in (tmp_path / "hour.html").read_text(encoding="utf-8")

@@ -5,6 +5,7 @@ from typing import Any
 
 from quaysim.kernel.units import Moment
 from quaysim.report.text.key_figures import spelled_target
+from quaysim.report.text.lanes import common_label, lane_sets
 from quaysim.report.text.spelling import count, printable, with_unit
 from quaysim.simulation.result import Result
 from quaysim.stats.key_figures import KeyValue
@@ -40,9 +41,14 @@ def _tile(key: KeyValue) -> dict[str, Any]:
 
 
 def _causes(result: Result) -> list[tuple[str, str]]:
-    """Each one's share of all the waiting that has a known cause."""
+    """Each one's share of all the waiting that has a known cause. Like lanes count as one."""
+    parts = [part for part in result.nodes.values() if Trait.SUBSET not in part.traits]
+    names: dict[str, str] = {}
+    for lanes in lane_sets(parts):
+        if len(lanes) > 1:
+            names |= dict.fromkeys((lane.path for lane in lanes), common_label([lane.label for lane in lanes]))
     waited: Counter[str] = Counter()
-    for part in result.nodes.values():
-        if Trait.SUBSET not in part.traits:
-            waited.update({cause: time * part.left for cause, time in part.waited_for.items()})
+    for part in parts:
+        for cause, time in part.waited_for.items():
+            waited.update({names.get(cause, cause): time * part.left})
     return [(printable(cause), f"{time / waited.total():.0%}") for cause, time in (+waited).most_common(_MOST_CAUSES)]

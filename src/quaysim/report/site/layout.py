@@ -107,7 +107,7 @@ class SiteLayout:
             self.covered += self.fairways[fairway.path]
             out += 0 if fairway.points else FAIRWAY_WIDTH + 12 * stretch
         tides = self._plan.of_kind(TideMark)
-        breadth, gauge = 150 * stretch, 0.27 * width
+        breadth, gauge = (165 if self.on_land or self._built_on else 235) * stretch, 0.27 * width
         for index in range(len(tides)):
             x, y = shore.point(width - gauge / 2, out + (index + 0.5) * (breadth + 10) - 5)
             self.tides.append((Pose(x - gauge / 2, y - breadth / 2), gauge, breadth))

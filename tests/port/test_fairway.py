@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import quaysim as qs
-from quaysim.resources.pools import Pool
 
 PERIOD = 12.42
 
@@ -46,12 +45,12 @@ def test_the_clearance_counts_as_draught():
 
 def test_a_ship_that_waits_for_water_holds_up_nobody():
     ships = [(1, "in", 1.5, 15.5, 1), (2, "in", 1.5, 9, 1), (4, "out", 1.5, 9, 1)]
-    assert starts_of(bar(one_way=True), ships, Pool("Tugs", 1)) == pytest.approx([10.35, 2, 4])
+    assert starts_of(bar(one_way=True), ships, qs.Pool("Tugs", 1)) == pytest.approx([10.35, 2, 4])
 
 
 def test_a_ship_whose_tug_comes_too_late_takes_the_next_tide():
     ships = [(0, "in", 1, 9, 1), (0.1, "in", 1.5, 15.5, 2), (0.2, "in", 1, 9, 1)]
-    assert starts_of(bar(), ships, Pool("Tugs", 2)) == pytest.approx([0, 10.35, 0.57])
+    assert starts_of(bar(), ships, qs.Pool("Tugs", 2)) == pytest.approx([0, 10.35, 0.57])
 
 
 @pytest.mark.parametrize(
@@ -98,7 +97,7 @@ SHIPS = st.tuples(
 @settings(max_examples=40)
 @given(st.lists(SHIPS, min_size=2, max_size=14), st.sampled_from([0, 0.2]))
 def test_ships_never_run_aground_meet_or_starve(ships, headway):
-    starts = starts_of(bar(one_way=True, headway=headway), ships, Pool("Tugs", 3))
+    starts = starts_of(bar(one_way=True, headway=headway), ships, qs.Pool("Tugs", 3))
     passages = [(start, start + ship[2], ship[1], ship[3]) for start, ship in zip(starts, ships, strict=True)]
     for start, end, _, draught in passages:
         times = [start + (end - start) * step / 50 for step in range(51)]

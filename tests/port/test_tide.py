@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 import pytest
 
 import quaysim as qs
-from quaysim.resources.pools import Pool
 
 TURNS = [(2, 4.0), (8, 0.0), (14.5, 3.0), (20.5, 1.0), (27, 4.2), (33, 0.2)]
 
@@ -98,7 +97,7 @@ def test_a_table_with_a_row_for_each_day_as_ports_publish_it(tmp_path):
 def test_a_process_and_a_pool_follow_it_to_the_exact_crossing():
     sim, times = qs.Simulator(time_unit="h"), []
     tide = qs.Tide(range=4, period=12)
-    ramp = sim.add(Pool("Ramp", tide.map(lambda level: int(level <= -1.3))))
+    ramp = sim.add(qs.Pool("Ramp", tide.map(lambda level: int(level <= -1.3))))
 
     def wait(thing):
         yield thing()

@@ -1,7 +1,7 @@
-"""A quay measured in metres, with tugs that all ships share and a bar that deep ships cross only near high water."""
+"""A quay on which each ship takes one stretch, with shared tugs and a bar that deep ships cross only near high water."""
 
-import math
 from dataclasses import dataclass
+from operator import attrgetter
 
 import quaysim as qs
 
@@ -24,12 +24,6 @@ FLEET = {
 }
 
 
-def water_over_bar(depth: float, tidal_range: float) -> qs.Schedule[float]:
-    """A tide in 48 steps, round a mean depth in metres."""
-    heights = {TIDE_HOURS * step / 48: depth + tidal_range / 2 * math.cos(math.tau * step / 48) for step in range(48)}
-    return qs.steps(heights, repeat=TIDE_HOURS)
-
-
 @qs.scenario(time_unit="h", until="730d")
 def quay(
     sim: qs.Simulator,
@@ -39,26 +33,24 @@ def quay(
     ships_per_week: float = 24,
     overtake: bool = False,
 ) -> None:
-    network = sim.add_model(qs.Network())
-    berth = {network.add(qs.Pool("Quay", metres, overtake=overtake, unit="m")): lambda ship: ship.metres}
-    towage = {network.add(qs.Pool("Tugs", tugs)): lambda ship: ship.tugs}
-    tide = water_over_bar(depth, tidal_range=4)
+    kind, draught = attrgetter("kind"), attrgetter("draught")
+    berth = qs.Quay("Quay", metres, overtake=overtake).berth(attrgetter("metres"), name=kind)
+    bar = qs.Fairway("Bar", depth, qs.Tide(range=4, period=TIDE_HOURS))
+    towage = {qs.Pool("Tugs", tugs): attrgetter("tugs")}
 
-    def floats(ship: Ship, water: float) -> bool:
-        return ship.draught <= water
-
-    def call(ships: qs.Flow[Ship, qs.Pull]) -> qs.Flow[Ship, qs.Push]:
+    def call(ships: qs.Flow[Ship, qs.Pull]) -> qs.Flow[Ship, qs.Pull]:
         return (
-            ships.then_gate("Wait to enter", tide, floats)
-            .then_delay("Tow in", 1.5, needs=towage)
+            ships.then_queue("Wait to enter")
+            .then_sail("Tow in", bar, "in", time=1.5, draught=draught, needs=towage, name=kind)
             .then_delay("Work", lambda ship: qs.gamma(mean=ship.hours, std=ship.hours / 3))
-            .then_gate("Wait to sail", tide, floats)
-            .then_delay("Tow out", 1, needs=towage)
+            .then_queue("Wait to sail")
         )
 
-    anchorage = network.arrivals("Ships", rate=ships_per_week, per="7d", item=qs.choice(FLEET)).then_queue("Anchorage")
-    anchorage.node.split_by(lambda ship: ship.kind)
-    anchorage.then_subnetwork("Call", call, needs=berth).then_sink("Sailed")
+    ships = sim.add_model(qs.Network()).arrivals("Ships", rate=ships_per_week, per="7d", item=qs.choice(FLEET))
+    anchorage = ships.then_queue("Anchorage")
+    anchorage.node.split_by(kind)
+    ready = anchorage.then_subnetwork("Call", call, needs=berth)
+    ready.then_sail("Tow out", bar, "out", time=1, draught=draught, needs=towage, name=kind).then_sink("Sailed")
 
     sim.name_items("ship")
     sim.key_figure("Wait for a berth", "Anchorage")

@@ -136,7 +136,7 @@ class Network(CarrierUser, Model):
         - `rate`: a Poisson process with so many arrivals per time unit, or per `per`. It may be a schedule or a level.
         - `times`: a list of times or dates; or of times of day such as "Mon-Fri 07:30", which come round each week.
         - `log`: rows from `read_log`; or any mappings or data frame, with `time` naming the column.
-        - `source`: (time, item) pairs in order of time, which are read as they are needed.
+        - `source`: (time, item) pairs in order of time, which are read as they are needed; or `qs.LinerServices`.
 
         `item` is a value, a distribution or a function (of the row, with a log). The default is a serial number from
         0, or the row. `limit` caps the number of items. An item that meets a closed channel fails the run, unless

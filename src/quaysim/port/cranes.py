@@ -9,8 +9,10 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 from quaysim.kernel.checks import check_function, check_kind, is_number, whole_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.units import Duration, to_micros, unit_micros
+from quaysim.network.nodes.node import Node
 from quaysim.port.engine.cranes import STATE_NAMES, CraneClient, CraneMove, ShipJob, WaitingProcess
 from quaysim.port.engine.rail import Rail
+from quaysim.port.nodes import crane_work_node
 from quaysim.port.quay import Berth, Quay
 from quaysim.port.ships import OfShip, check_size, name_of, ratio, reader
 from quaysim.resources.breakdowns import Breakdowns, check_breakdowns
@@ -112,6 +114,9 @@ class QuayCranes(Lender):
         wait = client.wait = Wait(self.label, partial(self._rail.call_off, job))
         self._rail.begin(job)
         return wait
+
+    def _work_node(self, label: str, moves: Any, most: Any, under: Any, ahead: int) -> Node:
+        return crane_work_node(label, self, moves, most, under, ahead)
 
     def _job(self, client: CraneClient, token: int, berth: Berth, moves: Any, most: Any, ahead: int = 0) -> ShipJob:
         """With moves `ahead`, it goes move by move."""

@@ -10,9 +10,11 @@ from typing import Any, Literal, TypeAlias
 from quaysim.kernel.checks import check_function, check_kind, check_option, is_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.units import MICROSECOND, Duration, to_micros
+from quaysim.network.nodes.node import Node
 from quaysim.port.engine.passages import Passage
 from quaysim.port.engine.tides import SLACK
-from quaysim.port.ships import MOST_SHIPS_IN_A_CHART, Naming, check_size, known_as, name_of, ratio
+from quaysim.port.nodes import Sail
+from quaysim.port.ships import MOST_SHIPS_IN_A_CHART, Naming, check_naming, check_size, known_as, name_of, ratio, reader
 from quaysim.port.tide import Tide
 from quaysim.resources.claimable import Claimable, Holding
 from quaysim.resources.demands import Lender
@@ -165,6 +167,16 @@ class Fairway(Claimable[Passage, bool]):
             yield ShipMark(claim.id, name, None, place, details=details)
 
     # For the rest of the package.
+
+    def _sail_node(self, label: str, direction: str, time: Any, draught: Any, name: Any, **settings: Any) -> Node:
+        with located(repr(label)):
+            check_naming(name)
+            goes_in, draught_of = is_inbound(direction), reader("draught", draught, may_be_zero=True)
+
+        def passage(ship: object, micros: int) -> Passage:
+            return self._passage(ship, goes_in, micros, draught_of(ship), name)
+
+        return Sail(label, [self] if self.tide is None else [self, self.tide], time, passage, **settings)
 
     def _passage(self, ship: object, goes_in: bool, micros: int, draught: object, naming: Naming[Any]) -> Passage:
         passage = Passage(ship, goes_in, micros, draught, self.depth - self.clearance, naming)

@@ -74,9 +74,16 @@ class _Meters:
         self.calendar = resources.clock.calendar
         self.waits = TimeMeter(self.calendar)
         self.calls = self.on_window = 0
+        # The call that has been given out last, which may be yet to come.
+        self.latest: tuple[int, LinerCall] | None = None
         self.calendar.meters.append(self)
 
+    def count_latest(self) -> None:
+        if self.latest is not None and self.latest[0] <= self.calendar.now:
+            self.calls, self.on_window, self.latest = self.calls + 1, self.on_window + self.latest[1].on_window, None
+
     def restart(self) -> None:
+        self.count_latest()
         self.calls = self.on_window = 0
 
 
@@ -133,9 +140,9 @@ class LinerServices(ArrivalSource):
             # No ship is more than a week early, so those that come before then are all known.
             while coming and coming[0][0] <= due - _WEEK:
                 comes, _, next_call = heapq.heappop(coming)
+                meters.count_latest()
+                meters.latest = comes, next_call
                 yield comes * MICROSECOND, next_call
-                meters.calls += 1
-                meters.on_window += next_call.on_window
             heapq.heappush(coming, (arrival, order, call))
 
     def _planned(self) -> Iterator[tuple[int, int, int, LinerCall]]:
@@ -176,6 +183,7 @@ class LinerServices(ArrivalSource):
 
     def _figures(self) -> Figures:
         meters = self._running()
+        meters.count_latest()
         return Figures(
             self.label,
             self._kind,

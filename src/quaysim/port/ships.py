@@ -41,13 +41,13 @@ def check_naming(naming: object) -> None:
         check_function("name", naming, arguments=1)
 
 
-def reader(name: str, given: Any, *, is_optional: bool = False) -> Callable[[Any], Any]:
+def reader(name: str, given: Any, *, is_optional: bool = False, may_be_zero: bool = False) -> Callable[[Any], Any]:
     """A function of the ship, for a size that is given as a number or as such a function."""
     if callable(given) or as_distribution(given) is not None:
         check_function(name, given, arguments=1)
         return given  # type: ignore[no-any-return]
     if not (is_optional and given is None):
-        check_size(name, given, may_be_zero=is_optional, other="a function of the ship")
+        check_size(name, given, may_be_zero=is_optional or may_be_zero, other="a function of the ship")
     return lambda _: given
 
 

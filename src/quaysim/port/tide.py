@@ -94,7 +94,7 @@ class Tide(Claimable[Passage, bool], VaryingResource):
     def until(self, test: Callable[[float], object]) -> Wait:
         """For a process to yield: it waits until `test(level)` holds, to the exact crossing."""
         check_function(f"{self.label!r}: until's test", test)
-        return Until(self, self.label, lambda _: self._answer(lambda level: bool(test(level))))
+        return Until(self, self.label, self._exact(test, 0))
 
     # As a kind of resource.
 
@@ -172,9 +172,12 @@ class Tide(Claimable[Passage, bool], VaryingResource):
         if self._core is not None and self._gauge is None:
             self._gauge = TideGauge(self._core.calendar, self.label, self._curve, self._variable, self._why_over)
 
-    def _answer(self, test: Callable[[Any], Any]) -> Any:
-        assert self._gauge is not None
-        return self._gauge.answer(test)
+    def _exact(self, test: Callable[..., object], position: int) -> Callable[..., object]:
+        def exact(*given: object) -> object:
+            assert self._gauge is not None
+            return self._gauge.answer(lambda level: bool(test(*given[:position], level, *given[position + 1 :])))
+
+        return exact
 
     def _live(self) -> Iterator[Status]:
         yield Status(self.label, round(self._curve.level(self._running().calendar.now), 2), None, "m")

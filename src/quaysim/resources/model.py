@@ -73,9 +73,9 @@ class VaryingResource(Resource):
     def _followed(self) -> None:
         """Something is about to listen to its variable."""
 
-    def _answer(self, test: Callable[[Any], Any]) -> Any:
-        """What a test says of its value. One that changes smoothly sets its variable just when that answer changes."""
-        return test(self._variable.value)
+    def _exact(self, test: Callable[..., object], position: int) -> Callable[..., object]:
+        """A test that gets its value as this argument. One that changes smoothly must know just when the test turns."""
+        return test
 
 
 R = TypeVar("R", bound=Resource)

@@ -9,6 +9,7 @@ from quaysim.network.builder.ports import Input, Output, Port
 from quaysim.network.engine.routing.fork import FixedFork, ForkOutlet
 from quaysim.network.engine.routing.fork import Fork as ChoosingFork
 from quaysim.network.nodes.compound import CompoundNode
+from quaysim.network.nodes.each import Each
 from quaysim.network.nodes.node import Node, PassingNode
 from quaysim.network.nodes.passthrough import PassthroughNode
 from quaysim.network.nodes.queues import Queue
@@ -137,7 +138,7 @@ def on_main_path(group: CompoundNode[Any, Any]) -> list[Node]:
 
     def onward(node: Node) -> list[Port | None]:
         outputs = node.outputs[:1] if isinstance(node, PassthroughNode) else node.outputs
-        ports = [port.receiver for port in (node.outputs[1:] if node._kind == "each" else outputs)]
+        ports = [port.receiver for port in (node.outputs[1:] if isinstance(node, Each) else outputs)]
         return [port for port in ports if port and port.node in members and not is_side(port)]
 
     return list(_reached([group], onward))[1:]

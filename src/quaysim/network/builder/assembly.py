@@ -25,6 +25,7 @@ from quaysim.network.engine.routing.match import Match
 from quaysim.network.engine.watchers import LoadCounter
 from quaysim.network.nodes.cargo import Batch, Load
 from quaysim.network.nodes.compound import CompoundNode
+from quaysim.network.nodes.each import Each
 from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import MOST_LANES, Fork, Join
@@ -37,7 +38,7 @@ _DEPTH_BEFORE_PAUSE = 48
 # Nodes that hold nothing cannot break it, so a run of them has a limit.
 MOST_LINKS_WITHOUT_A_STOP = 5_000
 _FRAMES_PER_LINK = 12
-_KINDS_THAT_ADD_ITEMS = ("arrivals", "split", "each", "unbatch", "unload", "custom")
+_KINDS_THAT_ADD_ITEMS = ("arrivals", "split", "unbatch", "unload", "custom")
 
 
 def assemble(nodes: Sequence[Node], site: BuildContext) -> int:
@@ -148,7 +149,8 @@ def _note_regions_around(node: Node) -> None:
 def _check_can_fill(batch: Batch[Any]) -> None:
     for group in groups_around(batch.input) if batch._timeout is None else ():
         if any(
-            node._kind in _KINDS_THAT_ADD_ITEMS or getattr(node, "initial_count", 0) for node in (group, *group.nodes)
+            node._kind in _KINDS_THAT_ADD_ITEMS or isinstance(node, Each) or getattr(node, "initial_count", 0)
+            for node in (group, *group.nodes)
         ):
             return
         if group._most is not None and group._most < (batch._size or 0):

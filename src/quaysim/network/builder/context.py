@@ -8,7 +8,7 @@ from quaysim.kernel.randomness.distribution import Distribution, as_distribution
 from quaysim.kernel.randomness.variates import Samples, Stream
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.link import Link
-from quaysim.resources.model import Resources
+from quaysim.resources.model import Resources, VaryingResource
 from quaysim.resources.schedules.schedule import Schedule
 
 L = TypeVar("L", bound=Link)
@@ -39,6 +39,7 @@ class BuildContext:
         return lambda _: next(draws)
 
     def follows(self, link: Link, *settings: object) -> None:
-        """If one of these is a schedule, a run with no end goes on for as long as the link waits for it."""
-        if any(isinstance(setting, Schedule) for setting in settings):
+        """If one of these changes by itself, a run with no end goes on for as long as the link waits for it."""
+        varying = (setting for setting in settings if isinstance(setting, VaryingResource))
+        if any(isinstance(each, Schedule) for each in settings) or any(each._variable.is_scheduled for each in varying):
             self.clock.calendar.dependants.append(link)

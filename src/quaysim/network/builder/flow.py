@@ -3,12 +3,14 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeAlias, TypeVar, overload
 
+from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import Distribution, FrozenDistribution
 from quaysim.kernel.units import Duration, Moment
 from quaysim.network.builder.carrier import Vehicles
 from quaysim.network.builder.needs import NeedsOf
 from quaysim.network.builder.ports import Input, Kind, Output, Pull, Push
+from quaysim.network.builder.waterside import ShipCranes, Waterway
 from quaysim.network.nodes.cargo import Batch, Load, Unbatch, Unload
 from quaysim.network.nodes.compound import CompoundNode, Subnetwork
 from quaysim.network.nodes.each import Each
@@ -183,6 +185,74 @@ class Flow(Generic[T_co, K_co]):
         """
         return self._through(Drive(label, origin, destination, speed))
 
+    def then_sail(
+        self,
+        label: str,
+        fairway: Waterway,
+        direction: Literal["in", "out"],
+        *,
+        time: Time | Callable[[T_co], Time],
+        draught: float | Callable[[T_co], float],
+        needs: NeedsOf[T_co] | None = None,
+        priority: Callable[[T_co], Any] | None = None,
+        name: Callable[[T_co], object] | None = None,
+    ) -> "Flow[T_co, Push]":
+        """Take each ship through a `qs.Fairway`. It waits in the node before, where others may pass it.
+
+        It starts when it will have water for the whole passage, the way is clear, and it has the tugs or the pilot
+        that it `needs`. `name(ship)` names it in charts and pictures, if it has no `name` of its own.
+        """
+        check_kind(f"{label!r}: its second argument", fairway, Waterway, "a qs.Fairway")
+        return self._through(fairway._sail_node(label, direction, time, draught, name, needs=needs, priority=priority))
+
+    @overload
+    def then_crane_work(
+        self,
+        label: str,
+        cranes: ShipCranes,
+        *,
+        moves: float | Parts[T_co],
+        most: int | Callable[[T_co], int] | None = None,
+        under: "Callable[[Flow[Any, Pull]], Any] | None" = None,
+        ahead: int = 6,
+        keep: Literal[False] = False,
+    ) -> "Flow[T_co, Push]": ...
+    @overload
+    def then_crane_work(
+        self,
+        label: str,
+        cranes: ShipCranes,
+        *,
+        moves: float | Parts[T_co],
+        most: int | Callable[[T_co], int] | None = None,
+        under: "Callable[[Flow[Any, Pull]], R]",
+        ahead: int = 6,
+        keep: Literal[True],
+    ) -> "tuple[Flow[T_co, Push], R]": ...
+    def then_crane_work(
+        self,
+        label: str,
+        cranes: ShipCranes,
+        *,
+        moves: Any,
+        most: Any = None,
+        under: Any = None,
+        ahead: int = 6,
+        keep: bool = False,
+    ) -> Any:
+        """Hold each ship, which has a berth, until `qs.QuayCranes` have made its `moves`, with `most` cranes at once.
+
+        `moves` is a number, a list of boxes or a distribution, or a function of the ship that gives one. The cranes
+        work at their rate, unless `under(flow)` adds the steps of each `qs.CraneMove`, one of which needs
+        `cranes.lift()`. Each crane has begun up to `ahead` moves. The ship is done when the last has been lifted. With
+        `keep`, it gives the ships' flow and the one that `under` returns.
+        """
+        check_kind(f"{label!r}: its second argument", cranes, ShipCranes, "a qs.QuayCranes")
+        node = cranes._work_node(label, moves, most, under, ahead)
+        if keep and not isinstance(node, Each):
+            raise ModelError(f"{label!r}: keep=True keeps the flow that under= returns, so give that too.")
+        return self._with_parts(node, keep) if isinstance(node, Each) else self._through(node)
+
     def then_pump(self: "Flow[T, Pull]", label: str | None = None) -> "Flow[T, Push]":
         """Move each item on as soon as it is ready and the way on is open."""
         return self._through(Pump(self._network.spare_label("Pump") if label is None else label))
@@ -321,14 +391,7 @@ class Flow(Generic[T_co, K_co]):
         `parts` is a number, a list or a distribution, or a function of the item that gives one. The parts end where
         the flow that `fn` returns does. With `keep` they travel on, and it gives the items' flow and theirs.
         """
-        node: Each[Any] = Each(label, parts, fn)
-        onward = self._enclose(node)
-        if keep and not _flows_in(onward):
-            raise ModelError(f"{label!r}: with keep=True, the function must return the flow of the parts.")
-        with self._network.inside(node):
-            for number, flow in enumerate([] if keep else _flows_in(onward), 1):
-                flow.then_sink("Parts done" if number == 1 else f"Parts done {number}")
-        return (Flow(self._network, node.output), onward) if keep else Flow(self._network, node.output)
+        return self._with_parts(Each(label, parts, fn), keep)
 
     def then_sink(self, label: str) -> Node:
         """Count the items and let go of them."""
@@ -383,6 +446,15 @@ class Flow(Generic[T_co, K_co]):
 
     def _lanes(self, node: Node) -> "list[Flow[Any, Any]]":
         return [Flow(self._network, output) for output in _attach(node, [self]).outputs]
+
+    def _with_parts(self, node: Each[Any], keep: bool) -> Any:
+        onward = self._enclose(node)
+        if keep and not _flows_in(onward):
+            raise ModelError(f"{node.label!r}: with keep=True, the function must return the flow of the parts.")
+        with self._network.inside(node):
+            for number, flow in enumerate([] if keep else _flows_in(onward), 1):
+                flow.then_sink("Parts done" if number == 1 else f"Parts done {number}")
+        return (Flow(self._network, node.output), onward) if keep else Flow(self._network, node.output)
 
     def _enclose(self, group: CompoundNode[Any, Any]) -> Any:
         _attach(group, [self])

@@ -45,7 +45,8 @@ class Needs:
         admission = site.add(Admission(site.items, path, wanted))
         admission.priority = self.priority
         may_overtake = all(core.overtake for core in cores) and any(requirement.varies for requirement in wanted)
-        admission.sifts = may_overtake or any(demand.is_selective for demand in self.demands)
+        admission.is_selective = any(demand.is_selective for demand in self.demands)
+        admission.sifts = may_overtake or admission.is_selective
         return admission
 
 

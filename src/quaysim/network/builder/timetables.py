@@ -29,6 +29,7 @@ from quaysim.resources.schedules.records import (
 from quaysim.resources.schedules.replay import as_unix_times, on_clock, with_local_dates
 from quaysim.resources.schedules.schedule import Schedule, latest_first_date
 from quaysim.resources.schedules.spans import WEEK, times_in_week
+from quaysim.resources.sources import ArrivalSource
 
 _DAY = timedelta(days=1)
 _SPANS_AT_ONCE = 256
@@ -174,6 +175,21 @@ class WeeklyTimetable(Timetable):
         return (time * MICROSECOND for time in map(local.first_reaches, walls) if time >= 0)
 
 
+class SourceTimetable(Timetable):
+    """Items come as a resource says, without end."""
+
+    has_items = True
+
+    def __init__(self, source: ArrivalSource) -> None:
+        self.source = source
+
+    def first_dates(self, scale: Timescale) -> list[datetime]:
+        return []
+
+    def in_order(self, scale: Timescale) -> Iterator[Any]:
+        return iter(self.source)
+
+
 class SortedLog(Timetable):
     """The rows of a log from `read_log`, which are made as they are needed."""
 
@@ -241,6 +257,8 @@ def _wishes(every: Any, rate: Any, per: Any, times: Any, log: Any, time: Any, so
         return _from_rate(rate, per)
     if log is not None:
         return _from_log(log, time)
+    if isinstance(source, ArrivalSource):
+        return SourceTimetable(source)
     weekly = list(map(times_in_week, times if isinstance(times, list | tuple) else [times]))
     if weekly and None not in weekly:
         return WeeklyTimetable([time for moments in weekly for time in moments or ()])

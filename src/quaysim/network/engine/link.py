@@ -49,6 +49,8 @@ class Link(Core):
         self.indexes = False
         # Asking about an item ties a side item to it, so others should wait their turn.
         self.single_file = False
+        # Even the finished items of a delay, which otherwise form a line, are each asked about.
+        self.takes_any_order = False
         # The label of a dead end, if that is all that it leads to.
         self.dead_end = ""
         # About its output: after a refusal it wants `opened`, even if no item is waiting.
@@ -139,7 +141,7 @@ class Link(Core):
     def inherit(self, way: "Link") -> None:
         self.always_open, self.depends_on_item, self.dead_end = way.always_open, way.depends_on_item, way.dead_end
         self.wants_waiting, self.overtakes, self.indexes = way.wants_waiting, way.overtakes, way.indexes
-        self.single_file, self.selects = way.single_file, way.selects
+        self.single_file, self.selects, self.takes_any_order = way.single_file, way.selects, way.takes_any_order
 
     def start(self) -> None:
         """Begin the run. Every link has been surveyed, and those down the chain have started."""

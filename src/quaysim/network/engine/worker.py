@@ -119,7 +119,7 @@ class Worker(Holder):
     def start(self) -> None:
         super().start()
         self.meters_work = self.has_servers and not self.way_is_clear
-        self.side_by_side = self.has_servers and not self.next.single_file
+        self.side_by_side = (self.has_servers or self.next.takes_any_order) and not self.next.single_file
         # Where all would make the same claim, only the first in line does.
         self._asks_each = self.side_by_side and (self.next.selects or not self.next.depends_on_item)
         if self.side_by_side and self.sorter is not None:

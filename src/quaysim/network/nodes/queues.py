@@ -23,6 +23,7 @@ from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE, Fifo, Ranked, Shuf
 from quaysim.network.nodes.containers import ContainerNode
 from quaysim.network.nodes.node import Fixed, design_of
 from quaysim.resources.demands import utilization_of
+from quaysim.resources.model import VaryingResource
 from quaysim.resources.settings import greatest_count, known_values, varies
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Measure
@@ -235,7 +236,11 @@ class Gate(Queue[In]):
     def _build_queue(self, site: BuildContext) -> None:
         super()._build_queue(site)
         assert self._wiring.core is not None
-        barrier = site.add(Barrier(self._wiring.core, list(map(site.resources.variable, self._sources)), self._test))
+        test = self._test
+        for position, source in enumerate(self._sources):
+            if test is not None and isinstance(source, VaryingResource):
+                test = source._exact(test, 1 + position)
+        barrier = site.add(Barrier(self._wiring.core, list(map(site.resources.variable, self._sources)), test))
         site.follows(barrier, *self._sources)
         self._wiring.core.connect(barrier)
         self.output.link = barrier

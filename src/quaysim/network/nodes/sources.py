@@ -11,7 +11,7 @@ from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.builder.appointments import booked, caution_of, measures_of
 from quaysim.network.builder.channels import PushOutput
 from quaysim.network.builder.context import BuildContext
-from quaysim.network.builder.timetables import ChangingRate, Gaps, Timetable, Timing, WeeklyTimetable
+from quaysim.network.builder.timetables import ChangingRate, Gaps, SourceTimetable, Timetable, Timing, WeeklyTimetable
 from quaysim.network.engine.sources.arrival import Arrival, GapArrival, ListedArrival
 from quaysim.network.engine.sources.booking import BookedArrival
 from quaysim.network.engine.sources.rates import LevelArrival, ScheduledArrival
@@ -59,6 +59,8 @@ class Arrivals(SourceNode[T]):
                 check_function("item", item, arguments=int(timing.has_items))
             self._limit = limit_or_none("limit", limit)
         self.timing = timing
+        if isinstance(timing, SourceTimetable):
+            self._depend_on(timing.source)
         self.is_endless = False
         """Whether its items never run out. It is known once the run has started."""
         self._item = item
@@ -82,8 +84,8 @@ class Arrivals(SourceNode[T]):
     def _timed_core(self, site: BuildContext) -> Arrival:
         scale, timing, stream = site.clock.scale, self.timing, site.stream(self.path, "gaps")
         settings = site.items, self.path, UNLIMITED if self._limit is None else self._limit, self._loses
+        self.is_endless = self._limit is None and isinstance(timing, WeeklyTimetable | SourceTimetable)
         if isinstance(timing, WeeklyTimetable):
-            self.is_endless = self._limit is None
             site.resources.note_period(scale.duration(timing.period))
         if isinstance(timing, Timetable):
             return ListedArrival(*settings, timing.in_order(scale), timing.has_items)

@@ -45,6 +45,8 @@ class Admission(Door):
         self.resources: Final = [requirement.resource for requirement in requirements]
         self.priority: Callable[[Any], object] | None = None
         self.preempts = False
+        # Whether an item may be served while one before it cannot be, such as a ship that needs less water.
+        self.is_selective = False
         # Whether the step after it can pause, and so can wait inside for what has been lost on the way in.
         self.can_wait_inside = False
         # The admissions of the regions around it. An item gives back all else that it holds on its way here.
@@ -249,7 +251,7 @@ class Admission(Door):
     def survey(self) -> None:
         super().survey()
         self._varies = self._varies or self.priority is not None
-        self.depends_on_item = True
+        self.depends_on_item, self.takes_any_order = True, self.takes_any_order or self.is_selective
         self.selects = self.selects or self._varies or self.has_credit
         self._way_is_clear = self.next.always_open
         if (
@@ -268,6 +270,9 @@ class Admission(Door):
         else:
             self._spare, claim.next_spare = claim.next_spare, None
         claim.item = item
+        if self.settles_late:
+            holder = None if self.items.ticket[item] == 0 else self.link_at(self.items.place[item])
+            claim.ready_since = holder.ready_since(item) if isinstance(holder, Holder) else self.calendar.now
         ticket = self.items.ticket[item] or self.calendar.new_ticket()
         need = claim.first
         while need is not None:

@@ -67,6 +67,8 @@ class ItemClaim(PendingClaim):
         self.items.place[self.token], self.items.values[self.token] = door.address, self
         # What the user's functions have said of the item.
         self.answers: object = None
+        # Since when the item has been ready to come. It is kept only for resources other than plain pools.
+        self.ready_since: i64 = 0
         self.is_pending = False
         self.is_enrolled = False
         # Set once the item is inside the step, if that can pause.
@@ -78,6 +80,12 @@ class ItemClaim(PendingClaim):
         value = self.items.value(self.item)
         self.items.at_hand = at_hand
         return value
+
+    def identity(self) -> object:
+        return self.items.identity[self.item]
+
+    def asked_at(self) -> i64:
+        return self.ready_since
 
     def is_at_hand(self) -> bool:
         return self.items.at_hand == self.item

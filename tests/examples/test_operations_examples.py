@@ -17,10 +17,11 @@ def test_ships_move_only_with_water_under_them_and_within_the_quay():
         clearances.append(14.5 + 2 * math.cos(math.tau * sim.now / TIDE_HOURS) - ship.draught)
         lengths.append(sum(other.metres for other in network["Call"].items))
 
-    network["Tow in"].on_enter(note)
-    network["Tow out"].on_enter(note)
+    for tow in (network["Tow in"], network["Tow out"]):
+        tow.on_enter(note)
+        tow.on_leave(note)
     result = sim.run()
-    assert min(clearances) > -2 * math.tau / 48  # the tide is known in steps
+    assert min(clearances) == pytest.approx(0, abs=1e-6)
     assert 1100 < max(lengths) <= 1200
     tug_hours = 2.5 * sum(ship.tugs * weight for ship, weight in FLEET.items()) / 10
     assert result["Tugs"].utilization.mean == pytest.approx(24 / 168 * tug_hours / 4, rel=0.05)

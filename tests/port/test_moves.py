@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 import quaysim as qs
 
 
-def terminal(ships, under, count=1, most=None, ahead=6, roads=None, **options):
+def terminal(ships, under, count=1, most=None, ahead=6, models=(), **options):
     """Each ship is its arrival and its moves. Gives the result, and when each ship has sailed."""
     sim, quay, ends = qs.Simulator(time_unit="s", seed=1), qs.Quay("Quay", 1000), []
-    if roads:
-        sim.add_model(roads)
+    for model in models:
+        sim.add_model(model)
     cranes = qs.QuayCranes("Cranes", quay, count, **options)
 
     def work(flow):
@@ -50,7 +50,7 @@ def shuttle(ships, vehicles, **options):
             ),
         ]
 
-    return terminal(ships, under, roads=qs.GraphRoads(graph, speed_unit="m/s"), rate=36, per="h", **options)
+    return terminal(ships, under, models=[qs.GraphRoads(graph, speed_unit="m/s"), fleet], rate=36, per="h", **options)
 
 
 def test_a_cycle_takes_the_longer_of_the_lift_and_the_rate():

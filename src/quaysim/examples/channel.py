@@ -14,7 +14,7 @@ def channel(
     def pass_through(way: Literal["in", "out"], ships: qs.Flow[Any, Any]) -> qs.Flow[Any, qs.Push]:
         return (
             ships.then_batch(f"Form up {way}", convoy, timeout=longest_wait)
-            .then_unbatch()
+            .then_unbatch(f"Line up {way}")
             .then_queue(f"Wait {way}")
             .then_sail(f"Channel {way}", fairway, way, time=transit, draught=12)
         )

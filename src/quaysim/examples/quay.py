@@ -1,4 +1,4 @@
-"""A quay on which each ship takes one stretch, with shared tugs and a bar that deep ships cross only near high water."""
+"""A quay with positions, tugs that all ships share, and a bar that deep ships cross only near high water."""
 
 from dataclasses import dataclass
 from operator import attrgetter

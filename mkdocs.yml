@@ -74,8 +74,9 @@ nav:
       - Model operations:
           - Add shifts, breakdowns, pools and cargo: operations.md
           - Vary demand over time: schedules.md
+          - Size a quay: quay.md
           - Carry items with a fleet: fleets.md
-          - Write your own nodes and models: extending.md
+          - Write your own nodes, resources and models: extending.md
       - Use your data:
           - Replay a call log: logs.md
           - Fit a distribution: fitting.md

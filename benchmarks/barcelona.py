@@ -13,8 +13,8 @@ def read_calls(path):
     return log.filter(VAIXELLTIPUS="Portacontenidors", TERMINALNOM="TERMINAL CATALUNYA SA")
 
 
-def moves(ship):  # the list has none, so assume 16 an hour for each 100 m of ship
-    return (ship["ETDUTC"] - ship["ETAUTC"]).total_seconds() / 3600 * 0.16 * length(ship)
+def moves(ship):  # the list has none, so assume 30 an hour for each 100 m of ship
+    return (ship["ETDUTC"] - ship["ETAUTC"]).total_seconds() / 3600 * 0.3 * length(ship)
 
 
 @qs.scenario(time_unit="h")

@@ -98,6 +98,10 @@ def fleets(options):
     )
 
 
+def waterside(options):
+    printing("waterside.py", options.shared)
+
+
 def traffic(options):
     for site, seed in product(("large", "small"), range(1, 6)):
         print(f"warehouse, {site} map, seed {seed}:", ours("warehouse.py", options.shared, "checked", site, seed)())
@@ -165,7 +169,7 @@ def real_time(_):
 
 
 SUITES = [queue_peers, functions, operations, queue_scaling, queue_memory, agent_peers, agent_scaling, fleets]
-SUITES += [processes, features, sweeps, real_time, traffic, viewer]
+SUITES += [processes, features, sweeps, real_time, traffic, viewer, waterside]
 
 
 def main():

@@ -50,7 +50,14 @@ def shuttle(ships, vehicles, **options):
             ),
         ]
 
-    return terminal(ships, under, models=[qs.GraphRoads(graph, distance_unit="m", speed_unit="m/s"), fleet], rate=36, per="h", **options)
+    return terminal(
+        ships,
+        under,
+        models=[qs.GraphRoads(graph, distance_unit="m", speed_unit="m/s"), fleet],
+        rate=36,
+        per="h",
+        **options,
+    )
 
 
 def test_a_cycle_takes_the_longer_of_the_lift_and_the_rate():

@@ -6,6 +6,7 @@ import time
 
 from timing import best_rate, peak_memory
 
+import quaysim as qs
 from quaysim.examples.container_terminal import container_terminal
 from quaysim.examples.haul import haul
 
@@ -18,6 +19,20 @@ def boxes(tractors, seconds):
         return result["Stacked"].entered, result["Haul"].time.mean
 
     return best_rate(run, float(seconds))
+
+
+def idle(vehicles):
+    """Jobs per CPU second, where each goes to the nearest of so many idle vehicles that are spread over a plane."""
+    sim = qs.Simulator(seed=1)
+    sim.add_model(qs.PlaneRoads(1000, 1000, distance_unit="m", speed_unit="m/s"))
+    places = [tuple(place) for place in sim.random("places").uniform(0, 1000, (50_000, 2)).tolist()]
+    fleet = sim.add_model(qs.Fleet("Fleet", at=places[: int(vehicles)], speed=100))
+    jobs = sim.add_model(qs.Network()).arrivals("Jobs", every=10).then_queue("Waiting")
+    jobs.then_transport("Haul", fleet, origin=qs.empirical(places), destination=qs.empirical(places)).then_sink("Done")
+    sim.run(until=1000)
+    started = time.process_time()
+    sim.model(qs.TimeModel).run(1000 + 10 * len(places))
+    return {"per_second": len(places) / (time.process_time() - started)}
 
 
 def month():

@@ -92,6 +92,8 @@ def fleets(options):
     versus("haul, 10 tractors", ours("fleets.py", "boxes", 10, 1e7), plain)
     city = {"Mesa": (peer(options, "city", "mesa"), 4)}
     versus("warehouse fleet", ours("warehouse.py", options.shared, "rate"), city)
+    few, many = (ours("fleets.py", "idle", vehicles)()["per_second"] for vehicles in (50, 5000))
+    figure("cost of a job among 5,000 idle vehicles, over that among 50", few / many, at_most=3)
     month = ours("fleets.py", "month")()
     print(
         "A month of container_terminal: {boxes:,.0f} crane moves, {seconds:.1f} s, {megabytes:.0f} MB".format(**month)

@@ -73,6 +73,12 @@ def test_a_bad_answer_of_a_rule(rule):
         yard.run(yard.carry(yard.boxes([0])))
 
 
+def test_assign_needs_a_place_for_jobs_to_wait():
+    yard = Yard(assign="nearest_job")
+    with pytest.raises(qs.ModelError, match="nowhere to wait"):
+        yard.run(yard.carry(yard.network.arrivals("Boxes", times=[0], when_blocked="lose").then_map("Label", str)))
+
+
 def test_assign_leaves_nothing_to_dispatch():
     with pytest.raises(qs.ModelError, match="leave dispatch= out"):
         Yard(assign="nearest_job", dispatch="longest_idle")
@@ -169,3 +175,44 @@ def test_waiting_for_something_else_is_no_wait_for_a_vehicle(kind):
         boxes = boxes.then_match("Cleared", yard.boxes([1000], label="Papers"), lambda box, _: box)
     result = yard.run(yard.carry(boxes))
     assert (yard.times, result["Fleet"].wait.max, holds(result, wait_for_vehicle=0)) == ([1050], 0, True)
+
+
+def first_come(jobs, vehicles):
+    return zip(jobs, vehicles, strict=False)
+
+
+def behind(kind, yard):
+    """Boxes that come to a transport in one way or another."""
+    boxes = yard.network.arrivals("Boxes", times=[0, 5, 10, 300])
+    if kind == "patience":
+        return boxes.then_queue("Quay", patience=60)
+    boxes = boxes.then_queue("Quay", policy="lifo" if kind == "stack" else "fifo")
+    return {
+        "stack": lambda: boxes,
+        "gate": lambda: boxes.then_gate("Gate", qs.steps({0: True, 20: False, 200: True})),
+        "crane": lambda: boxes.then_service("Crane", 3),
+        "map": lambda: boxes.then_map("Label", str),
+        "match": lambda: boxes.then_match("Cleared", yard.boxes([2, 2, 120, 120], label="Papers")),
+        "transport": lambda: yard.carry(boxes, "First", 0, 10),
+    }[kind]()
+
+
+@pytest.mark.parametrize("assign", ["nearest_job", first_come])
+@pytest.mark.parametrize("kind", ["patience", "stack", "gate", "crane", "map", "match", "transport"])
+def test_with_nothing_to_choose_a_rule_changes_nothing(kind, assign):
+    plain, ruled = Yard(), Yard(assign=assign)
+    for yard in (plain, ruled):
+        yard.run(yard.carry(behind(kind, yard)))
+    assert ruled.times == plain.times != []
+
+
+@pytest.mark.parametrize("assign", ["nearest_job", first_come])
+def test_a_rule_keeps_to_the_room_in_a_subnetwork_and_serves_the_lanes_of_a_fork(assign):
+    yard = Yard(size=3, assign=assign)
+    lanes = yard.boxes([0] * 4).then_fork("Lanes", 2)
+    carried = [
+        lane.then_subnetwork(f"Crane {number}", lambda boxes: yard.carry(boxes, destination=0, load=10), 1)
+        for number, lane in enumerate(lanes)
+    ]
+    yard.run(qs.join("Both", carried))
+    assert yard.times == [10, 10, 20, 20]

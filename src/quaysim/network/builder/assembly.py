@@ -9,7 +9,7 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.network.analysis.shape import groups_around, nodes_counted_as_load, nodes_feeding, on_main_path
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.ports import Input, Output
-from quaysim.network.builder.priorities import spread_priority
+from quaysim.network.builder.priorities import check_jobs_can_wait, spread_priority
 from quaysim.network.builder.survey import survey
 from quaysim.network.engine.holding import cargo
 from quaysim.network.engine.holding.outbox import Handoff, Outbox
@@ -51,6 +51,8 @@ def assemble(nodes: Sequence[Node], site: BuildContext) -> int:
             _check_can_fill(node)
         if isinstance(node, Step | CompoundNode | Transport) and node._needs.priority is not None:
             spread_priority(node)
+        if isinstance(node, Transport) and node._fleet._assign is not None:
+            check_jobs_can_wait(node)
     _check_regions_cannot_pause(nodes)
     for node in nodes:
         node._wiring.site = site

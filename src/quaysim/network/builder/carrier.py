@@ -20,6 +20,7 @@ class Vehicles(Lender):
     _kind = "fleet"
     _traits = Trait.MOVES | Trait.SHARED
     _size: Any
+    _assign: Any
 
     def _transport(
         self, site: "BuildContext", path: str, origin: Any, destination: Any, load: "Handling", unload: "Handling"

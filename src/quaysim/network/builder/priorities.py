@@ -1,4 +1,4 @@
-"""The priority of a step or a subnetwork is of use only if the items before it wait in that order."""
+"""The priority of a step or a subnetwork, or a fleet's rule, is of use only if the items before it wait in line."""
 
 from typing import Any
 
@@ -12,6 +12,7 @@ from quaysim.network.nodes.node import Node, PassingNode, design_of
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import Fork
 from quaysim.network.nodes.services import Step
+from quaysim.network.nodes.sources import Arrivals
 from quaysim.network.nodes.transport import Transport
 
 _KINDS_THAT_CHANGE_ITEMS = ("map", "match", "split", "custom")
@@ -49,6 +50,21 @@ def spread_priority(step: Step[Any] | CompoundNode[Any, Any] | Transport[Any]) -
             pending += [(port.sender, is_changed) for port in main_inputs(node)]
     if not (has_line or compares):
         raise ModelError(f"{step.path!r}: priority= orders the queue before it, but there is none. Add one.")
+
+
+def check_jobs_can_wait(transport: Transport[Any]) -> None:
+    """A fleet with an assignment rule takes only jobs that wait, so it would refuse every arrival."""
+    pending = [transport.input.sender]
+    for output in pending:
+        if output is None or _is_line(output):
+            continue
+        if isinstance(output.node, Arrivals):
+            raise ModelError(
+                f"{transport.path!r}: its fleet has assign=, which chooses among waiting items, but those of"
+                f" {output.node.path!r} have nowhere to wait. Put a queue before it."
+            )
+        if _is_passed_at_once(output.node):
+            pending += [port.sender for port in main_inputs(output.node) if port.sender not in pending]
 
 
 def _is_line(output: Output[Any, Any]) -> bool:

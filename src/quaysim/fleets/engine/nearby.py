@@ -94,8 +94,7 @@ class PlaceIndex:
 
     def nearest(self, point: Point | None, speed: float) -> Member | None:
         """Of those with the least time, the first. Those that are filed are reached at no more than `speed`."""
-        self._best, self._least = None, math.inf
-        self._file_or_try_loose()
+        self._begin_search()
         # No route is quicker than this many microseconds for each unit of the straight line.
         pace = 0.0 if speed == 0.0 else self._space.directness() * (1.0 - 1e-9) / self._space.per_micro / speed
         if point is None or pace == 0.0:
@@ -107,7 +106,9 @@ class PlaceIndex:
             self._search(point, pace)
         return self._best
 
-    def _file_or_try_loose(self) -> None:
+    def _begin_search(self) -> None:
+        """File the loose members that can be, and try the others."""
+        self._best, self._least = None, math.inf
         entry = self._loose.first
         while entry is not None:
             member, entry = cast(Member, entry), entry.after

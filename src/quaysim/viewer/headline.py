@@ -14,8 +14,8 @@ from quaysim.stats.warnings import WarningCategory
 
 # The others are about the statistics of a finished run, and would show at the start of every one.
 _URGENT = {WarningCategory.OVERLOAD, WarningCategory.STUCK, WarningCategory.INPUT, WarningCategory.OTHER}
-_WARMING_UP = {"name": "Figures", "value": "warming up", "note": "they will start afresh", "isMissed": False}
-_MOST_CAUSES = 3
+_WARMING_UP = {"name": "Figures", "value": "warming up", "note": "", "isMissed": False}
+_MOST_CAUSES, _LEAST_SHARE = 3, 0.01
 
 
 def headline(result: Result, warmup: Moment | None) -> dict[str, Any]:
@@ -51,4 +51,5 @@ def _causes(result: Result) -> list[tuple[str, str]]:
     for part in parts:
         for cause, time in part.waited_for.items():
             waited.update({names.get(cause, cause): time * part.left})
-    return [(printable(cause), f"{time / waited.total():.0%}") for cause, time in (+waited).most_common(_MOST_CAUSES)]
+    shares = ((cause, time / waited.total()) for cause, time in (+waited).most_common(_MOST_CAUSES))
+    return [(printable(cause), f"{share:.0%}") for cause, share in shares if share >= _LEAST_SHARE]

@@ -22,8 +22,13 @@ markdown_extensions:
   - toc:
       permalink: true
 
+extra:
+  # Under another name, the offline plugin would add a script from the internet.
+  polyfills: [assets/iframe-worker.js]
+
 plugins:
   - search
+  - offline
   - mkdocstrings:
       handlers:
         python:
@@ -51,48 +56,43 @@ nav:
       - About: index.md
       - Installing: installing.md
       - Tutorial: tutorial.md
-      - Coming from:
-          - SimPy: from-simpy.md
-          - SimPort: from-simport.md
-          - RinSim: from-rinsim.md
-  - Concepts:
-      - Overview: concepts.md
-      - Networks:
-          - time-and-randomness.md
-          - networks.md
-      - Agents:
-          - agents.md
-          - roads.md
-          - traffic-control.md
-          - messages.md
-          - delivery.md
-      - Figures:
-          - results.md
-          - statistics.md
-          - time-patterns.md
-  - How to:
-      - Model operations:
-          - Add shifts, breakdowns, pools and cargo: operations.md
-          - Vary demand over time: schedules.md
+      - concepts.md
+  - Guides:
+      - Size a terminal:
           - Size a quay: quay.md
-          - Carry items with a fleet: fleets.md
-          - Write your own nodes, resources and models: extending.md
+          - size-a-gate.md
+          - Size a fleet: fleets.md
+      - Build a model:
+          - networks.md
+          - time-and-randomness.md
+          - schedules.md
+          - Add shifts, breakdowns, pools and cargo: operations.md
+          - extending.md
       - Use your data:
           - Replay a call log: logs.md
-          - Fit a distribution: fitting.md
-          - Build or read a map: maps.md
-      - Run and show:
-          - Compare designs: experiments.md
-          - Find what limits, and how much fits: questions.md
-          - Check a model against observations: observations.md
-          - Hand over with a workbook: workbooks.md
-          - Run on a cluster: clusters.md
-          - Write reports and charts: reports.md
+          - fitting.md
+          - Check a model: observations.md
+      - Answer the question:
+          - results.md
+          - statistics.md
+          - experiments.md
+          - questions.md
+          - clusters.md
+      - Hand over:
+          - reports.md
+          - Hand over a workbook: workbooks.md
           - Watch a model: viewer.md
-          - Run in real time: real-time.md
-      - Plan deliveries:
-          - Read and generate problems: problems.md
-          - Plan routes with a solver: solvers.md
+      - Vehicles and agents:
+          - maps.md
+          - traffic-control.md
+          - roads.md
+          - agents.md
+          - messages.md
+          - real-time.md
+      - Deliveries:
+          - delivery.md
+          - solvers.md
+          - problems.md
   - Examples:
       - Overview: examples.md
       - Ports:
@@ -112,23 +112,42 @@ nav:
   - Reference:
       - command-line.md
       - limits.md
-      - Python:
+      - Models:
           - reference/simulation.md
-          - reference/networks.md
-          - reference/processes.md
-          - reference/fleets.md
-          - reference/waterside.md
           - reference/distributions.md
-          - reference/files.md
-          - reference/results.md
-          - reference/questions.md
-          - reference/agents.md
-          - reference/delivery.md
-          - reference/viewer.md
+          - reference/networks.md
+          - reference/schedules.md
+          - reference/processes.md
           - reference/extending.md
-      - File formats:
+      - Ports:
+          - reference/waterside.md
+          - reference/fleets.md
+          - reference/traffic-control.md
+      - Figures:
+          - reference/results.md
+          - reference/statistics.md
+          - reference/experiments.md
+          - reference/questions.md
+          - reference/clusters.md
+          - reference/reports.md
+          - reference/viewer.md
+      - Agents:
+          - reference/agents.md
+          - reference/roads.md
+          - reference/messages.md
+          - reference/real-time.md
+          - reference/delivery.md
+          - reference/solvers.md
+          - reference/problems.md
+      - Files:
+          - reference/files.md
+          - reference/maps.md
           - Saved results: result-format.md
           - Stores: store-format.md
+      - Coming from:
+          - SimPy: from-simpy.md
+          - SimPort: from-simport.md
+          - RinSim: from-rinsim.md
   - Project:
       - validation.md
       - benchmarks.md

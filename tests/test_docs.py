@@ -13,7 +13,12 @@ from quaysim.cli.shipped import shipped_examples
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+NAVIGATION = (ROOT / "mkdocs.yml").read_text(encoding="utf-8")
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def found_in(page, pattern):
@@ -35,7 +40,7 @@ def run(*arguments, cwd):
     return done.stdout
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=name_of)
 def test_the_python_examples_run_and_print_what_the_page_shows(page, tmp_path):
     write_titled_files(page, tmp_path)
     (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
@@ -48,14 +53,14 @@ def commands(page):
     return [line for block in blocks(page, "sh") for line in block.splitlines() if line.startswith("quaysim ")]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=name_of)
 def test_the_commands_run(page, tmp_path):
     write_titled_files(page, tmp_path)
     for command in commands(page):
         run("-m", *shlex.split(command, comments=True), cwd=tmp_path)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_to_files_that_exist(page):
     targets = found_in(page, r"\]\((?!https?:|#)([^)#]+)")
     assert [target for target in targets if not (page.parent / target).exists()] == []
@@ -68,7 +73,15 @@ def test_the_reference_has_every_public_name():
 
 def test_the_navigation_has_every_page():
     pages = {page.relative_to(DOCS).as_posix() for page in DOCS.rglob("*.md")}
-    assert set(found_in(ROOT / "mkdocs.yml", r"[\w/-]+\.md$")) == pages
+    assert set(re.findall(r"[\w/-]+\.md$", NAVIGATION, re.MULTILINE)) == pages
+
+
+def test_the_tutorial_and_the_guides_are_short_and_open_with_something_to_see():
+    guides = re.findall(r"[\w/-]+\.md$", NAVIGATION.split("  - Guides:")[1].split("  - Examples:")[0], re.MULTILINE)
+    texts = {name: (DOCS / name).read_text(encoding="utf-8") for name in ["tutorial.md", *guides]}
+    assert sum(len(text.split()) for text in texts.values()) < 20_000
+    openings = {name: re.split(r"^```|^!\[", text, flags=re.MULTILINE)[0] for name, text in texts.items()}
+    assert [name for name, opening in openings.items() if len(opening.split()) > 130] == []
 
 
 def test_the_overview_has_every_example():

@@ -60,6 +60,7 @@ nav:
   - Guides:
       - Size a terminal:
           - Size a quay: quay.md
+          - Size a yard: yard.md
           - size-a-gate.md
           - Size a fleet: fleets.md
       - Build a model:
@@ -121,6 +122,7 @@ nav:
           - reference/extending.md
       - Ports:
           - reference/waterside.md
+          - reference/yard.md
           - reference/fleets.md
           - reference/traffic-control.md
       - Figures:

@@ -13,7 +13,7 @@ PACKAGE = Path("src/quaysim")
 COMPILED = """
     kernel/backlog kernel/calendar kernel/callbacks kernel/core kernel/ticks kernel/timers kernel/timescale
     kernel/randomness/variates stats/batches stats/meters stats/stays stats/timeline
-    */engine/**/[!_]* */motion/[!_]* fleets/traffic/[!_]*
+    **/engine/**/[!_]* */motion/[!_]* fleets/traffic/[!_]*
 """
 ENGINE = sorted(path for pattern in COMPILED.split() for path in PACKAGE.glob(f"{pattern}.py"))
 # The engine is one C file, so that calls between its modules can be inlined. This has all cores optimise it.

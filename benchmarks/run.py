@@ -104,6 +104,13 @@ def waterside(options):
     printing("waterside.py", options.shared)
 
 
+def yard(_):
+    for rule in ("level", "by_departure", "by_group"):
+        small, large = (ours("yard.py", "moves", boxes, rule) for boxes in (1000, 100_000))
+        scaling(f"yard ({rule}), 1,000 -> 100,000 boxes", small, large, 2)
+        figure(f"bytes per box, {rule}", ours("yard.py", "memory", rule)()["bytes"], at_most=300)
+
+
 def traffic(options):
     for site, seed in product(("large", "small"), range(1, 6)):
         print(f"warehouse, {site} map, seed {seed}:", ours("warehouse.py", options.shared, "checked", site, seed)())
@@ -171,7 +178,8 @@ def real_time(_):
 
 
 SUITES = [queue_peers, functions, operations, queue_scaling, queue_memory, agent_peers, agent_scaling, fleets]
-SUITES += [processes, features, sweeps, real_time, traffic, viewer, waterside]
+
+SUITES += [processes, features, sweeps, real_time, traffic, viewer, waterside, yard]
 
 
 def main():

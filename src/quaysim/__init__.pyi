@@ -162,6 +162,9 @@ from .port.liners import LinerCall as LinerCall
 from .port.liners import LinerServices as LinerServices
 from .port.quay import Quay as Quay
 from .port.tide import Tide as Tide
+from .port.yard.layout import Block as Block
+from .port.yard.layout import YardPile as YardPile
+from .port.yard.yard import Yard as Yard
 from .processes.combinations import ProcessBody as ProcessBody
 from .processes.combinations import all_of as all_of
 from .processes.combinations import any_of as any_of

@@ -6,6 +6,7 @@ from mypy_extensions import i64
 
 from quaysim.kernel.core import Core
 from quaysim.resources.engine.claims import Need
+from quaysim.resources.engine.operations import Operation, Operator
 from quaysim.roads.motion.legs import Place
 
 
@@ -23,6 +24,8 @@ class FleetJob:
         self.need: Need | None = None
         self.vehicle: i64 = -1
         self.since: i64 = 0
+        # What a resource is doing to load or unload it.
+        self.operation: Operation | None = None
         self._origin: Place | None = None
 
     @property
@@ -59,6 +62,10 @@ class FleetJob:
     def claim_handling(self, is_loading: bool) -> bool:
         """Whether loading or unloading can begin. If not, the client calls `FleetCore.go_on` once it can."""
         return True
+
+    def operator(self, is_loading: bool) -> Operator | None:
+        """What loads or unloads it, if that is a resource's work and not a time."""
+        return None
 
     def handling_time(self, is_loading: bool) -> i64:
         raise NotImplementedError

@@ -16,6 +16,7 @@ from quaysim.fleets.engine.timesheet import (
 )
 from quaysim.fleets.engine.vehicles import Task, VehicleCore
 from quaysim.kernel.errors import ModelError, RunError, UnknownNameError
+from quaysim.resources.engine.operations import Operation, OperationClient
 from quaysim.roads.motion.legs import Place
 from quaysim.stats.meters import TimeMeter
 
@@ -107,8 +108,15 @@ class Handle(Task):
         self._is_loading: Final = is_loading
 
     def begin(self, vehicle: VehicleCore) -> bool:
-        vehicle.change(LOADING if self._is_loading else UNLOADING)
-        vehicle.work_for(job_of(vehicle).handling_time(self._is_loading))
+        job, state = job_of(vehicle), LOADING if self._is_loading else UNLOADING
+        operator = job.operator(self._is_loading)
+        if operator is None:
+            vehicle.change(state)
+            vehicle.work_for(job.handling_time(self._is_loading))
+        else:
+            client = VehicleClient(vehicle)
+            job.operation = operator.start(client, state, job.item)
+            client.advanced(job.operation)
         return False
 
     def end(self, vehicle: VehicleCore) -> None:
@@ -118,10 +126,34 @@ class Handle(Task):
         vehicle.stop_work()
 
     def resume(self, vehicle: VehicleCore) -> None:
-        vehicle.resume_work()
+        if job_of(vehicle).operation is None:
+            vehicle.resume_work()
 
     def call_off(self, vehicle: VehicleCore) -> None:
         vehicle.stop_work()
+        operation = job_of(vehicle).operation
+        if operation is not None:
+            operation.cancel()
+
+
+@final
+class VehicleClient(OperationClient):
+    """The operation's token is the vehicle's state while that is under way. It goes on if the vehicle breaks down."""
+
+    def __init__(self, vehicle: VehicleCore) -> None:
+        self._vehicle: Final = vehicle
+
+    def advanced(self, operation: Operation) -> None:
+        if operation.waiting is None:
+            self._vehicle.change(operation.token)
+
+    def finished(self, operation: Operation) -> None:
+        vehicle = self._vehicle
+        job_of(vehicle).operation = None
+        if vehicle.account.is_down:
+            vehicle.work_for(0)
+        else:
+            vehicle.arrived()
 
 
 @final

@@ -10,6 +10,7 @@ from quaysim.fleets.engine.jobs import FleetJob
 from quaysim.network.engine.holding.transport import Carrying, Handling
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.regions.item_claims import ItemClaim, Work
+from quaysim.resources.engine.operations import Operator
 from quaysim.roads.motion.legs import Place
 
 
@@ -70,6 +71,9 @@ class ItemJob(FleetJob):
         if not work.has_loan():
             self.transport.awaited[work] = None
         return work.has_loan()
+
+    def operator(self, is_loading: bool) -> Operator | None:
+        return self._handling(is_loading).operator
 
     def handling_time(self, is_loading: bool) -> i64:
         return self._handling(is_loading).times.draw(self.transport, self.row)

@@ -15,6 +15,7 @@ from quaysim.network.nodes.cargo import Batch, Load, Unbatch, Unload
 from quaysim.network.nodes.compound import CompoundNode, Subnetwork
 from quaysim.network.nodes.each import Each
 from quaysim.network.nodes.node import Node
+from quaysim.network.nodes.operations import OperationNode, Stacks
 from quaysim.network.nodes.passthrough import Map, Match, PassthroughNode, Split
 from quaysim.network.nodes.queues import Gate, Queue
 from quaysim.network.nodes.routing import Fork, Join
@@ -22,6 +23,7 @@ from quaysim.network.nodes.services import Delay, Service
 from quaysim.network.nodes.simple import DeadEnd, Pump, Sink
 from quaysim.network.nodes.transport import Drive, Transport
 from quaysim.resources.breakdowns import Breakdowns
+from quaysim.resources.operations import OperationSpec
 from quaysim.resources.settings import Varying
 
 if TYPE_CHECKING:
@@ -161,8 +163,8 @@ class Flow(Generic[T_co, K_co]):
         *,
         origin: Any,
         destination: Any,
-        load: Time | Callable[[T_co], Time] = 0,
-        unload: Time | Callable[[T_co], Time] = 0,
+        load: Time | Callable[[T_co], Time] | OperationSpec = 0,
+        unload: Time | Callable[[T_co], Time] | OperationSpec = 0,
         load_needs: NeedsOf[T_co] | None = None,
         unload_needs: NeedsOf[T_co] | None = None,
         priority: Callable[[T_co], Any] | None = None,
@@ -172,7 +174,8 @@ class Flow(Generic[T_co, K_co]):
         It takes an item only when a vehicle is free, and one that is blocked stays on its vehicle. Each place and
         time is a constant, a distribution or a function of the item. With `load_needs` or `unload_needs`, the vehicle
         waits at that end for units of pools, such as a crane, and holds them while it is loaded or unloaded. Items
-        with the lowest `priority(item)` get a vehicle first.
+        with the lowest `priority(item)` get a vehicle first. `load=yard.retrieval()` and `unload=yard.stacking()` last
+        until a yard's crane has done that.
         """
         return self._through(
             Transport(label, fleet, origin, destination, load, unload, load_needs, unload_needs, priority)
@@ -252,6 +255,37 @@ class Flow(Generic[T_co, K_co]):
         if keep and not isinstance(node, Each):
             raise ModelError(f"{label!r}: keep=True keeps the flow that under= returns, so give that too.")
         return self._with_parts(node, keep) if isinstance(node, Each) else self._through(node)
+
+    def then_stack(
+        self,
+        label: str,
+        yard: Stacks,
+        box: Callable[[T_co], Any] | None = None,
+        *,
+        priority: float | Callable[[T_co], Any] | None = None,
+    ) -> "Flow[T_co, Push]":
+        """Hold each item until a crane of a `qs.Yard` has set its box down. That is the item, or `box(item)`.
+
+        Of all the yard's moves, those with the lowest `priority` go first, and those with none last.
+        """
+        check_kind(f"{label!r}: its second argument", yard, Stacks, "a qs.Yard")
+        return self._through(OperationNode(label, "stack", yard.stacking(box, priority)))
+
+    def then_retrieve(
+        self,
+        label: str,
+        yard: Stacks,
+        key: Callable[[T_co], Hashable] | None = None,
+        combine: Callable[[T_co, Any], Any] | None = None,
+        *,
+        priority: float | Callable[[T_co], Any] | None = None,
+    ) -> "Flow[Any, Push]":
+        """Hold each item until the box with `key(item)` has come into a `qs.Yard` and has been dug out.
+
+        Without `key`, the yard's own is applied to the item. It goes on as `combine(item, box)`, or else as it is.
+        """
+        check_kind(f"{label!r}: its second argument", yard, Stacks, "a qs.Yard")
+        return self._through(OperationNode(label, "retrieve", yard.retrieval(key, priority), combine))
 
     def then_pump(self: "Flow[T, Pull]", label: str | None = None) -> "Flow[T, Push]":
         """Move each item on as soon as it is ready and the way on is open."""

@@ -15,6 +15,7 @@ from quaysim.network.engine.regions.group import Exit
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.containers import WorkerNode
 from quaysim.network.nodes.node import design_of
+from quaysim.resources.operations import OperationSpec
 from quaysim.resources.schedules.schedule import Schedule
 from quaysim.stats.traits import Trait
 
@@ -59,7 +60,10 @@ class Transport(Journey[In]):
         self._steps: dict[str, tuple[Any, Needs]] = {}
         for name, time, needs in (("load", load, load_needs), ("unload", unload, unload_needs)):
             with located(f"{label!r}, {name}"):
-                check_time(time, arguments=1)
+                if isinstance(time, OperationSpec):
+                    self._depend_on(time.resource)
+                else:
+                    check_time(time, arguments=1)
                 self._steps[name] = time, Needs(needs)
             for resource in self._steps[name][1].resources:
                 self._depend_on(resource)
@@ -75,9 +79,9 @@ class Transport(Journey[In]):
 
     def _handling(self, site: BuildContext, name: str) -> Handling:
         time, needs = self._steps[name]
-        return Handling(
-            Times(site.items, time, site.stream(self.path, f"times to {name}")), needs.build(site, self.path)
-        )
+        operator, time = (time.operator(site.resources), 0) if isinstance(time, OperationSpec) else (None, time)
+        times = Times(site.items, time, site.stream(self.path, f"times to {name}"))
+        return Handling(times, needs.build(site, self.path), operator)
 
     def _design(self) -> Hashable:
         return self._fleet.label, *((design_of(time), needs.design()) for time, needs in self._steps.values())

@@ -210,7 +210,7 @@ class Process(Actor):
             if wait.cause:
                 group.causes.add_to(wait.cause, micros)
                 return
-            causes = wait.causes()
+            causes = [] if wait.add_waits(group.causes) else wait.causes()
             for cause in causes:
                 group.causes.add_to(cause, micros / len(causes))
 

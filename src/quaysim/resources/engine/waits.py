@@ -11,6 +11,7 @@ from mypy_extensions import i64
 
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import RunError
+from quaysim.resources.engine.causes import CauseTotals
 
 
 class Wait:
@@ -45,6 +46,10 @@ class Wait:
 
     def causes(self) -> list[str]:
         return [self.cause] if self.cause else []
+
+    def add_waits(self, totals: CauseTotals) -> bool:
+        """One that knows how long each of its causes has lasted adds that, and says so."""
+        return False
 
     def finish(self, value: object = None) -> None:
         """Its processes go on with this value, once the current event is over. So it may be called at any point."""

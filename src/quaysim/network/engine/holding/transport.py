@@ -9,6 +9,7 @@ from quaysim.network.engine.regions.admission import Admission
 from quaysim.network.engine.regions.item_claims import Work
 from quaysim.network.engine.worker import Worker
 from quaysim.resources.engine.amounts import UNIT
+from quaysim.resources.engine.operations import Operator
 from quaysim.resources.engine.pools import PoolCore
 
 
@@ -16,9 +17,11 @@ from quaysim.resources.engine.pools import PoolCore
 class Handling:
     """Loading or unloading: how long it takes, and what makes its claims if it needs resources."""
 
-    def __init__(self, times: Times, admission: Admission | None) -> None:
+    def __init__(self, times: Times, admission: Admission | None, operator: Operator | None) -> None:
         self.times: Final = times
         self.admission: Final = admission
+        # If there is one, its operations take the place of the times.
+        self.operator: Final = operator
 
 
 class Carrying(Worker):

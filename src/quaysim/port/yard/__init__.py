@@ -1,0 +1,1 @@
+"""A container yard: blocks of stacked boxes, and their cranes."""

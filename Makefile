@@ -9,7 +9,7 @@ SOURCES := pyproject.toml setup.py $(shell find src/quaysim -type f ! -name '*.p
 
 demo: $(VENV)/installed
 	@mkdir -p build
-	$(BIN)/quaysim what-if terminal --until 14d --warmup 1d --report build/terminal.html --overwrite
+	$(BIN)/quaysim what-if terminal --until 7d --warmup 12h --report build/terminal.html --overwrite
 	@echo
 	@echo "The report is $(abspath build/terminal.html)"
 

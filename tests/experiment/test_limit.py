@@ -70,6 +70,34 @@ def test_overload_misses_a_target_that_a_short_run_would_meet():
     assert "With 'servers' = 2, most runs were overloaded." in limit.message
 
 
+def test_failed_runs_are_not_taken_for_the_limit():
+    @qs.scenario(until=1)
+    def brittle(sim, n: int = 0):
+        sim.at(0, lambda: n > 2 and 1 / 0)
+        sim.measure("Y", lambda _: n)
+
+    limit = qs.find_limit(brittle, "n", (0, 4), ("Y", "value", "<=", 9), replications=2, workers=1)
+    assert (limit.value, limit.high) == (2, None)
+    assert "the true limit is not known" in limit.message
+
+
+def test_an_interrupted_search_claims_no_answer_and_goes_on_from_its_store(tmp_path):
+    def search(progress):
+        return qs.find_limit(
+            bowl, "n", (0, 40), ("Y", "value", "<=", 150), replications=2, workers=1, store=tmp_path, progress=progress
+        )
+
+    def stop(progress):
+        if progress.done == 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        search(stop)
+    assert "The search has not been finished." in qs.load(tmp_path).message
+    progress = []
+    assert (search(progress.append).value, progress[0].done) == (38, 3)
+
+
 @given(st.lists(st.sampled_from(Standing), min_size=1, max_size=9))
 def test_the_interval_holds_the_crossing_whatever_the_trials_show(standings):
     trials = [Trial(place, place, standing) for place, standing in enumerate(standings)]

@@ -67,6 +67,12 @@ def test_empty_cells_take_the_base_and_people_may_type_as_they_do(tmp_path):
     }
 
 
+def test_the_base_may_stand_in_any_column(tmp_path):
+    (tmp_path / "port.csv").write_text("Parameter;Larger;Base\nrate;;2,5\nberths;4;3\n")
+    designs = qs.read_designs(port, tmp_path / "port.csv")
+    assert list(designs.items()) == [("Base", {"rate": 2.5, "berths": 3}), ("Larger", {"rate": 2.5, "berths": 4})]
+
+
 @pytest.mark.parametrize(
     ("row", "message"),
     [

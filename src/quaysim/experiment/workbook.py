@@ -20,7 +20,9 @@ from quaysim.simulation.scenario import Scenario, ScenarioFunction
 from quaysim.simulation.settings import as_text, choices_of, reader_of
 
 _PARAMETER, _DESCRIPTION, _UNIT, _BASE = "Parameter", "Description", "Unit", "Base"
-_NO_DESIGNS = frozenset(map(fold, (_PARAMETER, _DESCRIPTION, _UNIT, "Note", "Notes", "Comment", "Comments", "Source")))
+_NO_DESIGNS = frozenset(
+    map(fold, (_PARAMETER, _DESCRIPTION, _UNIT, "Note", "Notes", "Comment", "Comments", "Remarks", "Source"))
+)
 _EMPTY_DESIGNS = ("Design A", "Design B", "Design C")
 _ADVICE = f"Fill in a column for each design, and name it in the heading. An empty cell has the value under {_BASE}."
 _HEADER_ROW = 3
@@ -105,6 +107,7 @@ class Designs:
             if cells.source.endswith(f"sheet {error.sheet!r}"):
                 raise InputError(f"{cells.source}: cell {error.address} {error.problem}")
         columns = [name for name in cells.frame.columns if fold(name) not in _NO_DESIGNS]
+        columns.sort(key=lambda name: fold(name) != fold(_BASE))
         rows = dict(_parameter_rows(function, cells, columns))
         entries = {
             column: {

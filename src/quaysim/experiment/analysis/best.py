@@ -251,7 +251,8 @@ class _Contest:
         ]
         failing.sort(key=lambda index: (-self._scores[index], -self._margin(index)))
         for index in failing[:_MOST_FAILURES_TOLD]:
-            yield f"{self._evidence.name_of(index)} fails: {self._shortfall(index)}."
+            fails = "fails" if self._standings[index] is Standing.SURELY_MISSED else "fails on average"
+            yield f"{self._evidence.name_of(index)} {fails}: {self._shortfall(index)}."
         if (hidden := len(failing) - _MOST_FAILURES_TOLD) > 0:
             yield f"{hidden:,} more that would otherwise be as good or better fail too."
 

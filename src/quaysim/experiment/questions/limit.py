@@ -148,13 +148,22 @@ class Limit(Answered):
     def _answer(self) -> Answer:
         name, (least, most) = repr(self._question.parameter), map(spelled_value, self._question.between)
         question = f"For which {name} from {least} to {most} is it true that {self._evidence.in_words(self._target)}?"
+        verdict, remarks = self._verdict(name)
+        if len(self) < self._evidence.planned_runs:
+            return Answer(question, "The search has not been finished.", [f"As far as it went: {verdict}"])
+        return Answer(question, verdict, remarks)
+
+    def _verdict(self, name: str) -> tuple[str, list[str]]:
         if self._crossing is None:
-            return Answer(question, *self._without_a_crossing(name))
+            return self._without_a_crossing(name)
+        least, most = map(spelled_value, self._question.between)
         side = "up to" if self._trials[0].is_met else "from"
         low, high = (self._spelled(end) for end in (self.low, self.high))
         ends = f" ({low or f'below {least}'} to {high or f'above {most}'})" * (not low or low != high)
+        if any(math.isnan(self._mean(trial)) for trial in self._bracket):
+            ends = ". Beyond that the runs give no figure, so the true limit is not known"
         verdict = f"The target is met {side} {name} = {self._spelled(self.value)}{ends}."
-        return Answer(question, verdict, list(self._remarks(self._crossing, name)))
+        return verdict, list(self._remarks(self._crossing, name))
 
     def _without_a_crossing(self, name: str) -> tuple[str, list[str]]:
         known = [trial for trial in self._trials if not math.isnan(self._mean(trial))]
@@ -180,11 +189,9 @@ class Limit(Answered):
             yield f"The figure is {at[0]} with {met.value:,}, and {at[1]} with {missed.value:,}."
         if math.isinf(self._mean(missed)):
             yield f"With {name} = {spelled_value(missed.value)}, most runs were overloaded. That is a miss."
-        if math.isnan(self._mean(missed)):
-            yield f"With {name} = {spelled_value(missed.value)}, no run has the figure. That counts as a miss."
         if met.point in self._evidence.flaws:
             yield f"With {name} = {spelled_value(met.value)}, some runs {self._evidence.flaws[met.point]}."
-        if None in (self.low, self.high):
+        if None in (self.low, self.high) and not math.isnan(self._mean(missed)):
             yield "The interval reaches beyond the range. Add replications, run for longer, or widen the range."
         later = self._trials[crossing.first_sure :] if crossing.first_sure else []
         if again := next(
@@ -222,7 +229,13 @@ class Limit(Answered):
             interval = outcomes.intervals[index]
             mean = number(interval.mean) if interval.is_known else "not known"
             rows.append(
-                [spelled_value(value), mean, interval.ends(), _IN_WORDS[standing], evidence.flaws.get(index, "")]
+                [
+                    spelled_value(value),
+                    mean,
+                    interval.ends(),
+                    _IN_WORDS[standing] * interval.is_known,
+                    evidence.flaws.get(index, ""),
+                ]
             )
         note = "The band is the interval of the limit. All values are run on the same random numbers." * bool(
             self._crossing

@@ -13,7 +13,7 @@ from typing import Literal
 
 import quaysim as qs
 from quaysim.cli.loading import read_settings
-from quaysim.cli.sweep_arguments import Goal, read_grid
+from quaysim.cli.sweep_arguments import read_goal, read_grid
 from quaysim.experiment.stores.manifest import Manifest, PointRecord
 
 _TOKEN = re.compile(r'"[^"\n]*"|[-+]?\d+(?:\.\d+)?|\w+|\s|.', re.DOTALL)
@@ -162,7 +162,7 @@ PARSERS = {
     "journal": (_from_file("journal.jsonl", _load_study), [_JOURNAL]),
     "set": (_from_text(lambda text: read_settings(_model, [text])), [*_SETTINGS, "table={'a': 1}", "anything=(1, 2)"]),
     "vary": (_from_text(lambda text: read_grid(_model, [text])), [*_SETTINGS[:-1], "n=1,5..9:2", "x=0.1..0.3:0.1"]),
-    "constraint": (_from_text(lambda text: Goal.read("n", None, [text])), ["Out:time.p95 <= 6e1"]),
+    "constraint": (_from_text(lambda text: read_goal("n", None, [text])), ["Out:time.p95 <= 6e1"]),
 }
 
 

@@ -1,7 +1,9 @@
 """The parts of the waterside in a network: berths, passages, crane work and their causes of waiting."""
 
 import math
+import runpy
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
@@ -222,3 +224,54 @@ def test_charts_stay_small_and_survive_saving(tmp_path):
         assert 0 < points[1] < 1.3 * points[0]
         assert loaded[label].charts == long[label].charts
         assert loaded.plot(label).data
+
+
+def test_the_site_plan_shows_every_ship_where_it_is():
+    names = ["Alongside", "Deep", "First at anchor", "Second at anchor"]
+    sim, ships = ships_at(
+        *((time, Ship(name, draught=15.5 if name == "Deep" else 9)) for time, name in enumerate(names))
+    )
+
+    def call(ships):
+        return sail(ships.then_queue("Wait"), bar()).then_delay("Work", 50)
+
+    ships.then_queue("Anchorage").then_subnetwork("Call", call, needs=qs.Quay("Quay", 500).berth(200)).then_sink(
+        "Sailed"
+    )
+    sim.run(until=5)
+    plan = sim.site_plan()
+    assert {ship.name: (ship.place, ship.details.waits_for) for ship in plan.of_kind(qs.ShipMark)} == {
+        "Alongside": ("alongside", ""),
+        "Deep": ("anchor", "the tide"),
+        "First at anchor": ("anchor", "a berth"),
+        "Second at anchor": ("anchor", "its turn"),
+    }
+    assert plan.of_kind(qs.TideMark)[0].window == pytest.approx((10.35, 12.99))
+
+
+def test_ships_pass_one_that_waits_for_water_before_it_has_a_berth():
+    sim, ships = ships_at((1, Ship("Deep", draught=15.5)), (2, Ship("Shallow")))
+    berth = qs.Quay("Quay", 300).berth(200)
+    times = leaving(
+        sim, ships.then_queue("Anchorage").then_subnetwork("Call", lambda ships: sail(ships, bar()), needs=berth)
+    )
+    sim.run()
+    assert times == [("Shallow", 3.5), ("Deep", 11.85)]
+
+
+def test_arrivals_can_follow_the_tide():
+    sim, times = qs.Simulator(time_unit="h", seed=1), []
+    rate = qs.Tide(range=4, period=12).map(lambda level: 20 * (level > 1))
+    sim.add_model(qs.Network()).arrivals("Boats", rate=rate).then_sink("Come").on_enter(lambda _: times.append(sim.now))
+    sim.run(until=240)
+    assert len(times) == pytest.approx(20 * 80, rel=0.08)
+    assert not any(2 < time % 12 < 10 for time in times)
+
+
+def test_the_berth_study_takes_40_lines_from_the_raw_file(shared, tmp_path, monkeypatch):
+    script = Path(__file__).parents[2] / "benchmarks" / "barcelona.py"
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", [script.name, str(shared / "data" / "port_calls" / "barcelona_2021.csv")])
+    assert runpy.run_path(str(script), run_name="__main__")["result"]["Sailed"].left == 1276
+    assert "Berth chart" in (tmp_path / "barcelona.html").read_text(encoding="utf-8")
+    assert len(script.read_text(encoding="utf-8").splitlines()) <= 40

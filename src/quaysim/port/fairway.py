@@ -11,10 +11,11 @@ from quaysim.kernel.checks import check_function, check_kind, check_option, is_n
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.units import MICROSECOND, Duration, to_micros
 from quaysim.network.nodes.node import Node
+from quaysim.port.charts import MOST_SHIPS_IN_A_CHART, Shape, layers
 from quaysim.port.engine.passages import Passage
 from quaysim.port.engine.tides import SLACK
 from quaysim.port.nodes import Sail
-from quaysim.port.ships import MOST_SHIPS_IN_A_CHART, Naming, check_naming, check_size, known_as, name_of, ratio, reader
+from quaysim.port.ships import Naming, check_naming, check_size, known_as, name_of, ratio, reader
 from quaysim.port.tide import Tide
 from quaysim.resources.claimable import Claimable, Holding
 from quaysim.resources.demands import Lender
@@ -24,7 +25,6 @@ from quaysim.resources.pools import Pool
 from quaysim.scene.live import Details
 from quaysim.scene.marks import FairwayMark, ShipMark
 from quaysim.stats.chart_data import ChartData
-from quaysim.stats.chart_recorder import ChartRecorder
 from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait
 
@@ -207,20 +207,15 @@ class Fairway(Claimable[Passage, bool]):
                 claim.wish.turn, claim.wish.is_follower = leader.turn, True
 
     def _chart(self) -> ChartData:
-        span, number = self.duration(_SHOWN), self._calendar.scale.number
-        chart = ChartRecorder(
-            "Time and distance",
-            "Way from the sea (%)",
-            caption="Each line is a ship's passage.",
-            y_range=(0, 100),
-            span=span,
-            most=MOST_SHIPS_IN_A_CHART - 1,
-        )
+        first = self._passages[-1].since - self.duration(_SHOWN) if self._passages else 0
+        lines: dict[str, list[Shape]] = {"Inbound": [], "Outbound": []}
         for each in self._passages:
-            if (end := each.since + number(each.wish.micros)) >= self._passages[-1].since - span:
+            if each.since >= first:
+                times = each.since, each.since + self._calendar.scale.number(each.wish.micros)
                 name, way = ("Inbound", (0, 100)) if each.wish.is_inbound else ("Outbound", (100, 0))
-                chart.segment(name, (each.since, end), way, name_of(each.wish.ship, each.wish.naming))
-        return chart.chart()
+                lines[name].append(Shape(each.wish, times, way))
+        caption = "Each line is a ship's passage."
+        return ChartData("Time and distance", layers("segments", lines), "Way from the sea (%)", caption=caption)
 
 
 def is_inbound(direction: object) -> bool:

@@ -9,11 +9,10 @@ from typing import Any, Literal, TypeAlias, TypeVar
 from quaysim.kernel.checks import check_function, check_kind, check_option, is_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.units import Duration, to_micros
+from quaysim.port.charts import MOST_SHIPS_IN_A_CHART, Shape, layers
 from quaysim.port.engine.berths import SLACK, BerthWish, QuayWall
 from quaysim.port.liners import LinerCall
 from quaysim.port.ships import (
-    DAYS_IN_A_CHART,
-    MOST_SHIPS_IN_A_CHART,
     Naming,
     OfShip,
     check_naming,
@@ -29,13 +28,15 @@ from quaysim.resources.engine.process_claims import ProcessClaim
 from quaysim.scene.live import Details
 from quaysim.scene.marks import QuayMark, ShipMark
 from quaysim.stats.chart_data import ChartData
-from quaysim.stats.chart_recorder import ChartRecorder
 from quaysim.stats.figures import Figures
 
 T = TypeVar("T")
 
 Placing: TypeAlias = Literal["lowest", "tightest"] | Callable[[T, list[tuple[float, float]]], float | None]
 Berth: TypeAlias = Holding[BerthWish, float]
+
+# Names cannot be read on a longer stretch of time.
+_SHOWN = "14d"
 
 
 class Quay(Claimable[BerthWish, float]):
@@ -178,11 +179,16 @@ class Quay(Claimable[BerthWish, float]):
             details = Details(since=berth.since, facts=_facts(berth.wish))
             name = name_of(berth.wish.ship, berth.wish.naming)
             yield ShipMark(berth.id, name, berth.wish.length, "alongside", self.label, berth.grant, details=details)
-        for claim in self.waiting:
+        for claim in (waiting := self.waiting):
             is_lacking = self._wall.lowest(claim.wish) is None
             details = Details(waits_for="a berth" * is_lacking, since=claim.asked, facts=_facts(claim.wish))
             name = name_of(claim.wish.ship, claim.wish.naming)
             yield ShipMark(claim.id, name, claim.wish.length, "anchor", details=details)
+        # Items may yet be changed on their way here, and then `name=` is not for them.
+        namings = {type(claim.wish.ship): claim.wish.naming for claim in waiting if claim.claimant is claim.wish.ship}
+        for claim in self.queued:
+            name = name_of(claim.claimant, namings.get(type(claim.claimant)))
+            yield ShipMark(claim.id, name, None, "anchor", details=Details(waits_for="its turn", since=claim.asked))
 
     def _ship_time(self) -> float:
         """The time for which ships have held a berth, added up."""
@@ -206,24 +212,24 @@ class Quay(Claimable[BerthWish, float]):
         return float(position)
 
     def _berth_chart(self) -> ChartData:
-        now, span = self.now, self.duration(f"{DAYS_IN_A_CHART}d")
-        stays = [*self._stays, *((berth, now) for berth in self.held)]
-        since = max((end for _, end in stays), default=now) - span
-        if len(self._stays) == self._stays.maxlen:  # earlier ships are forgotten
-            span = min(span, stays[-1][1] - stays[0][1]) or span
-        caption = "Each box is a ship, for as long as it has its stretch of quay."
-        chart = ChartRecorder(
-            "Berth chart", "Position (m)", caption=caption, y_range=(0, self.length), span=span, most=len(stays) + 1
-        )
+        stays = [*self._stays, *((berth, self.now) for berth in self.held)][-MOST_SHIPS_IN_A_CHART:]
+        last = stays[-1][1] if stays else 0
+        first = max(last - self.duration(_SHOWN), stays[0][1] if len(stays) == MOST_SHIPS_IN_A_CHART else 0)
+        boxes: dict[str, list[Shape]] = {"Berthed on arrival": [], "Had to wait": []}
         for berth, end in stays:
-            if end >= since:
-                has_waited = berth.since - berth.asked > self._longest_on_arrival
-                stretch, name = (
-                    (berth.grant, berth.grant + berth.wish.length),
-                    name_of(berth.wish.ship, berth.wish.naming),
+            if end >= first:
+                kind = "Had to wait" if berth.since - berth.asked > self._longest_on_arrival else "Berthed on arrival"
+                boxes[kind].append(
+                    Shape(berth.wish, (berth.since, end), (berth.grant, berth.grant + berth.wish.length))
                 )
-                chart.box("Had to wait" if has_waited else "Berthed on arrival", (berth.since, end), stretch, name)
-        return chart.chart()
+        return ChartData(
+            "Berth chart",
+            layers("boxes", boxes),
+            "Position (m)",
+            caption="Each box is a ship, for as long as it has its stretch of quay.",
+            x_range=(first, last) if first < last else (),
+            y_range=(0, self.length),
+        )
 
 
 def _facts(wish: BerthWish) -> dict[str, str]:

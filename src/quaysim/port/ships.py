@@ -13,10 +13,6 @@ T = TypeVar("T")
 OfShip: TypeAlias = float | Callable[[T], float | None]
 Naming: TypeAlias = Callable[[T], object] | None
 
-# The charts show the end of a run, as names cannot be read on a longer stretch.
-DAYS_IN_A_CHART = 14
-MOST_SHIPS_IN_A_CHART = 1000
-
 _NAME_FIELDS = ("name", "ship", "vessel", "service")
 _LONGEST_NAME = 60
 

@@ -10,9 +10,10 @@ from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import MICROSECOND, Duration, Moment, to_micros
+from quaysim.port.charts import MOST_SHIPS_IN_A_CHART, Shape, layers
 from quaysim.port.engine.passages import Passage
 from quaysim.port.engine.tides import NO_WINDOW, SLACK, TideCurve, TideFollower, TideGauge
-from quaysim.port.ships import MOST_SHIPS_IN_A_CHART, check_size, known_as, name_of
+from quaysim.port.ships import check_size, known_as
 from quaysim.port.tide_tables import TideTable
 from quaysim.resources.claimable import Claimable, Holding
 from quaysim.resources.engine.conditions import Until
@@ -199,15 +200,17 @@ class Tide(Claimable[Passage, bool], VaryingResource):
         span = self.duration(_SHOWN)
         end = min(self._passages[-1].since + span / 10 if self._passages else self.now, self._number(self._curve.end))
         start = max(end - span, 0, self._passages[0].since if len(self._passages) == self._passages.maxlen else 0)
-        layers = [ChartLayer("line", "Water", *self._levels(start, start + span, _POINTS_SHOWN))]
-        for name, is_inbound in (("Inbound", True), ("Outbound", False)):
-            shown = [each for each in self._passages if each.since >= start and each.wish.is_inbound == is_inbound]
-            times = [each.since + time for each in shown for time in (0, self._number(each.wish.micros))]
-            levels = [each.wish.least_level for each in shown for _ in range(2)]
-            names = [name_of(each.wish.ship, each.wish.naming) for each in shown]
-            layers += [ChartLayer("segments", name, times, levels, names)] * bool(shown)
-        caption = "Each passage that depends on the tide is drawn at the level that it needs." * bool(self._passages)
-        return ChartData("Tide and passages", layers, "Level (m)", caption=caption)
+        boxes: dict[str, list[Shape]] = {"Inbound": [], "Outbound": []}
+        for each in self._passages:
+            if each.since >= start:
+                times = each.since, each.since + self._number(each.wish.micros)
+                levels = self._curve.lowest, each.wish.least_level
+                boxes["Inbound" if each.wish.is_inbound else "Outbound"].append(Shape(each.wish, times, levels))
+        water = ChartLayer("line", "Water", *self._levels(start, start + span, _POINTS_SHOWN))
+        caption = "Each box is a passage that depends on the tide, up to the level that it needs." * bool(
+            self._passages
+        )
+        return ChartData("Tide and passages", [water, *layers("boxes", boxes)], "Level (m)", caption=caption)
 
 
 class _MappedTide(VaryingResource):

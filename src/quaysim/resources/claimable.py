@@ -136,6 +136,11 @@ class Claimable(Lender, Generic[W, G]):
         return [] if self._core is None else list(map(Waiting._make, self._own_core.waiting()))
 
     @property
+    def queued(self) -> list[Waiting]:
+        """For pictures: up to 500 of each queue that wait behind those. They have no wish yet, so that is None."""
+        return [] if self._core is None else list(map(Waiting._make, self._own_core.queued()))
+
+    @property
     def now(self) -> float:
         """The current time, in the simulator's unit."""
         return self._own_core.now()

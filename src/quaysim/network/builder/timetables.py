@@ -14,7 +14,7 @@ from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import END_OF_TIME, MICROSECOND, as_date, as_quantity, to_micros
 from quaysim.kernel.zones import is_fixed, zone_of
 from quaysim.network.builder.appointments import Appointments
-from quaysim.resources.levels import Level
+from quaysim.resources.model import VaryingResource
 from quaysim.resources.schedules.local_time import LocalTime
 from quaysim.resources.schedules.records import (
     check_one_clock,
@@ -285,7 +285,7 @@ def _from_rate(rate: Any, per: Any) -> Timing:
     per = 1 if per is None else per
     if to_micros(per, 10**6) == 0:
         raise ModelError("per must be above zero.")
-    if isinstance(rate, Level):
+    if isinstance(rate, VaryingResource):
         return ChangingRate(rate, per)
     for value in rate.values if isinstance(rate, Schedule) else [rate]:
         if not (is_number(value) and 0 <= value < 1e100):

@@ -16,7 +16,7 @@ from quaysim.network.engine.sources.arrival import Arrival, GapArrival, ListedAr
 from quaysim.network.engine.sources.booking import BookedArrival
 from quaysim.network.engine.sources.rates import LevelArrival, ScheduledArrival
 from quaysim.network.nodes.node import Node
-from quaysim.resources.levels import Level
+from quaysim.resources.model import VaryingResource
 from quaysim.stats.traits import Trait
 
 T = TypeVar("T")
@@ -93,7 +93,7 @@ class Arrivals(SourceNode[T]):
         if isinstance(timing, Gaps):
             return GapArrival(*settings, timing.gap(scale, self.is_endless), stream)
         assert isinstance(timing, ChangingRate)
-        if isinstance(timing.rate, Level):
+        if isinstance(timing.rate, VaryingResource):
             signal = site.resources.variable(timing.rate)
             follower = LevelArrival(*settings, stream, signal, scale.duration(timing.per))
             signal.listen(follower)

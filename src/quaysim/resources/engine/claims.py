@@ -186,6 +186,10 @@ class Claim:
         """When its claimant began to wait."""
         return self.since
 
+    def followers(self, most: i64) -> list[tuple[object, object, int]]:
+        """Some who wait behind its claimant and have made no claim yet: who, its identity, and since when."""
+        return []
+
     def is_at_hand(self) -> bool:
         """Whether it is its subject's turn in the user's code, which tells it from an equal one."""
         return False

@@ -9,6 +9,10 @@ from quaysim.kernel.timers import NO_TIMER
 from quaysim.resources.engine.amounts import NO_AMOUNT, UNIT, Duty, millionths
 from quaysim.resources.engine.claims import Need, ResourceCore
 
+# A picture has no room for more.
+_MOST_QUEUES: Final = 8
+_MOST_QUEUED: Final = 500
+
 
 @final
 class HoldingRecord:
@@ -102,6 +106,14 @@ class ClaimableCore(ResourceCore):
             claim = need.claimant()
             found.append((need.wish, claim.subject(), claim.identity(), self.calendar.scale.number(claim.asked_at())))
         return found
+
+    def queued(self) -> list[Any]:
+        """The same for those who wait behind the first few, and have made no claim yet."""
+        found: dict[object, Any] = {}
+        for entry in self.line.listed()[:_MOST_QUEUES]:
+            for subject, identity, since in cast(Need, entry).claimant().followers(_MOST_QUEUED):
+                found[identity] = None, subject, identity, self.calendar.scale.number(since)
+        return list(found.values())
 
     def touch(self) -> None:
         self._version += 1

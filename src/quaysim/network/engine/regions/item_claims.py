@@ -6,6 +6,7 @@ from mypy_extensions import i64
 
 from quaysim.kernel.calendar import Calendar
 from quaysim.network.engine.filter import Filter
+from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding.unbatcher import Unbatcher
 from quaysim.network.engine.items import NO_ITEM, Items, PendingClaim, SharedToken
 from quaysim.network.engine.link import Link
@@ -86,6 +87,17 @@ class ItemClaim(PendingClaim):
 
     def asked_at(self) -> i64:
         return self.ready_since
+
+    def followers(self, most: i64) -> list[tuple[object, object, int]]:
+        items, at_hand = self.items, self.items.at_hand
+        holder = self.door.link_at(items.place[self.item]) if self.work is None else None
+        found: list[tuple[object, object, int]] = []
+        if isinstance(holder, Holder):
+            for item in holder.waiting_items(most):
+                if items.pending[item] is None:
+                    found.append((items.value(item), items.identity[item], holder.ready_since(item)))
+        items.at_hand = at_hand
+        return found
 
     def is_at_hand(self) -> bool:
         return self.items.at_hand == self.item

@@ -12,6 +12,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from quaysim import Network
 from quaysim.examples.terminal import terminal
 
 PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
@@ -42,10 +43,31 @@ def watching(page, model, time, part):
             server.terminate()
 
 
+def draw_the_readme_port(page):
+    readme = (PICTURES.parents[1] / "README.md").read_text(encoding="utf-8")
+    model = {"__name__": "port"}
+    exec(re.search(r'title="port.py"\n(.*?)```', readme, re.DOTALL)[1], model)
+    # The site plan is of the run's last moment, so end it when the quay is full and a ship waits.
+    sim = model["port"]().start()
+    sim.run(until="1y")
+    while sim.model(Network)["Anchorage"].inside != 1 or sim.model(Network)["Alongside"].inside < 3:
+        sim.run(until=sim.now + 7)
+    result = sim.result()
+    with tempfile.TemporaryDirectory() as folder:
+        report, chart = Path(folder, "report.html"), Path(folder, "chart.html")
+        result.report(report)
+        page.goto(report.as_uri())
+        save(page.locator("#site > svg"), "site-plan.png")
+        result.plot("Quay").write_html(chart, config={"displayModeBar": False})
+        page.goto(chart.as_uri())
+        save(page.locator(".main-svg").first, "berth-chart.png")
+
+
 def main():
     PICTURES.mkdir(exist_ok=True)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=shutil.which("chromium")) as app:
         page = app.new_page(viewport={"width": 1280, "height": 768})
+        draw_the_readme_port(page)
         with watching(page, "terminal", "7d", "Entry queue"):
             save(page, "viewer.png")
         page.set_viewport_size({"width": 1280, "height": 1150})

@@ -172,6 +172,7 @@ from .processes.engine.decisions import Decision as Decision
 from .processes.engine.scheduler import Process as Process
 from .resources.breakdowns import Breakdowns as Breakdowns
 from .resources.buffers import Buffer as Buffer
+from .resources.bulk import Bulk as Bulk
 from .resources.claimable import Claimable as Claimable
 from .resources.claimable import Holding as Holding
 from .resources.claimable import Waiting as Waiting

@@ -6,7 +6,7 @@ import quaysim as qs
 from quaysim.examples.channel import channel
 from quaysim.examples.ferry import LANE_METRES, ferry
 from quaysim.examples.quay import FLEET, TIDE_HOURS, quay
-from quaysim.examples.stockpile import TRAIN_TONNES, stockpile
+from quaysim.examples.stockpile import GRADES, TRAIN_TONNES, stockpile
 
 
 def test_ships_move_only_with_water_under_them_and_within_the_quay():
@@ -36,13 +36,18 @@ def test_no_ferry_is_overfilled_and_one_in_twenty_is_inspected():
     assert result["Inspection"].entered / result["Check-in"].left == pytest.approx(0.05, rel=0.1)
 
 
-def test_the_stockpile_holds_what_came_less_what_went():
-    sim = stockpile().start()
-    network, shipped = sim.model(qs.Network), []
-    network["Loader"].on_enter(shipped.append)
-    result = sim.run()
-    assert network["Stockpile"].value == 200_000 + TRAIN_TONNES * result["Tippler"].left - sum(shipped)
-    assert 0 <= result["Stockpile"].value.min < result["Stockpile"].value.max <= 400_000
+@pytest.mark.parametrize("tipplers", [1, 2])
+def test_the_stockpiles_hold_what_came_less_what_went(tipplers):
+    sim = stockpile(tipplers=tipplers, room=250_000).start()
+    result = sim.run(until="200d", warmup=0)
+    for grade, share in GRADES.items():
+        pile, figures = sim.model(qs.Network)[grade], result[grade]
+        filled, drawn = figures.measures["filled"].value, figures.measures["drawn"].value
+        assert pile.amount == pytest.approx(share * 125_000 + filled - drawn)
+        assert 0 <= filled - TRAIN_TONNES * result[f"Tip {grade.lower()}"].left + 1e-3 <= TRAIN_TONNES
+        assert 0 <= figures.value.min < figures.value.max <= share * 250_000
+    assert result["Sailed"].entered == pytest.approx(100, abs=25)
+    assert result["Demurrage"].value.mean > 0
 
 
 def test_convoys_never_meet_and_both_directions_get_their_turn():

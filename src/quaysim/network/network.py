@@ -18,7 +18,7 @@ from quaysim.kernel.units import Duration, Moment
 from quaysim.network.analysis.deadlock import DeadlockWatch
 from quaysim.network.analysis.description import describe_nodes
 from quaysim.network.analysis.ended_logs import ended_logs
-from quaysim.network.analysis.shape import is_a_supply, like_lanes, why_endless
+from quaysim.network.analysis.shape import is_a_supply, is_region, like_lanes, why_endless
 from quaysim.network.builder.appointments import Appointments
 from quaysim.network.builder.assembly import assemble
 from quaysim.network.builder.carrier import CarrierUser
@@ -302,7 +302,11 @@ class Network(CarrierUser, Model):
         yield from ended_logs(self.nodes.values(), self._site.clock, self.describe, self.report)
         if not (self._site.clock.calendar.now or self._site.items.arrived) or not self._site.clock.calendar.is_spent():
             return
-        holding = [node for node in self.nodes.values() if node.inside and node._kind not in ("subnetwork", "tokens")]
+        holding = [
+            node
+            for node in self.nodes.values()
+            if node.inside and not (is_region(node) or Trait.STOCKS in node._traits)
+        ]
         if stranded := [node for node in holding if not is_a_supply(node)]:
             yield ResultWarning(
                 f"Nothing is left to happen, yet {sum(node.inside for node in stranded):,} items still wait in"

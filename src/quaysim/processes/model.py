@@ -66,7 +66,7 @@ class Processes(Model):
         return Answers(Stream(lambda: self._randomness.stream(f"process: {function} {label}")), self.clock.scale)
 
     def watch(self, setting: object, user: ProcessGroup) -> Watch:
-        variable = self._resources.variable(setting)
+        variable = self._resources.variable(setting, is_tested=True)
         if variable not in self._watches:
             label = setting.label if isinstance(setting, Resource) else variable.name
             self._watches[variable] = Watch(self.clock.calendar, label, variable)

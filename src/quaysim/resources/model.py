@@ -69,6 +69,8 @@ class VaryingResource(Resource):
     """A resource that has a value, and so serves wherever a schedule does."""
 
     _variable: Variable
+    # Whether its value also changes between events, which only a test can follow.
+    _slides = False
 
     def _followed(self) -> None:
         """Something is about to listen to its variable."""
@@ -121,13 +123,17 @@ class Resources(Model):
             self._build(resource)
         return resource
 
-    def variable(self, setting: object) -> Variable:
+    def variable(self, setting: object, is_tested: bool = False) -> Variable:
         """The value during the run of a schedule, a level or a constant."""
         if isinstance(setting, VaryingResource):
+            if setting._slides and not is_tested:
+                raise ModelError(f"{setting!r} changes all the time, so only a gate with a test= can follow it.")
             self.add(setting)._followed()
             return setting._variable
         if not isinstance(setting, Schedule):
-            return Variable(repr(setting), setting)
+            constant = Variable(repr(setting), setting)
+            constant.is_final = True
+            return constant
         if id(setting) not in self._variables:
             scale = self.clock.scale
             self._timekeeper = self._timekeeper or Timekeeper(self.clock.calendar)

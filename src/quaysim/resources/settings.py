@@ -3,7 +3,8 @@
 from typing import Any, TypeAlias
 
 from quaysim.kernel.checks import is_infinite, limit_or_none, whole_number
-from quaysim.kernel.errors import located
+from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.units import as_quantity, to_micros
 from quaysim.resources.model import VaryingResource
 from quaysim.resources.schedules.schedule import Schedule
 
@@ -38,3 +39,17 @@ def greatest_count(
             for value in known_values(setting)
         ]
     return None if None in counts or isinstance(setting, VaryingResource) else max(count or 0 for count in counts)
+
+
+def period_of(rate: Any, per: Any) -> Any:
+    """The duration that a rate is per: `per`, which may be a bare unit; the schedule's own; or the time unit."""
+    if isinstance(per, str) and per.strip().isalpha():
+        per = f"1 {per}"
+    if isinstance(rate, Schedule) and rate.per is not None:
+        if per is not None and as_quantity(per) != rate.per:
+            raise ModelError(f"{rate} has its own unit of time, so leave per= out. To scale it, multiply it.")
+        per = rate.per
+    per = 1 if per is None else per
+    if to_micros(per, 10**6) == 0:
+        raise ModelError("per must be above zero.")
+    return per

@@ -230,17 +230,36 @@ class ValueMeter:
         calendar.meters.append(self)
 
     def record(self, value: float) -> None:
-        now = self._calendar.now
-        if not self.is_timed:
+        if self.is_timed:
+            self._hold(self.level, self._calendar.now)
+        else:
             self._close()
             self._add(value, 1)
-        elif now > self._changed:
-            if now >= self._timeline.boundary:
-                self._timeline.advance(now, self._sum(), self._changed, self.level)
+        self.level = value
+
+    def slide(self, value: float, steps: i64) -> None:
+        """The level has moved steadily to this value since it was last recorded. Its moments and extremes are exact."""
+        start, since, span = self.level, self._changed, float(self._calendar.now - self._changed)
+        if span > 0.0:
+            self._timeline.note(start, start)
+            for step in range(1, steps + 1):
+                before = self._changed
+                end = self._calendar.now if step == steps else since + i64(span * float(step) / float(steps))
+                rise = (value - start) / span
+                self._hold(start + rise * (float(before - since) + float(end - before) / 2.0), end)
+                self.squares += (rise * float(end - before)) ** 2 / 12.0 * float(end - before)
+            self._timeline.note(value, value)
+            self.least, self.greatest = min(self.least, start, value), max(self.greatest, start, value)
+        self.level = value
+
+    def _hold(self, level: float, until: i64) -> None:
+        if until > self._changed:
+            if until >= self._timeline.boundary:
+                self._timeline.advance(until, self._sum(), self._changed, level)
             else:
-                self._timeline.note(self.level, self.level)
-            self._add(self.level, now - self._changed)
-        self.level, self._changed = value, now
+                self._timeline.note(level, level)
+            self._add(level, until - self._changed)
+        self._changed = until
 
     def copy(self) -> "ValueMeter":
         """A copy to read, as `parts` changes how later sums are rounded."""

@@ -48,7 +48,7 @@ def _of_load(status: Status, load: Load) -> Status:
 
 def _of_gate(status: Status, gate: Gate[Any], barrier: Barrier) -> Status:
     """A test is the user's function, which must not be called, so then only the next change can be told."""
-    scale, values = barrier.calendar.scale, [variable.value for variable in barrier.variables]
+    scale, values = barrier.calendar.scale, [variable.at(barrier.calendar.now) for variable in barrier.variables]
     changes = _changes_after(gate, int(barrier.calendar.now), scale)
     if gate._test is not None:
         shown = ", ".join(f"{round(value, 2):,.10g}" if is_number(value) else f"{value!s:.20}" for value in values)

@@ -14,8 +14,10 @@ from quaysim.network.nodes.node import Node, PassingNode
 from quaysim.network.nodes.passthrough import PassthroughNode
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import Fork, Join
+from quaysim.network.nodes.services import Step
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.nodes.sources import Arrivals
+from quaysim.stats.traits import Trait
 
 _FEWEST_LANES_FOLDED = 3
 
@@ -68,8 +70,8 @@ def nodes_counted_as_load(start: Output[Any, Any]) -> list[Node]:
     """The nodes whose items make a lane full: those that wait or are served in it, or are on their way to that."""
     counted, is_past_a_service = [], False
     for node in nodes_in_lane(start):
-        is_past_a_service = is_past_a_service or node._kind == "service"
-        if _holds_items(node) and not (node._kind in ("delay", "drive") and is_past_a_service):
+        is_past_a_service = is_past_a_service or (isinstance(node, Step) and Trait.SERVES in node._traits)
+        if _holds_items(node) and not (is_past_a_service and _takes_time(node) and Trait.SERVES not in node._traits):
             counted.append(node)
     return counted
 
@@ -86,8 +88,17 @@ def nodes_feeding(port: Input[Any, Any]) -> list[Node]:
     return [node for node in found if _holds_items(node)]
 
 
+def _takes_time(node: Node) -> bool:
+    return bool(node._traits & (Trait.SERVES | Trait.DELAYS | Trait.MOVES))
+
+
+def is_region(node: Node) -> bool:
+    """Whether its items are also inside its inner nodes."""
+    return isinstance(node, CompoundNode) and not isinstance(node, Each)
+
+
 def _holds_items(node: Node) -> bool:
-    return not isinstance(node, PassingNode) and node._kind != "subnetwork" and bool(node._wiring.holders)
+    return not isinstance(node, PassingNode) and not is_region(node) and bool(node._wiring.holders)
 
 
 def like_lanes(nodes: Iterable[Node]) -> dict[Node, str]:
@@ -119,7 +130,7 @@ def why_endless(nodes: Sequence[Node]) -> str | None:
     can_end = _reached(finite, lambda node: [port.sender for port in node.inputs if _may_be_taken(port.sender)])
     stocked = [node for node in nodes if isinstance(node, Arrivals) or (isinstance(node, Queue) and node.initial_count)]
     for node in _reached(stocked, lambda node: [port.receiver for port in node.outputs if _may_be_taken(port)]):
-        if node not in can_end and node._kind in ("service", "delay", "transport", "drive"):
+        if node not in can_end and _takes_time(node):
             return f"items that reach {node.path!r} go round a loop with no way out"
     return None
 

@@ -32,6 +32,7 @@ from quaysim.network.nodes.routing import MOST_LANES, Fork, Join
 from quaysim.network.nodes.services import Step
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.nodes.transport import Transport
+from quaysim.stats.traits import Trait
 
 # Items are handed on by nested calls. After this many, the next queue breaks the chain.
 _DEPTH_BEFORE_PAUSE = 48
@@ -114,9 +115,9 @@ def _check_connected(node: Node) -> None:
 
 def _check_keeps_items(group: CompoundNode[Any, Any]) -> None:
     is_limited = group.capacity is not None or group._needs.demands
-    if is_limited and any(node._kind == "tokens" for node in group.nodes):
+    if is_limited and any(Trait.STOCKS in node._traits for node in group.nodes):
         for node in on_main_path(group):
-            if node._kind == "tokens":
+            if Trait.STOCKS in node._traits:
                 raise ModelError(
                     f"{node.path!r} only counts its items, so they would lose their places in {group.path!r}. Give it"
                     " another policy."

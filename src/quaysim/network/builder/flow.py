@@ -1,7 +1,7 @@
 """The builder: a flow is a channel that has a sender and waits for a receiver."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
 from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError
@@ -11,6 +11,7 @@ from quaysim.network.builder.carrier import Vehicles
 from quaysim.network.builder.needs import NeedsOf
 from quaysim.network.builder.ports import Input, Kind, Output, Pull, Push
 from quaysim.network.builder.waterside import ShipCranes, Waterway
+from quaysim.network.nodes.bulk import BulkStep
 from quaysim.network.nodes.cargo import Batch, Load, Unbatch, Unload
 from quaysim.network.nodes.compound import CompoundNode, Subnetwork
 from quaysim.network.nodes.each import Each
@@ -23,6 +24,7 @@ from quaysim.network.nodes.services import Delay, Service
 from quaysim.network.nodes.simple import DeadEnd, Pump, Sink
 from quaysim.network.nodes.transport import Drive, Transport
 from quaysim.resources.breakdowns import Breakdowns
+from quaysim.resources.bulk import Bulk
 from quaysim.resources.operations import OperationSpec
 from quaysim.resources.settings import Varying
 
@@ -42,9 +44,19 @@ L_co = TypeVar("L_co", bound=Kind, covariant=True)
 
 Time: TypeAlias = Duration | Distribution[Any] | FrozenDistribution
 Parts: TypeAlias = int | Iterable[Any] | Distribution[Any] | Callable[[T], Any]
+Amount: TypeAlias = float | Distribution[Any] | Callable[[T], float]
 QueuePolicy: TypeAlias = Literal["fifo", "lifo", "random", "tokens"]
 ForkPolicy: TypeAlias = Literal["random", "round_robin", "first", "least_full"]
 JoinPolicy: TypeAlias = Literal["random", "round_robin", "first", "most_full"]
+
+
+class StepSettings(TypedDict, total=False):
+    servers: float | Varying | None
+    needs: NeedsOf[Any] | None
+    on_shift_end: Literal["finish", "resume"]
+    breakdowns: Breakdowns | None
+    priority: Callable[[Any], Any] | None
+    preempt: bool
 
 
 class Receiver(Protocol[T_contra, K_co]):
@@ -155,6 +167,36 @@ class Flow(Generic[T_co, K_co]):
         """
         interruptions: Any = {"on_shift_end": on_shift_end, "preempt": preempt}
         return self._through(Delay(label, time, needs=needs, priority=priority, **interruptions))
+
+    def then_fill(
+        self,
+        label: str,
+        bulk: Bulk,
+        amount: Amount[T_co],
+        *,
+        rate: Amount[T_co] | Varying | None = None,
+        per: Duration | None = None,
+        **step: Unpack[StepSettings],
+    ) -> "Flow[T_co, Push]":
+        """Hold each item until its `amount` has gone into a `qs.Bulk`.
+
+        With no `rate`, it moves at once when all of it fits. With one, it flows at so much per time unit, or per `per`,
+        and more slowly while the store is full. `servers`, `needs`, `breakdowns` and the rest are those of a service.
+        """
+        return self._through(BulkStep(label, True, bulk, amount, rate, per, **({"servers": 1} | step)))
+
+    def then_draw(
+        self,
+        label: str,
+        bulk: Bulk,
+        amount: Amount[T_co],
+        *,
+        rate: Amount[T_co] | Varying | None = None,
+        per: Duration | None = None,
+        **step: Unpack[StepSettings],
+    ) -> "Flow[T_co, Push]":
+        """Hold each item until its `amount` has come out of a `qs.Bulk`. It is the reverse of `then_fill`."""
+        return self._through(BulkStep(label, False, bulk, amount, rate, per, **({"servers": 1} | step)))
 
     def then_transport(
         self,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from quaysim.kernel.errors import ModelError
-from quaysim.network.analysis.shape import main_inputs
+from quaysim.network.analysis.shape import is_region, main_inputs
 from quaysim.network.builder.ports import Output
 from quaysim.network.nodes.cargo import Unload
 from quaysim.network.nodes.compound import CompoundNode
@@ -80,4 +80,4 @@ def _has_own_order(output: Output[Any, Any]) -> bool:
 
 
 def _is_passed_at_once(node: Node) -> bool:
-    return isinstance(node, PassingNode | Queue) or (isinstance(node, CompoundNode) and not isinstance(node, Each))
+    return isinstance(node, PassingNode | Queue) or is_region(node)

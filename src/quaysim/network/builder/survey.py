@@ -147,12 +147,12 @@ def _the_same(alternatives: Iterable[Causes]) -> Causes:
 
 def _open_ledger(holder: Holder, causes: Causes) -> None:
     way = holder.next
+    # Then its own meters also count time that it does not answer for, or items that are still in its node.
+    is_shared = isinstance(holder, Outbox) or (isinstance(holder, WaitingRoom) and holder.way_out is not None)
     if not causes:
         follows_each = way.overtakes or (way.selects and isinstance(holder, Worker) and holder.has_servers)
         holder.ledger = Auditor(holder, follows_each, Cause(holder, first_obstacle(way)))
-    elif isinstance(holder, Outbox) or (
-        way.depends_on_item and any(isinstance(each.owner, ResourceCore) for each in causes)
-    ):
+    elif is_shared or (way.depends_on_item and any(isinstance(each.owner, ResourceCore) for each in causes)):
         holder.ledger = Ledger(holder, causes)
     else:  # its own meters have all that there is to know
         holder.fixed_causes = causes

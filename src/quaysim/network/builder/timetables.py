@@ -11,7 +11,7 @@ from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.distributions import exponential
 from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import END_OF_TIME, MICROSECOND, as_date, as_quantity, to_micros
+from quaysim.kernel.units import END_OF_TIME, MICROSECOND, as_date, to_micros
 from quaysim.kernel.zones import is_fixed, zone_of
 from quaysim.network.builder.appointments import Appointments
 from quaysim.resources.model import VaryingResource
@@ -29,6 +29,7 @@ from quaysim.resources.schedules.records import (
 from quaysim.resources.schedules.replay import as_unix_times, on_clock, with_local_dates
 from quaysim.resources.schedules.schedule import Schedule, latest_first_date
 from quaysim.resources.schedules.spans import WEEK, times_in_week
+from quaysim.resources.settings import period_of
 from quaysim.resources.sources import ArrivalSource
 
 _DAY = timedelta(days=1)
@@ -276,15 +277,7 @@ def _wishes(every: Any, rate: Any, per: Any, times: Any, log: Any, time: Any, so
 
 
 def _from_rate(rate: Any, per: Any) -> Timing:
-    if isinstance(per, str) and per.strip().isalpha():
-        per = f"1 {per}"
-    if isinstance(rate, Schedule) and rate.per is not None:
-        if per is not None and as_quantity(per) != rate.per:
-            raise ModelError(f"{rate} has its own unit of time, so leave per= out. To scale it, multiply it.")
-        per = rate.per
-    per = 1 if per is None else per
-    if to_micros(per, 10**6) == 0:
-        raise ModelError("per must be above zero.")
+    per = period_of(rate, per)
     if isinstance(rate, VaryingResource):
         return ChangingRate(rate, per)
     for value in rate.values if isinstance(rate, Schedule) else [rate]:

@@ -96,6 +96,8 @@ class Ledger(Handler):
         super().__init__()
         self.calendar: Final = owner.calendar
         self.records: Final[dict[int, Record]] = {}
+        # Of the items that have stopped waiting here, but have yet to leave their node.
+        self.closed: Final[dict[int, Record]] = {}
         self.current: Spells | None = None
         self._items: Final = owner.items
         self._sets: Final[dict[object, Spells]] = {}
@@ -116,16 +118,23 @@ class Ledger(Handler):
         """When each of the items that wait began to."""
         return []
 
-    def settle(self, item: i64, since: i64, counts: bool = True) -> None:
-        """The item has stopped waiting."""
-        now, fixed = self.calendar.now, self._fixed
-        if fixed is not None:
-            self._charge(fixed, item, now - since if counts else 0)
-            return
-        record = self.records.pop(item) if self.records and item in self.records else None
-        if counts and now > since:
-            self.charge(self.record_since(since) if record is None else record, item)
+    def settle(self, item: i64, since: i64) -> None:
+        """The item is leaving."""
+        if self._fixed is not None:
+            self._charge(self._fixed, item, self.calendar.now - since)
+        elif self.records or since < self.calendar.now:
+            self.charge(self.close(item, since), item)
+        else:
+            self.note_waiting()
+
+    def close(self, item: i64, since: i64) -> Record:
+        """The item has stopped waiting. It counts only if its record is charged."""
         self.note_waiting()
+        record = self.records.pop(item) if item in self.records else self.record_since(since)
+        if self._fixed is not None:
+            record.waits[self._fixed] = self.calendar.now - since
+        record.switch(None, self.calendar.now)
+        return record
 
     def charge(self, record: Record, item: i64) -> None:
         record.switch(None, self.calendar.now)
@@ -191,7 +200,8 @@ class Ledger(Handler):
 
     def _compact(self) -> None:
         times = sorted(self.waiting_since())
-        in_use = {spells for record in self.records.values() for spells in [*record.waits, record.current]}
+        records = [*self.records.values(), *self.closed.values()]
+        in_use = {spells for record in records for spells in [*record.waits, record.current]}
         self._spells = 0
         for key, spells in list(self._sets.items()):
             spells.keep_for(times)

@@ -137,7 +137,7 @@ class Node:
             raise ModelError(f"{self.path!r} has seen items already. Call split_by before the run.")
 
         def splitter(core: Link) -> KeySplitter:
-            self._wiring.splitters.append(KeySplitter(core, key, self._kind == "sink"))
+            self._wiring.splitters.append(KeySplitter(core, key, Trait.ENDS in self._traits))
             return self._wiring.splitters[-1]
 
         self._watch(splitter)

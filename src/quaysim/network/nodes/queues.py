@@ -165,7 +165,7 @@ class Queue(ContainerNode[In, In]):
         return Tokens(site.items) if self._policy == "tokens" else Fifo(site.items)
 
     def _rows(self) -> list[int]:
-        holders = [] if self._kind == "tokens" else self._wiring.holders
+        holders = [] if Trait.STOCKS in self._traits else self._wiring.holders
         return [row for core in holders if isinstance(core, queue.Queue) for row in core.store.listed() + core.entering]
 
     def _figures(self) -> dict[str, Any]:
@@ -240,7 +240,8 @@ class Gate(Queue[In]):
         for position, source in enumerate(self._sources):
             if test is not None and isinstance(source, VaryingResource):
                 test = source._exact(test, 1 + position)
-        barrier = site.add(Barrier(self._wiring.core, list(map(site.resources.variable, self._sources)), test))
+        variables = [site.resources.variable(source, self._test is not None) for source in self._sources]
+        barrier = site.add(Barrier(self._wiring.core, variables, test))
         site.follows(barrier, *self._sources)
         self._wiring.core.connect(barrier)
         self.output.link = barrier

@@ -5,9 +5,11 @@ from typing import Any, Final, cast, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Calendar
+from quaysim.kernel.backlog import NEVER
+from quaysim.kernel.calendar import CHANGE, Calendar
 from quaysim.kernel.core import Core
-from quaysim.resources.engine.variables import Variable
+from quaysim.kernel.timers import NO_TIMER, NOT_DUE
+from quaysim.resources.engine.variables import Variable, first_time
 from quaysim.resources.engine.wait_list import Entry, WaitList
 from quaysim.resources.engine.waits import Actor, Wait
 
@@ -27,10 +29,11 @@ class Until(Wait):
         if self._place is None:
             watch = cast(Watch, actor.watch(self._setting))
             if watch.passes(self):
-                self.finish(watch.variable.value)
+                self.finish(watch.value())
             else:
                 self._place = _Place(watch, self)
                 watch.line.add(self._place)
+                watch.look_ahead(self)
 
     def abandon(self) -> None:
         place, self._place = self._place, None
@@ -57,12 +60,30 @@ class Watch(Core):
         self.line: Final = WaitList(self)
         self._next: Entry | None = None
         self._passed: i64 = 0
+        self._timer: i64 = NO_TIMER
         calendar.add(self)
         calendar.dependants.append(self)
         variable.listen(self)
 
     def passes(self, until: Until) -> bool:
-        return bool(self.call(until.test, self.variable.value))
+        return bool(self.call(until.test, self.value()))
+
+    def value(self) -> object:
+        return self.variable.at(self.calendar.now)
+
+    def look_ahead(self, until: Until) -> None:
+        """Set the timer to when a sliding value comes to pass this test, unless it is set to fire before."""
+        calendar, variable = self.calendar, self.variable
+        if variable.is_sliding:
+            due = calendar.timers.due(self._timer)
+            end = variable.slides_until if due == NOT_DUE else due
+            time = first_time(lambda time: bool(self.call(until.test, variable.at(time))), calendar.now, end)
+            if time != NEVER:
+                calendar.cancel(self._timer)
+                self._timer = calendar.set_timer(time, CHANGE, self.address, 0)
+
+    def fire(self, token: i64) -> None:
+        self.signalled()
 
     def remove(self, place: Entry) -> None:
         if self._next is place:
@@ -70,6 +91,7 @@ class Watch(Core):
         self.line.remove(place)
 
     def signalled(self) -> None:
+        self.calendar.cancel(self._timer)
         self._next = self.line.first
         if self._next is not None:
             self.calendar.postpone(self)
@@ -81,9 +103,10 @@ class Watch(Core):
             if self.passes(until):
                 self._passed += 1
                 until.abandon()
-                until.finish(self.variable.value)
+                until.finish(self.value())
                 self.calendar.postpone(self)
                 return
+            self.look_ahead(until)
 
     def awaits_background(self) -> bool:
         return self.line.first is not None and self.variable.is_scheduled

@@ -5,13 +5,16 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
+from quaysim.kernel.backlog import NEVER
+from quaysim.kernel.calendar import CHANGE
+from quaysim.kernel.timers import NO_TIMER, NOT_DUE
 from quaysim.network.engine.filter import Filter
 from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.items import NO_ITEM
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.wait_index import WaitIndex
 from quaysim.resources.engine.causes import Cause, Inquiry
-from quaysim.resources.engine.variables import Variable
+from quaysim.resources.engine.variables import Variable, first_time
 
 
 @final
@@ -31,6 +34,9 @@ class Barrier(Filter):
         self._passing: Final = WaitIndex(self)
         self._is_stale = True
         self._changes: i64 = 0
+        # Whether a value moves between events, and when the next item then comes to pass.
+        self._is_sliding = False
+        self._timer: i64 = NO_TIMER
         self._has_refused = False
         self._has_changed = False
 
@@ -44,8 +50,11 @@ class Barrier(Filter):
         self.next.put(item)
 
     def waiting(self, item: i64, value: object) -> None:
-        if self.sifts and item != NO_ITEM and not self._is_stale and self._passes(item, value):
-            self._passing.add(item, None)
+        if self.sifts and item != NO_ITEM and (self._is_sliding or not self._is_stale):
+            if not self._passes(item, value):
+                self._look_ahead(item, value)
+            elif not self._is_stale:
+                self._passing.add(item, None)
         super().waiting(item, value)
 
     def hinder(self, item: i64, inquiry: Inquiry) -> None:
@@ -72,9 +81,14 @@ class Barrier(Filter):
 
     def signalled(self) -> None:
         self._has_changed = self._is_stale = True
+        self._is_sliding = any(variable.is_sliding for variable in self.variables)
         self._changes += 1
+        self.calendar.cancel(self._timer)
         self.cause.changed()
         self.calendar.defer(self)
+
+    def fire(self, token: i64) -> None:
+        self.signalled()
 
     def state(self) -> i64:
         return self._changes
@@ -82,6 +96,9 @@ class Barrier(Filter):
     def catch_up(self) -> None:
         if self._has_changed:
             self._has_changed = False
+            for item in self._queue.store.listed() if self._is_sliding and self._queue is not None else []:
+                if not self._passes(item, self.items.values[item]):
+                    self._look_ahead(item, self.items.values[item])
             if (self._has_refused or self.sifts) and self.prev.has_blocked():
                 self._has_refused = False
                 self.reopen()
@@ -111,12 +128,25 @@ class Barrier(Filter):
             first = passing.first(None)
         return NO_ITEM if first is None else i64(first[2])
 
+    def _look_ahead(self, item: i64, value: object) -> None:
+        if self._is_sliding:
+            calendar = self.calendar
+            due = calendar.timers.due(self._timer)
+            end = min([each.slides_until for each in self.variables if each.is_sliding]) if due == NOT_DUE else due
+            time = first_time(lambda time: self._passes_at(item, value, time), calendar.now, end)
+            if time != NEVER:
+                calendar.cancel(self._timer)
+                self._timer = calendar.set_timer(time, CHANGE, self.address, 0)
+
     def _passes(self, item: i64, value: object) -> bool:
+        passes = self._passes_at(item, value, self.calendar.now)
+        self._has_refused = self._has_refused or not passes
+        return passes
+
+    def _passes_at(self, item: i64, value: object, time: i64) -> bool:
         assert self._test is not None
         try:
-            passes = bool(self._test(self.items.shown(item, value), *[variable.value for variable in self.variables]))
+            return bool(self._test(self.items.shown(item, value), *[variable.at(time) for variable in self.variables]))
         except BaseException as error:
             self.blame(error)
             raise
-        self._has_refused = self._has_refused or not passes
-        return passes

@@ -90,7 +90,7 @@ class Job(Work):
 
 
 class Station(Worker):
-    def __init__(self, items: Items, label: str, servers: PoolCore, has_servers: bool, times: Times) -> None:
+    def __init__(self, items: Items, label: str, servers: PoolCore, has_servers: bool, times: Times | None) -> None:
         super().__init__(items, label, UNLIMITED, has_servers)
         self.is_elastic = True
         self.servers: Final = servers
@@ -105,7 +105,7 @@ class Station(Worker):
         self.interruptions: i64 = 0
         self.off_duty: Final = Cause(self, f"{label} (off duty)")
         self.pause_ledger: Final = Ledger(self, [])
-        self.times_of_work: Final = times
+        self._times: Final = times
         self.jobs: Final[list[Job]] = []
         self._spare: Final[list[Job]] = []
         self._blocking: Final[dict[int, Job]] = {}
@@ -158,7 +158,7 @@ class Station(Worker):
             self.depart(item)
             self.next.put(item)
         else:
-            self._set_working(job, False)
+            self.set_working(job, False)
             self._blocking[item] = job
             self.block(item)
         self._invite()
@@ -197,7 +197,8 @@ class Station(Worker):
     # The work itself, which a subclass may do otherwise. It ends when `fire` gets the job's number.
 
     def measure(self, job: Job) -> i64:
-        return self.times_of_work.draw(self, job.item)
+        assert self._times is not None
+        return self._times.draw(self, job.item)
 
     def run(self, job: Job) -> None:
         job.timer = self.calendar.set_timer(self.calendar.now + job.left, ENDING, self.address, job.number)
@@ -224,7 +225,7 @@ class Station(Worker):
             self._pause(job)
         elif not job.is_running:
             job.is_running = True
-            self._set_working(job, True)
+            self.set_working(job, True)
             self.run(job)
             if job.pauses is not None:
                 job.pauses.switch(None, self.calendar.now)
@@ -243,7 +244,7 @@ class Station(Worker):
             self.halt(job)
             if self.watched:
                 self.notify("interrupt", job.item)
-        self._set_working(job, False)
+        self.set_working(job, False)
         job.pauses = job.pauses or Record(self.calendar.now)
         job.pauses.switch(self.pause_ledger.spells_of(self._causes_of_pause(job)), self.calendar.now)
 
@@ -260,7 +261,7 @@ class Station(Worker):
             need = need.sibling
         return causes
 
-    def _set_working(self, job: Job, is_working: bool) -> None:
+    def set_working(self, job: Job, is_working: bool) -> None:
         job.set_working(is_working)
         if job.loan is not None:
             job.loan.set_working(is_working)

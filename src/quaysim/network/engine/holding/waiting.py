@@ -13,7 +13,7 @@ from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding.delay import Times
 from quaysim.network.engine.holding.outbox import Outbox
 from quaysim.network.engine.holding.queue import Queue
-from quaysim.network.engine.items import NOWHERE, Items
+from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import Link, has_waiting_before
 from quaysim.network.engine.stores import Store
 from quaysim.resources.engine.amounts import UNIT, Duty
@@ -61,7 +61,9 @@ class WaitingRoom(Queue):
         self.owes_opening = self.owes_opening or self.level.value >= self.capacity
         self.calendar.defer(self)
         if self.ledger is not None:
-            self.ledger.settle(item, items.since[item], self.way_out is not None)
+            record = self.ledger.close(item, items.since[item])
+            if self.way_out is not None:
+                self.ledger.closed[item] = record
         self.release(item)
         items.ticket[item] = 0
         if self.way_out is None:
@@ -148,6 +150,9 @@ class Departure(Link):
 
     def put(self, item: i64) -> None:
         self._stays.depart(item)
+        ledger = self._room.ledger
+        if self._is_way_out and ledger is not None:
+            ledger.charge(ledger.closed.pop(item), NO_ITEM)
         if self._is_way_out and self._room.watched:
             self.items.place[item] = NOWHERE
             self._room.notify("leave", item)

@@ -1,0 +1,8 @@
+import pytest
+
+from network.building import Yard
+
+
+@pytest.fixture
+def yard():
+    return Yard()

@@ -425,7 +425,7 @@ class Simulator:
         self._leaving.remove(id(entity))
         self._registry.unregister(entity)
 
-    @property
+    @cached_property
     def _clock(self) -> TimeModel:
         return self._essential(TimeModel)
 

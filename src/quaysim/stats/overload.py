@@ -71,6 +71,8 @@ def _is_overloaded(part: Figures, warmup: float, is_random: bool) -> bool:
     """A part whose items are all at work is only filling up, as no more pile up there than the load accounts for."""
     if part.duty_time is not None or (Trait.DELAYS in part.traits and not part.blocked.mean):
         return False
+    if Trait.STOCKS in part.traits and part.capacity:  # once it is full, the line before it shows that
+        return False
     if part.entered >= _MANY_ITEMS and _rise(part, warmup) >= _RISE_AMONG_MANY:
         return True
     by_chance = math.sqrt(part.entered + part.left) if is_random else 0

@@ -7,6 +7,7 @@ from quaysim.kernel.units import Moment
 from quaysim.report.text.key_figures import spelled_target
 from quaysim.report.text.lanes import common_label, lane_sets
 from quaysim.report.text.spelling import count, printable, with_unit
+from quaysim.report.text.wording import Wording
 from quaysim.simulation.result import Result
 from quaysim.stats.key_figures import KeyValue
 from quaysim.stats.traits import Trait
@@ -48,8 +49,10 @@ def _causes(result: Result) -> list[tuple[str, str]]:
         if len(lanes) > 1:
             names |= dict.fromkeys((lane.path for lane in lanes), common_label([lane.label for lane in lanes]))
     waited: Counter[str] = Counter()
+    wording = Wording(result.description, result.time_unit)
     for part in parts:
-        for cause, time in part.waited_for.items():
+        is_in_store = Trait.WAITS in part.traits and not wording.is_a_wait(part)
+        for cause, time in () if is_in_store else part.waited_for.items():
             waited.update({names.get(cause, cause): time * part.left})
     shares = ((cause, time / waited.total()) for cause, time in (+waited).most_common(_MOST_CAUSES))
     return [(printable(cause), f"{share:.0%}") for cause, share in shares if share >= _LEAST_SHARE]

@@ -111,7 +111,8 @@ def block_figures(core: YardCore, blocks: Sequence[Block], roaming: RoamingCrane
             unit="TEU",
             capacity=int(stacks.capacity),
             measures=measures,
-            traits=Trait.SUBSET | Trait.STORES | Trait.STOCKS,
+            lane_set=f"{core.label}: {block.takes!r}, {stacks.capacity} TEU, {cranes} cranes",
+            traits=YARD_TRAITS,
         )
 
 

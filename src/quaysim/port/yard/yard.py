@@ -241,12 +241,23 @@ class Yard(Resource):
         for name, function in self._readers.items():
             setattr(readers, name, function)
         core = self._core = YardCore(calendar, self.label, f"{self.label} [missing box]", rails, readers)
-        for kind in dict.fromkeys(kind for design in self._designs for kind in design.kinds):
-            blocks = [rail.block for rail, design in zip(rails, self._designs, strict=True) if kind in design.kinds]
-            core.add_zones(kind, [self._zone(blocks, is_long) for is_long in (False, True)[: 1 + bool(readers.feet)]])
+        for blocks, kinds in self._kinds_by_blocks([rail.block for rail in rails]).items():
+            lengths = (False,) if readers.feet is None else (False, True)
+            core.add_zones(kinds, [self._zone(list(blocks), is_long) for is_long in lengths])
         initial, self._initial = self._initial, ()
         for box in initial:
             core.fill(box)
+
+    def _kinds_by_blocks(self, blocks: list[BlockCore]) -> dict[tuple[BlockCore, ...], list[object]]:
+        """Kinds that go to the same blocks wait in the same line."""
+        takers: dict[object, list[BlockCore]] = {}
+        for block, design in zip(blocks, self._designs, strict=True):
+            for kind in design.kinds:
+                takers.setdefault(kind, []).append(block)
+        kinds: dict[tuple[BlockCore, ...], list[object]] = {}
+        for kind, its_blocks in takers.items():
+            kinds.setdefault(tuple(its_blocks), []).append(kind)
+        return kinds
 
     def _build_roaming(self, resources: Resources, change: Durations) -> RoamingCranes:
         count, label = self._roaming_count, figures.cranes_label(self.label)

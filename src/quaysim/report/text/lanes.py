@@ -7,8 +7,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from quaysim.scene.item_names import plural_of
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import COUNTS, ESTIMATES, Figures, Measure
+from quaysim.stats.traits import Trait
 
 # A lane stands out if it passes the mean of its set by both a factor and a margin. The margin keeps idle sets quiet.
 _STANDS_OUT = (("utilization", 1.25, 0.1), ("occupancy", 2.0, 0.25))
@@ -33,7 +35,10 @@ def pooled(lanes: Sequence[Figures]) -> Figures:
     figures |= {name: _pooled_estimate([getattr(lane, name) for lane in lanes]) for name in ESTIMATES}
     figures["measures"] = {name: _total(name, lanes) for name, each in lanes[0].measures.items() if each.is_total}
     figures["waited_for"] = _pooled_causes(lanes)
-    label, group = common_label([lane.label for lane in lanes]), _common_name([lane.group for lane in lanes])
+    # Like parts that are no steps of a flow, such as the blocks of a yard, go by their own word.
+    is_step = lanes[0].traits & (Trait.SHARED | Trait.VISITED) != Trait.SHARED
+    label = common_label([lane.label for lane in lanes], "lanes" if is_step else plural_of(lanes[0].kind))
+    group = _common_name([lane.group for lane in lanes])
     return replace(lanes[0], label=label, group=group, **figures)
 
 
@@ -87,9 +92,9 @@ def _pooled_estimate(estimates: Sequence[Estimate]) -> Estimate:
     )
 
 
-def common_label(labels: Sequence[str]) -> str:
+def common_label(labels: Sequence[str], word: str = "lanes") -> str:
     """Such as "Crane 0-28 (29 lanes)"."""
-    return f"{_common_name(labels)} ({len(labels):,} lanes)"
+    return f"{_common_name(labels)} ({len(labels):,} {word})"
 
 
 def _common_name(labels: Sequence[str]) -> str:

@@ -103,8 +103,9 @@ class YardCore(Core):
         self._single_zones: Final[dict[tuple[int, bool], Zone]] = {}
         self._memberships: Final[list[list[Membership]]] = [[] for _ in rails]
 
-    def add_zones(self, kind: object, zones: list[Zone]) -> None:
-        self._zones[kind] = zones
+    def add_zones(self, kinds: list[object], zones: list[Zone]) -> None:
+        for kind in kinds:
+            self._zones[kind] = zones
         for zone in zones:
             self._follow(zone)
 

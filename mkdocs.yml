@@ -103,7 +103,7 @@ nav:
           - A quay with tugs and a tide: example-quay.md
           - A one-way channel: example-channel.md
           - A ferry port: example-ferry.md
-          - A bulk stockpile: example-stockpile.md
+          - A coal terminal: example-stockpile.md
       - Vehicles:
           - A warehouse: example-warehouse.md
           - Taxis: example-taxis.md
@@ -117,6 +117,7 @@ nav:
           - reference/simulation.md
           - reference/distributions.md
           - reference/networks.md
+          - reference/resources.md
           - reference/schedules.md
           - reference/processes.md
           - reference/extending.md

@@ -47,18 +47,17 @@ def draw_the_readme_port(page):
     readme = (PICTURES.parents[1] / "README.md").read_text(encoding="utf-8")
     model = {"__name__": "port"}
     exec(re.search(r'title="port.py"\n(.*?)```', readme, re.DOTALL)[1], model)
-    # The site plan is of the run's last moment, so end it when the quay is full and a ship waits.
     sim = model["port"]().start()
-    sim.run(until="1y")
+    berth_chart = sim.run(until="1y").plot("Quay")
+    # The site plan is of the run's last moment, so go on until the quay is full and a ship waits.
     while sim.model(Network)["Anchorage"].inside != 1 or sim.model(Network)["Alongside"].inside < 3:
         sim.run(until=sim.now + 7)
-    result = sim.result()
     with tempfile.TemporaryDirectory() as folder:
         report, chart = Path(folder, "report.html"), Path(folder, "chart.html")
-        result.report(report)
+        sim.result().report(report)
         page.goto(report.as_uri())
         save(page.locator("#site > svg"), "site-plan.png")
-        result.plot("Quay").write_html(chart, config={"displayModeBar": False})
+        berth_chart.write_html(chart, config={"displayModeBar": False})
         page.goto(chart.as_uri())
         save(page.locator(".main-svg").first, "berth-chart.png")
 

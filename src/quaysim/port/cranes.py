@@ -14,7 +14,7 @@ from quaysim.port.engine.cranes import STATE_NAMES, CraneClient, CraneMove, Ship
 from quaysim.port.engine.rail import Rail
 from quaysim.port.nodes import crane_work_node
 from quaysim.port.quay import Berth, Quay
-from quaysim.port.ships import OfShip, check_size, name_of, ratio, reader
+from quaysim.port.ships import OfShip, check_of_ship, check_size, name_of, ratio
 from quaysim.resources.breakdowns import Breakdowns, check_breakdowns
 from quaysim.resources.demands import Demand, Lender
 from quaysim.resources.engine.claims import HELD
@@ -86,7 +86,9 @@ class QuayCranes(Lender):
             check_breakdowns(breakdowns)
             greatest_count("count", count, 1, MOST_CRANES)
             self.count: int = whole_number("the greatest count", max(known_values(count)), least=1)
-            self._rate = None if rate is None else reader("rate", rate)
+            self._rate = rate
+            if rate is not None:
+                check_of_ship("rate", rate)
             self._per = _checked_per(per, rate)
             self._speed = _checked_speed(speed)
             if share is not None:
@@ -121,16 +123,17 @@ class QuayCranes(Lender):
     def _job(self, client: CraneClient, token: int, berth: Berth, moves: Any, most: Any, ahead: int = 0) -> ShipJob:
         """With moves `ahead`, it goes move by move."""
         ship, boxes = berth.wish.ship, None
-        if isinstance(moves, Iterable) and not isinstance(moves, str | Mapping):
+        is_plain = type(moves) is int or type(moves) is float
+        if not is_plain and isinstance(moves, Iterable) and not isinstance(moves, str | Mapping):
             boxes = list(islice(moves, MOST_MOVES + 1))
             moves = len(boxes)
-        if not (is_number(moves) and 0 <= moves <= MOST_MOVES):
+        if not ((is_plain or is_number(moves)) and 0 <= moves <= MOST_MOVES):
             raise ModelError(f"moves must be a list or a number from 0 to {MOST_MOVES:,}, not {moves!r:.200}.")
         if type(most) is not int or most < 1:
             most = self.count if most is None else whole_number("most", most, least=1)
         if self._rate is None and not ahead:
             raise ModelError(f'{self.label!r} has no rate. Give it one, as in rate=30, per="h".')
-        cycle = 0.0 if self._rate is None else self._per_micros / check_size("the rate", self._rate(ship))
+        cycle = self._per_micros / check_size("the rate", self._rate(ship)) if callable(self._rate) else self._cycle
         job = ShipJob(client, token, berth, float(round(moves) if ahead else moves), min(most, self.count), cycle)
         job.ahead, job.boxes = ahead, boxes if ahead else None
         return job
@@ -156,6 +159,7 @@ class QuayCranes(Lender):
         resources.add(self.quay)
         scale = resources.clock.scale
         self._per_micros = float(scale.duration(self._per))
+        self._cycle = 0.0 if self._rate is None or callable(self._rate) else self._per_micros / float(self._rate)
         metres, micros = self._speed
         rail = Rail(resources.clock.calendar, self.label, self.count, (micros or float(scale.unit)) / metres)
         self._rail, self._core = rail, rail.pool

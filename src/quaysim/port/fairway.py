@@ -134,6 +134,7 @@ class Fairway(Claimable[Passage, bool]):
     def start(self) -> None:
         self._calendar = self._running().calendar
         self._headway_micros = int(self._calendar.scale.duration(self._headway))
+        self._own_core.has_room_for_all = self.tide is not None and not (self._one_way or self._keeps_order)
 
     def warmed_up(self) -> None:
         self._ships = self._convoys = 0

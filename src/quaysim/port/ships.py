@@ -37,14 +37,18 @@ def check_naming(naming: object) -> None:
         check_function("name", naming, arguments=1)
 
 
-def reader(name: str, given: Any, *, is_optional: bool = False, may_be_zero: bool = False) -> Callable[[Any], Any]:
-    """A function of the ship, for a size that is given as a number or as such a function."""
+def check_of_ship(name: str, given: Any, *, may_be_zero: bool = False) -> None:
     if callable(given) or as_distribution(given) is not None:
         check_function(name, given, arguments=1)
-        return given  # type: ignore[no-any-return]
+    else:
+        check_size(name, given, may_be_zero=may_be_zero, other="a function of the ship")
+
+
+def reader(name: str, given: Any, *, is_optional: bool = False, may_be_zero: bool = False) -> Callable[[Any], Any]:
+    """A function of the ship, for a size that is given as a number or as such a function."""
     if not (is_optional and given is None):
-        check_size(name, given, may_be_zero=is_optional or may_be_zero, other="a function of the ship")
-    return lambda _: given
+        check_of_ship(name, given, may_be_zero=is_optional or may_be_zero)
+    return given if callable(given) else lambda _: given
 
 
 def check_size(name: str, value: Any, *, may_be_zero: bool = False, other: str = "") -> float:

@@ -100,20 +100,14 @@ class Tide(Claimable[Passage, bool], VaryingResource):
     # As a kind of resource.
 
     def allows(self, wish: Passage) -> bool:
-        core = self._own_core
-        now = core.calendar.now
-        if now > wish.closes:
-            wish.opens, wish.closes = self._curve.window(wish.least_level, wish.micros, now)
-        if wish.opens == NO_WINDOW:
-            if now > self._curve.end:
+        curve, now = self._curve, self._own_core.calendar.now
+        wish.opens, wish.closes = curve.window(wish.least_level, wish.micros, now)
+        wish.may_close = wish.least_level > curve.lowest
+        if wish.opens == NO_WINDOW and not curve.period:
+            if now > curve.end:
                 raise RunError(self._why_over)
-            if not self._curve.period:
-                core.touch_at(self._curve.end + 1)
-        elif now < wish.opens:
-            core.touch_at(wish.opens)
-        elif wish.least_level > self._curve.lowest:
-            core.touch_at(wish.closes + 1)
-        return 0 <= wish.opens <= now
+            self.changes_at(int(curve.end + 1) * MICROSECOND)
+        return wish.opens == now
 
     def fit(self, wish: Passage, held: Sequence[Holding[Passage, bool]]) -> bool:
         return True
@@ -137,6 +131,7 @@ class Tide(Claimable[Passage, bool], VaryingResource):
         calendar = self._running().calendar
         self._curve = self._cosine(calendar.scale) if self._table is None else self._table.curve(calendar.scale)
         self._why_over = "" if self._table is None else self._table.why_over()
+        self._own_core.has_room_for_all = True
         if self._is_followed:
             self._followed()
 

@@ -1,6 +1,5 @@
 """How many cranes each ship gets, and which ones, given that they cannot pass each other."""
 
-import math
 from typing import Final
 
 from librt.vecs import vec
@@ -11,6 +10,7 @@ from quaysim.port.engine.cranes import QuayCrane, ShipJob
 
 # Of cranes that stand at one place, a ship keeps those that it has.
 _COST_OF_A_CHANGE: Final = 1e-3
+_FAR: Final = 1e300
 
 
 def share_out(jobs: list[ShipJob], cranes: i64) -> bool:
@@ -35,7 +35,9 @@ def assign(cranes: list[QuayCrane], jobs: list[ShipJob], now: i64) -> None:
     for job in jobs:
         used += job.share
     choices = len(cranes) - used + 1
-    positions = vec[float]([crane.position_at(now) for crane in cranes])
+    positions = vec[float]([0.0] * len(cranes))
+    for number in range(len(cranes)):
+        positions[number] = cranes[number].position_at(now)
     # The least travel for the ships so far, with at most so many unused; and how many each ship then leaves.
     least = vec[float]([0.0] * choices)
     chosen = zeros(choices * len(jobs))
@@ -43,13 +45,13 @@ def assign(cranes: list[QuayCrane], jobs: list[ShipJob], now: i64) -> None:
     row: i64 = 0
     for job in jobs:
         middle, share = job.middle, job.share
-        travel, lowest = 0.0, math.inf
+        travel, lowest = 0.0, _FAR
         best: i64 = 0
         for number in range(first, first + share - 1):
-            travel += math.fabs(positions[number] - middle)
+            travel += abs(positions[number] - middle)
         for unused in range(choices if share > 0 else 0):
             low, high = first + unused, first + unused + share - 1
-            travel += math.fabs(positions[high] - middle)
+            travel += abs(positions[high] - middle)
             cost = least[unused] + travel
             if cost < lowest:
                 cost += _COST_OF_A_CHANGE * float(
@@ -58,7 +60,7 @@ def assign(cranes: list[QuayCrane], jobs: list[ShipJob], now: i64) -> None:
                 if cost < lowest:
                     lowest, best = cost, unused
             least[unused], chosen[row + unused] = lowest, best
-            travel -= math.fabs(positions[low] - middle)
+            travel -= abs(positions[low] - middle)
         first, row = first + share, row + choices
     for crane in cranes:
         crane.target = None
@@ -77,7 +79,7 @@ def send_off(cranes: list[QuayCrane], now: i64, micros_per_metre: float) -> None
     The goals are in the order of the cranes, and all move at one speed, so none passes another.
     """
     goals = vec[float]([0.0] * len(cranes))
-    standing = bound = -math.inf
+    standing = bound = -_FAR
     for number in range(len(cranes)):
         crane = cranes[number]
         target = crane.target
@@ -87,7 +89,7 @@ def send_off(cranes: list[QuayCrane], now: i64, micros_per_metre: float) -> None
             bound = goals[number] = max(target.middle, standing)
         else:
             goals[number] = max(crane.position_at(now), bound)
-    bound = math.inf
+    bound = _FAR
     for number in range(len(cranes) - 1, -1, -1):
         crane = cranes[number]
         bound = crane.goal if crane.job is not None else min(goals[number], bound)

@@ -1,6 +1,5 @@
 """One quay crane, the work on one ship, and one move of that work."""
 
-import math
 from typing import Any, Final, final
 
 from mypy_extensions import i64
@@ -139,7 +138,7 @@ class QuayCrane:
     def head_for(self, goal: float, now: i64, micros_per_metre: float) -> None:
         if goal != self.goal:
             self.position, self.left_at, self.goal = self.position_at(now), now, goal
-            self.arrives_at = now + i64(min(math.fabs(goal - self.position) * micros_per_metre, 1e17) + 0.5)
+            self.arrives_at = now + i64(min(abs(goal - self.position) * micros_per_metre, 1e17) + 0.5)
 
     def due_state(self) -> i64:
         job = self.job

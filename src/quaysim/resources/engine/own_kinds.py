@@ -14,6 +14,16 @@ _MOST_QUEUES: Final = 8
 _MOST_QUEUED: Final = 500
 
 
+class TimedWish:
+    """A wish on which `allows` notes its next window. That then answers for it, until it has closed."""
+
+    def __init__(self) -> None:
+        self.opens: i64 = -1
+        self.closes: i64 = -1
+        # Whether the wish may be refused once the window has closed.
+        self.may_close = True
+
+
 @final
 class HoldingRecord:
     """A claim that a `Claimable` has granted."""
@@ -41,6 +51,8 @@ class ClaimableCore(ResourceCore):
         self.has_amounts = True
         self.may_rule_out = True
         self.hears_of_returns = True
+        # Whatever it allows fits and has no rivals.
+        self.has_room_for_all = False
         self._version: i64 = 0
         self._timer: i64 = NO_TIMER
         calendar.dependants.append(self)
@@ -61,6 +73,9 @@ class ClaimableCore(ResourceCore):
     def fits(self, need: Need) -> bool:
         if self.rules_out(need):
             return False
+        if self.has_room_for_all:
+            need.grant = True
+            return True
         held = self.held
         if need.returning is not None:
             returning = [other.grant for other in need.returning]
@@ -69,9 +84,22 @@ class ClaimableCore(ResourceCore):
         return need.grant is not None and need.grant is not False
 
     def rules_out(self, need: Need) -> bool:
-        return self.may_rule_out and not self.call(self._kind.allows, need.wish)
+        if not self.may_rule_out:
+            return False
+        wish, now = need.wish, self.calendar.now
+        if not isinstance(wish, TimedWish):
+            return not self.call(self._kind.allows, wish)
+        if now > wish.closes:
+            self.call(self._kind.allows, wish)
+            if now > wish.closes:
+                return True
+        if now < wish.opens or wish.may_close:
+            self.touch_at(wish.opens if now < wish.opens else wish.closes + 1)
+        return now < wish.opens
 
     def is_rival(self, earlier: Need, need: Need) -> bool:
+        if self.has_room_for_all:
+            return False
         return not self.is_selective or bool(self.call_with_two(self._kind.rivals, earlier.wish, need.wish))
 
     def never_fits(self, need: Need) -> str:

@@ -169,7 +169,7 @@ from .processes.combinations import ProcessBody as ProcessBody
 from .processes.combinations import all_of as all_of
 from .processes.combinations import any_of as any_of
 from .processes.engine.decisions import Decision as Decision
-from .processes.engine.scheduler import Process as Process
+from .processes.engine.process import Process as Process
 from .resources.breakdowns import Breakdowns as Breakdowns
 from .resources.buffers import Buffer as Buffer
 from .resources.bulk import Bulk as Bulk

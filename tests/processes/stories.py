@@ -1,9 +1,6 @@
 """Small processes that the tests share."""
 
 import quaysim as qs
-from quaysim.resources.pools import Pool
-
-__all__ = ["Pool", "job", "later", "outcome"]
 
 
 def job(sim, pool, start, work, amount=1, **options):

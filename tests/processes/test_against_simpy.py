@@ -6,7 +6,6 @@ import pytest
 import simpy
 
 import quaysim as qs
-from processes.stories import Pool
 
 
 def numbers(seed, name, mean):
@@ -37,7 +36,7 @@ def simpy_bank(env, draw, log):
 
 
 def bank(sim, draw, log):
-    counter = sim.add(Pool("Counter", 1))
+    counter = sim.add(qs.Pool("Counter", 1))
 
     def customer(number, patience, service):
         with counter.claim() as turn:
@@ -79,7 +78,7 @@ def simpy_car_wash(env, draw, log):
 
 
 def car_wash(sim, draw, log):
-    machines, gaps = sim.add(Pool("Machines", 2)), draw("gap", 3)
+    machines, gaps = sim.add(qs.Pool("Machines", 2)), draw("gap", 3)
 
     def wash():
         yield 5
@@ -144,7 +143,7 @@ def simpy_machine_shop(env, draw, log):
 
 
 def machine_shop(sim, draw, log):
-    repairer, broken = sim.add(Pool("Repairer", 1)), set()
+    repairer, broken = sim.add(qs.Pool("Repairer", 1)), set()
 
     def machine(number):
         for left in draw(f"part {number}", 10):
@@ -213,7 +212,7 @@ def simpy_cinema(env, draw, log):
 
 
 def cinema(sim, draw, log):
-    counter, seats, sold_out = sim.add(Pool("Counter", 1)), [50] * 3, [qs.Trigger() for _ in range(3)]
+    counter, seats, sold_out = sim.add(qs.Pool("Counter", 1)), [50] * 3, [qs.Trigger() for _ in range(3)]
 
     def visitor(number, film, tickets):
         with counter.claim() as turn:
@@ -269,7 +268,7 @@ def simpy_fuel_station(env, draw, log):
 
 
 def fuel_station(sim, draw, log):
-    pumps, tank, hose = sim.add(Pool("Pumps", 2)), sim.level("Tank", 200), sim.add(Pool("Turn at the tank", 1))
+    pumps, tank, hose = sim.add(qs.Pool("Pumps", 2)), sim.level("Tank", 200), sim.add(qs.Pool("Turn at the tank", 1))
 
     def car(number, litres):
         with pumps.claim() as turn:

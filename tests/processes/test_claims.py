@@ -3,7 +3,7 @@
 import pytest
 
 import quaysim as qs
-from processes.stories import Pool, job, outcome
+from processes.stories import job, outcome
 
 
 def values(sim, *bodies):
@@ -14,7 +14,7 @@ def values(sim, *bodies):
 
 def test_claims_go_by_priority_and_then_by_waiting_and_the_waits_are_measured():
     sim = qs.Simulator()
-    crane = sim.add(Pool("Crane", 1))
+    crane = sim.add(qs.Pool("Crane", 1))
     times, result = values(sim, *[job(sim, crane, start, 10, priority=p) for start, p in enumerate([5, 5, 5, 1])])
     assert times == [(0, 10), (20, 30), (30, 40), (10, 20)]
     assert result["Jobs"].waited_for == {"Crane": (19 + 28 + 7) / 4}
@@ -25,14 +25,14 @@ def test_claims_go_by_priority_and_then_by_waiting_and_the_waits_are_measured():
 
 def test_a_ship_holds_up_others_only_for_the_berths_that_it_could_use():
     sim = qs.Simulator(time_unit="h")
-    berths = sim.add(Pool("Berths", units=[10, 16]))
+    berths = sim.add(qs.Pool("Berths", units=[10, 16]))
     ships = [job(sim, berths, at, 10, where=lambda depth, d=d: depth >= d) for at, d in enumerate([15, 15, 9])]
     assert [began for began, _ in values(sim, *ships)[0]] == [0, 10, 2]
 
 
 def test_the_yield_gives_the_preferred_unit():
     def body(sim):
-        claim = sim.add(Pool("Tugs", units=[30, 70, 50])).claim(2, prefer=lambda pull: -pull)
+        claim = sim.add(qs.Pool("Tugs", units=[30, 70, 50])).claim(2, prefer=lambda pull: -pull)
         return (yield claim), claim.unit, claim.units
 
     assert outcome(body) == (70, 70, [70, 50])
@@ -40,7 +40,7 @@ def test_the_yield_gives_the_preferred_unit():
 
 def test_a_claim_that_is_given_up_leaves_the_line_and_a_second_release_does_nothing():
     sim = qs.Simulator()
-    pool = sim.add(Pool("Counter", 1))
+    pool = sim.add(qs.Pool("Counter", 1))
 
     def impatient():
         yield 1
@@ -56,7 +56,7 @@ def test_a_claim_that_is_given_up_leaves_the_line_and_a_second_release_does_noth
 
 def test_an_urgent_claim_interrupts_as_few_as_it_needs_the_latest_first():
     sim = qs.Simulator()
-    pool = sim.add(Pool("Gangs", 10))
+    pool = sim.add(qs.Pool("Gangs", 10))
 
     def routine(left=10):
         while True:
@@ -76,15 +76,15 @@ def test_an_urgent_claim_interrupts_as_few_as_it_needs_the_latest_first():
 @pytest.mark.parametrize(("rule", "end"), [(None, 5), ("resume", 11)])
 def test_at_the_end_of_a_shift_work_is_finished_or_resumed(rule, end):
     sim = qs.Simulator()
-    pool = sim.add(Pool("Gang", qs.steps({0: 1, 2: 0, 8: 1})))
+    pool = sim.add(qs.Pool("Gang", qs.steps({0: 1, 2: 0, 8: 1})))
     assert values(sim, job(sim, pool, 0, 5, on_shift_end=rule))[0] == [(0, end)]
 
 
 @pytest.mark.parametrize(
     ("pool", "option", "reason"),
     [
-        (lambda: Pool("Gang", qs.steps({0: 1, 2: 0})), "on_shift_end", "shift end"),
-        (lambda: Pool("Gang", 1, breakdowns=qs.Breakdowns(every=2, repair=1)), "on_breakdown", "breakdown"),
+        (lambda: qs.Pool("Gang", qs.steps({0: 1, 2: 0})), "on_shift_end", "shift end"),
+        (lambda: qs.Pool("Gang", 1, breakdowns=qs.Breakdowns(every=2, repair=1)), "on_breakdown", "breakdown"),
     ],
 )
 def test_a_claim_may_ask_to_be_interrupted(pool, option, reason):
@@ -103,7 +103,7 @@ def test_a_breakdown_holds_up_the_process_to_which_the_claim_was_handed():
             vehicle.release()
             return sim.now
 
-        vehicle = sim.add(Pool("Vehicle", 1, breakdowns=qs.Breakdowns(every=2, repair=10))).claim()
+        vehicle = sim.add(qs.Pool("Vehicle", 1, breakdowns=qs.Breakdowns(every=2, repair=10))).claim()
         yield vehicle
         driver = sim.process(drive(vehicle))
         yield 3
@@ -114,7 +114,7 @@ def test_a_breakdown_holds_up_the_process_to_which_the_claim_was_handed():
 
 def test_a_holder_passes_a_claim_that_waits_for_what_it_holds():
     sim = qs.Simulator()
-    pool = sim.add(Pool("Tugs", 3))
+    pool = sim.add(qs.Pool("Tugs", 3))
 
     def greedy():
         with pool.claim(2) as first:
@@ -143,7 +143,7 @@ def test_a_kind_of_the_users_own_is_claimed_with_a_wish():
 
 def test_the_trace_has_each_process_and_its_claims():
     sim, rows = qs.Simulator(), []
-    pool = sim.add(Pool("Crane", 1))
+    pool = sim.add(qs.Pool("Crane", 1))
     sim.trace(rows.append)
     values(sim, job(sim, pool, 0, 3), job(sim, pool, 1, 3))
     assert [row[:3] for row in rows if row.identity == "Jobs#1"] == [
@@ -167,7 +167,7 @@ def test_the_trace_has_each_process_and_its_claims():
 )
 def test_a_claim_that_makes_no_sense_is_refused(options, message):
     def body(sim):
-        yield sim.add(Pool("Tugs", 2)).claim(**options)
+        yield sim.add(qs.Pool("Tugs", 2)).claim(**options)
 
     with pytest.raises(qs.QuaysimError, match=message):
         outcome(body)

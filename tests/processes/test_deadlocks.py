@@ -3,7 +3,7 @@
 import pytest
 
 import quaysim as qs
-from processes.stories import Pool, job
+from processes.stories import job
 
 
 def both(first, second):
@@ -29,7 +29,7 @@ def ticking():
 
 def crossed(body):
     sim = qs.Simulator()
-    berth, tug = sim.add(Pool("Berth", 1)), sim.add(Pool("Tug", 1))
+    berth, tug = sim.add(qs.Pool("Berth", 1)), sim.add(qs.Pool("Tug", 1))
     sim.process(body(berth, tug), "Outbound")
     sim.process(body(tug, berth), "Inbound")
     return sim
@@ -75,7 +75,7 @@ def test_a_wait_with_a_limit_is_no_deadlock():
 @pytest.mark.parametrize("hand_over", [lambda sim, claim: sim.after(20, claim.release), None])
 def test_a_claim_that_somebody_else_will_release_is_no_deadlock(hand_over):
     sim, held = qs.Simulator(), []
-    crane = sim.add(Pool("Crane", 1))
+    crane = sim.add(qs.Pool("Crane", 1))
     sim.at(20, lambda: [claim.release() for claim in held])
 
     def body():
@@ -92,7 +92,7 @@ def test_a_claim_that_somebody_else_will_release_is_no_deadlock(hand_over):
 
 def test_a_claim_that_is_never_released_gives_a_warning():
     sim = qs.Simulator()
-    crane = sim.add(Pool("Crane", 1))
+    crane = sim.add(qs.Pool("Crane", 1))
 
     def forgetful():
         yield crane.claim()

@@ -7,13 +7,13 @@ from statistics import mean
 import pytest
 
 import quaysim as qs
-from processes.stories import Pool, later
+from processes.stories import later
 
 
 @qs.scenario(until=400, warmup=50)
 def lanes(sim, looks=False):
     """Cars come in pairs, so two decisions are due at one instant."""
-    pools = [sim.add(Pool(f"Lane {number}", 1)) for number in range(3)]
+    pools = [sim.add(qs.Pool(f"Lane {number}", 1)) for number in range(3)]
     load, service = [0, 0, 0], qs.exponential(mean=2)
 
     def car():

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 import quaysim as qs
-from processes.stories import Pool, later, outcome
+from processes.stories import later, outcome
 from quaysim.resources.engine.waits import Steps
 
 
@@ -230,7 +230,7 @@ def test_draws_do_not_depend_on_other_kinds_of_process():
 
 def test_no_finally_block_of_an_unfinished_process_changes_a_figure():
     sim = qs.Simulator()
-    pool, count = sim.add(Pool("Berth", 1)), sim.counter("Closed")
+    pool, count = sim.add(qs.Pool("Berth", 1)), sim.counter("Closed")
 
     def body(count):
         with pool.claim() as claim:
@@ -257,3 +257,22 @@ def test_a_loop_in_which_no_time_passes_is_stopped():
 
     with pytest.raises(qs.RunError, match="without time passing"):
         outcome(body)
+
+
+def test_no_way_of_returning_loses_the_value():
+    def either(flag):
+        yield 1
+        return 5 if flag else None
+
+    def finally_(flag):
+        try:
+            yield 1
+            return flag and 5
+        finally:
+            flag = None
+
+    def passed_on(flag):
+        return (yield from either(flag))
+
+    for function in (either, finally_, passed_on):
+        assert [outcome(lambda sim, f=function, x=flag: f(x)) for flag in (1, None)] == [5, None]

@@ -147,14 +147,21 @@ class Calendar:
             self._sweep(_NOBODY)
         return due
 
-    def withdraw(self, address: i64) -> None:
-        """Drop what `schedule` has put on the calendar for this handler. It takes as long as there are events."""
+    def withdraw(self, address: i64) -> list[tuple[int, int]]:
+        """Drop what `schedule` has put on the calendar for this handler, and give the time and the token of each.
+
+        It takes as long as there are events.
+        """
+        found: list[tuple[int, int]] = []
         size, self._size = self._size, 0
+        for i in range(size - 1, -1, -1):
+            if self._entries[i] & _HANDLER_MASK == address:
+                found.append((self._keys[i] >> _PRIORITY_BITS, self._entries[i] >> _HANDLER_BITS))
         for i in range(size):
             if self._entries[i] & _HANDLER_MASK != address:
                 self._keys[self._size], self._entries[self._size] = self._keys[i], self._entries[i]
                 self._size += 1
-        self._sweep(address)
+        return found + self._sweep(address)
 
     def redraw(self) -> None:
         for handler in self._handlers:
@@ -297,15 +304,19 @@ class Calendar:
     def _drop_if_cancelled(self, entry: i64) -> bool:
         return entry & _HANDLER_MASK == _TIMER and self.timers.drop_if_cancelled(entry >> _HANDLER_BITS)
 
-    def _sweep(self, address: i64) -> None:
-        """Drop cancelled events from the backlog, where those that were far off would pile up, and this handler's."""
+    def _sweep(self, address: i64) -> list[tuple[int, int]]:
+        """Drop cancelled events from the backlog, where those far off would pile up. Withdraw this handler's too."""
+        found: list[tuple[int, int]] = []
         for level in range(self._backlog.depth):
             bucket = self._backlog.bucket(level)
             size, bucket.size = bucket.size, 0
             for i in range(size):
-                if not (self._drop_if_cancelled(bucket.entries[i]) or bucket.entries[i] & _HANDLER_MASK == address):
+                if bucket.entries[i] & _HANDLER_MASK == address:
+                    found.append((bucket.keys[i] >> _PRIORITY_BITS, bucket.entries[i] >> _HANDLER_BITS))
+                elif not self._drop_if_cancelled(bucket.entries[i]):
                     bucket.add(bucket.keys[i], bucket.entries[i])
         self._sweep_at = _FEWEST_SWEPT + self.timers.cancelled + self._backlog.size()
+        return found
 
     def _settle(self) -> None:
         while True:

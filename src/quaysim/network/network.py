@@ -24,14 +24,18 @@ from quaysim.network.builder.assembly import assemble
 from quaysim.network.builder.carrier import CarrierUser
 from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.flow import Connection, Flow, QueuePolicy, Time
+from quaysim.network.builder.observed import Observed, place_observed
 from quaysim.network.builder.ports import Kind, Output, Pull, Push
 from quaysim.network.builder.timetables import timing_from
 from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.node import Node
+from quaysim.network.nodes.process_step import ProcessNode
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.nodes.sources import Arrivals, SourceNode
+from quaysim.processes.model import Processes
 from quaysim.resources.model import Resource, Resources, schedules_among
+from quaysim.resources.pools import Pool
 from quaysim.resources.schedules.schedule import latest_first_date
 from quaysim.resources.settings import Varying
 from quaysim.stats.figures import Figures
@@ -63,10 +67,10 @@ class _Timing(_Limits, total=False):
 class Network(CarrierUser, Model):
     """A queue network. Start a flow with `arrivals`, and add nodes to it with its `then_` methods.
 
-    Associated type: none. Provides: `Network`. Needs: `TimeModel` and `Resources`.
+    Associated type: none. Provides: `Network`. Needs: `TimeModel`, `Resources` and `Processes`.
     """
 
-    needs = (TimeModel, Resources)
+    needs = (TimeModel, Resources, Processes)
 
     def __init__(self) -> None:
         self.provides = (Network,)
@@ -76,6 +80,7 @@ class Network(CarrierUser, Model):
         self._added: dict[str, Resource] = {}
         self._spare_labels: Counter[str] = Counter()
         self._writers: list[Callable[[TraceRow], object]] = []
+        self._observed: list[Observed] = []
         self._is_built = False
 
     def __getitem__(self, label: str) -> Any:
@@ -167,6 +172,25 @@ class Network(CarrierUser, Model):
             raise ModelError(f"Two pools or levels are labelled {resource.label!r}. Make it once, and share that one.")
         return resource
 
+    def start_with(
+        self,
+        label: str,
+        item: object,
+        *,
+        spent: Duration = 0,
+        left: Duration | None = None,
+        age: Duration | None = None,
+        units: Mapping[Pool, Any] | None = None,
+    ) -> None:
+        """Have an item be in this queue, gate, delay or service at time 0, where it has `spent` some time already.
+
+        It is finished once `left` has passed, which by default is drawn. `age` is the time since its arrival. It holds
+        all that the node and the subnetworks round it need, and `units` may say which of a pool's own units.
+        """
+        if self._is_built:
+            raise ModelError(f"start_with({label!r}, ...) comes too late. Call it before the simulator starts.")
+        self._observed.append(Observed(label, item, spent, left, age, {} if units is None else units))
+
     def connection(self, label: str | None = None) -> Connection[Any]:
         """A flow whose sender comes later, through `then_connect`. With a label, it is counted in the results."""
         joint = LoopJoint(self.spare_label("Connection") if label is None else label, is_named=label is not None)
@@ -235,7 +259,7 @@ class Network(CarrierUser, Model):
     def setup(self, services: Services) -> None:
         if hasattr(self, "_site"):
             raise ModelError("This network belongs to another simulator. Make a new Network() for each run.")
-        self._site = BuildContext(services[TimeModel], services[Resources])
+        self._site = BuildContext(services[TimeModel], services[Resources], services[Processes].scheduler)
 
     def first_dates(self, scale: Timescale) -> list[datetime]:
         dates = []
@@ -255,9 +279,12 @@ class Network(CarrierUser, Model):
             self.trace(write)
         for resource in self._added.values():
             self._site.resources.add(resource)
+        site = self._site
+        site.has_processes = bool(site.scheduler.processes) or any(isinstance(node, ProcessNode) for node in nodes)
         if depth := assemble(nodes, self._site):
             clock.events.subscribe(lambda _: sys.setrecursionlimit(sys.getrecursionlimit() + depth), Started)
             clock.events.subscribe(lambda _: sys.setrecursionlimit(sys.getrecursionlimit() - depth), Stopped)
+        place_observed(self._observed, self.nodes, site)
         clock.endless = clock.endless or why_endless(nodes)
         if DeadlockWatch.is_needed(nodes):
             clock.checks.append(DeadlockWatch(nodes, self._site).check)

@@ -11,8 +11,9 @@ from typing import cast
 
 from quaysim.kernel.errors import DeadlockError
 from quaysim.processes.engine.combinations import Combination
-from quaysim.processes.engine.scheduler import Process, Scheduler
-from quaysim.processes.wording import generators_in, place_of
+from quaysim.processes.engine.process import Process
+from quaysim.processes.engine.scheduler import Scheduler
+from quaysim.processes.generators import generators_in, place_of
 from quaysim.resources.engine.claims import Need, ResourceCore
 from quaysim.resources.engine.process_claims import Grant, ProcessClaim
 from quaysim.resources.engine.waits import Wait
@@ -40,7 +41,7 @@ class ProcessDeadlockWatch:
         if not self._is_spent:
             claims = tuple(each for each in stuck if isinstance(each, ProcessClaim) and not each.is_in_with)
             stuck.clear()  # or it would count as one that knows of them
-            _mark_shared(claims)
+            mark_shared(claims)
         if stuck := self._stuck():
             self._calendar.broken = True
             raise DeadlockError(self._wording(_circle_in(stuck)))
@@ -49,7 +50,11 @@ class ProcessDeadlockWatch:
         scheduler = self._scheduler
         if self._is_spent or len(scheduler.processes) <= _MOST_SEARCHED_WHOLE:
             return (process for process in scheduler.processes if process is not None and process.target is not None)
-        used = {address: None for group in scheduler.groups.values() for address in group.used}
+        used = {
+            address: None
+            for group in (*scheduler.groups.values(), *scheduler.groups_of_nodes)
+            for address in group.used
+        }
         cores = map(self._calendar.handler, used)
         return (core for core in cores if isinstance(core, ResourceCore) and core.line.first is not None)
 
@@ -60,13 +65,11 @@ class ProcessDeadlockWatch:
         pending = list(self._roots())
         for thing in pending:
             if thing not in awaited:
-                awaited[thing] = self._awaited_by(thing)
+                awaited[thing] = awaited_by(thing, self._is_spent)
                 pending += awaited[thing]
                 for other in awaited[thing]:
                     waiters[other].append(thing)
-        lacking = {
-            thing: len(others) if _needs_all(thing) else min(len(others), 1) for thing, others in awaited.items()
-        }
+        lacking = {thing: len(others) if needs_all(thing) else min(len(others), 1) for thing, others in awaited.items()}
         live = [thing for thing, count in lacking.items() if count == 0]
         for thing in live:
             for waiter in waiters[thing]:
@@ -75,30 +78,13 @@ class ProcessDeadlockWatch:
                     live.append(waiter)
         return {thing: others for thing, others in awaited.items() if lacking[thing] > 0}
 
-    def _awaited_by(self, thing: object) -> list[object]:
-        """Nothing, if it is known to be live."""
-        if isinstance(thing, Process):
-            may_be_freed = thing.kind.group.has_been_interrupted and not self._is_spent
-            return [] if thing.target is None or thing.is_ready or may_be_freed else [thing.target]
-        if isinstance(thing, Combination):
-            return [wait for wait in thing.waits if not wait.is_over]
-        if isinstance(thing, Grant):
-            need = thing.claim.need
-            may_come = need.resource.may_ease() or need.resource.rules_out(need) or need.resource.fits(need)
-            return [] if may_come and not self._is_spent else [need.resource]
-        if isinstance(thing, ResourceCore):
-            return [cast(Need, entry).claim for entry in thing.holders.listed()]
-        if isinstance(thing, ProcessClaim) and thing.owner is not None:
-            return [] if thing.is_shared and not self._is_spent else [thing.owner]
-        return []
-
     def _wording(self, circle: list[object]) -> str:
         processes = [each for each in circle if isinstance(each, Process)]
         first = circle.index(min(processes, key=lambda process: process.slot))
         steps: list[str] = []
         for thing in (*circle[first:], *circle[:first]):
             if isinstance(thing, Process):
-                steps.append(f"{thing!r} ({place_of(thing.generator)})")
+                steps.append(with_place(thing))
             elif isinstance(thing, ResourceCore):
                 steps.append(repr(thing.label))
         steps = [*steps[:_MOST_NAMED], *["..."] * (len(steps) > _MOST_NAMED), repr(circle[first])]
@@ -111,8 +97,33 @@ class ProcessDeadlockWatch:
         return f"Deadlock since {since}: processes wait for each other in the cycle {' -> '.join(steps)}. {advice}"
 
 
-def _needs_all(thing: object) -> bool:
-    return isinstance(thing, Combination) and thing.needs_all
+def awaited_by(thing: object, is_spent: bool) -> list[object]:
+    """Nothing, if it is known to be live. `is_spent` says that nothing is left to happen."""
+    if isinstance(thing, Process):
+        may_be_freed = thing.kind.group.has_been_interrupted and not is_spent
+        return [] if thing.target is None or thing.is_ready or may_be_freed else [thing.target]
+    if isinstance(thing, Combination):
+        return [wait for wait in thing.waits if not wait.is_over]
+    if isinstance(thing, Grant):
+        return [need.resource for need in thing.lacking() if is_spent or not _may_come(need)]
+    if isinstance(thing, ResourceCore):
+        return [cast(Need, entry).claim for entry in thing.holders.listed()]
+    if isinstance(thing, ProcessClaim) and thing.owner is not None:
+        return [] if thing.is_shared and not is_spent else [thing.owner]
+    return []
+
+
+def needs_all(thing: object) -> bool:
+    return isinstance(thing, Grant) or (isinstance(thing, Combination) and thing.needs_all)
+
+
+def _may_come(need: Need) -> bool:
+    """Whether it may be granted although no holder gives anything back."""
+    return need.resource.may_ease() or need.resource.rules_out(need) or need.resource.fits(need)
+
+
+def with_place(process: Process) -> str:
+    return f"{process!r} ({place_of(process.generator)})"
 
 
 def _circle_in(stuck: dict[object, list[object]]) -> list[object]:
@@ -124,7 +135,7 @@ def _circle_in(stuck: dict[object, list[object]]) -> list[object]:
     return list(path)[list(path).index(thing) :]
 
 
-def _mark_shared(claims: tuple[ProcessClaim, ...]) -> None:
+def mark_shared(claims: tuple[ProcessClaim, ...]) -> None:
     """Mark those that code other than their owner's could give back, as after `sim.after(5, claim.release)`."""
     for referrer in gc.get_referrers(*claims) if claims else ():
         is_ours = isinstance(referrer, Need | Wait | ProcessClaim) or referrer is claims

@@ -13,7 +13,8 @@ from quaysim.kernel.randomness.variates import Answers, Stream
 from quaysim.processes.deadlock import ProcessDeadlockWatch
 from quaysim.processes.engine.decisions import Decision
 from quaysim.processes.engine.groups import ProcessGroup
-from quaysim.processes.engine.scheduler import Process, Scheduler
+from quaysim.processes.engine.process import Process
+from quaysim.processes.engine.scheduler import Scheduler
 from quaysim.resources.engine.buffers import Intake, Transfer
 from quaysim.resources.engine.conditions import Watch
 from quaysim.resources.engine.process_claims import Grant
@@ -99,11 +100,12 @@ class Processes(Model):
             )
 
     def describe(self) -> Iterable[Any]:
-        for group in self.scheduler.groups.values():
-            used = [self.clock.calendar.handler(address) for address in group.used]
-            if group.is_measured or used:
-                yield Part(group.label, _KIND, traits=_TRAITS)
-            yield from (Link(group.label, core.label, "uses") for core in used if isinstance(core, Core))
+        own = [group for group in self.scheduler.groups.values() if group.is_measured or group.used]
+        yield from (Part(group.label, _KIND, traits=_TRAITS) for group in own)
+        for group in (*own, *self.scheduler.groups_of_nodes):
+            used = map(self.clock.calendar.handler, group.used)
+            labels = dict.fromkeys(core.label for core in used if isinstance(core, Core))
+            yield from (Link(group.label, label, "uses") for label in labels)
 
     def live(self) -> Iterator[Status]:
         return (Status(group.label, int(group.level.value), None, "under way") for group in self._measured())

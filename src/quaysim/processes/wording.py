@@ -2,30 +2,9 @@
 
 import inspect
 from collections.abc import Generator
-from pathlib import Path
-from typing import Any
 
 from quaysim.kernel.errors import ModelError
 from quaysim.resources.model import Resource
-
-
-def short_name(qualified_name: str) -> str:
-    """Without the functions round it, so that moving a process into a helper leaves its draws as they were."""
-    return qualified_name.rpartition("<locals>.")[2]
-
-
-def generators_in(generator: Any) -> list[Any]:
-    """This one, and those that it has turned to with `yield from`."""
-    chain = [generator]
-    while inspect.isgenerator(chain[-1].gi_yieldfrom):
-        chain.append(chain[-1].gi_yieldfrom)
-    return chain
-
-
-def place_of(generator: Any) -> str:
-    inner = generators_in(generator)[-1]
-    line = inner.gi_frame.f_lineno if inner.gi_frame else inner.gi_code.co_firstlineno
-    return f"line {line} of {Path(inner.gi_code.co_filename).name}"
 
 
 def check_generator(generator: object) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar, cast
 from quaysim.kernel.errors import RunError
 from quaysim.resources.engine.amounts import UNIT, Duty
 from quaysim.resources.engine.claims import Need, ResourceCore
-from quaysim.resources.engine.process_claims import ProcessClaim, make_claim
+from quaysim.resources.engine.process_claims import ProcessClaim, make_joint_claim
 from quaysim.resources.model import Resource
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures
@@ -39,7 +39,7 @@ class Lender(Resource):
 
     def _claim(self, wish: object, priority: object = None, amount: float = 1) -> ProcessClaim:
         """For the `claim` method of a kind of resource: a claim that a process can yield."""
-        return make_claim(self._running(), amount, wish, priority, False, None, None)
+        return make_joint_claim([(self._running(), amount, wish)], priority)
 
     def _need_held_by(self, claimant: object) -> Need:
         """The granted need of this item. Of equal items, the one is meant that the user's function was called for."""

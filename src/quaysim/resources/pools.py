@@ -11,7 +11,7 @@ from quaysim.resources.breakdowns import Breakdowns, check_breakdowns
 from quaysim.resources.demands import Demand, Lender
 from quaysim.resources.engine.amounts import UNIT, in_units, size_in_millionths
 from quaysim.resources.engine.pools import PoolCore
-from quaysim.resources.engine.process_claims import ProcessClaim, make_claim
+from quaysim.resources.engine.process_claims import Claimer, ProcessClaim
 from quaysim.resources.engine.units import MOST_UNITS, Selection, Unit, UnitPool
 from quaysim.resources.model import Resources, VaryingResource
 from quaysim.resources.settings import Varying, greatest_count, known_values, varies
@@ -92,6 +92,11 @@ class Pool(Lender):
         return in_units(max(self._pool.room(), 0))
 
     @property
+    def waiting(self) -> int:
+        """How many claims are in its line. Of a queue, only those are here that could leave it."""
+        return 0 if self._core is None else int(self._core.line.length)
+
+    @property
     def units(self) -> list[Any]:
         """The objects that it was given, in a new list."""
         return list(self._units or ())
@@ -131,15 +136,15 @@ class Pool(Lender):
         `preempt`, it takes units from less urgent holders. By default its process finishes its work when a shift ends,
         and resumes it after a breakdown.
         """
-        wish = None if where is None and prefer is None else self._selection(where, prefer)
-        return make_claim(self._core or self._running(), amount, wish, priority, preempt, on_shift_end, on_breakdown)
-
-    def _selection(self, where: Any, prefer: Any) -> Selection:
-        if self._units is None:
-            raise ModelError(f"{self.label!r} has no units to choose from. Give it units=[...].")
-        if not ((where is None or callable(where)) and (prefer is None or callable(prefer))):
-            raise ModelError(f"{self.label!r}: where= and prefer= take functions of the unit.")
-        return Selection(where, prefer)
+        return Claimer(self._running(), self._units is not None).claim(
+            amount,
+            priority=priority,
+            preempt=preempt,
+            where=where,
+            prefer=prefer,
+            on_shift_end=on_shift_end,
+            on_breakdown=on_breakdown,
+        )
 
     def unit_of(self, item: object) -> Any:
         """The unit that this item holds."""
@@ -169,6 +174,8 @@ class Pool(Lender):
                 core.entities, core.most_counted = self._units.__getitem__, len(self._units)
                 core.measures_units = len(self._units) <= MOST_UNITS_REPORTED
         self._core = core
+        if type(self).claim is Pool.claim:
+            self.claim = Claimer(core, self._units is not None).claim  # type: ignore[method-assign]
         core.follow(resources.variable(self._size))
 
     def _figures(self) -> Figures:

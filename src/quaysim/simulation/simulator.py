@@ -25,7 +25,7 @@ from quaysim.kernel.registry import Registry
 from quaysim.kernel.units import Duration, Moment
 from quaysim.processes.combinations import ProcessBody
 from quaysim.processes.engine.decisions import Decision
-from quaysim.processes.engine.scheduler import Process
+from quaysim.processes.engine.process import Process
 from quaysim.processes.model import Processes
 from quaysim.resources.levels import Level
 from quaysim.resources.model import Resource, Resources
@@ -433,6 +433,8 @@ class Simulator:
     def _processes(self) -> Processes:
         processes = Processes(self._clock)
         self._registry.add(processes)
+        if type(self).process is Simulator.process:
+            self.process = processes.scheduler.start  # type: ignore[method-assign]  # it saves a call in Python
         return processes
 
     def _essential(self, service: type[M]) -> M:

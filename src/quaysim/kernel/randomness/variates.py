@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Final, final
 
 import numpy as np
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from quaysim.kernel.errors import ModelError
@@ -93,6 +93,7 @@ class Durations(DrawnAhead):
     """Times in microseconds from one distribution, or one constant."""
 
     def __init__(self, source: Any, stream: Stream, scale: Timescale) -> None:
+        self.source: Final[object] = source
         self._distribution: Final[Distribution[Any] | None] = as_distribution(source)
         self._stream: Final = stream
         self._scale: Final = scale
@@ -152,17 +153,14 @@ class Answers:
         # A function mostly picks among a few distributions, which are then drawn from in blocks too.
         self._familiar: Final[dict[object, Durations]] = {}
         # The first few of them, which are found without hashing their parameters.
-        self._known: Final[list[object]] = []
-        self._known_durations: Final[list[Durations]] = []
+        self._known = vec[Durations]()
 
     def micros(self, answer: Any) -> i64:
+        for known in self._known:
+            if known.source is answer:
+                return _next_of(known)
         if isinstance(answer, (float, int)):
             return self._scale.duration(answer)
-        place: i64 = 0
-        while place < len(self._known):
-            if self._known[place] is answer:
-                return _next_of(self._known_durations[place])
-            place += 1
         key = getattr(answer, "_key", None)
         durations = self._familiar.get(key) if isinstance(key, tuple) else None
         if durations is None:
@@ -172,9 +170,8 @@ class Answers:
             if key is None or len(self._familiar) >= _MOST_FAMILIAR:
                 return self._draw_one(distribution)
             durations = self._familiar[key] = Durations(distribution, self._stream, self._scale)
-        if len(self._known) < _MOST_KNOWN:
-            self._known.append(answer)
-            self._known_durations.append(durations)
+            if len(self._known) < _MOST_KNOWN:
+                self._known = append(self._known, durations)
         return _next_of(durations)
 
     def rest_after(self, answer: Any, passed: i64, rest: i64) -> i64:

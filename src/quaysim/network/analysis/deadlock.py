@@ -16,6 +16,7 @@ from quaysim.network.builder.context import BuildContext
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding.cargo import Batch
 from quaysim.network.engine.holding.outbox import Handoff
+from quaysim.network.engine.holding.process_step import ProcessStep
 from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.holding.transport import Carrying
 from quaysim.network.engine.holding.unbatcher import Unbatcher
@@ -35,14 +36,19 @@ from quaysim.network.engine.stores import Fifo, Tokens
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.node import Node
+from quaysim.processes.deadlock import awaited_by, mark_shared, needs_all, with_place
+from quaysim.processes.engine.process import Process
 from quaysim.resources.engine.claims import WAITING, Need, ResourceCore
 from quaysim.resources.engine.pools import PoolCore
+from quaysim.resources.engine.process_claims import Grant, ProcessClaim
+from quaysim.resources.engine.waits import Wait
 
 # In a larger network the check is made less often, so that its share of the time stays the same.
 _HOLDERS_PER_CHECK = 25
+_MOST_NAMED = 3
 
 # What can be waited for. A resource is live if some of it may yet be given back.
-Party = Holder | ResourceCore
+Party = Holder | ResourceCore | Wait | ProcessClaim
 
 
 class DeadlockWatch:
@@ -81,10 +87,18 @@ class DeadlockWatch:
             {holder: holder.times.count for holder in self._holders if _is_held_up(holder)},
         )
         stalled = [holder for holder, left in self._left.items() if final or before.get(holder) == left]
-        if cycle := stalled and _Liveness(self._regions).cycle_among(stalled):
-            raise self._failure(cycle)
+        is_spent = bool(stalled) and final and stalled[0].calendar.is_spent()
+        liveness = _Liveness(self._regions, is_spent)
+        cycle = liveness.cycle_among(stalled)
+        claims = tuple(each for each in liveness.stuck() if isinstance(each, ProcessClaim) and not each.is_in_with)
+        if cycle and claims and not is_spent:
+            liveness = _Liveness(self._regions, is_spent)
+            mark_shared(claims)
+            cycle = liveness.cycle_among(stalled)
+        if cycle:
+            raise self._failure(cycle, [each for each in liveness.stuck() if isinstance(each, Process)])
 
-    def _failure(self, cycle: list[Holder]) -> DeadlockError:
+    def _failure(self, cycle: list[Holder], processes: list[Process]) -> DeadlockError:
         calendar = cycle[0].calendar
         since = max(time for holder in cycle for time in _waiting_since(holder))
         first = min(range(len(cycle)), key=lambda position: cycle[position].address)
@@ -94,7 +108,15 @@ class DeadlockWatch:
             "Give one of these nodes more room, or let fewer items into the cycle, for instance with"
             " then_subnetwork(capacity=)."
         )
-        if pools := list(dict.fromkeys(need.resource.label for holder in cycle for need in _unmet_needs(holder))):
+        pools = list(dict.fromkeys(need.resource.label for holder in cycle for need in _unmet_needs(holder)))
+        if processes:
+            awaited = dict.fromkeys(cause for each in processes if each.target for cause in each.target.causes())
+            since = max(since, *(process.since for process in processes))
+            advice = (
+                f"They wait for {listing(dict.fromkeys(pools) | awaited)} together with processes:"
+                f" {', '.join(map(with_place, processes[:_MOST_NAMED]))}. Claim resources in the same order everywhere."
+            )
+        elif pools:
             advice = (
                 f"They wait for units of {listing(pools)} that only they can give back. Claim all that an item needs"
                 " at once, put a queue with room after a step that holds units, or make the pool larger."
@@ -123,6 +145,12 @@ def _loans_awaited(holder: Party) -> list[ItemClaim]:
     return [work.loan for work in holder.awaited if work.loan is not None] if isinstance(holder, Carrying) else []
 
 
+def _claiming(holder: Holder) -> list[Process]:
+    """Those of its processes that wait for a claim."""
+    running = holder.running.values() if isinstance(holder, ProcessStep) else ()
+    return [process for process in running if isinstance(process.target, Grant)]
+
+
 def _is_for_handling(claim: ItemClaim) -> bool:
     return claim.door.next is claim.door
 
@@ -131,13 +159,14 @@ def _is_held_up(holder: Party) -> bool:
     return (
         isinstance(holder, Holder)
         and not _counts_tokens(holder)
-        and (holder.has_blocked() or bool(_loans_awaited(holder)))
+        and (holder.has_blocked() or bool(_loans_awaited(holder)) or bool(_claiming(holder)))
     )
 
 
 def _waiting_since(holder: Holder) -> Iterator[int]:
     yield from map(holder.ready_since, holder.waiting_items(UNLIMITED))
     yield from (loan.since for loan in _loans_awaited(holder))
+    yield from (process.since for process in _claiming(holder))
 
 
 def _needs_of(claim: ItemClaim) -> Iterator[Need]:
@@ -171,8 +200,8 @@ def _counts_tokens(holder: Link) -> bool:
 
 
 class _Liveness:
-    def __init__(self, regions: dict[Party, list[Holder]]) -> None:
-        self._regions = regions
+    def __init__(self, regions: dict[Party, list[Holder]], is_spent: bool) -> None:
+        self._regions, self._is_spent = regions, is_spent
         self._live: set[Party] = set()
         # For each holder that is not known to be live, those that it waits for.
         self._waits_for: dict[Party, list[Party]] = {}
@@ -189,6 +218,9 @@ class _Liveness:
         except CycleError as error:
             return list(reversed(error.args[1][1:]))
         return next(filter(None, map(self._unprimed_loop, blocked)), [])
+
+    def stuck(self) -> list[Party]:
+        return list(self._waits_for)
 
     def _unprimed_loop(self, holder: Holder) -> list[Holder]:
         """The holder and a queue of side items for which it waits, if only their match could ever fill that."""
@@ -246,9 +278,17 @@ class _Liveness:
     def _may_release(self, holder: Party) -> bool:
         if isinstance(holder, ResourceCore):
             claims = [cast(Need, entry).claim for entry in holder.holders.listed()]
-            # Of others than a network's items, such as processes, nothing is known here.
-            is_unknown = any(not isinstance(claim, ItemClaim) or _is_for_handling(claim) for claim in claims)
-            return is_unknown or self._may_return(holder)
+            of_processes = [claim for claim in claims if isinstance(claim, ProcessClaim)]
+            others = (claim for claim in claims if not isinstance(claim, ProcessClaim))
+            is_unknown = any(not isinstance(claim, ItemClaim) or _is_for_handling(claim) for claim in others)
+            return is_unknown or any(map(self._is_live, of_processes)) or self._may_return(holder)
+        if not isinstance(holder, Holder):
+            awaited = cast(list[Party], awaited_by(holder, self._is_spent))
+            return not awaited or (all if needs_all(holder) else any)(map(self._is_live, awaited))
+        if isinstance(holder, ProcessStep) and holder.running:
+            blocked = holder.blocked.listed()
+            may_leave = any(self._may_open(holder.next, item) for item in blocked)
+            return may_leave or any(map(self._is_live, holder.running.values()))
         if isinstance(holder, Script) or (isinstance(holder.next, ScriptOutlet) and not holder.has_blocked()):
             return True
         if isinstance(holder, WaitingRoom) and holder.level.value > 0 and holder.can_be_left():

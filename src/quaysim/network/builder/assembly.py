@@ -274,7 +274,7 @@ def _admit_initial_items(node: CompoundNode[Any, Any]) -> None:
     for queue in on_main_path(node):
         for item in queue._rows() if isinstance(queue, Queue) else ():
             for claim in node._lenders:
-                if isinstance(claim, Admission) and not claim.admit_initial(item):
+                if isinstance(claim, Admission) and not claim.admit_initial(item, {}):
                     raise ModelError(
                         f"{node.path!r} starts with more items in {queue.path!r} than its capacity or its pools allow."
                         " Give it fewer initial items, or more room."

@@ -8,6 +8,7 @@ from quaysim.kernel.randomness.distribution import Distribution, as_distribution
 from quaysim.kernel.randomness.variates import Samples, Stream
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.link import Link
+from quaysim.processes.engine.scheduler import Scheduler
 from quaysim.resources.model import Resources, VaryingResource
 from quaysim.resources.schedules.schedule import Schedule
 
@@ -15,9 +16,11 @@ L = TypeVar("L", bound=Link)
 
 
 class BuildContext:
-    def __init__(self, clock: TimeModel, resources: Resources) -> None:
-        self.clock, self.resources = clock, resources
+    def __init__(self, clock: TimeModel, resources: Resources, scheduler: Scheduler) -> None:
+        self.clock, self.resources, self.scheduler = clock, resources, scheduler
         self.items = Items(clock.calendar)
+        # Whether the model has processes, which may pre-empt any step that holds units of a pool.
+        self.has_processes = False
         self.links: list[Link] = []
 
     def add(self, link: L) -> L:

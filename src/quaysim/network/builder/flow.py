@@ -18,11 +18,13 @@ from quaysim.network.nodes.each import Each
 from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.operations import OperationNode, Stacks
 from quaysim.network.nodes.passthrough import Map, Match, PassthroughNode, Split
+from quaysim.network.nodes.process_step import ProcessNode
 from quaysim.network.nodes.queues import Gate, Queue
 from quaysim.network.nodes.routing import Fork, Join
 from quaysim.network.nodes.services import Delay, Service
 from quaysim.network.nodes.simple import DeadEnd, Pump, Sink
 from quaysim.network.nodes.transport import Drive, Transport
+from quaysim.processes.combinations import ProcessBody
 from quaysim.resources.breakdowns import Breakdowns
 from quaysim.resources.bulk import Bulk
 from quaysim.resources.operations import OperationSpec
@@ -57,6 +59,13 @@ class StepSettings(TypedDict, total=False):
     breakdowns: Breakdowns | None
     priority: Callable[[Any], Any] | None
     preempt: bool
+
+
+class _ProcessSettings(TypedDict, Generic[T], total=False):
+    servers: float | Varying | None
+    needs: NeedsOf[T] | None
+    on_shift_end: Literal["finish", "resume"]
+    priority: Callable[[T], Any] | None
 
 
 class Receiver(Protocol[T_contra, K_co]):
@@ -197,6 +206,30 @@ class Flow(Generic[T_co, K_co]):
     ) -> "Flow[T_co, Push]":
         """Hold each item until its `amount` has come out of a `qs.Bulk`. It is the reverse of `then_fill`."""
         return self._through(BulkStep(label, False, bulk, amount, rate, per, **({"servers": 1} | step)))
+
+    @overload
+    def then_process(
+        self, label: str, fn: Callable[[T_co], ProcessBody[None]], **settings: "Unpack[_ProcessSettings[T_co]]"
+    ) -> "Flow[T_co, Push]": ...
+    @overload
+    def then_process(
+        self, label: str, fn: Callable[[T_co], ProcessBody[U | None]], **settings: "Unpack[_ProcessSettings[T_co]]"
+    ) -> "Flow[U, Push]": ...
+    def then_process(
+        self,
+        label: str,
+        fn: Any,
+        *,
+        servers: Any = None,
+        needs: Any = None,
+        on_shift_end: str = "finish",
+        priority: Any = None,
+    ) -> "Flow[Any, Push]":
+        """Hold each item for as long as the process `fn(item)` runs. A value that it returns replaces the item.
+
+        The other settings are those of a service, but by default any number of items are inside at once.
+        """
+        return self._through(ProcessNode(label, fn, servers, needs=needs, on_shift_end=on_shift_end, priority=priority))
 
     def then_transport(
         self,

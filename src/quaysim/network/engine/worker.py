@@ -30,6 +30,8 @@ class Worker(Holder):
         # A fork just after it that gives each item its lane, and the blocked items by those lanes.
         self.sorter: Link | None = None
         self._by_lane: WaitIndex | None = None
+        # The identities of the items whose ends were given, and not drawn.
+        self.known_ends: Final[set[int]] = set()
 
     def begin(self, item: i64) -> None:
         now = self.calendar.now
@@ -39,6 +41,10 @@ class Worker(Holder):
             self.working.change(now, 1)
         if self.watched:
             self.notify("enter", item)
+
+    def put_begun(self, item: i64, since: i64, left: i64) -> None:
+        """As `put`, for an item that came in before time 0. What is `left` of its time may be `NOT_KNOWN`."""
+        raise NotImplementedError
 
     def finish_after(self, time: i64, item: i64) -> None:
         self.calendar.schedule(self.calendar.now + time, ENDING, self.address, item)

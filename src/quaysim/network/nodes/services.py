@@ -78,7 +78,7 @@ class Step(WorkerNode[In, In]):
         pools = [need for need in self._needs.resources if isinstance(need, Pool)]
         may_shrink = self._on_shift_end != "finish" and any(varies(pool._size) for pool in pools)
         may_be_taken = any(need._breaks_down or need._is_preempted for need in self._needs.resources)
-        return not self._has_plain_servers or may_shrink or may_be_taken
+        return not self._has_plain_servers or may_shrink or may_be_taken or (site.has_processes and bool(pools))
 
     def _core(self, site: BuildContext) -> Worker:
         raise NotImplementedError

@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from quaysim.kernel.backlog import zeros
 from quaysim.kernel.calendar import Calendar
 from quaysim.kernel.randomness.variates import Answers
+from quaysim.processes.generators import may_return_a_value
 from quaysim.resources.engine.causes import CauseTotals
 from quaysim.stats.meters import LevelMeter, TimeMeter
 
@@ -19,15 +20,15 @@ class ProcessGroup:
     def __init__(self, calendar: Calendar, label: str, is_measured: bool) -> None:
         self.label: Final = label
         self.is_measured: Final = is_measured
+        self.counts_causes = is_measured
         self.started: i64 = 0
         self.failed: i64 = 0
         self.level: Final = LevelMeter(calendar)
         self.times: Final = TimeMeter(calendar)
         self.causes: Final = CauseTotals(calendar)
         self.has_been_interrupted = False
-        # The addresses of the parts that they have used, and the groups in which they have started processes.
+        # The addresses of the parts that they have used.
         self.used: Final[list[int]] = []
-        self.children: Final[list[ProcessGroup]] = []
         self._is_used = vec[i64]()
 
     def uses(self, address: i64) -> None:
@@ -42,10 +43,10 @@ class ProcessGroup:
 class ProcessKind:
     """The processes with one function and one label."""
 
-    def __init__(self, function: str, label: Any, group: ProcessGroup) -> None:
+    def __init__(self, code: Any, function: str, label: Any, group: ProcessGroup) -> None:
+        self.code: Final = code
+        self.returns_values: Final[bool] = may_return_a_value(code)
         self.function: Final = function
         self.label: Final = label
         self.group: Final = group
         self.durations: Answers | None = None
-        # The group of the last process that has started one.
-        self.parent: ProcessGroup | None = None

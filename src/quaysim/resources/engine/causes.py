@@ -72,7 +72,7 @@ class CauseTotals:
     """The microseconds for which finished work has waited, by cause. It starts afresh when a warm-up ends."""
 
     def __init__(self, calendar: Calendar) -> None:
-        self._totals: Final[dict[str, float]] = {}
+        self.totals: Final[dict[str, float]] = {}
         self._calendar: Final = calendar
         calendar.meters.append(self)
 
@@ -80,13 +80,13 @@ class CauseTotals:
         self.add_to(cause.label, micros)
 
     def add_to(self, label: str, micros: float) -> None:
-        self._totals[label] = self._totals.get(label, 0.0) + micros
+        self.totals[label] = self.totals.get(label, 0.0) + micros
 
     def restart(self) -> None:
-        self._totals.clear()
+        self.totals.clear()
 
     def means(self, count: i64) -> dict[str, float]:
         """For each of so many items, in the time unit. The greatest comes first."""
         per = float(max(count, 1)) * float(self._calendar.scale.unit)
-        ranked = sorted([(-total, label) for label, total in self._totals.items() if total > 0.0])
+        ranked = sorted([(-total, label) for label, total in self.totals.items() if total > 0.0])
         return {label: -total / per for total, label in ranked}

@@ -72,6 +72,8 @@ class ResourceCore(Core):
         self.line: Final = WaitList(self)
         self.holders: Final = WaitList(self)
         self.cause: Final = Cause(self, label)
+        # Needs that processes are done with, linked by `after`. Using one again is quicker than making one.
+        self.spare: Entry | None = None
         # Of the needs that it has granted.
         self.inside: i64 = 0
         self.lost: i64 = 0

@@ -5,16 +5,23 @@ from typing import Any, Final, cast, final
 from mypy_extensions import i64
 
 from quaysim.kernel.checks import check_option
-from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.errors import ModelError
 from quaysim.resources.engine.amounts import NO_AMOUNT, UNIT, millionths
-from quaysim.resources.engine.claims import HELD, PREEMPTION, Claim, Need, ResourceCore
+from quaysim.resources.engine.claims import PREEMPTION, WAITING, Claim, Need, ResourceCore
 from quaysim.resources.engine.own_kinds import HoldingRecord
-from quaysim.resources.engine.units import Unit
+from quaysim.resources.engine.units import Selection, Unit
 from quaysim.resources.engine.waits import Actor, Wait
 from quaysim.resources.interruptions import Disruption, Interrupted
 
-# Only so many of a process's latest claims are searched for what it holds.
-_MOST_SEARCHED: Final[i64] = 16
+# Only so many of a resource's holders are searched for another claim of the same process.
+_MOST_SEARCHED: Final[i64] = 256
+_ONE: Final[object] = 1
+
+# What its process does at the end of a shift or at a breakdown.
+_FINISH: Final[i64] = 0
+_RESUME: Final[i64] = 1
+_INTERRUPT: Final[i64] = 2
+_REACTIONS: Final = ("finish", "resume", "interrupt")
 
 
 @final
@@ -23,18 +30,18 @@ class ProcessClaim(Claim):
 
     def __init__(self, need: Need) -> None:
         super().__init__(need.resource.calendar, need)
+        # Once it is released, a later claim may have this need.
         self.need: Final = need
         self.is_granted = False
         self.is_released = False
         self.is_in_with = False
-        # The process that a breakdown or a pre-emption affects, and its claims before and after this one.
+        # The process that a breakdown or a pre-emption affects.
         self.owner: Actor | None = None
-        self.earlier: ProcessClaim | None = None
-        self.later: ProcessClaim | None = None
         # Others than its owner have been seen to know of it, and so may give it back.
         self.is_shared = False
-        self.on_shift_end = "finish"
-        self.on_breakdown = "resume"
+        self.on_shift_end: i64 = _FINISH
+        self.on_breakdown: i64 = _RESUME
+        self.has_unit = False
         self._unit: object = None
         self._wait: Grant | None = None
         self._is_pausing = False
@@ -42,7 +49,7 @@ class ProcessClaim(Claim):
     @property
     def unit(self) -> Any:
         """What it was granted: of a pool's own units, the first; or what a `Claimable` has given. Else None."""
-        if self.is_waiting() and not self.need.is_suspended:
+        if not self.is_released and self.is_waiting() and not self.need.is_suspended:
             raise self.need.resource.failure("this claim has not been granted yet. Yield it before you ask for that.")
         return self._unit
 
@@ -50,7 +57,7 @@ class ProcessClaim(Claim):
     def units(self) -> list[Any]:
         """All of the pool's own units that it holds, the most preferred first."""
         units: list[Any] = []
-        unit = self.need.grant if self.need.state == HELD else None
+        unit = self.need.grant if self.is_granted else None
         while isinstance(unit, Unit):
             units.append(unit.entity)
             unit = unit.partner
@@ -62,15 +69,22 @@ class ProcessClaim(Claim):
         if self.is_released:
             return
         self.is_released = True
-        if self.owner is not None and self.owner.is_traced:
-            self.owner.write_row(self.need.resource.label, "release" if self.is_granted else "withdraw")
+        need, owner = self.need, self.owner
+        if owner is not None and owner.is_traced:
+            owner.write_row(need.resource.label, "release" if self.is_granted else "withdraw")
         self._give_up(lost)
-        self.hand_to(None)
+        if owner is not None:
+            self._count_for(owner, -1)
+        if need.wish is None and need.grant is None and need.sibling is None and not need.preempts:
+            need.after, need.resource.spare = need.resource.spare, need
 
     def __enter__(self) -> "ProcessClaim":
-        self.is_in_with = True
-        if self.calendar.actor is not self.owner and not self.is_released:
-            self.hand_to(cast(Actor | None, self.calendar.actor))
+        if not (self.is_in_with or self.is_released):
+            if self.calendar.actor is not self.owner:
+                self.hand_to(cast(Actor | None, self.calendar.actor))
+            if self.owner is not None:
+                self.owner.loose_claims -= 1
+            self.is_in_with = True
         return self
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
@@ -83,23 +97,30 @@ class ProcessClaim(Claim):
 
     # For processes.
 
+    def place(self, priority: object) -> None:
+        """It is granted at once, or else joins the line."""
+        owner = self.calendar.actor
+        if owner is not None:
+            self.owner = actor = cast(Actor, owner)
+            self._count_for(actor, 1)
+            self._introduce(actor)
+            if actor.is_traced:
+                actor.write_row(self.need.resource.label, "claim")
+        if self.request(priority):
+            self.granted()
+
     def hand_to(self, owner: Actor | None) -> None:
-        before, earlier, later, was_pausing = self.owner, self.earlier, self.later, self._is_pausing
+        was_pausing = self._is_pausing
         if was_pausing:
             self._set_pausing(False)
-        if earlier is not None:
-            earlier.later = later
-        if later is not None:
-            later.earlier = earlier
-        elif before is not None:
-            before.last_claim = earlier
-        self.owner, self.earlier, self.later = owner, None, None
+        if self.owner is not None:
+            self._count_for(self.owner, -1)
+        self.owner = owner
         if owner is not None:
-            self.earlier = earlier = cast(ProcessClaim | None, owner.last_claim)
-            if earlier is not None:
-                earlier.later = self
-            owner.last_claim = self
-            owner.uses(self.need.resource.address)
+            self._count_for(owner, 1)
+            self._introduce(owner)
+            if self.is_granted:
+                owner.granted_marks |= self._marks()
         if was_pausing:
             self._set_pausing(True)
 
@@ -124,33 +145,37 @@ class ProcessClaim(Claim):
 
     def granted(self) -> None:
         self.is_granted = True
-        grant = self.need.grant
-        if isinstance(grant, Unit):
-            self._unit = grant.entity if grant.partner is None else self.units[0]
-        elif grant is not None:
-            self._unit = grant.grant if isinstance(grant, HoldingRecord) else grant
-        if self.owner is not None and self.owner.is_traced:
-            self.owner.write_row(self.need.resource.label, "acquire")
+        owner = self.owner
+        if self.need.grant is not None:
+            self._note_grant(self.need.grant)
+        if owner is not None:
+            owner.granted_marks |= self._marks()
+            if owner.is_traced:
+                owner.write_row(self.need.resource.label, "acquire")
         if self._is_pausing:
             self._set_pausing(False)
         if self._wait is not None:
             self._end_wait()
 
     def is_holder(self) -> bool:
-        return self.earlier is not None or self.later is not None
+        return self.owner is not None and (self.owner.granted_marks != 0 or self.owner.carrier is not None)
 
     def holds(self, resource: ResourceCore) -> bool:
-        claim = None if self.owner is None else cast(ProcessClaim | None, self.owner.last_claim)
-        searched: i64 = 0
-        while claim is not None and searched < _MOST_SEARCHED:
-            need = claim.need_of(resource)
-            if need is not None and need.state == HELD and claim is not self:
+        carrier = None if self.owner is None else self.owner.carrier
+        if carrier is not None and cast(Claim, carrier).holds(resource):
+            return True
+        if self.owner is None or self.owner.granted_marks & _mark_of(resource) == 0:
+            return False
+        entry = resource.holders.last
+        for _ in range(min(resource.holders.length, _MOST_SEARCHED)):
+            holder = cast(Need, entry)
+            if isinstance(holder.claim, ProcessClaim) and holder.claim.owner is self.owner:
                 return True
-            claim, searched = claim.earlier, searched + 1
+            entry = holder.before
         return False
 
     def pause(self) -> None:
-        if self.on_breakdown == "resume":
+        if self.on_breakdown == _RESUME:
             self._set_pausing(True)
         elif self.owner is not None:
             self.owner.disturb(self._disruption("breakdown"), self)
@@ -162,14 +187,14 @@ class ProcessClaim(Claim):
         owner = self.owner
         if owner is None or owner.is_over or owner is self.calendar.actor:
             return False
-        return reason == PREEMPTION or self.on_shift_end != "finish"
+        return reason == PREEMPTION or self.on_shift_end != _FINISH
 
     def displace(self, need: Need, reason: i64) -> None:
         owner = self.owner
         assert owner is not None
         if owner.is_traced:
             owner.write_row(need.resource.label, "release")
-        if reason != PREEMPTION and self.on_shift_end == "resume":
+        if reason != PREEMPTION and self.on_shift_end == _RESUME:
             self.is_granted = False
             self.suspend(need)
             self._set_pausing(True)
@@ -177,6 +202,34 @@ class ProcessClaim(Claim):
         cause = self._disruption("preemption" if reason == PREEMPTION else "shift end")
         self._give_up(True)
         owner.disturb(cause, self)
+
+    def _note_grant(self, grant: object) -> None:
+        if isinstance(grant, Unit):
+            self._unit = grant.entity if grant.partner is None else self.units[0]
+        else:
+            self._unit = grant.grant if isinstance(grant, HoldingRecord) else grant
+        self.has_unit = self._unit is not None
+
+    def _introduce(self, owner: Actor) -> None:
+        need = self.first
+        while need is not None:
+            owner.uses(need.resource.address)
+            need = need.sibling
+
+    def _marks(self) -> i64:
+        marks: i64 = 0
+        need = self.first
+        while need is not None:
+            marks |= _mark_of(need.resource)
+            need = need.sibling
+        return marks
+
+    def _count_for(self, owner: Actor, change: i64) -> None:
+        owner.claims += change
+        if not self.is_in_with:
+            owner.loose_claims += change
+        if owner.claims == 0:
+            owner.granted_marks = 0
 
     def _disruption(self, reason: str) -> Disruption:
         return Disruption(reason, self.need.resource.label, self.calendar.scale.number(self.need.granted_at))
@@ -209,31 +262,68 @@ class ProcessClaim(Claim):
 @final
 class Grant(Wait):
     def __init__(self, claim: ProcessClaim) -> None:
-        super().__init__(claim.need.resource.label)
+        super().__init__(claim.need.resource.label if claim.need.sibling is None else "")
         self.claim: Final = claim
+        self._lacking: Final = None if self.cause else [need.resource.label for need in self.lacking()]
+
+    def lacking(self) -> list[Need]:
+        """The needs that do not fit. If all do, the first, which has to wait its turn."""
+        needs: list[Need] = []
+        need = self.claim.first
+        while need is not None:
+            if need.state == WAITING and not need.resource.fits(need):
+                needs.append(need)
+            need = need.sibling
+        return needs or [self.claim.need]
+
+    def causes(self) -> list[str]:
+        """A claim on several resources blames those that it lacked when it began to wait."""
+        return self._lacking or [self.cause]
 
 
-def make_claim(
-    resource: ResourceCore,
-    amount: object,
-    wish: object,
-    priority: object,
-    preempt: object,
-    on_shift_end: object,
-    on_breakdown: object,
-) -> ProcessClaim:
-    """It is granted at once, or else joins the line."""
-    need = _new_need(resource, amount, wish)
-    claim = ProcessClaim(need)
-    if preempt is not False and preempt:
-        if priority is None:
-            raise ModelError(f"{resource.label!r}: preempt=True needs a priority=, to say who is less urgent.")
-        need.preempts = True
-    if on_shift_end is not None or on_breakdown is not None:
-        with located(repr(resource.label)):
-            claim.on_shift_end = _option("on_shift_end", on_shift_end, ("finish", "resume", "interrupt"))
-            claim.on_breakdown = _option("on_breakdown", on_breakdown, ("resume", "interrupt"))
-    return _request(claim, priority)
+@final
+class Claimer:
+    """Makes the claims of processes on one resource. Its `claim` stands in for a pool's, as Python's is slower."""
+
+    def __init__(self, resource: ResourceCore, has_own_units: bool) -> None:
+        self._resource: Final = resource
+        self._has_own_units: Final = has_own_units
+
+    def claim(
+        self,
+        amount: object = 1,
+        *,
+        priority: object = None,
+        preempt: object = False,
+        where: Any = None,
+        prefer: Any = None,
+        on_shift_end: object = None,
+        on_breakdown: object = None,
+    ) -> ProcessClaim:
+        resource = self._resource
+        wish = None if where is None and prefer is None else self._wish(where, prefer)
+        claim = ProcessClaim(_new_need(resource, amount, wish))
+        if preempt is not False and preempt:
+            if priority is None:
+                raise ModelError(f"{resource.label!r}: preempt=True needs a priority=, to say who is less urgent.")
+            claim.need.preempts = True
+        if on_shift_end is not None:
+            claim.on_shift_end = self._reaction("on_shift_end", on_shift_end, _FINISH)
+        if on_breakdown is not None:
+            claim.on_breakdown = self._reaction("on_breakdown", on_breakdown, _RESUME)
+        claim.place(priority)
+        return claim
+
+    def _wish(self, where: Any, prefer: Any) -> Selection:
+        if not self._has_own_units:
+            raise ModelError(f"{self._resource.label!r} has no units to choose from. Give it units=[...].")
+        if not ((where is None or callable(where)) and (prefer is None or callable(prefer))):
+            raise ModelError(f"{self._resource.label!r}: where= and prefer= take functions of the unit.")
+        return Selection(where, prefer)
+
+    def _reaction(self, name: str, given: object, first: i64) -> i64:
+        check_option(f"{self._resource.label!r}: {name}", given, list(_REACTIONS)[first:])
+        return list(_REACTIONS).index(str(given))
 
 
 def make_joint_claim(wanted: list[tuple[ResourceCore, Any, Any]], priority: object) -> ProcessClaim:
@@ -241,32 +331,26 @@ def make_joint_claim(wanted: list[tuple[ResourceCore, Any, Any]], priority: obje
     needs = [_new_need(resource, amount, wish) for resource, amount, wish in wanted]
     for number in range(1, len(needs)):
         needs[number - 1].sibling = needs[number]
-    return _request(ProcessClaim(needs[0]), priority)
+    claim = ProcessClaim(needs[0])
+    claim.place(priority)
+    return claim
 
 
 def _new_need(resource: ResourceCore, amount: object, wish: object) -> Need:
-    need = Need(resource, UNIT if type(amount) is int and amount == 1 else millionths(amount))
-    if need.amount == NO_AMOUNT:
+    counted = UNIT if amount is _ONE else millionths(amount)
+    if counted == NO_AMOUNT:
         raise ModelError(f"{resource.label!r}: a claim takes a finite amount of 0 or more, not {amount!r:.200}.")
-    need.wish = wish
+    spare = resource.spare
+    if spare is None:
+        need = Need(resource, counted)
+    else:
+        need, resource.spare, spare.after = cast(Need, spare), spare.after, None
+        need.amount = counted
+    if wish is not None:
+        need.wish = wish
     resource.prepare(need)
     return need
 
 
-def _request(claim: ProcessClaim, priority: object) -> ProcessClaim:
-    resource = claim.need.resource
-    owner = cast(Actor | None, resource.calendar.actor)
-    if owner is not None:
-        claim.hand_to(owner)
-        if owner.is_traced:
-            owner.write_row(resource.label, "claim")
-    if claim.request(priority):
-        claim.granted()
-    return claim
-
-
-def _option(name: str, value: object, options: tuple[str, ...]) -> str:
-    if value is None:
-        return options[0]
-    check_option(name, value, options)
-    return str(value)
+def _mark_of(resource: ResourceCore) -> i64:
+    return i64(1) << (resource.address & 31)

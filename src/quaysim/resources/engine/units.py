@@ -78,6 +78,8 @@ class UnitPool(PoolCore):
         self.entities: Callable[[int], object] | None = None
         self.make_failures: Callable[[Any, Any, int], Any] | None = None
         self.measures_units = False
+        # The free units that the next need gets, whatever it prefers.
+        self.earmarked: list[Unit] = []
         # The units that are present and down, and how often one has failed.
         self.down: Final = LevelMeter(calendar)
         self.failures: i64 = 0
@@ -156,7 +158,7 @@ class UnitPool(PoolCore):
         for _ in range(need.amount // UNIT):
             while not self.free:
                 self._call_in()
-            self.lend(self.choose(need), need)
+            self.lend(self.earmarked.pop() if self.earmarked else self.choose(need), need)
 
     def lend(self, unit: Unit, need: Need) -> None:
         """Add a unit to those that the need holds."""

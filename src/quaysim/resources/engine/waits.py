@@ -95,8 +95,13 @@ class Actor(Wait):
     def __init__(self) -> None:
         super().__init__()
         self.is_traced = False
-        # The latest of its open claims, which are linked.
-        self.last_claim: object = None
+        # How many open claims it has, and how many of them are not in a `with`.
+        self.claims: i64 = 0
+        self.loose_claims: i64 = 0
+        # A bit for each resource that it may hold some of. Several resources share one.
+        self.granted_marks: i64 = 0
+        # For the process of an item: a claim that knows what the item holds, and proceeds when the process ends.
+        self.carrier: object = None
 
     def as_wait(self, yielded: object) -> Wait:
         """Anything that may be yielded, as a wait that has begun."""

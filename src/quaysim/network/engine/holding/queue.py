@@ -56,6 +56,14 @@ class Queue(Holder):
         if self._attentive:
             self._attend(item, was_empty)
 
+    def put_waiting(self, item: i64, since: i64) -> None:
+        """As `put`, for an item that came in before time 0. It does not move on until the run begins."""
+        self.items.since[item] = since
+        pauses, self.pauses = self.pauses, True
+        self.take_in(item)
+        self.pauses = pauses
+        self.calendar.defer(self)
+
     def _stock(self) -> None:
         store, values, count = self.store, self.initial_values, self.initial_count
         self.initial_values = None

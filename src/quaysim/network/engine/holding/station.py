@@ -132,6 +132,30 @@ class Station(Worker):
             inquiry.lacking.append(self.off_duty)
 
     def put(self, item: i64) -> None:
+        job = self._job_for(item)
+        job.left = job.length = self.measure(job)
+        self._set_off(job)
+
+    def put_begun(self, item: i64, since: i64, left: i64) -> None:
+        job = self._job_for(item)
+        self.items.since[item] = since
+        job.left = self.times_of_work.left_of(self, item, left)
+        job.length = job.left - since
+        self._set_off(job)
+
+    def redraw(self) -> None:
+        for job in self.jobs if self.times_of_work.is_drawn else []:
+            is_in_hand = not job.is_done and job.length > 0
+            if is_in_hand and self.items.identity[job.item] not in self.known_ends:
+                if job.is_running:
+                    self.halt(job)
+                passed = job.length - job.left
+                job.left = self.times_of_work.rest_after(passed, job.left)
+                job.length = passed + job.left
+                if job.is_running:
+                    self.run(job)
+
+    def _job_for(self, item: i64) -> Job:
         key = None if self.priority is None else self.last_answer(item)
         self.begin(item)
         if not self._spare:
@@ -142,8 +166,13 @@ class Station(Worker):
         if self.has_loans:
             job.loan = cast(ItemClaim, self.items.values[self.items.token[item]])
             job.loan.work = job
-        job.left = job.length = self.measure(job)
-        job.request(key)  # it has to wait only if a hook has taken the server since the item was accepted
+        job.server.priority = key
+        return job
+
+    def _set_off(self, job: Job) -> None:
+        job.request(
+            job.server.priority
+        )  # it has to wait only if a hook has taken the server since the item was accepted
         job.server.preempts = False
         self.advance(job)
 

@@ -54,6 +54,14 @@ class WaitingRoom(Queue):
         if self.level.value > length:
             self._set_deadline(item, self.calendar.now if balks else deadline, balks)
 
+    def put_waiting(self, item: i64, since: i64) -> None:
+        deadline = self._deadline(item)
+        self.items.finished[item] = NO_TIMER
+        if self.stays is not None:
+            self.stays.level.change(0, 1)
+        super().put_waiting(item, since)
+        self._set_deadline(item, deadline if deadline == BAD_TIME else max(deadline + since, 0), False)
+
     def fire(self, token: i64) -> None:
         items, item = self.items, token >> 1
         self.balked += token & 1

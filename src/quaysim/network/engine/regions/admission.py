@@ -20,6 +20,7 @@ from quaysim.resources.engine.amounts import NO_AMOUNT, in_units, millionths
 from quaysim.resources.engine.causes import Inquiry
 from quaysim.resources.engine.claims import WAITING, Need, ResourceCore
 from quaysim.resources.engine.pools import PoolCore
+from quaysim.resources.engine.units import UnitPool
 
 
 @final
@@ -138,14 +139,19 @@ class Admission(Door):
 
     # For an item that is inside a node already.
 
-    def admit_initial(self, item: i64) -> bool:
-        """Grant an item that starts in the region what it needs, if that fits."""
+    def admit_initial(self, item: i64, units: dict[ResourceCore, list[Any]]) -> bool:
+        """Grant an item that starts in the region what it needs, with these of pools' own units, if that fits."""
         claim = self._claim_to_take(item)
-        fits = claim.fits()
-        if fits:
-            claim.take()
-            self.items.add_token(item, claim.token)
-        return fits
+        pools = [pool for pool in self.resources if isinstance(pool, UnitPool) and pool in units]
+        if not claim.fits():
+            return False
+        for pool in pools:
+            pool.earmarked = [unit for unit in pool.free if unit.entity in units[pool]]
+            if len(pool.earmarked) < len(units[pool]):
+                return False
+        claim.take()
+        self.items.add_token(item, claim.token)
+        return not any(pool.earmarked for pool in pools)
 
     def lend(self, item: i64, work: Work) -> None:
         """Make a claim for work on an item that stays where it is. `work.has_loan()` says whether it was granted."""

@@ -130,7 +130,7 @@ class ItemClaim(PendingClaim):
         return self.items.token[self.item] != NO_ITEM or self.items.has_cargo
 
     def holds(self, resource: ResourceCore) -> bool:
-        return _holds(self.door, self.item, resource)
+        return is_held_by_item(self.door, self.item, resource)
 
     def waited_for(self, resource: ResourceCore) -> i64:
         """The ledger of the node that the item has just left has put that on the cause."""
@@ -183,24 +183,24 @@ class ItemClaim(PendingClaim):
         return need if need is not None and need.state == HELD else None
 
 
-def _holds(link: Link, item: i64, resource: ResourceCore) -> bool:
+def is_held_by_item(link: Link, item: i64, resource: ResourceCore) -> bool:
     """Whether some of the resource comes back only once this item has moved on."""
     items = link.items
     token = items.token[item]
     while token != NO_ITEM:
         shared, claim = items.shared_token(token), items.values[token]
         if shared is not None:
-            is_held = _holds(link, shared.batch, resource)
+            is_held = is_held_by_item(link, shared.batch, resource)
         elif isinstance(claim, ItemClaim):
             is_held = claim.held_need(resource) is not None
         else:  # a part holds what its whole does
-            is_held = isinstance(link.link_at(items.place[token]), Unbatcher) and _holds(
+            is_held = isinstance(link.link_at(items.place[token]), Unbatcher) and is_held_by_item(
                 link, items.leader[token], resource
             )
         if is_held:
             return True
         token = items.token[token]
-    return items.has_cargo and any(_holds(link, member, resource) for member in items.cargo.get(item, []))
+    return items.has_cargo and any(is_held_by_item(link, member, resource) for member in items.cargo.get(item, []))
 
 
 def claims_held(items: Items, item: i64, found: list[ItemClaim], shares: dict[SharedToken, int]) -> None:

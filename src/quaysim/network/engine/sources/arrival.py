@@ -145,6 +145,7 @@ class GapArrival(Arrival):
         self._answers: Final = Answers(stream, items.calendar.scale)
         self._function: Final[Callable[[], object] | None] = gap if is_function(gap) else None
         self._gaps: Final = Durations(0 if is_function(gap) else gap, stream, items.calendar.scale)
+        self._last: i64 = 0
 
     def next_time(self, last: i64) -> i64:
         if self._function is not None:
@@ -152,7 +153,13 @@ class GapArrival(Arrival):
         gap = self._gaps.next()
         if gap == BAD_TIME:
             raise self.failure(self._gaps.complaint())
+        self._last = last
         return last + gap
+
+    def redraw(self) -> None:
+        now = self.calendar.now
+        for due, _ in self.calendar.withdraw(self.address):
+            self.calendar.schedule(now + self._gaps.rest_after(now - self._last, due - now), ARRIVAL, self.address, 0)
 
 
 @final

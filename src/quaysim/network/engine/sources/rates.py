@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from quaysim.kernel.calendar import ARRIVAL
 from quaysim.kernel.checks import is_number
-from quaysim.kernel.randomness.variates import BAD_TIME, Stream, next_block_size
+from quaysim.kernel.randomness.variates import BAD_TIME, DrawnAhead, Stream, next_block_size
 from quaysim.kernel.timers import NO_TIMER
 from quaysim.kernel.units import END_OF_TIME
 from quaysim.network.engine.items import Items
@@ -17,7 +17,7 @@ from quaysim.resources.engine.variables import Variable
 
 
 @final
-class UnitExponentials:
+class UnitExponentials(DrawnAhead):
     def __init__(self, stream: Stream) -> None:
         self._stream: Final = stream
         self._block = vec[float]()
@@ -29,6 +29,9 @@ class UnitExponentials:
             self._used = 0
         self._used += 1
         return self._block[self._used - 1]
+
+    def forget(self) -> None:
+        self._used = len(self._block)
 
 
 @final
@@ -65,6 +68,19 @@ class ScheduledArrival(Arrival):
             self.follow(edges, rates, False, "")
             return True
         return False
+
+    def redraw(self) -> None:
+        """Poisson arrivals have no memory, so the next is drawn from now. That needs the spans that cover now."""
+        now, length = self.calendar.now, self._edges[len(self._edges) - 1]
+        if now < self._edges[0] or not self.calendar.withdraw(self.address):
+            return
+        self._turn, self._span = now - now % length if self._repeats else 0, 0
+        while self._span + 1 < len(self._rates) and self._turn + self._edges[self._span + 1] <= now:
+            self._span += 1
+        self._used = self._rates[self._span] * float(now - self._turn - self._edges[self._span])
+        time = self.following(now)
+        if time != BAD_TIME:
+            self.calendar.schedule(max(time, now), ARRIVAL, self.address, 0)
 
     def next_time(self, last: i64) -> i64:
         used, span = self._used + self._draws.next(), self._span
@@ -125,6 +141,10 @@ class LevelArrival(Arrival):
             self.emit()
         else:
             self.hand_over()
+        self._aim()
+
+    def redraw(self) -> None:
+        self._left = self._draws.next()
         self._aim()
 
     def next_time(self, last: i64) -> i64:

@@ -1,0 +1,37 @@
+"""The node that holds each item for as long as a process runs."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from quaysim.kernel.checks import check_function, check_option
+from quaysim.kernel.errors import located
+from quaysim.network.builder.context import BuildContext
+from quaysim.network.engine.holding.delay import Times
+from quaysim.network.engine.holding.process_step import ProcessStep
+from quaysim.network.engine.worker import Worker
+from quaysim.network.nodes.node import design_of
+from quaysim.network.nodes.services import Step
+from quaysim.stats.traits import Trait
+
+In = TypeVar("In")
+
+
+class ProcessNode(Step[In]):
+    _kind = "process"
+    _traits = Trait.VISITED
+
+    def __init__(self, label: str, function: Callable[[In], object], servers: Any, **settings: Any) -> None:
+        super().__init__(label, servers, **settings)
+        with located(repr(label)):
+            check_function("its process, which gets the item,", function, arguments=1)
+            check_option("on_shift_end", self._on_shift_end, ("finish", "resume"))
+        self._function = function
+        if servers is not None:
+            self._traits |= Trait.SERVES
+
+    def _core(self, site: BuildContext) -> Worker:
+        no_times = Times(site.items, 0, site.stream(self.path, "times"))
+        return ProcessStep(site.items, self.path, self._server_pool(site), no_times, site.scheduler, self._function)
+
+    def _design(self) -> Hashable:
+        return super()._design(), design_of(self._function)

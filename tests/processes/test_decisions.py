@@ -1,7 +1,9 @@
 """Decisions from outside, Gymnasium, and looking ahead."""
 
+import gc
 import os
 import random
+import weakref
 from statistics import mean
 
 import pytest
@@ -63,6 +65,58 @@ def test_a_choice_is_followed_and_must_be_an_option():
         decision.choose("a")
     sim.run()
     assert process.value == ("c", 1)
+
+
+@qs.scenario(until=200)
+def asking(sim):
+    """A queue, a fork and a fleet, whose rules are not the built-in ones."""
+    sim.add_model(qs.PlaneRoads(100, 100, distance_unit="m", speed_unit="m/s"))
+
+    def assign(jobs, vehicles):
+        return [sim.ask("Pair", [(job, vehicle) for job in jobs for vehicle in vehicles], default=last)]
+
+    def position(items):
+        return sim.ask("Next", range(len(items)), default=last, subject=items)
+
+    fleet = sim.add_model(qs.Fleet("Tractors", 2, at=(0, 0), speed=10, assign=assign))
+    boxes = sim.add_model(qs.Network()).arrivals("Boxes", every=qs.exponential(mean=2))
+    checked = boxes.then_queue("Line", policy=position).then_service("Check", qs.exponential(mean=1.5))
+    lanes = checked.then_fork("Side", 2, lambda box, lanes: sim.ask("Side", lanes, default=last, subject=box))
+    for side, lane in enumerate(lanes):
+        waiting = lane.then_queue(f"Stack {side}")
+        waiting.then_transport(f"Haul {side}", fleet, origin=(0, 0), destination=(9, side)).then_sink(f"Done {side}")
+
+
+def last(options):
+    return options[-1]
+
+
+def test_a_queue_a_fork_and_a_fleet_can_be_put_to_decision():
+    sim, labels = asking().start(), set()
+    while decision := sim.next_decision():
+        labels.add(decision.label)
+        decision.choose(last(decision.options))
+    assert labels == {"Next", "Side", "Pair"}
+    assert sim.result().nodes == asking().run().nodes
+
+
+def test_a_run_goes_on_from_the_middle_of_a_move_with_the_choice():
+    sim = asking().start()
+    while (decision := sim.next_decision()).label != "Side":
+        pass
+    decision.choose(0)
+    assert sim.run()["Done 0"].entered == 1
+
+
+def test_an_environment_lets_go_of_an_episode_that_was_left_in_the_middle_of_a_move():
+    pytest.importorskip("gymnasium")
+    env = qs.gym_env(asking, observe=lambda sim, due: [due.time], reward=lambda sim, due: 0, decisions="Side")
+    env.reset(seed=1)
+    env.step(0)
+    left = weakref.ref(env.sim)
+    env.reset()
+    gc.collect()
+    assert left() is None
 
 
 def environment(**options):
@@ -152,6 +206,19 @@ def test_a_rule_can_try_each_option_in_the_middle_of_a_run():
     sim.process(body())
     sim.run()
     assert sim.now == 4
+
+
+@needs_fork
+def test_a_copy_goes_on_from_the_middle_of_a_move():
+    sim = asking().start()
+    while sim.next_decision().label != "Side":
+        pass
+
+    def done(side, copy):
+        copy.decision.choose(side)
+        return copy.run(50)["Done 0"].entered
+
+    assert [sim.look_ahead(lambda copy, side=side: done(side, copy), futures=1) for side in (0, 1)] == [[1], [0]]
 
 
 @needs_fork

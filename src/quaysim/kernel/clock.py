@@ -100,6 +100,8 @@ class TimeModel(Model):
         with located("zone"):
             self._given_zone = None if zone is None else as_zone(zone)
         self.calendar = Calendar(self.scale)
+        # Fires events. It is replaced where a run may have to stop in the middle of one.
+        self.fire: Callable[[int, int, int], bool] = self.calendar.run
         self.events: Events[Started | Stopped | ModeChanged] = Events()
         self.is_running = False
         # Where the present call of `run` ends, in microseconds.
@@ -236,11 +238,11 @@ class TimeModel(Model):
             self._halts += 1
             if self._halts % _HALTS_BETWEEN_CHECKS == 0:
                 self._schedule_submitted()
-                calendar.run(calendar.now, ARRIVAL, 0)
+                self.fire(calendar.now, ARRIVAL, 0)
                 if calendar.halted_by is not None:
                     return True
                 self._check(final=False)
-            calendar.run(END_OF_TIME if end is None else end, ARRIVAL, _SLICE)
+            self.fire(END_OF_TIME if end is None else end, ARRIVAL, _SLICE)
         finally:
             self.is_running = False
             if events.subscribers:
@@ -278,7 +280,7 @@ class TimeModel(Model):
             self._schedule_submitted()
             self.calendar.is_open_ended = False
             self.calendar.next_time()  # what was put off may lead to events
-            was_idle = self.calendar.is_spent() or self.calendar.run(END_OF_TIME, TICK, 1)
+            was_idle = self.calendar.is_spent() or self.fire(END_OF_TIME, TICK, 1)
             self._check(final=was_idle)
         return not was_idle
 
@@ -307,7 +309,7 @@ class TimeModel(Model):
         if self.pacer:
             is_complete = self.pacer.advance(end, is_open_ended, _SLICE)
         else:
-            is_complete = self.calendar.run(end, ARRIVAL, _SLICE) or (is_open_ended and self.calendar.is_spent())
+            is_complete = self.fire(end, ARRIVAL, _SLICE) or (is_open_ended and self.calendar.is_spent())
         return self.calendar.halted_by is not None or (is_complete and not self._submitted)
 
     def _schedule_submitted(self) -> None:
@@ -325,8 +327,9 @@ class TimeModel(Model):
     def _finish_tick(self, end: int) -> None:
         end = min(end, self.ticker.end)
         if end > self.calendar.now:
-            while not self.calendar.run(end, ARRIVAL, _SLICE):
-                pass
+            while not self.fire(end, ARRIVAL, _SLICE):
+                if self.calendar.halted_by is not None:
+                    return
             self.calendar.now = end
 
     def _check(self, final: bool) -> None:

@@ -1,7 +1,7 @@
 """The model that holds the processes of a simulator."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from quaysim.kernel.checks import check_list
 from quaysim.kernel.clock import TimeModel
@@ -26,6 +26,9 @@ from quaysim.stats.readings import read_level, read_times
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
+if TYPE_CHECKING:
+    from quaysim.processes.suspension import Suspender
+
 _KIND = "process"
 _TRAITS = Trait.ENDS | Trait.VISITED
 
@@ -42,6 +45,7 @@ class Processes(Model):
         self.provides = (Processes,)
         self.clock = clock
         self.scheduler = Scheduler(clock.calendar, self)
+        self.suspender: Suspender | None = None
         self._watches: dict[object, Watch] = {}
 
     def decide(self, label: str, options: Iterable[Any], default: Any, subject: object) -> Decision:
@@ -56,9 +60,20 @@ class Processes(Model):
         if not (listed := list(options)):
             raise ModelError(f"{label!r}: a decision needs at least one option. Wait until there is one.")
         actor = self.clock.calendar.actor
-        if not isinstance(actor, Process):
-            raise ModelError(f"{label!r}: only a process can decide, as in `choice = yield sim.decide(...)`.")
-        return Decision(label, listed, default, actor.item if subject is None else subject, self.clock.now)
+        subject = actor.item if subject is None and isinstance(actor, Process) else subject
+        return Decision(label, listed, default, subject, self.clock.now)
+
+    def answer(self, decision: Decision) -> Any:
+        if self.suspender is not None and self.scheduler.is_asking:
+            self.suspender.put_to_caller(decision)
+        return decision.value if decision.is_over else decision.default()
+
+    def allow_suspension(self) -> None:
+        if self.suspender is None:
+            from quaysim.processes.suspension import Suspender
+
+            self.suspender = Suspender(self.scheduler)
+            self.clock.fire = self.suspender.run
 
     # For the scheduler.
 

@@ -58,13 +58,15 @@ class DecisionEnv(gymnasium.Env[Any, Any]):
             self.observation_space = gymnasium.spaces.Box(-_LARGEST, _LARGEST, shape, np.float32)
         self._shape = self.observation_space.shape
         self.spec = EnvSpec("quaysim/Decisions-v0", entry_point=lambda **_: DecisionEnv(task))
-        self.decision: Decision | None = None
+        self.decision: Decision | None = first
+        self.close()
         # For each action, the place of its option among those of the decision.
         self._places: dict[int, int] = {}
         self._observation: Any = None
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
+        self.close()
         if seed is None and self._seed is not None:
             self._replication += 1
         else:
@@ -91,6 +93,11 @@ class DecisionEnv(gymnasium.Env[Any, Any]):
             return self._observation, float(reward), False, False, info
         is_spent = sim._clock.calendar.is_spent()
         return copy.deepcopy(self._observation), float(reward), is_spent, not is_spent, info
+
+    def close(self) -> None:
+        if self.decision is not None and self.sim._processes.suspender is not None:
+            self.sim._processes.suspender.close()
+        self.decision = None
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are allowed now, under the name that masking learners look for."""

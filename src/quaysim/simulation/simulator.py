@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, datetime, tzinfo
 from functools import cached_property
 from time import perf_counter
-from typing import Any, NoReturn, TypeVar, overload
+from typing import Any, NoReturn, TypeVar, cast, overload
 
 from numpy.random import BitGenerator, Generator
 
@@ -188,13 +188,27 @@ class Simulator:
         Under `run` it is `default(options)`, or else the first. Under `next_decision` it is put to the caller, with
         `subject` to say what it is about.
         """
+        if self._processes.clock.calendar.actor is None:
+            raise ModelError(f"{label!r}: decide is for a process to yield. In a plain function, use sim.ask.")
         return self._processes.decide(label, options, default, subject)
+
+    def ask(
+        self,
+        label: str,
+        options: Iterable[T],
+        *,
+        default: Callable[[list[T]], T] | None = None,
+        subject: object = None,
+    ) -> T:
+        """As `decide`, for a plain function such as the policy of a fork or a queue. It returns the option."""
+        return cast(T, self._processes.answer(self._processes.decide(label, options, default, subject)))
 
     def next_decision(self, until: Moment | None = None) -> Decision | None:
         """Run until a decision is due, and give it. None once the run has reached `until` or its end, or is stopped."""
         until = self.until if until is None else until
         if self._decisions is None or self._decisions.until is not until:
             self.build()
+            self._processes.allow_suspension()
             scheduler = self._processes.scheduler
             self._decisions = DecisionRunner(self._clock, scheduler, self._collector, until, self.warmup)
         return self._decisions.next()
@@ -216,7 +230,10 @@ class Simulator:
         if self.future is not None:
             raise ModelError("A copy cannot look ahead in turn. Where sim.future is not None, follow a simple rule.")
         if clock.is_running and not (clock.calendar.actor or clock.is_in_callback):
-            raise ModelError("A copy cannot be made in the middle of a move or a tick. Look ahead from a decision.")
+            raise ModelError(
+                "A copy cannot be made in the middle of a move or a tick. Look ahead from the default of sim.decide, or"
+                " after next_decision()."
+            )
 
         def in_copy() -> T:
             clock.break_off()

@@ -68,6 +68,7 @@ nav:
           - time-and-randomness.md
           - schedules.md
           - Add shifts, breakdowns, pools and cargo: operations.md
+          - processes.md
           - extending.md
       - Use your data:
           - Replay a call log: logs.md
@@ -104,6 +105,10 @@ nav:
           - A one-way channel: example-channel.md
           - A ferry port: example-ferry.md
           - A coal terminal: example-stockpile.md
+      - Processes:
+          - A lock: example-lock.md
+          - Haul trucks in a mine: example-mine.md
+          - Choosing a berth: example-berth-choice.md
       - Vehicles:
           - A warehouse: example-warehouse.md
           - Taxis: example-taxis.md

@@ -10,8 +10,6 @@ from quaysim.examples.berth_choice import berth_choice, environment
 from quaysim.examples.lock import lock
 from quaysim.examples.mine import mine
 
-MODELS = Path(os.environ.get("QUAYSIM_SHARED", Path(__file__).parents[3] / "shared")) / "models"
-
 
 def test_a_lone_ship_waits_only_if_the_chamber_has_to_turn_for_it():
     """It is on the wrong side half of the time. A lockage takes 16 minutes with one ship, and 12 with none."""
@@ -54,9 +52,9 @@ def test_large_ships_are_never_offered_the_old_berth():
     assert env.sim.result()["Old berth"].entered == 0
 
 
-@pytest.mark.skipif(not ((MODELS / "hub.py").exists() and qs.compiled), reason="it needs the hub's data, and speed")
+@pytest.mark.skipif(not qs.compiled, reason="it takes too long uncompiled")
 @pytest.mark.parametrize(("vehicles", "hours"), [(12, 12.35), (24, 8.99)])
-def test_the_hub_has_the_figures_of_its_twin_in_simpy(vehicles, hours):
-    result = runpy.run_path(str(MODELS / "hub.py"))["hub"](vehicles=vehicles).run()
+def test_the_hub_has_the_figures_of_its_twin_in_simpy(shared, vehicles, hours):
+    result = runpy.run_path(str(shared / "models" / "hub.py"))["hub"](vehicles=vehicles).run()
     assert result["Moves"].value.mean == 98_856
     assert result["Berths"].time.mean / 3600 == pytest.approx(hours, rel=0.03)

@@ -171,3 +171,24 @@ def test_a_claim_that_makes_no_sense_is_refused(options, message):
 
     with pytest.raises(qs.QuaysimError, match=message):
         outcome(body)
+
+
+@qs.scenario(until=2000)
+def shop(sim, named="Jobs"):
+    desk = sim.add(qs.Pool("Desk", 1))
+
+    def source():
+        while True:
+            yield qs.exponential(mean=2)
+            sim.process(job(sim, desk, 0, 1), "Jobs")
+
+    sim.process(source())
+    sim.key_figure("Stay", named)
+
+
+def test_a_label_can_be_named_before_its_first_process():
+    """An M/D/1 queue at half load has a mean stay of 1.5."""
+    result = shop("Desk").run(precision=0.2, of=("Jobs", "time"))
+    assert result["Jobs"].time.mean == pytest.approx(1.5, rel=0.2)
+    assert not [warning for warning in shop().run(50).warnings if warning.category == "input"]
+    assert any("No part is labelled 'Jbos'" in warning for warning in shop("Jbos").run(50).warnings)

@@ -116,7 +116,7 @@ def test_visits_have_a_row_for_each_process_and_each_stay_in_a_step(tmp_path):
     sim, items = start([0])
     crane = sim.add(qs.Pool("Crane", 1))
     items.then_process("Lift", lambda _: job(sim, crane, 0, 5)).then_sink("Done")
-    sim.process(job(sim, crane, 1, 2), "Jobs")
+    sim.at(0, lambda: sim.process(job(sim, crane, 1, 2), "Jobs"))
     sim.run(visits=tmp_path / "visits.parquet")
     rows = pl.read_parquet(tmp_path / "visits.parquet").select("node", "entered", "left").rows()
     assert {("Lift", 0, 5), ("Jobs", 0, 7)} <= set(rows)

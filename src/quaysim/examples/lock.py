@@ -41,7 +41,7 @@ def lock(sim: qs.Simulator, per_hour: float = 2.5, chambers: int = 2, metres: fl
             lies_at[number] = 1 - lies_at[number]
             count.add(-len(taken))
             packed.add(1 - room / metres)
-            empty_turns.add(not taken)
+            empty_turns.add(0 if taken else 1)
             turn = sim.process(passage(len(taken)), "Lockages")
             for called in taken:
                 called.fire(turn)

@@ -7,6 +7,7 @@ from quaysim.kernel.checks import check_list
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.core import Core
 from quaysim.kernel.errors import ModelError, listing
+from quaysim.kernel.labels import has_label
 from quaysim.kernel.model import Model, Services, TraceRow
 from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.randomness.variates import Answers, Stream
@@ -68,6 +69,21 @@ class Processes(Model):
             self.suspender.put_to_caller(decision)
         return decision.value if decision.is_over else decision.default()
 
+    @property
+    def is_used(self) -> bool:
+        return bool(self.scheduler.processes or self.scheduler.groups_of_nodes)
+
+    def expect(self, labels: Iterable[str], parts: Callable[[], Iterable[str]]) -> None:
+        """A label comes only with its first process. So where there are any, one that no part has may be theirs."""
+        for label in labels if self.is_used else ():
+            if isinstance(label, str) and " [" not in label and not has_label(parts(), label):
+                self.scheduler.group(label, True)
+
+    def diagram_size(self) -> int:
+        """It rises whenever the diagram gains a part or a link."""
+        groups = (*self.scheduler.groups.values(), *self.scheduler.groups_of_nodes)
+        return sum(group.is_measured + len(group.used) for group in groups)
+
     def allow_suspension(self) -> None:
         if self.suspender is None:
             from quaysim.processes.suspension import Suspender
@@ -126,6 +142,17 @@ class Processes(Model):
         return (Status(group.label, int(group.level.value), None, "under way") for group in self._measured())
 
     def cautions(self) -> Iterator[ResultWarning]:
+        unused = [group.label for group in self._measured() if group.started == 0]
+        if unused and self.clock.calendar.now:
+            yield ResultWarning(
+                f"No part is labelled {listing(unused)}, and no process has been so far.",
+                "Check the spelling where the model names it, as in a key figure.",
+                WarningCategory.INPUT,
+                unused,
+            )
+        yield from self._stranded()
+
+    def _stranded(self) -> Iterator[ResultWarning]:
         if not (self.scheduler.processes and self.clock.calendar.now and self.clock.calendar.is_spent()):
             return
         stranded = [each for each in self.scheduler.processes if each is not None and _is_stranded(each)]

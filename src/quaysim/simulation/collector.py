@@ -10,6 +10,7 @@ from quaysim.kernel.clock import Started, TimeModel
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.registry import Registry
+from quaysim.processes.model import Processes
 from quaysim.resources.model import Resources
 from quaysim.scene.description import Description
 from quaysim.simulation.declarations import Declarations
@@ -78,8 +79,14 @@ class ResultCollector:
     def describe(self) -> Description:
         return Outline(self._registry.models, self.declarations.declared()).description(self.figures)
 
+    def expect(self, labels: Iterable[str]) -> None:
+        """They are about to be looked up, and may be those of processes that have yet to start."""
+        if processes := self._registry.provider(Processes):
+            processes.expect(labels, lambda: [*self.figures(), *self._measures])
+
     def check_declarations(self, time_unit: str) -> None:
         if self.declarations.needs_parts:
+            self.expect(self.declarations.labels)
             measures = {label: _measure(label, None, unit) for label, (_, unit) in self._measures.items()}
             self.declarations.find_parts(self.figures() | measures, time_unit)
 

@@ -44,6 +44,11 @@ class Declarations:
         """Whether there are labels for `find_parts` to look up."""
         return bool(self._requests or self._names_by_label)
 
+    @property
+    def labels(self) -> list[str]:
+        """Those that `find_parts` has yet to look up."""
+        return [*(request.label for request in self._requests.values()), *self._names_by_label]
+
     def add_key_figure(self, name: str, request: Request) -> None:
         _check_new("key figure", name, [*self._requests, *(figure.name for figure in self._key_figures)])
         check_kind(f"The key figure {name!r}: label", request.label, str, "the label of a part")

@@ -32,7 +32,8 @@ class Runner:
         pick = None if precision is None and of is None else precision_target(precision, of)
         if end is None and (pick is not None or warmup == "auto"):
             raise ModelError('precision= and warmup="auto" need until=, the longest that the run may take.')
-        if pick is not None:
+        if pick is not None and of is not None:
+            self._collector.expect(of[:1])
             pick(self._collector.result())
         clock.check_can_end(self._until)
         if warmup is not None and not self._warm_up(warmup):

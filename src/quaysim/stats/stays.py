@@ -138,6 +138,12 @@ class Stays:
             if self.end_stay(node, name, entered, since, time, event == "lose"):
                 self.flush()
 
+    def add_node(self, path: str) -> None:
+        """For a part that has come into being during the run."""
+        if path not in self.nodes:
+            self.nodes[path] = len(self.nodes)
+            self._unseen = append(self._unseen, 0)
+
     def of_row(self, row: i64) -> ItemStays:
         while row >= len(self._by_row):
             self._by_row = append(self._by_row, ItemStays())

@@ -11,6 +11,7 @@ from typing import Any
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.units import Moment
+from quaysim.processes.model import Processes
 from quaysim.report.text.time_spans import spelled_duration
 from quaysim.scene.description import Description
 from quaysim.simulation.result import Result
@@ -110,7 +111,7 @@ class ViewedRun:
         with in_field(END, f"{END}: "):
             until = self._sim.until if self._until is None else self._until
             self._end = None if until is None or until == math.inf else clock.not_past(until)
-        self.description = self._sim.describe()
+        self.description, self._diagram_size = self._sim.describe(), 0
         self._governor = Governor(clock, self._end, self._mailbox)
 
     def _obey(self, governor: Governor, action: object, value: object) -> None:
@@ -149,6 +150,9 @@ class ViewedRun:
             return as_json(frame)
         frame |= clock_face(self._clock.scale, max(governor.shown, self._clock.calendar.now), self._end)
         frame |= {"speed": governor.speed, "isRealTime": bool(self._clock.pacer)}
+        if (size := self._sim.model(Processes).diagram_size()) != self._diagram_size:
+            self._diagram_size, self.description = size, self._sim.describe()
+        frame["diagramSize"] = size
         frame["hasDiagram"] = bool(self.description.parts)
         frame["hasTarget"] = state == "playing" and governor.target is not None
         try:

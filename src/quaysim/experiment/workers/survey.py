@@ -45,9 +45,11 @@ class Survey:
 
     def check_figures(self, wanted: Iterable[Figure]) -> None:
         """Refuse a label or a measure that the model will not have."""
+        has_processes = any(inspection.has_processes for inspection in self._inspections)
         if known := [figure for inspection in self._inspections for figure in inspection.figures or ()]:
             for figure in wanted:
-                if not _may_appear_later(figure, known):
+                may_be_of_processes = has_processes and not has_label((path for path, _ in known), figure[0])
+                if not (may_be_of_processes or _may_appear_later(figure, known)):
                     find_figure(known, figure)
 
 

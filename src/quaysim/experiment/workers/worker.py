@@ -23,6 +23,7 @@ from quaysim.kernel.errors import ModelError, QuaysimError
 from quaysim.kernel.randomness.outside import ModuleGenerators, have_drawn, reseed
 from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.workers.child import Parent
+from quaysim.processes.model import Processes
 from quaysim.scene.description import Description
 from quaysim.simulation.result import Result
 from quaysim.simulation.simulator import Simulator
@@ -48,6 +49,8 @@ class Inspection(NamedTuple):
     """An error that is sure to spoil every run of the point."""
     failure: Outcome | None = None
     description: Description = _NO_DESCRIPTION
+    has_processes: bool = False
+    """Then labels may come during a run."""
 
 
 class Readings(NamedTuple):
@@ -90,7 +93,8 @@ def inspect(packed_point: bytes, wants_figures: bool, wants_description: bool) -
         # The user's own measures may divide by a count that is still zero.
         with suppress(Exception):
             figures = possible_figures(sim.result())
-    return Inspection(files, sim.model(TimeModel).time_unit, figures, description=description)
+    unit, has_processes = sim.model(TimeModel).time_unit, sim.model(Processes).is_used
+    return Inspection(files, unit, figures, description=description, has_processes=has_processes)
 
 
 def run(packed_point: bytes, which: Run) -> Readings | Outcome:

@@ -23,6 +23,7 @@ from quaysim.processes.wording import check_generator
 from quaysim.resources.engine.claims import Claim
 from quaysim.resources.engine.process_claims import ProcessClaim
 from quaysim.resources.engine.waits import Steps, Wait
+from quaysim.stats.stays import Stays
 
 # Compiled code would look these up by name on each use.
 _next: Final[Any] = next
@@ -71,6 +72,14 @@ class Scheduler(Runtime):
                 process.write_row(group.label, "enter")
         self.make_ready(process)
         return process
+
+    def group(self, label: str, is_measured: bool) -> ProcessGroup:
+        if (label, is_measured) not in self.groups:
+            self.groups[label, is_measured] = ProcessGroup(self.calendar, label, is_measured)
+            for write in self.writers if is_measured else []:
+                if isinstance(write, Stays):
+                    write.add_node(label)
+        return self.groups[label, is_measured]
 
     def fire(self, token: i64) -> None:
         process = self.processes[token]
@@ -255,8 +264,6 @@ class Scheduler(Runtime):
         kind = self._kinds.get((id(code), label))
         if kind is None:
             function = short_name(generator.__qualname__)
-            key = (function, False) if label is None else (str(label), True)
-            if key not in self.groups:
-                self.groups[key] = ProcessGroup(self.calendar, key[0], key[1])
-            kind = self._kinds[id(code), label] = ProcessKind(code, function, label, self.groups[key])
+            group = self.group(function, False) if label is None else self.group(str(label), True)
+            kind = self._kinds[id(code), label] = ProcessKind(code, function, label, group)
         return kind

@@ -17,6 +17,7 @@ let run;
 // The server refuses what a page of an earlier viewer tells it.
 const tell = (name, body) => ask(name, { ...body, viewer });
 const controls = new Controls(tell, () => refresh());
+let diagramSize = 0;
 const panel = new Panel((part) => diagram.select(part));
 const diagram = new Diagram((part) => panel.open(part));
 const map = new RoadMap(() => refresh(), (part) => panel.open(part));
@@ -37,6 +38,7 @@ const refresh = repeat(async () => {
   if (frame.refusal) return MILLISECONDS_PER_FRAME[frame.isGone ? "gone" : "resting"];
   if (frame.run !== run || (frame.map && map.shape === null)) await begin(frame);
   else if (frame.map) await map.show(frame);
+  if ((frame.diagramSize ?? 0) !== diagramSize) await arrange(frame);
   if (frame.parts) diagram.show(frame.parts);
   panel.follow(frame);
   const pace = frame.state !== "playing" ? "resting" : frame.speed && !frame.hasTarget ? "playing" : "racing";
@@ -48,8 +50,14 @@ async function begin(frame) {
   map.reset();
   panel.reset();
   if (frame.map) await map.show(frame);
+  await Promise.all([form.load(), arrange(frame)]);
+}
+
+/** Processes add to the diagram as they start, and as they turn to further resources. */
+async function arrange(frame) {
+  diagramSize = frame.diagramSize ?? 0;
   arrangeStage(map.shape, map.isSite, frame.hasDiagram);
-  await Promise.all([form.load(), diagram.load()]);
+  await diagram.load();
   if (frame.hasDiagram && !diagram.fits) giveMapAllTheRoom();
   byId("nothing").hidden = Boolean(frame.map || frame.error || frame.hasDiagram);
 }

@@ -32,7 +32,7 @@ def test_a_lone_truck_hauls_what_its_cycle_and_the_repairs_allow():
 
 
 def test_dispatching_brings_more_ore_than_fixed_shovels():
-    fixed, soonest = (mine(dispatch=rule).run(until="4d")["Ore"].value.mean for rule in ("fixed", "soonest"))
+    fixed, soonest = (mine(dispatch=rule).run(until="8d")["Ore"].value.mean for rule in ("fixed", "soonest"))
     assert soonest > fixed
 
 

@@ -9,7 +9,7 @@ TONNES = 220
 
 
 @qs.scenario(time_unit="min", until="30d", warmup="12h")
-def mine(sim: qs.Simulator, trucks: int = 18, dispatch: Literal["fixed", "soonest"] = "soonest") -> None:
+def mine(sim: qs.Simulator, trucks: int = 12, dispatch: Literal["fixed", "soonest"] = "soonest") -> None:
     """With "fixed", each truck keeps to one shovel. With "soonest", it goes where it expects to be loaded first."""
 
     def failing(every: str, repair: str) -> qs.Breakdowns:

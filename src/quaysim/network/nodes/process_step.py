@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 from quaysim.kernel.checks import check_function, check_option
 from quaysim.kernel.errors import located
 from quaysim.network.builder.context import BuildContext
-from quaysim.network.engine.holding.delay import Times
 from quaysim.network.engine.holding.process_step import ProcessStep
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.node import design_of
@@ -30,8 +29,7 @@ class ProcessNode(Step[In]):
             self._traits |= Trait.SERVES
 
     def _core(self, site: BuildContext) -> Worker:
-        no_times = Times(site.items, 0, site.stream(self.path, "times"))
-        return ProcessStep(site.items, self.path, self._server_pool(site), no_times, site.scheduler, self._function)
+        return ProcessStep(site.items, self.path, self._server_pool(site), site.scheduler, self._function)
 
     def _design(self) -> Hashable:
         return super()._design(), design_of(self._function)

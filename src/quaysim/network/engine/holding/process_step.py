@@ -7,7 +7,6 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import ENDING
-from quaysim.network.engine.holding.delay import Times
 from quaysim.network.engine.holding.station import Job, Station
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.regions.item_claims import is_held_by_item
@@ -40,10 +39,8 @@ class ItemProcess(Claim):
 
 @final
 class ProcessStep(Station):
-    def __init__(
-        self, items: Items, label: str, servers: PoolCore, times: Times, scheduler: Scheduler, function: Any
-    ) -> None:
-        super().__init__(items, label, servers, True, times)
+    def __init__(self, items: Items, label: str, servers: PoolCore, scheduler: Scheduler, function: Any) -> None:
+        super().__init__(items, label, servers, True, None)
         self.group: Final = ProcessGroup(items.calendar, label, False)
         self.group.counts_causes = True
         self.running: Final[dict[Job, Process]] = {}
@@ -86,9 +83,6 @@ class ProcessStep(Station):
         if value is not None:
             self.items.set_value(job.item, value)
         super().fire(token)
-
-    def redraw(self) -> None:
-        """Its processes see to that."""
 
     def add_waits(self, totals: dict[str, float]) -> None:
         super().add_waits(totals)

@@ -139,18 +139,21 @@ class Station(Worker):
     def put_begun(self, item: i64, since: i64, left: i64) -> None:
         job = self._job_for(item)
         self.items.since[item] = since
-        job.left = self.times_of_work.left_of(self, item, left)
+        assert self._times is not None
+        job.left = self._times.left_of(self, item, left)
         job.length = job.left - since
         self._set_off(job)
 
     def redraw(self) -> None:
-        for job in self.jobs if self.times_of_work.is_drawn else []:
+        if self._times is None or not self._times.is_drawn:
+            return
+        for job in self.jobs:
             is_in_hand = not job.is_done and job.length > 0
             if is_in_hand and self.items.identity[job.item] not in self.known_ends:
                 if job.is_running:
                     self.halt(job)
                 passed = job.length - job.left
-                job.left = self.times_of_work.rest_after(passed, job.left)
+                job.left = self._times.rest_after(passed, job.left)
                 job.length = passed + job.left
                 if job.is_running:
                     self.run(job)
@@ -170,9 +173,8 @@ class Station(Worker):
         return job
 
     def _set_off(self, job: Job) -> None:
-        job.request(
-            job.server.priority
-        )  # it has to wait only if a hook has taken the server since the item was accepted
+        # It has to wait only if a hook has taken the server since the item was accepted.
+        job.request(job.server.priority)
         job.server.preempts = False
         self.advance(job)
 

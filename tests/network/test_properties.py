@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import quaysim as qs
 from network.random_networks import HORIZON, RandomNetwork, outcome
 from network.random_operations import RandomOperations
+from quaysim.network.engine.regions.item_claims import OF_A_CLAIM
 from uncompiled import printed_uncompiled
 
 seeds = st.integers(0, 2**32)
@@ -89,14 +90,13 @@ def test_every_item_that_was_made_has_ended_or_is_somewhere(kind, seed):
     everywhere = held | {member for members in items.cargo.values() for member in members}
     everywhere |= {shared.batch for shared in items.stand_ins.values()}
     assert set(items.cargo) <= everywhere
-    tokens = Counter()
+    tokens, of_claims = Counter(), 0
     for row in everywhere:
         while (row := items.token[row]) >= 0:
             tokens[None if row in items.stand_ins else items.calendar.handler(items.place[row])] += 1
+            of_claims += items.since[row] == OF_A_CLAIM  # those are used again, and are not counted
     groups = [node for node in model.network.nodes.values() if node._kind == "subnetwork"]
-    # The token of a claim is used again, and is not counted.
-    counted = [count for lender, count in tokens.items() if type(lender).__name__ != "Admission"]
-    assert items.alive == len(everywhere) + sum(counted)
+    assert items.alive == len(everywhere) + tokens.total() - of_claims
     for group in groups:
         assert all(tokens[lender] == result[group.path].inside for lender in group._lenders)
 

@@ -19,6 +19,8 @@ class Core(Handler):
         super().__init__()
         self.calendar: Final = calendar
         self.label: Final = label
+        # Whether anybody has ever watched it as a cause of waiting. Until then, it need not say when it changes.
+        self.is_consulted = False
 
     def signalled(self) -> None:
         """A variable that it listens to has changed. That may be in the middle of an event, so nothing may move."""

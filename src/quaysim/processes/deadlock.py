@@ -107,7 +107,8 @@ def awaited_by(thing: object, is_spent: bool) -> list[object]:
     if isinstance(thing, Grant):
         return [need.resource for need in thing.lacking() if is_spent or not _may_come(need)]
     if isinstance(thing, ResourceCore):
-        return [cast(Need, entry).claim for entry in thing.holders.listed()]
+        are_all_known = thing.holders.length >= thing.inside
+        return [cast(Need, entry).claim for entry in thing.holders.listed()] if are_all_known else []
     if isinstance(thing, ProcessClaim) and thing.owner is not None:
         return [] if thing.is_shared and not is_spent else [thing.owner]
     return []

@@ -43,7 +43,7 @@ class Needs:
             for core, each in zip(cores, self.demands, strict=True)
         ]
         admission = site.add(Admission(site.items, path, wanted))
-        admission.priority = self.priority
+        admission.priority, admission.is_anonymous = self.priority, not site.has_processes
         may_overtake = all(core.overtake for core in cores) and any(requirement.varies for requirement in wanted)
         admission.is_selective = any(demand.is_selective for demand in self.demands)
         admission.sifts = may_overtake or admission.is_selective

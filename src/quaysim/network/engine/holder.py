@@ -107,12 +107,14 @@ class Holder(Link):
             )
         self.level.change(self.calendar.now, 1)
         self.items.place[item] = self.address
-        self.cause.changed()
+        if self.is_consulted:
+            self.cause.changed()
 
     def depart(self, item: i64) -> None:
         now = self.calendar.now
         self.level.change(now, -1)
-        self.cause.changed()
+        if self.is_consulted:
+            self.cause.changed()
         self.times.record(now - self.items.since[item])
         if self.watched:
             self.items.place[item] = NOWHERE
@@ -122,7 +124,8 @@ class Holder(Link):
         """End an item that is no longer in the store."""
         self.lost += 1
         self.level.change(self.calendar.now, -1)
-        self.cause.changed()
+        if self.is_consulted:
+            self.cause.changed()
         if self.watched:
             self.notify("lose", item)
         self.end(item, True)

@@ -88,7 +88,9 @@ class CompoundNode(Node, Generic[In, Exits]):
         most = UNLIMITED if self._most is None else self._most * UNIT
         self._places = PoolCore(site.clock.calendar, self.path, most, False)
         self._places.follow(site.resources.variable(self.capacity))
-        return site.add(Admission(site.items, self.path, [Requirement(self._places, UNIT, None)]))
+        admission = site.add(Admission(site.items, self.path, [Requirement(self._places, UNIT, None)]))
+        admission.is_anonymous = True
+        return admission
 
     def _rows(self) -> list[int]:
         group = self._wiring.core

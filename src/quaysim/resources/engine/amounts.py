@@ -70,6 +70,8 @@ class Duty:
         # The larger of the two.
         self.on_duty: Final = AmountMeter(calendar)
         self.has_had_limit = True
+        # What is scheduled and not at work, which is below 0 during overtime.
+        self._idle: i64 = 0
 
     def schedule(self, size: i64) -> None:
         """While there is no limit, just what is at work counts as on duty."""
@@ -79,9 +81,13 @@ class Duty:
 
     def work(self, change: i64) -> None:
         self.at_work.set(self.at_work.value + change)
-        self._follow()
+        if self._idle < 0 or self._idle < change:
+            self._follow()
+        else:
+            self._idle -= change
 
     def _follow(self) -> None:
+        self._idle = self.scheduled.value - self.at_work.value
         on_duty = max(self.scheduled.value, self.at_work.value)
         if on_duty != self.on_duty.value:
             self.on_duty.set(on_duty)

@@ -29,9 +29,15 @@ class Cause(Handler):
         if self.address < 0:
             self.owner.calendar.add(self)
         self.catch_up()
-        self.is_watched = True
+        self.is_watched = self.owner.is_consulted = True
         if watcher not in self._watchers:
             self._watchers.append(watcher)
+
+    def use_up_wait(self, waiter: i64) -> i64:
+        """For how long this one has waited for it, since that was last asked."""
+        waited = self.waited if self.waiter == waiter else 0
+        self.waiter = NOBODY
+        return waited
 
     def changed(self) -> None:
         # Looking later spares the watchers a server that is freed and taken again at once.

@@ -126,11 +126,23 @@ class ResourceCore(Core):
         """Whether more may come to fit although no holder gives anything back, as when a schedule rises."""
         return False
 
+    def count_grant(self, waited: i64) -> None:
+        self.inside += 1
+        self.waits.record(waited)
+
+    def count_return(self, granted_at: i64, lost: bool) -> None:
+        self.inside -= 1
+        if lost:
+            self.lost += 1
+        else:
+            self.times.record(self.calendar.now - granted_at)
+
     # The line.
 
     def changed(self) -> None:
         """Have the line reviewed, later in this instant."""
-        self.cause.changed()
+        if self.is_consulted:
+            self.cause.changed()
         if self.line.first is not None and (self.line.sizeless > 0 or self.room() > 0):
             self.calendar.postpone(self)
 
@@ -324,8 +336,7 @@ class Claim:
                     need.is_suspended = False
                 else:
                     need.granted_at = self.calendar.now
-                    resource.inside += 1
-                    resource.waits.record(self.waited_for(resource))
+                    resource.count_grant(self.waited_for(resource))
                 resource.changed()
             need = need.sibling
 
@@ -336,11 +347,7 @@ class Claim:
             if need.state != IDLE:
                 resource = need.resource
                 if need.state == HELD or need.is_suspended:
-                    resource.inside -= 1
-                    if lost:
-                        resource.lost += 1
-                    else:
-                        resource.times.record(self.calendar.now - need.granted_at)
+                    resource.count_return(need.granted_at, lost)
                 self._leave(need)
                 need.claim, need.is_suspended = None, False
             need = need.sibling

@@ -83,6 +83,20 @@ class PoolCore(ResourceCore):
         if need.is_working or not self.counts_work:
             self.duty.work(-need.amount)
 
+    def lend_units(self, amount: i64, waited: i64) -> None:
+        """For a holder that can neither pause nor be asked about, and so needs no claim once it is its turn."""
+        self.used += amount
+        self.duty.work(amount)
+        self.count_grant(waited)
+        if self.is_consulted:
+            self.cause.changed()
+
+    def take_units_back(self, amount: i64, granted_at: i64, lost: bool) -> None:
+        self.used -= amount
+        self.duty.work(-amount)
+        self.count_return(granted_at, lost)
+        self.changed()
+
     def set_working(self, need: Need, is_working: bool) -> None:
         if self.counts_work:
             self.duty.work(need.amount if is_working else -need.amount)
@@ -118,10 +132,10 @@ class PoolCore(ResourceCore):
 
     def _end_shift(self) -> None:
         """Displace the least urgent work, and of that the latest, until no more is in hand than is scheduled."""
-        in_hand = [cast(Need, entry) for entry in self.holders.listed()] if self.used > self.size else []
-        in_hand = [need for need in in_hand if not need.claimant().is_finished()]
-        excess: i64 = sum([need.amount for need in in_hand]) - int(self.size)
-        for need in reversed(in_hand):
+        holders = [cast(Need, entry) for entry in self.holders.listed()] if self.used > self.size else []
+        finished: i64 = sum([need.amount for need in holders if need.claimant().is_finished()])
+        excess = self.used - finished - self.size
+        for need in reversed(holders):
             if excess > 0 and need.claim is not None and need.claim.gives_way(SHIFT_END):
                 excess -= need.amount
                 need.claim.displace(need, SHIFT_END)

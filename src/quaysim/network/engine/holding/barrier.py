@@ -16,6 +16,8 @@ from quaysim.network.engine.wait_index import WaitIndex
 from quaysim.resources.engine.causes import Cause, Inquiry
 from quaysim.resources.engine.variables import Variable, first_time
 
+_MOST_VERDICTS: Final = 4096
+
 
 @final
 class Barrier(Filter):
@@ -34,6 +36,7 @@ class Barrier(Filter):
         self._passing: Final = WaitIndex(self)
         self._is_stale = True
         self._changes: i64 = 0
+        self._verdicts: Final[dict[int, bool]] = {}
         # Whether a value moves between events, and when the next item then comes to pass.
         self._is_sliding = False
         self._timer: i64 = NO_TIMER
@@ -59,7 +62,7 @@ class Barrier(Filter):
 
     def hinder(self, item: i64, inquiry: Inquiry) -> None:
         is_known = self._queue is not None and self._test is not None
-        inquiry.note(self.cause, not self._passes(item, self.items.values[item]) if is_known else self.is_closed())
+        inquiry.note(self.cause, self._fails(item) if is_known else self.is_closed())
         inquiry.suspect = inquiry.suspect or self.cause
 
     def offer(self, chosen: i64, send: bool) -> i64:
@@ -83,6 +86,7 @@ class Barrier(Filter):
         self._has_changed = self._is_stale = True
         self._is_sliding = any(variable.is_sliding for variable in self.variables)
         self._changes += 1
+        self._verdicts.clear()
         self.calendar.cancel(self._timer)
         self.cause.changed()
         self.calendar.defer(self)
@@ -113,6 +117,15 @@ class Barrier(Filter):
     def start(self) -> None:
         for variable in self.variables:
             variable.listen(self)
+
+    def _fails(self, item: i64) -> bool:
+        """For an item in the gate. Its causes are asked for often, so the answer is kept until a value changes."""
+        ticket = self.items.ticket[item]
+        if ticket not in self._verdicts or ticket == 0:
+            if len(self._verdicts) > _MOST_VERDICTS:
+                self._verdicts.clear()
+            self._verdicts[ticket] = not self._passes(item, self.items.values[item])
+        return self._verdicts[ticket]
 
     def _first_passing(self, queue: Queue) -> i64:
         passing, values = self._passing, self.items.values

@@ -13,12 +13,12 @@ from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import ANY, Link, links_before
-from quaysim.network.engine.regions.item_claims import Door, ItemClaim, Work, claims_held
+from quaysim.network.engine.regions.item_claims import OF_A_CLAIM, Door, ItemClaim, Work, claim_of, claims_held
 from quaysim.network.engine.routing.mapping import Split
 from quaysim.network.engine.stores import Fifo, priority_of
 from quaysim.resources.engine.amounts import NO_AMOUNT, in_units, millionths
 from quaysim.resources.engine.causes import Inquiry
-from quaysim.resources.engine.claims import WAITING, Need, ResourceCore
+from quaysim.resources.engine.claims import HELD, WAITING, Need, ResourceCore
 from quaysim.resources.engine.pools import PoolCore
 from quaysim.resources.engine.units import UnitPool
 
@@ -61,6 +61,9 @@ class Admission(Door):
         # Where all items need the same amount of one plain pool, that pool and that amount.
         self._pool: PoolCore | None = None
         self._amount: i64 = 0
+        # Whether nobody will ask who holds what it grants, or take that away. It then only counts the units.
+        self.is_anonymous = False
+        self._may_nest = False
         # Whether what an item is granted depends on the moment, so that it is settled as the item passes.
         self.settles_late = any(type(resource) is not PoolCore for resource in self.resources)
         self._has_late_wishes = any(requirement.late_wish is not None for requirement in requirements)
@@ -102,11 +105,29 @@ class Admission(Door):
         if not claim.is_enrolled:
             claim.is_enrolled, claim.since = True, self._ready_since(item)
             claim.enrol()
-            if claim.is_holder() or self.has_credit:
+            if self._may_nest:
                 self._check_can_ever_fit(claim)
         return False
 
     def put(self, item: i64) -> None:
+        pool = self._pool
+        if pool is not None and self.is_anonymous:
+            self._lend_units(pool, item)
+        else:
+            self._grant(item)
+        self.next.put(item)
+
+    def _lend_units(self, pool: PoolCore, item: i64) -> None:
+        items, now = self.items, self.calendar.now
+        pool.lend_units(self._amount, 0 if items.since[item] == now else pool.cause.use_up_wait(items.identity[item]))
+        claim = None if self._pending == 0 else self.pending_claim(item)
+        if claim is not None:
+            self.forget(claim)
+        token = items.create(self.address, 0)
+        items.place[token], items.since[token] = self.address, now
+        items.add_token(item, token)
+
+    def _grant(self, item: i64) -> None:
         claim = self._claim_to_take(item)
         if not self.settles_late or claim.fits_in_turn():
             claim.take()
@@ -120,10 +141,15 @@ class Admission(Door):
                 " same moment; have it use sim.after(0, ...) to do that."
             )
         self.items.add_token(item, claim.token)
-        self.next.put(item)
 
     def reclaim(self, item: i64, lost: bool) -> None:
-        self.give_back(cast(ItemClaim, self.items.values[self.items.drop_token(item)]), lost)
+        items, pool = self.items, self._pool
+        token = items.drop_token(item)
+        if pool is None or items.since[token] == OF_A_CLAIM:
+            self.give_back(cast(ItemClaim, items.values[token]), lost)
+        else:
+            pool.take_units_back(self._amount, items.since[token], lost)
+            items.retire(token)
 
     def hinder(self, item: i64, inquiry: Inquiry) -> None:
         claim = self.pending_claim(item)
@@ -266,6 +292,12 @@ class Admission(Door):
             and type(self.resources[0]) is PoolCore
         ):
             self._pool, self._amount = self.resources[0], self.requirements[0].amount
+        self.is_anonymous = self.is_anonymous and self._amount > 0 and not self.can_wait_inside
+        if self.is_anonymous:
+            self.typical = ItemClaim(self, Need(self.resources[0], self._amount))
+            cast(Need, self.typical.first).state = HELD
+        around = [resource for door in self.enclosing for resource in cast(Admission, door).resources]
+        self._may_nest = self.has_credit or self.next is self or any(each in around for each in self.resources)
 
     # Claims.
 
@@ -390,8 +422,8 @@ class Admission(Door):
             pool = need.resource
             needed, token = need.amount - need.credit, items.token[claim.item]
             while token != NO_ITEM:
-                other = items.values[token]
-                held = other.held_need(pool) if isinstance(other, ItemClaim) else None
+                other = claim_of(items, token)
+                held = None if other is None else other.held_need(pool)
                 needed, token = needed + (0 if held is None else held.amount), items.token[token]
             if isinstance(pool, PoolCore) and 0 < need.amount <= pool.largest < needed:
                 raise claim.refusal(

@@ -35,7 +35,8 @@ class Group(Holder):
         if self.level.value == self.capacity:
             self.calendar.defer(self.entrance)
         self.level.change(now, -1)
-        self.cause.changed()
+        if self.is_consulted:
+            self.cause.changed()
         if lost:
             self.lost += 1
         else:
@@ -89,7 +90,12 @@ class Exit(Link):
         self.lender: Final = lender
 
     def put(self, item: i64) -> None:
-        self._take_back(item)
+        items = self.items
+        token = items.token[item]
+        if items.has_cargo:
+            self._take_back(item)
+        elif token != NO_ITEM and items.place[token] == self.lender.address:
+            self.lender.reclaim(item, False)
         self.next.put(item)
 
     def _take_back(self, item: i64) -> None:

@@ -1,6 +1,6 @@
 """An item's claim on the resources that a step or a region needs, and what the item holds already."""
 
-from typing import Final, final
+from typing import Final, cast, final
 
 from mypy_extensions import i64
 
@@ -8,10 +8,13 @@ from quaysim.kernel.calendar import Calendar
 from quaysim.network.engine.filter import Filter
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding.unbatcher import Unbatcher
-from quaysim.network.engine.items import NO_ITEM, Items, PendingClaim, SharedToken
+from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items, PendingClaim, SharedToken
 from quaysim.network.engine.link import Link
 from quaysim.resources.engine.causes import NOBODY
 from quaysim.resources.engine.claims import HELD, WAITING, Claim, Need, ResourceCore
+
+# In place of a time, it marks a token whose value is an `ItemClaim`.
+OF_A_CLAIM: Final[i64] = -1
 
 
 class Work(Claim):
@@ -38,6 +41,11 @@ class Work(Claim):
 
 class Door(Filter):
     """What a claim needs of the link that has made it."""
+
+    def __init__(self, items: Items, label: str) -> None:
+        super().__init__(items, label)
+        # If its tokens are not those of claims: one that says what each of them stands for.
+        self.typical: ItemClaim | None = None
 
     def invite(self, claim: "ItemClaim") -> None:
         """Have the item come, as its claim can be granted."""
@@ -66,6 +74,7 @@ class ItemClaim(PendingClaim):
         self.token: Final = door.items.create(door.address, 0)
         self.items.alive -= 1
         self.items.place[self.token], self.items.values[self.token] = door.address, self
+        self.items.since[self.token] = OF_A_CLAIM
         # What the user's functions have said of the item.
         self.answers: object = None
         # Since when the item has been ready to come. It is kept only for resources other than plain pools.
@@ -142,7 +151,7 @@ class ItemClaim(PendingClaim):
     def use_up_waits(self) -> None:
         need = self.first
         while need is not None:
-            need.resource.cause.waiter = NOBODY
+            need.resource.cause.use_up_wait(NOBODY)
             need = need.sibling
 
     def pause(self) -> None:
@@ -188,10 +197,10 @@ def is_held_by_item(link: Link, item: i64, resource: ResourceCore) -> bool:
     items = link.items
     token = items.token[item]
     while token != NO_ITEM:
-        shared, claim = items.shared_token(token), items.values[token]
+        shared, claim = items.shared_token(token), claim_of(items, token)
         if shared is not None:
             is_held = is_held_by_item(link, shared.batch, resource)
-        elif isinstance(claim, ItemClaim):
+        elif claim is not None:
             is_held = claim.held_need(resource) is not None
         else:  # a part holds what its whole does
             is_held = isinstance(link.link_at(items.place[token]), Unbatcher) and is_held_by_item(
@@ -203,19 +212,26 @@ def is_held_by_item(link: Link, item: i64, resource: ResourceCore) -> bool:
     return items.has_cargo and any(is_held_by_item(link, member, resource) for member in items.cargo.get(item, []))
 
 
+def claim_of(items: Items, token: i64) -> ItemClaim | None:
+    if items.since[token] == OF_A_CLAIM:
+        return cast(ItemClaim, items.values[token])
+    lender = None if items.place[token] == NOWHERE else items.calendar.handler(items.place[token])
+    return lender.typical if isinstance(lender, Door) else None
+
+
 def claims_held(items: Items, item: i64, found: list[ItemClaim], shares: dict[SharedToken, int]) -> None:
     """List the claims that the item and its cargo hold, and that nobody else has a share in."""
     token = items.token[item]
     while token != NO_ITEM:
         shared = items.shared_token(token)
-        claim = items.values[token if shared is None else shared.token]
+        claim = claim_of(items, token if shared is None else shared.token)
         if shared is not None:
             shares[shared] = shares.get(shared, 0) + 1
         while shared is not None and shares[shared] == shared.members:  # it may stand for a share in turn
             shared = items.shared_token(shared.token)
             if shared is not None:
-                shares[shared], claim = shares.get(shared, 0) + 1, items.values[shared.token]
-        if shared is None and isinstance(claim, ItemClaim):
+                shares[shared], claim = shares.get(shared, 0) + 1, claim_of(items, shared.token)
+        if shared is None and claim is not None:
             found.append(claim)
         token = items.token[token]
     for member in items.cargo.get(item, []) if items.has_cargo else []:

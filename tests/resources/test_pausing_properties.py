@@ -39,10 +39,18 @@ def test_all_work_gets_done_and_all_other_time_has_a_cause(seed):
         for position in range(rng.randint(1, 2)):
             # An interrupted step keeps its other units, so two that each need both pools could wait for each other.
             needs = [random_need(rng, pool) for pool in rng.sample(pools, 1 if steps else 2)]
-            options = {"on_shift_end": rng.choice(["finish", "resume"]), "priority": rng.choice([None, lambda item: item % 2])}
+            options = {
+                "on_shift_end": rng.choice(["finish", "resume"]),
+                "priority": rng.choice([None, lambda item: item % 2]),
+            }
             servers = rng.choice([None, 1, qs.steps({0: 2, 4: 0}, repeat=7)])
             flow = flow.then_queue(f"Line {line}.{position}").then_service(
-                f"Step {line}.{position}", work, servers, needs=needs, preempt=bool(options["priority"]) and rng.random() < 0.6, **options
+                f"Step {line}.{position}",
+                work,
+                servers,
+                needs=needs,
+                preempt=bool(options["priority"]) and rng.random() < 0.6,
+                **options,
             )
             steps.append(flow.node.path)
         flow.then_sink(f"Out {line}")

@@ -54,6 +54,10 @@ class FailureProcess(Handler):
             if self._left == 0 and not self.is_down:
                 self._fail()
 
+    def is_worn_out(self) -> bool:
+        """Whether it is at work, and fails at this instant even if it stops."""
+        return self._is_working and self._left == self._calendar.now - self._since
+
     def fire(self, token: i64) -> None:
         self._timer = NO_TIMER
         self._count_down()

@@ -147,7 +147,8 @@ class UnitPool(PoolCore):
         amount: i64 = 0
         unit = cast(Unit | None, holder.grant)
         while unit is not None:
-            amount += UNIT * i64(not unit.is_down and self._suits(need, unit))
+            is_sound = not (unit.is_down or (unit.failures is not None and unit.failures.is_worn_out()))
+            amount += UNIT * i64(is_sound and self._suits(need, unit))
             unit = unit.partner
         return amount
 

@@ -158,6 +158,8 @@ class ResourceCore(Core):
                 return
             need = cast(Need, entry)
             claim, version = need.claimant(), line.version
+            if claim.is_shut_out():
+                continue
             if not claim.is_grantable():
                 is_blocked = is_blocked or self._holds_up_all(need, claim)
             elif claim.reviewed != review:
@@ -185,6 +187,7 @@ class Claim:
         # The last review that has let it proceed, and the last time at which it then did not.
         self.reviewed: i64 = 0
         self._declined_at: i64 = -1
+        self._search: i64 = 0
 
     # What a client says.
 
@@ -215,6 +218,10 @@ class Claim:
     def is_ready(self, resource: ResourceCore) -> bool:
         """Whether its claimant would go on if it were granted. If so, the resource must catch up when that changes."""
         return True
+
+    def is_shut_out(self) -> bool:
+        """A quick test: if true, it is not ready, and its client will ask again when it is."""
+        return False
 
     def is_holder(self) -> bool:
         """False only if its claimant holds nothing."""
@@ -271,14 +278,14 @@ class Claim:
             need.priority, need.ticket = priority, ticket
             need = need.sibling
 
-    def is_grantable(self) -> bool:
+    def is_grantable(self, search: i64 = 0) -> bool:
         need = self.first
         while need is not None:
             if need.state != HELD and need.amount > 0:
                 if not need.resource.fits(need):
                     return False
                 first = need.resource.line.first
-                if first is not None and first is not need and self.blocker(need) is not None:
+                if first is not None and first is not need and self.blocker(need, search) is not None:
                     return False
             need = need.sibling
         return True
@@ -410,16 +417,16 @@ class Claim:
                 need.resource.changed()
                 need = need.sibling
 
-    def blocker(self, need: Need) -> Need | None:
+    def blocker(self, need: Need, search: i64 = 0) -> Need | None:
         """The first need ahead of this one, which fits, that it has to wait for."""
         resource, line = need.resource, need.resource.line
         limit = max(resource.room(), 0) if resource.overtake else UNLIMITED
-        need.passed = None
+        need.passed, search = None, search or self.calendar.new_ticket()
         entry = None if resource.chooses else line.next_within(None, limit)
         while entry is not None and entry is not need and line.precedes(entry, need):
             earlier = cast(Need, entry)
-            if self._must_wait_for(earlier, need) and not resource.can_pass(need, earlier):
-                if earlier.claimant().is_grantable():  # it must go now, or show that it cannot
+            if self._must_wait_for(earlier, need, search) and not resource.can_pass(need, earlier):
+                if earlier.claimant()._was_grantable(search):  # it must go now, or show that it cannot
                     resource.changed()
                 return earlier
             entry = line.next_within(entry, limit)
@@ -438,12 +445,18 @@ class Claim:
             need = need.sibling
         return self.is_ready(resource)
 
-    def _must_wait_for(self, earlier: Need, need: Need) -> bool:
+    def _was_grantable(self, search: i64) -> bool:
+        """Each claim in a line asks about those ahead, so one search for a blocker asks each only once."""
+        if abs(self._search) != search:
+            self._search = search if self.is_grantable(search) else -search
+        return self._search > 0
+
+    def _must_wait_for(self, earlier: Need, need: Need, search: i64) -> bool:
         rival, resource = earlier.claimant(), need.resource
         if not (self.yields_to(need, earlier) and resource.is_rival(earlier, need)):
             return False
         if resource.overtake or need.preempts:
-            return rival.is_grantable() and rival.stands(resource)
+            return rival.fits() and rival.stands(resource) and rival._was_grantable(search)
         return not (self.is_holder() and rival.waits_for(self, [])) and rival.stands(resource)
 
     def waits_for(self, holder: "Claim", seen: list["Claim"]) -> bool:

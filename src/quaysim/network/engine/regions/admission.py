@@ -100,7 +100,8 @@ class Admission(Door):
             self._fill(claim, self.answer(item, value))
         if self.has_credit:
             self._count_credit(claim)
-        if claim.is_grantable() and (self._way_is_clear or self.next.accepts(item, value)):
+        is_open = self._way_is_clear or not self.is_way_closed()
+        if is_open and claim.is_grantable() and (self._way_is_clear or self.next.accepts(item, value)):
             return True
         if not claim.is_enrolled:
             claim.is_enrolled, claim.since = True, self._ready_since(item)
@@ -195,8 +196,6 @@ class Admission(Door):
 
     def invite(self, claim: ItemClaim) -> None:
         way = self.next
-        if not (self._way_is_clear or way.depends_on_item or way.wants_waiting or way.accepts(NO_ITEM, None)):
-            return
         item = claim.item
         is_sifted = self.sifts and self.items.ticket[item] != 0
         chosen = item if self._waits_in_order(item) or self.resources[0].chooses else ANY

@@ -47,6 +47,11 @@ class Door(Filter):
         # If its tokens are not those of claims: one that says what each of them stands for.
         self.typical: ItemClaim | None = None
 
+    def is_way_closed(self) -> bool:
+        """Whether the way on is known to be closed to all items."""
+        way = self.next
+        return not (way.always_open or way.depends_on_item or way.wants_waiting or way.accepts(NO_ITEM, None))
+
     def invite(self, claim: "ItemClaim") -> None:
         """Have the item come, as its claim can be granted."""
         raise NotImplementedError
@@ -126,6 +131,9 @@ class ItemClaim(PendingClaim):
 
     def is_ready(self, resource: ResourceCore) -> bool:
         return self.work is not None or self.door.would_come(self, resource)
+
+    def is_shut_out(self) -> bool:
+        return self.work is None and self.door.is_way_closed()
 
     def yields_to(self, need: Need, earlier: Need) -> bool:
         other = earlier.claim

@@ -63,8 +63,8 @@ def extensions() -> list[Extension]:
         engine = built[0]
         # Fused multiply-adds would make results differ by processor.
         flags = ["-ffp-contract=off"]
-        # In a file of this length, looking for warnings takes about as long as compiling it.
-        flags += ["-w"]
+        # In a file of this length, checking the indentation takes as long as compiling it.
+        flags += ["-Wno-misleading-indentation", "-w"]
         flags += ON_ALL_CORES if can_compile(ON_ALL_CORES) else []
         engine.extra_compile_args += flags + leave_imports_unoptimised(engine)
         engine.extra_link_args += flags

@@ -36,16 +36,15 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 # Not an editable install, which would be uncompiled. Old build files could bring back a module that is gone.
-# With --no-compile, pip writes no bytecode for the libraries, most of which is never imported.
 $(VENV)/installed: $(SOURCES) | $(BIN)/python
 	@echo "Installing quaysim. The step 'Building wheel' compiles its engine, which takes a minute or two."
 	@rm -rf build src/*.egg-info
-	$(BIN)/python -m pip install --no-compile --disable-pip-version-check .
+	$(BIN)/python -m pip install --disable-pip-version-check .
 	@touch $@
 
 $(VENV)/tools: requirements-dev.txt $(VENV)/installed
 	@echo "Installing the extras, and the tools for tests and the manual."
-	$(BIN)/python -m pip install --no-compile --quiet --disable-pip-version-check -r requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements-dev.txt
 	@touch $@
 
 $(PEERS)/installed: $(SHARED)/peers/requirements.txt

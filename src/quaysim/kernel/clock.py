@@ -1,5 +1,6 @@
 """The one clock that all models share."""
 
+import gc
 import inspect
 import math
 from collections import deque
@@ -7,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
+from types import BuiltinMethodType
 from typing import Any
 
 from quaysim.kernel.calendar import ARRIVAL, CALLBACK, TICK, Calendar
@@ -25,6 +27,7 @@ from quaysim.kernel.zones import as_zone, in_zone, wall_clock_of, zone_of
 
 # Compiled code sees no signals and lets no other thread run, so a run is cut into slices of this many events.
 _SLICE = 20_000
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _HALTS_BETWEEN_CHECKS = 1000
 
 
@@ -208,7 +211,7 @@ class TimeModel(Model):
         self.check_can_end(until)
         given_end = self.end_of(until)
         end, is_open_ended = END_OF_TIME if given_end is None else given_end, given_end is None
-        with self._running_piece(), interrupts_between_events(self.stop):
+        with self._running_piece(), interrupts_between_events(self.stop), _fewer_collections():
             self.running_until, self.calendar.is_open_ended = end, is_open_ended
             while not self._stopping and not self._advance(end, is_open_ended):
                 self._check(final=False)
@@ -375,7 +378,21 @@ class TimeModel(Model):
             self.events.emit(Stopped(self.now))
 
 
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """Python looks for cycles whenever a few hundred more objects are alive, as they are each time a line grows."""
+    before = gc.get_threshold()[0]
+    gc.set_threshold(before and max(before, _OBJECTS_BETWEEN_COLLECTIONS))
+    try:
+        yield
+    finally:
+        if before < _OBJECTS_BETWEEN_COLLECTIONS:
+            gc.set_threshold(before)
+
+
 def _check_callback(name: str, function: object) -> None:
+    if type(function) is BuiltinMethodType:  # such as a claim's `release`
+        return
     if inspect.isgenerator(function) or inspect.isgeneratorfunction(function):
         raise ModelError(
             f"{name} has `yield` in it, so it would never run. Start it with sim.process(...), and begin it by"

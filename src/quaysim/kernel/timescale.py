@@ -9,7 +9,7 @@ from quaysim.kernel.errors import ModelError
 from quaysim.kernel.units import DEFAULT_START, MICROSECOND, as_date, to_micros, unit_micros, unit_symbol
 from quaysim.kernel.zones import UNKNOWN_ZONE, in_zone
 
-# Floats below this many microseconds need no closer look.
+# Numbers below this many microseconds need no closer look.
 _PLAINLY_IN_RANGE: Final = 5e17
 
 
@@ -20,6 +20,7 @@ class Timescale:
     def __init__(self, unit: Any) -> None:
         self.symbol: Final = unit_symbol(unit)
         self.unit: Final[i64] = unit_micros(unit)
+        self._most_plain_units: Final[int] = int(_PLAINLY_IN_RANGE) // unit_micros(unit)
         # It has a fixed offset if there is a zone, and none if there is not.
         self.start: datetime = DEFAULT_START
         self.zone: tzinfo | None = None
@@ -34,6 +35,8 @@ class Timescale:
             micros = value * float(self.unit)
             if 0.0 <= micros < _PLAINLY_IN_RANGE:
                 return i64(micros + 0.5)
+        elif isinstance(value, int) and not isinstance(value, bool) and 0 <= value < self._most_plain_units:
+            return i64(value) * self.unit
         return to_micros(value, self.unit)
 
     def moment(self, value: Any) -> i64:

@@ -48,7 +48,7 @@ class ShipJob:
         self.berthed: Final[float] = berth.since
         self.start: Final[float] = berth.grant
         self.length: Final[float] = berth.wish.length
-        self.middle: Final = self.start + self.length / 2.0
+        self.middle: Final[float] = self.start + self.length / 2.0
         self.moves: Final = moves
         self.most: Final = most
         # The microseconds that a crane takes for a move.

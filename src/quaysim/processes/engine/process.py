@@ -117,6 +117,9 @@ class Process(Actor):
             self.sleep(left)
 
     def as_wait(self, yielded: object) -> Wait:
+        if isinstance(yielded, ProcessClaim):
+            self.adopt(yielded)
+            return yielded.wait()
         if isinstance(yielded, Decision):
             raise ModelError("a decision takes no time, so it cannot be one of several waits. Yield it by itself.")
         if isinstance(yielded, Wait):
@@ -124,9 +127,7 @@ class Process(Actor):
                 yielded.begin(self)
             return yielded
         if isinstance(yielded, Claim):
-            if isinstance(yielded, ProcessClaim):
-                self.adopt(yielded)
-            elif yielded.first is not None:
+            if yielded.first is not None:
                 self.uses(yielded.first.resource.address)
             return yielded.wait()
         if isinstance(yielded, Steps):
@@ -203,7 +204,7 @@ class Process(Actor):
                 return
             causes = [] if wait.add_waits(group.causes) else wait.causes()
             for cause in causes:
-                group.causes.add_to(cause, micros / len(causes))
+                group.causes.add_to(cause, micros / float(len(causes)))
 
 
 class Runtime(Handler):

@@ -29,6 +29,8 @@ from quaysim.stats.stays import Stays
 _next: Final[Any] = next
 _GENERATOR: Final[Any] = GeneratorType
 _PARAMETRIC: Final[Any] = Parametric
+_CELL: Final[Any] = CellType
+_referents: Final[Any] = gc.get_referents
 _ENDED: Final = object()
 
 
@@ -89,7 +91,7 @@ class Scheduler(Runtime):
 
     def catch_up(self) -> None:
         self.decision = None
-        while self.first_ready is not None and self.decision is None:
+        while self.first_ready is not None and self.calendar.halted_by is None:
             process = self.first_ready
             self.first_ready, process.next_ready, process.is_ready = process.next_ready, None, False
             if self.first_ready is None:
@@ -184,7 +186,7 @@ class Scheduler(Runtime):
             process.callers = [*(process.callers or []), process.generator]
             process.generator = yielded.generator
             return True
-        if type(yielded) is _PARAMETRIC or isinstance(yielded, float) or not isinstance(yielded, (Wait, Claim)):
+        if type(yielded) is _PARAMETRIC or isinstance(yielded, (float, int)) or not isinstance(yielded, (Wait, Claim)):
             process.given, process.duration = yielded, process.micros(yielded)
             process.sleep(process.duration)
             return False
@@ -244,8 +246,9 @@ class Scheduler(Runtime):
         """It takes over the claims that it is given as arguments."""
         process.steps = parent.steps  # so a chain of processes that takes no time is caught too
         if parent.loose_claims > 0:
-            for held in gc.get_referents(process.generator):
-                argument = next(iter(gc.get_referents(held)), None) if type(held) is CellType else held
+            held: list[object] = _referents(process.generator)
+            held += _referents(*[each for each in held if type(each) is _CELL])
+            for argument in held:
                 if isinstance(argument, ProcessClaim) and argument.owner is parent:
                     process.adopt(argument)
 

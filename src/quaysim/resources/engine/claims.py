@@ -152,7 +152,7 @@ class ResourceCore(Core):
         entry: Entry | None = None
         is_blocked = False
         while True:
-            room = 0 if is_blocked else max(self.room(), 0)
+            room = i64(0) if is_blocked else max(self.room(), 0)
             entry = line.next_within(entry, room if self.overtake or room == 0 else UNLIMITED)
             if entry is None:
                 return

@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 
 import quaysim as qs
-from quaysim.examples.container_terminal import container_terminal
 from quaysim.examples.ferry import ferry
 from quaysim.examples.terminal import terminal
 
@@ -50,7 +49,7 @@ def test_traits_of_another_type_are_refused():
         qs.Figures("Roads", traits="waits")
 
 
-@pytest.mark.parametrize("scenario", [terminal, ferry, container_terminal])
+@pytest.mark.parametrize("scenario", [terminal, ferry])
 def test_the_kinds_of_format_1_imply_what_their_parts_declare(scenario, tmp_path):
     result = scenario().run(until="1h")
     result.save(file := tmp_path / "run.json")

@@ -1,48 +1,71 @@
-"""A whole container terminal: ships, quay cranes, automated vehicles in traffic, the yard, and road trucks.
+"""A whole container terminal: liner services, quay cranes, automated vehicles in traffic, the yard, and road trucks.
 
-Each area has a file: seaside.py, cranes.py, yard.py and landside.py. layout.py draws the roads.
+Follow a box through seaside.py, vehicles.py, yard.py and landside.py. The ships are in timetable.py, the boxes in
+cargo.py, and the roads in layout.py. All figures are made up, at sizes that are usual in the trade.
 """
+
+from typing import Annotated
 
 import quaysim as qs
 
-from . import landside, layout, seaside
-from .cranes import Cranes
-from .yard import Yard
-
-AUTOMATED_SPEED = 5  # m/s
+from . import landside, layout, seaside, vehicles, yard
+from .cargo import Cargo
 
 
-@qs.scenario(time_unit="min", until="14d", warmup="3d")
+@qs.scenario(time_unit="min", until="17d", warmup="3d")
 def container_terminal(
     sim: qs.Simulator,
-    vehicles_per_crane: int = 4,
-    cranes: int = 8,
-    quay_metres: float = 1000,
-    boxes_per_month: float = 100_000,
-    gate_lanes: int = 9,
-    dwell_days: float = 2,
+    vehicles_per_crane: Annotated[int, qs.Parameter("Vehicles for each quay crane, in one shared fleet")] = 4,
+    cranes: Annotated[int, qs.Parameter("Quay cranes")] = 8,
+    quay_metres: Annotated[float, qs.Parameter("Length of the quay", unit="m")] = 1000,
+    boxes_per_month: Annotated[float, qs.Parameter("Boxes lifted on and off ships", unit="moves")] = 100_000,
+    gate_lanes: Annotated[int, qs.Parameter("Lanes at each gate by day, and half as many at other times")] = 9,
+    dwell_days: Annotated[float, qs.Parameter("Mean time until an import is due for collection", unit="d")] = 2,
+    tiers: Annotated[int, qs.Parameter("Stacking height. Lower stacks get longer blocks")] = 5,
+    truck_quota: Annotated[int | None, qs.Parameter("Appointments an hour, or None", unit="trucks/h")] = 240,
+    chargers: Annotated[int | None, qs.Parameter("Chargers for a fleet on batteries, or None for diesel")] = None,
+    dual_cycling: Annotated[bool, qs.Parameter("Whether cranes load while they discharge")] = True,
+    free_flow: Annotated[bool, qs.Parameter("Whether vehicles pass through each other, which runs faster")] = False,
 ) -> None:
-    if min(vehicles_per_crane, cranes, gate_lanes) < 1 or min(boxes_per_month, dwell_days) <= 0:
-        raise qs.ModelError("A terminal needs vehicles, cranes, gate lanes, boxes and a dwell time above zero.")
+    for name, value in sim.parameters.items():
+        if value is not None and not isinstance(value, bool) and value <= 0:
+            raise qs.ModelError(f"{name} must be above zero, not {value!r}.")
     if quay_metres < seaside.LONGEST_SHIP:
         raise qs.ModelError(f"quay_metres must be at least {seaside.LONGEST_SHIP}, the length of the longest ships.")
-    site, parking = layout.draw(cranes, cranes * vehicles_per_crane)
-    sim.add_model(qs.CollisionGraphRoads(site, vehicle_length=15, min_distance=2, distance_unit="m", speed_unit="m/s"))
-    fleet = sim.add_model(qs.Fleet("Vehicles", at=parking, speed=AUTOMATED_SPEED))
-    network = sim.add_model(qs.Network())
-    each_way_per_day = boxes_per_month / 30 / 2
 
-    yard = Yard(network, dwell_days)
-    quay_cranes = Cranes(sim, fleet, cranes, vehicles_per_crane)
-    imports = seaside.build(sim, network, quay_cranes, yard, quay_metres, each_way_per_day)
-    landside.build(sim, network, yard, yard.store_imports(imports), gate_lanes, each_way_per_day)
-    sim.measure("Crane productivity", quay_cranes.productivity, unit="moves/h")
+    cargo = Cargo(sim, boxes_per_month / 30, dwell_days)
+    at_the_start = cargo.at_the_start()
+    stacks = yard.build(cargo, tiers, at_the_start)
+    site = layout.Site(quay_metres, stacks.blocks)
+    fleet = vehicles.build(sim, site, cranes * vehicles_per_crane, chargers, free_flow)
+    network = sim.add_model(qs.Network())
+    discharged = seaside.build(network, cargo, site, fleet, stacks, cranes, dual_cycling)
+    landside.build(network, cargo, stacks, discharged, at_the_start, gate_lanes, truck_quota)
+    sim.draw(*site.areas())
+    _declare_figures(sim, is_electric=chargers is not None)
+
+
+def _declare_figures(sim: qs.Simulator, is_electric: bool) -> None:
+    supply, unit = ("energy", "kWh") if is_electric else ("fuel", "l")
+
+    def moves(result: qs.Result) -> float:
+        return result["Cranes"].measures["moves"].value or 0
+
+    def used_per_move(result: qs.Result) -> float | None:
+        return (result["Vehicles"].measures[supply].value or 0) / moves(result) if moves(result) else None
+
+    sim.measure("Crane moves", moves)
+    sim.measure("Crane productivity", lambda result: result["Cranes"].measures["moves_per_crane_hour"].value, "moves/h")
+    sim.measure(f"{supply.title()} per move", used_per_move, unit)
 
     sim.name_items("box")
-    sim.name_items("ship", at=["Ships", "Quay", "Cranes"])
-    sim.name_items("box", at=["Discharge/By crane", "Load/By crane"])
+    sim.name_items("ship", at=["Ships", "Quay", "Cranes", "Fairway"])
+    sim.name_items("box", at=["Off or on", "Box", "Yard"])
     sim.name_items("truck", at=["Gate queue", "Deliveries"])
     sim.key_figure("Ship's stay", "Sailed", unit="h")
     sim.key_figure("Truck turn time", "Trucks gone", at_most=30)
     sim.key_figure("Crane productivity", "Crane productivity", at_least=30)
     sim.key_figure("Quay occupancy", "Quay", "utilization")
+    sim.key_figure("Yard occupancy", "Yard", "utilization")
+    sim.key_figure("Rehandles per retrieval", "Yard", "rehandles_per_retrieval")
+    sim.key_figure(f"{supply.title()} per move", f"{supply.title()} per move")

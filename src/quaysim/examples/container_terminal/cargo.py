@@ -1,29 +1,62 @@
-"""What flows through the terminal."""
+"""The boxes. Imports come by sea and leave by road, exports and empties the other way, and transshipment by sea."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import quaysim as qs
+
+from .timetable import DAY, HOUR, call_before
+
+# How many boxes of each kind come for each move of a quay crane. A transshipment is two moves.
+SHARES = {"import": 0.35, "transshipment": 0.15, "export": 0.27, "empty": 0.08}
+FORTY_FOOT_SHARE = 0.6
+# A box takes the last call before its time is up, which on average is this much earlier.
+EARLIER = 8 * HOUR
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Box:
-    number: str
-    block: int
-    crane: int = 0
+    kind: str
+    feet: int
+    dwell: float
+    """How long it is meant to stay, in minutes."""
+    call: int | None
+    """The number of the call on which it leaves, unless it is an import."""
+    is_called_for: bool = False
+    """Its ship has put it on the load list."""
 
 
-@dataclass(slots=True)
-class Truck:
-    """It brings the box with this number to a block, or comes to collect it there."""
+class Cargo:
+    def __init__(self, sim: qs.Simulator, moves_per_day: float, import_days: float) -> None:
+        self.per_day = {kind: share * moves_per_day for kind, share in SHARES.items()}
+        self.dwell_days = {"import": import_days, "transshipment": 4, "export": 3, "empty": 7}
+        self.by_sea = self._boxes(sim, "import", "transshipment")
+        self.by_road = self._boxes(sim, "export", "empty")
+        self._past = sim.random("boxes at the start")
 
-    number: str
-    block: int
-    is_collecting: bool
+    def at_the_start(self) -> list[Box]:
+        """Those that came in the weeks before and are still here, oldest first, with what is left of their dwell."""
+        found = []
+        for kind, days in self.dwell_days.items():
+            # The run begins on Monday at 00:00, when no import has been collected for a day and a half.
+            overdue = 1.5 * DAY * (kind == "import")
+            span = 4 * days * DAY + overdue
+            ages = self._past.uniform(0, span, round(self.per_day[kind] * span / DAY))
+            left = self._past.gamma(4, days * DAY / 4, len(ages)) - ages
+            is_here, is_long = left > -overdue, self._past.random(len(ages)) < FORTY_FOOT_SHARE
+            for age, dwell, long in zip(*(column[is_here].tolist() for column in (ages, left, is_long)), strict=True):
+                call = None if kind == "import" else call_before(dwell + EARLIER)
+                found.append((age, Box(kind, 40 if long else 20, max(dwell, 0), call)))
+        return [box for _, box in sorted(found, key=lambda pair: -pair[0])]
 
-
-@dataclass(slots=True)
-class Ship:
-    name: str
-    metres: float
-    draught: float
-    cranes_wanted: int
-    imports: int
-    cranes: list[int] = field(default_factory=list)
+    def _boxes(self, sim: qs.Simulator, first: str, second: str) -> Iterator[Box]:
+        """Each is made when it is asked for. Its dwell has a standard deviation of half its mean."""
+        rng, share = sim.random(f"{first} and {second}"), SHARES[first] / (SHARES[first] + SHARES[second])
+        while True:
+            kinds, lengths = (rng.random((2, 1000)) < [[share], [FORTY_FOOT_SHARE]]).tolist()
+            for is_first, is_long, factor in zip(kinds, lengths, rng.gamma(4, DAY / 4, 1000).tolist(), strict=True):
+                kind = first if is_first else second
+                dwell = factor * self.dwell_days[kind]
+                # No box is booked on a ship that is due within a day, as it might not be in the yard by then.
+                call = None if kind == "import" else call_before(sim.now + max(dwell + EARLIER, 2 * DAY))
+                yield Box(kind, 40 if is_long else 20, dwell, call)

@@ -1,59 +1,62 @@
-"""Road trucks come on a weekly profile, pass the gates, and drive to a block to leave a box or collect their own."""
+"""Road trucks book an appointment, pass the gates, and leave or collect a box. A truck is known by its box."""
 
-import itertools
+from operator import attrgetter
 from typing import Any
 
 import quaysim as qs
 
-from . import layout
-from .cargo import Box, Truck
-from .yard import Yard
+from .cargo import Box, Cargo
 
-TRUCK_SPEED = 8  # m/s
-# The share of a week's trucks that comes in each hour.
+# The share of a week's trucks that wish to come in each hour.
 HOURLY_SHARE = qs.weekly(
     {"Mon-Fri 06:00-18:00": 12, "Mon-Fri 18:00-22:00": 7, "Mon-Fri 22:00-06:00": 2.5, "Sat 06:00-14:00": 5}, otherwise=0
 ) * (1 / 1000)
+# Hauliers have more trucks than there are imports, so that a backlog can clear.
+SPARE_TRUCKS = 1.25
+LATE, DRIVE = qs.uniform(0, "20 min"), qs.uniform("1 min", "3 min")
 
 
 def build(
-    sim: qs.Simulator, network: qs.Network, yard: Yard, imports: qs.Flow[Box, qs.Pull], lanes: int, per_day: float
+    network: qs.Network,
+    cargo: Cargo,
+    yard: qs.Yard,
+    discharged: qs.Flow[qs.CraneMove, qs.Push],
+    at_the_start: list[Box],
+    lanes: int,
+    quota: int | None,
 ) -> None:
-    rng, numbers = sim.random("export blocks"), itertools.count()
-    per_hour = HOURLY_SHARE * (7 * per_day)
+    transshipment, imports = discharged.then_map("Box", attrgetter("box")).then_fork("By kind", 2, by=_is_import)
+    transshipment.then_sink("For another ship")
+    left_over = sorted(((box.dwell, box) for box in at_the_start if _is_import(box)), key=lambda pair: pair[0])
+    ready = [imports.then_delay("Import dwell", attrgetter("dwell")), network.arrivals("Old imports", source=left_over)]
+    due = qs.join("Imports", ready).then_queue("Due for collection")
 
-    def new_delivery() -> Truck:
-        return Truck(f"X{next(numbers)}", int(rng.integers(layout.BLOCKS)), is_collecting=False)
+    def booking(per_day: float, share: float) -> dict[str, Any]:
+        places = None if quota is None else qs.Appointments("1h", max(round(share * quota), 1), late=LATE)
+        return {"rate": HOURLY_SHARE * (7 * per_day), "per": "h", "appointments": places}
 
-    # There are more slots for collection than boxes, so that a backlog can clear.
-    slots = network.arrivals("Collection slots", rate=per_hour * 1.2, per="h", item=yard.book_import)
-    collections, unused = slots.then_fork("Booked?", 2, by=lambda truck: truck is None)
-    unused.then_sink("Unused slots")
-    deliveries = network.arrivals("Deliveries", rate=per_hour, per="h", item=new_delivery)
+    outbound = cargo.per_day["export"] + cargo.per_day["empty"]
+    deliveries = network.arrivals("Deliveries", item=cargo.by_road.__next__, **booking(outbound, 0.45))
+    # An appointment lapses if no import is due.
+    offers = network.arrivals("Hauliers", when_blocked="lose", **booking(SPARE_TRUCKS * cargo.per_day["import"], 0.55))
+    collections = offers.then_match("Collections", due, combine=lambda _, box: box)
 
     staffed = qs.weekly({"Mon-Fri 06:00-22:00": lanes}, otherwise=max(lanes // 2, 1))
-    both: list[qs.Flow[Any, qs.Push]] = [collections, deliveries]
-    at_the_blocks = (
-        qs.join("Trucks", both)
+    delivering, collecting = (
+        qs.join("Trucks", [deliveries, collections])
         .then_queue("Gate queue")
         .then_service("In gate", qs.lognormal(mean=1.3, std=0.8), staffed)
-        .then_drive(
-            "Drive in", origin="Gate", destination=lambda truck: layout.landside(truck.block), speed=TRUCK_SPEED
-        )
-        .then_fork("By block", layout.BLOCKS, by=lambda truck: truck.block)
+        .then_delay("Drive in", DRIVE)
+        .then_fork("Errand", 2, by=_is_import)
     )
-    served = [
-        lane.then_queue(f"Truck bay {block}").then_service(f"Yard crane {block}", qs.gamma(mean=1.1, std=0.4))
-        for block, lane in enumerate(at_the_blocks)
-    ]
-    delivering, collecting = qs.join("Served", served).then_fork("Errand", 2, by=lambda truck: truck.is_collecting)
-    emptied, exports = delivering.then_split("Set down", lambda truck: (truck, Box(truck.number, truck.block)))
-    exports.then_connect(yard.delivered)
-    loaded = collecting.then_match("Pick up", imports, key=(lambda truck: truck.number, lambda box: box.number))
     (
-        qs.join("Leave", [emptied, loaded])
-        .then_delay("Drive out", 2)
+        qs.join("Served", [delivering.then_stack("Set down", yard), collecting.then_retrieve("Pick up", yard)])
+        .then_delay("Drive out", DRIVE)
         .then_queue("Exit queue")
         .then_service("Out gate", qs.lognormal(mean=0.8, std=0.4), staffed)
         .then_sink("Trucks gone")
     )
+
+
+def _is_import(box: Box) -> bool:
+    return box.call is None

@@ -1,73 +1,64 @@
-"""The roads, in metres. Automated vehicles circle one way between quay and yard; trucks have a road behind the yard."""
+"""The site, in metres. The quay runs east from (0, 0), with the land to its south.
+
+Vehicles go east on the quay road and west on the yard road. They reach a pair of blocks by the aisle between them, and
+trucks come to the blocks' other sides from the south. Each stop has a lane in which vehicles queue clear of the roads.
+"""
 
 import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import quaysim as qs
 
-BLOCKS = 8
-COLUMN = 25
-COLUMNS_PER_CRANE = 5
-PARKING_PER_SECTION = 2 * (COLUMNS_PER_CRANE - 2)
+PITCH, BAY = 84, 6.5
+QUAY_ROAD, YARD_ROAD, BLOCKS_BEGIN = -45, -105, -120
+GATE_X = 500
 
 
-def crane(number: int) -> str:
-    return f"Crane {number}"
+def block_middle(number: int, bays: int) -> tuple[float, float]:
+    aisle, side = divmod(number, 2)
+    return PITCH * (aisle + 0.5) + (24 if side else -24), BLOCKS_BEGIN - BAY * bays / 2
 
 
-def waterside(block: int) -> str:
-    return f"Block {block} waterside"
+class Site:
+    """A block's stop is the node that has its name."""
 
+    def __init__(self, quay_metres: float, blocks: Sequence[qs.Block]) -> None:
+        self.quay_metres, self.roads = quay_metres, qs.Graph()
+        self._aisles = max(len(blocks) // 2, math.ceil(quay_metres / PITCH))
+        self._depth = BAY * max(block.bays or 0 for block in blocks)
+        self._bays_taken = [0] * self._aisles
+        roads = self.roads
+        for aisle in range(-1, self._aisles + 1):
+            x = PITCH * (aisle + 0.5)
+            roads.add_node(f"Quay road {aisle}", x, QUAY_ROAD)
+            roads.add_node(f"Into aisle {aisle}", x + 10, YARD_ROAD)
+            roads.add_node(f"Out of aisle {aisle}", x - 10, YARD_ROAD)
+            roads.add_path([f"Quay road {aisle}", f"Into aisle {aisle}", f"Out of aisle {aisle}", f"Quay road {aisle}"])
+        self.crane_stops = [f"Crane stop {number}" for number in range(self._aisles + 1)]
+        for stop, (west, east) in zip(self.crane_stops, pairwise(range(-1, self._aisles + 1)), strict=True):
+            roads.add_edge(f"Quay road {west}", f"Quay road {east}")
+            roads.add_edge(f"Out of aisle {east}", f"Into aisle {west}")
+            roads.add_node(stop, PITCH * (east + 0.5) - 6, -20)
+            roads.add_path([f"Quay road {west}", stop, f"Quay road {east}"])
+        for number, block in enumerate(blocks):
+            aisle, side = divmod(number, 2)
+            roads.add_node(block.name, PITCH * (aisle + 0.5) + 20 * side - 10, block_middle(number, block.bays or 0)[1])
+            roads.add_path([f"Into aisle {aisle}", block.name, f"Out of aisle {aisle}"])
 
-def landside(block: int) -> str:
-    return f"Block {block} landside"
+    def bays(self, name: str, count: int) -> list[str]:
+        """Places off the quay road for parking or charging, spread along it."""
+        places = [f"{name} {number + 1}" for number in range(count)]
+        for number, place in enumerate(places):
+            aisle = (2 * number + 1) * self._aisles // (2 * count)
+            row, column = divmod(self._bays_taken[aisle], 4)
+            self._bays_taken[aisle] += 1
+            self.roads.add_node(place, PITCH * (aisle + 0.5) + 24 + 12 * column, QUAY_ROAD - 18 - 10 * row)
+            self.roads.add_edge(f"Quay road {aisle}", place, two_way=True)
+        return places
 
-
-def draw(cranes: int, vehicles: int) -> tuple[qs.Graph, list[str]]:
-    """The graph, and a parking place for each vehicle."""
-    site = qs.Graph()
-    # A large fleet gets more parking at the east end, so that the ways between cranes and blocks stay the same.
-    sections = max(cranes, BLOCKS)
-    columns = COLUMNS_PER_CRANE * max(sections, math.ceil(vehicles / PARKING_PER_SECTION)) + 1
-    eastward, westward = _lane(site, "Quay road", columns, y=30), _lane(site, "Yard road", columns, y=120)
-    site.add_path(eastward)
-    site.add_path(westward[::-1])
-    parking: list[str] = []
-    for column, (south, north) in enumerate(zip(eastward, westward, strict=True)):
-        if column % COLUMNS_PER_CRANE == 0 and column < columns - 1:
-            site.add_edge(north, south)
-        elif column % COLUMNS_PER_CRANE == COLUMNS_PER_CRANE - 1 or column == columns - 1:
-            site.add_edge(south, north)
-        else:
-            for road, y in ((south, 55), (north, 95)):
-                parking.append(f"Parking {len(parking)}")
-                site.add_node(parking[-1], COLUMN * column, y)
-                site.add_edge(road, parking[-1], two_way=True)
-    # Each crane and block has a lane of its own, in which vehicles queue clear of the road.
-    for number in range(cranes):
-        first = COLUMNS_PER_CRANE * (number * sections // cranes)
-        site.add_node(crane(number), COLUMN * (first + 3.5), 0)
-        site.add_path([eastward[first], crane(number), eastward[first + 4]])
-    for block in range(BLOCKS):
-        first = COLUMNS_PER_CRANE * (block * sections // BLOCKS)
-        site.add_node(waterside(block), COLUMN * (first + 0.5), 150)
-        site.add_path([westward[first + 4], waterside(block), westward[first]])
-    _draw_truck_road(site, COLUMN * COLUMNS_PER_CRANE * sections)
-    return site, [parking[place * len(parking) // vehicles] for place in range(vehicles)]
-
-
-def _lane(site: qs.Graph, name: str, columns: int, y: float) -> list[str]:
-    nodes = [f"{name} {column}" for column in range(columns)]
-    for column, node in enumerate(nodes):
-        site.add_node(node, COLUMN * column, y)
-    return nodes
-
-
-def _draw_truck_road(site: qs.Graph, width: float) -> None:
-    site.add_node("Gate", -50, 340)
-    previous = "Gate"
-    for block in range(BLOCKS):
-        x, junction = width * (block + 0.1) / BLOCKS, f"Truck road {block}"
-        site.add_node(junction, x, 340)
-        site.add_node(landside(block), x, 300)
-        site.add_path([previous, junction, landside(block)])
-        previous = junction
+    def areas(self) -> Iterator[qs.SiteArea | qs.SitePosition]:
+        south = BLOCKS_BEGIN - self._depth - 35
+        yield qs.SitePosition("Quay", (0, 0))
+        yield qs.SiteArea("Truck road", [(0, south), (PITCH * self._aisles, south - 30)])
+        yield qs.SiteArea("Gates", [(GATE_X - 70, south - 35), (GATE_X + 70, south - 75)], "building")

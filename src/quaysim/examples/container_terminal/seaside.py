@@ -1,61 +1,80 @@
-"""Ships wait for their metres of quay and for the tide, and stay until their boxes have been worked."""
+"""A ship waits for its stretch of quay and for the tide. Its cranes hand each box straight to or from a vehicle."""
 
-import itertools
-import math
+from itertools import chain, islice, zip_longest
+from operator import attrgetter, itemgetter
 
 import quaysim as qs
 
-from .cargo import Box, Ship
-from .cranes import Cranes
-from .layout import BLOCKS
-from .yard import Yard
+from . import timetable
+from .cargo import Box, Cargo
+from .layout import PITCH, Site
 
-# Metres, draught, cranes and mean imports of each class of ship, with its share of the calls.
-CLASSES = {(200, 10.0, 2, 400): 0.5, (310, 13.0, 3, 1000): 0.35, (410, 15.0, 4, 1700): 0.15}
-MEAN_IMPORTS = sum(share * imports for (*_, imports), share in CLASSES.items())
-LONGEST_SHIP = max(metres for metres, *_ in CLASSES)
-WATER = qs.steps({f"{31 * step}min": 14.5 + 2 * math.cos(math.tau * step / 24) for step in range(24)}, repeat="744min")
+Moves = qs.Flow[qs.CraneMove, qs.Push]
 
-
-def floats(ship: Ship, water: float) -> bool:
-    return ship.draught <= water
+LONGEST_SHIP = max(ship["metres"] for ship in timetable.CLASSES.values())
+CYCLE_SECONDS = 95
+# The part of a crane's cycle for which it needs the vehicle.
+HANDOVER = qs.lognormal(mean="30 s", std="10 s")
+# In the yard, ships' work goes before that of trucks, which has no priority.
+URGENT = 0
 
 
 def build(
-    sim: qs.Simulator, network: qs.Network, cranes: Cranes, yard: Yard, metres: float, boxes_per_day: float
-) -> qs.Flow[Box, qs.Push]:
-    """Returns the import boxes as they reach the yard."""
-    rng, numbers, classes = sim.random("ships"), itertools.count(), qs.choice(CLASSES)
+    network: qs.Network, cargo: Cargo, site: Site, fleet: qs.Fleet, yard: qs.Yard, count: int, dual_cycling: bool
+) -> Moves:
+    """Returns the moves that have brought a box into the yard."""
+    quay = qs.Quay("Quay", site.quay_metres, margin=20)
+    cranes = qs.QuayCranes("Cranes", quay, count, rate=3600 / CYCLE_SECONDS, per="h", speed="45 m/min")
+    fairway = qs.Fairway("Fairway", depth=15, tide=qs.Tide(range=4), clearance=0.5)
+    by_sea_in_a_week = 7 * (cargo.per_day["import"] + cargo.per_day["transshipment"])
 
-    def new_ship() -> Ship:
-        length, draught, wanted, imports = classes.sample(rng)
-        return Ship(
-            f"S{next(numbers)}", length, draught, min(wanted, cranes.count), round(imports * rng.uniform(0.7, 1.3))
+    def work_list(ship: qs.LinerCall) -> list[Box]:
+        discharge = list(islice(cargo.by_sea, round(by_sea_in_a_week * ship["size"] / timetable.SIZE_OF_A_WEEK)))
+        # It also takes those that have missed last week's call.
+        this_week, last_week = (timetable.call_before(ship.window - ago) for ago in (0, timetable.WEEK))
+        load = yard.book(this_week) + yard.book(last_week)
+        for box in load:
+            box.is_called_for = True
+        # Loading can begin once the first holds are empty.
+        alone = len(discharge) // 5 if dual_cycling else len(discharge)
+        return discharge[:alone] + [box for box in chain(*zip_longest(discharge[alone:], load)) if box]
+
+    def crane_stop(move: qs.CraneMove) -> str:
+        return site.crane_stops[int(move.position // PITCH)]
+
+    def block_stop(move: qs.CraneMove) -> str:
+        return yard.block_for(move.box).name
+
+    def carry(moves: qs.Flow[qs.CraneMove, qs.Pull]) -> Moves:
+        off, on = moves.then_fork("Off or on", 2, by=attrgetter("box.is_called_for"))
+        on.then_queue("To load").then_transport(
+            "Load",
+            fleet,
+            origin=block_stop,
+            load=yard.retrieval(attrgetter("box"), URGENT),
+            destination=crane_stop,
+            unload=HANDOVER,
+            unload_needs=cranes.lift(),
+        ).then_sink("On board")
+        return off.then_queue("To discharge").then_transport(
+            "Discharge",
+            fleet,
+            origin=crane_stop,
+            load=HANDOVER,
+            load_needs=cranes.lift(),
+            destination=block_stop,
+            unload=yard.stacking(attrgetter("box"), URGENT),
         )
 
-    def imports_of(ship: Ship) -> list[Box]:
-        blocks = sim.random("import blocks").integers(BLOCKS, size=ship.imports).tolist()
-        turns = itertools.cycle(ship.cranes)
-        return [Box(f"{ship.name}-{row}", block, next(turns)) for row, block in enumerate(blocks)]
+    def call(ships: qs.Flow[qs.LinerCall, qs.Pull]) -> tuple[qs.Flow[qs.LinerCall, qs.Pull], Moves]:
+        berthed = ships.then_queue("Wait to enter").then_sail("Sail in", fairway, "in", time="1h", draught=draught)
+        worked, discharged = berthed.then_crane_work(
+            "Work", cranes, moves=work_list, most=itemgetter("cranes"), under=carry, ahead=5, keep=True
+        )
+        return worked.then_queue("Wait to leave"), discharged
 
-    def slots_of(ship: Ship) -> list[int]:
-        """For each export that it takes, the crane that will load it."""
-        return list(itertools.islice(itertools.cycle(ship.cranes), yard.book_exports(round(1.2 * ship.imports))))
-
-    def work(ships: qs.Flow[Ship, qs.Pull]) -> tuple[qs.Flow[Ship, qs.Push], qs.Flow[Box, qs.Push]]:
-        emptied, boxes = ships.then_each("Discharge", imports_of, cranes.discharge, keep=True)
-        return emptied.then_each("Load", slots_of, lambda slots: cranes.load(slots, yard.exports)), boxes
-
-    def call(ships: qs.Flow[Ship, qs.Pull]) -> tuple[qs.Flow[Ship, qs.Push], qs.Flow[Box, qs.Push]]:
-        berthed = ships.then_gate("Tide in", WATER, floats).then_delay("Berthing", 60).then_queue("Wait for cranes")
-        worked, boxes = berthed.then_subnetwork("Work", work, needs={cranes.pool: lambda ship: ship.cranes_wanted})
-        worked.node.on_enter(cranes.assign)
-        worked.node.on_leave(cranes.release)
-        return worked.then_gate("Tide out", WATER, floats).then_delay("Unberthing", 45), boxes
-
-    gaps = qs.erlang(mean=1440 * MEAN_IMPORTS / boxes_per_day, k=4)
-    anchorage = network.arrivals("Ships", every=gaps, item=new_ship).then_queue("Anchorage")
-    quay = qs.Pool("Quay", metres, unit="m")
-    ships, boxes = anchorage.then_subnetwork("Call", call, needs={quay: lambda ship: ship.metres})
-    ships.then_sink("Sailed")
-    return boxes
+    draught = itemgetter("draught")
+    anchorage = network.arrivals("Ships", source=timetable.services()).then_queue("Anchorage")
+    ships, discharged = anchorage.then_subnetwork("Call", call, needs=quay.berth(length=itemgetter("metres")))
+    ships.then_sail("Sail out", fairway, "out", time="45 min", draught=draught).then_sink("Sailed")
+    return discharged

@@ -1,39 +1,43 @@
-"""Imports dwell until their owners book a truck. Exports wait for a ship with room for them."""
+"""The yard: blocks at right angles to the quay, each with two gantry cranes, and as long as their boxes need."""
 
-from collections import deque
+import math
+from operator import attrgetter
 
 import quaysim as qs
 
-from .cargo import Box, Truck
+from . import layout
+from .cargo import FORTY_FOOT_SHARE, Box, Cargo
+
+ROWS = 8
+USES = {"I": ("import",), "X": ("export", "transshipment"), "E": ("empty",)}
+# What the blocks are for, from west to east.
+PLAN = "XIXEXIXI" * 3
+PLANNED_OCCUPANCY = 0.7
+# No import is collected from Saturday noon to Monday, so their blocks need room for this many more days.
+WEEKEND_DAYS = 2
 
 
-class Yard:
-    def __init__(self, network: qs.Network, dwell_days: float) -> None:
-        self.delivered: qs.Connection[Box] = network.connection()
-        self.exports = self.delivered.then_queue("Export stacks")
-        self.exports.node.on_enter(self._offer_export)
-        self._dwell = qs.gamma(mean=1440 * dwell_days, std=720 * dwell_days)
-        self._unbooked_exports = 0
-        self._unbooked_imports: deque[Box] = deque()
-
-    def store_imports(self, boxes: qs.Flow[Box, qs.Push]) -> qs.Flow[Box, qs.Pull]:
-        """Returns the boxes that are ready to be collected."""
-        ready = boxes.then_delay("Import dwell", self._dwell).then_queue("Import stacks")
-        ready.node.on_enter(self._unbooked_imports.append)
-        return ready
-
-    def book_import(self) -> Truck | None:
-        """A truck for the box that has been ready longest, if there is one."""
-        if not self._unbooked_imports:
-            return None
-        box = self._unbooked_imports.popleft()
-        return Truck(box.number, box.block, is_collecting=True)
-
-    def book_exports(self, room: int) -> int:
-        """How many boxes a ship with this much room gets."""
-        count = min(room, self._unbooked_exports)
-        self._unbooked_exports -= count
-        return count
-
-    def _offer_export(self, _: Box) -> None:
-        self._unbooked_exports += 1
+def build(cargo: Cargo, tiers: int, boxes: list[Box]) -> qs.Yard:
+    blocks = []
+    for number, use in enumerate(PLAN):
+        # Little's law gives the boxes in the yard.
+        held = sum(cargo.per_day[kind] * (cargo.dwell_days[kind] + WEEKEND_DAYS * (use == "I")) for kind in USES[use])
+        slots = held * (1 + FORTY_FOOT_SHARE) / PLANNED_OCCUPANCY / PLAN.count(use)
+        bays = 2 * max(math.ceil(slots / (ROWS * tiers - (tiers - 1)) / 2), 2)
+        middle = layout.block_middle(number, bays)
+        blocks.append(qs.Block(f"{use}{number + 1}", bays=bays, takes=USES[use], at=middle, angle=90))
+    return qs.Yard(
+        "Yard",
+        blocks,
+        rows=ROWS,
+        tiers=tiers,
+        stacking="by_group",
+        group=attrgetter("call"),
+        kind=attrgetter("kind"),
+        feet=attrgetter("feet"),
+        initial=boxes,
+        cranes=2,
+        lift=qs.gamma(mean="60 s", std="15 s"),
+        rehandle=qs.gamma(mean="75 s", std="20 s"),
+        gantry_speed=3,
+    )

@@ -22,13 +22,16 @@ class EdgeFigures:
     def figures(self) -> Figures:
         """The edges that have been used: those with the longest hold-ups first, and then the busiest."""
         scale = self._controller.calendar.scale
-        passed, held_up = (total - before for total, before in zip(self._totals(), self._at_cut, strict=True))
-        edges = sorted(passed | held_up, key=lambda ends: (-held_up[ends], -passed[ends], str(ends)))
+        passed, held_up = self._totals()
+        if any(self._at_cut):
+            passed, held_up = passed - self._at_cut[0], held_up - self._at_cut[1]
+        edges = [*passed, *(ends for ends in held_up if ends not in passed)]
+        rows = sorted((-held_up.get(ends, 0), -passed.get(ends, 0), str(ends[0]), str(ends[1])) for ends in edges)
         table = {
-            "start": tuple(str(start) for start, _ in edges),
-            "end": tuple(str(end) for _, end in edges),
-            "passed": tuple(passed[ends] for ends in edges),
-            "held_up_time": tuple(held_up[ends] / int(scale.unit) for ends in edges),
+            "start": tuple([row[2] for row in rows]),
+            "end": tuple([row[3] for row in rows]),
+            "passed": tuple([-row[1] for row in rows]),
+            "held_up_time": tuple([-row[0] / int(scale.unit) for row in rows]),
         }
         measures = {
             "passed": Measure(passed.total(), is_total=False),
@@ -47,6 +50,9 @@ class EdgeFigures:
         passed: Counter[Ends] = Counter()
         held_up: Counter[Ends] = Counter()
         for edge, count in self._controller.edge_counts().items():
-            passed[edge.start.id, edge.end.id] += count.passed
-            held_up[edge.start.id, edge.end.id] += count.held_up
+            ends = edge.start.id, edge.end.id
+            if count.passed:
+                passed[ends] = passed.get(ends, 0) + count.passed
+            if count.held_up:
+                held_up[ends] = held_up.get(ends, 0) + count.held_up
         return passed, held_up

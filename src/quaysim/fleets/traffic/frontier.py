@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from quaysim.fleets.traffic.plans import Lane, Opening, PlannedVehicle, TrafficNode
 
-_NONE: Final[i64] = -1
+NONE: Final[i64] = -1
 
 
 @final
@@ -28,8 +28,8 @@ class Step:
         self.penalty = 0.0
         self.is_past_goal = False
         self.is_stop = False
-        # The lanes that lead towards the goal have been tried from here, and only the others are left.
-        self.is_half_done = False
+        # The lane from here that has been tried ahead of the others, by its place in the graph's arrays.
+        self.tried: i64 = NONE
         # The vehicle that would have to be moved from here first.
         self.blocker: PlannedVehicle | None = None
 
@@ -43,7 +43,7 @@ class Frontier:
         self._steps = vec[Step]()
         self._used: i64 = 0
         # Most steps are the best so far and are taken next, so that one is kept out of the heap.
-        self._best: i64 = _NONE
+        self._best: i64 = NONE
         self._best_key = 0.0
         self._in_heap: i64 = 0
         self._keys = vec[float]()
@@ -51,7 +51,7 @@ class Frontier:
 
     def clear(self) -> None:
         self.size = self._used = self._in_heap = 0
-        self._best = _NONE
+        self._best = NONE
 
     def add(self, key: float, node: TrafficNode) -> Step:
         """A step for the caller to fill in."""
@@ -63,13 +63,13 @@ class Frontier:
         self._used = index + 1
         self.push(key, index)
         step = self._steps[index]
-        step.node, step.is_half_done = node, False
+        step.node, step.tried = node, NONE
         return step
 
     def push(self, key: float, index: i64) -> None:
         """Put a step on the heap that is not there."""
         self.size += 1
-        if self._best == _NONE:
+        if self._best == NONE:
             if self._in_heap == 0 or key < self._keys[0]:
                 self._best, self._best_key = index, key
                 return
@@ -88,8 +88,8 @@ class Frontier:
 
     def pop(self) -> Step:
         self.size -= 1
-        best, self._best = self._best, _NONE
-        if best != _NONE:
+        best, self._best = self._best, NONE
+        if best != NONE:
             return self._steps[best]
         keys, indices = self._keys, self._indices
         best = indices[0]

@@ -41,6 +41,11 @@ class ReservationGraph:
         self._survey: Final = survey
         self._version = -1
         self._distances = vec[float]()
+        # The open lanes, node by node, with the indices of their ends and their lengths. A search reads these
+        # without visiting the lanes, which on a large graph are seldom in the processor's cache.
+        self.open_lanes = vec[Lane]()
+        self.ends = vec[i64]()
+        self.lengths = vec[float]()
 
     def node(self, vertex: Vertex) -> TrafficNode:
         node = self.nodes.get(vertex.id)
@@ -57,36 +62,43 @@ class ReservationGraph:
         starts: list[int] = []
         ends: list[int] = []
         lengths: list[float] = []
+        lanes: list[Lane] = []
         self.top_speed = 0.0
         self.is_small = len(self.nodes) <= _MOST_NODES_OF_A_SMALL_GRAPH
         for node in self.nodes.values():
             node.lanes_in, node.distances_to = [], vec[float]()
         for node in self.nodes.values():
-            node.lanes = [self._lane(node, edge) for edge in node.vertex.out.values()]
-            for lane in node.lanes:
+            node.first_lane, node.end_of_lanes = len(lanes), len(lanes) + len(node.vertex.out)
+            for edge in node.vertex.out.values():
+                lane = self._lane(node, edge)
+                lanes.append(lane)
                 lane.end.lanes_in.append(lane)
                 starts.append(node.index)
                 ends.append(lane.end.index)
                 lengths.append(lane.length)
                 self.top_speed = max(self.top_speed, lane.limit)
+        self.open_lanes, self.ends, self.lengths = vec[Lane](lanes), vec[i64](ends), vec[float](lengths)
         for lane in self.lanes.values():
             lane.is_closed = lane.edge.is_removed
         self.has_closures = len(lengths) < len(self.lanes)
         regions, distances = self._survey([node.vertex for node in self.nodes.values()], starts, ends, lengths)
         for node in self.nodes.values():
             node.region = regions[node.index]
-            node.ways_on = len([lane for lane in node.lanes if not _is_dead_end(lane)])
+            node.ways_on = len([edge for edge in node.vertex.out.values() if not _is_dead_end(edge)])
         self._distances = vec[float](distances)
         self._version = self._roads_graph.version
 
     def least_distance(self, start: TrafficNode, end: TrafficNode) -> float:
+        return self.least_distance_from(start.index, end)
+
+    def least_distance_from(self, start: i64, end: TrafficNode) -> float:
         """No way is shorter. On a small graph it is exact, and on a large one it follows from the landmarks."""
         if self.is_small:
             if len(end.distances_to) == 0:
                 self._measure_ways_to(end)
-            return end.distances_to[start.index]
+            return end.distances_to[start]
         distances = self._distances
-        a, b = start.index * 2 * LANDMARKS, end.index * 2 * LANDMARKS
+        a, b = start * 2 * LANDMARKS, end.index * 2 * LANDMARKS
         least = 0.0
         for i in range(LANDMARKS):
             towards = distances[a + i] - distances[b + i]
@@ -133,5 +145,5 @@ class ReservationGraph:
         lane.gate = max(length - self.gap, lane.clear) if room > 0 else 0.0
 
 
-def _is_dead_end(lane: Lane) -> bool:
-    return len(lane.end.lanes) == 1 and lane.end.lanes[0].end is lane.start
+def _is_dead_end(edge: Edge) -> bool:
+    return len(edge.end.out) == 1 and edge.start in edge.end.out

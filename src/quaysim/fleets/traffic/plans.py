@@ -41,7 +41,9 @@ class TrafficNode(Opening):
         super().__init__(FOR_EVER)
         self.first: Turn | None = None
         self.last: Turn | None = None
-        self.lanes: list[Lane] = []
+        # Where the lanes from it begin and end in the graph's arrays.
+        self.first_lane: i64 = 0
+        self.end_of_lanes: i64 = 0
         self.lanes_in: list[Lane] = []
         # The lanes from it that are no mere way into a dead end.
         self.ways_on: i64 = 0

@@ -4,7 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.fleets.traffic.frontier import Frontier, Step
+from quaysim.fleets.traffic.frontier import NONE, Frontier, Step
 from quaysim.fleets.traffic.graph import ReservationGraph
 from quaysim.fleets.traffic.plans import FOR_EVER, MOMENT, Lane, Opening, PlannedVehicle, TrafficNode, Turn
 from quaysim.fleets.traffic.turn_times import TurnTimes
@@ -75,28 +75,32 @@ class Wayfinder:
                     return frontier.way_to(step)
             elif step.is_past_goal and opening is node and self._may_rest(vehicle, node, ending, region):
                 return frontier.way_to(step)
-            if goal is not None and not step.is_past_goal and len(node.lanes) > 1:
-                self._branch(vehicle, step, goal)
-                continue
-            for lane in node.lanes:
-                if lane.adrift == 0:
-                    self._cross(vehicle, step, lane, False)
+            if goal is None or step.is_past_goal or step.tried != NONE or node.end_of_lanes - node.first_lane < 2:
+                for place in range(node.first_lane, node.end_of_lanes):
+                    if place != step.tried:
+                        self._try_lane(vehicle, step, place)
+            else:
+                self._try_best_lane(vehicle, step, goal)
         return []
 
-    def _branch(self, vehicle: PlannedVehicle, step: Step, goal: TrafficNode) -> None:
-        """Lanes that lead away from the goal are seldom needed, so the step comes up a second time for them."""
-        graph = self._graph
-        distance, later = graph.least_distance(step.node, goal), FOR_EVER
-        for lane in step.node.lanes:
-            if lane.adrift == 0:
-                left = graph.least_distance(lane.end, goal)
-                if (left > distance) == step.is_half_done:
-                    self._cross(vehicle, step, lane, False)
-                elif left > distance:
-                    later = min(later, self._key(step.ready + step.penalty + lane.length / vehicle.speed, left))
-        if later < FOR_EVER:
-            step.is_half_done = True
-            self._frontier.push(later, step.index)
+    def _try_best_lane(self, vehicle: PlannedVehicle, step: Step, goal: TrafficNode) -> None:
+        """The other lanes are seldom needed, so the step comes up a second time for them."""
+        graph, cost = self._graph, step.ready + step.penalty
+        least = second = FOR_EVER
+        for place in range(step.node.first_lane, step.node.end_of_lanes):
+            left = graph.least_distance_from(graph.ends[place], goal)
+            key = self._key(cost + graph.lengths[place] / vehicle.speed + MOMENT, left)
+            if key < least or step.tried == NONE:
+                step.tried, least, second = place, key, least
+            elif key < second:
+                second = key
+        self._try_lane(vehicle, step, step.tried)
+        self._frontier.push(second, step.index)
+
+    def _try_lane(self, vehicle: PlannedVehicle, step: Step, place: i64) -> None:
+        lane = self._graph.open_lanes[place]
+        if lane.adrift == 0:
+            self._cross(vehicle, step, lane, False)
 
     def _key(self, cost: float, distance_left: float) -> float:
         to_go = distance_left * self._time_per_distance

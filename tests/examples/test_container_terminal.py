@@ -115,6 +115,14 @@ def test_other_designs_work_in_traffic(design):
     assert 0 < container_terminal(**design).run(until="1d", warmup=0)["Crane productivity"].value.mean < CEILING
 
 
+def test_an_overloaded_terminal_works_on_when_its_export_blocks_are_full():
+    result = container_terminal(vehicles_per_crane=1, free_flow=True).run(until="28d", warmup="21d")
+    assert result["Set down"].inside > 1000
+    assert result["Vehicles"].utilization.mean > 0.9
+    # A round takes a vehicle less than ten minutes.
+    assert result["Crane moves"].value.mean > 8 * 7 * 24 * 6
+
+
 @pytest.mark.parametrize("mistake", [{"quay_metres": 400}, {"boxes_per_month": 0}, {"gate_lanes": 0}, {"chargers": 0}])
 def test_a_terminal_that_cannot_work_is_refused_at_once(mistake):
     with pytest.raises(qs.ModelError, match=r"at least 410|above zero"):

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
 
 import quaysim as qs
 
@@ -10,8 +13,8 @@ from .timetable import DAY, HOUR, call_before
 # How many boxes of each kind come for each move of a quay crane. A transshipment is two moves.
 SHARES = {"import": 0.35, "transshipment": 0.15, "export": 0.27, "empty": 0.08}
 FORTY_FOOT_SHARE = 0.6
-# A box takes the last call before its time is up, which on average is this much earlier.
-EARLIER = 8 * HOUR
+# A box takes the last call before its time is up, on average 8 hours earlier, and is loaded 14 hours after that is due.
+EARLIER, UNTIL_LOADED = 8 * HOUR, 14 * HOUR
 
 
 @dataclass(slots=True, eq=False)
@@ -30,9 +33,8 @@ class Cargo:
     def __init__(self, sim: qs.Simulator, moves_per_day: float, import_days: float) -> None:
         self.per_day = {kind: share * moves_per_day for kind, share in SHARES.items()}
         self.dwell_days = {"import": import_days, "transshipment": 4, "export": 3, "empty": 7}
-        self.by_sea = self._boxes(sim, "import", "transshipment")
-        self.by_road = self._boxes(sim, "export", "empty")
-        self._past = sim.random("boxes at the start")
+        self._sim, self._past = sim, sim.random("boxes at the start")
+        self._sea, self._road = self._draws("import", "transshipment"), self._draws("export", "empty")
 
     def at_the_start(self) -> list[Box]:
         """Those that came in the weeks before and are still here, oldest first, with what is left of their dwell."""
@@ -49,14 +51,22 @@ class Cargo:
                 found.append((age, Box(kind, 40 if long else 20, max(dwell, 0), call)))
         return [box for _, box in sorted(found, key=lambda pair: -pair[0])]
 
-    def _boxes(self, sim: qs.Simulator, first: str, second: str) -> Iterator[Box]:
-        """Each is made when it is asked for. Its dwell has a standard deviation of half its mean."""
-        rng, share = sim.random(f"{first} and {second}"), SHARES[first] / (SHARES[first] + SHARES[second])
+    def by_sea(self, count: int, window: float) -> list[Box]:
+        return [_booked(*drawn, window) for drawn in islice(self._sea, count)]
+
+    def by_road(self) -> Box:
+        return _booked(*next(self._road), self._sim.now - UNTIL_LOADED)
+
+    def _draws(self, first: str, second: str) -> Iterator[tuple[str, int, float]]:
+        """Kinds, lengths and dwells. A dwell has a standard deviation of half its mean."""
+        rng, share = self._sim.random(f"{first} and {second}"), SHARES[first] / (SHARES[first] + SHARES[second])
         while True:
-            kinds, lengths = (rng.random((2, 1000)) < [[share], [FORTY_FOOT_SHARE]]).tolist()
-            for is_first, is_long, factor in zip(kinds, lengths, rng.gamma(4, DAY / 4, 1000).tolist(), strict=True):
-                kind = first if is_first else second
-                dwell = factor * self.dwell_days[kind]
-                # No box is booked on a ship that is due within a day, as it might not be in the yard by then.
-                call = None if kind == "import" else call_before(sim.now + max(dwell + EARLIER, 2 * DAY))
-                yield Box(kind, 40 if is_long else 20, dwell, call)
+            is_first, is_long = rng.random((2, 1000)) < [[share], [FORTY_FOOT_SHARE]]
+            dwells = rng.gamma(4, DAY / 4, 1000) * np.where(is_first, self.dwell_days[first], self.dwell_days[second])
+            kinds, feet = np.where(is_first, first, second), np.where(is_long, 40, 20)
+            yield from zip(kinds.tolist(), feet.tolist(), dwells.tolist(), strict=True)
+
+
+def _booked(kind: str, feet: int, dwell: float, time: float) -> Box:
+    # No box is booked on a ship that is due within a day, as it might not be in the yard by then.
+    return Box(kind, feet, dwell, None if kind == "import" else call_before(time + max(dwell + EARLIER, 2 * DAY)))

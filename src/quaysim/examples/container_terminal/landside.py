@@ -36,7 +36,7 @@ def build(
         return {"rate": HOURLY_SHARE * (7 * per_day), "per": "h", "appointments": places}
 
     outbound = cargo.per_day["export"] + cargo.per_day["empty"]
-    deliveries = network.arrivals("Deliveries", item=cargo.by_road.__next__, **booking(outbound, 0.45))
+    deliveries = network.arrivals("Deliveries", item=cargo.by_road, **booking(outbound, 0.45))
     # An appointment lapses if no import is due.
     offers = network.arrivals("Hauliers", when_blocked="lose", **booking(SPARE_TRUCKS * cargo.per_day["import"], 0.55))
     collections = offers.then_match("Collections", due, combine=lambda _, box: box)

@@ -1,6 +1,6 @@
 """A ship waits for its stretch of quay and for the tide. Its cranes hand each box straight to or from a vehicle."""
 
-from itertools import chain, islice, zip_longest
+from itertools import chain, zip_longest
 from operator import attrgetter, itemgetter
 
 import quaysim as qs
@@ -29,10 +29,10 @@ def build(
     by_sea_in_a_week = 7 * (cargo.per_day["import"] + cargo.per_day["transshipment"])
 
     def work_list(ship: qs.LinerCall) -> list[Box]:
-        discharge = list(islice(cargo.by_sea, round(by_sea_in_a_week * ship["size"] / timetable.SIZE_OF_A_WEEK)))
-        # It also takes those that have missed last week's call.
-        this_week, last_week = (timetable.call_before(ship.window - ago) for ago in (0, timetable.WEEK))
-        load = yard.book(this_week) + yard.book(last_week)
+        discharge = cargo.by_sea(round(by_sea_in_a_week * ship["size"] / timetable.SIZE_OF_A_WEEK), ship.window)
+        # It also takes the boxes that have missed an earlier ship.
+        own, gone, long_gone = (timetable.call_before(ship.window - days * timetable.DAY) for days in (0, 2, 30))
+        load = [box for call in (own, *range(gone, long_gone, -1)) for box in yard.book(call)]
         for box in load:
             box.is_called_for = True
         # Loading can begin once the first holds are empty.

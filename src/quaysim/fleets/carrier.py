@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.model import Model, Services, WrappingModel
-from quaysim.network.builder.carrier import CarrierUser
+from quaysim.network.settings.carrier import CarrierUser
 from quaysim.roads.model import RoadModel
 from quaysim.stats.figures import Figures, Measure
 
 if TYPE_CHECKING:
     from quaysim.fleets.edges import EdgeFigures
     from quaysim.fleets.motion.controller import MotionController
-    from quaysim.network.builder.context import BuildContext
+    from quaysim.network.base.context import BuildContext
     from quaysim.network.engine.worker import Worker
 
 

@@ -12,8 +12,8 @@ from quaysim.fleets.motion.controller import MotionController
 from quaysim.fleets.vehicles import DrivingItem
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import Discrete
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.engine.holding.transport import Handling
+from quaysim.network.base.context import BuildContext
+from quaysim.network.engine.jobs.transport import Handling
 from quaysim.network.engine.regions.admission import Admission, Requirement
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.roads.graphs.roadway import positive

@@ -19,20 +19,20 @@ from quaysim.network.analysis.deadlock import DeadlockWatch
 from quaysim.network.analysis.description import describe_nodes
 from quaysim.network.analysis.ended_logs import ended_logs
 from quaysim.network.analysis.shape import is_a_supply, is_region, like_lanes, why_endless
-from quaysim.network.builder.appointments import Appointments
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import Node
+from quaysim.network.base.ports import Kind, Output, Pull, Push
 from quaysim.network.builder.assembly import assemble
-from quaysim.network.builder.carrier import CarrierUser
-from quaysim.network.builder.context import BuildContext
 from quaysim.network.builder.flow import Connection, Flow, QueuePolicy, Time
 from quaysim.network.builder.observed import Observed, place_observed
-from quaysim.network.builder.ports import Kind, Output, Pull, Push
-from quaysim.network.builder.timetables import timing_from
 from quaysim.network.nodes.compound import CompoundNode
-from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.process_step import ProcessNode
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.nodes.sources import Arrivals, SourceNode
+from quaysim.network.settings.appointments import Appointments
+from quaysim.network.settings.carrier import CarrierUser
+from quaysim.network.settings.timetables import timing_from
 from quaysim.processes.model import Processes
 from quaysim.resources.model import Resource, Resources, schedules_among
 from quaysim.resources.pools import Pool

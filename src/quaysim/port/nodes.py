@@ -6,13 +6,13 @@ from typing import Any, Protocol
 from quaysim.kernel.checks import check_function, is_number, whole_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.builder.timetables import check_time
+from quaysim.network.base.containers import WorkerNode
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import Node, design_of
 from quaysim.network.engine.holding.delay import is_function
-from quaysim.network.nodes.containers import WorkerNode
 from quaysim.network.nodes.each import Each
-from quaysim.network.nodes.node import Node, design_of
 from quaysim.network.nodes.services import Delay
+from quaysim.network.settings.timetables import check_time
 from quaysim.port.engine.crane_work import CraneWorkCore
 from quaysim.port.engine.cranes import CraneClient, ShipJob
 from quaysim.port.engine.passages import Passage, Pilotage

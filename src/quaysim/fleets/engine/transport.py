@@ -7,8 +7,8 @@ from mypy_extensions import i64
 from quaysim.fleets.engine.choices import Places
 from quaysim.fleets.engine.fleet import FleetCore
 from quaysim.fleets.engine.jobs import FleetJob
-from quaysim.network.engine.holding.transport import Carrying, Handling
 from quaysim.network.engine.items import NO_ITEM, Items
+from quaysim.network.engine.jobs.transport import Carrying, Handling
 from quaysim.network.engine.regions.item_claims import ItemClaim, Work
 from quaysim.resources.engine.operations import Operator
 from quaysim.roads.motion.legs import Place

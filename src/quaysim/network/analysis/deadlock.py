@@ -12,30 +12,30 @@ from typing import cast
 
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import DeadlockError, listing
-from quaysim.network.builder.context import BuildContext
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import Node
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding.cargo import Batch
 from quaysim.network.engine.holding.outbox import Handoff
-from quaysim.network.engine.holding.process_step import ProcessStep
 from quaysim.network.engine.holding.queue import Queue
-from quaysim.network.engine.holding.transport import Carrying
 from quaysim.network.engine.holding.unbatcher import Unbatcher
 from quaysim.network.engine.holding.waiting import WaitingRoom
 from quaysim.network.engine.items import NO_ITEM
+from quaysim.network.engine.jobs.process_step import ProcessStep
+from quaysim.network.engine.jobs.transport import Carrying
 from quaysim.network.engine.link import Link
+from quaysim.network.engine.mapping import Split
 from quaysim.network.engine.regions.admission import Admission
 from quaysim.network.engine.regions.group import Entrance, Group
 from quaysim.network.engine.regions.item_claims import ItemClaim
 from quaysim.network.engine.routing.ends import DeadEnd
 from quaysim.network.engine.routing.fork import FixedFork, Fork
-from quaysim.network.engine.routing.mapping import Split
 from quaysim.network.engine.routing.match import Match, MatchSide
 from quaysim.network.engine.scripted import Script, ScriptOutlet
 from quaysim.network.engine.sources.arrival import Arrival
 from quaysim.network.engine.stores import Fifo, Tokens
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.compound import CompoundNode
-from quaysim.network.nodes.node import Node
 from quaysim.processes.deadlock import awaited_by, mark_shared, needs_all, with_place
 from quaysim.processes.engine.process import Process
 from quaysim.resources.engine.claims import WAITING, Need, ResourceCore

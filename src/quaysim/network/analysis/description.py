@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 from quaysim.network.analysis.shape import is_side
-from quaysim.network.builder.ports import Port, Pull
-from quaysim.network.nodes.node import Node
+from quaysim.network.base.node import Node
+from quaysim.network.base.ports import Port, Pull
 from quaysim.scene.description import Link, Part
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from quaysim.kernel.clock import TimeModel
+from quaysim.network.base.node import Node
 from quaysim.network.engine.sources.arrival import Arrival
-from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.sources import Arrivals, SourceNode
 from quaysim.scene.description import Link
 from quaysim.stats.dilution import log_ended

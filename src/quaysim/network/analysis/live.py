@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from quaysim.kernel.core import UNLIMITED
 from quaysim.network.analysis.outlook import with_outlook
 from quaysim.network.analysis.shape import main_inputs
-from quaysim.network.builder.channels import PushInput
-from quaysim.network.builder.ports import Port
+from quaysim.network.base.channels import PushInput
+from quaysim.network.base.node import Node, PassingNode
+from quaysim.network.base.ports import Port
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding.cargo import Batch
 from quaysim.network.engine.holding.queue import Queue
-from quaysim.network.engine.holding.station import Station
+from quaysim.network.engine.jobs.station import Station
 from quaysim.network.engine.regions.group import Group
 from quaysim.network.engine.worker import Worker
-from quaysim.network.nodes.node import Node, PassingNode
 from quaysim.network.nodes.passthrough import PassthroughNode
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.engine.units import UnitPool

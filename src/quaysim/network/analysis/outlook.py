@@ -13,9 +13,9 @@ from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import QuaysimError
 from quaysim.kernel.timers import NOT_DUE
 from quaysim.kernel.timescale import Timescale
+from quaysim.network.base.node import Node
 from quaysim.network.engine.holding.barrier import Barrier
 from quaysim.network.engine.holding.cargo import Load
-from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.queues import Gate
 from quaysim.resources.schedules.schedule import Schedule
 from quaysim.scene.live import Status

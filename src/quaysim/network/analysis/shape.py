@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from quaysim.network.builder.ports import Input, Output, Port
+from quaysim.network.base.node import Node, PassingNode
+from quaysim.network.base.ports import Input, Output, Port
 from quaysim.network.engine.routing.fork import FixedFork, ForkOutlet
 from quaysim.network.engine.routing.fork import Fork as ChoosingFork
 from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.each import Each
-from quaysim.network.nodes.node import Node, PassingNode
 from quaysim.network.nodes.passthrough import PassthroughNode
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import Fork, Join

@@ -7,26 +7,26 @@ from typing import Any
 
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.analysis.shape import groups_around, nodes_counted_as_load, nodes_feeding, on_main_path
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.builder.ports import Input, Output
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import Node
+from quaysim.network.base.ports import Input, Output
 from quaysim.network.builder.priorities import check_jobs_can_wait, spread_priority
 from quaysim.network.builder.survey import survey
 from quaysim.network.engine.holding import cargo
 from quaysim.network.engine.holding.outbox import Handoff, Outbox
 from quaysim.network.engine.holding.unbatcher import Unbatcher
 from quaysim.network.engine.link import Link
+from quaysim.network.engine.mapping import SplitOutlet
 from quaysim.network.engine.regions.admission import Admission
 from quaysim.network.engine.regions.group import Entrance, Exit
 from quaysim.network.engine.routing.junction import Junction
 from quaysim.network.engine.routing.keyed import KeyedMatch
 from quaysim.network.engine.routing.lanes import RankedLanes
-from quaysim.network.engine.routing.mapping import SplitOutlet
 from quaysim.network.engine.routing.match import Match
 from quaysim.network.engine.watchers import LoadCounter
 from quaysim.network.nodes.cargo import Batch, Load
 from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.each import Each
-from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import MOST_LANES, Fork, Join
 from quaysim.network.nodes.services import Step

@@ -7,15 +7,13 @@ from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import Distribution, FrozenDistribution
 from quaysim.kernel.units import Duration, Moment
-from quaysim.network.builder.carrier import Vehicles
-from quaysim.network.builder.needs import NeedsOf
-from quaysim.network.builder.ports import Input, Kind, Output, Pull, Push
+from quaysim.network.base.node import Node
+from quaysim.network.base.ports import Input, Kind, Output, Pull, Push
 from quaysim.network.builder.waterside import ShipCranes, Waterway
 from quaysim.network.nodes.bulk import BulkStep
 from quaysim.network.nodes.cargo import Batch, Load, Unbatch, Unload
 from quaysim.network.nodes.compound import CompoundNode, Subnetwork
 from quaysim.network.nodes.each import Each
-from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.operations import OperationNode, Stacks
 from quaysim.network.nodes.passthrough import Map, Match, PassthroughNode, Split
 from quaysim.network.nodes.process_step import ProcessNode
@@ -24,6 +22,8 @@ from quaysim.network.nodes.routing import Fork, Join
 from quaysim.network.nodes.services import Delay, Service
 from quaysim.network.nodes.simple import DeadEnd, Pump, Sink
 from quaysim.network.nodes.transport import Drive, Transport
+from quaysim.network.settings.carrier import Vehicles
+from quaysim.network.settings.needs import NeedsOf
 from quaysim.processes.combinations import ProcessBody
 from quaysim.resources.breakdowns import Breakdowns
 from quaysim.resources.bulk import Bulk

@@ -8,7 +8,8 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.labels import find_by_label
 from quaysim.kernel.units import Duration
 from quaysim.network.analysis.shape import groups_around
-from quaysim.network.builder.context import BuildContext
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import Node
 from quaysim.network.engine.holding import queue
 from quaysim.network.engine.holding.delay import NOT_KNOWN
 from quaysim.network.engine.link import Link
@@ -16,7 +17,6 @@ from quaysim.network.engine.regions.admission import Admission
 from quaysim.network.engine.regions.group import Group
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.each import Each
-from quaysim.network.nodes.node import Node
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.services import Delay
 from quaysim.resources.engine.claims import ResourceCore

@@ -4,11 +4,11 @@ from typing import Any
 
 from quaysim.kernel.errors import ModelError
 from quaysim.network.analysis.shape import is_region, main_inputs
-from quaysim.network.builder.ports import Output
+from quaysim.network.base.node import Node, PassingNode, design_of
+from quaysim.network.base.ports import Output
 from quaysim.network.nodes.cargo import Unload
 from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.each import Each
-from quaysim.network.nodes.node import Node, PassingNode, design_of
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import Fork
 from quaysim.network.nodes.services import Step

@@ -10,11 +10,11 @@ from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.holding.waiting import WaitingRoom
 from quaysim.network.engine.ledger import Ledger
 from quaysim.network.engine.link import Link, first_obstacle, links_before
+from quaysim.network.engine.mapping import Map, Split, SplitOutlet
 from quaysim.network.engine.regions.admission import Admission
 from quaysim.network.engine.regions.group import Exit
 from quaysim.network.engine.routing.fork import FixedFork, Fork, ForkOutlet
 from quaysim.network.engine.routing.join import Join, JoinInlet
-from quaysim.network.engine.routing.mapping import Map, Split, SplitOutlet
 from quaysim.network.engine.routing.match import Match
 from quaysim.network.engine.routing.puller import Puller
 from quaysim.network.engine.scripted import ScriptOutlet

@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol, runtime_checkable
 
-from quaysim.network.nodes.node import Node
+from quaysim.network.base.node import Node
 
 
 @runtime_checkable

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 from quaysim.kernel.checks import check_function, check_kind, check_option
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.engine.holding.conveyor import Conveyor
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import design_of
 from quaysim.network.engine.holding.delay import is_function
+from quaysim.network.engine.jobs.conveyor import Conveyor
 from quaysim.network.engine.worker import Worker
-from quaysim.network.nodes.node import design_of
 from quaysim.network.nodes.services import Step
 from quaysim.resources.bulk import Bulk, check_rate
 from quaysim.resources.engine.variables import Variable

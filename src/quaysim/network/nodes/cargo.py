@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 from quaysim.kernel.checks import check_function, limit_or_none
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.builder.needs import checked_amount
-from quaysim.network.builder.ports import Input, Output, Pull
-from quaysim.network.builder.timetables import check_time
+from quaysim.network.base.containers import ContainerNode, WorkerNode
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import design_of
+from quaysim.network.base.ports import Input, Output, Pull
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding import cargo
 from quaysim.network.engine.holding.delay import Times
@@ -18,9 +18,9 @@ from quaysim.network.engine.holding.unbatcher import Unbatcher
 from quaysim.network.engine.regions.group import Exit
 from quaysim.network.engine.routing.ends import Scrap
 from quaysim.network.engine.stores import Keys
-from quaysim.network.nodes.containers import ContainerNode, WorkerNode
-from quaysim.network.nodes.node import design_of
 from quaysim.network.nodes.passthrough import check_keys
+from quaysim.network.settings.needs import checked_amount
+from quaysim.network.settings.timetables import check_time
 from quaysim.stats.figures import Measure
 from quaysim.stats.readings import read_values
 from quaysim.stats.traits import Trait

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.builder.needs import Needs, NeedsOf
-from quaysim.network.builder.ports import Input, Output
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import Fixed, Node, design_of
+from quaysim.network.base.ports import Input, Output
 from quaysim.network.engine.holding.unbatcher import Unbatcher
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.regions.admission import Admission, Requirement
 from quaysim.network.engine.regions.group import Entrance, Group
-from quaysim.network.nodes.node import Fixed, Node, design_of
+from quaysim.network.settings.needs import Needs, NeedsOf
 from quaysim.resources.demands import utilization_of
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.engine.pools import PoolCore

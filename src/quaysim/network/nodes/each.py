@@ -8,13 +8,13 @@ from quaysim.kernel.checks import check_function, is_number, whole_number
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.builder.ports import Output, Pull, Push
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import design_of
+from quaysim.network.base.ports import Output, Pull, Push
 from quaysim.network.engine.holding.delay import is_function
 from quaysim.network.engine.holding.unbatcher import Unbatcher
 from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE
 from quaysim.network.nodes.compound import Subnetwork
-from quaysim.network.nodes.node import design_of
 from quaysim.stats.figures import Measure
 from quaysim.stats.traits import Trait
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from quaysim.kernel.checks import check_function
-from quaysim.network.builder.context import BuildContext
+from quaysim.network.base.containers import WorkerNode
+from quaysim.network.base.context import BuildContext
 from quaysim.network.engine.holding.operations import OperationCore
-from quaysim.network.nodes.containers import WorkerNode
 from quaysim.resources.operations import OperationSpec
 from quaysim.stats.traits import Trait
 

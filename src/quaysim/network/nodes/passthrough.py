@@ -6,14 +6,15 @@ from typing import Any, Generic, TypeVar
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.builder.ports import Input, Output, Pull, Push
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import Node, PassingNode
+from quaysim.network.base.ports import Input, Output, Pull, Push
+from quaysim.network.engine import mapping
 from quaysim.network.engine.holding.outbox import Handoff
 from quaysim.network.engine.link import Link
-from quaysim.network.engine.routing import mapping, match
+from quaysim.network.engine.routing import match
 from quaysim.network.engine.routing.keyed import KeyedMatch, KeyIndex
 from quaysim.network.engine.scripted import ScriptPass
-from quaysim.network.nodes.node import Node, PassingNode
 from quaysim.network.nodes.queues import Gate, Queue
 from quaysim.stats.traits import Trait
 

@@ -5,10 +5,10 @@ from typing import Any, TypeVar
 
 from quaysim.kernel.checks import check_function, check_option
 from quaysim.kernel.errors import located
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.engine.holding.process_step import ProcessStep
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import design_of
+from quaysim.network.engine.jobs.process_step import ProcessStep
 from quaysim.network.engine.worker import Worker
-from quaysim.network.nodes.node import design_of
 from quaysim.network.nodes.services import Step
 from quaysim.stats.traits import Trait
 

@@ -10,9 +10,10 @@ from quaysim.kernel.checks import check_function, check_list, check_option, whol
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.builder.ports import Output, Pull
-from quaysim.network.builder.timetables import check_time
+from quaysim.network.base.containers import ContainerNode
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import Fixed, design_of
+from quaysim.network.base.ports import Output, Pull
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding import queue
 from quaysim.network.engine.holding.barrier import Barrier
@@ -20,8 +21,7 @@ from quaysim.network.engine.holding.delay import Times
 from quaysim.network.engine.holding.waiting import Departure, WaitingRoom
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE, Fifo, Ranked, Shuffled, Store, Tokens, UserOrdered
-from quaysim.network.nodes.containers import ContainerNode
-from quaysim.network.nodes.node import Fixed, design_of
+from quaysim.network.settings.timetables import check_time
 from quaysim.resources.demands import utilization_of
 from quaysim.resources.model import VaryingResource
 from quaysim.resources.settings import greatest_count, known_values, varies

@@ -6,10 +6,10 @@ from typing import Any
 from quaysim.kernel.checks import check_function, check_list, check_option, check_weights, is_number, whole_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.builder.ports import Input, Kind, Output, Pull, Push
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import PassingNode
+from quaysim.network.base.ports import Input, Kind, Output, Pull, Push
 from quaysim.network.engine.routing import fork, join, lanes
-from quaysim.network.nodes.node import PassingNode
 from quaysim.stats.traits import Trait
 
 MOST_LANES = 100_000

@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.builder.needs import Needs
-from quaysim.network.builder.timetables import check_time
+from quaysim.network.base.containers import WorkerNode
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import Fixed, design_of
 from quaysim.network.engine.holding import delay
-from quaysim.network.engine.holding.station import FINISH, RESTART, RESUME, Station
+from quaysim.network.engine.jobs.station import FINISH, RESTART, RESUME, Station
 from quaysim.network.engine.regions.group import Exit
 from quaysim.network.engine.worker import Worker
-from quaysim.network.nodes.containers import WorkerNode
-from quaysim.network.nodes.node import Fixed, design_of
+from quaysim.network.settings.needs import Needs
+from quaysim.network.settings.timetables import check_time
 from quaysim.resources.breakdowns import Breakdowns, check_breakdowns
 from quaysim.resources.demands import utilization_of
 from quaysim.resources.engine.amounts import UNIT

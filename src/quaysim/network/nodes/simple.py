@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.builder.ports import Input, Output, Pull, Push
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import PassingNode
+from quaysim.network.base.ports import Input, Output, Pull, Push
 from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.routing import ends
 from quaysim.network.engine.routing.loop import LoopGuard
-from quaysim.network.nodes.node import PassingNode
 from quaysim.stats.traits import Trait
 
 

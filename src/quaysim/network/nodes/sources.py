@@ -8,14 +8,14 @@ from quaysim.kernel.checks import check_function, check_option, limit_or_none
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import located
 from quaysim.kernel.randomness.distribution import as_distribution
-from quaysim.network.builder.appointments import booked, caution_of, measures_of
-from quaysim.network.builder.channels import PushOutput
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.builder.timetables import ChangingRate, Gaps, SourceTimetable, Timetable, Timing, WeeklyTimetable
+from quaysim.network.base.channels import PushOutput
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import Node
 from quaysim.network.engine.sources.arrival import Arrival, GapArrival, ListedArrival
 from quaysim.network.engine.sources.booking import BookedArrival
 from quaysim.network.engine.sources.rates import LevelArrival, ScheduledArrival
-from quaysim.network.nodes.node import Node
+from quaysim.network.settings.appointments import booked, caution_of, measures_of
+from quaysim.network.settings.timetables import ChangingRate, Gaps, SourceTimetable, Timetable, Timing, WeeklyTimetable
 from quaysim.resources.model import VaryingResource
 from quaysim.stats.traits import Trait
 

@@ -5,16 +5,16 @@ from typing import Any, TypeVar
 
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, located
-from quaysim.network.builder.carrier import ADD_ROADS, Carrier, Vehicles
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.builder.needs import Needs
-from quaysim.network.builder.timetables import check_time
+from quaysim.network.base.containers import WorkerNode
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.node import design_of
 from quaysim.network.engine.holding.delay import Times, is_function
-from quaysim.network.engine.holding.transport import Handling
+from quaysim.network.engine.jobs.transport import Handling
 from quaysim.network.engine.regions.group import Exit
 from quaysim.network.engine.worker import Worker
-from quaysim.network.nodes.containers import WorkerNode
-from quaysim.network.nodes.node import design_of
+from quaysim.network.settings.carrier import ADD_ROADS, Carrier, Vehicles
+from quaysim.network.settings.needs import Needs
+from quaysim.network.settings.timetables import check_time
 from quaysim.resources.operations import OperationSpec
 from quaysim.resources.schedules.schedule import Schedule
 from quaysim.stats.traits import Trait

@@ -13,8 +13,8 @@ from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import ANY, Link, links_before
+from quaysim.network.engine.mapping import Split
 from quaysim.network.engine.regions.item_claims import OF_A_CLAIM, Door, ItemClaim, Work, claim_of, claims_held
-from quaysim.network.engine.routing.mapping import Split
 from quaysim.network.engine.stores import Fifo, priority_of
 from quaysim.resources.engine.amounts import NO_AMOUNT, in_units, millionths
 from quaysim.resources.engine.causes import Inquiry

@@ -6,8 +6,8 @@ from quaysim.resources.demands import Lender
 from quaysim.stats.traits import Trait
 
 if TYPE_CHECKING:
-    from quaysim.network.builder.context import BuildContext
-    from quaysim.network.engine.holding.transport import Handling
+    from quaysim.network.base.context import BuildContext
+    from quaysim.network.engine.jobs.transport import Handling
     from quaysim.network.engine.regions.admission import Admission
     from quaysim.network.engine.worker import Worker
 

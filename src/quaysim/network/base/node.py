@@ -12,9 +12,9 @@ from quaysim.kernel.clock import Timer
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.model import TraceRow
 from quaysim.kernel.units import Duration
-from quaysim.network.builder.context import BuildContext
-from quaysim.network.builder.ports import Input, Output
-from quaysim.network.builder.visits import HeldItems, Visit
+from quaysim.network.base.context import BuildContext
+from quaysim.network.base.ports import Input, Output
+from quaysim.network.base.visits import HeldItems, Visit
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding.outbox import Outbox
 from quaysim.network.engine.link import Link

@@ -6,7 +6,7 @@ from quaysim.kernel.errors import ModelError
 from quaysim.network.engine.link import Link
 
 if TYPE_CHECKING:
-    from quaysim.network.nodes.node import Node
+    from quaysim.network.base.node import Node
 
 
 class Kind:

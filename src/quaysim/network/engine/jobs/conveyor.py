@@ -6,8 +6,8 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import ENDING
-from quaysim.network.engine.holding.station import Job, Station
 from quaysim.network.engine.items import Items
+from quaysim.network.engine.jobs.station import Job, Station
 from quaysim.network.engine.ledger import Record
 from quaysim.resources.engine.bulk import BulkCore, Movement
 from quaysim.resources.engine.causes import Cause

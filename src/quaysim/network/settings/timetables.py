@@ -13,7 +13,7 @@ from quaysim.kernel.randomness.distributions import exponential
 from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import END_OF_TIME, MICROSECOND, as_date, to_micros
 from quaysim.kernel.zones import is_fixed, zone_of
-from quaysim.network.builder.appointments import Appointments
+from quaysim.network.settings.appointments import Appointments
 from quaysim.resources.model import VaryingResource
 from quaysim.resources.schedules.local_time import LocalTime
 from quaysim.resources.schedules.records import (

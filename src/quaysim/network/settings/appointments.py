@@ -12,7 +12,7 @@ from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.variates import BAD_TIME, Durations
 from quaysim.kernel.timescale import Timescale
 from quaysim.kernel.units import END_OF_TIME, Duration, to_micros
-from quaysim.network.builder.context import BuildContext
+from quaysim.network.base.context import BuildContext
 from quaysim.network.engine.sources.arrival import Arrival
 from quaysim.network.engine.sources.booking import BookedArrival, Punctuality, Slots
 from quaysim.resources.schedules.local_time import DAY, LocalTime

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias, TypeVar
 from quaysim.kernel.checks import check_function, is_number
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import as_distribution
-from quaysim.network.builder.context import BuildContext
+from quaysim.network.base.context import BuildContext
 from quaysim.network.engine.regions.admission import Admission, Requirement
 from quaysim.resources.demands import Demand, Lender
 from quaysim.resources.engine.amounts import UNIT, in_units, millionths

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ClosedChannelError, ModelError
-from quaysim.network.builder.ports import Input, Kind, Output, Port, Pull, Push
-from quaysim.network.builder.visits import Visit
+from quaysim.network.base.ports import Input, Kind, Output, Port, Pull, Push
+from quaysim.network.base.visits import Visit
 from quaysim.network.engine.holding.outbox import Outbox
 from quaysim.network.engine.items import NO_ITEM
 from quaysim.network.engine.link import ANY, NEXT, first_obstacle
 from quaysim.network.engine.scripted import Errand, ScriptInlet, ScriptOutlet, ScriptPuller
 
 if TYPE_CHECKING:
-    from quaysim.network.nodes.node import Node
+    from quaysim.network.base.node import Node
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Kind)

@@ -3,10 +3,10 @@
 from typing import Any, Generic, TypeVar
 
 from quaysim.kernel.errors import ModelError
-from quaysim.network.builder.channels import PushInput, PushOutput
-from quaysim.network.builder.visits import Visit
+from quaysim.network.base.channels import PushInput, PushOutput
+from quaysim.network.base.node import Node
+from quaysim.network.base.visits import Visit
 from quaysim.network.engine.worker import Worker
-from quaysim.network.nodes.node import Node
 
 In = TypeVar("In")
 Out = TypeVar("Out")

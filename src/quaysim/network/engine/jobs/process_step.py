@@ -7,8 +7,8 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.calendar import ENDING
-from quaysim.network.engine.holding.station import Job, Station
 from quaysim.network.engine.items import Items
+from quaysim.network.engine.jobs.station import Job, Station
 from quaysim.network.engine.regions.item_claims import is_held_by_item
 from quaysim.processes.engine.groups import ProcessGroup, ProcessKind
 from quaysim.processes.engine.process import Process

@@ -1,0 +1,1 @@
+"""What every node is made of, whether it is built in or written by a user."""

@@ -1,0 +1,1 @@
+"""What nodes are given: when items come, what they need, and what carries them."""

@@ -25,10 +25,10 @@ from quaysim.kernel.checks import check_function, check_kind, check_option
 from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.model import Model, Services
 from quaysim.kernel.randomness.variates import Answers
-from quaysim.network.base.context import BuildContext
+from quaysim.network.base.context import BuildContext, Carrier
 from quaysim.network.engine.holding.delay import is_function
 from quaysim.network.engine.jobs.transport import Handling
-from quaysim.network.settings.carrier import ADD_ROADS, Carrier, CarrierUser, Vehicles
+from quaysim.network.settings.carrier import ADD_ROADS, CarrierUser, Vehicles
 from quaysim.resources.breakdowns import Breakdowns, check_breakdowns
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.model import Resources

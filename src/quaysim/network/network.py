@@ -1,9 +1,7 @@
 """The network model."""
 
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
@@ -20,12 +18,12 @@ from quaysim.network.analysis.description import describe_nodes
 from quaysim.network.analysis.ended_logs import ended_logs
 from quaysim.network.analysis.shape import is_a_supply, is_region, like_lanes, why_endless
 from quaysim.network.base.context import BuildContext
-from quaysim.network.base.node import Node
-from quaysim.network.base.ports import Kind, Output, Pull, Push
+from quaysim.network.base.kinds import Kind, Pull, Push
+from quaysim.network.base.node import Node, Output
 from quaysim.network.builder.assembly import assemble
 from quaysim.network.builder.flow import Connection, Flow, QueuePolicy, Time
+from quaysim.network.builder.node_tree import NodeTree
 from quaysim.network.builder.observed import Observed, place_observed
-from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.process_step import ProcessNode
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.simple import LoopJoint
@@ -47,8 +45,6 @@ K = TypeVar("K", bound=Kind)
 R = TypeVar("R", bound=Resource)
 
 Row: TypeAlias = Mapping[str, Any]
-
-MOST_NESTED_GROUPS = 100
 
 
 class _Limits(TypedDict, total=False):
@@ -74,14 +70,11 @@ class Network(CarrierUser, Model):
 
     def __init__(self) -> None:
         self.provides = (Network,)
-        self.nodes: dict[str, Node] = {}
+        self._tree = NodeTree()
+        self.nodes: dict[str, Node] = self._tree.nodes
         """Every node by its path, in the order in which they were added."""
-        self._groups: list[CompoundNode[Any, Any]] = []
-        self._added: dict[str, Resource] = {}
-        self._spare_labels: Counter[str] = Counter()
         self._writers: list[Callable[[TraceRow], object]] = []
         self._observed: list[Observed] = []
-        self._is_built = False
 
     def __getitem__(self, label: str) -> Any:
         """The live node, pool or level with this path, or with this label where it is unique."""
@@ -159,17 +152,14 @@ class Network(CarrierUser, Model):
         """Start a flow from a queue that holds these items, or so many, at time 0 and gets no more."""
         queue: Queue[Any] = Queue(label, policy=policy, initial=initial)
         queue.inputs.clear()
-        self.include(queue)
-        return Flow(self, queue.output)
+        self._tree.include(queue)
+        return Flow(self._tree, queue.output)
 
     def add(self, resource: R) -> R:
         """Add a pool or a level, and return it. One that a node uses is added by itself."""
         if not isinstance(resource, Resource):
             raise ModelError(f"add takes a qs.Pool or a qs.Level, not {resource!r}. For a node, use flow.then(node).")
-        if self._is_built:
-            raise ModelError(f"{resource.label!r} comes too late. Add it before the simulator starts.")
-        if self._added.setdefault(resource.label, resource) is not resource:
-            raise ModelError(f"Two pools or levels are labelled {resource.label!r}. Make it once, and share that one.")
+        self._tree.add_resource(resource)
         return resource
 
     def start_with(
@@ -187,15 +177,16 @@ class Network(CarrierUser, Model):
         It is finished once `left` has passed, which by default is drawn. `age` is the time since its arrival. It holds
         all that the node and the subnetworks round it need, and `units` may say which of a pool's own units.
         """
-        if self._is_built:
+        if self._tree.is_fixed:
             raise ModelError(f"start_with({label!r}, ...) comes too late. Call it before the simulator starts.")
         self._observed.append(Observed(label, item, spent, left, age, {} if units is None else units))
 
     def connection(self, label: str | None = None) -> Connection[Any]:
         """A flow whose sender comes later, through `then_connect`. With a label, it is counted in the results."""
-        joint = LoopJoint(self.spare_label("Connection") if label is None else label, is_named=label is not None)
-        self.include(joint)
-        return Connection(self, joint.outputs[0])
+        name = self._tree.spare_label("Connection") if label is None else label
+        joint = LoopJoint(name, is_named=label is not None, departures=self._departures)
+        self._tree.include(joint)
+        return Connection(self._tree, joint.outputs[0])
 
     @overload
     def flow_from(self, source: SourceNode[T]) -> Flow[T, Push]: ...
@@ -208,51 +199,14 @@ class Network(CarrierUser, Model):
             source = source.output
         if not isinstance(source, Output):
             raise ModelError(f"flow_from takes a SourceNode or a node's output, not {source!r}.")
-        self.include(source.node)
-        return Flow(self, source)
+        self._tree.include(source.node)
+        return Flow(self._tree, source)
 
-    # For the builder.
-
-    def include(self, node: Node) -> None:
-        """Add a node to the group that is being built, unless it is in this network already."""
-        wiring = node._wiring
-        if wiring.network is self:
-            return
-        if wiring.network is not None:
-            raise ModelError(f"{node.path!r} is part of another network. Make each run's nodes inside the scenario.")
-        if self._is_built:
-            raise ModelError(f"{node.label!r} comes too late. Add all nodes before the simulator starts.")
-        group = self._groups[-1] if self._groups else None
-        path = f"{group.path}/{node.label}" if group else node.label
-        if path in self.nodes:
-            raise ModelError(f'Two nodes are labelled {path!r}. Give each its own label, as in f"{node.label} {{i}}".')
-        for setting in wiring.uses:
-            if isinstance(setting, Resource):
-                self.add(setting)
-        wiring.network, wiring.group, wiring.path = self, group, path
-        self.nodes[path] = node
-        for outer in self._groups:
-            outer.nodes.append(node)
-
-    def spare_label(self, kind: str) -> str:
-        self._spare_labels[kind] += 1
-        return f"({kind} {self._spare_labels[kind]})"
-
-    @contextmanager
-    def inside(self, group: CompoundNode[Any, Any]) -> Iterator[None]:
-        if len(self._groups) >= MOST_NESTED_GROUPS:
-            raise ModelError(f"{group.label!r} is nested more than {MOST_NESTED_GROUPS} deep. Use fewer levels.")
-        self._groups.append(group)
-        try:
-            yield
-        finally:
-            self._groups.pop()
-
-    def departures(self) -> dict[str, int]:
+    def _departures(self) -> dict[str, int]:
         return {path: node._figures()["left"] for path, node in self.nodes.items() if _is_reported(node)}
 
     def _parts(self) -> dict[str, Any]:
-        return self._added | (self._site.resources.by_label if self._is_built else {}) | self.nodes
+        return self._tree.resources | (self._site.resources.by_label if self._tree.is_fixed else {}) | self.nodes
 
     # As a model.
 
@@ -269,17 +223,18 @@ class Network(CarrierUser, Model):
                     dates += node.timing.first_dates(scale)
         if not dates:  # a tide table from January must not put idle months before a log from March
             settings = [setting for node in self.nodes.values() for setting in node._wiring.uses]
-            return latest_first_date(schedules_among([*settings, *self._added.values()]))
+            return latest_first_date(schedules_among([*settings, *self._tree.resources.values()]))
         return dates
 
     def start(self) -> None:
-        self._is_built = True
+        self._tree.is_fixed = True
         nodes, clock = list(self.nodes.values()), self._site.clock
         for write in self._writers:
             self.trace(write)
-        for resource in self._added.values():
+        for resource in self._tree.resources.values():
             self._site.resources.add(resource)
         site = self._site
+        site.carrier = self._carrier
         site.has_processes = bool(site.scheduler.processes) or any(isinstance(node, ProcessNode) for node in nodes)
         if depth := assemble(nodes, self._site):
             clock.events.subscribe(lambda _: sys.setrecursionlimit(sys.getrecursionlimit() + depth), Started)
@@ -290,7 +245,7 @@ class Network(CarrierUser, Model):
             clock.checks.append(DeadlockWatch(nodes, self._site).check)
 
     def trace(self, write: Callable[[TraceRow], object]) -> None:
-        if not self._is_built:
+        if not self._tree.is_fixed:
             self._writers.append(write)
             return
         for node in self.nodes.values():

@@ -128,8 +128,8 @@ class WorkByMoves(Each[Any]):
     _kind = "crane work"
     _traits = Trait.SERVES | Trait.VISITED
 
-    def __init__(self, label: str, order: WorkOrder, under: Any) -> None:
-        super().__init__(label, 0, under)
+    def __init__(self, label: str, order: WorkOrder) -> None:
+        super().__init__(label, 0)
         self._order = order
         self._depend_on(order.cranes)
 
@@ -161,4 +161,4 @@ def crane_work_node(label: str, cranes: Cranes, moves: Any, most: Any, under: An
     with located(repr(label)):
         ahead = 0 if under is None else whole_number("ahead", ahead, 1, _MOST_AHEAD)
         order = WorkOrder(cranes, moves, most, ahead)
-    return WorkAtRate(label, order) if under is None else WorkByMoves(label, order, under)
+    return WorkAtRate(label, order) if under is None else WorkByMoves(label, order)

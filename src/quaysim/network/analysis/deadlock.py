@@ -35,7 +35,7 @@ from quaysim.network.engine.scripted import Script, ScriptOutlet
 from quaysim.network.engine.sources.arrival import Arrival
 from quaysim.network.engine.stores import Fifo, Tokens
 from quaysim.network.engine.worker import Worker
-from quaysim.network.nodes.compound import CompoundNode
+from quaysim.network.nodes.subnetwork import Subnetwork
 from quaysim.processes.deadlock import awaited_by, mark_shared, needs_all, with_place
 from quaysim.processes.engine.process import Process
 from quaysim.resources.engine.claims import WAITING, Need, ResourceCore
@@ -58,7 +58,7 @@ class DeadlockWatch:
         self._regions: dict[Party, list[Holder]] = defaultdict(list)
         for node in nodes:
             inner = [holder for other in getattr(node, "nodes", ()) for holder in other._wiring.holders]
-            for lender in node._lenders if isinstance(node, CompoundNode) else (node._wiring.core, *_claims(node)):
+            for lender in node._lenders if isinstance(node, Subnetwork) else (node._wiring.core, *_claims(node)):
                 if isinstance(lender, Admission):
                     for resource in lender.resources:
                         self._regions[resource] += inner or node._wiring.holders

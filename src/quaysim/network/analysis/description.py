@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 from quaysim.network.analysis.shape import is_side
-from quaysim.network.base.node import Node
-from quaysim.network.base.ports import Port, Pull
+from quaysim.network.base.kinds import Pull
+from quaysim.network.base.node import Node, Port
 from quaysim.scene.description import Link, Part
 
 

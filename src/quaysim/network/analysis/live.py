@@ -7,8 +7,7 @@ from quaysim.kernel.core import UNLIMITED
 from quaysim.network.analysis.outlook import with_outlook
 from quaysim.network.analysis.shape import main_inputs
 from quaysim.network.base.channels import PushInput
-from quaysim.network.base.node import Node, PassingNode
-from quaysim.network.base.ports import Port
+from quaysim.network.base.node import Node, PassingNode, Port
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding.cargo import Batch
 from quaysim.network.engine.holding.queue import Queue

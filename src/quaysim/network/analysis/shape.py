@@ -5,11 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from quaysim.network.base.node import Node, PassingNode
-from quaysim.network.base.ports import Input, Output, Port
+from quaysim.network.base.node import Input, Node, Output, PassingNode, Port
 from quaysim.network.engine.routing.fork import FixedFork, ForkOutlet
 from quaysim.network.engine.routing.fork import Fork as ChoosingFork
-from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.each import Each
 from quaysim.network.nodes.passthrough import PassthroughNode
 from quaysim.network.nodes.queues import Queue
@@ -17,24 +15,21 @@ from quaysim.network.nodes.routing import Fork, Join
 from quaysim.network.nodes.services import Step
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.nodes.sources import Arrivals
+from quaysim.network.nodes.subnetwork import Subnetwork, enclosing_groups
 from quaysim.stats.traits import Trait
 
 _FEWEST_LANES_FOLDED = 3
 
 
-def groups_around(port: Port) -> list[CompoundNode[Any, Any]]:
+def groups_around(port: Port) -> list[Subnetwork[Any]]:
     """The groups that a port is in, from the inside out. A connection is wherever it leads to."""
     joints: set[Node] = set()
     while isinstance(port.node, LoopJoint) and port.node not in joints:
         joints.add(port.node)
         port = port.node.outputs[0].receiver or port
     node = port.node
-    group = node if isinstance(node, CompoundNode) and port is node.entrance else node._wiring.group
-    groups = []
-    while group is not None:
-        groups.append(group)
-        group = group._wiring.group
-    return groups
+    own = [node] if isinstance(node, Subnetwork) and port is node.entrance else []
+    return [*own, *enclosing_groups(node)]
 
 
 def main_inputs(node: Node) -> Sequence[Input[Any, Any]]:
@@ -94,7 +89,7 @@ def _takes_time(node: Node) -> bool:
 
 def is_region(node: Node) -> bool:
     """Whether its items are also inside its inner nodes."""
-    return isinstance(node, CompoundNode) and not isinstance(node, Each)
+    return isinstance(node, Subnetwork) and not isinstance(node, Each)
 
 
 def _holds_items(node: Node) -> bool:
@@ -143,7 +138,7 @@ def _may_be_taken(output: Output[Any, Any] | None) -> bool:
     return fork.lanes.is_usable(output.link.lane) and not is_avoided
 
 
-def on_main_path(group: CompoundNode[Any, Any]) -> list[Node]:
+def on_main_path(group: Subnetwork[Any]) -> list[Node]:
     """The nodes of a group that the items from its entrance can reach."""
     members = set(group.nodes)
 

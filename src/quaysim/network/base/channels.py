@@ -1,19 +1,17 @@
 """The channel ends that nodes written in Python work with."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ClosedChannelError, ModelError
-from quaysim.network.base.ports import Input, Kind, Output, Port, Pull, Push
+from quaysim.network.base.kinds import Kind, Pull, Push
+from quaysim.network.base.node import Input, Node, Output, Port
 from quaysim.network.base.visits import Visit
 from quaysim.network.engine.holding.outbox import Outbox
 from quaysim.network.engine.items import NO_ITEM
 from quaysim.network.engine.link import ANY, NEXT, first_obstacle
 from quaysim.network.engine.scripted import Errand, ScriptInlet, ScriptOutlet, ScriptPuller
-
-if TYPE_CHECKING:
-    from quaysim.network.base.node import Node
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Kind)
@@ -51,7 +49,7 @@ class PushInput(Input[T, Push]):
     """An input that calls `receive(visit)` for each item. With `admits`, only items that pass that test get in."""
 
     def __init__(
-        self, node: "Node", receive: Callable[[Visit[T]], object], admits: Callable[[T], object] | None = None
+        self, node: Node, receive: Callable[[Visit[T]], object], admits: Callable[[T], object] | None = None
     ) -> None:
         check_function("receive", receive)
         super().__init__(node, Push)
@@ -92,7 +90,7 @@ class PushInput(Input[T, Push]):
 class PullInput(Input[T, Pull]):
     """An input from which the node takes items when it wants them. `on_ready()` is called when one turns up."""
 
-    def __init__(self, node: "Node", on_ready: Callable[[], object] = _ignore) -> None:
+    def __init__(self, node: Node, on_ready: Callable[[], object] = _ignore) -> None:
         check_function("on_ready", on_ready)
         super().__init__(node, Pull)
         self._on_ready = on_ready
@@ -149,7 +147,7 @@ class PullInput(Input[T, Pull]):
 
 class _ScriptOutput(Output[T, K]):
     def __init__(
-        self, node: "Node", kind: type[K], on_gone: Callable[[Visit[Any]], object], on_open: Callable[[], object]
+        self, node: Node, kind: type[K], on_gone: Callable[[Visit[Any]], object], on_open: Callable[[], object]
     ) -> None:
         check_function("on_gone", on_gone)
         check_function("on_open", on_open)
@@ -211,7 +209,7 @@ class PushOutput(_ScriptOutput[T, Push]):
 
     def __init__(
         self,
-        node: "Node",
+        node: Node,
         on_gone: Callable[[Visit[Any]], object] = _ignore,
         on_open: Callable[[], object] = _ignore,
     ) -> None:
@@ -256,7 +254,7 @@ class PushOutput(_ScriptOutput[T, Push]):
 class PullOutput(_ScriptOutput[T, Pull]):
     """An output that is ready while it has items on offer. `on_gone(visit)` is called when one has been pulled."""
 
-    def __init__(self, node: "Node", on_gone: Callable[[Visit[Any]], object] = _ignore) -> None:
+    def __init__(self, node: Node, on_gone: Callable[[Visit[Any]], object] = _ignore) -> None:
         super().__init__(node, Pull, on_gone, _ignore)
 
     @property

@@ -1,18 +1,29 @@
 """What a node needs to build its cores."""
 
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.randomness.distribution import Distribution, as_distribution
 from quaysim.kernel.randomness.variates import Samples, Stream
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.link import Link
+from quaysim.network.engine.worker import Worker
 from quaysim.processes.engine.scheduler import Scheduler
 from quaysim.resources.model import Resources, VaryingResource
 from quaysim.resources.schedules.schedule import Schedule
 
 L = TypeVar("L", bound=Link)
+
+
+class Carrier(Protocol):
+    """The roads, as the network sees them."""
+
+    def drive(self, site: "BuildContext", path: str, origin: Any, destination: Any, speed: Any) -> Worker:
+        """The core for a node whose items drive by themselves."""
+
+    def drive_measures(self, core: Worker) -> dict[str, Any]:
+        """What such a core has to report about their driving."""
 
 
 class BuildContext:
@@ -21,6 +32,7 @@ class BuildContext:
         self.items = Items(clock.calendar)
         # Whether the model has processes, which may pre-empt any step that holds units of a pool.
         self.has_processes = False
+        self.carrier: Carrier | None = None
         self.links: list[Link] = []
 
     def add(self, link: L) -> L:

@@ -1,7 +1,7 @@
-"""The base of all nodes."""
+"""The base of all nodes, and the ports at which channels join them."""
 
 from collections.abc import Callable, Hashable, Iterator
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 from numpy.random import Generator
@@ -13,7 +13,7 @@ from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.model import TraceRow
 from quaysim.kernel.units import Duration
 from quaysim.network.base.context import BuildContext
-from quaysim.network.base.ports import Input, Output
+from quaysim.network.base.kinds import Kind, Pull, Push
 from quaysim.network.base.visits import HeldItems, Visit
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding.outbox import Outbox
@@ -31,11 +31,10 @@ from quaysim.stats.readings import read_level, read_times
 from quaysim.stats.stays import Stays
 from quaysim.stats.traits import Trait
 
-if TYPE_CHECKING:
-    from quaysim.network.network import Network
-    from quaysim.network.nodes.compound import CompoundNode
-
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+T_contra = TypeVar("T_contra", contravariant=True)
+K_co = TypeVar("K_co", bound=Kind, covariant=True)
 
 _EVERY_EVENT = {event: event for event in ("emit", "enter", "interrupt", "resume", "block", "leave", "lose")}
 
@@ -45,8 +44,8 @@ class Wiring:
 
     def __init__(self, label: str) -> None:
         self.label = self.path = label
-        self.network: Network | None = None
-        self.group: CompoundNode[Any, Any] | None = None
+        self.is_in_network = False
+        self.group: Node | None = None
         self.site: BuildContext | None = None
         # The core that counts the node's items and tells its watchers.
         self.core: Link | None = None
@@ -310,6 +309,71 @@ class Node:
             self._wiring.core.watch(make(self._wiring.core))
 
         self.when_built(attach)
+
+
+class Port:
+    def __init__(self, node: Node, kind: type[Kind] | None, is_side: bool) -> None:
+        if not isinstance(node, Node):
+            raise ModelError(f"The first argument of a {type(self).__name__} is its node, not {node!r:.200}.")
+        node.check_initialised()
+        # It is not for the items that the node is mainly about.
+        self.is_side = is_side
+        self.node = node
+        # None stands for either kind, until the port is connected.
+        self.kind = kind
+        # The core at this end, once the network is built.
+        self.link: Link | None = None
+
+    def build(self) -> None:
+        """Make the core at this end, for a node written in Python."""
+
+
+class Input(Port, Generic[T_contra, K_co]):
+    """The receiving end of a channel."""
+
+    def __init__(self, node: Node, kind: type[Kind] | None, is_side: bool = False) -> None:
+        super().__init__(node, kind, is_side)
+        self.sender: Output[Any, Any] | None = None
+        node.inputs.append(self)
+
+
+class Output(Port, Generic[T_co, K_co]):
+    """The sending end of a channel."""
+
+    def __init__(self, node: Node, kind: type[Kind] | None, name: str = "the output", is_side: bool = False) -> None:
+        super().__init__(node, kind, is_side)
+        self.name = name
+        # For an output at which items wait in line with no order of their own: the priority of a step after it.
+        self.priority: Any = None
+        self.receiver: Input[Any, Any] | None = None
+        node.outputs.append(self)
+
+    def __str__(self) -> str:
+        return f"{self.name} of {self.node.path!r}"
+
+    def check_free(self) -> None:
+        if self.receiver is not None:
+            raise ModelError(
+                f"Items from {self} go to {self.receiver.node.path!r} already. A flow can be continued once; to send"
+                " items several ways, use then_fork."
+            )
+
+    def check_can_feed(self, receiver: Input[Any, Any]) -> None:
+        self.check_free()
+        if receiver.sender is not None:
+            raise ModelError(
+                f"{receiver.node.path!r} gets its items from {receiver.sender.node.path!r} already. To feed it from"
+                " several places, merge them with qs.join first."
+            )
+        if self.kind is Push and receiver.kind is Pull:
+            raise ModelError(
+                f"{receiver.node.path!r} pulls its items, but {self} pushes them. Put a then_queue between the two."
+            )
+
+    def feed(self, receiver: Input[Any, Any]) -> None:
+        """Join the two ends. Where a pull meets a push, the engine does the work of a pump."""
+        self.check_can_feed(receiver)
+        self.receiver, receiver.sender = receiver, self
 
 
 def design_of(setting: object) -> Hashable:

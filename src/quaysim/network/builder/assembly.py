@@ -8,8 +8,7 @@ from typing import Any
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.analysis.shape import groups_around, nodes_counted_as_load, nodes_feeding, on_main_path
 from quaysim.network.base.context import BuildContext
-from quaysim.network.base.node import Node
-from quaysim.network.base.ports import Input, Output
+from quaysim.network.base.node import Input, Node, Output
 from quaysim.network.builder.priorities import check_jobs_can_wait, spread_priority
 from quaysim.network.builder.survey import survey
 from quaysim.network.engine.holding import cargo
@@ -25,12 +24,12 @@ from quaysim.network.engine.routing.lanes import RankedLanes
 from quaysim.network.engine.routing.match import Match
 from quaysim.network.engine.watchers import LoadCounter
 from quaysim.network.nodes.cargo import Batch, Load
-from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.each import Each
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import MOST_LANES, Fork, Join
 from quaysim.network.nodes.services import Step
 from quaysim.network.nodes.simple import LoopJoint
+from quaysim.network.nodes.subnetwork import Subnetwork, enclosing_groups
 from quaysim.network.nodes.transport import Transport
 from quaysim.stats.traits import Trait
 
@@ -46,11 +45,11 @@ def assemble(nodes: Sequence[Node], site: BuildContext) -> int:
     """Returns how much deeper than usual Python's calls may nest while the network runs."""
     for node in nodes:
         _check_connected(node)
-        if isinstance(node, CompoundNode):
+        if isinstance(node, Subnetwork):
             _check_keeps_items(node)
         if isinstance(node, Batch):
             _check_can_fill(node)
-        if isinstance(node, Step | CompoundNode | Transport) and node._needs.priority is not None:
+        if isinstance(node, Step | Subnetwork | Transport) and node._needs.priority is not None:
             spread_priority(node)
         if isinstance(node, Transport) and node._fleet._assign is not None:
             check_jobs_can_wait(node)
@@ -83,7 +82,7 @@ def assemble(nodes: Sequence[Node], site: BuildContext) -> int:
     for node in nodes:
         if isinstance(node, Fork | Join) and node.policy.goes_by_load:
             _count_loads(node)
-        if isinstance(node, CompoundNode) and any(isinstance(q, Queue) and q.initial_count for q in node.nodes):
+        if isinstance(node, Subnetwork) and any(isinstance(q, Queue) and q.initial_count for q in node.nodes):
             _admit_initial_items(node)
         if isinstance(node, Load) and isinstance(core := node._wiring.core, cargo.Load):
             holders = [supply._wiring.holders[0] for supply in nodes_feeding(node.side)]
@@ -113,7 +112,7 @@ def _check_connected(node: Node) -> None:
             )
 
 
-def _check_keeps_items(group: CompoundNode[Any, Any]) -> None:
+def _check_keeps_items(group: Subnetwork[Any]) -> None:
     is_limited = group.capacity is not None or group._needs.demands
     if is_limited and any(Trait.STOCKS in node._traits for node in group.nodes):
         for node in on_main_path(group):
@@ -125,7 +124,7 @@ def _check_keeps_items(group: CompoundNode[Any, Any]) -> None:
 
 
 def _check_regions_cannot_pause(nodes: Sequence[Node]) -> None:
-    regions = [(node, need) for node in nodes if isinstance(node, CompoundNode) for need in node._needs.resources]
+    regions = [(node, need) for node in nodes if isinstance(node, Subnetwork) for need in node._needs.resources]
     for region, resource in regions:
         steps = [node for node in nodes if resource._is_preempted and isinstance(node, Step)]
         has_victims = sum(resource in step._needs.resources for step in steps) > 1
@@ -139,12 +138,9 @@ def _check_regions_cannot_pause(nodes: Sequence[Node]) -> None:
 
 def _note_regions_around(node: Node) -> None:
     """Tell the node's admissions whose tokens an item still holds when it gets there."""
-    around: list[Link] = []
-    group = node._wiring.group
-    while group is not None:
-        around += [lender for lender in group._lenders if isinstance(lender, Admission)]
-        group = group._wiring.group
-    for link in node._lenders if isinstance(node, CompoundNode) else [port.link for port in node.inputs]:
+    lenders = (lender for group in enclosing_groups(node) for lender in group._lenders)
+    around: list[Link] = [lender for lender in lenders if isinstance(lender, Admission)]
+    for link in node._lenders if isinstance(node, Subnetwork) else [port.link for port in node.inputs]:
         if isinstance(link, Admission):
             link.enclosing, around = around, [*around, link]
 
@@ -266,7 +262,7 @@ def _check_side_is_known(match: KeyedMatch) -> None:
         pending += link.ways_in()
 
 
-def _admit_initial_items(node: CompoundNode[Any, Any]) -> None:
+def _admit_initial_items(node: Subnetwork[Any]) -> None:
     """Items that start on a group's main path take places in it, like those that come through its entrance."""
     entrance = node.entrance.link
     if not isinstance(entrance, Entrance):

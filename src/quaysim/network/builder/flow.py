@@ -1,18 +1,18 @@
 """The builder: a flow is a channel that has a sender and waits for a receiver."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeAlias, TypedDict, TypeVar, Unpack, overload
+from typing import Any, Generic, Literal, Protocol, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
-from quaysim.kernel.checks import check_kind
+from quaysim.kernel.checks import check_function, check_kind
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import Distribution, FrozenDistribution
 from quaysim.kernel.units import Duration, Moment
-from quaysim.network.base.node import Node
-from quaysim.network.base.ports import Input, Kind, Output, Pull, Push
+from quaysim.network.base.kinds import Kind, Pull, Push
+from quaysim.network.base.node import Input, Node, Output
+from quaysim.network.builder.node_tree import NodeTree
 from quaysim.network.builder.waterside import ShipCranes, Waterway
 from quaysim.network.nodes.bulk import BulkStep
 from quaysim.network.nodes.cargo import Batch, Load, Unbatch, Unload
-from quaysim.network.nodes.compound import CompoundNode, Subnetwork
 from quaysim.network.nodes.each import Each
 from quaysim.network.nodes.operations import OperationNode, Stacks
 from quaysim.network.nodes.passthrough import Map, Match, PassthroughNode, Split
@@ -21,6 +21,7 @@ from quaysim.network.nodes.queues import Gate, Queue
 from quaysim.network.nodes.routing import Fork, Join
 from quaysim.network.nodes.services import Delay, Service
 from quaysim.network.nodes.simple import DeadEnd, Pump, Sink
+from quaysim.network.nodes.subnetwork import Subnetwork
 from quaysim.network.nodes.transport import Drive, Transport
 from quaysim.network.settings.carrier import Vehicles
 from quaysim.network.settings.needs import NeedsOf
@@ -30,13 +31,12 @@ from quaysim.resources.bulk import Bulk
 from quaysim.resources.operations import OperationSpec
 from quaysim.resources.settings import Varying
 
-if TYPE_CHECKING:
-    from quaysim.network.network import Network
-
 T = TypeVar("T")
 U = TypeVar("U")
 S = TypeVar("S")
 R = TypeVar("R")
+In = TypeVar("In")
+Exits = TypeVar("Exits")
 K = TypeVar("K", bound=Kind)
 T_co = TypeVar("T_co", covariant=True)
 U_co = TypeVar("U_co", covariant=True)
@@ -84,8 +84,8 @@ class Flow(Generic[T_co, K_co]):
     A flow can be continued once. Where a pull flow meets a node that needs push, a pump is put in between.
     """
 
-    def __init__(self, network: "Network", output: Output[Any, Any], node: Node | None = None) -> None:
-        self._network = network
+    def __init__(self, tree: NodeTree, output: Output[Any, Any], node: Node | None = None) -> None:
+        self._tree = tree
         self._output = output
         self._node = node or output.node
 
@@ -136,7 +136,7 @@ class Flow(Generic[T_co, K_co]):
         node = self._output.node
         if not isinstance(node, Queue):
             raise ModelError(f"leavers() goes straight after then_queue or then_gate, not after {node.path!r}.")
-        return Flow(self._network, node._add_way_out())
+        return Flow(self._tree, node._add_way_out())
 
     def then_service(
         self,
@@ -329,7 +329,7 @@ class Flow(Generic[T_co, K_co]):
         node = cranes._work_node(label, moves, most, under, ahead)
         if keep and not isinstance(node, Each):
             raise ModelError(f"{label!r}: keep=True keeps the flow that under= returns, so give that too.")
-        return self._with_parts(node, keep) if isinstance(node, Each) else self._through(node)
+        return self._with_parts(node, under, keep) if isinstance(node, Each) else self._through(node)
 
     def then_stack(
         self,
@@ -364,7 +364,7 @@ class Flow(Generic[T_co, K_co]):
 
     def then_pump(self: "Flow[T, Pull]", label: str | None = None) -> "Flow[T, Push]":
         """Move each item on as soon as it is ready and the way on is open."""
-        return self._through(Pump(self._network.spare_label("Pump") if label is None else label))
+        return self._through(Pump(self._tree.spare_label("Pump") if label is None else label))
 
     def then_fork(
         self,
@@ -412,7 +412,7 @@ class Flow(Generic[T_co, K_co]):
         """
         node: Match[Any, Any] = Match(label, combine, key)
         _attach(node, [self, side])
-        return Flow(self._network, node.output)
+        return Flow(self._tree, node.output)
 
     def then_split(self, label: str, fn: Callable[[T_co], tuple[U, S]]) -> "tuple[Flow[U, K_co], Flow[S, Push]]":
         """Turn each item into a main and a side item. It waits while either way on is shut."""
@@ -441,7 +441,7 @@ class Flow(Generic[T_co, K_co]):
         An item holds what it `needs` of pools while it is inside, and those with the lowest `priority` key get in
         first. It gives back what `fn` returns: the flow that leaves the group, several of them, or None.
         """
-        exits: R = self._enclose(Subnetwork(label, fn, capacity=capacity, needs=needs, priority=priority))
+        exits: R = self._enclose(Subnetwork(label, capacity, needs, priority), fn)
         return exits
 
     def then_batch(
@@ -459,7 +459,7 @@ class Flow(Generic[T_co, K_co]):
 
     def then_unbatch(self, label: str | None = None) -> "Flow[Any, Pull]":
         """Let the members of each batch go on alone, with the identity, age and claims that they had."""
-        return self._through(Unbatch(self._network.spare_label("Unbatch") if label is None else label))
+        return self._through(Unbatch(self._tree.spare_label("Unbatch") if label is None else label))
 
     def then_load(
         self,
@@ -479,7 +479,7 @@ class Flow(Generic[T_co, K_co]):
         """
         node: Load[Any] = Load(label, room, size, until, combine, key)
         _attach(node, [self, side])
-        return Flow(self._network, node.output)
+        return Flow(self._tree, node.output)
 
     def then_unload(self, label: str) -> "tuple[Flow[T_co, Push], Flow[Any, Pull]]":
         """Two flows: the carriers, and their loads. A carrier goes on when all of its load has."""
@@ -500,7 +500,7 @@ class Flow(Generic[T_co, K_co]):
         `parts` is a number, a list or a distribution, or a function of the item that gives one. The parts end where
         the flow that `fn` returns does. With `keep` they travel on, and it gives the items' flow and theirs.
         """
-        return self._with_parts(Each(label, parts, fn), keep)
+        return self._with_parts(Each(label, parts), fn, keep)
 
     def then_sink(self, label: str) -> Node:
         """Count the items and let go of them."""
@@ -508,7 +508,7 @@ class Flow(Generic[T_co, K_co]):
 
     def then_dead_end(self, label: str | None = None) -> Node:
         """End in a channel that is always closed. Forks route round it."""
-        return _attach(DeadEnd(self._network.spare_label("Dead end") if label is None else label), [self])
+        return _attach(DeadEnd(self._tree.spare_label("Dead end") if label is None else label), [self])
 
     @overload
     def then_connect(self, connection: Input[T_co, Push] | Receiver[T_co, Push]) -> None: ...
@@ -520,11 +520,11 @@ class Flow(Generic[T_co, K_co]):
         if not isinstance(port, Input):
             raise ModelError(f"then_connect takes a network.connection() or a node's input, not {connection!r}.")
         self._output.check_can_feed(port)
-        self._network.include(port.node)
+        self._tree.include(port.node)
         self._output.feed(port)
 
     @overload
-    def then(self: "Flow[T, Any]", node: CompoundNode[T, R]) -> R: ...
+    def then(self: "Flow[T, Any]", node: "CompoundNode[T, R]") -> R: ...
     @overload
     def then(self: "Flow[T, K]", node: PassthroughNode[T, U]) -> "Flow[U, K]": ...
     @overload
@@ -541,11 +541,11 @@ class Flow(Generic[T_co, K_co]):
             raise ModelError(f"then takes a node, not {node!r}. To call a function on each item, use then_map.")
         node.check_initialised()
         if isinstance(node, CompoundNode):
-            return self._enclose(node)
+            return self._enclose(node, node.build)
         if not node.inputs:
             raise ModelError(f"{node.path!r} has no input. To start a flow from it, use network.flow_from.")
         _attach(node, [self])
-        return Flow(self._network, node.outputs[0]) if node.outputs else None
+        return Flow(self._tree, node.outputs[0]) if node.outputs else None
 
     def __repr__(self) -> str:
         return f"<Flow from {self._output}>"
@@ -554,21 +554,22 @@ class Flow(Generic[T_co, K_co]):
         return self._lanes(node)[0]
 
     def _lanes(self, node: Node) -> "list[Flow[Any, Any]]":
-        return [Flow(self._network, output) for output in _attach(node, [self]).outputs]
+        return [Flow(self._tree, output) for output in _attach(node, [self]).outputs]
 
-    def _with_parts(self, node: Each[Any], keep: bool) -> Any:
-        onward = self._enclose(node)
+    def _with_parts(self, node: Each[Any], build: Any, keep: bool) -> Any:
+        onward = self._enclose(node, build)
         if keep and not _flows_in(onward):
             raise ModelError(f"{node.label!r}: with keep=True, the function must return the flow of the parts.")
-        with self._network.inside(node):
+        with self._tree.inside(node):
             for number, flow in enumerate([] if keep else _flows_in(onward), 1):
                 flow.then_sink("Parts done" if number == 1 else f"Parts done {number}")
-        return (Flow(self._network, node.output), onward) if keep else Flow(self._network, node.output)
+        return (Flow(self._tree, node.output), onward) if keep else Flow(self._tree, node.output)
 
-    def _enclose(self, group: CompoundNode[Any, Any]) -> Any:
+    def _enclose(self, group: Subnetwork[Any], build: "Callable[[Flow[Any, Any]], Any]") -> Any:
+        check_function(f"{group.label!r}: what builds the subnetwork", build)
         _attach(group, [self])
-        with self._network.inside(group):
-            return _as_exits(group.build(Flow(self._network, group.entrance)), group)
+        with self._tree.inside(group):
+            return _as_exits(build(Flow(self._tree, group.entrance)), group)
 
 
 class Connection(Flow[T, Push]):
@@ -580,17 +581,31 @@ class Connection(Flow[T, Push]):
         return self._node.inputs[0]
 
 
+class CompoundNode(Subnetwork[In], Generic[In, Exits]):
+    """A labelled group of nodes with its own statistics, which holds at most `capacity` items if that is given.
+
+    An item holds what the group `needs` for as long as it is inside.
+
+    Override `build`. The group acts as a queue of tokens would, with a match at the entrance that gives each item one
+    and a split at each exit that sends it back.
+    """
+
+    def build(self, flow: Flow[In, Any]) -> Exits:
+        """Make the inner network from the flow at the entrance. Return the flow or flows that leave it, if any."""
+        raise ModelError(f"{type(self).__name__} must define build(self, flow).")
+
+
 def _attach(node: Node, flows: Sequence[Flow[Any, Any]]) -> Node:
     """Add a node with these flows on its first inputs, or change nothing."""
     for flow, port in zip(flows, node.inputs, strict=False):
         if not isinstance(flow, Flow):
             raise ModelError(f"{node.label!r} needs a flow as its input, not {flow!r:.200}.")
-        if flow._network is not flows[0]._network:
+        if flow._tree is not flows[0]._tree:
             raise ModelError(f"{node.label!r} would join two networks. Build the whole model on one Network.")
         flow._output.check_can_feed(port)
     if len({id(flow._output) for flow in flows}) < len(flows):
         raise ModelError(f"{node.label!r} is given one flow twice. To send items several ways, use then_fork.")
-    flows[0]._network.include(node)
+    flows[0]._tree.include(node)
     for flow, port in zip(flows, node.inputs, strict=False):
         flow._output.feed(port)
     for output in node.outputs:
@@ -605,7 +620,7 @@ def _flows_in(returned: Any) -> list[Flow[Any, Any]]:
 
 def _as_exits(returned: Any, group: Node) -> Any:
     if isinstance(returned, Flow):
-        return Flow(returned._network, returned._output, group)
+        return Flow(returned._tree, returned._output, group)
     if type(returned) in (list, tuple):
         return type(returned)(_as_exits(part, group) for part in returned)
     if type(returned) is dict:
@@ -638,4 +653,4 @@ def join(
         raise ModelError(f"{label!r}: join takes a label and a list of flows, not {listed or flows!r:.200}.")
     kind = Pull if all(flow._output.kind is Pull for flow in listed) else Push
     node = _attach(Join(label, len(listed), kind, policy=policy, weights=weights, priorities=priorities), listed)
-    return Flow(listed[0]._network, node.outputs[0])
+    return Flow(listed[0]._tree, node.outputs[0])

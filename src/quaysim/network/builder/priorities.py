@@ -4,21 +4,20 @@ from typing import Any
 
 from quaysim.kernel.errors import ModelError
 from quaysim.network.analysis.shape import is_region, main_inputs
-from quaysim.network.base.node import Node, PassingNode, design_of
-from quaysim.network.base.ports import Output
+from quaysim.network.base.node import Node, Output, PassingNode, design_of
 from quaysim.network.nodes.cargo import Unload
-from quaysim.network.nodes.compound import CompoundNode
 from quaysim.network.nodes.each import Each
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import Fork
 from quaysim.network.nodes.services import Step
 from quaysim.network.nodes.sources import Arrivals
+from quaysim.network.nodes.subnetwork import Subnetwork
 from quaysim.network.nodes.transport import Transport
 
 _KINDS_THAT_CHANGE_ITEMS = ("map", "match", "split", "custom")
 
 
-def spread_priority(step: Step[Any] | CompoundNode[Any, Any] | Transport[Any]) -> None:
+def spread_priority(step: Step[Any] | Subnetwork[Any] | Transport[Any]) -> None:
     """Give its priority to the lines before it that have no order of their own."""
     priority = step._needs.priority
     # Then it also decides between items that come from different lines.

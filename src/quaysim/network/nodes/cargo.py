@@ -9,8 +9,8 @@ from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.base.containers import ContainerNode, WorkerNode
 from quaysim.network.base.context import BuildContext
-from quaysim.network.base.node import design_of
-from quaysim.network.base.ports import Input, Output, Pull
+from quaysim.network.base.kinds import Pull
+from quaysim.network.base.node import Input, Output, design_of
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding import cargo
 from quaysim.network.engine.holding.delay import Times

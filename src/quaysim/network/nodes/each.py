@@ -1,37 +1,34 @@
 """A group that the parts of each item go through."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from quaysim.kernel.checks import check_function, is_number, whole_number
 from quaysim.kernel.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.base.context import BuildContext
-from quaysim.network.base.node import design_of
-from quaysim.network.base.ports import Output, Pull, Push
+from quaysim.network.base.kinds import Pull, Push
+from quaysim.network.base.node import Output, design_of
 from quaysim.network.engine.holding.delay import is_function
 from quaysim.network.engine.holding.unbatcher import Unbatcher
 from quaysim.network.engine.stores import MOST_ITEMS_AT_ONCE
-from quaysim.network.nodes.compound import Subnetwork
+from quaysim.network.nodes.subnetwork import Subnetwork
 from quaysim.stats.figures import Measure
 from quaysim.stats.traits import Trait
-
-if TYPE_CHECKING:
-    from quaysim.network.builder.flow import Flow
 
 In = TypeVar("In")
 
 
-class Each(Subnetwork[In, Any]):
+class Each(Subnetwork[In]):
     """Holds each item until all its parts have been through the inner network."""
 
     _kind = "each"
     _traits = Trait.VISITED
 
-    def __init__(self, label: str, parts: Any, function: Callable[["Flow[Any, Any]"], Any]) -> None:
-        super().__init__(label, function)
+    def __init__(self, label: str, parts: Any) -> None:
+        super().__init__(label)
         self.entrance.kind, self.input.kind = Pull, Push
         self.output: Output[In, Push] = Output(self, Push)
         with located(repr(label)):

@@ -7,8 +7,8 @@ from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.base.context import BuildContext
-from quaysim.network.base.node import Node, PassingNode
-from quaysim.network.base.ports import Input, Output, Pull, Push
+from quaysim.network.base.kinds import Pull, Push
+from quaysim.network.base.node import Input, Node, Output, PassingNode
 from quaysim.network.engine import mapping
 from quaysim.network.engine.holding.outbox import Handoff
 from quaysim.network.engine.link import Link

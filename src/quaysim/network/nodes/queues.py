@@ -12,8 +12,8 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.base.containers import ContainerNode
 from quaysim.network.base.context import BuildContext
-from quaysim.network.base.node import Fixed, design_of
-from quaysim.network.base.ports import Output, Pull
+from quaysim.network.base.kinds import Pull
+from quaysim.network.base.node import Fixed, Output, design_of
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding import queue
 from quaysim.network.engine.holding.barrier import Barrier

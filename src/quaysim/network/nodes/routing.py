@@ -7,8 +7,8 @@ from quaysim.kernel.checks import check_function, check_list, check_option, chec
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.base.context import BuildContext
-from quaysim.network.base.node import PassingNode
-from quaysim.network.base.ports import Input, Kind, Output, Pull, Push
+from quaysim.network.base.kinds import Kind, Pull, Push
+from quaysim.network.base.node import Input, Output, PassingNode
 from quaysim.network.engine.routing import fork, join, lanes
 from quaysim.stats.traits import Trait
 

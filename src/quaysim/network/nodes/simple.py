@@ -1,10 +1,11 @@
 """The nodes that have no settings: the pump, the sink, the dead end, and the joint of a loop."""
 
+from collections.abc import Callable
 from typing import Any
 
 from quaysim.network.base.context import BuildContext
-from quaysim.network.base.node import PassingNode
-from quaysim.network.base.ports import Input, Output, Pull, Push
+from quaysim.network.base.kinds import Pull, Push
+from quaysim.network.base.node import Input, Output, PassingNode
 from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.routing import ends
@@ -66,16 +67,15 @@ class LoopJoint(PassingNode):
     _kind = "connection"
     _traits = Trait.CONNECTS
 
-    def __init__(self, label: str, is_named: bool) -> None:
+    def __init__(self, label: str, is_named: bool, departures: Callable[[], dict[str, int]]) -> None:
         super().__init__(label)
         self.is_named = is_named
+        self._departures = departures
         Input(self, Push)
         Output(self, Push)
 
     def _build(self, site: BuildContext) -> None:
-        network = self._wiring.network
-        assert network is not None
-        self._use_for_all(site.add(LoopGuard(site.items, self.path, network.departures)))
+        self._use_for_all(site.add(LoopGuard(site.items, self.path, self._departures)))
 
     def _rows(self) -> list[int]:
         return [row for relay in self._wiring.holders if isinstance(relay, Queue) for row in relay.store.listed()]

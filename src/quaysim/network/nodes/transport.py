@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.base.containers import WorkerNode
-from quaysim.network.base.context import BuildContext
+from quaysim.network.base.context import BuildContext, Carrier
 from quaysim.network.base.node import design_of
 from quaysim.network.engine.holding.delay import Times, is_function
 from quaysim.network.engine.jobs.transport import Handling
 from quaysim.network.engine.regions.group import Exit
 from quaysim.network.engine.worker import Worker
-from quaysim.network.settings.carrier import ADD_ROADS, Carrier, Vehicles
+from quaysim.network.settings.carrier import ADD_ROADS, Vehicles
 from quaysim.network.settings.needs import Needs
 from quaysim.network.settings.timetables import check_time
 from quaysim.resources.operations import OperationSpec
@@ -112,8 +112,7 @@ class Drive(Journey[In]):
         return design_of(self._speed)
 
     def _roads(self) -> Carrier:
-        assert self._wiring.network is not None
-        carrier: Carrier | None = self._wiring.network._carrier
+        carrier = self.site().carrier
         if carrier is None:
             raise ModelError(f"there are no roads to drive on. {ADD_ROADS}")
         return carrier

@@ -1,15 +1,13 @@
 """What a network needs of whatever moves its items through space. It passes places on without looking into them."""
 
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any
 
+from quaysim.network.base.context import BuildContext, Carrier
+from quaysim.network.engine.jobs.transport import Handling
+from quaysim.network.engine.regions.admission import Admission
+from quaysim.network.engine.worker import Worker
 from quaysim.resources.demands import Lender
 from quaysim.stats.traits import Trait
-
-if TYPE_CHECKING:
-    from quaysim.network.base.context import BuildContext
-    from quaysim.network.engine.jobs.transport import Handling
-    from quaysim.network.engine.regions.admission import Admission
-    from quaysim.network.engine.worker import Worker
 
 ADD_ROADS = "Add a road model to the simulator, as in sim.add_model(qs.GraphRoads(graph))."
 
@@ -23,20 +21,10 @@ class Vehicles(Lender):
     _assign: Any
 
     def _transport(
-        self, site: "BuildContext", path: str, origin: Any, destination: Any, load: "Handling", unload: "Handling"
-    ) -> "tuple[Admission, Worker]":
+        self, site: BuildContext, path: str, origin: Any, destination: Any, load: Handling, unload: Handling
+    ) -> tuple[Admission, Worker]:
         """The link that claims a vehicle for each item, and the core for the items that have one."""
         raise NotImplementedError
-
-
-class Carrier(Protocol):
-    """The roads, as the network sees them."""
-
-    def drive(self, site: "BuildContext", path: str, origin: Any, destination: Any, speed: Any) -> "Worker":
-        """The core for a node whose items drive by themselves."""
-
-    def drive_measures(self, core: "Worker") -> dict[str, Any]:
-        """What such a core has to report about their driving."""
 
 
 class CarrierUser:

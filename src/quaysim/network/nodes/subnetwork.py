@@ -1,15 +1,13 @@
 """Groups of nodes."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from quaysim.kernel.checks import check_function
 from quaysim.kernel.core import UNLIMITED
-from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.errors import located
 from quaysim.network.base.context import BuildContext
-from quaysim.network.base.node import Fixed, Node, design_of
-from quaysim.network.base.ports import Input, Output
+from quaysim.network.base.node import Fixed, Input, Node, Output, design_of
 from quaysim.network.engine.holding.unbatcher import Unbatcher
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.regions.admission import Admission, Requirement
@@ -22,23 +20,13 @@ from quaysim.resources.settings import Varying, greatest_count, varies
 from quaysim.stats.readings import read_level
 from quaysim.stats.traits import Trait
 
-if TYPE_CHECKING:
-    from quaysim.network.builder.flow import Flow
-
 In = TypeVar("In")
-Exits = TypeVar("Exits")
 
 _MOST_SCHEDULED = 10**12
 
 
-class CompoundNode(Node, Generic[In, Exits]):
-    """A labelled group of nodes with its own statistics, which holds at most `capacity` items if that is given.
-
-    An item holds what the group `needs` for as long as it is inside.
-
-    Override `build`. The group acts as a queue of tokens would, with a match at the entrance that gives each item one
-    and a split at each exit that sends it back.
-    """
+class Subnetwork(Node, Generic[In]):
+    """A group of nodes, with an entrance from which a flow builds them."""
 
     _kind = "subnetwork"
     _traits = Trait.STORES | Trait.VISITED
@@ -65,10 +53,6 @@ class CompoundNode(Node, Generic[In, Exits]):
         self.entrance: Output[In, Any] = Output(self, None, "the entrance")
         self.nodes: list[Node] = []
         """All nodes inside, at any depth."""
-
-    def build(self, flow: "Flow[In, Any]") -> Exits:
-        """Make the inner network from the flow at the entrance. Return the flow or flows that leave it, if any."""
-        raise ModelError(f"{type(self).__name__} must define build(self, flow).")
 
     def _build(self, site: BuildContext) -> None:
         size = UNLIMITED if varies(self.capacity) else self.capacity or UNLIMITED
@@ -116,13 +100,8 @@ class CompoundNode(Node, Generic[In, Exits]):
         return design_of(self.capacity), self._needs.design()
 
 
-class Subnetwork(CompoundNode[In, Exits]):
-    """A group that a function builds."""
-
-    def __init__(self, label: str, function: Callable[["Flow[In, Any]"], Exits], **limits: Any) -> None:
-        super().__init__(label, **limits)
-        check_function(f"{label!r}: what builds the subnetwork", function)
-        self._function = function
-
-    def build(self, flow: "Flow[In, Any]") -> Exits:
-        return self._function(flow)
+def enclosing_groups(node: Node) -> Iterator[Subnetwork[Any]]:
+    """The groups that a node was built in, from the inside out."""
+    while isinstance(group := node._wiring.group, Subnetwork):
+        yield group
+        node = group

@@ -11,9 +11,8 @@ from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("src/quaysim")
 COMPILED = """
-    kernel/backlog kernel/calendar kernel/callbacks kernel/core kernel/ticks kernel/timers kernel/timescale
-    kernel/randomness/variates stats/batches stats/meters stats/stays stats/timeline
     **/engine/**/[!_]* */motion/[!_]* fleets/traffic/[!_]*
+    kernel/randomness/variates kernel/time/timescale
 """
 ENGINE = sorted(path for pattern in COMPILED.split() for path in PACKAGE.glob(f"{pattern}.py"))
 # The engine is one C file, so that calls between its modules can be inlined. This has all cores optimise it.

@@ -98,6 +98,7 @@ from .kernel.clock import Stopped as Stopped
 from .kernel.clock import TimeModel as TimeModel
 from .kernel.clock import Timer as Timer
 from .kernel.compilation import compiled as compiled
+from .kernel.engine.ticks import TimeLapse as TimeLapse
 from .kernel.errors import ClosedChannelError as ClosedChannelError
 from .kernel.errors import DeadlockError as DeadlockError
 from .kernel.errors import InputError as InputError
@@ -132,8 +133,7 @@ from .kernel.randomness.suppliers import in_turn as in_turn
 from .kernel.randomness.suppliers import rounded as rounded
 from .kernel.real_time.pacer import ModeChanged as ModeChanged
 from .kernel.real_time.pacer import Pacer as Pacer
-from .kernel.ticks import TimeLapse as TimeLapse
-from .kernel.windows import TimeWindow as TimeWindow
+from .kernel.time.windows import TimeWindow as TimeWindow
 from .loading import load as load
 from .network.base.channels import PullInput as PullInput
 from .network.base.channels import PullOutput as PullOutput

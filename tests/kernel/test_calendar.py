@@ -3,9 +3,9 @@ import random
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from quaysim.kernel.calendar import TICK, Calendar
-from quaysim.kernel.callbacks import Callbacks
-from quaysim.kernel.timescale import Timescale
+from quaysim.kernel.engine.calendar import TICK, Calendar
+from quaysim.kernel.engine.callbacks import Callbacks
+from quaysim.kernel.time.timescale import Timescale
 
 
 class Diary:

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import quaysim as qs
 from quaysim.experiment.contents.fingerprint import fingerprint
 from quaysim.kernel.errors import ModelError, RunError
-from quaysim.kernel.timescale import Timescale
+from quaysim.kernel.time.timescale import Timescale
 
 HOUR = 3_600_000_000
 MONDAY = datetime(2021, 3, 1)

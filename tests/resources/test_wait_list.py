@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import quaysim as qs
-from quaysim.kernel.core import Core
+from quaysim.kernel.engine.core import Core
 from quaysim.resources.engine.amounts import millionths
 from quaysim.resources.engine.wait_list import Entry, WaitList
 

@@ -12,10 +12,10 @@ from scipy import stats
 import quaysim as qs
 from quaysim.examples.mm1 import mm1
 from quaysim.examples.terminal import terminal
-from quaysim.kernel.calendar import Calendar
-from quaysim.kernel.timescale import Timescale
-from quaysim.stats.batches import interval, settling_point
-from quaysim.stats.meters import LevelMeter, TimeMeter
+from quaysim.kernel.engine.calendar import Calendar
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.stats.engine.batches import interval, settling_point
+from quaysim.stats.engine.meters import LevelMeter, TimeMeter
 
 validation = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "validation.py"))
 needs_speed = pytest.mark.skipif(not qs.compiled, reason="it takes too long uncompiled")

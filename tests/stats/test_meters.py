@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quaysim.kernel.calendar import Calendar
-from quaysim.kernel.timescale import Timescale
-from quaysim.stats.meters import Histogram, LevelMeter
+from quaysim.kernel.engine.calendar import Calendar
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.stats.engine.meters import Histogram, LevelMeter
 from quaysim.stats.readings import read_level, read_times
 
 SHARES = [0, 0.013, 0.25, 0.5, 0.901, 0.9873, 1]

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import quaysim as qs
 from quaysim.examples.mm1 import mm1
-from quaysim.stats.meters import LevelMeter
+from quaysim.stats.engine.meters import LevelMeter
 from quaysim.stats.readings import read_level
 
 STAYS = st.lists(st.tuples(st.integers(0, 4) | st.integers(1020, 1030), st.integers(0, 700)), min_size=1, max_size=12)

@@ -5,7 +5,7 @@ import threading
 from quaysim.cli.failures import describe
 from quaysim.kernel.checks import whole_number
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.units import Moment
+from quaysim.kernel.time.units import Moment
 from quaysim.simulation.scenario import Scenario
 from quaysim.viewer import server
 from quaysim.viewer.app import Viewer

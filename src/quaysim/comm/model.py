@@ -10,12 +10,12 @@ from quaysim.comm.engine.medium import Medium
 from quaysim.comm.live import Overhearing
 from quaysim.comm.users import CommUser
 from quaysim.kernel.clock import TimeModel
+from quaysim.kernel.engine.ticks import TimeLapse
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.events import Events
 from quaysim.kernel.listener import TickListener
 from quaysim.kernel.model import Model, Services, TraceRow, set_attribute
 from quaysim.kernel.randomness.streams import RandomModel
-from quaysim.kernel.ticks import TimeLapse
 from quaysim.roads.motion.bodies import NOWHERE
 from quaysim.roads.users import RoadUser
 from quaysim.stats.figures import Figures, Measure

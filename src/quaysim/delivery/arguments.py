@@ -4,8 +4,8 @@ from typing import Any
 
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.units import Duration
-from quaysim.kernel.windows import TimeWindow
+from quaysim.kernel.time.units import Duration
+from quaysim.kernel.time.windows import TimeWindow
 
 Window = TimeWindow | tuple[Duration, Duration]
 

@@ -6,7 +6,7 @@ from quaysim.delivery.arguments import Window, amount, set_given
 from quaysim.delivery.records import ActiveService, Hold
 from quaysim.delivery.states import VehicleState
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.windows import TimeWindow
+from quaysim.kernel.time.windows import TimeWindow
 from quaysim.roads.users import Mover, RoadUser
 
 

@@ -11,7 +11,7 @@ from quaysim.fleets.accounts import distance_measures, time_measures
 from quaysim.fleets.engine.timesheet import EMPTY, IDLE, LOADED, LOADING, UNLOADING, Account, Timesheet
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.units import MICROSECOND
+from quaysim.kernel.time.units import MICROSECOND
 from quaysim.roads.model import Moved, ObjectAdded, RoadModel
 from quaysim.roads.motion.bodies import Body
 from quaysim.roads.motion.space import Space

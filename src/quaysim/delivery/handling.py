@@ -20,12 +20,12 @@ from quaysim.delivery.parcels import Parcel, new_order
 from quaysim.delivery.records import ActiveService, Hold, Order, ServiceKind
 from quaysim.delivery.roster import Roster
 from quaysim.delivery.states import FINAL_STATES, ParcelState
-from quaysim.kernel.calendar import ENDING
 from quaysim.kernel.clock import TimeModel, Timer
+from quaysim.kernel.engine.calendar import ENDING
+from quaysim.kernel.engine.ticks import TimeLapse
 from quaysim.kernel.events import Events
 from quaysim.kernel.model import set_attribute
-from quaysim.kernel.ticks import TimeLapse
-from quaysim.kernel.units import MICROSECOND
+from quaysim.kernel.time.units import MICROSECOND
 from quaysim.roads.model import RoadModel
 
 Then = Callable[[], object] | None

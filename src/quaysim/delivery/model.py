@@ -21,11 +21,11 @@ from quaysim.delivery.roster import Roster
 from quaysim.delivery.states import FINAL_STATES, ParcelState
 from quaysim.kernel.checks import check_function, check_kind, check_option
 from quaysim.kernel.clock import Started, Stopped, TimeModel
+from quaysim.kernel.engine.ticks import TimeLapse
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.events import Events
 from quaysim.kernel.model import Model, Services, TraceRow
-from quaysim.kernel.ticks import TimeLapse
-from quaysim.kernel.units import Duration
+from quaysim.kernel.time.units import Duration
 from quaysim.roads.model import RoadModel
 from quaysim.stats.figures import Figures
 

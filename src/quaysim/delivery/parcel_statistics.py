@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from quaysim.delivery.records import Order, Stop
 from quaysim.delivery.stages import StageMeter
-from quaysim.kernel.calendar import Calendar
+from quaysim.kernel.engine.calendar import Calendar
 from quaysim.stats.figures import Figures, Measure
 
 

@@ -9,9 +9,9 @@ from quaysim.delivery.containers import Container
 from quaysim.delivery.records import Order, Stop
 from quaysim.delivery.states import FINAL_STATES, ParcelState
 from quaysim.kernel.errors import ModelError, located
-from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import Duration, as_quantity
-from quaysim.kernel.windows import TimeWindow
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.kernel.time.units import Duration, as_quantity
+from quaysim.kernel.time.windows import TimeWindow
 from quaysim.roads.users import RoadUser
 
 # For checks before the time unit is known. No duration that is valid in another unit is too long in this one.

@@ -7,8 +7,8 @@ from quaysim.delivery.policies import Policy
 from quaysim.delivery.records import Hold, Order, ServiceKind, Stop
 from quaysim.delivery.states import ParcelState
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import END_OF_TIME
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.kernel.time.units import END_OF_TIME
 
 _OFF_THE_ROAD = "the vehicle is not on the road. Put it back with roads.add()"
 

@@ -14,9 +14,9 @@ from quaysim.delivery.records import Order
 from quaysim.delivery.refusals import VetoError, describe
 from quaysim.delivery.states import FINAL_STATES, ParcelState
 from quaysim.delivery.vehicles import Vehicle
+from quaysim.kernel.engine.ticks import Phase, TimeLapse
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.ticks import Phase, TimeLapse
-from quaysim.kernel.units import END_OF_TIME
+from quaysim.kernel.time.units import END_OF_TIME
 from quaysim.roads.layouts import Way
 from quaysim.roads.routing.routes import NoRouteError
 

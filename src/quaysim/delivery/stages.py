@@ -3,10 +3,10 @@
 from heapq import heappop, heappush
 from typing import Any
 
-from quaysim.kernel.calendar import Calendar
+from quaysim.kernel.engine.calendar import Calendar
+from quaysim.stats.engine.meters import LevelMeter, TimeMeter
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures
-from quaysim.stats.meters import LevelMeter, TimeMeter
 from quaysim.stats.readings import read_level, read_times
 
 

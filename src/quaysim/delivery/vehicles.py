@@ -6,8 +6,8 @@ from typing import Any
 from quaysim.delivery.arguments import Window, as_window, set_given
 from quaysim.delivery.containers import VehicleBase
 from quaysim.delivery.model import PickupDelivery
+from quaysim.kernel.engine.ticks import Phase, TimeLapse
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.ticks import Phase, TimeLapse
 
 
 class Vehicle(VehicleBase):

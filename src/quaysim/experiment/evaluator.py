@@ -25,7 +25,7 @@ from quaysim.kernel.checks import check_function, check_kind, is_number, whole_n
 from quaysim.kernel.compilation import warn_if_uncompiled
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.streams import RandomModel
-from quaysim.kernel.units import Moment
+from quaysim.kernel.time.units import Moment
 from quaysim.report.sweep import describe_point
 from quaysim.simulation.result import Result
 from quaysim.simulation.scenario import Scenario, ScenarioFunction

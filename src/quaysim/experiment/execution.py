@@ -28,7 +28,7 @@ from quaysim.kernel.checks import check_function, check_kind
 from quaysim.kernel.compilation import warn_if_uncompiled
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.streams import RandomModel
-from quaysim.kernel.units import Duration, to_micros, unit_micros
+from quaysim.kernel.time.units import Duration, to_micros, unit_micros
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from quaysim.kernel.checks import check_function, check_kind, check_option, whol
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.outside import ModuleGenerators, reseed, restored
 from quaysim.kernel.randomness.streams import RandomModel
-from quaysim.kernel.units import Duration, Moment
+from quaysim.kernel.time.units import Duration, Moment
 from quaysim.simulation.result import Result
 from quaysim.simulation.scenario import Scenario, ScenarioFunction
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 from quaysim.experiment.configuration import Configuration
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.units import Moment
+from quaysim.kernel.time.units import Moment
 from quaysim.simulation.result import Result
 from quaysim.simulation.run_length import warm_up_end
 from quaysim.simulation.scenario import Scenario, ScenarioFunction

@@ -2,7 +2,7 @@
 
 from quaysim.fleets.engine import timesheet as states
 from quaysim.fleets.engine.timesheet import Timesheet
-from quaysim.kernel.timescale import Timescale
+from quaysim.kernel.time.timescale import Timescale
 from quaysim.stats.figures import Measure
 
 _STATES = {

@@ -19,10 +19,10 @@ from quaysim.scene.item_names import ItemName
 from quaysim.scene.parameters import Parameter
 from quaysim.scene.site import SitePlan
 from quaysim.stats.chart_data import ChartData, ChartLayer
+from quaysim.stats.engine.timeline import HOURS_IN_A_WEEK
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import ESTIMATES, Figures, Measure
 from quaysim.stats.key_figures import DETAILS, KeyFigure
-from quaysim.stats.timeline import HOURS_IN_A_WEEK
 from quaysim.stats.traits import Trait, named_traits, trait_names
 from quaysim.stats.warnings import ResultWarning, WarningCategory, warnings_as_dict
 

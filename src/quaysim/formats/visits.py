@@ -11,9 +11,9 @@ from quaysim.formats.item_attributes import Attributes, ItemAttributes, common_t
 from quaysim.formats.output import FilePath, as_path, check_output, draft_of, writing_to
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import InputError, listing
-from quaysim.kernel.units import MICROSECOND
+from quaysim.kernel.time.units import MICROSECOND
+from quaysim.stats.engine.stays import UNKNOWN, StayColumns, Stays
 from quaysim.stats.figures import Figures
-from quaysim.stats.stays import UNKNOWN, StayColumns, Stays
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 

@@ -11,19 +11,19 @@ from datetime import date, datetime, tzinfo
 from types import BuiltinMethodType
 from typing import Any
 
-from quaysim.kernel.calendar import ARRIVAL, CALLBACK, TICK, Calendar
-from quaysim.kernel.callbacks import Callbacks
 from quaysim.kernel.checks import check_function
+from quaysim.kernel.engine.calendar import ARRIVAL, CALLBACK, TICK, Calendar
+from quaysim.kernel.engine.callbacks import Callbacks
+from quaysim.kernel.engine.ticks import Phase, Ticker
 from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.events import Events
 from quaysim.kernel.interrupts import interrupts_between_events
 from quaysim.kernel.model import Model, WrappingModel, set_attribute
 from quaysim.kernel.real_time.pacer import ModeChanged, Pacer, speed_factor
 from quaysim.kernel.real_time.wall_clock import SystemClock, WallClock
-from quaysim.kernel.ticks import Phase, Ticker
-from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import DEFAULT_START, END_OF_TIME, MICROSECOND, Duration, Moment, as_date
-from quaysim.kernel.zones import as_zone, in_zone, wall_clock_of, zone_of
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.kernel.time.units import DEFAULT_START, END_OF_TIME, MICROSECOND, Duration, Moment, as_date
+from quaysim.kernel.time.zones import as_zone, in_zone, wall_clock_of, zone_of
 
 # Compiled code sees no signals and lets no other thread run, so a run is cut into slices of this many events.
 _SLICE = 20_000

@@ -2,7 +2,7 @@
 
 import warnings
 
-from quaysim.kernel import calendar
+from quaysim.kernel.engine import calendar
 
 compiled = not str(calendar.__file__).endswith(".py")
 """Whether the engine in use is the compiled one."""

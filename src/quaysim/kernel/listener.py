@@ -1,7 +1,7 @@
 """The base of everything that acts on each tick."""
 
 from quaysim.kernel.clock import TickListenerBase, TimeModel
-from quaysim.kernel.ticks import Phase, TimeLapse
+from quaysim.kernel.engine.ticks import Phase, TimeLapse
 
 
 class TickListener(TickListenerBase):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.timescale import Timescale
+from quaysim.kernel.time.timescale import Timescale
 
 S = TypeVar("S")
 

@@ -11,8 +11,8 @@ from quaysim.kernel.errors import ModelError, listing, located
 from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.kernel.model import Model, Services, TraceRow
 from quaysim.kernel.randomness.distribution import Distribution
-from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import Duration, Moment
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.kernel.time.units import Duration, Moment
 from quaysim.network.analysis.deadlock import DeadlockWatch
 from quaysim.network.analysis.description import describe_nodes
 from quaysim.network.analysis.ended_logs import ended_logs

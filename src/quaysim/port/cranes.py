@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from quaysim.kernel.checks import check_function, check_kind, is_number, whole_number
 from quaysim.kernel.errors import ModelError, located
-from quaysim.kernel.units import Duration, to_micros, unit_micros
+from quaysim.kernel.time.units import Duration, to_micros, unit_micros
 from quaysim.network.base.node import Node
 from quaysim.port.engine.cranes import STATE_NAMES, CraneClient, CraneMove, ShipJob, WaitingProcess
 from quaysim.port.engine.rail import Rail

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 from quaysim.kernel.checks import check_function, check_kind, check_option, is_number
 from quaysim.kernel.errors import ModelError, located
-from quaysim.kernel.units import MICROSECOND, Duration, to_micros
+from quaysim.kernel.time.units import MICROSECOND, Duration, to_micros
 from quaysim.network.base.node import Node
 from quaysim.port.charts import MOST_SHIPS_IN_A_CHART, Shape, layers
 from quaysim.port.engine.passages import Passage

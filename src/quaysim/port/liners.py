@@ -10,15 +10,15 @@ from quaysim.kernel.checks import check_function, check_kind
 from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.variates import Stream
-from quaysim.kernel.units import END_OF_TIME, MICROSECOND, Duration, as_quantity, to_micros
+from quaysim.kernel.time.units import END_OF_TIME, MICROSECOND, Duration, as_quantity, to_micros
 from quaysim.port.ships import name_of, ratio
 from quaysim.resources.model import Resources
 from quaysim.resources.schedules.local_time import LocalTime
 from quaysim.resources.schedules.records import columns_of, rows_of
 from quaysim.resources.schedules.spans import WEEK, stretches_in_week, times_in_week
 from quaysim.resources.sources import ArrivalSource
+from quaysim.stats.engine.meters import TimeMeter
 from quaysim.stats.figures import Figures
-from quaysim.stats.meters import TimeMeter
 from quaysim.stats.readings import read_times
 from quaysim.stats.traits import Trait
 

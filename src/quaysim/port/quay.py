@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias, TypeVar
 
 from quaysim.kernel.checks import check_function, check_kind, check_option, is_number
 from quaysim.kernel.errors import ModelError, located
-from quaysim.kernel.units import Duration, to_micros
+from quaysim.kernel.time.units import Duration, to_micros
 from quaysim.port.charts import MOST_SHIPS_IN_A_CHART, Shape, layers
 from quaysim.port.engine.berths import SLACK, BerthWish, QuayWall
 from quaysim.port.liners import LinerCall

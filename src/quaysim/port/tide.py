@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, RunError, located
-from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import MICROSECOND, Duration, Moment, to_micros
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.kernel.time.units import MICROSECOND, Duration, Moment, to_micros
 from quaysim.port.charts import MOST_SHIPS_IN_A_CHART, Shape, layers
 from quaysim.port.engine.passages import Passage
 from quaysim.port.engine.tides import NO_WINDOW, SLACK, TideCurve, TideFollower, TideGauge

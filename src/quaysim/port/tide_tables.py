@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from quaysim.kernel.checks import check_kind, is_number
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import MICROSECOND, to_micros
-from quaysim.kernel.zones import in_zone
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.kernel.time.units import MICROSECOND, to_micros
+from quaysim.kernel.time.zones import in_zone
 from quaysim.port.engine.tides import TideCurve
 from quaysim.resources.schedules.records import check_one_clock, checked_times, columns_of, time_column, zone_of_times
 from quaysim.resources.schedules.schedule import Schedule

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from quaysim.kernel.checks import check_list
 from quaysim.kernel.clock import TimeModel
-from quaysim.kernel.core import Core
+from quaysim.kernel.engine.core import Core
 from quaysim.kernel.errors import ModelError, listing
 from quaysim.kernel.labels import has_label
 from quaysim.kernel.model import Model, Services, TraceRow

@@ -8,7 +8,7 @@ from typing import Any
 
 from greenlet import getcurrent, greenlet
 
-from quaysim.kernel.calendar import Handler
+from quaysim.kernel.engine.calendar import Handler
 from quaysim.processes.engine.decisions import Decision
 from quaysim.processes.engine.scheduler import Scheduler
 

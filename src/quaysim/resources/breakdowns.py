@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from quaysim.kernel.checks import check_option
-from quaysim.kernel.core import Core
+from quaysim.kernel.engine.core import Core
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.variates import Durations
-from quaysim.kernel.units import to_micros
+from quaysim.kernel.time.units import to_micros
 from quaysim.resources.engine.failures import FailureProcess, Machine
 from quaysim.resources.model import Resources
 

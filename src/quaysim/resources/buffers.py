@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
 from quaysim.kernel.checks import check_function, check_list, whole_number
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.resources.engine.buffers import BufferCore
 from quaysim.resources.engine.waits import Wait

@@ -6,7 +6,7 @@ from typing import Any
 
 from quaysim.kernel.checks import check_function, is_number
 from quaysim.kernel.errors import ModelError, RunError, located
-from quaysim.kernel.units import Duration
+from quaysim.kernel.time.units import Duration
 from quaysim.resources.engine.bulk import BulkCore
 from quaysim.resources.engine.bulk_waits import MovementWait
 from quaysim.resources.engine.conditions import Until

@@ -5,7 +5,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
 
 from quaysim.kernel.checks import check_function, is_number
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.units import Duration, Moment
+from quaysim.kernel.time.units import Duration, Moment
 from quaysim.resources.demands import Demand, Lender
 from quaysim.resources.engine.amounts import UNIT, in_units, millionths
 from quaysim.resources.engine.own_kinds import ClaimableCore

@@ -5,16 +5,16 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from quaysim.kernel.calendar import Calendar
 from quaysim.kernel.checks import check_function, is_number
+from quaysim.kernel.engine.calendar import Calendar
 from quaysim.kernel.errors import ModelError
 from quaysim.resources.engine.conditions import Until
 from quaysim.resources.engine.variables import Variable
 from quaysim.resources.engine.waits import Wait
 from quaysim.resources.model import Resources, VaryingResource
 from quaysim.scene.live import Status
+from quaysim.stats.engine.meters import LevelMeter
 from quaysim.stats.figures import SHARE_OF, Figures, Measure
-from quaysim.stats.meters import LevelMeter
 from quaysim.stats.own import Gauge
 from quaysim.stats.readings import read_level
 from quaysim.stats.traits import Trait

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, Literal, TypeVar
 
 from quaysim.kernel.checks import check_function, check_list, is_number
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
 from quaysim.resources.breakdowns import Breakdowns, check_breakdowns
 from quaysim.resources.demands import Demand, Lender

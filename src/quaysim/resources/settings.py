@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 from quaysim.kernel.checks import is_infinite, limit_or_none, whole_number
 from quaysim.kernel.errors import ModelError, located
-from quaysim.kernel.units import as_quantity, to_micros
+from quaysim.kernel.time.units import as_quantity, to_micros
 from quaysim.resources.model import VaryingResource
 from quaysim.resources.schedules.schedule import Schedule
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from quaysim.kernel.checks import check_option, is_number
+from quaysim.kernel.engine.ticks import Ticker
 from quaysim.kernel.errors import ModelError, located
-from quaysim.kernel.ticks import Ticker
 from quaysim.roads.graphs.edits import Edit
 from quaysim.roads.graphs.graph import Graph
 from quaysim.roads.graphs.roadway import positive

@@ -9,10 +9,10 @@ from numpy.random import Generator
 
 from quaysim.kernel.checks import is_number, whole_number
 from quaysim.kernel.clock import TimeModel
+from quaysim.kernel.engine.ticks import Ticker, TimeLapse
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.events import Events
 from quaysim.kernel.model import Model, Services, TraceRow, set_attribute
-from quaysim.kernel.ticks import Ticker, TimeLapse
 from quaysim.roads.bases import MoverBase, RoadUserBase, has_own_speed
 from quaysim.roads.layouts import Layout, Snapshot, Way
 from quaysim.roads.motion import search

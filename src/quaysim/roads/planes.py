@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
+from quaysim.kernel.engine.ticks import Ticker
 from quaysim.kernel.errors import located
-from quaysim.kernel.ticks import Ticker
 from quaysim.roads.graphs.roadway import positive
 from quaysim.roads.layouts import PlaneLayout
 from quaysim.roads.model import RoadModel

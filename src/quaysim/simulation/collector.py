@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import Any, Protocol, TypeVar
 from weakref import WeakSet
 
-from quaysim.kernel.calendar import Calendar
 from quaysim.kernel.checks import check_function, check_kind, is_number
 from quaysim.kernel.clock import Started, TimeModel
+from quaysim.kernel.engine.calendar import Calendar
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.registry import Registry

@@ -1,7 +1,7 @@
 """Running a model from one decision to the next."""
 
 from quaysim.kernel.clock import TimeModel
-from quaysim.kernel.units import Moment
+from quaysim.kernel.time.units import Moment
 from quaysim.processes.engine.decisions import Decision
 from quaysim.processes.engine.scheduler import Scheduler
 from quaysim.simulation.collector import ResultCollector

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from quaysim.kernel.checks import check_kind, check_option, is_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.labels import find_by_label
-from quaysim.kernel.units import to_micros, unit_micros
+from quaysim.kernel.time.units import to_micros, unit_micros
 from quaysim.scene.description import Description
 from quaysim.scene.item_names import ItemName, plural_of
 from quaysim.scene.parameters import Parameter

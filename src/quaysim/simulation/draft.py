@@ -8,10 +8,10 @@ from quaysim.kernel.lazy import lazy, worked_out
 from quaysim.scene.description import Description
 from quaysim.simulation.result import Result
 from quaysim.simulation.snapshot import Outline, Snapshot
-from quaysim.stats.diagnosis import diagnose
-from quaysim.stats.dilution import with_dilution_marked
+from quaysim.stats.diagnosis.dilution import with_dilution_marked
+from quaysim.stats.diagnosis.overload import without_false_intervals
+from quaysim.stats.diagnosis.reasons import diagnose
 from quaysim.stats.figures import ESTIMATES, Figures
-from quaysim.stats.overload import without_false_intervals
 from quaysim.stats.warnings import ResultWarning
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from quaysim.kernel.checks import is_number, whole_number
 from quaysim.kernel.errors import ModelError, RunError, listing
-from quaysim.kernel.units import Moment
+from quaysim.kernel.time.units import Moment
 from quaysim.processes.engine.decisions import Decision
 from quaysim.simulation.scenario import Scenario
 from quaysim.simulation.simulator import Simulator

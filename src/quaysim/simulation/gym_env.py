@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from quaysim.kernel.checks import check_function, check_kind
 from quaysim.kernel.extras import require_extra
-from quaysim.kernel.units import Moment
+from quaysim.kernel.time.units import Moment
 from quaysim.processes.engine.decisions import Decision
 from quaysim.simulation.scenario import Scenario, ScenarioFunction
 from quaysim.simulation.simulator import Simulator

@@ -14,7 +14,7 @@ from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.kernel.lazy import worked_out
-from quaysim.kernel.units import WEEKDAYS
+from quaysim.kernel.time.units import WEEKDAYS
 from quaysim.scene.description import Description
 from quaysim.scene.site import SitePlan
 from quaysim.stats.chart_data import ChartData

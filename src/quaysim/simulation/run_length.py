@@ -6,13 +6,13 @@ from typing import Any
 from quaysim.kernel.checks import check_option, is_number
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError, located
-from quaysim.kernel.units import Duration, Moment
+from quaysim.kernel.time.units import Duration, Moment
 from quaysim.simulation.result import Result
-from quaysim.stats.batches import settling_point
+from quaysim.stats.diagnosis.overload import measured_series
+from quaysim.stats.engine.batches import settling_point
+from quaysim.stats.engine.timeline import MOST_CHOSEN_STEPS
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import ESTIMATES, main_level
-from quaysim.stats.overload import measured_series
-from quaysim.stats.timeline import MOST_CHOSEN_STEPS
 
 _LEVELS_JUDGED = 5
 _FIRST_LOOK = 1 / 1000

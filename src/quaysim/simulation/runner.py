@@ -2,7 +2,7 @@
 
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError, RunError
-from quaysim.kernel.units import MICROSECOND, Moment
+from quaysim.kernel.time.units import MICROSECOND, Moment
 from quaysim.simulation.collector import ResultCollector
 from quaysim.simulation.run_length import (
     has_settled,

@@ -11,7 +11,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Union, get_args, get_or
 from quaysim.formats.item_attributes import Attributes
 from quaysim.formats.output import FilePath
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
-from quaysim.kernel.units import Duration, Moment
+from quaysim.kernel.time.units import Duration, Moment
 from quaysim.simulation.annotations import annotation_of, declared_in
 from quaysim.simulation.result import Result
 from quaysim.simulation.simulator import Simulator

@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
 
 from quaysim.formats.output import as_path
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.units import parse_duration
+from quaysim.kernel.time.units import parse_duration
 from quaysim.simulation.annotations import annotation_of
 from quaysim.simulation.scenario import ScenarioFunction
 

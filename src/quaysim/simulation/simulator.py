@@ -22,7 +22,7 @@ from quaysim.kernel.model import Model, TraceRow
 from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.real_time.pacer import ModeChanged, speed_factor
 from quaysim.kernel.registry import Registry
-from quaysim.kernel.units import Duration, Moment
+from quaysim.kernel.time.units import Duration, Moment
 from quaysim.processes.combinations import ProcessBody
 from quaysim.processes.engine.decisions import Decision
 from quaysim.processes.engine.process import Process
@@ -42,8 +42,8 @@ from quaysim.simulation.result import Result
 from quaysim.simulation.run_length import choose_series_step, own_warm_up_end
 from quaysim.simulation.runner import Runner
 from quaysim.stats.chart_recorder import ChartRecorder
+from quaysim.stats.engine.stays import Stays
 from quaysim.stats.own import Counter, Tally
-from quaysim.stats.stays import Stays
 
 M = TypeVar("M")
 AnyModel = TypeVar("AnyModel", bound=Model)

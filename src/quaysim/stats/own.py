@@ -3,12 +3,12 @@
 import math
 from typing import Any
 
-from quaysim.kernel.calendar import Calendar
 from quaysim.kernel.checks import check_kind, is_number
+from quaysim.kernel.engine.calendar import Calendar
 from quaysim.kernel.errors import ModelError
+from quaysim.stats.engine.meters import ValueMeter
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import Figures
-from quaysim.stats.meters import ValueMeter
 from quaysim.stats.readings import read_values
 from quaysim.stats.traits import Trait
 

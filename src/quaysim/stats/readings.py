@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from quaysim.kernel.lazy import lazy
-from quaysim.stats.batches import interval
+from quaysim.stats.engine.batches import interval
+from quaysim.stats.engine.meters import BIN_BITS, Histogram, LevelMeter, TimeMeter, ValueMeter
 from quaysim.stats.estimate import Estimate, Reason
-from quaysim.stats.meters import BIN_BITS, Histogram, LevelMeter, TimeMeter, ValueMeter
 
 Timed: TypeAlias = LevelMeter | ValueMeter
 

@@ -5,8 +5,8 @@ from datetime import datetime, time, timedelta
 from typing import Any
 
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import DEFAULT_START, MICROSECOND
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.kernel.time.units import DEFAULT_START, MICROSECOND
 from quaysim.report.text.time_spans import spelled_duration
 
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")

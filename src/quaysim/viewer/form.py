@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from quaysim.kernel.errors import ModelError, QuaysimError
 from quaysim.kernel.randomness.streams import DEFAULT_SEED
-from quaysim.kernel.units import Moment
+from quaysim.kernel.time.units import Moment
 from quaysim.report.text.spelling import shortened
 from quaysim.simulation.scenario import Scenario, ScenarioFunction
 from quaysim.simulation.settings import read_value

@@ -8,11 +8,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from quaysim.kernel.calendar import ARRIVAL
 from quaysim.kernel.clock import TimeModel
+from quaysim.kernel.engine.calendar import ARRIVAL
 from quaysim.kernel.real_time.pacer import Pacer
 from quaysim.kernel.real_time.wall_clock import SystemClock
-from quaysim.kernel.units import END_OF_TIME
+from quaysim.kernel.time.units import END_OF_TIME
 from quaysim.viewer.mailbox import Mailbox
 
 _SLICE_SECONDS = 0.01

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from quaysim.kernel.units import Moment
+from quaysim.kernel.time.units import Moment
 from quaysim.report.text.key_figures import spelled_target
 from quaysim.report.text.lanes import common_label, lane_sets
 from quaysim.report.text.spelling import count, printable, with_unit

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from quaysim.kernel.timescale import Timescale
+from quaysim.kernel.time.timescale import Timescale
 from quaysim.report.site.glyphs import Glyph
 from quaysim.report.text.spelling import printable, shortened
 from quaysim.report.text.time_spans import spelled_duration

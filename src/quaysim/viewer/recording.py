@@ -10,7 +10,7 @@ from typing import Any
 from quaysim.formats.output import FilePath, write_file
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError, located
-from quaysim.kernel.units import MICROSECOND, Moment
+from quaysim.kernel.time.units import MICROSECOND, Moment
 from quaysim.report.pages.page import check_report
 from quaysim.report.sweep import spelled_value
 from quaysim.simulation.result import Result

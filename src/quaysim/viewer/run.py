@@ -10,7 +10,7 @@ from typing import Any
 
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError, RunError, located
-from quaysim.kernel.units import Moment
+from quaysim.kernel.time.units import Moment
 from quaysim.processes.model import Processes
 from quaysim.report.text.time_spans import spelled_duration
 from quaysim.scene.description import Description

@@ -10,7 +10,7 @@ from librt.vecs import extend, vec
 from mypy_extensions import i32, i64
 
 from quaysim.comm.engine.message import Message
-from quaysim.kernel.backlog import zeros
+from quaysim.kernel.engine.backlog import zeros
 
 
 @final

@@ -9,7 +9,7 @@ from mypy_extensions import i64
 
 from quaysim.comm.engine.device import Device, MediumBase
 from quaysim.comm.engine.message import Message
-from quaysim.kernel.backlog import zeros
+from quaysim.kernel.engine.backlog import zeros
 from quaysim.kernel.randomness.variates import Stream
 from quaysim.roads.motion.bodies import NOWHERE
 from quaysim.roads.motion.cells import Cells

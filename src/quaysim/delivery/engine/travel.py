@@ -7,7 +7,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from quaysim.kernel.backlog import zeros
+from quaysim.kernel.engine.backlog import zeros
 from quaysim.roads.motion.points import Point
 
 # A larger table does not fit the processor's cache, so a straight line is then quicker to work out again.

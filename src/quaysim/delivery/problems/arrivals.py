@@ -9,7 +9,7 @@ import numpy as np
 from quaysim.delivery.problems.fields import above_zero, number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
-from quaysim.kernel.units import Duration, to_micros, unit_micros
+from quaysim.kernel.time.units import Duration, to_micros, unit_micros
 
 MOST_ORDERS = 1_000_000
 _MINUTE = unit_micros("min")

@@ -18,13 +18,13 @@ from quaysim.delivery.routes import RouteVehicle
 from quaysim.delivery.vehicles import Vehicle
 from quaysim.kernel.checks import check_function
 from quaysim.kernel.clock import TimeModel
+from quaysim.kernel.engine.ticks import TimeLapse
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.events import Events
 from quaysim.kernel.listener import TickListener
 from quaysim.kernel.model import Model, Services
-from quaysim.kernel.ticks import TimeLapse
-from quaysim.kernel.units import MICROSECOND
-from quaysim.kernel.windows import TimeWindow
+from quaysim.kernel.time.units import MICROSECOND
+from quaysim.kernel.time.windows import TimeWindow
 from quaysim.roads.model import RoadModel
 from quaysim.stats.figures import Figures
 from quaysim.stats.warnings import ResultWarning, WarningCategory

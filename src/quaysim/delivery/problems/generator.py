@@ -15,7 +15,7 @@ from quaysim.delivery.problems.problem import Problem
 from quaysim.kernel.checks import whole_number
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import as_distribution
-from quaysim.kernel.units import Duration
+from quaysim.kernel.time.units import Duration
 from quaysim.roads.units import metres_in, metres_per_second_in
 
 _MOST_REDRAWS = 10_000

@@ -9,7 +9,7 @@ from quaysim.delivery.model import PickupDelivery
 from quaysim.delivery.problems.events import AddParcel
 from quaysim.delivery.problems.terms import ProblemTerms
 from quaysim.kernel.clock import TimeModel
-from quaysim.kernel.units import unit_micros
+from quaysim.kernel.time.units import unit_micros
 from quaysim.roads.model import Moved, RoadModel
 from quaysim.stats.figures import Figures, Measure
 from quaysim.stats.traits import Trait

@@ -12,7 +12,7 @@ from quaysim.delivery.problems.events import AddDepot, AddParcel, AddVehicle, Mu
 from quaysim.delivery.problems.fields import above_zero, items, number, of_type, settle, span
 from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError, QuaysimError
-from quaysim.kernel.units import MICROSECOND, to_micros, unit_micros, unit_symbol
+from quaysim.kernel.time.units import MICROSECOND, to_micros, unit_micros, unit_symbol
 from quaysim.roads.graphs.roadway import known
 
 E = TypeVar("E", bound=TimedEvent)

@@ -16,7 +16,7 @@ from quaysim.delivery.solvers.legs import Legs
 from quaysim.delivery.solvers.snapshot import FleetSnapshot, ParcelView, RoutePlan, StopView, VehicleView
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.units import END_OF_TIME, unit_micros
+from quaysim.kernel.time.units import END_OF_TIME, unit_micros
 from quaysim.roads.model import RoadModel
 
 

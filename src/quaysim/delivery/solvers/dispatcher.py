@@ -16,13 +16,13 @@ from quaysim.delivery.solvers.snapshot import FleetSnapshot, RoutePlan
 from quaysim.delivery.solvers.solver import Solver, SolverFunction
 from quaysim.kernel.checks import check_function, check_kind, is_number, limit_or_none
 from quaysim.kernel.clock import Started, Stopped, TimeModel
+from quaysim.kernel.engine.ticks import TimeLapse
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.listener import TickListener
 from quaysim.kernel.model import Model, Services
 from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.real_time.pacer import Pacer
-from quaysim.kernel.ticks import TimeLapse
-from quaysim.kernel.units import Duration
+from quaysim.kernel.time.units import Duration
 from quaysim.roads.model import RoadModel
 from quaysim.stats.figures import Figures, Measure
 from quaysim.stats.warnings import ResultWarning, WarningCategory

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from quaysim.delivery.engine.travel import AskedRuler, Ruler, StraightRuler
 from quaysim.delivery.routes import travel_micros
-from quaysim.kernel.units import unit_micros
+from quaysim.kernel.time.units import unit_micros
 from quaysim.roads.layouts import PlaneLayout, Snapshot
 
 # Straight lines are soon worked out again, so they may not take memory that grows with the square of the places.

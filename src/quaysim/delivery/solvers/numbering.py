@@ -7,7 +7,7 @@ from quaysim.delivery.engine.tours import Costs, Stops, Tour, VehicleTerms
 from quaysim.delivery.engine.travel import TravelTimes
 from quaysim.delivery.solvers.snapshot import FleetSnapshot, ParcelView, Schedule, StopView
 from quaysim.delivery.solvers.validator import room_in
-from quaysim.kernel.units import END_OF_TIME
+from quaysim.kernel.time.units import END_OF_TIME
 
 
 class Numbering:

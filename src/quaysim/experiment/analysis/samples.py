@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from quaysim.experiment.measures import possible_range
 from quaysim.experiment.outcomes import Figure, Outcome, Run
 from quaysim.report.sweep import Interval
+from quaysim.stats.engine.meters import BIN_BITS
 from quaysim.stats.figures import COUNTS, ESTIMATES, SHARE_OF, WAITED_FOR
-from quaysim.stats.meters import BIN_BITS
 
 Numbers: TypeAlias = NDArray[np.float64]
 

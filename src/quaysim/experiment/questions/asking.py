@@ -13,7 +13,7 @@ from quaysim.experiment.workers.dispatch import failed_run
 from quaysim.formats.output import FilePath
 from quaysim.kernel.checks import check_kind
 from quaysim.kernel.randomness.streams import RandomModel
-from quaysim.kernel.units import Moment
+from quaysim.kernel.time.units import Moment
 from quaysim.report.sweep import Answer
 from quaysim.scene.description import Description
 from quaysim.simulation.scenario import Scenario, ScenarioFunction

@@ -13,7 +13,7 @@ from quaysim.formats.tables.rows import find_column
 from quaysim.formats.tables.table import Table
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import InputError, ModelError, listing
-from quaysim.kernel.units import to_micros, unit_micros
+from quaysim.kernel.time.units import to_micros, unit_micros
 from quaysim.report.sweep import Interval
 
 _BATCHES, _FEWER_BATCHES = 10, 5

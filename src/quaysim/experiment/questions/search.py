@@ -15,7 +15,7 @@ from quaysim.experiment.workers.dispatch import Progress
 from quaysim.formats.output import FilePath
 from quaysim.kernel.checks import check_kind, is_number, whole_number
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.units import Duration, Moment
+from quaysim.kernel.time.units import Duration, Moment
 from quaysim.simulation.scenario import Scenario, ScenarioFunction
 
 _FIRST_GAPS = 4

@@ -17,7 +17,7 @@ from quaysim.experiment.workers.dispatch import Progress
 from quaysim.formats.output import FilePath
 from quaysim.kernel.checks import check_kind, check_option, is_number, whole_number
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
-from quaysim.kernel.units import Duration, Moment
+from quaysim.kernel.time.units import Duration, Moment
 from quaysim.report.sweep import describe_point
 from quaysim.simulation.scenario import Scenario, ScenarioFunction
 

@@ -23,7 +23,7 @@ from quaysim.experiment.questions.observations import (
 from quaysim.formats.output import FilePath
 from quaysim.kernel.checks import check_kind, is_number
 from quaysim.kernel.errors import ModelError, listing, located
-from quaysim.kernel.units import unit_micros
+from quaysim.kernel.time.units import unit_micros
 from quaysim.report.charts.plotting import as_plotly, titled
 from quaysim.report.charts.question_charts import distributions_chart
 from quaysim.report.pages.page import Panel

@@ -9,14 +9,14 @@ from mypy_extensions import i64
 from quaysim.fleets.engine.tasks import Drive
 from quaysim.fleets.engine.timesheet import CHARGING, TO_CHARGER, WAITING_TO_CHARGE
 from quaysim.fleets.engine.vehicles import Task, VehicleCore
-from quaysim.kernel.calendar import Calendar
+from quaysim.kernel.engine.calendar import Calendar
 from quaysim.kernel.errors import RunError
-from quaysim.kernel.units import END_OF_TIME
+from quaysim.kernel.time.units import END_OF_TIME
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.engine.claims import HELD, Claim, Need
 from quaysim.resources.engine.units import Unit, UnitPool
 from quaysim.roads.motion.legs import Place
-from quaysim.stats.meters import LevelMeter
+from quaysim.stats.engine.meters import LevelMeter
 
 MICROS_IN_AN_HOUR: Final = 3.6e9
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Final, final
 
 from quaysim.fleets.motion.controller import MotionController
-from quaysim.kernel.core import Core
+from quaysim.kernel.engine.core import Core
 from quaysim.kernel.errors import ModelError, UnknownNameError
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.variates import Samples, Stream

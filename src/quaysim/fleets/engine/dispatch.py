@@ -7,7 +7,7 @@ from quaysim.fleets.engine.jobs import FleetJob
 from quaysim.fleets.engine.nearby import Member, PlaceIndex
 from quaysim.fleets.engine.vehicles import VehicleCore
 from quaysim.fleets.motion.controller import MotionController, body_of
-from quaysim.kernel.core import Core
+from quaysim.kernel.engine.core import Core
 from quaysim.resources.engine.wait_list import WaitList
 from quaysim.roads.motion.legs import Place
 

@@ -19,7 +19,7 @@ from quaysim.fleets.engine.tasks import Drive
 from quaysim.fleets.engine.timesheet import IDLE, OFF_DUTY, TO_PARKING
 from quaysim.fleets.engine.vehicles import FleetContext, Task, VehicleCore
 from quaysim.fleets.motion.controller import MotionController
-from quaysim.kernel.calendar import ARRIVAL, Handler
+from quaysim.kernel.engine.calendar import ARRIVAL, Handler
 from quaysim.kernel.errors import RunError
 from quaysim.resources.engine.claims import PREEMPTION, Need
 from quaysim.resources.engine.units import UnitPool

@@ -21,7 +21,7 @@ from quaysim.kernel.errors import ModelError
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.engine.claims import Need
 from quaysim.resources.engine.units import Unit, UnitPool
-from quaysim.stats.meters import LevelMeter, TimeMeter
+from quaysim.stats.engine.meters import LevelMeter, TimeMeter
 
 
 @final

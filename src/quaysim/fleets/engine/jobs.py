@@ -4,7 +4,7 @@ from typing import Any, Final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.core import Core
+from quaysim.kernel.engine.core import Core
 from quaysim.resources.engine.claims import Need
 from quaysim.resources.engine.operations import Operation, Operator
 from quaysim.roads.motion.legs import Place

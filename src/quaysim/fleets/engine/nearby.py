@@ -5,7 +5,7 @@ from typing import Final, cast, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.core import Core
+from quaysim.kernel.engine.core import Core
 from quaysim.resources.engine.wait_list import Entry, WaitList
 from quaysim.roads.motion.cells import Cells
 from quaysim.roads.motion.legs import Place

@@ -18,7 +18,7 @@ from quaysim.fleets.engine.vehicles import Task, VehicleCore
 from quaysim.kernel.errors import ModelError, RunError, UnknownNameError
 from quaysim.resources.engine.operations import Operation, OperationClient
 from quaysim.roads.motion.legs import Place
-from quaysim.stats.meters import TimeMeter
+from quaysim.stats.engine.meters import TimeMeter
 
 
 def tasks_of_a_job(pickups: TimeMeter) -> list[Task]:

@@ -9,7 +9,7 @@ from mypy_extensions import i64
 from quaysim.fleets.engine.choices import Places, Values
 from quaysim.fleets.motion.controller import Driver, MotionController
 from quaysim.kernel.checks import is_number
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, UnknownNameError
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.worker import Worker

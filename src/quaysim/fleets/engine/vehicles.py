@@ -18,10 +18,10 @@ from quaysim.fleets.engine.timesheet import (
     Timesheet,
 )
 from quaysim.fleets.motion.controller import Driver, MotionController, body_of
-from quaysim.kernel.calendar import CALLBACK, ENDING, Handler
-from quaysim.kernel.core import Core
-from quaysim.kernel.timers import NO_TIMER, NOT_DUE
-from quaysim.kernel.units import END_OF_TIME
+from quaysim.kernel.engine.calendar import CALLBACK, ENDING, Handler
+from quaysim.kernel.engine.core import Core
+from quaysim.kernel.engine.timers import NO_TIMER, NOT_DUE
+from quaysim.kernel.time.units import END_OF_TIME
 from quaysim.resources.engine.claims import Claim
 
 # In kWh. The battery is looked at when it is this far past a mark, so that rounding cannot hide that.

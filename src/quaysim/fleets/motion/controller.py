@@ -10,7 +10,7 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Calendar
+from quaysim.kernel.engine.calendar import Calendar
 from quaysim.roads.motion.bodies import NOWHERE, Body, TripListener
 from quaysim.roads.motion.driving import Streets
 from quaysim.roads.motion.legs import Leg, Place

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from quaysim.fleets.motion.controller import Driver, body_of
 from quaysim.fleets.motion.direct import DirectController
-from quaysim.kernel.calendar import CALLBACK
+from quaysim.kernel.engine.calendar import CALLBACK
 from quaysim.kernel.errors import DeadlockError
 from quaysim.roads.motion.bodies import Body
 from quaysim.roads.motion.legs import Leg, Place

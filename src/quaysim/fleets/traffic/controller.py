@@ -14,7 +14,7 @@ from quaysim.fleets.traffic.plans import PlannedVehicle, TrafficNode, Turn
 from quaysim.fleets.traffic.reviews import Reviews
 from quaysim.fleets.traffic.turn_times import TurnTimes
 from quaysim.fleets.traffic.wayfinder import Wayfinder
-from quaysim.kernel.calendar import ARRIVAL
+from quaysim.kernel.engine.calendar import ARRIVAL
 from quaysim.kernel.errors import ModelError, UnknownNameError
 from quaysim.roads.motion.legs import Leg, Place
 from quaysim.roads.motion.streets import Edge

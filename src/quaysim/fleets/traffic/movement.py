@@ -7,8 +7,8 @@ from mypy_extensions import i64
 from quaysim.fleets.traffic.graph import ReservationGraph
 from quaysim.fleets.traffic.plans import MOMENT, Lane, PlannedVehicle, TrafficNode, Turn, VehicleStack
 from quaysim.fleets.traffic.turn_times import TurnTimes
-from quaysim.kernel.calendar import ENDING, Handler
-from quaysim.kernel.units import END_OF_TIME
+from quaysim.kernel.engine.calendar import ENDING, Handler
+from quaysim.kernel.time.units import END_OF_TIME
 from quaysim.roads.motion.bodies import Body
 from quaysim.roads.motion.streets import Vertex
 from quaysim.roads.motion.traffic import Control, Traffic

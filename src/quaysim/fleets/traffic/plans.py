@@ -15,7 +15,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from quaysim.fleets.motion.controller import Driver
-from quaysim.kernel.timers import NO_TIMER, NOT_DUE
+from quaysim.kernel.engine.timers import NO_TIMER, NOT_DUE
 from quaysim.roads.motion.streets import Edge, Vertex
 
 FOR_EVER: Final = 1e300

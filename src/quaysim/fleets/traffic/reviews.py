@@ -10,9 +10,9 @@ from quaysim.fleets.traffic.movement import Movement
 from quaysim.fleets.traffic.planner import Planner
 from quaysim.fleets.traffic.plans import MOMENT, PlannedVehicle, Turn
 from quaysim.fleets.traffic.turn_times import TurnTimes
-from quaysim.kernel.calendar import ARRIVAL, Calendar, Handler
+from quaysim.kernel.engine.calendar import ARRIVAL, Calendar, Handler
 from quaysim.kernel.errors import DeadlockError
-from quaysim.kernel.units import END_OF_TIME
+from quaysim.kernel.time.units import END_OF_TIME
 from quaysim.roads.motion.traffic import describe
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 

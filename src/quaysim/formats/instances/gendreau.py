@@ -11,7 +11,7 @@ from quaysim.delivery.problems.problem import Problem
 from quaysim.formats.instances.lines import Line, is_numeral
 from quaysim.kernel.checks import whole_number
 from quaysim.kernel.errors import InputError
-from quaysim.kernel.units import Duration, to_micros, unit_micros
+from quaysim.kernel.time.units import Duration, to_micros, unit_micros
 
 NAME = re.compile(r"req_rapide_(\d+)_(\d+)_(\d+)")
 COLUMNS = (

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from quaysim.formats.tables.columns import Column
 from quaysim.formats.tables.options import Reading
 from quaysim.kernel.errors import InputError
-from quaysim.kernel.zones import UNKNOWN_ZONE, fixed_zone, is_fixed, readings
+from quaysim.kernel.time.zones import UNKNOWN_ZONE, fixed_zone, is_fixed, readings
 
 if TYPE_CHECKING:
     import polars as pl

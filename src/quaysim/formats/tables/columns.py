@@ -11,7 +11,7 @@ from quaysim.formats.tables.dates import from_day_numbers, from_unix_times, read
 from quaysim.formats.tables.numerals import read_numbers
 from quaysim.formats.tables.options import Spelling
 from quaysim.kernel.errors import InputError
-from quaysim.kernel.zones import as_zone
+from quaysim.kernel.time.zones import as_zone
 
 if TYPE_CHECKING:
     import polars as pl

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from quaysim.formats.tables.cells import Cells, blanked
 from quaysim.kernel.errors import InputError
-from quaysim.kernel.zones import with_fixed_offset
+from quaysim.kernel.time.zones import with_fixed_offset
 
 if TYPE_CHECKING:
     import polars as pl

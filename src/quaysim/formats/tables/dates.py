@@ -9,7 +9,7 @@ from quaysim.formats.tables.cells import Cells
 from quaysim.formats.tables.date_formats import Dates, read_by_format
 from quaysim.formats.tables.options import Spelling
 from quaysim.formats.tables.slots import without_slot_ends
-from quaysim.kernel.units import unix_unit
+from quaysim.kernel.time.units import unix_unit
 
 if TYPE_CHECKING:
     import polars as pl

@@ -6,7 +6,7 @@ from datetime import tzinfo
 from typing import Any, Literal, TypeAlias
 
 from quaysim.kernel.errors import InputError, ModelError
-from quaysim.kernel.zones import as_zone
+from quaysim.kernel.time.zones import as_zone
 
 Names: TypeAlias = str | Iterable[str]
 Reading: TypeAlias = Literal["earliest", "latest"]

@@ -16,7 +16,7 @@ from quaysim.formats.tables.options import Reading
 from quaysim.formats.tables.rows import CheckedRow, Row, Unreadable, find_column
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import InputError, listing
-from quaysim.kernel.zones import as_zone, in_zone, readings, what_happened
+from quaysim.kernel.time.zones import as_zone, in_zone, readings, what_happened
 
 if TYPE_CHECKING:
     import polars as pl

@@ -9,7 +9,7 @@ import numpy as np
 
 from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError, located
-from quaysim.kernel.units import MICROSECOND, to_micros
+from quaysim.kernel.time.units import MICROSECOND, to_micros
 
 T_co = TypeVar("T_co", covariant=True)
 

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from quaysim.kernel.checks import LARGEST_COUNT, check_list, check_weights, is_infinite, is_number, whole_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import Discrete, Distribution, Family, Parametric
-from quaysim.kernel.units import Duration, as_quantity
+from quaysim.kernel.time.units import Duration, as_quantity
 
 T = TypeVar("T")
 

@@ -9,8 +9,8 @@ from mypy_extensions import i64
 
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import Distribution, as_distribution
-from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import END_OF_TIME
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.kernel.time.units import END_OF_TIME
 
 # Blocks start small, as a large model has many streams that are hardly used.
 _FIRST_BLOCK: Final[i64] = 32

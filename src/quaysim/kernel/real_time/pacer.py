@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from quaysim.kernel.calendar import ARRIVAL, TICK
 from quaysim.kernel.checks import is_number, whole_number
+from quaysim.kernel.engine.calendar import ARRIVAL, TICK
+from quaysim.kernel.engine.ticks import Ticker
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.real_time.affinity import pinned, usable_processors
 from quaysim.kernel.real_time.lateness import LOG_LENGTH, Lateness
 from quaysim.kernel.real_time.wall_clock import WallClock
-from quaysim.kernel.ticks import Ticker
-from quaysim.kernel.units import END_OF_TIME
+from quaysim.kernel.time.units import END_OF_TIME
 
 _SLOWEST, _FASTEST = 1e-9, 1e12
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import cast
 
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.kernel.errors import DeadlockError, listing
 from quaysim.network.base.context import BuildContext
 from quaysim.network.base.node import Node

@@ -7,7 +7,7 @@ from quaysim.network.base.node import Node
 from quaysim.network.engine.sources.arrival import Arrival
 from quaysim.network.nodes.sources import Arrivals, SourceNode
 from quaysim.scene.description import Link
-from quaysim.stats.dilution import log_ended
+from quaysim.stats.diagnosis.dilution import log_ended
 from quaysim.stats.figures import Figures
 from quaysim.stats.warnings import ResultWarning
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.network.analysis.outlook import with_outlook
 from quaysim.network.analysis.shape import main_inputs
 from quaysim.network.base.channels import PushInput

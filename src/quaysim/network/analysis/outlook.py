@@ -9,10 +9,10 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from quaysim.kernel.checks import is_number
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
+from quaysim.kernel.engine.timers import NOT_DUE
 from quaysim.kernel.errors import QuaysimError
-from quaysim.kernel.timers import NOT_DUE
-from quaysim.kernel.timescale import Timescale
+from quaysim.kernel.time.timescale import Timescale
 from quaysim.network.base.node import Node
 from quaysim.network.engine.holding.barrier import Barrier
 from quaysim.network.engine.holding.cargo import Load

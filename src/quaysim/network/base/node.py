@@ -6,12 +6,12 @@ from typing import Any, Generic, TypeVar, cast
 import numpy as np
 from numpy.random import Generator
 
-from quaysim.kernel.calendar import ARRIVAL, ENDING
 from quaysim.kernel.checks import check_function, is_number
 from quaysim.kernel.clock import Timer
+from quaysim.kernel.engine.calendar import ARRIVAL, ENDING
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.model import TraceRow
-from quaysim.kernel.units import Duration
+from quaysim.kernel.time.units import Duration
 from quaysim.network.base.context import BuildContext
 from quaysim.network.base.kinds import Kind, Pull, Push
 from quaysim.network.base.visits import HeldItems, Visit
@@ -25,10 +25,10 @@ from quaysim.network.engine.watchers import Hook, Tracer
 from quaysim.network.engine.worker import Worker
 from quaysim.resources.model import Resource
 from quaysim.resources.schedules.schedule import Schedule
+from quaysim.stats.engine.meters import TimeMeter
+from quaysim.stats.engine.stays import Stays
 from quaysim.stats.estimate import Estimate
-from quaysim.stats.meters import TimeMeter
 from quaysim.stats.readings import read_level, read_times
-from quaysim.stats.stays import Stays
 from quaysim.stats.traits import Trait
 
 T = TypeVar("T")

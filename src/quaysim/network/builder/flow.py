@@ -6,7 +6,7 @@ from typing import Any, Generic, Literal, Protocol, TypeAlias, TypedDict, TypeVa
 from quaysim.kernel.checks import check_function, check_kind
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import Distribution, FrozenDistribution
-from quaysim.kernel.units import Duration, Moment
+from quaysim.kernel.time.units import Duration, Moment
 from quaysim.network.base.kinds import Kind, Pull, Push
 from quaysim.network.base.node import Input, Node, Output
 from quaysim.network.builder.node_tree import NodeTree

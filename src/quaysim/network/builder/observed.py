@@ -6,7 +6,7 @@ from typing import Any
 
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.labels import find_by_label
-from quaysim.kernel.units import Duration
+from quaysim.kernel.time.units import Duration
 from quaysim.network.analysis.shape import groups_around
 from quaysim.network.base.context import BuildContext
 from quaysim.network.base.node import Node

@@ -4,7 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.ledger import Ledger, Spells
 from quaysim.resources.engine.causes import Cause, Inquiry

@@ -4,13 +4,13 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.kernel.errors import ClosedChannelError
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.ledger import Ledger, share_out
 from quaysim.network.engine.link import NEXT, Link
 from quaysim.resources.engine.causes import Cause, Inquiry
-from quaysim.stats.meters import LevelMeter, TimeMeter
+from quaysim.stats.engine.meters import LevelMeter, TimeMeter
 
 
 class Holder(Link):

@@ -5,8 +5,8 @@ from typing import Final, final
 from librt.vecs import extend, vec
 from mypy_extensions import i64
 
-from quaysim.kernel.backlog import zeros
-from quaysim.kernel.calendar import Calendar, Handler
+from quaysim.kernel.engine.backlog import zeros
+from quaysim.kernel.engine.calendar import Calendar, Handler
 from quaysim.resources.engine.claims import Claim, Need
 
 NO_ITEM: Final[i64] = -1

@@ -11,8 +11,8 @@ from typing import Final, cast, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from quaysim.kernel.backlog import NEVER
-from quaysim.kernel.calendar import Handler
+from quaysim.kernel.engine.backlog import NEVER
+from quaysim.kernel.engine.calendar import Handler
 from quaysim.network.engine.items import NO_ITEM
 from quaysim.network.engine.link import Link
 from quaysim.resources.engine.causes import Cause

@@ -12,7 +12,7 @@ from typing import Final, cast
 
 from mypy_extensions import i64
 
-from quaysim.kernel.core import Core
+from quaysim.kernel.engine.core import Core
 from quaysim.kernel.errors import RunError
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.resources.engine.causes import Cause, Inquiry

@@ -5,14 +5,14 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import MOST_AT_ONE_INSTANT, InstantCounter
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.calendar import MOST_AT_ONE_INSTANT, InstantCounter
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.routing.puller import Puller
 from quaysim.resources.engine.causes import Cause, Inquiry
-from quaysim.stats.meters import TimeMeter
+from quaysim.stats.engine.meters import TimeMeter
 
 
 @final

@@ -7,8 +7,8 @@ from typing import Any, Final, final
 from librt.vecs import append, pop, vec
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import InstantCounter
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.calendar import InstantCounter
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.kernel.randomness.variates import Stream
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link

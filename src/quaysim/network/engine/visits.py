@@ -6,7 +6,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from quaysim.network.engine.link import Link, Watcher
-from quaysim.stats.stays import Stays
+from quaysim.stats.engine.stays import Stays
 
 _NOTHING: Final[i64] = -1
 _BEGIN: Final[i64] = 0

@@ -4,13 +4,13 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import ENDING
+from quaysim.kernel.engine.calendar import ENDING
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.stores import Fifo
 from quaysim.network.engine.wait_index import WaitIndex
-from quaysim.stats.meters import LevelMeter, TimeMeter
+from quaysim.stats.engine.meters import LevelMeter, TimeMeter
 
 
 class Worker(Holder):

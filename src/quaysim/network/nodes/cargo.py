@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
 
 from quaysim.kernel.checks import check_function, limit_or_none
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.base.containers import ContainerNode, WorkerNode
 from quaysim.network.base.context import BuildContext

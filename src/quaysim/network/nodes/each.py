@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from quaysim.kernel.checks import check_function, is_number, whole_number
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.base.context import BuildContext

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from quaysim.kernel.checks import check_function, check_list, check_option, whole_number
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.base.containers import ContainerNode

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from quaysim.kernel.checks import check_option
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, located
 from quaysim.network.base.containers import WorkerNode
 from quaysim.network.base.context import BuildContext

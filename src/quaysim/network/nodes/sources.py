@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from quaysim.kernel.checks import check_function, check_option, limit_or_none
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.kernel.errors import located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.network.base.channels import PushOutput

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator
 from itertools import pairwise
 from typing import Any, Generic, TypeVar
 
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.kernel.errors import located
 from quaysim.network.base.context import BuildContext
 from quaysim.network.base.node import Fixed, Input, Node, Output, design_of

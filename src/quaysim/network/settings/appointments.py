@@ -10,8 +10,8 @@ from quaysim.kernel.checks import LARGEST_COUNT, is_number, limit_or_none
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.variates import BAD_TIME, Durations
-from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import END_OF_TIME, Duration, to_micros
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.kernel.time.units import END_OF_TIME, Duration, to_micros
 from quaysim.network.base.context import BuildContext
 from quaysim.network.engine.sources.arrival import Arrival
 from quaysim.network.engine.sources.booking import BookedArrival, Punctuality, Slots

@@ -10,9 +10,9 @@ from quaysim.kernel.checks import check_function, check_list, is_number
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.distributions import exponential
-from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import END_OF_TIME, MICROSECOND, as_date, to_micros
-from quaysim.kernel.zones import is_fixed, zone_of
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.kernel.time.units import END_OF_TIME, MICROSECOND, as_date, to_micros
+from quaysim.kernel.time.zones import is_fixed, zone_of
 from quaysim.network.settings.appointments import Appointments
 from quaysim.resources.model import VaryingResource
 from quaysim.resources.schedules.local_time import LocalTime

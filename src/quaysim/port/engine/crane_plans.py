@@ -5,7 +5,7 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from quaysim.kernel.backlog import zeros
+from quaysim.kernel.engine.backlog import zeros
 from quaysim.port.engine.cranes import QuayCrane, ShipJob
 
 # Of cranes that stand at one place, a ship keeps those that it has.

@@ -4,7 +4,7 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.backlog import NEVER
+from quaysim.kernel.engine.backlog import NEVER
 from quaysim.resources.engine.units import Unit
 from quaysim.resources.engine.waits import Wait
 

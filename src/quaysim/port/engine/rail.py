@@ -5,16 +5,16 @@ from typing import Any, Final, cast, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.backlog import NEVER
-from quaysim.kernel.calendar import ENDING, Calendar
-from quaysim.kernel.core import Core
-from quaysim.kernel.timers import NO_TIMER
+from quaysim.kernel.engine.backlog import NEVER
+from quaysim.kernel.engine.calendar import ENDING, Calendar
+from quaysim.kernel.engine.core import Core
+from quaysim.kernel.engine.timers import NO_TIMER
 from quaysim.port.engine.crane_plans import assign, send_off, share_out
 from quaysim.port.engine.cranes import MOVING, WAITING, WORKING, CraneMove, QuayCrane, ShipJob
 from quaysim.resources.engine.amounts import UNIT, Duty
 from quaysim.resources.engine.claims import Need
 from quaysim.resources.engine.units import Unit, UnitPool
-from quaysim.stats.meters import LevelMeter, TimeMeter
+from quaysim.stats.engine.meters import LevelMeter, TimeMeter
 
 # The token of the one timer for the next arrival or end of work. The others are the numbers of cranes, plus one.
 _NEXT_CHANGE: Final[i64] = 0

@@ -8,9 +8,9 @@ from typing import Any, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import CHANGE, Calendar
-from quaysim.kernel.core import Core
-from quaysim.kernel.timers import NO_TIMER
+from quaysim.kernel.engine.calendar import CHANGE, Calendar
+from quaysim.kernel.engine.core import Core
+from quaysim.kernel.engine.timers import NO_TIMER
 from quaysim.resources.engine.variables import Variable
 
 NO_WINDOW: Final[i64] = -1

@@ -10,9 +10,9 @@ from quaysim.port.yard.layout import BAY_METRES, Block
 from quaysim.scene.live import Details
 from quaysim.scene.marks import BlockMark, CraneMark
 from quaysim.stats.chart_data import ChartData, ChartLayer
+from quaysim.stats.engine.meters import LevelMeter
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures, Measure
-from quaysim.stats.meters import LevelMeter
 from quaysim.stats.readings import read_level, read_times, total_time
 from quaysim.stats.traits import Trait
 

@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any, Literal, TypeAlias
 
 from quaysim.kernel.checks import check_function, check_list, check_option, is_number, whole_number
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.variates import Durations
-from quaysim.kernel.units import to_micros
+from quaysim.kernel.time.units import to_micros
 from quaysim.port.yard import figures
 from quaysim.port.yard.engine.blocks import BlockCore
 from quaysim.port.yard.engine.cranes import BlockCranes, RoamingCranes, YardCrane, YardCraneWork

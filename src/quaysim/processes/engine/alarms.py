@@ -4,7 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import CALLBACK, Calendar, Handler
+from quaysim.kernel.engine.calendar import CALLBACK, Calendar, Handler
 from quaysim.kernel.randomness.variates import Answers
 from quaysim.resources.engine.waits import Wait
 

@@ -5,12 +5,12 @@ from typing import Any, Final, final
 from librt.vecs import extend, vec
 from mypy_extensions import i64
 
-from quaysim.kernel.backlog import zeros
-from quaysim.kernel.calendar import Calendar
+from quaysim.kernel.engine.backlog import zeros
+from quaysim.kernel.engine.calendar import Calendar
 from quaysim.kernel.randomness.variates import Answers
 from quaysim.processes.generators import may_return_a_value
 from quaysim.resources.engine.causes import CauseTotals
-from quaysim.stats.meters import LevelMeter, TimeMeter
+from quaysim.stats.engine.meters import LevelMeter, TimeMeter
 
 
 @final

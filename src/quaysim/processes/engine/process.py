@@ -5,11 +5,11 @@ from typing import Any, Final, cast, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import ENDING, Calendar, Handler
+from quaysim.kernel.engine.calendar import ENDING, Calendar, Handler
+from quaysim.kernel.engine.timers import NO_TIMER, NOT_DUE
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.model import TraceRow
 from quaysim.kernel.randomness.variates import Answers
-from quaysim.kernel.timers import NO_TIMER, NOT_DUE
 from quaysim.processes.engine.alarms import Alarm, Alarms
 from quaysim.processes.engine.decisions import Decision
 from quaysim.processes.engine.groups import ProcessKind

@@ -11,10 +11,10 @@ from typing import Any, Final, cast, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import ENDING, MOST_AT_ONE_INSTANT, Calendar
+from quaysim.kernel.engine.calendar import ENDING, MOST_AT_ONE_INSTANT, Calendar
+from quaysim.kernel.engine.timers import NO_TIMER
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.randomness.distribution import Parametric
-from quaysim.kernel.timers import NO_TIMER
 from quaysim.processes.engine.decisions import Decision
 from quaysim.processes.engine.groups import ProcessGroup, ProcessKind
 from quaysim.processes.engine.process import Process, Runtime
@@ -23,7 +23,7 @@ from quaysim.processes.wording import check_generator
 from quaysim.resources.engine.claims import Claim
 from quaysim.resources.engine.process_claims import ProcessClaim
 from quaysim.resources.engine.waits import Steps, Wait
-from quaysim.stats.stays import Stays
+from quaysim.stats.engine.stays import Stays
 
 # Compiled code would look these up by name on each use.
 _next: Final[Any] = next

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from quaysim.stats.engine.meters import BIN_BITS
 from quaysim.stats.estimate import Estimate
-from quaysim.stats.meters import BIN_BITS
 
 _BARS = 30
 # A few very long times would squeeze all others into the first bar.

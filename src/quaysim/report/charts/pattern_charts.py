@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
-from quaysim.kernel.units import WEEKDAYS
+from quaysim.kernel.time.units import WEEKDAYS
 from quaysim.report.charts.part_charts import filled_steps, level_of
 from quaysim.report.charts.plotting import BLUE, Chart, axis, chart, compact, literal, titled
 from quaysim.report.text.lanes import lane_sets, pooled

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from quaysim.formats.output import FilePath
-from quaysim.kernel.units import DEFAULT_START
+from quaysim.kernel.time.units import DEFAULT_START
 from quaysim.report.charts.gauges import MOST_BARS, caption, time_bars, utilization_bars
 from quaysim.report.charts.plotting import titled
 from quaysim.report.diagram.svg import draw_for_a_page

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from quaysim.kernel.units import unit_micros
+from quaysim.kernel.time.units import unit_micros
 from quaysim.report.text.busiest import Verdict, left_behind, overlap
 from quaysim.report.text.causes import about_causes
 from quaysim.report.text.measures import has_only_totals, in_a_line, readable_measures, spelled_measure

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from quaysim.kernel.units import unit_micros
+from quaysim.kernel.time.units import unit_micros
 from quaysim.report.text.spelling import count
 
 _UNIT_NAMES = {"d": "days", "h": "hours", "min": "minutes", "s": "seconds", "ms": "milliseconds"}

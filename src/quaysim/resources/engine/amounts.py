@@ -5,10 +5,10 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Calendar
 from quaysim.kernel.checks import is_number
-from quaysim.kernel.core import UNLIMITED
-from quaysim.stats.meters import EXACT_LEVELS, LevelMeter, ValueMeter
+from quaysim.kernel.engine.calendar import Calendar
+from quaysim.kernel.engine.core import UNLIMITED
+from quaysim.stats.engine.meters import EXACT_LEVELS, LevelMeter, ValueMeter
 
 # Amounts are counted in millionths, so that giving back what was taken leaves no rounding error.
 UNIT: Final[i64] = 1_000_000

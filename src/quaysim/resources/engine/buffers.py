@@ -6,10 +6,10 @@ from typing import Any, Final, cast, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Calendar
+from quaysim.kernel.engine.calendar import Calendar
 from quaysim.resources.engine.claims import Claim, Need, ResourceCore
 from quaysim.resources.engine.waits import Actor, Wait
-from quaysim.stats.meters import LevelMeter, TimeMeter
+from quaysim.stats.engine.meters import LevelMeter, TimeMeter
 
 _NOWHERE: Final[i64] = -1
 

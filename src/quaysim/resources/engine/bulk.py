@@ -8,15 +8,15 @@ from typing import Final, cast, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import ENDING, Calendar
 from quaysim.kernel.checks import is_number
-from quaysim.kernel.core import Core
-from quaysim.kernel.timers import NO_TIMER
-from quaysim.kernel.units import END_OF_TIME
+from quaysim.kernel.engine.calendar import ENDING, Calendar
+from quaysim.kernel.engine.core import Core
+from quaysim.kernel.engine.timers import NO_TIMER
+from quaysim.kernel.time.units import END_OF_TIME
 from quaysim.resources.engine.causes import Cause
 from quaysim.resources.engine.claims import Claim, Need, ResourceCore
 from quaysim.resources.engine.variables import Variable
-from quaysim.stats.meters import LevelMeter, ValueMeter
+from quaysim.stats.engine.meters import LevelMeter, ValueMeter
 
 # As a share of the capacity: amounts that differ by less than this are equal.
 _TOLERANCE: Final = 1e-11

@@ -4,8 +4,8 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Calendar, Handler
-from quaysim.kernel.core import Core
+from quaysim.kernel.engine.calendar import Calendar, Handler
+from quaysim.kernel.engine.core import Core
 
 NOBODY: Final[i64] = -1
 

@@ -9,12 +9,12 @@ from typing import Final, cast, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Calendar
-from quaysim.kernel.core import UNLIMITED, Core
+from quaysim.kernel.engine.calendar import Calendar
+from quaysim.kernel.engine.core import UNLIMITED, Core
 from quaysim.resources.engine.causes import Cause, Inquiry
 from quaysim.resources.engine.wait_list import Entry, WaitList
 from quaysim.resources.engine.waits import Wait
-from quaysim.stats.meters import TimeMeter
+from quaysim.stats.engine.meters import TimeMeter
 
 # The states of a need.
 IDLE: Final[i64] = 0

@@ -5,10 +5,10 @@ from typing import Any, Final, cast, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.backlog import NEVER
-from quaysim.kernel.calendar import CHANGE, Calendar
-from quaysim.kernel.core import Core
-from quaysim.kernel.timers import NO_TIMER, NOT_DUE
+from quaysim.kernel.engine.backlog import NEVER
+from quaysim.kernel.engine.calendar import CHANGE, Calendar
+from quaysim.kernel.engine.core import Core
+from quaysim.kernel.engine.timers import NO_TIMER, NOT_DUE
 from quaysim.resources.engine.variables import Variable, first_time
 from quaysim.resources.engine.wait_list import Entry, WaitList
 from quaysim.resources.engine.waits import Actor, Wait

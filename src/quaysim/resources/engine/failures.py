@@ -4,10 +4,10 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import CALLBACK, Handler
-from quaysim.kernel.core import Core
+from quaysim.kernel.engine.calendar import CALLBACK, Handler
+from quaysim.kernel.engine.core import Core
+from quaysim.kernel.engine.timers import NO_TIMER
 from quaysim.kernel.randomness.variates import BAD_TIME, Durations
-from quaysim.kernel.timers import NO_TIMER
 
 
 class Machine:

@@ -4,8 +4,8 @@ from typing import Any, Final, cast, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import CHANGE, Calendar
-from quaysim.kernel.timers import NO_TIMER
+from quaysim.kernel.engine.calendar import CHANGE, Calendar
+from quaysim.kernel.engine.timers import NO_TIMER
 from quaysim.resources.engine.amounts import NO_AMOUNT, UNIT, Duty, millionths
 from quaysim.resources.engine.claims import Need, ResourceCore
 

@@ -4,8 +4,8 @@ from typing import Final, cast
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import CALLBACK, ENDING, Calendar, Handler
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.calendar import CALLBACK, ENDING, Calendar, Handler
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.resources.engine.amounts import NO_AMOUNT, UNIT, Duty, in_units, size_in_millionths
 from quaysim.resources.engine.claims import PREEMPTION, SHIFT_END, Need, ResourceCore
 from quaysim.resources.engine.variables import Variable

@@ -5,13 +5,13 @@ from typing import Any, Final, cast, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Calendar
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.calendar import Calendar
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.engine.claims import Need
 from quaysim.resources.engine.failures import FailureProcess, Machine
 from quaysim.resources.engine.pools import PoolCore
-from quaysim.stats.meters import LevelMeter, TimeMeter
+from quaysim.stats.engine.meters import LevelMeter, TimeMeter
 
 MOST_UNITS: Final[i64] = 100_000
 _NOT_FREE: Final[i64] = -1

@@ -7,10 +7,10 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.backlog import NEVER
-from quaysim.kernel.calendar import CHANGE, Calendar, Handler
 from quaysim.kernel.checks import whole_number
-from quaysim.kernel.core import UNLIMITED, Core
+from quaysim.kernel.engine.backlog import NEVER
+from quaysim.kernel.engine.calendar import CHANGE, Calendar, Handler
+from quaysim.kernel.engine.core import UNLIMITED, Core
 from quaysim.kernel.errors import ModelError
 
 # A test may hold for a range of values only, so it is tried at so many points of a slide.

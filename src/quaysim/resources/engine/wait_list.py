@@ -8,7 +8,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.core import UNLIMITED, Core
+from quaysim.kernel.engine.core import UNLIMITED, Core
 
 _MOST_STEPS_WITHOUT_INDEX: Final[i64] = 16
 

@@ -9,9 +9,9 @@ from itertools import chain, pairwise, takewhile
 from typing import Final
 
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import DEFAULT_START, END_OF_TIME, MICROSECOND
-from quaysim.kernel.zones import first_reached, is_fixed, offsets_from
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.kernel.time.units import DEFAULT_START, END_OF_TIME, MICROSECOND
+from quaysim.kernel.time.zones import first_reached, is_fixed, offsets_from
 
 DAY: Final = timedelta(days=1) // MICROSECOND
 

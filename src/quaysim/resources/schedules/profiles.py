@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from quaysim.kernel.errors import ModelError, located
-from quaysim.kernel.units import DEFAULT_START, as_date, as_quantity
-from quaysim.kernel.zones import in_zone, offsets_from, tells_wall_clock
+from quaysim.kernel.time.units import DEFAULT_START, as_date, as_quantity
+from quaysim.kernel.time.zones import in_zone, offsets_from, tells_wall_clock
 from quaysim.resources.schedules.records import check_one_clock, checked_times, columns_of, time_column, zone_of_times
 from quaysim.resources.schedules.schedule import Schedule, steps
 from quaysim.resources.schedules.spans import WEEK, show_in_week

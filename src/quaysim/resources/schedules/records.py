@@ -6,8 +6,8 @@ from typing import Any
 
 from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError, suggest
-from quaysim.kernel.units import as_date, as_quantity, to_micros
-from quaysim.kernel.zones import UNKNOWN_ZONE, with_fixed_offset, zone_of
+from quaysim.kernel.time.units import as_date, as_quantity, to_micros
+from quaysim.kernel.time.zones import UNKNOWN_ZONE, with_fixed_offset, zone_of
 
 
 def checked_times(times: Iterable[Any]) -> list[Any]:

@@ -7,9 +7,9 @@ from typing import Any
 
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import MICROSECOND, UNIX_EPOCH, unix_unit
-from quaysim.kernel.zones import in_zone, with_fixed_offset
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.kernel.time.units import MICROSECOND, UNIX_EPOCH, unix_unit
+from quaysim.kernel.time.zones import in_zone, with_fixed_offset
 
 
 def on_clock(table: Any, scale: Timescale) -> Any:

@@ -12,8 +12,8 @@ from typing import Any, Generic, TypeVar
 
 from quaysim.kernel.checks import check_function, is_number
 from quaysim.kernel.errors import ModelError, RunError, located
-from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import (
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.kernel.time.units import (
     DEFAULT_START,
     END_OF_TIME,
     MICROSECOND,
@@ -23,7 +23,7 @@ from quaysim.kernel.units import (
     as_quantity,
     to_micros,
 )
-from quaysim.kernel.zones import in_zone, zone_of
+from quaysim.kernel.time.zones import in_zone, zone_of
 from quaysim.resources.engine.conditions import Until
 from quaysim.resources.engine.waits import Wait
 from quaysim.resources.schedules.local_time import DAY, LocalTime, wall_time, zone_needed

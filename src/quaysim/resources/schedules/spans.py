@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Final
 
 from quaysim.kernel.errors import ModelError, located, suggest
-from quaysim.kernel.units import DEFAULT_START
+from quaysim.kernel.time.units import DEFAULT_START
 
 WEEK: Final = timedelta(weeks=1)
 DAY_NAMES: Final = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")

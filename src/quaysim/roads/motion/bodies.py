@@ -5,9 +5,9 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from quaysim.kernel.calendar import Handler
-from quaysim.kernel.timers import NO_TIMER
-from quaysim.kernel.timescale import Timescale
+from quaysim.kernel.engine.calendar import Handler
+from quaysim.kernel.engine.timers import NO_TIMER
+from quaysim.kernel.time.timescale import Timescale
 from quaysim.resources.engine.waits import Wait
 from quaysim.roads.motion.legs import Leg
 from quaysim.roads.motion.streets import Edge, Vertex

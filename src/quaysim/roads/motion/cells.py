@@ -6,7 +6,7 @@ from typing import Final, final
 from librt.vecs import append, extend, vec
 from mypy_extensions import i32, i64
 
-from quaysim.kernel.backlog import zeros
+from quaysim.kernel.engine.backlog import zeros
 
 _NONE: Final[i64] = -1
 _POINTS_PER_CELL: Final = 1.5

@@ -5,9 +5,9 @@ from typing import Any, Final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Handler
+from quaysim.kernel.engine.calendar import Handler
+from quaysim.kernel.engine.ticks import Ticker
 from quaysim.kernel.errors import ModelError, QuaysimError, UnknownNameError
-from quaysim.kernel.ticks import Ticker
 from quaysim.roads.motion.bodies import Body
 from quaysim.roads.motion.legs import Leg, Place
 from quaysim.roads.motion.places import (

@@ -3,8 +3,8 @@
 import math
 from typing import Any, Final, final
 
+from quaysim.kernel.engine.ticks import Ticker
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.ticks import Ticker
 from quaysim.roads.motion.bodies import Body
 from quaysim.roads.motion.legs import Leg, Place
 from quaysim.roads.motion.points import Point, as_point

@@ -10,13 +10,13 @@ from typing import Any, Final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import ENDING, MOST_AT_ONE_INSTANT, InstantCounter
 from quaysim.kernel.checks import is_number
+from quaysim.kernel.engine.calendar import ENDING, MOST_AT_ONE_INSTANT, InstantCounter
+from quaysim.kernel.engine.ticks import Ticker, TimeLapse
+from quaysim.kernel.engine.timers import NOT_DUE
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.model import set_attribute
-from quaysim.kernel.ticks import Ticker, TimeLapse
-from quaysim.kernel.timers import NOT_DUE
-from quaysim.kernel.units import END_OF_TIME
+from quaysim.kernel.time.units import END_OF_TIME
 from quaysim.resources.engine.waits import Wait
 from quaysim.roads.motion.bodies import NOWHERE, Body, Mark, Move, TripListener
 from quaysim.roads.motion.cells import Cells

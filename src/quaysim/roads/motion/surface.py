@@ -4,7 +4,7 @@ from typing import Any, Final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Handler
+from quaysim.kernel.engine.calendar import Handler
 from quaysim.roads.motion.bodies import Body
 from quaysim.roads.motion.legs import Leg, Place
 

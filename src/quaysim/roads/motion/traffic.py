@@ -8,9 +8,9 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Handler
+from quaysim.kernel.engine.calendar import Handler
+from quaysim.kernel.engine.ticks import Ticker
 from quaysim.kernel.errors import DeadlockError, ModelError
-from quaysim.kernel.ticks import Ticker
 from quaysim.roads.motion.bodies import NOWHERE, Body
 from quaysim.roads.motion.driving import Streets
 from quaysim.roads.motion.places import find_spot

@@ -13,7 +13,7 @@ from quaysim.kernel.checks import check_list
 from quaysim.kernel.errors import ModelError, UnknownNameError, located, suggest
 from quaysim.kernel.randomness.distribution import Distribution
 from quaysim.kernel.randomness.distributions import empirical
-from quaysim.kernel.units import MICROSECOND, as_quantity, unit_micros
+from quaysim.kernel.time.units import MICROSECOND, as_quantity, unit_micros
 
 if TYPE_CHECKING:
     from quaysim.stats.fitting.families import Candidate

@@ -5,9 +5,9 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.backlog import NEVER
-from quaysim.kernel.calendar import CHANGE
-from quaysim.kernel.timers import NO_TIMER, NOT_DUE
+from quaysim.kernel.engine.backlog import NEVER
+from quaysim.kernel.engine.calendar import CHANGE
+from quaysim.kernel.engine.timers import NO_TIMER, NOT_DUE
 from quaysim.network.engine.filter import Filter
 from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.items import NO_ITEM

@@ -5,10 +5,10 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import ENDING
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.calendar import ENDING
+from quaysim.kernel.engine.core import UNLIMITED
+from quaysim.kernel.engine.timers import NO_TIMER
 from quaysim.kernel.randomness.variates import BAD_TIME
-from quaysim.kernel.timers import NO_TIMER
 from quaysim.network.engine.filter import Filter
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding.delay import Times
@@ -21,7 +21,7 @@ from quaysim.network.engine.wait_index import WaitIndex
 from quaysim.network.engine.worker import Worker
 from quaysim.resources.engine.amounts import millionths
 from quaysim.resources.engine.causes import Cause, Inquiry
-from quaysim.stats.meters import ValueMeter
+from quaysim.stats.engine.meters import ValueMeter
 
 
 class Collector(Worker):

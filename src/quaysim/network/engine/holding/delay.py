@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.variates import BAD_TIME, Answers, Durations, Stream
-from quaysim.kernel.units import as_date
+from quaysim.kernel.time.units import as_date
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link
 from quaysim.network.engine.worker import Worker

@@ -5,7 +5,7 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.worker import Worker
 from quaysim.resources.engine.causes import CauseTotals

@@ -4,7 +4,7 @@ from typing import Any, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.stores import Fifo, Ranked

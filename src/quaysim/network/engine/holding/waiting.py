@@ -5,10 +5,10 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import CALLBACK, ENDING
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.calendar import CALLBACK, ENDING
+from quaysim.kernel.engine.core import UNLIMITED
+from quaysim.kernel.engine.timers import NO_TIMER
 from quaysim.kernel.randomness.variates import BAD_TIME
-from quaysim.kernel.timers import NO_TIMER
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding.delay import Times
 from quaysim.network.engine.holding.outbox import Outbox

@@ -5,7 +5,7 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import ENDING
+from quaysim.kernel.engine.calendar import ENDING
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.jobs.station import Job, Station
 from quaysim.network.engine.ledger import Record

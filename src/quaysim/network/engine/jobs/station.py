@@ -9,9 +9,9 @@ from typing import Any, Final, cast, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import ENDING
-from quaysim.kernel.core import UNLIMITED
-from quaysim.kernel.timers import NO_TIMER
+from quaysim.kernel.engine.calendar import ENDING
+from quaysim.kernel.engine.core import UNLIMITED
+from quaysim.kernel.engine.timers import NO_TIMER
 from quaysim.network.engine.holding.delay import Times
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.ledger import Ledger, Record

@@ -2,7 +2,7 @@
 
 from typing import Final, final
 
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.network.engine.holding.delay import Times
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.regions.admission import Admission

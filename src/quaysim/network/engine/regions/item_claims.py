@@ -4,7 +4,7 @@ from typing import Final, cast, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Calendar
+from quaysim.kernel.engine.calendar import Calendar
 from quaysim.network.engine.filter import Filter
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding.unbatcher import Unbatcher

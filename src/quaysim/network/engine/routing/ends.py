@@ -7,7 +7,7 @@ from mypy_extensions import i64
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import Link
 from quaysim.resources.engine.causes import Cause, Inquiry
-from quaysim.stats.meters import TimeMeter
+from quaysim.stats.engine.meters import TimeMeter
 
 
 @final

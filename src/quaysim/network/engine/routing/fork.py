@@ -6,7 +6,7 @@ from typing import Any, Final, cast, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.kernel.errors import ClosedChannelError
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link

@@ -6,7 +6,7 @@ from typing import Any, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from quaysim.kernel.backlog import NEVER, zeros
+from quaysim.kernel.engine.backlog import NEVER, zeros
 from quaysim.kernel.randomness.variates import Stream
 
 NO_LANE: Final[i64] = -1

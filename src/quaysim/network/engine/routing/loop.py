@@ -5,7 +5,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import InstantCounter
+from quaysim.kernel.engine.calendar import InstantCounter
 from quaysim.kernel.errors import listing
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.link import Link

@@ -5,8 +5,8 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import ARRIVAL, MOST_AT_ONE_INSTANT, Handler, InstantCounter
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.calendar import ARRIVAL, MOST_AT_ONE_INSTANT, Handler, InstantCounter
+from quaysim.kernel.engine.core import UNLIMITED
 from quaysim.kernel.errors import ClosedChannelError, ModelError
 from quaysim.kernel.randomness.variates import BAD_TIME, Answers, Durations, Stream
 from quaysim.network.engine.holding.delay import is_function, time_from

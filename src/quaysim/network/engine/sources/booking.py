@@ -6,15 +6,15 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import ARRIVAL
-from quaysim.kernel.core import UNLIMITED
+from quaysim.kernel.engine.calendar import ARRIVAL
+from quaysim.kernel.engine.core import UNLIMITED
+from quaysim.kernel.engine.timers import NO_TIMER
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.randomness.variates import BAD_TIME, Durations, Stream
-from quaysim.kernel.timers import NO_TIMER
-from quaysim.kernel.units import END_OF_TIME
+from quaysim.kernel.time.units import END_OF_TIME
 from quaysim.network.engine.sources.arrival import Arrival
 from quaysim.network.engine.sources.rates import LevelArrival
-from quaysim.stats.meters import TimeMeter
+from quaysim.stats.engine.meters import TimeMeter
 
 _MOST_CHANGES_BETWEEN_SLOTS: Final[i64] = 100_000
 _NEVER: Final[i64] = 2**61

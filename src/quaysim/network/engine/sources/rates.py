@@ -6,11 +6,11 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import ARRIVAL
 from quaysim.kernel.checks import is_number
+from quaysim.kernel.engine.calendar import ARRIVAL
+from quaysim.kernel.engine.timers import NO_TIMER
 from quaysim.kernel.randomness.variates import BAD_TIME, DrawnAhead, Stream, next_block_size
-from quaysim.kernel.timers import NO_TIMER
-from quaysim.kernel.units import END_OF_TIME
+from quaysim.kernel.time.units import END_OF_TIME
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.sources.arrival import Arrival
 from quaysim.resources.engine.variables import Variable

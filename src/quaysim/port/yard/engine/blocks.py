@@ -10,12 +10,12 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.backlog import zeros
-from quaysim.kernel.calendar import Calendar
+from quaysim.kernel.engine.backlog import zeros
+from quaysim.kernel.engine.calendar import Calendar
 from quaysim.port.yard.engine.piles import Pile, StoredBox
 from quaysim.port.yard.engine.ranking import ABSENT, Ranking
 from quaysim.port.yard.engine.stacking import StackingRule
-from quaysim.stats.meters import LevelMeter
+from quaysim.stats.engine.meters import LevelMeter
 
 
 @final

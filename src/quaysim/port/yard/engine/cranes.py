@@ -4,7 +4,7 @@ from typing import Final, cast, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import ENDING, Calendar
+from quaysim.kernel.engine.calendar import ENDING, Calendar
 from quaysim.kernel.randomness.variates import BAD_TIME, Durations
 from quaysim.port.yard.engine.blocks import BlockCore
 from quaysim.port.yard.engine.piles import Pile, StoredBox
@@ -12,7 +12,7 @@ from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.engine.claims import Claim, Need, ResourceCore
 from quaysim.resources.engine.operations import Operation, OperationClient
 from quaysim.resources.engine.pools import PoolCore
-from quaysim.stats.meters import LevelMeter, TimeMeter
+from quaysim.stats.engine.meters import LevelMeter, TimeMeter
 
 # A free crane looks at so many of the waiting jobs for one that it can reach, and at so many bays on each side for a
 # pile. So a long line or a long block makes no move dearer.

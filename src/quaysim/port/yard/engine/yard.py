@@ -6,17 +6,17 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Calendar
 from quaysim.kernel.checks import is_number
-from quaysim.kernel.core import Core
+from quaysim.kernel.engine.calendar import Calendar
+from quaysim.kernel.engine.core import Core
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.units import as_date
+from quaysim.kernel.time.units import as_date
 from quaysim.port.yard.engine.blocks import BlockCore
 from quaysim.port.yard.engine.cranes import BlockCranes
 from quaysim.port.yard.engine.piles import BEFORE_THE_RUN, NOT_SET_DOWN, BoxGroup, StoredBox
 from quaysim.port.yard.engine.zones import Membership, SlotLine, Zone
 from quaysim.resources.engine.claims import Need, ResourceCore
-from quaysim.stats.meters import LevelMeter, TimeMeter
+from quaysim.stats.engine.meters import LevelMeter, TimeMeter
 
 
 @final

@@ -5,7 +5,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Calendar
+from quaysim.kernel.engine.calendar import Calendar
 from quaysim.port.yard.engine.blocks import BlockCore
 from quaysim.port.yard.engine.piles import StoredBox
 from quaysim.port.yard.engine.ranking import Ranking

@@ -6,8 +6,8 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.errors import ModelError
-from quaysim.kernel.units import DEFAULT_START, MICROSECOND, as_date, to_micros, unit_micros, unit_symbol
-from quaysim.kernel.zones import UNKNOWN_ZONE, in_zone
+from quaysim.kernel.time.units import DEFAULT_START, MICROSECOND, as_date, to_micros, unit_micros, unit_symbol
+from quaysim.kernel.time.zones import UNKNOWN_ZONE, in_zone
 
 # Numbers below this many microseconds need no closer look.
 _PLAINLY_IN_RANGE: Final = 5e17

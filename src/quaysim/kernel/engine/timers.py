@@ -9,7 +9,7 @@ from typing import Final, final
 from librt.vecs import extend, vec
 from mypy_extensions import i64
 
-from quaysim.kernel.backlog import zeros
+from quaysim.kernel.engine.backlog import zeros
 
 # No timer has this handle, and cancelling it does nothing.
 NO_TIMER: Final[i64] = 0

@@ -12,11 +12,11 @@ from typing import Any, Final, final
 from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
-from quaysim.kernel.backlog import NEVER, Backlog, zeros
+from quaysim.kernel.engine.backlog import NEVER, Backlog, zeros
+from quaysim.kernel.engine.timers import TimerTable, slot_of
 from quaysim.kernel.errors import RunError
 from quaysim.kernel.interrupts import handle_signals
-from quaysim.kernel.timers import TimerTable, slot_of
-from quaysim.kernel.timescale import Timescale
+from quaysim.kernel.time.timescale import Timescale
 
 # The order of events at one instant.
 CHANGE: Final[i64] = 0

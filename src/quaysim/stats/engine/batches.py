@@ -6,7 +6,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Calendar
+from quaysim.kernel.engine.calendar import Calendar
 from quaysim.stats.estimate import Reason
 
 # When there are this many batches, pairs of them are merged. So a run of any length ends with 64 to 127.

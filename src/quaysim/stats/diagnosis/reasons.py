@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from quaysim.kernel.errors import listing
-from quaysim.stats.batches import start_up_bias
+from quaysim.stats.diagnosis.overload import measured_series
+from quaysim.stats.engine.batches import start_up_bias
 from quaysim.stats.estimate import Reason
 from quaysim.stats.figures import Figures
-from quaysim.stats.overload import measured_series
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 

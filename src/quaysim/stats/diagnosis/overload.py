@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from quaysim.kernel.lazy import lazy
-from quaysim.stats.batches import steady_rise
+from quaysim.stats.engine.batches import steady_rise
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import ESTIMATES, Figures
 from quaysim.stats.traits import Trait

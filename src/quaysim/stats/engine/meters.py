@@ -6,10 +6,10 @@ from typing import Any, Final, final
 from librt.vecs import extend, vec
 from mypy_extensions import i64
 
-from quaysim.kernel.backlog import zeros
-from quaysim.kernel.calendar import Calendar
-from quaysim.stats.batches import Batches
-from quaysim.stats.timeline import Timeline
+from quaysim.kernel.engine.backlog import zeros
+from quaysim.kernel.engine.calendar import Calendar
+from quaysim.stats.engine.batches import Batches
+from quaysim.stats.engine.timeline import Timeline
 
 # Each doubling of the value is cut into 64 bins, so the middle of a bin is within 0.8% of all that it holds.
 BIN_BITS: Final[i64] = 6

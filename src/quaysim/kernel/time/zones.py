@@ -9,7 +9,7 @@ from typing import Final
 from zoneinfo import ZoneInfo, available_timezones
 
 from quaysim.kernel.errors import ModelError, suggest
-from quaysim.kernel.units import DEFAULT_START, MICROSECOND
+from quaysim.kernel.time.units import DEFAULT_START, MICROSECOND
 
 UNKNOWN_ZONE: Final = timezone(timedelta(), "UTC")
 """UTC, in place of a zone that is not known, such as that of dates with several offsets. Test for it with `is`."""

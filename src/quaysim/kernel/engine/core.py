@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import Calendar, Handler
+from quaysim.kernel.engine.calendar import Calendar, Handler
 from quaysim.kernel.errors import RunError
 
 # A capacity or a count that has no limit.

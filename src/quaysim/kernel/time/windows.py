@@ -6,8 +6,8 @@ from datetime import timedelta
 from typing import ClassVar
 
 from quaysim.kernel.errors import ModelError, located
-from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.units import END_OF_TIME, Duration, as_quantity, to_micros
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.kernel.time.units import END_OF_TIME, Duration, as_quantity, to_micros
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import TICK, Calendar, Handler
+from quaysim.kernel.engine.calendar import TICK, Calendar, Handler
 from quaysim.kernel.errors import ModelError, RunError
-from quaysim.kernel.timescale import Timescale
+from quaysim.kernel.time.timescale import Timescale
 
 Phase = Callable[[Any], object]
 

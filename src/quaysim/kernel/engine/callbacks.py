@@ -5,7 +5,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from quaysim.kernel.calendar import MOST_AT_ONE_INSTANT, Calendar, Handler, InstantCounter
+from quaysim.kernel.engine.calendar import MOST_AT_ONE_INSTANT, Calendar, Handler, InstantCounter
 from quaysim.kernel.errors import RunError
 
 

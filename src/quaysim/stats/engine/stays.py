@@ -7,7 +7,7 @@ from typing import Any, Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64, u8
 
-from quaysim.kernel.backlog import zeros
+from quaysim.kernel.engine.backlog import zeros
 
 UNKNOWN: Final = math.nan
 _NO_NAME: Final[i64] = 0

@@ -5,11 +5,11 @@ from typing import Any, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from quaysim.kernel.backlog import NEVER
-from quaysim.kernel.calendar import Calendar
-from quaysim.kernel.timescale import Timescale
-from quaysim.kernel.zones import time_into_week
-from quaysim.stats.batches import Batches
+from quaysim.kernel.engine.backlog import NEVER
+from quaysim.kernel.engine.calendar import Calendar
+from quaysim.kernel.time.timescale import Timescale
+from quaysim.kernel.time.zones import time_into_week
+from quaysim.stats.engine.batches import Batches
 
 MOST_CHOSEN_STEPS: Final[i64] = 20_000
 HOURS_IN_A_WEEK: Final[i64] = 168

@@ -1,0 +1,1 @@
+"""The compiled heart of a run: the calendar, and what goes on it."""

@@ -1,0 +1,1 @@
+"""The checks that tell when a run's figures may mislead."""

@@ -1,0 +1,1 @@
+"""The compiled meters, which record a run as it goes."""

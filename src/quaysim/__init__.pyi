@@ -8,7 +8,10 @@ from .comm.model import Comm as Comm
 from .comm.model import UserAdded as UserAdded
 from .comm.model import UserRemoved as UserRemoved
 from .comm.users import CommUser as CommUser
-from .delivery.containers import Depot as Depot
+from .delivery.entities.containers import Depot as Depot
+from .delivery.entities.parcels import Parcel as Parcel
+from .delivery.entities.states import ParcelState as ParcelState
+from .delivery.entities.states import VehicleState as VehicleState
 from .delivery.events import DeliveryEnded as DeliveryEnded
 from .delivery.events import DeliveryEvent as DeliveryEvent
 from .delivery.events import DeliveryStarted as DeliveryStarted
@@ -19,7 +22,6 @@ from .delivery.events import PickupEnded as PickupEnded
 from .delivery.events import PickupStarted as PickupStarted
 from .delivery.events import VehicleAdded as VehicleAdded
 from .delivery.model import PickupDelivery as PickupDelivery
-from .delivery.parcels import Parcel as Parcel
 from .delivery.problems.areas import MapArea as MapArea
 from .delivery.problems.areas import MatrixArea as MatrixArea
 from .delivery.problems.areas import PlaneArea as PlaneArea
@@ -57,8 +59,6 @@ from .delivery.solvers.snapshot import RoutePlan as RoutePlan
 from .delivery.solvers.snapshot import VehicleView as VehicleView
 from .delivery.solvers.validator import SolverError as SolverError
 from .delivery.solvers.validator import validate_schedule as validate_schedule
-from .delivery.states import ParcelState as ParcelState
-from .delivery.states import VehicleState as VehicleState
 from .delivery.vehicles import Vehicle as Vehicle
 from .experiment import Configuration as Configuration
 from .experiment import Evaluator as Evaluator

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import quaysim as qs
-from quaysim.formats.tables.delimited import split_cells
+from quaysim.formats.tables.sheets.delimited import split_cells
 from quaysim.kernel.errors import InputError, UnknownNameError
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import quaysim as qs
 from network.building import Yard
-from quaysim.viewer.clock_face import clock_face
+from quaysim.viewer.display.clock_face import clock_face
 
 MADRID = ZoneInfo("Europe/Madrid")
 NIGHTS = qs.weekly({"22:00-06:00": 1}, otherwise=0)

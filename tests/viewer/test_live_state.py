@@ -13,7 +13,7 @@ from network.random_networks import RandomNetwork
 from network.random_operations import RandomOperations
 from quaysim.network.analysis.shape import main_inputs
 from quaysim.network.engine.items import NO_ITEM
-from quaysim.viewer.frames import Frames
+from quaysim.viewer.display.frames import Frames
 from viewer.watching import Watched
 
 METRES = {"distance_unit": "m", "speed_unit": "m/s"}

@@ -1,4 +1,4 @@
-"""The `quaysim` command. Each of its commands has a module."""
+"""The `quaysim` command."""
 
 # Until `main` runs, Ctrl-C would show a traceback, so this imports next to nothing that Python has not loaded already.
 import io

@@ -2,14 +2,14 @@
 
 from cyclopts import App, Parameter
 
-from quaysim.cli.designs import workbook
-from quaysim.cli.examples import examples
-from quaysim.cli.questions import limit, validate, what_if
-from quaysim.cli.report import report
-from quaysim.cli.run import run
-from quaysim.cli.solve import solve
-from quaysim.cli.sweep import sweep
-from quaysim.cli.view import view
+from quaysim.cli.commands.designs import workbook
+from quaysim.cli.commands.examples import examples
+from quaysim.cli.commands.questions import limit, validate, what_if
+from quaysim.cli.commands.report import report
+from quaysim.cli.commands.run import run
+from quaysim.cli.commands.solve import solve
+from quaysim.cli.commands.sweep import sweep
+from quaysim.cli.commands.view import view
 from quaysim.kernel.compilation import compiled
 from quaysim.version import __version__
 

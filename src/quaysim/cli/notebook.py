@@ -7,10 +7,10 @@ from quaysim.kernel.checks import whole_number
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.time.units import Moment
 from quaysim.simulation.scenario import Scenario
-from quaysim.viewer import server
-from quaysim.viewer.app import Viewer
 from quaysim.viewer.form import Form
-from quaysim.viewer.secret import new_secret
+from quaysim.viewer.web import server
+from quaysim.viewer.web.app import Viewer
+from quaysim.viewer.web.secret import new_secret
 
 _SECONDS_TO_CLOSE = 5
 _by_scenario: dict[str, "View"] = {}

@@ -2,8 +2,12 @@
 
 from collections.abc import Callable
 
-from quaysim.delivery.arguments import amount, as_window
-from quaysim.delivery.containers import Container, VehicleBase
+from quaysim.delivery.entities.arguments import amount, as_window
+from quaysim.delivery.entities.containers import Container, VehicleBase
+from quaysim.delivery.entities.parcels import Parcel, new_order
+from quaysim.delivery.entities.records import ActiveService, Hold, Order, ServiceKind
+from quaysim.delivery.entities.roster import Roster
+from quaysim.delivery.entities.states import FINAL_STATES, ParcelState
 from quaysim.delivery.events import (
     DeliveryEnded,
     DeliveryEvent,
@@ -14,12 +18,8 @@ from quaysim.delivery.events import (
     PickupEnded,
     PickupStarted,
 )
-from quaysim.delivery.fleet_statistics import FleetStatistics
-from quaysim.delivery.parcel_statistics import ParcelStatistics
-from quaysim.delivery.parcels import Parcel, new_order
-from quaysim.delivery.records import ActiveService, Hold, Order, ServiceKind
-from quaysim.delivery.roster import Roster
-from quaysim.delivery.states import FINAL_STATES, ParcelState
+from quaysim.delivery.statistics.parcels import ParcelStatistics
+from quaysim.delivery.statistics.vehicles import FleetStatistics
 from quaysim.kernel.clock import TimeModel, Timer
 from quaysim.kernel.engine.calendar import ENDING
 from quaysim.kernel.engine.ticks import TimeLapse

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from quaysim.delivery.containers import Container, VehicleBase
-from quaysim.delivery.records import Order
-from quaysim.delivery.states import ParcelState, VehicleState
+from quaysim.delivery.entities.containers import Container, VehicleBase
+from quaysim.delivery.entities.records import Order
+from quaysim.delivery.entities.states import ParcelState, VehicleState
 from quaysim.scene.live import Look
 
 

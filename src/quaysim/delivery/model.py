@@ -5,7 +5,11 @@ from time import perf_counter
 from typing import Any
 
 from quaysim.delivery import refusals
-from quaysim.delivery.containers import Container, VehicleBase
+from quaysim.delivery.entities.containers import Container, VehicleBase
+from quaysim.delivery.entities.parcels import Parcel
+from quaysim.delivery.entities.records import Order, ServiceKind
+from quaysim.delivery.entities.roster import Roster
+from quaysim.delivery.entities.states import FINAL_STATES, ParcelState
 from quaysim.delivery.events import (
     TRACE_NAMES,
     DeliveryEvent,
@@ -14,11 +18,7 @@ from quaysim.delivery.events import (
 from quaysim.delivery.handling import ParcelHandling, Then
 from quaysim.delivery.live import looks
 from quaysim.delivery.objective import Objective
-from quaysim.delivery.parcels import Parcel
 from quaysim.delivery.policies import Policy, as_policy
-from quaysim.delivery.records import Order, ServiceKind
-from quaysim.delivery.roster import Roster
-from quaysim.delivery.states import FINAL_STATES, ParcelState
 from quaysim.kernel.checks import check_function, check_kind, check_option
 from quaysim.kernel.clock import Started, Stopped, TimeModel
 from quaysim.kernel.engine.ticks import TimeLapse

@@ -2,10 +2,10 @@
 
 import math
 
-from quaysim.delivery.containers import Container, VehicleBase
+from quaysim.delivery.entities.containers import Container, VehicleBase
+from quaysim.delivery.entities.records import Hold, Order, ServiceKind, Stop
+from quaysim.delivery.entities.states import ParcelState
 from quaysim.delivery.policies import Policy
-from quaysim.delivery.records import Hold, Order, ServiceKind, Stop
-from quaysim.delivery.states import ParcelState
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.time.timescale import Timescale
 from quaysim.kernel.time.units import END_OF_TIME

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable
 from enum import StrEnum
 from typing import Any
 
-from quaysim.delivery.arguments import as_window
-from quaysim.delivery.containers import Depot
 from quaysim.delivery.engine.travel import whole_micros
-from quaysim.delivery.parcels import Parcel
-from quaysim.delivery.records import Order
+from quaysim.delivery.entities.arguments import as_window
+from quaysim.delivery.entities.containers import Depot
+from quaysim.delivery.entities.parcels import Parcel
+from quaysim.delivery.entities.records import Order
+from quaysim.delivery.entities.states import FINAL_STATES, ParcelState
 from quaysim.delivery.refusals import VetoError, describe
-from quaysim.delivery.states import FINAL_STATES, ParcelState
 from quaysim.delivery.vehicles import Vehicle
 from quaysim.kernel.engine.ticks import Phase, TimeLapse
 from quaysim.kernel.errors import ModelError

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from quaysim.delivery.arguments import Window, as_window, set_given
-from quaysim.delivery.containers import VehicleBase
+from quaysim.delivery.entities.arguments import Window, as_window, set_given
+from quaysim.delivery.entities.containers import VehicleBase
 from quaysim.delivery.model import PickupDelivery
 from quaysim.kernel.engine.ticks import Phase, TimeLapse
 from quaysim.kernel.errors import ModelError

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from quaysim.formats.output import FilePath, as_path, check_output, write_file
 from quaysim.formats.reading import read_file
-from quaysim.formats.tables.cell_errors import cell_errors
 from quaysim.formats.tables.cells import Cells
-from quaysim.formats.tables.files import read_cells
-from quaysim.formats.tables.numerals import read_numbers
 from quaysim.formats.tables.options import Layout
 from quaysim.formats.tables.rows import find_column, fold
+from quaysim.formats.tables.sheets.cell_errors import cell_errors
+from quaysim.formats.tables.sheets.files import read_cells
+from quaysim.formats.tables.values.numerals import read_numbers
 from quaysim.kernel.checks import check_kind, is_number
 from quaysim.kernel.errors import InputError, ModelError, QuaysimError, suggest
 from quaysim.simulation.scenario import Scenario, ScenarioFunction

@@ -4,7 +4,7 @@ from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.time.units import Moment
 from quaysim.processes.engine.decisions import Decision
 from quaysim.processes.engine.scheduler import Scheduler
-from quaysim.simulation.collector import ResultCollector
+from quaysim.simulation.collecting.collector import ResultCollector
 from quaysim.simulation.run_length import own_warm_up_end, warm_up_checkpoints
 from quaysim.simulation.runner import Runner
 

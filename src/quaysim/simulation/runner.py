@@ -3,7 +3,7 @@
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.time.units import MICROSECOND, Moment
-from quaysim.simulation.collector import ResultCollector
+from quaysim.simulation.collecting.collector import ResultCollector
 from quaysim.simulation.run_length import (
     has_settled,
     is_precise,

@@ -33,10 +33,10 @@ from quaysim.resources.schedules.schedule import latest_first_date
 from quaysim.scene.description import Description
 from quaysim.scene.marks import Mark
 from quaysim.scene.site import SitePlan
-from quaysim.simulation.collector import ResultCollector
+from quaysim.simulation.collecting.collector import ResultCollector
+from quaysim.simulation.collecting.declarations import Request
+from quaysim.simulation.collecting.draft import completed
 from quaysim.simulation.decisions import DecisionRunner
-from quaysim.simulation.declarations import Request
-from quaysim.simulation.draft import completed
 from quaysim.simulation.look_ahead import in_futures
 from quaysim.simulation.result import Result
 from quaysim.simulation.run_length import choose_series_step, own_warm_up_end

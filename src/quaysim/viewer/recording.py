@@ -16,13 +16,13 @@ from quaysim.report.sweep import spelled_value
 from quaysim.simulation.result import Result
 from quaysim.simulation.scenario import Scenario
 from quaysim.simulation.simulator import Simulator
-from quaysim.viewer import panel
-from quaysim.viewer.clock_face import clock_face, read_moment, spelled_moment
+from quaysim.viewer.display import panel
+from quaysim.viewer.display.clock_face import clock_face, read_moment, spelled_moment
+from quaysim.viewer.display.frames import Frames, as_json
+from quaysim.viewer.display.headline import headline
+from quaysim.viewer.display.layout import live_diagram
 from quaysim.viewer.files import ASSETS, SHARED_STYLES
-from quaysim.viewer.frames import Frames, as_json
 from quaysim.viewer.governor import Abandoned, Governor, usual_speed
-from quaysim.viewer.headline import headline
-from quaysim.viewer.layout import live_diagram
 from quaysim.viewer.mailbox import Mailbox
 
 # A day in steps of 10 s where something drives, and of a minute elsewhere.

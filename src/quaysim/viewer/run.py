@@ -16,12 +16,12 @@ from quaysim.report.text.time_spans import spelled_duration
 from quaysim.scene.description import Description
 from quaysim.simulation.result import Result
 from quaysim.simulation.scenario import Scenario
-from quaysim.viewer import panel
-from quaysim.viewer.clock_face import clock_face, read_moment, spelled_moment
+from quaysim.viewer.display import panel
+from quaysim.viewer.display.clock_face import clock_face, read_moment, spelled_moment
+from quaysim.viewer.display.frames import Frames, as_json
+from quaysim.viewer.display.headline import headline
 from quaysim.viewer.form import END, in_field
-from quaysim.viewer.frames import Frames, as_json
 from quaysim.viewer.governor import Abandoned, Governor
-from quaysim.viewer.headline import headline
 from quaysim.viewer.mailbox import Mailbox
 
 Explain = Callable[[Exception], str]

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Protocol, TypeVar
 
-from quaysim.delivery.containers import Depot
+from quaysim.delivery.entities.containers import Depot
+from quaysim.delivery.entities.parcels import Parcel
 from quaysim.delivery.model import PickupDelivery
 from quaysim.delivery.objective import Objective
-from quaysim.delivery.parcels import Parcel
 from quaysim.delivery.problems.events import AddDepot, AddParcel, AddVehicle, MultiplyLimit, TimedEvent, TimeOut
 from quaysim.delivery.problems.fields import Span
 from quaysim.delivery.problems.score import Score

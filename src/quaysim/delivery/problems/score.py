@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from quaysim.delivery.arguments import as_window
+from quaysim.delivery.entities.arguments import as_window
 from quaysim.delivery.events import DeliveryEvent, DeliveryStarted, ParcelRejected, PickupStarted
 from quaysim.delivery.model import PickupDelivery
 from quaysim.delivery.problems.events import AddParcel

@@ -4,11 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from quaysim.delivery.entities.records import with_allowance
 from quaysim.delivery.problems.controller import ProblemController
 from quaysim.delivery.problems.events import AddParcel, AddVehicle
 from quaysim.delivery.problems.fields import items
 from quaysim.delivery.problems.terms import ProblemTerms
-from quaysim.delivery.records import with_allowance
 from quaysim.kernel.checks import check_kind, whole_number
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.model import Model, Services

@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from quaysim.delivery.arguments import as_window
+from quaysim.delivery.entities.arguments import as_window
+from quaysim.delivery.entities.parcels import Parcel
+from quaysim.delivery.entities.records import Order, Stop, with_allowance
 from quaysim.delivery.model import PickupDelivery
 from quaysim.delivery.objective import Objective
-from quaysim.delivery.parcels import Parcel
-from quaysim.delivery.records import Order, Stop, with_allowance
 from quaysim.delivery.routes import RouteVehicle
 from quaysim.delivery.solvers.attributes import own_attributes
 from quaysim.delivery.solvers.legs import Legs

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from quaysim.delivery.records import with_allowance
+from quaysim.delivery.entities.records import with_allowance
 from quaysim.delivery.solvers.snapshot import FleetSnapshot, ParcelView, RoutePlan, VehicleView
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import RunError

@@ -6,8 +6,8 @@ import re
 from datetime import UTC, tzinfo
 from typing import TYPE_CHECKING, Self
 
-from quaysim.formats.tables.columns import Column
 from quaysim.formats.tables.table import Origin, Table
+from quaysim.formats.tables.values.columns import Column
 from quaysim.kernel.errors import InputError, listing
 
 if TYPE_CHECKING:

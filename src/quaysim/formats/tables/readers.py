@@ -9,14 +9,14 @@ from typing import Literal
 
 from quaysim.formats.output import FilePath, as_path
 from quaysim.formats.tables.cells import Cells
-from quaysim.formats.tables.clocks import as_written, in_one_zone
-from quaysim.formats.tables.columns import Column, as_text, read_column, read_or_doubt, with_combined
-from quaysim.formats.tables.dates import looks_like_day_numbers, looks_like_unix_times, read_dates
-from quaysim.formats.tables.files import read_cells
 from quaysim.formats.tables.logs import Log
 from quaysim.formats.tables.options import Layout, Names, Reading, Spelling, checked_pair, checked_spelling
 from quaysim.formats.tables.rows import find_column, fold
+from quaysim.formats.tables.sheets.files import read_cells
 from quaysim.formats.tables.table import Origin, Table
+from quaysim.formats.tables.values.clocks import as_written, in_one_zone
+from quaysim.formats.tables.values.columns import Column, as_text, read_column, read_or_doubt, with_combined
+from quaysim.formats.tables.values.dates import looks_like_day_numbers, looks_like_unix_times, read_dates
 from quaysim.kernel.errors import InputError
 
 _TIME_OF_DAY = r"(?i)^[0-9]{1,2}:[0-9]{2}(:[0-9]{2})? ?([ap]m)?( ?[-\u2013] ?[0-9]{1,2}:[0-9]{2})?$"

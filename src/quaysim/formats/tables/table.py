@@ -10,10 +10,10 @@ from itertools import chain, repeat
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from quaysim.formats.tables.clocks import as_datetimes, as_polars, in_one_zone
-from quaysim.formats.tables.columns import Column, as_text
 from quaysim.formats.tables.options import Reading
 from quaysim.formats.tables.rows import CheckedRow, Row, Unreadable, find_column
+from quaysim.formats.tables.values.clocks import as_datetimes, as_polars, in_one_zone
+from quaysim.formats.tables.values.columns import Column, as_text
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import InputError, listing
 from quaysim.kernel.time.zones import as_zone, in_zone, readings, what_happened

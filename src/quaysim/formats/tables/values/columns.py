@@ -7,9 +7,9 @@ from datetime import timedelta, tzinfo
 from typing import TYPE_CHECKING
 
 from quaysim.formats.tables.cells import Cells, blanked
-from quaysim.formats.tables.dates import from_day_numbers, from_unix_times, read_dates
-from quaysim.formats.tables.numerals import read_numbers
 from quaysim.formats.tables.options import Spelling
+from quaysim.formats.tables.values.dates import from_day_numbers, from_unix_times, read_dates
+from quaysim.formats.tables.values.numerals import read_numbers
 from quaysim.kernel.errors import InputError
 from quaysim.kernel.time.zones import as_zone
 

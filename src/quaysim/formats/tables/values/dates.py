@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from quaysim.formats.tables.cells import Cells
-from quaysim.formats.tables.date_formats import Dates, read_by_format
 from quaysim.formats.tables.options import Spelling
-from quaysim.formats.tables.slots import without_slot_ends
+from quaysim.formats.tables.values.date_formats import Dates, read_by_format
+from quaysim.formats.tables.values.slots import without_slot_ends
 from quaysim.kernel.time.units import unix_unit
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from quaysim.cli.designs import one_design
+from quaysim.cli.commands.designs import one_design
 from quaysim.cli.many_runs import ManyRuns
 from quaysim.cli.options import many, read_figure_or_name
 from quaysim.cli.outputs import anchored, checked_outputs, strict_json

@@ -6,8 +6,8 @@ from typing import Any
 
 from quaysim.kernel.lazy import lazy, worked_out
 from quaysim.scene.description import Description
+from quaysim.simulation.collecting.snapshot import Outline, Snapshot
 from quaysim.simulation.result import Result
-from quaysim.simulation.snapshot import Outline, Snapshot
 from quaysim.stats.diagnosis.dilution import with_dilution_marked
 from quaysim.stats.diagnosis.overload import without_false_intervals
 from quaysim.stats.diagnosis.reasons import diagnose

@@ -13,8 +13,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from quaysim.formats.tables.cells import Cells, blanked, count_from, under_header
-from quaysim.formats.tables.headers import ROWS_SEARCHED, find_header, header_score
 from quaysim.formats.tables.options import Layout
+from quaysim.formats.tables.sheets.headers import ROWS_SEARCHED, find_header, header_score
 from quaysim.kernel.errors import InputError, listing, suggest
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
-from quaysim.delivery.states import ParcelState
+from quaysim.delivery.entities.states import ParcelState
 from quaysim.kernel.clock import Timer
 
 # Sizes of 0.1 and 0.2 add up to a hair more than a capacity of 0.3.

@@ -13,11 +13,11 @@ from quaysim.kernel.registry import Registry
 from quaysim.processes.model import Processes
 from quaysim.resources.model import Resources
 from quaysim.scene.description import Description
-from quaysim.simulation.declarations import Declarations
-from quaysim.simulation.draft import Draft, with_part
+from quaysim.simulation.collecting.declarations import Declarations
+from quaysim.simulation.collecting.draft import Draft, with_part
+from quaysim.simulation.collecting.site import SiteCollector
+from quaysim.simulation.collecting.snapshot import Outline, Snapshot
 from quaysim.simulation.result import Result
-from quaysim.simulation.site import SiteCollector
-from quaysim.simulation.snapshot import Outline, Snapshot
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait

@@ -4,10 +4,10 @@ import math
 from datetime import timedelta
 from typing import Any
 
-from quaysim.delivery.arguments import Window, amount, as_window, set_given
-from quaysim.delivery.containers import Container
-from quaysim.delivery.records import Order, Stop
-from quaysim.delivery.states import FINAL_STATES, ParcelState
+from quaysim.delivery.entities.arguments import Window, amount, as_window, set_given
+from quaysim.delivery.entities.containers import Container
+from quaysim.delivery.entities.records import Order, Stop
+from quaysim.delivery.entities.states import FINAL_STATES, ParcelState
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.time.timescale import Timescale
 from quaysim.kernel.time.units import Duration, as_quantity

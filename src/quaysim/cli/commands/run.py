@@ -10,7 +10,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from quaysim.cli.designs import one_design
+from quaysim.cli.commands.designs import one_design
 from quaysim.cli.exit_codes import INTERRUPTED
 from quaysim.cli.options import WHOLE, AsJson, File, Flag, RealTime, Settings, Time, read_figure, real_time_factor
 from quaysim.cli.outputs import anchored, checked_outputs, strict_json

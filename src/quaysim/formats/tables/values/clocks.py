@@ -7,8 +7,8 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import TYPE_CHECKING
 
-from quaysim.formats.tables.columns import Column
 from quaysim.formats.tables.options import Reading
+from quaysim.formats.tables.values.columns import Column
 from quaysim.kernel.errors import InputError
 from quaysim.kernel.time.zones import UNKNOWN_ZONE, fixed_zone, is_fixed, readings
 

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
-from quaysim.delivery.containers import VehicleBase
-from quaysim.delivery.records import ServiceKind
-from quaysim.delivery.stages import StageMeter
+from quaysim.delivery.entities.containers import VehicleBase
+from quaysim.delivery.entities.records import ServiceKind
+from quaysim.delivery.statistics.stages import StageMeter
 from quaysim.fleets.accounts import distance_measures, time_measures
 from quaysim.fleets.engine.timesheet import EMPTY, IDLE, LOADED, LOADING, UNLOADING, Account, Timesheet
 from quaysim.kernel.clock import TimeModel

@@ -18,14 +18,14 @@ from starlette.routing import Mount, Route
 from quaysim.kernel.errors import InputError, QuaysimError
 from quaysim.report.charts.plotting import plotly_script
 from quaysim.simulation.scenario import ScenarioFunction
+from quaysim.viewer.display.frames import as_json
+from quaysim.viewer.display.layout import live_diagram
 from quaysim.viewer.files import ASSETS, SHARED_STYLES
 from quaysim.viewer.form import FieldError, Form
-from quaysim.viewer.frames import as_json
-from quaysim.viewer.guard import Guard
-from quaysim.viewer.layout import live_diagram
 from quaysim.viewer.mailbox import BusyError
 from quaysim.viewer.run import Explain, ViewedRun
-from quaysim.viewer.secret import new_secret
+from quaysim.viewer.web.guard import Guard
+from quaysim.viewer.web.secret import new_secret
 
 # Windows may be set up to call scripts plain text, which a browser then refuses to run.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}

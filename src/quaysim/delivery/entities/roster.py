@@ -1,9 +1,9 @@
 """Which parcels, vehicles and depots are registered, and the state that each parcel is in."""
 
-from quaysim.delivery.containers import Container, VehicleBase
-from quaysim.delivery.parcels import Parcel
-from quaysim.delivery.records import Hold, Order
-from quaysim.delivery.states import ParcelState
+from quaysim.delivery.entities.containers import Container, VehicleBase
+from quaysim.delivery.entities.parcels import Parcel
+from quaysim.delivery.entities.records import Hold, Order
+from quaysim.delivery.entities.states import ParcelState
 from quaysim.kernel.errors import ModelError
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from quaysim.cli.designs import chosen_designs
+from quaysim.cli.commands.designs import chosen_designs
 from quaysim.cli.loading import load_function, read_settings
 from quaysim.cli.many_runs import ManyRuns
 from quaysim.cli.options import WHOLE, File, Flag, many, read_figure

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 from quaysim.formats.reading import decode, read_file
 from quaysim.formats.tables.cells import Cells, blanked, count_from, under_header
-from quaysim.formats.tables.delimited import SEPARATORS, split_cells
-from quaysim.formats.tables.headers import ROWS_SEARCHED, find_header, header_score
 from quaysim.formats.tables.options import Layout
-from quaysim.formats.tables.workbooks import read_workbook
+from quaysim.formats.tables.sheets.delimited import SEPARATORS, split_cells
+from quaysim.formats.tables.sheets.headers import ROWS_SEARCHED, find_header, header_score
+from quaysim.formats.tables.sheets.workbooks import read_workbook
 from quaysim.kernel.errors import InputError
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from quaysim.delivery.records import Order, Stop
-from quaysim.delivery.stages import StageMeter
+from quaysim.delivery.entities.records import Order, Stop
+from quaysim.delivery.statistics.stages import StageMeter
 from quaysim.kernel.engine.calendar import Calendar
 from quaysim.stats.figures import Figures, Measure
 

@@ -7,7 +7,7 @@ from quaysim.report.site.glyphs import Glyph
 from quaysim.report.text.spelling import printable, shortened
 from quaysim.report.text.time_spans import spelled_duration
 from quaysim.scene.live import Details
-from quaysim.viewer.clock_face import spelled_moment
+from quaysim.viewer.display.clock_face import spelled_moment
 
 _LONGEST_LINE = 200
 

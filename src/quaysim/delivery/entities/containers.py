@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from quaysim.delivery.arguments import Window, amount, set_given
-from quaysim.delivery.records import ActiveService, Hold
-from quaysim.delivery.states import VehicleState
+from quaysim.delivery.entities.arguments import Window, amount, set_given
+from quaysim.delivery.entities.records import ActiveService, Hold
+from quaysim.delivery.entities.states import VehicleState
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.time.windows import TimeWindow
 from quaysim.roads.users import Mover, RoadUser

@@ -7,7 +7,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from quaysim.viewer.secret import new_secret
+from quaysim.viewer.web.secret import new_secret
 
 # Any port, so that an SSH tunnel works. A name that an attacker can point here is never one of these.
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d{1,5})?")

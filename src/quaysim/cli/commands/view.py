@@ -61,10 +61,10 @@ def _serve(model: str, settings: list[str], until: str | None, seed: int | None,
     import webbrowser
 
     from quaysim.cli.reloading import ModelFiles
-    from quaysim.viewer import server
-    from quaysim.viewer.app import Viewer
     from quaysim.viewer.form import Form
-    from quaysim.viewer.secret import secret_for
+    from quaysim.viewer.web import server
+    from quaysim.viewer.web.app import Viewer
+    from quaysim.viewer.web.secret import secret_for
 
     with server.listen(port) as listener:
         files, secret = ModelFiles(model), secret_for(listener.getsockname()[1])

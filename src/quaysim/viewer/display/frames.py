@@ -17,7 +17,7 @@ from quaysim.report.text.time_spans import spelled_duration
 from quaysim.scene.live import Details, HoldUps, Look, Marker, RoadMap, Signal, Status
 from quaysim.scene.site import SitePlan, metres_in
 from quaysim.simulation.simulator import Simulator
-from quaysim.viewer.plan_frames import card, packed_glyph
+from quaysim.viewer.display.plan_frames import card, packed_glyph
 
 _RECORDS = (Status, Marker, Look, Signal, RoadMap, HoldUps)
 # Coordinates are sent as whole numbers, of which the longer side of the map has this many.

@@ -7,7 +7,7 @@ import threading
 import uvicorn
 
 from quaysim.kernel.errors import InputError
-from quaysim.viewer.app import Viewer
+from quaysim.viewer.web.app import Viewer
 
 _HOST = "127.0.0.1"
 _SECONDS_TO_CLOSE = 1

@@ -1,0 +1,1 @@
+"""The commands of `quaysim`, which `app.py` lists."""

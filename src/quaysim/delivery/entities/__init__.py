@@ -1,0 +1,1 @@
+"""Parcels, what holds them, and what the model keeps about each."""

@@ -1,0 +1,1 @@
+"""From a simulator's models to its result and its site plan."""

@@ -1,0 +1,1 @@
+"""What the page shows, packed as plain data."""

@@ -1,0 +1,1 @@
+"""The web server, and what keeps other users away from it."""

@@ -81,9 +81,9 @@ def test_items_are_conserved_at_every_node(kind, seed):
 def test_every_item_that_was_made_has_ended_or_is_somewhere(kind, seed):
     model = kind(seed)
     list(instants(model))
-    items, result = model.network._site.items, model.sim.result()
+    items, result = model.network._context.items, model.sim.result()
     held = [row for node in model.network.nodes.values() if node._kind != "subnetwork" for row in node._rows()]
-    for link in model.network._site.links:  # hidden queues, and batches that are being gathered
+    for link in model.network._context.links:  # hidden queues, and batches that are being gathered
         held += link.store.listed() if type(link).__name__ in ("Outbox", "Handoff") else []
         held += [*link.growing.values(), *link.blocked.listed()] if type(link).__name__ == "Batch" else []
     held = {row for row in held if row >= 0}
@@ -150,7 +150,7 @@ def test_functions_run_once_for_each_item_that_passes_where_no_lane_is_tried_in_
     is_certain = not any(
         figures.kind in ("fork", "match") and figures.label not in model.calls for figures in result.nodes.values()
     )
-    waiting = model.network._site.items.alive + sum(
+    waiting = model.network._context.items.alive + sum(
         figures.lost + sum(figures.measures[name].value for name in {"gave_up", "balked"} & set(figures.measures))
         for figures in result.nodes.values()
     )

@@ -49,10 +49,10 @@ class RoadCarrier(Model):
         self._edges = EdgeFigures(controller)
         return controller
 
-    def drive(self, site: "BuildContext", path: str, origin: Any, destination: Any, speed: Any) -> "Worker":
+    def drive(self, context: "BuildContext", path: str, origin: Any, destination: Any, speed: Any) -> "Worker":
         from quaysim.fleets.journeys import build_trips
 
-        return build_trips(self.controller, site, path, origin, destination, speed)
+        return build_trips(self.controller, context, path, origin, destination, speed)
 
     def drive_measures(self, core: Any) -> dict[str, Measure]:
         distance, held_up = core.totals()

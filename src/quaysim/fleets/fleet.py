@@ -227,10 +227,10 @@ class Fleet(Vehicles, CarrierUser, Model):
     # For a network.
 
     def _transport(
-        self, site: BuildContext, path: str, origin: Any, destination: Any, load: Handling, unload: Handling
+        self, context: BuildContext, path: str, origin: Any, destination: Any, load: Handling, unload: Handling
     ) -> Any:
         assert self._fleet is not None
-        return build_transport(self._fleet, site, path, origin, destination, load, unload)
+        return build_transport(self._fleet, context, path, origin, destination, load, unload)
 
 
 def _checked_supply(battery: Any, chargers: Any, fuel: Any) -> tuple[Battery | Fuel | None, list[Chargers]]:

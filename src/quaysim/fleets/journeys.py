@@ -26,22 +26,22 @@ _MOST_PLACES_TRIED = 30
 
 def build_transport(
     fleet: FleetCore,
-    site: BuildContext,
+    context: BuildContext,
     path: str,
     origin: Any,
     destination: Any,
     load: Handling,
     unload: Handling,
 ) -> tuple[Admission, TransportCore]:
-    origins, destinations = _ends(fleet.controller, site, path, origin, destination)
+    origins, destinations = _ends(fleet.controller, context, path, origin, destination)
     homes = [vehicle.home for vehicle in fleet.vehicles if vehicle.home is not None]
     if homes and origins.fixed is not None and not _is_reached(fleet.controller, homes, origins.fixed):
         raise ModelError(
             f"no vehicle of {fleet.label!r} can reach its origin {origin!r}, as there is no route from"
             f" {homes[0].position!r}. Add the missing edges, or start the vehicles elsewhere."
         )
-    core = TransportCore(site.items, path, fleet, origins, destinations, load, unload)
-    admission = Admission(site.items, path, [Requirement(fleet, UNIT, core.job_for, not fleet.chooses)])
+    core = TransportCore(context.items, path, fleet, origins, destinations, load, unload)
+    admission = Admission(context.items, path, [Requirement(fleet, UNIT, core.job_for, not fleet.chooses)])
     # An item that goes straight from one job to the next keeps its vehicle, whatever has become of that.
     admission.sifts, admission.settles_late = fleet.chooses, False
     return admission, core
@@ -59,19 +59,21 @@ def check_chargers_reached(fleet: FleetCore) -> None:
 
 
 def build_trips(
-    controller: MotionController, site: BuildContext, path: str, origin: Any, destination: Any, speed: Any
+    controller: MotionController, context: BuildContext, path: str, origin: Any, destination: Any, speed: Any
 ) -> Trips:
-    speeds = Values(speed, site.stream(path, "speeds"))
+    speeds = Values(speed, context.stream(path, "speeds"))
     if speeds.is_constant():
         positive("speed", speed)
-    return Trips(site.items, path, controller, *_ends(controller, site, path, origin, destination), speeds, DrivingItem)
+    return Trips(
+        context.items, path, controller, *_ends(controller, context, path, origin, destination), speeds, DrivingItem
+    )
 
 
 def _ends(
-    controller: MotionController, site: BuildContext, path: str, origin: Any, destination: Any
+    controller: MotionController, context: BuildContext, path: str, origin: Any, destination: Any
 ) -> tuple[Places, Places]:
-    origins = Places("origin", origin, site.stream(path, "origins"), controller)
-    destinations = Places("destination", destination, site.stream(path, "destinations"), controller)
+    origins = Places("origin", origin, context.stream(path, "origins"), controller)
+    destinations = Places("destination", destination, context.stream(path, "destinations"), controller)
     starts, ends = (
         _known(controller, "origin", origin, origins),
         _known(controller, "destination", destination, destinations),

@@ -206,14 +206,14 @@ class Network(CarrierUser, Model):
         return {path: node._figures()["left"] for path, node in self.nodes.items() if _is_reported(node)}
 
     def _parts(self) -> dict[str, Any]:
-        return self._tree.resources | (self._site.resources.by_label if self._tree.is_fixed else {}) | self.nodes
+        return self._tree.resources | (self._context.resources.by_label if self._tree.is_fixed else {}) | self.nodes
 
     # As a model.
 
     def setup(self, services: Services) -> None:
-        if hasattr(self, "_site"):
+        if hasattr(self, "_context"):
             raise ModelError("This network belongs to another simulator. Make a new Network() for each run.")
-        self._site = BuildContext(services[TimeModel], services[Resources], services[Processes].scheduler)
+        self._context = BuildContext(services[TimeModel], services[Resources], services[Processes].scheduler)
 
     def first_dates(self, scale: Timescale) -> list[datetime]:
         dates = []
@@ -228,21 +228,23 @@ class Network(CarrierUser, Model):
 
     def start(self) -> None:
         self._tree.is_fixed = True
-        nodes, clock = list(self.nodes.values()), self._site.clock
+        nodes, clock = list(self.nodes.values()), self._context.clock
         for write in self._writers:
             self.trace(write)
         for resource in self._tree.resources.values():
-            self._site.resources.add(resource)
-        site = self._site
-        site.carrier = self._carrier
-        site.has_processes = bool(site.scheduler.processes) or any(isinstance(node, ProcessNode) for node in nodes)
-        if depth := assemble(nodes, self._site):
+            self._context.resources.add(resource)
+        context = self._context
+        context.carrier = self._carrier
+        context.has_processes = bool(context.scheduler.processes) or any(
+            isinstance(node, ProcessNode) for node in nodes
+        )
+        if depth := assemble(nodes, self._context):
             clock.events.subscribe(lambda _: sys.setrecursionlimit(sys.getrecursionlimit() + depth), Started)
             clock.events.subscribe(lambda _: sys.setrecursionlimit(sys.getrecursionlimit() - depth), Stopped)
-        place_observed(self._observed, self.nodes, site)
+        place_observed(self._observed, self.nodes, context)
         clock.endless = clock.endless or why_endless(nodes)
         if DeadlockWatch.is_needed(nodes):
-            clock.checks.append(DeadlockWatch(nodes, self._site).check)
+            clock.checks.append(DeadlockWatch(nodes, self._context).check)
 
     def trace(self, write: Callable[[TraceRow], object]) -> None:
         if not self._tree.is_fixed:
@@ -281,8 +283,11 @@ class Network(CarrierUser, Model):
     def cautions(self) -> Iterator[str]:
         for node in self.nodes.values():
             yield from node._cautions()
-        yield from ended_logs(self.nodes.values(), self._site.clock, self.describe, self.report)
-        if not (self._site.clock.calendar.now or self._site.items.arrived) or not self._site.clock.calendar.is_spent():
+        yield from ended_logs(self.nodes.values(), self._context.clock, self.describe, self.report)
+        if (
+            not (self._context.clock.calendar.now or self._context.items.arrived)
+            or not self._context.clock.calendar.is_spent()
+        ):
             return
         holding = [
             node

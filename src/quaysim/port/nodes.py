@@ -46,10 +46,10 @@ class Sail(Delay[Any]):
         own = [water.need(wish) for water, wish in zip(waters, wishes, strict=False)]
         super().__init__(label, 0, needs=[*own, *others], priority=priority)
 
-    def _build(self, site: BuildContext) -> None:
-        self._pilotage = Pilotage(site.items, site.stream(self.path, "times"), self._passage_time, self._make)
+    def _build(self, context: BuildContext) -> None:
+        self._pilotage = Pilotage(context.items, context.stream(self.path, "times"), self._passage_time, self._make)
         self._time = self._pilotage.time
-        super()._build(site)
+        super()._build(context)
 
     def _design(self) -> Hashable:
         return self._needs.design(), design_of(self._passage_time)
@@ -83,9 +83,9 @@ class WorkOrder:
         if cranes._rate is None and not ahead:
             raise ModelError(f'{cranes.label!r} has no rate. Give it one, as in rate=30, per="h", or give under=.')
 
-    def core(self, site: BuildContext, path: str) -> CraneWorkCore:
+    def core(self, context: BuildContext, path: str) -> CraneWorkCore:
         cranes, moves, most, ahead = self.cranes, self._moves, self._most, self._ahead
-        stream, has_own_moves, has_own_most = site.stream(path, "moves"), is_function(moves), is_function(most)
+        stream, has_own_moves, has_own_most = context.stream(path, "moves"), is_function(moves), is_function(most)
 
         def job(ship: Any, client: CraneClient, item: int, berth: Berth) -> ShipJob:
             given = moves(ship) if has_own_moves else moves
@@ -98,7 +98,7 @@ class WorkOrder:
             except ModelError as error:
                 raise core.failure(f"for {ship!r:.200}, {error}") from None
 
-        core = site.add(CraneWorkCore(site.items, path, cranes._rail, cranes.quay._running(), job))
+        core = context.add(CraneWorkCore(context.items, path, cranes._rail, cranes.quay._running(), job))
         return core
 
     def design(self) -> Hashable:
@@ -114,8 +114,8 @@ class WorkAtRate(WorkerNode[Any, Any]):
         self._order = order
         self._depend_on(order.cranes)
 
-    def _build(self, site: BuildContext) -> None:
-        core = self._order.core(site, self.path)
+    def _build(self, context: BuildContext) -> None:
+        core = self._order.core(context, self.path)
         self._use_for_all(core, core)
 
     def _design(self) -> Hashable:
@@ -133,15 +133,15 @@ class WorkByMoves(Each[Any]):
         self._order = order
         self._depend_on(order.cranes)
 
-    def _build(self, site: BuildContext) -> None:
+    def _build(self, context: BuildContext) -> None:
         cranes = self._order.cranes
         if not any(cranes in node._wiring.uses for node in self.nodes):
             raise ModelError(
                 f"no step under it needs {cranes.label!r}, so no move would ever be done. Give one needs=cranes.lift(),"
                 " or a transport load_needs= or unload_needs=."
             )
-        outbox = self.entrance.link = self._outbox(site, priority=self.entrance.priority)
-        core = outbox.prev = self.input.link = self.output.link = self._order.core(site, self.path)
+        outbox = self.entrance.link = self._outbox(context, priority=self.entrance.priority)
+        core = outbox.prev = self.input.link = self.output.link = self._order.core(context, self.path)
         core.moves = outbox
         self._use(core, core)
 

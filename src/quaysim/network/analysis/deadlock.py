@@ -52,8 +52,10 @@ Party = Holder | ResourceCore | Wait | ProcessClaim
 
 
 class DeadlockWatch:
-    def __init__(self, nodes: Sequence[Node], site: BuildContext) -> None:
-        self._holders = [link for link in site.links if isinstance(link, Queue | Worker) and not _counts_tokens(link)]
+    def __init__(self, nodes: Sequence[Node], context: BuildContext) -> None:
+        self._holders = [
+            link for link in context.links if isinstance(link, Queue | Worker) and not _counts_tokens(link)
+        ]
         # For what takes tokens back (a group, a pool, an item that waits for its parts), who may hold them.
         self._regions: dict[Party, list[Holder]] = defaultdict(list)
         for node in nodes:
@@ -67,7 +69,7 @@ class DeadlockWatch:
                 elif isinstance(lender, Unbatcher):
                     self._regions[lender] += [lender.parts, *inner]
         # Members of a batch hold their claims while it is in a node that only knows the batch.
-        for link in site.links:
+        for link in context.links:
             if isinstance(link, Batch):
                 for holders in self._regions.values():
                     holders += [link] if link.members in holders else []

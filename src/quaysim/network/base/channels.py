@@ -40,7 +40,7 @@ def _follow(port: Port, state: Callable[[], bool], function: Callable[[bool], ob
 
     def begin() -> None:
         script = port.node.held().script
-        script.calendar.poll(port.node.site().add(Errand(script, look, True)))
+        script.calendar.poll(port.node._context().add(Errand(script, look, True)))
 
     port.node.when_built(begin)
 
@@ -73,7 +73,7 @@ class PushInput(Input[T, Push]):
         held = self.node.held()
         self.link = inlet = ScriptInlet(held.script, lambda row: self._receive(held.begin(row)), self._admits)
         inlet.is_open = self._is_open
-        self.node.site().add(inlet)
+        self.node._context().add(inlet)
         if self._admits is not None:
             held.on_departure.append(inlet.reopen)
 
@@ -121,7 +121,7 @@ class PullInput(Input[T, Pull]):
         _follow(self, lambda: self.is_ready, function)
 
     def build(self) -> None:
-        self.link = self.node.site().add(ScriptPuller(self.node.held().script, self._tell))
+        self.link = self.node._context().add(ScriptPuller(self.node.held().script, self._tell))
 
     def _tell(self, _: object) -> None:
         if self.is_ready:
@@ -163,12 +163,12 @@ class _ScriptOutput(Output[T, K]):
         self.outbox.put(row)
 
     def build(self) -> None:
-        site, script = self.node.site(), self.node.held().script
-        self.outbox = site.add(Outbox(site.items, script.label))
-        self.link = site.add(ScriptOutlet(script, self._leaving, lambda _: self._on_open()))
+        context, script = self.node._context(), self.node.held().script
+        self.outbox = context.add(Outbox(context.items, script.label))
+        self.link = context.add(ScriptOutlet(script, self._leaving, lambda _: self._on_open()))
         self.outbox.connect(self.link)
         self.node._wiring.outboxes.append(self.outbox)
-        self._errand = site.add(Errand(script, self._tell_gone, False))
+        self._errand = context.add(Errand(script, self._tell_gone, False))
 
     def _as_visit(self, visit: Visit[Any] | T) -> Visit[Any]:
         if isinstance(visit, Visit):

@@ -19,7 +19,7 @@ L = TypeVar("L", bound=Link)
 class Carrier(Protocol):
     """The roads, as the network sees them."""
 
-    def drive(self, site: "BuildContext", path: str, origin: Any, destination: Any, speed: Any) -> Worker:
+    def drive(self, context: "BuildContext", path: str, origin: Any, destination: Any, speed: Any) -> Worker:
         """The core for a node whose items drive by themselves."""
 
     def drive_measures(self, core: Worker) -> dict[str, Any]:

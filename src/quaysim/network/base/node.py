@@ -46,7 +46,7 @@ class Wiring:
         self.label = self.path = label
         self.is_in_network = False
         self.group: Node | None = None
-        self.site: BuildContext | None = None
+        self.context: BuildContext | None = None
         # The core that counts the node's items and tells its watchers.
         self.core: Link | None = None
         # The cores that hold its items.
@@ -70,7 +70,7 @@ class Fixed(Generic[T]):
         return cast(T, self if node is None else vars(node).get(self._name))
 
     def __set__(self, node: "Node", value: T) -> None:
-        if node._wiring.site is not None:
+        if node._wiring.context is not None:
             raise ModelError(f"{node.path!r}: {self._name} cannot change once the simulator has started.")
         vars(node)[self._name] = value
 
@@ -152,12 +152,12 @@ class Node:
     @property
     def now(self) -> float:
         """The current time, in the simulator's unit."""
-        return self.site().clock.now
+        return self._context().clock.now
 
     @property
     def random(self) -> Generator:
         """This node's own random stream."""
-        generator: Generator = self.site().stream(self.path, "own draws").generator()
+        generator: Generator = self._context().stream(self.path, "own draws").generator()
         return generator
 
     def after(self, delay: Duration, function: Callable[..., object], *arguments: object) -> Timer:
@@ -165,7 +165,7 @@ class Node:
         check_function("What after() calls", function)
         script = self.held().script
         priority = ENDING if self.inputs else ARRIVAL
-        return self.site().clock.after(delay, lambda: script.wake(lambda _: function(*arguments), None), priority)
+        return self._context().clock.after(delay, lambda: script.wake(lambda _: function(*arguments), None), priority)
 
     def create(self, item: T) -> Visit[T]:
         """Make a new item, which the node then holds."""
@@ -185,15 +185,15 @@ class Node:
         if self._kind != Node._kind:
             raise ModelError(f"{self.path!r} is a built-in {self._kind}, which works its channels by itself.")
 
-    def site(self) -> BuildContext:
-        if self._wiring.site is None:
+    def _context(self) -> BuildContext:
+        if self._wiring.context is None:
             raise RunError(f"{self.path!r} is not running yet. Do this in its start() method, or later.")
-        return self._wiring.site
+        return self._wiring.context
 
     def held(self) -> HeldItems:
         if self._wiring.held is None:
             self.check_written_in_python()
-            self.site()
+            self._context()
         assert self._wiring.held is not None
         return self._wiring.held
 
@@ -203,9 +203,9 @@ class Node:
         else:
             function()
 
-    def _build(self, site: BuildContext) -> None:
+    def _build(self, context: BuildContext) -> None:
         """Make the cores, and set the `link` of every port."""
-        script = site.add(Script(site.items, self.path))
+        script = context.add(Script(context.items, self.path))
         self._use(script, script)
         self._wiring.held = HeldItems(script)
         for port in (*self.inputs, *self.outputs):
@@ -214,7 +214,7 @@ class Node:
         for port in self.inputs:
             if isinstance(port.link, ScriptInlet):
                 port.link.outboxes = outboxes
-        site.clock.calendar.defer(site.add(Errand(script, lambda _: self.start(), False)))
+        context.clock.calendar.defer(context.add(Errand(script, lambda _: self.start(), False)))
 
     def _use(self, core: Link, *holders: Holder) -> None:
         self._wiring.core, self._wiring.holders = core, list(holders)
@@ -232,9 +232,9 @@ class Node:
     def _uses(self) -> list[str]:
         return [setting.label for setting in self._wiring.uses if isinstance(setting, Resource)]
 
-    def _outbox(self, site: BuildContext, feeder: Link | None = None, priority: Any = None) -> Outbox:
+    def _outbox(self, context: BuildContext, feeder: Link | None = None, priority: Any = None) -> Outbox:
         """A hidden queue for items that come off a core's main channel."""
-        outbox = site.add(Outbox(site.items, self.path, priority))
+        outbox = context.add(Outbox(context.items, self.path, priority))
         outbox.pauses, outbox.prev = True, feeder or outbox
         return outbox
 
@@ -257,7 +257,7 @@ class Node:
         totals: dict[str, float] = {}
         for holder in (*self._wiring.holders, *self._wiring.outboxes):
             holder.add_waits(totals)
-        per = max(left, 1) * int(self.site().clock.scale.unit)
+        per = max(left, 1) * int(self._context().clock.scale.unit)
         return {cause: time / per for cause, time in sorted(totals.items(), key=lambda pair: -pair[1])}
 
     def _figures_by_key(self, whole: dict[str, Any]) -> Iterator[tuple[object, dict[str, Any]]]:
@@ -266,7 +266,7 @@ class Node:
             for key, share in sorted(splitter.shares.items(), key=lambda pair: _sortable(pair[0])):
                 figures = {
                     "time": self._times(share.times),
-                    "occupancy": read_level(share.level, self.site().clock.calendar.now),
+                    "occupancy": read_level(share.level, self._context().clock.calendar.now),
                     "blocked": self._times(share.blocked_times, share.times),
                 }
                 counts = {"left": share.times.count, "lost": share.lost, "inside": share.level.value}
@@ -291,7 +291,7 @@ class Node:
         return self._holding(worker) | {"blocked": self._times(worker.blocked_times, worker.times)}
 
     def _times(self, meter: TimeMeter, among: TimeMeter | None = None) -> Estimate:
-        return read_times(meter, self.site().clock.scale.unit, among)
+        return read_times(meter, self._context().clock.scale.unit, among)
 
     def _hook(self, event: str, function: Callable[..., object]) -> None:
         check_function(f"{self.path!r}: a hook", function, arguments=2 if event in ("match", "split", "load") else 1)

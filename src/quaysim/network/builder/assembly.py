@@ -41,7 +41,7 @@ _FRAMES_PER_LINK = 12
 _KINDS_THAT_ADD_ITEMS = ("arrivals", "split", "unbatch", "unload", "custom")
 
 
-def assemble(nodes: Sequence[Node], site: BuildContext) -> int:
+def assemble(nodes: Sequence[Node], context: BuildContext) -> int:
     """Returns how much deeper than usual Python's calls may nest while the network runs."""
     for node in nodes:
         _check_connected(node)
@@ -55,18 +55,18 @@ def assemble(nodes: Sequence[Node], site: BuildContext) -> int:
             check_jobs_can_wait(node)
     _check_regions_cannot_pause(nodes)
     for node in nodes:
-        node._wiring.site = site
+        node._wiring.context = context
         with located(repr(node.path)):
-            node._build(site)
+            node._build(context)
     for node in nodes:
         for output in node.outputs:
-            _connect(output, site)
+            _connect(output, context)
         _note_regions_around(node)
         while node._wiring.on_built:
             node._wiring.on_built.pop(0)()
-    order, longest = _order_for_survey(nodes, site)
+    order, longest = _order_for_survey(nodes, context)
     survey(order)
-    _place_pauses(site.links)
+    _place_pauses(context.links)
     _check_paths(order)
     for link in order:
         if isinstance(link, KeyedMatch):
@@ -75,7 +75,7 @@ def assemble(nodes: Sequence[Node], site: BuildContext) -> int:
     sys.setrecursionlimit(sys.getrecursionlimit() + depth)
     try:
         # Stops first, in the order in which they were added: that settles ties between arrivals.
-        for link in [link for link in site.links if link.is_stop()] + [link for link in order if not link.is_stop()]:
+        for link in [link for link in context.links if link.is_stop()] + [link for link in order if not link.is_stop()]:
             link.start()
     finally:
         sys.setrecursionlimit(sys.getrecursionlimit() - depth)
@@ -159,7 +159,7 @@ def _check_can_fill(batch: Batch[Any]) -> None:
             )
 
 
-def _connect(output: Output[Any, Any], site: BuildContext) -> None:
+def _connect(output: Output[Any, Any], context: BuildContext) -> None:
     """Connect two ports' cores, through an exit of each group that the channel leaves."""
     receiver: Input[Any, Any] | None = output.receiver
     assert receiver is not None and receiver.link is not None and output.link is not None  # noqa: PT018
@@ -167,31 +167,31 @@ def _connect(output: Output[Any, Any], site: BuildContext) -> None:
     for group in groups_around(output):
         if group not in staying:
             for lender in reversed(group._lenders):
-                way_out = site.add(Exit(lender))
+                way_out = context.add(Exit(lender))
                 link.connect(way_out)
                 link = way_out
     link.connect(receiver.link)
 
 
-def _order_for_survey(nodes: Iterable[Node], site: BuildContext) -> tuple[list[Link], int]:
+def _order_for_survey(nodes: Iterable[Node], context: BuildContext) -> tuple[list[Link], int]:
     """The links, each after those that it asks, and the length of the longest chain of asking."""
 
     def asked(link: Link) -> list[Link]:
         return [] if link.is_stop() else link.ways_on()
 
     try:
-        order = _downstream_first(site.links, asked)
+        order = _downstream_first(context.links, asked)
     except CycleError:
         # A loop with no stop in it would be asked round for ever, so its connection gets a queue.
-        on_loops = _on_cycles(site.links, asked)
+        on_loops = _on_cycles(context.links, asked)
         for node in nodes:
             if isinstance(node, LoopJoint) and (guard := node._wiring.core) in on_loops:
                 assert guard is not None
-                relay = site.add(Outbox(site.items, node.path))
+                relay = context.add(Outbox(context.items, node.path))
                 relay.connect(guard.next)
                 guard.connect(relay)
                 node._use(guard, relay)
-        order = _downstream_first(site.links, asked)
+        order = _downstream_first(context.links, asked)
     length: dict[Link, int] = {}
     for link in order:
         length[link] = 1 + max((length[way] for way in asked(link)), default=0)

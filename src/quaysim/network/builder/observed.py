@@ -35,24 +35,24 @@ class Observed:
     units: Mapping[Pool, Any]
 
 
-def place_observed(observed: Sequence[Observed], nodes: Mapping[str, Node], site: BuildContext) -> None:
+def place_observed(observed: Sequence[Observed], nodes: Mapping[str, Node], context: BuildContext) -> None:
     """Those that name their units choose first, and those that have waited longest get the first turns."""
     timed = []
     for serial, each in enumerate(observed):
         with located(f"start_with({each.label!r}, {each.item!r:.200})"):
-            timed.append((-int(site.clock.scale.duration(each.spent)), serial, each))
+            timed.append((-int(context.clock.scale.duration(each.spent)), serial, each))
     items = {}
     for _, serial, each in sorted(timed, key=lambda entry: not entry[2].units):
         with located(f"start_with({each.label!r}, {each.item!r:.200})"):
-            items[serial] = _admitted(each, serial, find_by_label(nodes, each.label), site)
+            items[serial] = _admitted(each, serial, find_by_label(nodes, each.label), context)
     for since, serial, each in sorted(timed, key=lambda entry: entry[:2]):
         with located(f"start_with({each.label!r}, {each.item!r:.200})"):
-            _place(items[serial], since, each.left, find_by_label(nodes, each.label), site)
+            _place(items[serial], since, each.left, find_by_label(nodes, each.label), context)
 
 
-def _admitted(observed: Observed, serial: int, node: Node, site: BuildContext) -> int:
+def _admitted(observed: Observed, serial: int, node: Node, context: BuildContext) -> int:
     """A new item, which has all that it would have taken on its way into the node."""
-    core, items, scale = node._wiring.core, site.items, site.clock.scale
+    core, items, scale = node._wiring.core, context.items, context.clock.scale
     if not isinstance(node, Queue | Delay) or not isinstance(core, queue.Queue | Worker) or node._kind == "tokens":
         raise ModelError(
             f"items can start in a queue with room, a gate, a delay or a service, and not in {node.path!r}."
@@ -94,13 +94,13 @@ def _wanted_units(units: Mapping[Pool, Any], lenders: Sequence[Link | None]) -> 
     return wanted
 
 
-def _place(item: int, since: int, left: Duration | None, node: Node, site: BuildContext) -> None:
+def _place(item: int, since: int, left: Duration | None, node: Node, context: BuildContext) -> None:
     core = node._wiring.core
     assert isinstance(core, queue.Queue | Worker)
     if core.is_closed():
         raise ModelError(f"{node.path!r} is full at time 0. Give it more room or servers, or start with fewer items.")
     if isinstance(core, Worker):
-        core.put_begun(item, since, NOT_KNOWN if left is None else site.clock.scale.duration(left))
+        core.put_begun(item, since, NOT_KNOWN if left is None else context.clock.scale.duration(left))
     elif left is None:
         core.put_waiting(item, since)
     else:

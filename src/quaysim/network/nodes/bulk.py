@@ -50,10 +50,10 @@ class BulkStep(Step[In]):
                 check_rate(rate)
         self._bulk, self._rate = self._depend_on(bulk), self._depend_on(rate)
 
-    def _core(self, site: BuildContext) -> Worker:
-        resources, bulk = site.resources, self._bulk
-        amount = site.function_of_item(self._amount, self.path, "amounts")
-        rate = site.function_of_item(self._rate, self.path, "rates")
+    def _core(self, context: BuildContext) -> Worker:
+        resources, bulk = context.resources, self._bulk
+        amount = context.function_of_item(self._amount, self.path, "amounts")
+        rate = context.function_of_item(self._rate, self.path, "rates")
         pace = None if rate is None or callable(rate) else resources.variable(rate)
 
         def terms(item: Any) -> tuple[float, Variable | None]:
@@ -66,9 +66,9 @@ class BulkStep(Step[In]):
             except ModelError as error:
                 raise core.failure(f"for {item!r:.200}, {error}") from None
 
-        store, period = resources.add(bulk)._core, site.clock.scale.duration(self._per)
+        store, period = resources.add(bulk)._core, context.clock.scale.duration(self._per)
         assert store is not None
-        core = Conveyor(site.items, self.path, self._server_pool(site), store, self._is_fill, terms, period)
+        core = Conveyor(context.items, self.path, self._server_pool(context), store, self._is_fill, terms, period)
         return core
 
     def _figures(self) -> dict[str, Any]:

@@ -49,13 +49,13 @@ class Batch(ContainerNode[In, list[In]]):
                 check_function("key", key, arguments=1)
         self._key = key
 
-    def _build(self, site: BuildContext) -> None:
-        members = site.add(Holder(site.items, self.path, UNLIMITED))
-        timeout = _times(site, self.path, self._timeout)
-        self._batch = self.input.link = cargo.Batch(site.items, self.path, self._size or UNLIMITED, timeout, members)
+    def _build(self, context: BuildContext) -> None:
+        members = context.add(Holder(context.items, self.path, UNLIMITED))
+        timeout = _times(context, self.path, self._timeout)
+        self._batch = self.input.link = cargo.Batch(context.items, self.path, self._size or UNLIMITED, timeout, members)
         self._batch.key = self._key
-        self.output.link = site.add(cargo.BatchOutlet(self._batch))
-        site.add(self._batch).connect(self.output.link)
+        self.output.link = context.add(cargo.BatchOutlet(self._batch))
+        context.add(self._batch).connect(self.output.link)
         self._use(members, members)
 
     def _rows(self) -> list[int]:
@@ -96,14 +96,19 @@ class Load(WorkerNode[In, Any]):
         """Call `function(carrier, item)` for each item that is taken on board."""
         self._hook("load", function)
 
-    def _build(self, site: BuildContext) -> None:
-        until = _times(site, self.path, self._until)
-        core = site.add(cargo.Load(site.items, self.path, self._room, self._size, until, self._combine))
+    def _build(self, context: BuildContext) -> None:
+        until = _times(context, self.path, self._until)
+        core = context.add(cargo.Load(context.items, self.path, self._room, self._size, until, self._combine))
         self._use_for_all(core, core)
-        core.side = self.side.link = site.add(cargo.LoadSide(core, UNLIMITED if callable(self._room) else self._room))
+        core.side = self.side.link = context.add(
+            cargo.LoadSide(core, UNLIMITED if callable(self._room) else self._room)
+        )
         if self._key is not None:
-            core.key_of_carrier, core.keys = self._key[0], site.add(Keys(site.items, self.path, self._key[1], False))
-            self.side.link = site.add(cargo.LoadFilter(core))
+            core.key_of_carrier, core.keys = (
+                self._key[0],
+                context.add(Keys(context.items, self.path, self._key[1], False)),
+            )
+            self.side.link = context.add(cargo.LoadFilter(core))
             self.side.link.connect(core.side)
 
     def _figures(self) -> dict[str, Any]:
@@ -137,15 +142,15 @@ class Unload(ContainerNode[Any, Any]):
         super().__init__(label)
         self.side: Output[Any, Pull] = Output(self, Pull, "the loads", is_side=True)
 
-    def _build(self, site: BuildContext) -> None:
-        core = self._unbatcher(site)
+    def _build(self, context: BuildContext) -> None:
+        core = self._unbatcher(context)
         self._use_for_all(core, core)
         self.side.link = core.parts.next
 
-    def _unbatcher(self, site: BuildContext) -> Unbatcher:
-        parts = self._outbox(site, priority=self.outputs[-1].priority)
-        core = parts.prev = site.add(Unbatcher(site.items, self.path, 1, parts, None))
-        parts.connect(site.add(Exit(core)))
+    def _unbatcher(self, context: BuildContext) -> Unbatcher:
+        parts = self._outbox(context, priority=self.outputs[-1].priority)
+        core = parts.prev = context.add(Unbatcher(context.items, self.path, 1, parts, None))
+        parts.connect(context.add(Exit(core)))
         return core
 
     def _rows(self) -> list[int]:
@@ -169,11 +174,11 @@ class Unbatch(Unload):
         self.outputs.remove(self.side)
         self.output.kind = Pull
 
-    def _build(self, site: BuildContext) -> None:
-        core = self._unbatcher(site)
+    def _build(self, context: BuildContext) -> None:
+        core = self._unbatcher(context)
         core.needs_cargo = True
         self._use_for_all(core, core)
-        core.connect(site.add(Scrap(site.items, self.path)))
+        core.connect(context.add(Scrap(context.items, self.path)))
         self.output.link = core.parts.next
 
 
@@ -186,5 +191,5 @@ def _checked_wait(name: str, time: Any) -> Any:
     return time
 
 
-def _times(site: BuildContext, path: str, time: Any) -> Times | None:
-    return None if time is None else Times(site.items, time, site.stream(path, "times"), True)
+def _times(context: BuildContext, path: str, time: Any) -> Times | None:
+    return None if time is None else Times(context.items, time, context.stream(path, "times"), True)

@@ -37,13 +37,13 @@ class Each(Subnetwork[In]):
                 check_function("parts", parts, arguments=1)
             self._parts: Any = parts if self._is_function or as_distribution(parts) is not None else _as_parts(parts)
 
-    def _build(self, site: BuildContext) -> None:
-        outbox = self.entrance.link = self._outbox(site, priority=self.entrance.priority)
-        core = outbox.prev = site.add(Unbatcher(site.items, self.path, UNLIMITED, outbox, self._parts_of))
+    def _build(self, context: BuildContext) -> None:
+        outbox = self.entrance.link = self._outbox(context, priority=self.entrance.priority)
+        core = outbox.prev = context.add(Unbatcher(context.items, self.path, UNLIMITED, outbox, self._parts_of))
         self.input.link = self.output.link = core
         self._use(core, core)
         self._lenders = [core]
-        self._stream = site.stream(self.path, "parts")
+        self._stream = context.stream(self.path, "parts")
 
     def _parts_of(self, item: In) -> int | list[Any]:
         parts = self._parts(item) if self._is_function else self._parts

@@ -36,8 +36,10 @@ class OperationNode(WorkerNode[In, Any]):
         self._kind, self._work, self._combine = kind, work, combine
         self._depend_on(work.resource)
 
-    def _build(self, site: BuildContext) -> None:
-        core = site.add(OperationCore(site.items, self.path, self._work.operator(site.resources), self._combine))
+    def _build(self, context: BuildContext) -> None:
+        core = context.add(
+            OperationCore(context.items, self.path, self._work.operator(context.resources), self._combine)
+        )
         self._use_for_all(core, core)
 
     def _figures(self) -> dict[str, Any]:

@@ -51,9 +51,9 @@ class PassthroughNode(PassingNode, Generic[In, Out]):
             self.check_written_in_python()
             self._wiring.core.calendar.defer(self._wiring.core)
 
-    def _build(self, site: BuildContext) -> None:
-        super()._build(site)
-        handoff = self._with_handoff(site, site.add(ScriptPass(self.held().script, self.allows, self._transform)))
+    def _build(self, context: BuildContext) -> None:
+        super()._build(context)
+        handoff = self._with_handoff(context, context.add(ScriptPass(self.held().script, self.allows, self._transform)))
         handoff.hides_item = True
 
     def _transform(self, item: In) -> Out | None:
@@ -62,8 +62,8 @@ class PassthroughNode(PassingNode, Generic[In, Out]):
             self.discard(visit)
         return outcome
 
-    def _with_handoff(self, site: BuildContext, core: Link) -> Handoff:
-        handoff = site.add(Handoff(site.items, self.path))
+    def _with_handoff(self, context: BuildContext, core: Link) -> Handoff:
+        handoff = context.add(Handoff(context.items, self.path))
         core.connect(handoff)
         self._use(core, handoff)
         self.input.link, self.output.link = core, handoff
@@ -87,9 +87,9 @@ class Map(PassthroughNode[In, Out]):
             check_function(f"{label!r}: the map", function, arguments=1)
         self._function = function
 
-    def _build(self, site: BuildContext) -> None:
-        function = site.function_of_item(self._function, self.path, "map")
-        self._use_for_all(site.add(mapping.Map(site.items, self.path, function)))
+    def _build(self, context: BuildContext) -> None:
+        function = context.function_of_item(self._function, self.path, "map")
+        self._use_for_all(context.add(mapping.Map(context.items, self.path, function)))
 
 
 class Split(PassthroughNode[In, Out]):
@@ -108,11 +108,11 @@ class Split(PassthroughNode[In, Out]):
         """Call `function(main, side)` for each item that is split."""
         self._hook("split", function)
 
-    def _build(self, site: BuildContext) -> None:
-        core = site.add(mapping.Split(site.items, self.path, self._function))
+    def _build(self, context: BuildContext) -> None:
+        core = context.add(mapping.Split(context.items, self.path, self._function))
         self._use_for_all(core)
-        core.side = site.add(mapping.SplitOutlet(core))
-        self.side.link = site.add(Handoff(site.items, self.path))
+        core.side = context.add(mapping.SplitOutlet(core))
+        self.side.link = context.add(Handoff(context.items, self.path))
         core.side.connect(self.side.link)
 
 
@@ -136,19 +136,19 @@ class Match(PassthroughNode[In, Out]):
         """Call `function(main, side)` for each pair, before it is combined."""
         self._hook("match", function)
 
-    def _build(self, site: BuildContext) -> None:
+    def _build(self, context: BuildContext) -> None:
         if self._key is None:
-            core = match.Match(site.items, self.path, self._combine)
+            core = match.Match(context.items, self.path, self._combine)
         else:
-            mains, sides = (site.add(KeyIndex(site.items, self.path, key)) for key in self._key)
-            core = KeyedMatch(site.items, self.path, self._combine, mains, sides)
-        self._use_for_all(site.add(core))
-        self.side.link = core.side = site.add(match.MatchSide(core))
+            mains, sides = (context.add(KeyIndex(context.items, self.path, key)) for key in self._key)
+            core = KeyedMatch(context.items, self.path, self._combine, mains, sides)
+        self._use_for_all(context.add(core))
+        self.side.link = core.side = context.add(match.MatchSide(core))
         supplier = self.side.sender and self.side.sender.node
         # Taking a side item from anywhere else may close the way on.
         is_from_queue = isinstance(supplier, Queue) and not isinstance(supplier, Gate) and supplier.capacity != 0
         if self._combine is not None or not is_from_queue:
-            self._with_handoff(site, core)
+            self._with_handoff(context, core)
 
 
 def check_keys(key: Any) -> None:

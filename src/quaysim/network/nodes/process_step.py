@@ -28,8 +28,8 @@ class ProcessNode(Step[In]):
         if servers is not None:
             self._traits |= Trait.SERVES
 
-    def _core(self, site: BuildContext) -> Worker:
-        return ProcessStep(site.items, self.path, self._server_pool(site), site.scheduler, self._function)
+    def _core(self, context: BuildContext) -> Worker:
+        return ProcessStep(context.items, self.path, self._server_pool(context), context.scheduler, self._function)
 
     def _design(self) -> Hashable:
         return super()._design(), design_of(self._function)

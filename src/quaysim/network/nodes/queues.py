@@ -117,52 +117,56 @@ class Queue(ContainerNode[In, In]):
             raise ModelError(f"its {count:,} initial items do not fit its capacity of {self._most:,}.")
         return values or None, count
 
-    def _build_queue(self, site: BuildContext) -> None:
+    def _build_queue(self, context: BuildContext) -> None:
         if self.capacity == 0:
-            self._use_for_all(site.add(Link(site.items, self.path)))
+            self._use_for_all(context.add(Link(context.items, self.path)))
             return
         is_plain = not (varies(self.capacity) or self._offers_leavers)
         capacity = UNLIMITED if self._most is None else self._most
-        core = site.add((queue.Queue if is_plain else WaitingRoom)(site.items, self.path, capacity, self._store(site)))
+        core = context.add(
+            (queue.Queue if is_plain else WaitingRoom)(context.items, self.path, capacity, self._store(context))
+        )
         core.initial_count, core.initial_values, self._values = self.initial_count, self._values, None
         if self._policy == "tokens":
-            site.items.counted += min(self.initial_count, MOST_ITEMS_AT_ONCE)
+            context.items.counted += min(self.initial_count, MOST_ITEMS_AT_ONCE)
         self._use_for_all(core, core)
         if isinstance(core, WaitingRoom):
-            self._furnish(core, site)
+            self._furnish(core, context)
 
-    def _build(self, site: BuildContext) -> None:
-        self._build_queue(site)
-        self._lead_out(site)
+    def _build(self, context: BuildContext) -> None:
+        self._build_queue(context)
+        self._lead_out(context)
 
-    def _lead_out(self, site: BuildContext) -> None:
+    def _lead_out(self, context: BuildContext) -> None:
         core = self._wiring.core
         if isinstance(core, WaitingRoom) and len(self.outputs) > 1:
-            stays = core.stays = Holder(site.items, self.path, UNLIMITED)
-            core.way_out = self._outbox(site, core, self.outputs[1].priority)
+            stays = core.stays = Holder(context.items, self.path, UNLIMITED)
+            core.way_out = self._outbox(context, core, self.outputs[1].priority)
             self._use(core, core, core.way_out)
             for output, link in zip(self.outputs, (self.output.link, core.way_out), strict=True):
-                output.link = site.add(Departure(core, stays, link is core.way_out))
+                output.link = context.add(Departure(core, stays, link is core.way_out))
                 assert link is not None
                 link.connect(output.link)
 
-    def _furnish(self, core: WaitingRoom, site: BuildContext) -> None:
+    def _furnish(self, core: WaitingRoom, context: BuildContext) -> None:
         core.balk = self._balk
         if self._patience is not None:
-            core.patience = Times(site.items, self._patience, site.stream(self.path, "patience"), True)
+            core.patience = Times(context.items, self._patience, context.stream(self.path, "patience"), True)
         if varies(self.capacity):
-            core.room, core.is_elastic = site.resources.variable(self.capacity), True
-            site.follows(core, self.capacity)
+            core.room, core.is_elastic = context.resources.variable(self.capacity), True
+            context.follows(core, self.capacity)
 
-    def _store(self, site: BuildContext) -> Store:
+    def _store(self, context: BuildContext) -> Store:
         if callable(self._policy):
-            return UserOrdered(site.items, self._policy)
+            return UserOrdered(context.items, self._policy)
         priority = self.output.priority if self._priority is None else self._priority
         if priority is not None or self._policy == "lifo":
-            return Ranked(site.items, site.function_of_item(priority, self.path, "priority"), self._policy == "lifo")
+            return Ranked(
+                context.items, context.function_of_item(priority, self.path, "priority"), self._policy == "lifo"
+            )
         if self._policy == "random":
-            return Shuffled(site.items, site.stream(self.path, "order"))
-        return Tokens(site.items) if self._policy == "tokens" else Fifo(site.items)
+            return Shuffled(context.items, context.stream(self.path, "order"))
+        return Tokens(context.items) if self._policy == "tokens" else Fifo(context.items)
 
     def _rows(self) -> list[int]:
         holders = [] if Trait.STOCKS in self._traits else self._wiring.holders
@@ -233,16 +237,16 @@ class Gate(Queue[In]):
                         " test=lambda item, value: value > 0."
                     )
 
-    def _build_queue(self, site: BuildContext) -> None:
-        super()._build_queue(site)
+    def _build_queue(self, context: BuildContext) -> None:
+        super()._build_queue(context)
         assert self._wiring.core is not None
         test = self._test
         for position, source in enumerate(self._sources):
             if test is not None and isinstance(source, VaryingResource):
                 test = source._exact(test, 1 + position)
-        variables = [site.resources.variable(source, self._test is not None) for source in self._sources]
-        barrier = site.add(Barrier(self._wiring.core, variables, test))
-        site.follows(barrier, *self._sources)
+        variables = [context.resources.variable(source, self._test is not None) for source in self._sources]
+        barrier = context.add(Barrier(self._wiring.core, variables, test))
+        context.follows(barrier, *self._sources)
         self._wiring.core.connect(barrier)
         self.output.link = barrier
 

@@ -46,11 +46,11 @@ class LanePolicy:
             raise ModelError(f"{name} needs one number for each of the {self.count} lanes, but it is {values!r:.200}.")
         return listed
 
-    def build(self, site: BuildContext, path: str) -> lanes.Lanes:
+    def build(self, context: BuildContext, path: str) -> lanes.Lanes:
         if callable(self.name):
             return lanes.UserLanes(self.count, self.name)
         if self.name == "random":
-            stream = site.stream(path, "lanes")
+            stream = context.stream(path, "lanes")
             if self._weights is None:
                 return lanes.RandomLanes(self.count, stream)
             return lanes.WeightedLanes(self._weights, stream)
@@ -109,16 +109,16 @@ class Fork(PassingNode):
         for lane in range(count):
             Output(self, kind, f"lane {lane}")
 
-    def _build(self, site: BuildContext) -> None:
-        choices = self.policy.build(site, self.path)
-        core = site.add(
-            fork.FixedFork(site.items, self.path, choices, site.function_of_item(self._by, self.path, "by"))
+    def _build(self, context: BuildContext) -> None:
+        choices = self.policy.build(context, self.path)
+        core = context.add(
+            fork.FixedFork(context.items, self.path, choices, context.function_of_item(self._by, self.path, "by"))
             if self._is_fixed
-            else fork.Fork(site.items, self.path, choices)
+            else fork.Fork(context.items, self.path, choices)
         )
         self._use_for_all(core)
         for lane, output in enumerate(self.outputs):
-            output.link = site.add(fork.ForkOutlet(core, lane))
+            output.link = context.add(fork.ForkOutlet(core, lane))
             core.outlets.append(output.link)
 
     def _design(self) -> Hashable:
@@ -147,9 +147,9 @@ class Join(PassingNode):
             Input(self, kind)
         self.output: Output[Any, Any] = Output(self, kind)
 
-    def _build(self, site: BuildContext) -> None:
-        core = site.add(join.Join(site.items, self.path, self.policy.build(site, self.path)))
+    def _build(self, context: BuildContext) -> None:
+        core = context.add(join.Join(context.items, self.path, self.policy.build(context, self.path)))
         self._use_for_all(core)
         for lane, port in enumerate(self.inputs):
-            port.link = inlet = site.add(join.JoinInlet(core, lane))
+            port.link = inlet = context.add(join.JoinInlet(core, lane))
             core.add_inlet(inlet)

@@ -74,21 +74,21 @@ class Step(WorkerNode[In, In]):
         if preempt and self.servers is None and not any(isinstance(need, Pool) for need in self._needs.resources):
             raise ModelError("preempt= takes servers or the units of a pool, so give a number of servers=, or needs=.")
 
-    def _can_pause(self, site: BuildContext) -> bool:
+    def _can_pause(self, context: BuildContext) -> bool:
         pools = [need for need in self._needs.resources if isinstance(need, Pool)]
         may_shrink = self._on_shift_end != "finish" and any(varies(pool._size) for pool in pools)
         may_be_taken = any(need._breaks_down or need._is_preempted for need in self._needs.resources)
-        return not self._has_plain_servers or may_shrink or may_be_taken or (site.has_processes and bool(pools))
+        return not self._has_plain_servers or may_shrink or may_be_taken or (context.has_processes and bool(pools))
 
-    def _core(self, site: BuildContext) -> Worker:
+    def _core(self, context: BuildContext) -> Worker:
         raise NotImplementedError
 
-    def _build(self, site: BuildContext) -> None:
-        core = site.add(self._core(site))
+    def _build(self, context: BuildContext) -> None:
+        core = context.add(self._core(context))
         self._use_for_all(core, core)
-        admission = self._needs.build(site, self.path)
+        admission = self._needs.build(context, self.path)
         if admission is not None:
-            self.input.link, self.output.link = admission, site.add(Exit(admission))
+            self.input.link, self.output.link = admission, context.add(Exit(admission))
             admission.connect(core)
             core.connect(self.output.link)
             admission.preempts, admission.can_wait_inside = self._on_preemption != "finish", isinstance(core, Station)
@@ -97,15 +97,15 @@ class Step(WorkerNode[In, In]):
             core.priority, core.has_loans = self._needs.priority, admission is not None
             core.has_shifts = varies(self.servers)
             core.preempts_servers = self._on_preemption != "finish" and self.servers is not None
-            site.clock.calendar.dependants.append(core)
+            context.clock.calendar.dependants.append(core)
 
-    def _server_pool(self, site: BuildContext) -> PoolCore:
+    def _server_pool(self, context: BuildContext) -> PoolCore:
         most = UNLIMITED if self._most is None else self._most * UNIT
-        pool = (PoolCore if self._breakdowns is None else UnitPool)(site.clock.calendar, self.path, most, False)
+        pool = (PoolCore if self._breakdowns is None else UnitPool)(context.clock.calendar, self.path, most, False)
         pool.counted_as = "servers"
         if isinstance(pool, UnitPool) and self._breakdowns is not None:
-            pool.make_failures = partial(self._breakdowns._failure_process, site.resources)
-        pool.follow(site.resources.variable(self.servers))
+            pool.make_failures = partial(self._breakdowns._failure_process, context.resources)
+        pool.follow(context.resources.variable(self.servers))
         return pool
 
     def _figures(self) -> dict[str, Any]:
@@ -157,12 +157,12 @@ class Delay(Step[In]):
             check_time(time, arguments=1)
         self._time = time
 
-    def _core(self, site: BuildContext) -> Worker:
+    def _core(self, context: BuildContext) -> Worker:
         is_service = Trait.SERVES in self._traits
-        times = delay.Times(site.items, self._time, site.stream(self.path, "times"), not is_service)
-        if self._can_pause(site):
-            return Station(site.items, self.path, self._server_pool(site), is_service, times)
-        return delay.Delay(site.items, self.path, self.servers or UNLIMITED, is_service, times)
+        times = delay.Times(context.items, self._time, context.stream(self.path, "times"), not is_service)
+        if self._can_pause(context):
+            return Station(context.items, self.path, self._server_pool(context), is_service, times)
+        return delay.Delay(context.items, self.path, self.servers or UNLIMITED, is_service, times)
 
     def _design(self) -> Hashable:
         return super()._design(), design_of(self._time)

@@ -24,8 +24,8 @@ class Pump(PassingNode):
         Input(self, Pull)
         Output(self, Push)
 
-    def _build(self, site: BuildContext) -> None:
-        self._use_for_all(site.add(Link(site.items, self.path)))
+    def _build(self, context: BuildContext) -> None:
+        self._use_for_all(context.add(Link(context.items, self.path)))
 
 
 class Sink(PassingNode):
@@ -39,8 +39,8 @@ class Sink(PassingNode):
         super().__init__(label)
         Input(self, Push)
 
-    def _build(self, site: BuildContext) -> None:
-        self._use_for_all(site.add(ends.Sink(site.items, self.path)))
+    def _build(self, context: BuildContext) -> None:
+        self._use_for_all(context.add(ends.Sink(context.items, self.path)))
 
     def _figures(self) -> dict[str, Any]:
         assert isinstance(self._wiring.core, ends.Sink)
@@ -57,8 +57,8 @@ class DeadEnd(PassingNode):
         super().__init__(label)
         Input(self, None)
 
-    def _build(self, site: BuildContext) -> None:
-        self._use_for_all(site.add(ends.DeadEnd(site.items, self.path)))
+    def _build(self, context: BuildContext) -> None:
+        self._use_for_all(context.add(ends.DeadEnd(context.items, self.path)))
 
 
 class LoopJoint(PassingNode):
@@ -74,8 +74,8 @@ class LoopJoint(PassingNode):
         Input(self, Push)
         Output(self, Push)
 
-    def _build(self, site: BuildContext) -> None:
-        self._use_for_all(site.add(LoopGuard(site.items, self.path, self._departures)))
+    def _build(self, context: BuildContext) -> None:
+        self._use_for_all(context.add(LoopGuard(context.items, self.path, self._departures)))
 
     def _rows(self) -> list[int]:
         return [row for relay in self._wiring.holders if isinstance(relay, Queue) for row in relay.store.listed()]

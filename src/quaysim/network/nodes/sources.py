@@ -66,10 +66,10 @@ class Arrivals(SourceNode[T]):
         self._item = item
         self._loses = when_blocked == "lose"
 
-    def _build(self, site: BuildContext) -> None:
-        core = self._timed_core(site)
+    def _build(self, context: BuildContext) -> None:
+        core = self._timed_core(context)
         if distribution := as_distribution(self._item):
-            core.make = partial(next, site.draws(distribution, self.path, "items"))
+            core.make = partial(next, context.draws(distribution, self.path, "items"))
         elif not callable(self._item):
             core.make = None if self._item is None else lambda: self._item
         elif isinstance(core, ListedArrival) and core.has_items:
@@ -77,16 +77,16 @@ class Arrivals(SourceNode[T]):
         else:
             core.make = self._item
         if (appointments := self.timing.appointments) is not None:
-            site.clock.calendar.add(core)
-            core = booked(appointments, core, self._loses, site)
-        self._use_for_all(site.add(core))
+            context.clock.calendar.add(core)
+            core = booked(appointments, core, self._loses, context)
+        self._use_for_all(context.add(core))
 
-    def _timed_core(self, site: BuildContext) -> Arrival:
-        scale, timing, stream = site.clock.scale, self.timing, site.stream(self.path, "gaps")
-        settings = site.items, self.path, UNLIMITED if self._limit is None else self._limit, self._loses
+    def _timed_core(self, context: BuildContext) -> Arrival:
+        scale, timing, stream = context.clock.scale, self.timing, context.stream(self.path, "gaps")
+        settings = context.items, self.path, UNLIMITED if self._limit is None else self._limit, self._loses
         self.is_endless = self._limit is None and isinstance(timing, WeeklyTimetable | SourceTimetable)
         if isinstance(timing, WeeklyTimetable):
-            site.resources.note_period(scale.duration(timing.period))
+            context.resources.note_period(scale.duration(timing.period))
         if isinstance(timing, Timetable):
             return ListedArrival(*settings, timing.in_order(scale), timing.has_items)
         self.is_endless = self._limit is None
@@ -94,13 +94,13 @@ class Arrivals(SourceNode[T]):
             return GapArrival(*settings, timing.gap(scale, self.is_endless), stream)
         assert isinstance(timing, ChangingRate)
         if isinstance(timing.rate, VaryingResource):
-            signal = site.resources.variable(timing.rate)
+            signal = context.resources.variable(timing.rate)
             follower = LevelArrival(*settings, stream, signal, scale.duration(timing.per))
             signal.listen(follower)
             return follower
         edges, rates, problem_at_end = timing.spans(scale)
         period = timing.rate.period(scale)
-        site.resources.note_period(period)
+        context.resources.note_period(period)
         self.is_endless &= any(rates if period else rates[-1:]) and not problem_at_end
         core = ScheduledArrival(*settings, stream)
         if period is None or timing.rate.repeats_exactly(scale):

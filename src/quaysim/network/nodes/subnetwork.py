@@ -54,25 +54,25 @@ class Subnetwork(Node, Generic[In]):
         self.nodes: list[Node] = []
         """All nodes inside, at any depth."""
 
-    def _build(self, site: BuildContext) -> None:
+    def _build(self, context: BuildContext) -> None:
         size = UNLIMITED if varies(self.capacity) else self.capacity or UNLIMITED
-        group = site.add(Group(site.items, self.path, size))
-        entrance = group.entrance = site.add(Entrance(group))
+        group = context.add(Group(context.items, self.path, size))
+        entrance = group.entrance = context.add(Entrance(group))
         self._use_for_all(entrance)
         self._use(group, group)
-        claims = [claim for claim in (self._scheduled_places(site), self._needs.build(site, self.path)) if claim]
+        claims = [claim for claim in (self._scheduled_places(context), self._needs.build(context, self.path)) if claim]
         self._lenders, self.input.link = [*claims, group], (*claims, entrance)[0]
         for claim, way in pairwise((*claims, entrance)):
             claim.connect(way)
 
-    def _scheduled_places(self, site: BuildContext) -> Admission | None:
+    def _scheduled_places(self, context: BuildContext) -> Admission | None:
         """A capacity that varies is a pool of its own."""
         if not varies(self.capacity):
             return None
         most = UNLIMITED if self._most is None else self._most * UNIT
-        self._places = PoolCore(site.clock.calendar, self.path, most, False)
-        self._places.follow(site.resources.variable(self.capacity))
-        admission = site.add(Admission(site.items, self.path, [Requirement(self._places, UNIT, None)]))
+        self._places = PoolCore(context.clock.calendar, self.path, most, False)
+        self._places.follow(context.resources.variable(self.capacity))
+        admission = context.add(Admission(context.items, self.path, [Requirement(self._places, UNIT, None)]))
         admission.is_anonymous = True
         return admission
 

@@ -68,20 +68,20 @@ class Transport(Journey[In]):
             for resource in self._steps[name][1].resources:
                 self._depend_on(resource)
 
-    def _build(self, site: BuildContext) -> None:
-        load, unload = (self._handling(site, name) for name in self._steps)
-        admission, core = self._fleet._transport(site, self.path, self._origin, self._destination, load, unload)
-        self._use(site.add(core), core)
-        self.input.link, self.output.link = site.add(admission), site.add(Exit(admission))
+    def _build(self, context: BuildContext) -> None:
+        load, unload = (self._handling(context, name) for name in self._steps)
+        admission, core = self._fleet._transport(context, self.path, self._origin, self._destination, load, unload)
+        self._use(context.add(core), core)
+        self.input.link, self.output.link = context.add(admission), context.add(Exit(admission))
         admission.priority = self._needs.priority
         admission.connect(core)
         core.connect(self.output.link)
 
-    def _handling(self, site: BuildContext, name: str) -> Handling:
+    def _handling(self, context: BuildContext, name: str) -> Handling:
         time, needs = self._steps[name]
-        operator, time = (time.operator(site.resources), 0) if isinstance(time, OperationSpec) else (None, time)
-        times = Times(site.items, time, site.stream(self.path, f"times to {name}"))
-        return Handling(times, needs.build(site, self.path), operator)
+        operator, time = (time.operator(context.resources), 0) if isinstance(time, OperationSpec) else (None, time)
+        times = Times(context.items, time, context.stream(self.path, f"times to {name}"))
+        return Handling(times, needs.build(context, self.path), operator)
 
     def _design(self) -> Hashable:
         return self._fleet.label, *((design_of(time), needs.design()) for time, needs in self._steps.values())
@@ -99,8 +99,8 @@ class Drive(Journey[In]):
         with located(repr(label)):
             _check_given("speed", speed)
 
-    def _build(self, site: BuildContext) -> None:
-        core = site.add(self._roads().drive(site, self.path, self._origin, self._destination, self._speed))
+    def _build(self, context: BuildContext) -> None:
+        core = context.add(self._roads().drive(context, self.path, self._origin, self._destination, self._speed))
         self._use_for_all(core, core)
 
     def _figures(self) -> dict[str, Any]:
@@ -112,7 +112,7 @@ class Drive(Journey[In]):
         return design_of(self._speed)
 
     def _roads(self) -> Carrier:
-        carrier = self.site().carrier
+        carrier = self._context().carrier
         if carrier is None:
             raise ModelError(f"there are no roads to drive on. {ADD_ROADS}")
         return carrier

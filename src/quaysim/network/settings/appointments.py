@@ -58,20 +58,22 @@ class Appointments:
                         to_micros(deviation, 1)
 
 
-def booked(plan: Appointments, wishes: Arrival, loses: bool, site: BuildContext) -> BookedArrival:
+def booked(plan: Appointments, wishes: Arrival, loses: bool, context: BuildContext) -> BookedArrival:
     """The core that brings the items of `wishes` at their appointments."""
-    scale, path = site.clock.scale, wishes.label
+    scale, path = context.clock.scale, wishes.label
     length = max(scale.duration(plan.slot), 1)
     with located("appointments"):
         local = LocalTime(scale)
     slot_at = None if local.keeps_step(length) else partial(local.slot_at, length=length)
     schedule = plan.quota if isinstance(plan.quota, Schedule) else steps({0: plan.quota})
-    site.resources.note_period(schedule.period(scale))
+    context.resources.note_period(schedule.period(scale))
     quotas = schedule.changes(scale)
     slots = Slots(length, -(local.start % DAY % length), ((when, _places(quota)) for when, quota in quotas), slot_at)
-    early = Durations(plan.early, site.stream(path, "earliness"), scale)
-    late = Durations(plan.late, site.stream(path, "lateness"), scale)
-    punctuality = Punctuality(float(plan.no_show), site.stream(path, "no-shows"), early, late, _lead(plan.early, scale))
+    early = Durations(plan.early, context.stream(path, "earliness"), scale)
+    late = Durations(plan.late, context.stream(path, "lateness"), scale)
+    punctuality = Punctuality(
+        float(plan.no_show), context.stream(path, "no-shows"), early, late, _lead(plan.early, scale)
+    )
     return BookedArrival(wishes, loses, slots, punctuality)
 
 

@@ -21,7 +21,7 @@ class Vehicles(Lender):
     _assign: Any
 
     def _transport(
-        self, site: BuildContext, path: str, origin: Any, destination: Any, load: Handling, unload: Handling
+        self, context: BuildContext, path: str, origin: Any, destination: Any, load: Handling, unload: Handling
     ) -> tuple[Admission, Worker]:
         """The link that claims a vehicle for each item, and the core for the items that have one."""
         raise NotImplementedError

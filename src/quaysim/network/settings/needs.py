@@ -34,16 +34,16 @@ class Needs:
         parts = (part for demand in self.demands for part in (demand.amount, demand.wish))
         return tuple(getattr(part, "__code__", repr(part)) for part in parts)
 
-    def build(self, site: BuildContext, path: str) -> Admission | None:
+    def build(self, context: BuildContext, path: str) -> Admission | None:
         if not self.demands:
             return None
-        cores = [site.resources.add(resource)._running() for resource in self.resources]
+        cores = [context.resources.add(resource)._running() for resource in self.resources]
         wanted = [
             Requirement(core, each.amount, each.wish, isinstance(core, PoolCore) and not each.is_selective)
             for core, each in zip(cores, self.demands, strict=True)
         ]
-        admission = site.add(Admission(site.items, path, wanted))
-        admission.priority, admission.is_anonymous = self.priority, not site.has_processes
+        admission = context.add(Admission(context.items, path, wanted))
+        admission.priority, admission.is_anonymous = self.priority, not context.has_processes
         may_overtake = all(core.overtake for core in cores) and any(requirement.varies for requirement in wanted)
         admission.is_selective = any(demand.is_selective for demand in self.demands)
         admission.sifts = may_overtake or admission.is_selective

@@ -9,7 +9,7 @@ from typing import Any
 
 from quaysim.cli.options import name_and_value, read_figure
 from quaysim.experiment.asked import Condition
-from quaysim.experiment.points import check_size
+from quaysim.experiment.points import check_run_count
 from quaysim.kernel.errors import ModelError
 from quaysim.report.sweep import DESIGN, spelled_value
 from quaysim.simulation.scenario import ScenarioFunction
@@ -62,7 +62,7 @@ def read_grid(function: ScenarioFunction[...], texts: Iterable[str]) -> dict[str
         if name in grid:
             raise ModelError(f"--vary has {name!r} twice. List all its values in one, as in --vary {name}=1,2,5..9.")
         grid[name] = [_spelled_out(name, piece) for piece in _pieces(listed)]
-    check_size(math.prod(sum(count for count, _ in pieces) for pieces in grid.values()))
+    check_run_count(math.prod(sum(count for count, _ in pieces) for pieces in grid.values()))
     return {
         name: list(map(value_reader(function, name, "--vary"), chain.from_iterable(texts for _, texts in pieces)))
         for name, pieces in grid.items()

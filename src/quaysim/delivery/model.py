@@ -137,7 +137,7 @@ class PickupDelivery(Model):
         """Turn down a parcel that waits for its pickup. It leaves the road, and counts as lost."""
         order = self._roster.order_of(parcel)
         if order.state not in (ParcelState.ANNOUNCED, ParcelState.AVAILABLE):
-            raise ModelError(f"{order.name} cannot be rejected, as it is {refusals.describe(order)}.")
+            raise ModelError(f"{order.name} cannot be rejected, as it is {refusals.state_in_words(order)}.")
         self._handling.reject(order)
 
     def decline(self) -> None:

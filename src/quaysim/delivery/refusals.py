@@ -27,7 +27,7 @@ def against_service(kind: ServiceKind, vehicle: VehicleBase, hold: Hold, order: 
     if kind == "pickup":
         return _against_pickup(vehicle, hold, order)
     if order.hold is not hold:
-        return f"the vehicle does not carry it: it is {describe(order)}"
+        return f"the vehicle does not carry it: it is {state_in_words(order)}"
     return _against_place(vehicle, "its destination", order.destination) if kind == "delivery" else None
 
 
@@ -51,7 +51,7 @@ def veto(kind: ServiceKind, vehicle: VehicleBase, order: Order, time: float) -> 
 
 def against_putting_in(container: Container, hold: Hold, order: Order) -> str | None:
     if order.state is not ParcelState.AVAILABLE:
-        return f"it is {describe(order)}, and must be available"
+        return f"it is {state_in_words(order)}, and must be available"
     if order.parcel.position is not None:
         return "it is on the road. Take it off with roads.remove() first"
     if container.position is None:
@@ -61,13 +61,13 @@ def against_putting_in(container: Container, hold: Hold, order: Order) -> str | 
     return _against_size(hold, order, coming)
 
 
-def describe(order: Order) -> str:
+def state_in_words(order: Order) -> str:
     return f"{order.state} ({order.hold.name})" if order.hold else str(order.state)
 
 
 def _against_pickup(vehicle: VehicleBase, hold: Hold, order: Order) -> str | None:
     if order.state not in (ParcelState.ANNOUNCED, ParcelState.AVAILABLE):
-        return f"it is {describe(order)}, and must be announced or available"
+        return f"it is {state_in_words(order)}, and must be announced or available"
     position = order.parcel.position
     if position is None:
         return "it is not on the road. Put it back with roads.add(), or use put_in()"

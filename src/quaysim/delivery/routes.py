@@ -12,7 +12,7 @@ from quaysim.delivery.entities.containers import Depot
 from quaysim.delivery.entities.parcels import Parcel
 from quaysim.delivery.entities.records import Order
 from quaysim.delivery.entities.states import FINAL_STATES, ParcelState
-from quaysim.delivery.refusals import VetoError, describe
+from quaysim.delivery.refusals import VetoError, state_in_words
 from quaysim.delivery.vehicles import Vehicle
 from quaysim.kernel.engine.ticks import Phase, TimeLapse
 from quaysim.kernel.errors import ModelError
@@ -237,7 +237,7 @@ class RouteVehicle(Vehicle):
         orders = [self.delivery._order_of(parcel) for parcel in parcels]
         for order, mentions in Counter(orders).items():
             if self._is_gone(order):
-                raise ModelError(f"{order.name} is {describe(order)}. Take it off the route of {self._name}.")
+                raise ModelError(f"{order.name} is {state_in_words(order)}. Take it off the route of {self._name}.")
             if mentions > (1 if order in self._hold.cargo else 2):
                 raise ModelError(
                     f"{order.name} is on the route of {self._name} {mentions} times. List a parcel once for its"

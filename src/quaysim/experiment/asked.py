@@ -14,7 +14,7 @@ from quaysim.stats.key_figures import KeyFigure
 
 RELATIONS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
 Better: TypeAlias = Literal["lower", "higher"]
-Objective: TypeAlias = str | Figure | Callable[[Mapping[Any, Any]], float]
+Criterion: TypeAlias = str | Figure | Callable[[Mapping[Any, Any]], float]
 Condition: TypeAlias = tuple[str, str, str, float]
 """A label, a measure, a relation and a limit, such as ("Departed", "time.p95", "<=", 60)."""
 
@@ -59,7 +59,7 @@ def declared_targets(key: KeyFigure) -> list[Constraint]:
 class Goal:
     """Which point has the least or the most of something, among those that meet the constraints?"""
 
-    objective: Objective
+    objective: Criterion
     is_least: bool
     constraints: tuple[Constraint, ...]
 

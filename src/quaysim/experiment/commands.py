@@ -3,7 +3,7 @@
 import shlex
 import sys
 
-from quaysim.experiment.contents.inputs import short_name
+from quaysim.experiment.contents.inputs import portable_path
 from quaysim.experiment.outcomes import Run
 from quaysim.experiment.setup import DesignPoint, Setup
 from quaysim.simulation.scenario import ScenarioFunction
@@ -41,6 +41,6 @@ def _model_argument(function: ScenarioFunction[...]) -> str | None:
     if source == function.__module__:
         if not (file := getattr(module, "__file__", None)):
             return None
-        source = short_name(file)
+        source = portable_path(file)
     has_others = sum(isinstance(value, ScenarioFunction) for value in vars(module).values()) > 1
     return f"{source}:{function.name}" if has_others else source

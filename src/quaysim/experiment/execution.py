@@ -10,7 +10,7 @@ from typing import Any
 from quaysim.experiment.analysis.samples import samples_of
 from quaysim.experiment.asked import Question
 from quaysim.experiment.contents.fingerprint import fingerprint
-from quaysim.experiment.contents.inputs import listed_files, short_name
+from quaysim.experiment.contents.inputs import listed_files, portable_path
 from quaysim.experiment.contents.packing import pack
 from quaysim.experiment.outcomes import Failure, Figure, Outcome, Run
 from quaysim.experiment.plan import Plan
@@ -109,7 +109,7 @@ class Execution:
             failure = Failure.of(shown_points[0], first, outcome._replace(command=plan.command(first)))
             raise failed_run(str(failure), failure.traceback)
         survey.check_figures(checked)
-        names = {file: short_name(file) for file in survey.inputs.hashes}
+        names = {file: portable_path(file) for file in survey.inputs.hashes}
         points = [
             PointRecord(
                 values,

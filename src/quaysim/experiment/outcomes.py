@@ -10,7 +10,7 @@ from quaysim.stats.warnings import ResultWarning
 
 Figure: TypeAlias = tuple[str, str]
 """A label and a measure, such as ("Departed", "time.p95")."""
-Layout: TypeAlias = tuple[tuple[Figure, ...], tuple[str, ...]]
+OutcomeLayout: TypeAlias = tuple[tuple[Figure, ...], tuple[str, ...]]
 """The figures of a run, and their units."""
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from quaysim.experiment.commands import repeat_command
 from quaysim.experiment.contents.fingerprint import fingerprint
 from quaysim.experiment.outcomes import Outcome, Run
-from quaysim.experiment.points import Shown, Vary, check_size, expand, first_occurrences, show_points, shown
+from quaysim.experiment.points import Shown, Vary, check_run_count, expand, first_occurrences, show_points, shown
 from quaysim.experiment.setup import DesignPoint, Setup
 from quaysim.kernel.checks import check_kind, check_option, whole_number
 from quaysim.kernel.errors import ModelError
@@ -31,14 +31,14 @@ class Plan:
         names_varied = {name for point in varied for name in point}
         common, own = _common_and_own(designs, names_varied | setup.fixed.keys())
         self.setup = setup = replace(setup, fixed=common | dict(setup.fixed))
-        check_size(len(own) * len(varied))
+        check_run_count(len(own) * len(varied))
         self._varied = [(values | point, design) for design, values in own.items() for point in varied]
         self.set_by_design = list(dict.fromkeys(name for values in own.values() for name in values))
         """The parameters in which the designs differ."""
         self.replications = whole_number("replications", replications, 1)
         self.repeats = whole_number("repeats", repeats, 1)
         names: list[str | None] = [*setup.configurations] or [None]
-        check_size(len(setup.scenarios) * len(names) * len(self._varied) * self.replications * self.repeats)
+        check_run_count(len(setup.scenarios) * len(names) * len(self._varied) * self.replications * self.repeats)
         self.points = [
             DesignPoint(scenario, configuration, *rest)
             for scenario, configuration, rest in itertools.product(setup.scenarios, names, self._varied)

@@ -32,7 +32,7 @@ def expand(vary: "Vary | None") -> list[dict[str, Any]]:
         return [{}]
     if isinstance(vary, Mapping):
         axes = {name: _values(name, values) for name, values in vary.items()}
-        check_size(math.prod(map(len, axes.values())))
+        check_run_count(math.prod(map(len, axes.values())))
         return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
     points: list[Any] = list(itertools.islice(rows_of(vary), MOST_RUNS + 1))
     if not points or not all(isinstance(point, Mapping) for point in points):
@@ -45,7 +45,7 @@ def expand(vary: "Vary | None") -> list[dict[str, Any]]:
     return [dict(point) for point in points]
 
 
-def check_size(runs: int) -> None:
+def check_run_count(runs: int) -> None:
     if runs > MOST_RUNS:
         raise ModelError(f"An experiment can have at most {MOST_RUNS:,} runs. Vary less, or take fewer replications.")
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from quaysim.formats.output import FilePath, as_path, check_output, write_file
 from quaysim.formats.reading import read_file
 from quaysim.formats.tables.cells import Cells
-from quaysim.formats.tables.options import Layout
+from quaysim.formats.tables.options import FileLayout
 from quaysim.formats.tables.rows import find_column, fold
 from quaysim.formats.tables.sheets.cell_errors import cell_errors
 from quaysim.formats.tables.sheets.files import read_cells
@@ -86,7 +86,7 @@ def read_designs(scenario: ScenarioFunction[...] | Scenario, path: FilePath) -> 
     return Designs.read(_function_and_values(scenario)[0], path).values()
 
 
-class _Entry(NamedTuple):
+class _FilledCell(NamedTuple):
     value: Any
     place: str
 
@@ -96,11 +96,11 @@ class Designs:
     """The cells that are filled in, by design and parameter."""
 
     function: ScenarioFunction[...]
-    entries: Mapping[str, Mapping[str, _Entry]]
+    entries: Mapping[str, Mapping[str, _FilledCell]]
 
     @classmethod
     def read(cls, function: ScenarioFunction[...], path: FilePath) -> "Designs":
-        cells = read_cells(as_path(path), _PARAMETER, Layout(None, None, None, "utf-8", None))
+        cells = read_cells(as_path(path), _PARAMETER, FileLayout(None, None, None, "utf-8", None))
         if problem := next(iter(cells.problems.values()), None):
             raise InputError(problem)
         for error in cell_errors(read_file(as_path(path))):
@@ -187,7 +187,7 @@ def _parameter_rows(function: ScenarioFunction[...], cells: Cells, designs: list
         yield name, row
 
 
-def _entry(function: ScenarioFunction[...], cells: Cells, name: str, row: int, design: str) -> _Entry:
+def _entry(function: ScenarioFunction[...], cells: Cells, name: str, row: int, design: str) -> _FilledCell:
     place = f"{cells.source}, {cells.line_word} {cells.lines[row]}, column {design!r}"
     if (reader := reader_of(function, name)) is None:
         raise InputError(f"{place}: {name} has a type that a cell cannot hold. Delete the row.")
@@ -200,7 +200,7 @@ def _entry(function: ScenarioFunction[...], cells: Cells, name: str, row: int, d
             # As people type it: 1 200, or 0,5.
             numbers = read_numbers(cells, cells.frame[design].slice(row, 1).cast(str), None)
             spelling = text if numbers is None or numbers[0] is None else repr(numbers[0])
-        return _Entry(reader.read(spelling), place)
+        return _FilledCell(reader.read(spelling), place)
     except InputError:
         raise InputError(
             f"{place}: {text!r} could have a decimal mark or one of thousands. Write it without."

@@ -4,7 +4,7 @@ from quaysim.fleets.motion.closures import ClosureController
 from quaysim.fleets.motion.controller import MotionController
 from quaysim.fleets.motion.direct import DirectController
 from quaysim.fleets.motion.discs import DiscController
-from quaysim.fleets.survey import survey
+from quaysim.fleets.survey import survey_graph
 from quaysim.fleets.traffic.controller import TrafficController
 from quaysim.roads.graph_roads import CollisionGraphRoads, DynamicGraphRoads
 from quaysim.roads.model import RoadModel
@@ -13,7 +13,7 @@ from quaysim.roads.planes import CollisionPlaneRoads
 
 def controller_for(roads: RoadModel) -> MotionController:
     if isinstance(roads, CollisionGraphRoads):
-        return TrafficController(roads, survey)
+        return TrafficController(roads, survey_graph)
     if isinstance(roads, DynamicGraphRoads):
         return ClosureController(roads)
     return DiscController(roads) if isinstance(roads, CollisionPlaneRoads) else DirectController(roads)

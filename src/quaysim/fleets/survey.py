@@ -6,7 +6,7 @@ from quaysim.fleets.traffic.graph import LANDMARKS, OUT_OF_REACH
 from quaysim.roads.motion.streets import Vertex
 
 
-def survey(
+def survey_graph(
     vertices: list[Vertex], starts: list[int], ends: list[int], lengths: list[float]
 ) -> tuple[list[int], list[float]]:
     from scipy.sparse import csr_array

@@ -44,7 +44,7 @@ T = TypeVar("T")
 K = TypeVar("K", bound=Kind)
 R = TypeVar("R", bound=Resource)
 
-Row: TypeAlias = Mapping[str, Any]
+LogRow: TypeAlias = Mapping[str, Any]
 
 
 class _Limits(TypedDict, total=False):
@@ -53,7 +53,7 @@ class _Limits(TypedDict, total=False):
     appointments: Appointments | None
 
 
-class _Timing(_Limits, total=False):
+class _ArrivalSettings(_Limits, total=False):
     every: Time | Callable[[], Time]
     rate: float | Varying
     per: Duration
@@ -87,17 +87,17 @@ class Network(CarrierUser, Model):
         return iter(self.nodes)
 
     @overload
-    def arrivals(self, label: str, *, item: None = None, **timing: Unpack[_Timing]) -> Flow[int, Push]: ...
+    def arrivals(self, label: str, *, item: None = None, **timing: Unpack[_ArrivalSettings]) -> Flow[int, Push]: ...
     @overload
     def arrivals(
-        self, label: str, *, item: Distribution[T] | Callable[[], T], **timing: Unpack[_Timing]
+        self, label: str, *, item: Distribution[T] | Callable[[], T], **timing: Unpack[_ArrivalSettings]
     ) -> Flow[T, Push]: ...
     @overload
-    def arrivals(self, label: str, *, item: T, **timing: Unpack[_Timing]) -> Flow[T, Push]: ...
+    def arrivals(self, label: str, *, item: T, **timing: Unpack[_ArrivalSettings]) -> Flow[T, Push]: ...
     @overload
     def arrivals(
         self, label: str, *, log: Any, time: str | None = None, item: None = None, **limits: Unpack[_Limits]
-    ) -> Flow[Row, Push]: ...
+    ) -> Flow[LogRow, Push]: ...
     @overload
     def arrivals(
         self,
@@ -105,7 +105,7 @@ class Network(CarrierUser, Model):
         *,
         log: Any,
         time: str | None = None,
-        item: Distribution[T] | Callable[[Row], T],
+        item: Distribution[T] | Callable[[LogRow], T],
         **limits: Unpack[_Limits],
     ) -> Flow[T, Push]: ...
     @overload
@@ -282,7 +282,7 @@ class Network(CarrierUser, Model):
 
     def cautions(self) -> Iterator[str]:
         for node in self.nodes.values():
-            yield from node._cautions()
+            yield from node._warnings()
         yield from ended_logs(self.nodes.values(), self._context.clock, self.describe, self.report)
         if (
             not (self._context.clock.calendar.now or self._context.items.arrived)

@@ -9,14 +9,14 @@ from quaysim.stats.chart_data import ChartLayer, LayerKind
 MOST_SHIPS_IN_A_CHART = 1000
 
 
-class Shape(NamedTuple):
+class ShipShape(NamedTuple):
     wish: Any
     """It has the `ship` and its `naming`."""
     x: tuple[float, float]
     y: tuple[float, float]
 
 
-def layers(kind: LayerKind, shapes_by_name: Mapping[str, Sequence[Shape]]) -> list[ChartLayer]:
+def layers(kind: LayerKind, shapes_by_name: Mapping[str, Sequence[ShipShape]]) -> list[ChartLayer]:
     return [
         ChartLayer(
             kind,

@@ -14,7 +14,7 @@ from quaysim.port.engine.cranes import STATE_NAMES, CraneClient, CraneMove, Ship
 from quaysim.port.engine.rail import Rail
 from quaysim.port.nodes import crane_work_node
 from quaysim.port.quay import Berth, Quay
-from quaysim.port.ships import OfShip, check_of_ship, check_size, name_of, ratio
+from quaysim.port.ships import OfShip, check_dimension, check_of_ship, name_of, ratio
 from quaysim.resources.breakdowns import Breakdowns, check_breakdowns
 from quaysim.resources.demands import Demand, Lender
 from quaysim.resources.engine.claims import HELD
@@ -133,7 +133,9 @@ class QuayCranes(Lender):
             most = self.count if most is None else whole_number("most", most, least=1)
         if self._rate is None and not ahead:
             raise ModelError(f'{self.label!r} has no rate. Give it one, as in rate=30, per="h".')
-        cycle = self._per_micros / check_size("the rate", self._rate(ship)) if callable(self._rate) else self._cycle
+        cycle = (
+            self._per_micros / check_dimension("the rate", self._rate(ship)) if callable(self._rate) else self._cycle
+        )
         job = ShipJob(client, token, berth, float(round(moves) if ahead else moves), min(most, self.count), cycle)
         job.ahead, job.boxes = ahead, boxes if ahead else None
         return job
@@ -237,10 +239,10 @@ def _checked_speed(speed: Any) -> tuple[float, float | None]:
     if speed is None:
         return float("inf"), None
     if not isinstance(speed, str):
-        return check_size("speed", speed, other='text such as "45 m/min"'), None
+        return check_dimension("speed", speed, other='text such as "45 m/min"'), None
     unit = speed.lstrip(" 0123456789.")
     try:
-        return check_size("speed", float(speed.removesuffix(unit)) * metres_per_second_in(unit)), 1e6
+        return check_dimension("speed", float(speed.removesuffix(unit)) * metres_per_second_in(unit)), 1e6
     except ValueError:
         raise ModelError(
             f'speed must be a number above zero with its unit, such as "45 m/min", not {speed!r}.'

@@ -11,11 +11,11 @@ from quaysim.kernel.checks import check_function, check_kind, check_option, is_n
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.time.units import MICROSECOND, Duration, to_micros
 from quaysim.network.base.node import Node
-from quaysim.port.charts import MOST_SHIPS_IN_A_CHART, Shape, layers
+from quaysim.port.charts import MOST_SHIPS_IN_A_CHART, ShipShape, layers
 from quaysim.port.engine.passages import Passage
 from quaysim.port.engine.tides import SLACK
 from quaysim.port.nodes import Sail
-from quaysim.port.ships import Naming, check_naming, check_size, known_as, name_of, ratio, reader
+from quaysim.port.ships import Naming, check_dimension, check_naming, known_as, name_of, ratio, reader
 from quaysim.port.tide import Tide
 from quaysim.resources.claimable import Claimable, Holding
 from quaysim.resources.demands import Lender
@@ -65,7 +65,7 @@ class Fairway(Claimable[Passage, bool]):
                 raise ModelError(f"depth must be a number of metres, not {depth!r:.200}.")
             check_kind("tide", tide, Tide | None, "a qs.Tide, such as qs.Tide(range=4) or qs.Tide.from_table(...)")
             self.depth, self.tide = float(depth), tide
-            self.clearance = check_size("clearance", clearance, may_be_zero=True)
+            self.clearance = check_dimension("clearance", clearance, may_be_zero=True)
             if callable(one_way):
                 check_function("one_way, which gets an inbound and an outbound ship,", one_way, arguments=2)
             elif one_way not in (True, False):
@@ -209,12 +209,12 @@ class Fairway(Claimable[Passage, bool]):
 
     def _chart(self) -> ChartData:
         first = self._passages[-1].since - self.duration(_SHOWN) if self._passages else 0
-        lines: dict[str, list[Shape]] = {"Inbound": [], "Outbound": []}
+        lines: dict[str, list[ShipShape]] = {"Inbound": [], "Outbound": []}
         for each in self._passages:
             if each.since >= first:
                 times = each.since, each.since + self._calendar.scale.number(each.wish.micros)
                 name, way = ("Inbound", (0, 100)) if each.wish.is_inbound else ("Outbound", (100, 0))
-                lines[name].append(Shape(each.wish, times, way))
+                lines[name].append(ShipShape(each.wish, times, way))
         caption = "Each line is a ship's passage."
         return ChartData("Time and distance", layers("segments", lines), "Way from the sea (%)", caption=caption)
 

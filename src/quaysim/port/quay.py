@@ -9,14 +9,14 @@ from typing import Any, Literal, TypeAlias, TypeVar
 from quaysim.kernel.checks import check_function, check_kind, check_option, is_number
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.time.units import Duration, to_micros
-from quaysim.port.charts import MOST_SHIPS_IN_A_CHART, Shape, layers
+from quaysim.port.charts import MOST_SHIPS_IN_A_CHART, ShipShape, layers
 from quaysim.port.engine.berths import SLACK, BerthWish, QuayWall
 from quaysim.port.liners import LinerCall
 from quaysim.port.ships import (
     Naming,
     OfShip,
+    check_dimension,
     check_naming,
-    check_size,
     known_as,
     name_of,
     ratio,
@@ -66,8 +66,8 @@ class Quay(Claimable[BerthWish, float]):
     ) -> None:
         super().__init__(label, overtake=overtake, unit="m")
         with located(repr(label)):
-            self.capacity = self.length = check_size("length", length)
-            self.margin = check_size("margin", margin, may_be_zero=True)
+            self.capacity = self.length = check_dimension("length", length)
+            self.margin = check_dimension("margin", margin, may_be_zero=True)
             self.depths = _checked_depths(depths, self.length)
             self._place, self._tolerance = _checked_place(place), tolerance
             to_micros(tolerance, 1)
@@ -215,12 +215,12 @@ class Quay(Claimable[BerthWish, float]):
         stays = [*self._stays, *((berth, self.now) for berth in self.held)][-MOST_SHIPS_IN_A_CHART:]
         last = stays[-1][1] if stays else 0
         first = max(last - self.duration(_SHOWN), stays[0][1] if len(stays) == MOST_SHIPS_IN_A_CHART else 0)
-        boxes: dict[str, list[Shape]] = {"Berthed on arrival": [], "Had to wait": []}
+        boxes: dict[str, list[ShipShape]] = {"Berthed on arrival": [], "Had to wait": []}
         for berth, end in stays:
             if end >= first:
                 kind = "Had to wait" if berth.since - berth.asked > self._longest_on_arrival else "Berthed on arrival"
                 boxes[kind].append(
-                    Shape(berth.wish, (berth.since, end), (berth.grant, berth.grant + berth.wish.length))
+                    ShipShape(berth.wish, (berth.since, end), (berth.grant, berth.grant + berth.wish.length))
                 )
         return ChartData(
             "Berth chart",
@@ -249,7 +249,7 @@ def _checked_depths(depths: Any, length: float) -> dict[float, float]:
         return {}
     check_kind("depths", depths, Mapping, "the depth from each metre on, as in {0: 12, 300: 17}")
     checked = {
-        check_size("each metre in depths", metre, may_be_zero=True): check_size("each depth", depth)
+        check_dimension("each metre in depths", metre, may_be_zero=True): check_dimension("each depth", depth)
         for metre, depth in depths.items()
     }
     if 0 not in checked:

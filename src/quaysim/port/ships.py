@@ -41,7 +41,7 @@ def check_of_ship(name: str, given: Any, *, may_be_zero: bool = False) -> None:
     if callable(given) or as_distribution(given) is not None:
         check_function(name, given, arguments=1)
     else:
-        check_size(name, given, may_be_zero=may_be_zero, other="a function of the ship")
+        check_dimension(name, given, may_be_zero=may_be_zero, other="a function of the ship")
 
 
 def reader(name: str, given: Any, *, is_optional: bool = False, may_be_zero: bool = False) -> Callable[[Any], Any]:
@@ -51,7 +51,7 @@ def reader(name: str, given: Any, *, is_optional: bool = False, may_be_zero: boo
     return given if callable(given) else lambda _: given
 
 
-def check_size(name: str, value: Any, *, may_be_zero: bool = False, other: str = "") -> float:
+def check_dimension(name: str, value: Any, *, may_be_zero: bool = False, other: str = "") -> float:
     if not (is_number(value) and 0 <= value < 1e12 and (value or may_be_zero)):
         least = "of at least zero" if may_be_zero else "above zero"
         raise ModelError(f"{name} must be a finite number {least}{other and f', or {other}'}, not {value!r:.200}.")

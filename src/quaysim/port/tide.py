@@ -10,10 +10,10 @@ from quaysim.kernel.checks import check_function
 from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.time.timescale import Timescale
 from quaysim.kernel.time.units import MICROSECOND, Duration, Moment, to_micros
-from quaysim.port.charts import MOST_SHIPS_IN_A_CHART, Shape, layers
+from quaysim.port.charts import MOST_SHIPS_IN_A_CHART, ShipShape, layers
 from quaysim.port.engine.passages import Passage
 from quaysim.port.engine.tides import NO_WINDOW, SLACK, TideCurve, TideFollower, TideGauge
-from quaysim.port.ships import check_size, known_as
+from quaysim.port.ships import check_dimension, known_as
 from quaysim.port.tide_tables import TideTable
 from quaysim.resources.claimable import Claimable, Holding
 from quaysim.resources.engine.conditions import Until
@@ -43,7 +43,7 @@ class Tide(Claimable[Passage, bool], VaryingResource):
     def __init__(self, range: float, period: Duration = "12.42h", *, label: str = "Tide") -> None:
         super().__init__(label, overtake=True)
         with located(repr(label)):
-            self._range, self._period = check_size("range", range, may_be_zero=True), period
+            self._range, self._period = check_dimension("range", range, may_be_zero=True), period
             if to_micros(period, 1_000) < 2:
                 raise ModelError("period must be above zero.")
         self._table: TideTable | None = None
@@ -195,12 +195,12 @@ class Tide(Claimable[Passage, bool], VaryingResource):
         span = self.duration(_SHOWN)
         end = min(self._passages[-1].since + span / 10 if self._passages else self.now, self._number(self._curve.end))
         start = max(end - span, 0, self._passages[0].since if len(self._passages) == self._passages.maxlen else 0)
-        boxes: dict[str, list[Shape]] = {"Inbound": [], "Outbound": []}
+        boxes: dict[str, list[ShipShape]] = {"Inbound": [], "Outbound": []}
         for each in self._passages:
             if each.since >= start:
                 times = each.since, each.since + self._number(each.wish.micros)
                 levels = self._curve.lowest, each.wish.least_level
-                boxes["Inbound" if each.wish.is_inbound else "Outbound"].append(Shape(each.wish, times, levels))
+                boxes["Inbound" if each.wish.is_inbound else "Outbound"].append(ShipShape(each.wish, times, levels))
         water = ChartLayer("line", "Water", *self._levels(start, start + span, _POINTS_SHOWN))
         caption = "Each box is a passage that depends on the tide, up to the level that it needs." * bool(
             self._passages

@@ -25,7 +25,7 @@ _LONGEST_RISE_OR_FALL = 20 * _HOUR
 _GREATEST_RANGE = 25
 
 
-class _Point(NamedTuple):
+class _TideReading(NamedTuple):
     time: int
     level: float
     written: Any
@@ -83,19 +83,19 @@ class TideTable:
     def why_over(self) -> str:
         return f"its table ends at {max(self._times)}. Add rows, end the run sooner, or pass repeat=True."
 
-    def _points(self, scale: Timescale) -> list[_Point]:
+    def _points(self, scale: Timescale) -> list[_TideReading]:
         if scale.zone is None and self._zone:
             raise ModelError(
                 "its dates have an offset from UTC, but the model's others do not. Say which zone those are in: give"
                 ' the simulator or the scenario a zone, as in zone="Europe/Madrid".'
             )
-        by_time: dict[int, _Point] = {}
+        by_time: dict[int, _TideReading] = {}
         for written, level in zip(self._times, self._levels, strict=True):
             if isinstance(written, datetime):
                 time = (in_zone(written, scale.zone) - scale.start) // MICROSECOND
             else:
                 time = to_micros(written, scale.unit)
-            if by_time.setdefault(time, _Point(time, level, written)).level != level:
+            if by_time.setdefault(time, _TideReading(time, level, written)).level != level:
                 raise ModelError(f"its table has both {by_time[time].level:g} and {level:g} at {written}. Keep one.")
         return sorted(by_time.values())
 
@@ -107,7 +107,7 @@ def _names(setting: str, given: Any) -> list[str]:
     return names
 
 
-def _check_turns(points: list[_Point]) -> None:
+def _check_turns(points: list[_TideReading]) -> None:
     rises = [later.level - point.level for point, later in pairwise(points)]
     for number, (point, later) in enumerate(pairwise(points)):
         # With a high water missing, two low waters follow each other, and the water seems to go on rising or falling.
@@ -118,7 +118,7 @@ def _check_turns(points: list[_Point]) -> None:
             )
 
 
-def _check_readings(points: list[_Point]) -> None:
+def _check_readings(points: list[_TideReading]) -> None:
     for point, later in pairwise(points):
         if later.time - point.time > _LONGEST_BETWEEN_READINGS:
             gap = timedelta(microseconds=later.time - point.time)
@@ -128,11 +128,11 @@ def _check_readings(points: list[_Point]) -> None:
             )
 
 
-def _mirrored(point: _Point, about: _Point) -> _Point:
+def _mirrored(point: _TideReading, about: _TideReading) -> _TideReading:
     return point._replace(time=2 * about.time - point.time)
 
 
-def _closed(points: list[_Point], is_curved: bool) -> list[_Point]:
+def _closed(points: list[_TideReading], is_curved: bool) -> list[_TideReading]:
     """Up to the last point at which the tide is in the same phase as at the first, which takes that one's level."""
     start = next((number for number, point in enumerate(points) if point.level != points[0].level), 0)
     sign = math.copysign(1, points[start].level - points[0].level)

@@ -13,7 +13,7 @@ from quaysim.kernel.errors import DeadlockError
 from quaysim.processes.engine.combinations import Combination
 from quaysim.processes.engine.process import Process
 from quaysim.processes.engine.scheduler import Scheduler
-from quaysim.processes.generators import generators_in, place_of
+from quaysim.processes.generators import delegation_chain, place_of
 from quaysim.resources.engine.claims import Need, ResourceCore
 from quaysim.resources.engine.process_claims import Grant, ProcessClaim
 from quaysim.resources.engine.waits import Wait
@@ -149,4 +149,4 @@ def _is_frame_of(process: object, thing: object) -> bool:
     if not isinstance(process, Process) or process.is_over:
         return False
     outermost = (*(process.callers or ()), process.generator)
-    return any(thing is generator for each in outermost for generator in generators_in(each))
+    return any(thing is generator for each in outermost for generator in delegation_chain(each))

@@ -14,7 +14,7 @@ def short_name(qualified_name: str) -> str:
     return qualified_name.rpartition("<locals>.")[2]
 
 
-def generators_in(generator: Any) -> list[Any]:
+def delegation_chain(generator: Any) -> list[Any]:
     """This one, and those that it has turned to with `yield from`."""
     chain = [generator]
     while inspect.isgenerator(chain[-1].gi_yieldfrom):
@@ -23,7 +23,7 @@ def generators_in(generator: Any) -> list[Any]:
 
 
 def place_of(generator: Any) -> str:
-    inner = generators_in(generator)[-1]
+    inner = delegation_chain(generator)[-1]
     line = inner.gi_frame.f_lineno if inner.gi_frame else inner.gi_code.co_firstlineno
     return f"line {line} of {Path(inner.gi_code.co_filename).name}"
 

@@ -58,7 +58,7 @@ class Resource:
     def _site_plan(self) -> Iterable[Any]:
         return ()
 
-    def _cautions(self) -> Iterable[str]:
+    def _warnings(self) -> Iterable[str]:
         return ()
 
     def _trace(self, write: Callable[[TraceRow], object]) -> None:
@@ -184,7 +184,7 @@ class Resources(Model):
         return [mark for resource in self.by_label.values() for mark in resource._site_plan()]
 
     def cautions(self) -> Iterable[str]:
-        return [warning for resource in self.by_label.values() for warning in resource._cautions()]
+        return [warning for resource in self.by_label.values() for warning in resource._warnings()]
 
     def trace(self, write: Callable[[TraceRow], object]) -> None:
         self._writers.append(write)

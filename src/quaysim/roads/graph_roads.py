@@ -75,12 +75,12 @@ class GraphRoads(RoadModel):
         return as_point(self.position(place) if is_named else place)
 
 
-class _Guard:
+class _EditGuard:
     """Stands between a graph and the road model that uses it. A graph has one at a time, so it can serve many runs."""
 
     def __init__(self, roads: "DynamicGraphRoads", graph: Graph) -> None:
         self._roads, self._graph = roads, graph
-        graph.guards[:] = [guard for guard in graph.guards if not isinstance(guard, _Guard)] + [self]
+        graph.guards[:] = [guard for guard in graph.guards if not isinstance(guard, _EditGuard)] + [self]
 
     def __call__(self, edit: Edit) -> None:
         if self._graph is not self._roads.graph:
@@ -101,8 +101,8 @@ class DynamicGraphRoads(GraphRoads):
         super().__init__(graph, **roads)
         self._checks_edits = check_edits
         if graph is not self.graph and not graph.is_frozen:
-            _Guard(self, graph)
-        _Guard(self, self.graph)
+            _EditGuard(self, graph)
+        _EditGuard(self, self.graph)
 
     def _adopt(self, converted: Graph) -> Graph:
         return converted.copy() if converted.is_frozen else converted
@@ -159,7 +159,7 @@ class CollisionGraphRoads(DynamicGraphRoads):
                     self._check_length(edge.start, edge.end, edge.length)
         except ModelError:
             for guarded in (graph, self.graph):
-                guarded.guards[:] = [guard for guard in guarded.guards if not isinstance(guard, _Guard)]
+                guarded.guards[:] = [guard for guard in guarded.guards if not isinstance(guard, _EditGuard)]
             raise
 
     def is_occupied(self, node: object) -> bool:

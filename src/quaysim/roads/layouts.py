@@ -25,7 +25,7 @@ class Way:
     """In the simulator's time unit, or None if no speed was given."""
 
 
-class Layout:
+class RoadLayout:
     def way(self, start: Any, end: Any, speed: float) -> tuple[list[Any], float, float]:
         """The waypoints, the length, and the sum of length over speed."""
         raise NotImplementedError
@@ -37,7 +37,7 @@ class Layout:
     def random_position(self, rng: Generator) -> Any:
         raise NotImplementedError
 
-    def frozen(self) -> "Layout":
+    def frozen(self) -> "RoadLayout":
         return self
 
     def route(self, start: Any, end: Any, speed: float | None, time_scale: float) -> Way:
@@ -48,7 +48,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class PlaneLayout(Layout):
+class PlaneLayout(RoadLayout):
     low: Point
     high: Point
     max_speed: float
@@ -66,7 +66,7 @@ class PlaneLayout(Layout):
 
 
 @dataclass(frozen=True)
-class GraphLayout(Layout):
+class GraphLayout(RoadLayout):
     graph: Graph
     route_by: str
 
@@ -86,12 +86,12 @@ class GraphLayout(Layout):
     def random_position(self, rng: Generator) -> GraphPoint:
         return self.position(self.graph.random_node(rng))
 
-    def frozen(self) -> Layout:
+    def frozen(self) -> RoadLayout:
         return GraphLayout(self.graph.frozen(), self.route_by)
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class RoadSnapshot:
     """The roads at one moment, for a solver to plan on. Later moves and edits do not show in it."""
 
     time: float
@@ -100,7 +100,7 @@ class Snapshot:
     speed_unit: str
     positions: tuple[Any, ...]
     """Where each of `roads.objects()` was."""
-    layout: Layout
+    layout: RoadLayout
     time_scale: float
 
     def route(self, start: Any, end: Any, speed: float | None = None) -> Way:

@@ -14,7 +14,7 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.events import Events
 from quaysim.kernel.model import Model, Services, TraceRow, set_attribute
 from quaysim.roads.bases import MoverBase, RoadUserBase, has_own_speed
-from quaysim.roads.layouts import Layout, Snapshot, Way
+from quaysim.roads.layouts import RoadLayout, RoadSnapshot, Way
 from quaysim.roads.motion import search
 from quaysim.roads.motion.bodies import Move
 from quaysim.roads.motion.points import Point, as_point
@@ -64,7 +64,7 @@ class RoadModel(Model):
     needs = (TimeModel,)
     has_roads = True
 
-    def __init__(self, layout: Layout, distance_unit: str, speed_unit: str) -> None:
+    def __init__(self, layout: RoadLayout, distance_unit: str, speed_unit: str) -> None:
         self.provides = (RoadModel,)
         self.distance_unit, self.speed_unit = distance_unit, speed_unit
         self.events: Events[RoadEvent] = Events(self._listen)
@@ -176,10 +176,10 @@ class RoadModel(Model):
         a, b = (self.position(place) if isinstance(place, RoadUserBase) else place for place in (start, end))
         return self._layout.route(a, b, speed, math.nan if speed is None else self._time_scale())
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> RoadSnapshot:
         """A read-only copy of the roads and of the positions on them."""
         clock = self._space.calendar
-        return Snapshot(
+        return RoadSnapshot(
             time=clock.scale.number(clock.now),
             time_unit=clock.scale.symbol,
             distance_unit=self.distance_unit,

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Mapping
 import numpy as np
 
 from quaysim.roads.graphs.graph import Graph
-from quaysim.roads.layouts import GraphLayout, Layout, PlaneLayout
+from quaysim.roads.layouts import GraphLayout, PlaneLayout, RoadLayout
 from quaysim.roads.motion.bodies import Body
 from quaysim.roads.motion.places import GraphPoint
 from quaysim.roads.motion.space import Space
@@ -16,7 +16,7 @@ from quaysim.scene.live import XY, Details, HoldUps, Marker, RoadMap, Shape
 
 
 class Scene:
-    def __init__(self, layout: Layout, distance_unit: str) -> None:
+    def __init__(self, layout: RoadLayout, distance_unit: str) -> None:
         self._unit = distance_unit
         self._graph = layout.graph if isinstance(layout, GraphLayout) else None
         self._version = -1

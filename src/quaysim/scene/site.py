@@ -63,8 +63,8 @@ class SitePlan:
 
     @classmethod
     def of(cls, given: Iterable[object], road_map: RoadMap | None = None) -> "SitePlan":
-        marks = list(map(checked, given))
-        metres, nodes = metres_in(road_map), road_map.nodes if road_map else {}
+        marks = list(map(checked_mark, given))
+        metres, nodes = metres_per_unit(road_map), road_map.nodes if road_map else {}
         moved = {mark.path: mark for mark in marks if type(mark) is SitePosition}
         paths = [mark.path for mark in marks if isinstance(mark, _POSITIONED)]
         for path in moved.keys() - paths:
@@ -86,17 +86,17 @@ class SitePlan:
         marks = [mark._replace(ship=numbers.get(mark.ship)) if type(mark) is CraneMark else mark for mark in marks]
         if road_map is None or len(road_map.edges) > _MOST_ROADS:
             return replace(self, marks=tuple(marks))
-        points = {node: _point(point, metres_in(road_map)) for node, point in road_map.nodes.items()}
+        points = {node: _point(point, metres_per_unit(road_map)) for node, point in road_map.nodes.items()}
         roads = tuple(Road(str(start), str(end), points[start], points[end]) for start, end in road_map.edges)
         return replace(self, marks=tuple(marks), roads=roads)
 
 
-def metres_in(road_map: RoadMap | None) -> float:
+def metres_per_unit(road_map: RoadMap | None) -> float:
     """How many metres one unit of a map's coordinates stands for."""
     return 1.0 if road_map is None else (road_map.scale or 1) * _METRES_IN.get(road_map.unit, 1.0)
 
 
-def checked(mark: Any) -> Any:
+def checked_mark(mark: Any) -> Any:
     """The mark with texts for its names, or an error that says what is wrong with it."""
     if type(mark) not in get_args(Mark):
         raise ModelError(f"The site plan takes marks such as qs.SiteArea and qs.QuayMark, not {mark!r:.200}.")

@@ -22,7 +22,7 @@ _LARGEST = float(np.finfo(np.float32).max)
 
 
 @dataclass(frozen=True)
-class Task:
+class GymSettings:
     """The arguments of `gym_env`."""
 
     scenario: Scenario
@@ -43,7 +43,7 @@ class DecisionEnv(gymnasium.Env[Any, Any]):
 
     sim: Simulator
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: GymSettings) -> None:
         self._task = task
         self._seed: int | None = None
         self._replication = 0

@@ -35,11 +35,11 @@ def gym_env(
     decision. Only decisions with the labels in `decisions` are steps, by default all.
     """
     require_extra("gym", "gym_env")
-    from quaysim.simulation.environment import DecisionEnv, Task
+    from quaysim.simulation.environment import DecisionEnv, GymSettings
 
     scenario = scenario() if isinstance(scenario, ScenarioFunction) else scenario
     check_kind("gym_env's scenario", scenario, Scenario, "a function marked with @qs.scenario, or a call of one")
     for name, function in (("observe", observe), ("reward", reward)):
         check_function(f"{name}, which gets the simulator and the decision,", function, arguments=2)
     labels = None if decisions is None else frozenset([decisions] if isinstance(decisions, str) else decisions)
-    return DecisionEnv(Task(scenario, observe, reward, actions, observation_space, labels, until))
+    return DecisionEnv(GymSettings(scenario, observe, reward, actions, observation_space, labels, until))

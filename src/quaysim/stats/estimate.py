@@ -67,7 +67,7 @@ class Estimate:
     def __repr__(self) -> str:
         """What is known of it, to four digits."""
         known = {name: getattr(self, name) for name in ("mean", "low", "high", "std", "min", "max")}
-        shown = [f"{name}={rounded(value)}" for name, value in known.items() if value is not None]
+        shown = [f"{name}={four_digits(value)}" for name, value in known.items() if value is not None]
         return f"Estimate({', '.join(shown + [f'reason={self.reason!r}'] * bool(self.reason))})"
 
     @classmethod
@@ -110,6 +110,6 @@ class Estimate:
         return found
 
 
-def rounded(value: float) -> str:
+def four_digits(value: float) -> str:
     """Four significant digits, or all the whole ones."""
     return f"{value:.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from quaysim.kernel.checks import check_kind
 from quaysim.stats.chart_data import ChartData
-from quaysim.stats.estimate import Estimate, rounded
+from quaysim.stats.estimate import Estimate, four_digits
 from quaysim.stats.traits import Trait, declared_traits
 
 COUNTS = ("entered", "left", "lost", "inside")
@@ -86,7 +86,7 @@ class Figures:
         """Its counts and its means. Each estimate has more."""
         counts = {} if Trait.VALUE in self.traits else {name: getattr(self, name) for name in COUNTS}
         numbers = counts | {f"{name}.mean": getattr(self, name).mean for name in ESTIMATES}
-        shown = "".join(f", {name}={rounded(value)}" for name, value in numbers.items() if value is not None)
+        shown = "".join(f", {name}={four_digits(value)}" for name, value in numbers.items() if value is not None)
         return f"Figures({self.path!r}{shown}{f', measures={list(self.measures)}' * bool(self.measures)})"
 
     @property

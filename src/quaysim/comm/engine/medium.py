@@ -12,7 +12,7 @@ from quaysim.comm.engine.message import Message
 from quaysim.kernel.engine.backlog import zeros
 from quaysim.kernel.randomness.variates import Stream
 from quaysim.roads.motion.bodies import NOWHERE
-from quaysim.roads.motion.cells import Cells
+from quaysim.roads.motion.cells import CellGrid
 
 _UNLIMITED: Final = math.inf
 
@@ -30,7 +30,7 @@ class Medium(MediumBase):
         # By slot. One that leaves makes a gap, so that the slots stay in the order of registration.
         self._devices: list[Device | None] = []
         self._luck: Final = Stream(make_generator)
-        self._cells = Cells()
+        self._cells = CellGrid()
         self._delivery: i64 = 0
         self._indexed_in: i64 = -1
         # The slots that the message in hand reaches. There is room for all.
@@ -182,7 +182,7 @@ class Medium(MediumBase):
             if device is not None:
                 device.slot = len(self._devices)
                 self._devices.append(device)
-        self._cells = Cells()
+        self._cells = CellGrid()
 
 
 def _slot_of(device: Device) -> int:

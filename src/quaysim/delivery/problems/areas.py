@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from quaysim.delivery.problems.fields import above_zero, items, number, place, point, settle
+from quaysim.delivery.problems.fields import above_zero, items, number_field, place_field, point, settle
 from quaysim.kernel.checks import check_kind, check_option
 from quaysim.roads.graph_roads import DynamicGraphRoads, GraphRoads
 from quaysim.roads.graphs.graph import Graph
@@ -111,7 +111,9 @@ class MatrixArea(GraphArea):
     def __post_init__(self) -> None:
         super().__post_init__()
         rows = items("lengths", self.lengths)
-        lengths = tuple(tuple(number("A length", cell, 0) for cell in items("A row", row, len(rows))) for row in rows)
+        lengths = tuple(
+            tuple(number_field("A length", cell, 0) for cell in items("A row", row, len(rows))) for row in rows
+        )
         settle(self, lengths=lengths)
 
     @cached_property
@@ -133,6 +135,6 @@ def _rows(name: str, rows: Any, ids: int, numbers: int) -> tuple[tuple[Any, ...]
     """Rows of so many node ids, and then so many numbers that may be None."""
     each = f"Each of {name}"
     return tuple(
-        (*place(each, row[:ids]), *(None if cell is None else number(each, cell) for cell in row[ids:]))
+        (*place_field(each, row[:ids]), *(None if cell is None else number_field(each, cell) for cell in row[ids:]))
         for row in (items(each, row, ids + numbers) for row in items(name, rows))
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from quaysim.delivery.problems.fields import above_zero, number
+from quaysim.delivery.problems.fields import above_zero, number_field
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.time.units import Duration, to_micros, unit_micros
@@ -24,7 +24,7 @@ class SineRate:
     shift: Duration = 0
 
     def __post_init__(self) -> None:
-        number("amplitude", self.amplitude, 0)
+        number_field("amplitude", self.amplitude, 0)
         minutes("shift", self.shift)
         if minutes("period", self.period) == 0:
             raise ModelError("period must be above zero.")

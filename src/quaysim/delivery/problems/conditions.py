@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from quaysim.delivery.problems.fields import number, of_type, settle
+from quaysim.delivery.problems.fields import number_field, of_type, settle
 from quaysim.kernel.errors import ModelError
 
 
@@ -43,7 +43,7 @@ class TimeLimit(StopCondition):
     time: float
 
     def __post_init__(self) -> None:
-        settle(self, time=number("time", self.time, 0))
+        settle(self, time=number_field("time", self.time, 0))
 
     def holds(self, progress: ProblemProgress) -> bool:
         return progress.has_reached(self.time)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from quaysim.delivery.problems.fields import Span, above_zero, items, number, of_type, place, settle, span
+from quaysim.delivery.problems.fields import Span, above_zero, items, number_field, of_type, place_field, settle, span
 from quaysim.kernel.checks import whole_number
 
 
@@ -14,7 +14,7 @@ class TimedEvent:
     time: float
 
     def __post_init__(self) -> None:
-        settle(self, time=number("time", self.time))
+        settle(self, time=number_field("time", self.time))
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class AddDepot(TimedEvent):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        settle(self, at=place("at", self.at))
+        settle(self, at=place_field("at", self.at))
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,9 @@ class AddVehicle(TimedEvent):
         super().__post_init__()
         settle(
             self,
-            at=place("at", self.at),
+            at=place_field("at", self.at),
             speed=above_zero("speed", self.speed),
-            capacity=number("capacity", self.capacity, 0),
+            capacity=number_field("capacity", self.capacity, 0),
             availability=None if self.availability is None else span("availability", self.availability),
             can_divert=of_type("can_divert", self.can_divert, bool),
         )
@@ -68,13 +68,13 @@ class AddParcel(TimedEvent):
         tasks = items("tasks", self.tasks) and items("tasks", self.tasks, 2)
         settle(
             self,
-            at=place("at", self.at),
-            to=place("to", self.to),
-            size=number("size", self.size, 0),
+            at=place_field("at", self.at),
+            to=place_field("to", self.to),
+            size=number_field("size", self.size, 0),
             pickup_window=span("pickup_window", self.pickup_window),
             delivery_window=span("delivery_window", self.delivery_window),
-            pickup_duration=number("pickup_duration", self.pickup_duration, 0),
-            delivery_duration=number("delivery_duration", self.delivery_duration, 0),
+            pickup_duration=number_field("pickup_duration", self.pickup_duration, 0),
+            delivery_duration=number_field("delivery_duration", self.delivery_duration, 0),
             tasks=tuple(whole_number("A task", task) for task in tasks),
         )
 
@@ -95,5 +95,8 @@ class MultiplyLimit(TimedEvent):
     def __post_init__(self) -> None:
         super().__post_init__()
         settle(
-            self, start=place("start", self.start), end=place("end", self.end), factor=above_zero("factor", self.factor)
+            self,
+            start=place_field("start", self.start),
+            end=place_field("end", self.end),
+            factor=above_zero("factor", self.factor),
         )

@@ -21,7 +21,7 @@ def settle(record: object, **values: object) -> None:
         object.__setattr__(record, name, value)
 
 
-def number(name: str, value: Any, least: float = -_LARGEST) -> float:
+def number_field(name: str, value: Any, least: float = -_LARGEST) -> float:
     if not (is_number(value) and least <= value <= _LARGEST):
         bound = "" if least == -_LARGEST else f" of at least {least:g}"
         raise ModelError(f"{name} must be a finite number{bound}, not {value!r:.60}.")
@@ -29,9 +29,9 @@ def number(name: str, value: Any, least: float = -_LARGEST) -> float:
 
 
 def above_zero(name: str, value: Any) -> float:
-    if not number(name, value) > 0:
+    if not number_field(name, value) > 0:
         raise ModelError(f"{name} must be above zero, not {value!r}.")
-    return number(name, value)
+    return number_field(name, value)
 
 
 def of_type(name: str, value: Any, kind: type[T]) -> T:
@@ -49,24 +49,26 @@ def items(name: str, values: Any, count: int | None = None) -> tuple[Any, ...]:
 
 def span(name: str, value: Any) -> Span:
     begin, end = items(name, value, 2)
-    begin = number(f"The begin of {name}", begin, 0)
+    begin = number_field(f"The begin of {name}", begin, 0)
     if end is None or end == float("inf"):
         return begin, None
-    if number(f"The end of {name}", end) < begin:
+    if number_field(f"The end of {name}", end) < begin:
         raise ModelError(f"{name} cannot end at {end}, before it begins at {begin}.")
-    return begin, number(name, end)
+    return begin, number_field(name, end)
 
 
 def point(name: str, value: Any) -> tuple[float, float]:
     x, y = items(name, value, 2)
-    return number(name, x), number(name, y)
+    return number_field(name, x), number_field(name, y)
 
 
-def place(name: str, value: Any) -> Any:
+def place_field(name: str, value: Any) -> Any:
     """A pair of coordinates, or a node's id: text, a number, or a tuple of those."""
     if isinstance(value, str):
         return value
-    return number(name, value) if is_number(value) else tuple(place(name, part) for part in items(name, value))
+    return (
+        number_field(name, value) if is_number(value) else tuple(place_field(name, part) for part in items(name, value))
+    )
 
 
 def fleet_size(vehicles: float) -> int:

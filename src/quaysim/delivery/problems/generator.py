@@ -10,7 +10,7 @@ from quaysim.delivery.problems.areas import Area, GraphArea, PlaneArea
 from quaysim.delivery.problems.arrivals import SineRate, arrival_times, draw_minutes, minutes
 from quaysim.delivery.problems.conditions import AllDelivered, TimedOut
 from quaysim.delivery.problems.events import AddDepot, AddParcel, AddVehicle, TimeOut
-from quaysim.delivery.problems.fields import above_zero, fleet_size, items, number, of_type
+from quaysim.delivery.problems.fields import above_zero, fleet_size, items, number_field, of_type
 from quaysim.delivery.problems.problem import Problem
 from quaysim.kernel.checks import whole_number
 from quaysim.kernel.errors import ModelError
@@ -58,13 +58,13 @@ def generate_problem(
     homes = _homes(area, depot, depots)
     if size is None:
         size = 0 if capacity is None else 1
-        if capacity is not None and number("capacity", capacity, 0) < 1:
+        if capacity is not None and number_field("capacity", capacity, 0) < 1:
             raise ModelError(f"A capacity of {capacity:g} holds no parcel. Give size= too.")
     kinds = [AddVehicle(-1, home, speed, 1 if capacity is None else capacity) for home in homes]
     fleet = [kinds[vehicle % len(kinds)] for vehicle in range(fleet_size(vehicles))]
     draw_place, travel = _place_drawer(area, locations, for_places), _travel_minutes(area, speed)
     parcels = []
-    for time in arrival_times(arrivals, number("orders", 20 if orders is None else orders, 0), end, for_times):
+    for time in arrival_times(arrivals, number_field("orders", 20 if orders is None else orders, 0), end, for_times):
         at, to = draw_place(), draw_place()
         loading = draw_minutes("pickup_duration", pickup_duration, for_terms)
         unloading = draw_minutes("delivery_duration", delivery_duration, for_terms)
@@ -134,7 +134,7 @@ def _draw_within(axis: Any, low: float, high: float, rng: np.random.Generator) -
     if distribution is None:
         raise ModelError(f"locations must be a distribution, or one for x and one for y, not {axis!r}.")
     for _ in range(_MOST_REDRAWS):
-        if low <= (value := number("A coordinate", distribution.sample(rng))) <= high:
+        if low <= (value := number_field("A coordinate", distribution.sample(rng))) <= high:
             return value
     raise ModelError(f"locations: {distribution!r} hardly ever falls on the roads, from {low:g} to {high:g}.")
 

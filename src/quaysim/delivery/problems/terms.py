@@ -9,7 +9,7 @@ from quaysim.delivery.problems.areas import Area, GraphArea, PlaneArea
 from quaysim.delivery.problems.conditions import AllDelivered, StopCondition
 from quaysim.delivery.problems.dynamism import dynamism
 from quaysim.delivery.problems.events import AddDepot, AddParcel, AddVehicle, MultiplyLimit, TimedEvent
-from quaysim.delivery.problems.fields import above_zero, items, number, of_type, settle, span
+from quaysim.delivery.problems.fields import above_zero, items, number_field, of_type, settle, span
 from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError, QuaysimError
 from quaysim.kernel.time.units import MICROSECOND, to_micros, unit_micros, unit_symbol
@@ -53,7 +53,9 @@ class ProblemTerms:
             events=tuple(sorted(events, key=lambda event: event.time)),
             window=window,
             weights=checked_weights(self.weights),
-            rejection_cost=None if self.rejection_cost is None else number("rejection_cost", self.rejection_cost, 0),
+            rejection_cost=None
+            if self.rejection_cost is None
+            else number_field("rejection_cost", self.rejection_cost, 0),
             tick=None if self.tick is None else above_zero("tick", self.tick),
         )
         kinds: dict[str, type] = {"roads": Area, "stop": StopCondition, "problem_class": str, "instance_id": str}

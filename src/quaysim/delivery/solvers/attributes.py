@@ -20,7 +20,7 @@ class _NotPlainError(Exception):
 
 
 @dataclass(frozen=True)
-class View:
+class AttributeView:
     """Has a copy of each of the entity's own attributes that is plain data."""
 
     name: str

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from quaysim.delivery.engine.travel import AskedRuler, Ruler, StraightRuler
 from quaysim.delivery.routes import travel_micros
 from quaysim.kernel.time.units import unit_micros
-from quaysim.roads.layouts import PlaneLayout, Snapshot
+from quaysim.roads.layouts import PlaneLayout, RoadSnapshot
 
 # Straight lines are soon worked out again, so they may not take memory that grows with the square of the places.
 _MOST_STRAIGHT_LEGS_FROM_A_PLACE = 250
@@ -19,7 +19,7 @@ _MOST_STRAIGHT_LEGS_FROM_A_PLACE = 250
 class Legs:
     """Remembers what the roads have answered. A pickled copy starts afresh."""
 
-    def __init__(self, roads: Snapshot) -> None:
+    def __init__(self, roads: RoadSnapshot) -> None:
         self.roads = roads
         self.unit = unit_micros(roads.time_unit)
         self._most_from_a_place = (
@@ -27,7 +27,7 @@ class Legs:
         )
         self._known: dict[Any, dict[tuple[Any, float], tuple[int, float]]] = {}
 
-    def __reduce__(self) -> tuple[type, tuple[Snapshot]]:
+    def __reduce__(self) -> tuple[type, tuple[RoadSnapshot]]:
         return Legs, (self.roads,)
 
     def between(self, start: Any, end: Any, speed: float) -> tuple[int, float]:

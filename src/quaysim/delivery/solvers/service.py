@@ -34,7 +34,7 @@ class _Cancelled(BaseException):
     """Not an `Exception`, so that it gets past a solver's own handlers."""
 
 
-class _Service:
+class _SolverService:
     def __init__(self, parent: Parent) -> None:
         self._parent = parent
         self._is_solving = False
@@ -84,4 +84,4 @@ class _Service:
 
 def serve(parent: Parent) -> None:
     """Solve one request after another for as long as the parent lives."""
-    _Service(parent).run()
+    _SolverService(parent).run()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from quaysim.delivery.solvers.attributes import View
+from quaysim.delivery.solvers.attributes import AttributeView
 from quaysim.delivery.solvers.legs import Legs
 
 
@@ -26,7 +26,7 @@ class StopView:
 
 
 @dataclass(frozen=True, repr=False)
-class ParcelView(View):
+class ParcelView(AttributeView):
     """A parcel in a snapshot. It equals the same parcel in any other snapshot of the run."""
 
     size: float = field(compare=False)
@@ -38,7 +38,7 @@ class ParcelView(View):
 
 
 @dataclass(frozen=True)
-class VehicleView(View):
+class VehicleView(AttributeView):
     """A vehicle in a snapshot, as it will be once any service under way has ended, which takes `service_left`."""
 
     speed: float

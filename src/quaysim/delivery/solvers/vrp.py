@@ -34,7 +34,7 @@ def solve_with_pyvrp(snapshot: FleetSnapshot, budget: Budget) -> Iterator[Schedu
     tours = completed_tours(numbering)
     best = numbering.schedule(tours)
     yield best
-    model = _Model(numbering, tours)
+    model = _VrpModel(numbering, tours)
     if not model.parcels:
         return
     solution, params = model.first_solution(), pyvrp.SolveParams(penalty=model.penalties())
@@ -74,7 +74,7 @@ def _head(tour: Tour) -> Tour:
     return Tour(tour.vehicle, tour.stops[:length])
 
 
-class _Model:
+class _VrpModel:
     """What follows the heads of the tours, in PyVRP's terms. All rounding is to the safe side."""
 
     def __init__(self, numbering: Numbering, tours: list[Tour]) -> None:

@@ -22,7 +22,7 @@ _AT_HOME = 1e-4
 
 
 @dataclass(eq=False)
-class _Log:
+class _VehicleLog:
     """One vehicle's figures. The road model's `body` counts its driving, from each time that it is put on the road."""
 
     vehicle: VehicleBase
@@ -60,7 +60,7 @@ class FleetStatistics:
     def __init__(self, clock: TimeModel, roads: RoadModel, end: int | None) -> None:
         self._clock, self._roads, self._end = clock, roads, end
         self._fleet = StageMeter(clock.calendar)
-        self._logs: dict[int, _Log] = {}
+        self._logs: dict[int, _VehicleLog] = {}
         self._retired: list[tuple[bool, int]] = []
         self._sheet = Timesheet()
         self._work_in_warm_up = 0.0
@@ -75,7 +75,7 @@ class FleetStatistics:
 
     def add(self, vehicle: VehicleBase, time: int) -> None:
         assert vehicle._body is not None
-        self._logs[id(vehicle)] = _Log(vehicle, vehicle.position, time, vehicle._body, Account(IDLE, time))
+        self._logs[id(vehicle)] = _VehicleLog(vehicle, vehicle.position, time, vehicle._body, Account(IDLE, time))
         self._fleet.enter(time)
 
     def retire(self, vehicle: VehicleBase, time: int) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from quaysim.experiment.analysis.evidence import Evidence, Standing
 from quaysim.experiment.analysis.samples import Sample
-from quaysim.experiment.asked import Constraint, Goal, Objective
+from quaysim.experiment.asked import Constraint, Criterion, Goal
 from quaysim.experiment.measures import as_figure
 from quaysim.experiment.outcomes import Figure
 from quaysim.experiment.points import Shown, first_occurrences
@@ -56,7 +56,7 @@ class Best:
         return self.message
 
 
-def check_objective(points: Sequence[Mapping[str, Shown]], objective: Objective) -> None:
+def check_objective(points: Sequence[Mapping[str, Shown]], objective: Criterion) -> None:
     if not isinstance(objective, str):
         return
     if objective not in points[0]:
@@ -78,7 +78,7 @@ def find_best(evidence: Evidence, goal: Goal) -> Best:
     return _Contest(evidence, Goal(objective, goal.is_least, tuple(constraints))).best()
 
 
-class _Row(dict[Any, Any]):
+class _RunValues(dict[Any, Any]):
     """What a function to minimize is given: a point's parameters by name, and one run's figures by (label, measure)."""
 
     def __init__(self, evidence: Evidence, index: int, run: int, found: dict[Figure, Figure]) -> None:
@@ -120,12 +120,12 @@ class _Contest:
         ties = [index for index in feasible[1:] if self._is_exact and self._scores[index] == self._scores[winner]]
         close = [i for i in possible if i != winner and i not in ties and not self._is_surely_worse(i, winner)]
         level = [index for index in ties if not self._has_surely_less_to_spare(index, winner)]
-        doubts = list(self._doubts(winner, close, feasible))
-        reasons = [*doubts, *self._about_ties(ties, level), *self._why_better_ones_fail(winner)]
+        warnings = list(self._warnings(winner, close, feasible))
+        reasons = [*warnings, *self._about_ties(ties, level), *self._why_better_ones_fail(winner)]
         verdict = f"Best: {evidence.name_of(winner)}."
         rivals = tuple(evidence.points[index] for index in sorted([*close, *level]))
         answer = Answer(self._question(), verdict, reasons, self._figures_at(winner))
-        return Best(evidence.points[winner], not (doubts or rivals), rivals, None, answer, self._goal)
+        return Best(evidence.points[winner], not (warnings or rivals), rivals, None, answer, self._goal)
 
     def _without_a_winner(self, measured: list[int], possible: list[int]) -> Best:
         evidence = self._evidence
@@ -134,10 +134,10 @@ class _Contest:
         verdict = f"No point meets {self._target}." if self._goal.constraints else "No point has been measured."
         if nearest is not None:
             verdict += f" The nearest is {evidence.name_of(nearest)}, where {self._shortfall(nearest)}."
-        doubts = [f"The runs cannot rule out {self._named(possible)}. Add replications."] if possible else []
+        warnings = [f"The runs cannot rule out {self._named(possible)}. Add replications."] if possible else []
         rivals = tuple(evidence.points[index] for index in possible)
         point = None if nearest is None else evidence.points[nearest]
-        return Best(None, not rivals, rivals, point, Answer(self._question(), verdict, doubts), self._goal)
+        return Best(None, not rivals, rivals, point, Answer(self._question(), verdict, warnings), self._goal)
 
     def _objective(self, index: int) -> Sample:
         objective, sample = self._goal.objective, self._evidence.samples[index]
@@ -148,7 +148,7 @@ class _Contest:
         elif callable(objective):
             for row, run in enumerate(sample.runs):
                 if not self._evidence.outcomes[run].error:
-                    score = objective(_Row(self._evidence, index, row, self._figures_read))
+                    score = objective(_RunValues(self._evidence, index, row, self._figures_read))
                     if not isinstance(score, float) and not is_number(score):
                         raise ModelError(f"The function to choose by must return a number, not {score!r:.200}.")
                     values[row] = score
@@ -213,7 +213,7 @@ class _Contest:
             facts.insert(0, f"{self._objective_name()} is {self._objectives[index].interval(_SCORE).spelled('')}")
         return f"There, {' and '.join(facts)}." if facts else ""
 
-    def _doubts(self, winner: int, close: list[int], feasible: list[int]) -> Iterator[str]:
+    def _warnings(self, winner: int, close: list[int], feasible: list[int]) -> Iterator[str]:
         flaws = self._evidence.flaws
         if alike := [index for index in close if self._standings[index] >= Standing.MET]:
             yield f"The runs cannot tell it apart from {self._named(alike)}."

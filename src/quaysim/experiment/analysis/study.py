@@ -12,7 +12,7 @@ from quaysim.experiment.analysis.best import Best, find_best
 from quaysim.experiment.analysis.evidence import Evidence
 from quaysim.experiment.analysis.frames import intervals_frame, runs_frame
 from quaysim.experiment.analysis.warnings import of_failures, of_gaps, of_missing_runs, of_runs
-from quaysim.experiment.asked import Condition, Goal, Objective
+from quaysim.experiment.asked import Condition, Criterion, Goal
 from quaysim.experiment.measures import as_figure, main_measure
 from quaysim.experiment.outcomes import Failure, Figure, Outcome, Run
 from quaysim.experiment.points import Shown, baselines, usual_baseline
@@ -82,10 +82,10 @@ class Study:
 
     def best(
         self,
-        minimize: Objective | None = None,
+        minimize: Criterion | None = None,
         subject_to: Iterable[Condition] = (),
         *,
-        maximize: Objective | None = None,
+        maximize: Criterion | None = None,
     ) -> Best:
         """The point with the least of something, among those that meet the constraints, and why others fail.
 

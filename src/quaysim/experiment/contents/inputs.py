@@ -43,7 +43,7 @@ def _named_file(value: object) -> str:
     return os.path.abspath(value) if isinstance(value, str | Path) else ""
 
 
-def short_name(file: str) -> str:
+def portable_path(file: str) -> str:
     """Relative to the working folder if the file is within it, so that a project can move with its store."""
     path = Path(file)
     return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()

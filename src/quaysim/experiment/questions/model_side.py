@@ -24,7 +24,7 @@ from quaysim.stats.figures import ESTIMATES
 FINE_SHARES = [step / 100 for step in range(1, 100)]
 
 
-class Distribution(NamedTuple):
+class ModelledSpread(NamedTuple):
     mean: Interval
     quantiles: Mapping[float, Interval]
     """By their share. There are none for a figure that is one number for a run."""
@@ -41,7 +41,7 @@ class ModelSide(Protocol):
 
     def unit(self, figure: Figure) -> str: ...
 
-    def distribution(self, figure: Figure) -> Distribution: ...
+    def distribution(self, figure: Figure) -> ModelledSpread: ...
 
     def background(self, title: str | None) -> Background: ...
 
@@ -57,7 +57,7 @@ class RunSide:
     def unit(self, figure: Figure) -> str:
         return unit_of(figure, self._result)
 
-    def distribution(self, figure: Figure) -> Distribution:
+    def distribution(self, figure: Figure) -> ModelledSpread:
         label, measure = figure
         whole = (
             getattr(self._result[label], measure)
@@ -72,7 +72,7 @@ class RunSide:
 
         values = zip(FINE_SHARES, whole.quantiles(FINE_SHARES), strict=True)
         is_level = bool(whole.series)
-        return Distribution(
+        return ModelledSpread(
             interval(mean) if whole.low is None or whole.high is None else Interval(mean, whole.low, whole.high),
             {share: interval(value) for share, value in values if value is not None},
             0 if is_level else sum(whole.weights),
@@ -113,9 +113,9 @@ class StudySide:
     def unit(self, figure: Figure) -> str:
         return self._evidence.unit(figure)
 
-    def distribution(self, figure: Figure) -> Distribution:
+    def distribution(self, figure: Figure) -> ModelledSpread:
         details = {share: (figure[0], f"{figure[1]}.{name}") for name, share in SHARES.items()}
-        return Distribution(
+        return ModelledSpread(
             self._sample.interval(figure),
             {share: interval for share, each in details.items() if (interval := self._sample.interval(each)).is_known},
             self._sample.interval((figure[0], "left")).mean * len(self._sample.by_replication[0])

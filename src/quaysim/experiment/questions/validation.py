@@ -10,7 +10,7 @@ from quaysim.experiment.analysis import digest
 from quaysim.experiment.analysis.samples import Numbers, for_many
 from quaysim.experiment.analysis.study import Study
 from quaysim.experiment.outcomes import Figure
-from quaysim.experiment.questions.model_side import FINE_SHARES, Distribution, ModelSide, RunSide, StudySide
+from quaysim.experiment.questions.model_side import FINE_SHARES, ModelledSpread, ModelSide, RunSide, StudySide
 from quaysim.experiment.questions.naming import named_figure
 from quaysim.experiment.questions.observations import (
     Observations,
@@ -88,7 +88,7 @@ def validate(
     return Validation(side, quantity, observations, read_in, tolerance)
 
 
-class _Row(NamedTuple):
+class _Comparison(NamedTuple):
     """One statistic of one class, which is "" for all items."""
 
     key: str
@@ -178,12 +178,12 @@ class Validation:
         )
         return f"{digest.answer_as_text(self._answer())}\n\n{table}"
 
-    def _verdict_of(self, row: _Row) -> Verdict:
+    def _verdict_of(self, row: _Comparison) -> Verdict:
         if max(abs(row.difference.low), abs(row.difference.high)) <= row.allowed:
             return "agrees"
         return "differs" if self._is_clear(row) and abs(row.difference.mean) > row.allowed else "undecided"
 
-    def _is_clear(self, row: _Row) -> bool:
+    def _is_clear(self, row: _Comparison) -> bool:
         """Among many comparisons, one would often be off by chance."""
         return for_many(row.difference, _BATCHES, len(self._rows)).leaves_out_zero
 
@@ -214,7 +214,7 @@ class Validation:
             question, verdict, [*map(self._told, told), *self._remarks(unsure)], self._told(wrong[0]) if wrong else ""
         )
 
-    def _told(self, row: _Row) -> str:
+    def _told(self, row: _Comparison) -> str:
         quantity = self._quantity
         model, observed = (quantity.spelled(each.without_ends()) for each in (row.model, row.observed))
         opening = f"For {row.key!r}, the" if row.key else "The"
@@ -224,7 +224,7 @@ class Validation:
             gap = f"a difference of {quantity.spelled_change(row.difference)}"
         return f"{opening} {row.statistic} is {model} in the model and {observed} as observed: {gap}."
 
-    def _remarks(self, unsure: Sequence[_Row]) -> Iterator[str]:
+    def _remarks(self, unsure: Sequence[_Comparison]) -> Iterator[str]:
         seen = self._seen
         if self._pairs[""][1].is_drifting:
             yield "The model is overloaded, so its figure depends on the length of the run and has no interval."
@@ -270,7 +270,7 @@ class Validation:
         return rows
 
 
-def _compared(key: str, values: Numbers, model: Distribution, tolerance: float) -> Iterator[_Row]:
+def _compared(key: str, values: Numbers, model: ModelledSpread, tolerance: float) -> Iterator[_Comparison]:
     pairs = {"mean": (observed_mean(values), model.mean)} | {
         name: (observed_quantile(values, share), model.quantiles[share])
         for name, share in _QUANTILES.items()
@@ -289,7 +289,7 @@ def _compared(key: str, values: Numbers, model: Distribution, tolerance: float) 
             simulated = Interval(simulated.mean, simulated.mean - reach, simulated.mean + reach)
         # A median wait may be nothing at all, and then the mean says what is small.
         allowed = tolerance * max(abs(seen.mean), abs(float(values.mean())))
-        yield _Row(key, name, len(values), seen, simulated, _minus(simulated, seen), allowed)
+        yield _Comparison(key, name, len(values), seen, simulated, _minus(simulated, seen), allowed)
 
 
 def _minus(model: Interval, seen: Interval) -> Interval:

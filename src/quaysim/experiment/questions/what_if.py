@@ -34,7 +34,7 @@ _LEAST_RETURN = 0.2
 _LESS_WORK = 0.03
 
 
-class _Step(NamedTuple):
+class _Nudge(NamedTuple):
     parameter: str
     value: float
     is_up: bool
@@ -83,14 +83,14 @@ class WhatIf(Answered):
         return self.points.index(dict(self._question.base))
 
     @functools.cached_property
-    def _steps(self) -> list[_Step]:
+    def _steps(self) -> list[_Nudge]:
         """Ranked. A store may also hold points that differ from the start in more than one parameter."""
         base, samples, steps = self._question.base, self._evidence.samples, []
         for index, point in enumerate(self.points):
             if len(moved := [name for name in base if point[name] != base[name]]) == 1:
                 differences, value = samples[index].minus(samples[self._start]), float(point[moved[0]] or 0)
                 change = differences.interval(self._figure)
-                steps.append(_Step(moved[0], value, value > base[moved[0]], index, differences, change))
+                steps.append(_Nudge(moved[0], value, value > base[moved[0]], index, differences, change))
         sizes = dict.fromkeys(base, 0.0)
         for step in steps:
             sizes[step.parameter] = max(sizes[step.parameter], abs(step.change.mean) if step.change.is_known else 0)
@@ -111,7 +111,7 @@ class WhatIf(Answered):
         return _NEGLIGIBLE * abs(self._evidence.samples[self._start].interval(self._figure).mean)
 
     @functools.cached_property
-    def _gains(self) -> list[_Step]:
+    def _gains(self) -> list[_Nudge]:
         """The steps up that clearly help, the best first."""
         ups = [step for step in self._steps if step.is_up]
         gains = [
@@ -124,13 +124,13 @@ class WhatIf(Answered):
         ]
         return sorted(gains, key=lambda step: -abs(step.change.mean))
 
-    def _worthwhile(self, step: _Step) -> float:
+    def _worthwhile(self, step: _Nudge) -> float:
         """The least gain that marks a bottleneck. A quarter more vehicles for 2% less time does not."""
         start = self._question.base[step.parameter]
         share = abs(step.value - start) / max(abs(start), abs(step.value - start))
         return self._negligible * max(1, _LEAST_RETURN * share / _NEGLIGIBLE)
 
-    def _lets_less_through(self, step: _Step) -> bool:
+    def _lets_less_through(self, step: _Nudge) -> bool:
         """Such a step, as to a longer time between arrivals, helps by taking work away. That lifts no limit."""
         start = self._evidence.samples[self._start]
         counts = [figure for figure in start.figures if figure[1] == "entered"]
@@ -157,13 +157,13 @@ class WhatIf(Answered):
             verdict = f"{self._effect(max(self._steps, key=self._size))}{self._idle(ups)}."
         return Answer(question, verdict, [*self._doubts(), *self._other_effects(verdict)])
 
-    def _size(self, step: _Step) -> float:
+    def _size(self, step: _Nudge) -> float:
         return abs(step.change.mean) if step.change.has_ends else -1
 
-    def _is_idle(self, step: _Step) -> bool:
+    def _is_idle(self, step: _Nudge) -> bool:
         return step.change.has_ends and max(abs(step.change.low), abs(step.change.high)) <= self._negligible
 
-    def _idle(self, ups: list[_Step]) -> str:
+    def _idle(self, ups: list[_Nudge]) -> str:
         """The steps up that are known to do next to nothing."""
         idle = [step for step in ups if self._is_idle(step)]
         if not idle:
@@ -204,7 +204,7 @@ class WhatIf(Answered):
             yield f"Too few runs have the figure to judge {in_a_list([*map(self._phrase, unknown)], 'or')}."
         yield from (f"Not tried: {what}. {why.rstrip('.')}." for what, why in self._question.untried.items())
 
-    def _phrase(self, step: _Step) -> str:
+    def _phrase(self, step: _Nudge) -> str:
         """Such as "one more gate", or "raising 'per_hour' from 45 to 49.5"."""
         start = self._question.base[step.parameter]
         if step.parameter in self._question.whole and (nouns := counted_nouns(step.parameter)):
@@ -214,10 +214,10 @@ class WhatIf(Answered):
             return f"{'adding' if step.is_up else 'removing'} {size:,} {nouns[1]}"
         return f"{'raising' if step.is_up else 'lowering'} {step.parameter!r} from {self._ends(step)}"
 
-    def _ends(self, step: _Step) -> str:
+    def _ends(self, step: _Nudge) -> str:
         return f"{spelled_value(self._question.base[step.parameter])} to {spelled_value(step.value)}"
 
-    def _effect(self, step: _Step) -> str:
+    def _effect(self, step: _Nudge) -> str:
         change, flaws = step.change, self._evidence.flaws
         verb = ("cuts" if change.mean < 0 else "raises") if change.leaves_out_zero else "changes"
         amount = self._quantity.spelled_change(change.size() if change.leaves_out_zero else change)

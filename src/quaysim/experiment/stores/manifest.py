@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from quaysim.experiment.asked import Question, question_as_dict, read_question
-from quaysim.experiment.points import Shown, check_size
+from quaysim.experiment.points import Shown, check_run_count
 from quaysim.formats.results import read_description, read_warnings, storable
 from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import InputError
@@ -152,7 +152,7 @@ def _checked(manifest: Manifest) -> Manifest:
     check_types([manifest.scenarios, manifest.set_by_design], list)
     check_types([manifest.time_unit, *manifest.scenarios, *chain(*manifest.show)], str)
     check_types([manifest.seed, manifest.repeats, *(point.replications for point in points)], int)
-    check_size(manifest.repeats * max(point.replications for point in points))
+    check_run_count(manifest.repeats * max(point.replications for point in points))
     named: list[Mapping[str, Shown]] = [manifest.fixed, manifest.versions, manifest.defaults, manifest.described]
     for values in (*named, *(point.values for point in points)):
         check_types(values.values(), Shown)

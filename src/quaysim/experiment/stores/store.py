@@ -13,7 +13,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from quaysim.experiment.outcomes import Layout, Outcome, Run
+from quaysim.experiment.outcomes import Outcome, OutcomeLayout, Run
 from quaysim.experiment.stores.manifest import Manifest, check_types
 from quaysim.formats.output import draft_folder, write_file, writing_to
 from quaysim.formats.results import read_warnings
@@ -46,7 +46,7 @@ class RunStore:
 
     def __init__(self, stored: StoredStudy, manifest: Manifest, renewed: Mapping[Run, Outcome]) -> None:
         self._folder, self._manifest, self._outcomes = stored.folder, stored.manifest, stored.outcomes | dict(renewed)
-        self._layouts: dict[Layout, int] = {}
+        self._layouts: dict[OutcomeLayout, int] = {}
         self.fold_journal()
         if renewed:
             _write_runs(self._folder, self._outcomes)
@@ -170,7 +170,7 @@ def _write_runs(folder: Path, outcomes: Mapping[Run, Outcome]) -> None:
 
     runs = sorted(outcomes)
     listed = [outcomes[run] for run in runs]
-    layouts: dict[Layout, int] = {}
+    layouts: dict[OutcomeLayout, int] = {}
     places = [layouts.setdefault((outcome.figures, outcome.units), len(layouts)) for outcome in listed]
     warnings = [warnings_as_dict(outcome.warnings) for outcome in listed]
     detail = dict.fromkeys(("category", "finding", "remedy", "scope"), pl.String()) | {"parts": pl.List(pl.String)}
@@ -242,7 +242,7 @@ def _run_of(row: Mapping[str, int]) -> Run:
     return Run(*(row[name] for name in Run._fields))
 
 
-def _outcome_of(row: Mapping[str, str], layout: Layout, values: list[float]) -> Outcome:
+def _outcome_of(row: Mapping[str, str], layout: OutcomeLayout, values: list[float]) -> Outcome:
     figures, units = layout
     if len(values) != len(figures) or len(units) not in (0, len(figures)):
         raise ValueError("a run has more or fewer values or units than names")

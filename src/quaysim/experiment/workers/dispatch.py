@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
-from quaysim.experiment.outcomes import Failure, Layout, Outcome, Run
+from quaysim.experiment.outcomes import Failure, Outcome, OutcomeLayout, Run
 from quaysim.experiment.workers import worker
 from quaysim.experiment.workers.executors import Backend
 from quaysim.kernel.checks import check_option
@@ -83,9 +83,9 @@ def outcomes_of(
 
 
 @functools.lru_cache(maxsize=1024)
-def _layout(packed: bytes) -> Layout:
+def _layout(packed: bytes) -> OutcomeLayout:
     """Runs with the same figures share one copy of their names."""
-    layout: Layout = pickle.loads(packed)
+    layout: OutcomeLayout = pickle.loads(packed)
     return layout
 
 

@@ -29,7 +29,7 @@ class HostSetup:
     bundle: Bundle | None
 
 
-class _Host:
+class _HostedPool:
     def __init__(self, host_setup: HostSetup) -> None:
         if host_setup.version != __version__:
             raise RunError(
@@ -42,14 +42,14 @@ class _Host:
         self.last_used = time.monotonic()
 
 
-_hosts: dict[str, _Host] = {}
+_hosts: dict[str, _HostedPool] = {}
 _lock = threading.RLock()
 
 
 def perform(host_setup: HostSetup, task: Callable[..., T], *arguments: object) -> T | Outcome:
     with _lock:
         if host_setup.key not in _hosts:
-            _hosts[host_setup.key] = _Host(host_setup)
+            _hosts[host_setup.key] = _HostedPool(host_setup)
             threading.Thread(target=_close_when_idle, args=(host_setup.key,), daemon=True).start()
         host = _hosts[host_setup.key]
         host.busy += 1

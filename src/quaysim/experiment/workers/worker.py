@@ -13,7 +13,7 @@ from quaysim.experiment.commands import alone_command
 from quaysim.experiment.contents.inputs import files_read
 from quaysim.experiment.contents.packing import unpack
 from quaysim.experiment.measures import possible_figures, read_measures, unit_of
-from quaysim.experiment.outcomes import Figure, Layout, Outcome, Run
+from quaysim.experiment.outcomes import Figure, Outcome, OutcomeLayout, Run
 from quaysim.experiment.setup import DesignPoint, Setup
 from quaysim.experiment.workers.bundle import Mirror
 from quaysim.kernel.checks import is_number
@@ -35,7 +35,7 @@ _NO_DESCRIPTION = Description()
 
 _packed_setup = b""
 _mirror: Mirror | None = None
-_layouts: dict[Layout, bytes] = {}
+_layouts: dict[OutcomeLayout, bytes] = {}
 _in_modules = ModuleGenerators()
 
 

@@ -6,7 +6,7 @@ from typing import Final, cast, final
 
 from mypy_extensions import i64
 
-from quaysim.fleets.engine.tasks import Drive
+from quaysim.fleets.engine.tasks import DriveTask
 from quaysim.fleets.engine.timesheet import CHARGING, TO_CHARGER, WAITING_TO_CHARGE
 from quaysim.fleets.engine.vehicles import Task, VehicleCore
 from quaysim.kernel.engine.calendar import Calendar
@@ -77,7 +77,7 @@ def nearest_chargers(vehicle: VehicleCore, sites: list[ChargersCore]) -> Charger
 
 
 @final
-class DriveToCharger(Drive):
+class DriveToCharger(DriveTask):
     def __init__(self) -> None:
         super().__init__(TO_CHARGER)
 

@@ -15,7 +15,7 @@ from quaysim.fleets.engine.chargers import (
 )
 from quaysim.fleets.engine.choices import Places
 from quaysim.fleets.engine.energy import Consumption
-from quaysim.fleets.engine.tasks import Drive
+from quaysim.fleets.engine.tasks import DriveTask
 from quaysim.fleets.engine.timesheet import IDLE, OFF_DUTY, TO_PARKING
 from quaysim.fleets.engine.vehicles import FleetContext, Task, VehicleCore
 from quaysim.fleets.motion.controller import MotionController
@@ -148,7 +148,7 @@ class TopUp(ChargerClaim):
 
 
 @final
-class Park(Drive):
+class Park(DriveTask):
     def __init__(self, errands: Errands) -> None:
         super().__init__(TO_PARKING)
         self._errands: Final = errands

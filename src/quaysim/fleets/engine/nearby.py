@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from quaysim.kernel.engine.core import Core
 from quaysim.resources.engine.wait_list import Entry, WaitList
-from quaysim.roads.motion.cells import Cells
+from quaysim.roads.motion.cells import CellGrid
 from quaysim.roads.motion.legs import Place
 from quaysim.roads.motion.points import Point
 from quaysim.roads.motion.space import Space
@@ -22,7 +22,7 @@ class Member(Entry):
         super().__init__()
         self.subject: Final = subject
         self.priority, self.ticket = priority, ticket
-        self.group: Group | None = None
+        self.group: Colocated | None = None
 
     def loosen(self) -> None:
         """Its place is about to change."""
@@ -31,7 +31,7 @@ class Member(Entry):
 
 
 @final
-class Group:
+class Colocated:
     """The members at one place, in order. Only the first of them needs a route."""
 
     def __init__(self, index: "PlaceIndex", key: object, point: Point | None, slot: i64) -> None:
@@ -49,9 +49,9 @@ class PlaceIndex:
         self.owner: Final = owner
         self._space: Final = space
         self._loose: Final = WaitList(owner)
-        self._by_key: Final[dict[object, Group]] = {}
-        self._groups: Final[list[Group]] = []
-        self._cells: Final = Cells()
+        self._by_key: Final[dict[object, Colocated]] = {}
+        self._groups: Final[list[Colocated]] = []
+        self._cells: Final = CellGrid()
         # Of the search under way.
         self._best: Member | None = None
         self._least = 0.0
@@ -119,14 +119,14 @@ class PlaceIndex:
             key = place if place.is_node else place.position
             group = self._by_key.get(key)
             if group is None:
-                group = self._by_key[key] = Group(self, key, place.point, len(self._groups))
+                group = self._by_key[key] = Colocated(self, key, place.point, len(self._groups))
                 self._groups.append(group)
                 self._locate(group)
             self._loose.remove(member)
             group.members.add(member)
             member.group = group
 
-    def _locate(self, group: Group) -> None:
+    def _locate(self, group: Colocated) -> None:
         if group.point is None:
             self._cells.remove(group.slot)
         else:
@@ -145,9 +145,9 @@ class PlaceIndex:
                 return
             radius = min(2.0 * radius, self._least / pace * 1.001)
 
-    def _try_groups(self, groups: list[Group], point: Point, pace: float) -> None:
+    def _try_groups(self, groups: list[Colocated], point: Point, pace: float) -> None:
         """The closest in a straight line goes first, which spares most of the others a route."""
-        closest: Group | None = None
+        closest: Colocated | None = None
         shortest = math.inf
         for group in groups:
             distance = _distance(group.point, point)

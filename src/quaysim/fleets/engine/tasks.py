@@ -25,7 +25,7 @@ def tasks_of_a_job(pickups: TimeMeter) -> list[Task]:
     return [Fetch(pickups), AwaitHandling(True), Handle(True), Carry(), AwaitHandling(False), Handle(False), HandOver()]
 
 
-class Drive(Task):
+class DriveTask(Task):
     def __init__(self, state: i64) -> None:
         self._state: Final = state
 
@@ -65,7 +65,7 @@ class Drive(Task):
 
 
 @final
-class Fetch(Drive):
+class Fetch(DriveTask):
     def __init__(self, pickups: TimeMeter) -> None:
         super().__init__(EMPTY)
         self._pickups: Final = pickups
@@ -81,7 +81,7 @@ class Fetch(Drive):
 
 
 @final
-class Carry(Drive):
+class Carry(DriveTask):
     def __init__(self) -> None:
         super().__init__(LOADED)
 

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from quaysim.fleets.motion.controller import Driver, EdgeCount, MotionController, body_of, closure_warning
 from quaysim.fleets.traffic.graph import ReservationGraph, Survey
-from quaysim.fleets.traffic.movement import Movement
+from quaysim.fleets.traffic.movement import PlannedMovement
 from quaysim.fleets.traffic.planner import Planner
 from quaysim.fleets.traffic.plans import PlannedVehicle, TrafficNode, Turn
 from quaysim.fleets.traffic.reviews import Reviews
@@ -31,7 +31,7 @@ class TrafficController(MotionController):
         self._graph: Final = ReservationGraph(traffic.graph, traffic.gap, traffic.per_micro, survey)
         self._times: Final = TurnTimes()
         self._planner: Final = Planner(self._graph, self._times, Wayfinder(self._graph, self._times, traffic))
-        self._movement: Final = Movement(self._graph, self._times, traffic, self)
+        self._movement: Final = PlannedMovement(self._graph, self._times, traffic, self)
         self._reviews: Final = Reviews(self._graph, self._times, self._planner, self._movement, self.calendar)
         self.calendar.add(self._movement)
         self.calendar.add(self._reviews)

@@ -21,7 +21,7 @@ _AS_GOOD_AS_CLEAR: Final = 1e-6
 
 
 @final
-class Movement(Control):
+class PlannedMovement(Control):
     def __init__(self, graph: ReservationGraph, times: TurnTimes, traffic: Traffic, owner: Handler) -> None:
         super().__init__()
         self._graph: Final = graph

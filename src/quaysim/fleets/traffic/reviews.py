@@ -6,14 +6,14 @@ from mypy_extensions import i64
 
 from quaysim.fleets.motion.controller import name_some
 from quaysim.fleets.traffic.graph import ReservationGraph
-from quaysim.fleets.traffic.movement import Movement
+from quaysim.fleets.traffic.movement import PlannedMovement
 from quaysim.fleets.traffic.planner import Planner
 from quaysim.fleets.traffic.plans import MOMENT, PlannedVehicle, Turn
 from quaysim.fleets.traffic.turn_times import TurnTimes
 from quaysim.kernel.engine.calendar import ARRIVAL, Calendar, Handler
 from quaysim.kernel.errors import DeadlockError
 from quaysim.kernel.time.units import END_OF_TIME
-from quaysim.roads.motion.traffic import describe
+from quaysim.roads.motion.traffic import name_of_body
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 # A vehicle first waits for as long as it takes to drive this many gaps, and after each review for twice as long.
@@ -28,7 +28,7 @@ _LONG_WAIT: Final = 3.6e9
 @final
 class Reviews(Handler):
     def __init__(
-        self, graph: ReservationGraph, times: TurnTimes, planner: Planner, movement: Movement, calendar: Calendar
+        self, graph: ReservationGraph, times: TurnTimes, planner: Planner, movement: PlannedMovement, calendar: Calendar
     ) -> None:
         super().__init__()
         self._graph: Final = graph
@@ -151,7 +151,7 @@ class Reviews(Handler):
                 first = vehicle
         since, blocker = self._calendar.scale.describe(i64(first.waiting_since)), self._movement.blocker_of(first)
         other = None if blocker is None else self._movement.by_body.get(blocker)
-        cause = "" if blocker is None else f" for {describe(blocker) if other is None else other.describe()}"
+        cause = "" if blocker is None else f" for {name_of_body(blocker) if other is None else other.describe()}"
         waiting = f"{first.driver.entity!r} has waited{cause} since {since}."
         return [ResultWarning(f"Traffic is at a standstill: {_names(standing)}. {waiting}", "", WarningCategory.STUCK)]
 
@@ -179,7 +179,7 @@ class Reviews(Handler):
                 names.append(other.describe())
                 body = movement.blocker_of(other)
             else:
-                names.append(describe(body))
+                names.append(name_of_body(body))
                 blocker = body.blocker
                 body = blocker if blocker is not None and blocker.distance == body.blocker_distance else None
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from quaysim.delivery.problems.problem import Problem
 from quaysim.formats.instances import gendreau, li_lim, sartori_buriol
-from quaysim.formats.instances.lines import Line, lines_of
+from quaysim.formats.instances.lines import InstanceLine, lines_of
 from quaysim.formats.output import FilePath, as_path
 from quaysim.formats.reading import decode, read_file
 from quaysim.kernel.checks import check_option
@@ -69,7 +69,7 @@ def _reading(path: Path, encoding: str) -> Iterator[str]:
         raise InputError(f"{path}: {error}") from None
 
 
-def _format_of(lines: list[Line], name: str) -> str:
+def _format_of(lines: list[InstanceLine], name: str) -> str:
     first = lines[0]
     if first.text.startswith("{"):
         return "json"
@@ -85,7 +85,7 @@ def _format_of(lines: list[Line], name: str) -> str:
     )
 
 
-def _task(line: Line, cell: str) -> int:
+def _task(line: InstanceLine, cell: str) -> int:
     if not re.fullmatch("[0-9]{1,9}", cell):
         raise line.error(f"a task must be a whole number, with spaces between tasks, not {cell!r:.40}.")
     return int(cell)

@@ -8,7 +8,7 @@ from quaysim.delivery.problems.conditions import AllDelivered, TimedOut
 from quaysim.delivery.problems.events import AddDepot, AddParcel, AddVehicle, TimeOut
 from quaysim.delivery.problems.fields import above_zero, fleet_size
 from quaysim.delivery.problems.problem import Problem
-from quaysim.formats.instances.lines import Line, is_numeral
+from quaysim.formats.instances.lines import InstanceLine, is_numeral
 from quaysim.kernel.checks import whole_number
 from quaysim.kernel.errors import InputError
 from quaysim.kernel.time.units import Duration, to_micros, unit_micros
@@ -25,7 +25,7 @@ _SPEED = 30
 
 
 def parse(
-    lines: list[Line],
+    lines: list[InstanceLine],
     name: str,
     *,
     vehicles: int | None = None,
@@ -66,12 +66,12 @@ def parse(
     )
 
 
-def _is_skipped(line: Line) -> bool:
+def _is_skipped(line: InstanceLine) -> bool:
     first = line.text.split()[0]
     return is_numeral(first) and float(first) < 0
 
 
-def _parcel(line: Line, offline: bool) -> AddParcel:
+def _parcel(line: InstanceLine, offline: bool) -> AddParcel:
     cells = line.cells(COLUMNS)
     # Decimals, as a float would not round a tie to the even millisecond.
     ms = [round(Decimal(cell) * 1000) for cell in cells]

@@ -1,19 +1,19 @@
 """The static instances of Li and Lim."""
 
 from quaysim.delivery.problems.areas import PlaneArea
-from quaysim.delivery.problems.fields import fleet_size, number
+from quaysim.delivery.problems.fields import fleet_size, number_field
 from quaysim.delivery.problems.problem import Problem
-from quaysim.formats.instances.lines import Line
+from quaysim.formats.instances.lines import InstanceLine
 from quaysim.formats.instances.task_tables import read_tasks, static_problem
 
 HEADER = ("vehicles", "capacity", "speed")
 
 
-def parse(lines: list[Line], name: str, *, vehicles: int | None = None) -> Problem:
+def parse(lines: list[InstanceLine], name: str, *, vehicles: int | None = None) -> Problem:
     header, *rows = lines
     declared, capacity, _ = header.numbers(HEADER)
     with header.blamed():
-        fleet, capacity = fleet_size(declared), number("capacity", capacity, 0)
+        fleet, capacity = fleet_size(declared), number_field("capacity", capacity, 0)
     if not rows:
         raise header.error("the depot and the tasks must follow it.")
     tasks = read_tasks(rows)

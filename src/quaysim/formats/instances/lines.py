@@ -11,7 +11,7 @@ _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?
 _LARGEST = 1e9
 
 
-class Line(NamedTuple):
+class InstanceLine(NamedTuple):
     number: int
     text: str
 
@@ -49,6 +49,8 @@ def is_numeral(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
-def lines_of(text: str) -> list[Line]:
+def lines_of(text: str) -> list[InstanceLine]:
     """Those that are not blank."""
-    return [Line(number, line.strip()) for number, line in enumerate(text.splitlines(), start=1) if line.strip()]
+    return [
+        InstanceLine(number, line.strip()) for number, line in enumerate(text.splitlines(), start=1) if line.strip()
+    ]

@@ -2,12 +2,12 @@
 
 from quaysim.delivery.problems.areas import MatrixArea
 from quaysim.delivery.problems.problem import Problem
-from quaysim.formats.instances.lines import Line
+from quaysim.formats.instances.lines import InstanceLine
 from quaysim.formats.instances.task_tables import read_tasks, static_problem
 from quaysim.kernel.errors import InputError
 
 
-def parse(lines: list[Line], name: str, *, vehicles: int | None = None) -> Problem:
+def parse(lines: list[InstanceLine], name: str, *, vehicles: int | None = None) -> Problem:
     nodes = _index_of("NODES", lines, 0)
     edges = _index_of("EDGES", lines, nodes)
     end = _index_of("EOF", lines, edges)
@@ -32,15 +32,15 @@ def parse(lines: list[Line], name: str, *, vehicles: int | None = None) -> Probl
     )
 
 
-def _index_of(word: str, lines: list[Line], start: int) -> int:
+def _index_of(word: str, lines: list[InstanceLine], start: int) -> int:
     for index in range(start, len(lines)):
         if lines[index].text.upper() == word:
             return index
     raise InputError(f"Line {lines[-1].number} is the last, and no line says {word}. Is the file cut short?")
 
 
-def _header(lines: list[Line]) -> dict[str, Line]:
-    values: dict[str, Line] = {}
+def _header(lines: list[InstanceLine]) -> dict[str, InstanceLine]:
+    values: dict[str, InstanceLine] = {}
     for line in lines:
         key, colon, value = line.text.partition(":")
         key = key.strip().upper()
@@ -48,11 +48,11 @@ def _header(lines: list[Line]) -> dict[str, Line]:
             raise line.error("before NODES, each line must be like 'CAPACITY: 300'.")
         if key in values and key != "COMMENT":
             raise line.error(f"{key} is on line {values[key].number} already.")
-        values[key] = Line(line.number, value.strip())
+        values[key] = InstanceLine(line.number, value.strip())
     return values
 
 
-def _setting(key: str, header: dict[str, Line], nodes: Line) -> float:
+def _setting(key: str, header: dict[str, InstanceLine], nodes: InstanceLine) -> float:
     if key not in header:
         raise nodes.error(f"a line like '{key}: 100' must come before NODES.")
     line = header[key]
@@ -61,7 +61,7 @@ def _setting(key: str, header: dict[str, Line], nodes: Line) -> float:
     return value
 
 
-def _travel_times(line: Line, count: int) -> tuple[float, ...]:
+def _travel_times(line: InstanceLine, count: int) -> tuple[float, ...]:
     times = tuple(line.numbers(["a travel time"] * count))
     if min(times) < 0:
         raise line.error(f"a travel time cannot be negative, but one is {min(times):g}.")

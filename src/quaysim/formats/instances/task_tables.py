@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from quaysim.delivery.problems.areas import Area
 from quaysim.delivery.problems.events import AddDepot, AddParcel, AddVehicle
-from quaysim.delivery.problems.fields import fleet_size, number, span
+from quaysim.delivery.problems.fields import fleet_size, number_field, span
 from quaysim.delivery.problems.problem import Problem
-from quaysim.formats.instances.lines import Line
+from quaysim.formats.instances.lines import InstanceLine
 from quaysim.kernel.checks import whole_number
 
 # A length of 1 takes a minute, so that distance and travel time are one figure.
@@ -18,7 +18,7 @@ _TICK = 10
 
 
 class TaskRow(NamedTuple):
-    line: Line
+    line: InstanceLine
     id: int
     point: tuple[float, float]
     demand: float
@@ -28,7 +28,7 @@ class TaskRow(NamedTuple):
     delivery: int
 
 
-def read_tasks(lines: list[Line]) -> list[TaskRow]:
+def read_tasks(lines: list[InstanceLine]) -> list[TaskRow]:
     """The depot and then the tasks, each at the index of its id."""
     tasks = [_task(line, index) for index, line in enumerate(lines)]
     depot = tasks[0]
@@ -54,14 +54,14 @@ def static_problem(
     )
 
 
-def _task(line: Line, index: int) -> TaskRow:
+def _task(line: InstanceLine, index: int) -> TaskRow:
     identity, x, y, demand, earliest, latest, service, pickup, delivery = line.numbers(COLUMNS)
     if identity != index:
         raise line.error(f"the id must be {index}, not {identity:g}. Tasks are numbered in order, from the depot's 0.")
     with line.blamed():
         span("the window", (earliest, latest))
         partners = whole_number("pickup", pickup), whole_number("delivery", delivery)
-        return TaskRow(line, index, (x, y), demand, (earliest, latest), number("service", service, 0), *partners)
+        return TaskRow(line, index, (x, y), demand, (earliest, latest), number_field("service", service, 0), *partners)
 
 
 def _check_partner(task: TaskRow, tasks: list[TaskRow]) -> None:

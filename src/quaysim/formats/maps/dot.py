@@ -9,7 +9,7 @@ from typing import Any
 
 from quaysim.formats.maps.dot_syntax import plain_dot
 from quaysim.kernel.errors import ModelError
-from quaysim.roads.graphs.drafts import Draft, Scales
+from quaysim.roads.graphs.drafts import GraphDraft, Scales
 from quaysim.roads.graphs.graph import Graph
 
 _UNITS = ("distance_unit", "speed_unit")
@@ -20,13 +20,13 @@ _STANDARD_ERROR = 2
 _LONGEST_PIECE = 2_000
 
 
-def parse(text: str, scales: Scales) -> Draft:
+def parse(text: str, scales: Scales) -> GraphDraft:
     # PyGraphviz's own node and edge objects take several times as long as the calls that they wrap.
     from pygraphviz import graphviz
 
     source = _parsed(plain_dot(text))
     root = source.handle
-    draft = Draft(scales, *(_text(graphviz.agget(root, unit.encode())) or None for unit in _UNITS))
+    draft = GraphDraft(scales, *(_text(graphviz.agget(root, unit.encode())) or None for unit in _UNITS))
     nodes = list(_chain(graphviz.agfstnode, graphviz.agnxtnode, root))
     for node in nodes:
         name = _text(graphviz.agnameof(node))

@@ -6,13 +6,13 @@ from xml.etree.ElementTree import ParseError
 from xml.parsers import expat
 
 from quaysim.kernel.errors import ModelError
-from quaysim.roads.graphs.drafts import Draft, Scales
-from quaysim.roads.graphs.exchange import draft_of
+from quaysim.roads.graphs.drafts import GraphDraft, Scales
+from quaysim.roads.graphs.exchange import draft_from_networkx
 
 _NUMBER_TYPES = {"int": int, "long": int, "float": float, "double": float}
 
 
-def parse(content: bytes, scales: Scales) -> Draft:
+def parse(content: bytes, scales: Scales) -> GraphDraft:
     import networkx
 
     _Checker().check(content)
@@ -23,7 +23,7 @@ def parse(content: bytes, scales: Scales) -> Draft:
             source = networkx.read_graphml(io.BytesIO(content), force_multigraph=True)
     except (networkx.NetworkXError, ParseError, KeyError, ValueError, TypeError, AttributeError) as error:
         raise ModelError(f"This cannot be read as GraphML: {error}.") from None
-    return draft_of(source, scales)
+    return draft_from_networkx(source, scales)
 
 
 class _Checker:

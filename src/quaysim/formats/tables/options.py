@@ -13,7 +13,7 @@ Reading: TypeAlias = Literal["earliest", "latest"]
 
 
 @dataclass(frozen=True)
-class Layout:
+class FileLayout:
     header: int | Sequence[str] | None
     separator: str | None
     multiline: bool | None

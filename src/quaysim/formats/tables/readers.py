@@ -10,12 +10,12 @@ from typing import Literal
 from quaysim.formats.output import FilePath, as_path
 from quaysim.formats.tables.cells import Cells
 from quaysim.formats.tables.logs import Log
-from quaysim.formats.tables.options import Layout, Names, Reading, Spelling, checked_pair, checked_spelling
+from quaysim.formats.tables.options import FileLayout, Names, Reading, Spelling, checked_pair, checked_spelling
 from quaysim.formats.tables.rows import find_column, fold
 from quaysim.formats.tables.sheets.files import read_cells
 from quaysim.formats.tables.table import Origin, Table
 from quaysim.formats.tables.values.clocks import as_written, in_one_zone
-from quaysim.formats.tables.values.columns import Column, as_text, read_column, read_or_doubt, with_combined
+from quaysim.formats.tables.values.columns import Column, column_as_text, read_column, read_or_doubt, with_combined
 from quaysim.formats.tables.values.dates import looks_like_day_numbers, looks_like_unix_times, read_dates
 from quaysim.kernel.errors import InputError
 
@@ -69,7 +69,7 @@ def read_table(
         excel_dates=excel_dates, unix_times=unix_times, decimal=decimal, text=text, missing=missing,
     )  # fmt: skip
     key = next((day for day, _ in spelling.combine.values()), None)
-    cells, spelling = _open(path, key, Layout(header, separator, multiline, encoding, sheet), spelling)
+    cells, spelling = _open(path, key, FileLayout(header, separator, multiline, encoding, sheet), spelling)
     columns, own_zone = _columns(cells, spelling, {})
     return Table(Origin(cells.source, cells.line_word, ambiguous), columns, cells.lines, own_zone)
 
@@ -109,7 +109,7 @@ def read_log(
     if not isinstance(time, str):
         spelling.combine["arrival"], time = checked_pair("arrival", time), "arrival"
     key = spelling.combine[time][0] if time in spelling.combine else time
-    cells, spelling = _open(path, key, Layout(header, separator, multiline, encoding, sheet), spelling)
+    cells, spelling = _open(path, key, FileLayout(header, separator, multiline, encoding, sheet), spelling)
     time = find_column(time, cells.frame.columns, cells.source)
     if time in spelling.text:
         raise InputError(f"The time column {time!r} cannot be kept as text. Take it out of text=.")
@@ -129,7 +129,7 @@ def read_log(
     return Log(origin, columns, kept.lines, own_zone, time, tuple(cells.lines.filter(~timed)))
 
 
-def _open(path: FilePath, key: str | None, layout: Layout, spelling: Spelling) -> tuple[Cells, Spelling]:
+def _open(path: FilePath, key: str | None, layout: FileLayout, spelling: Spelling) -> tuple[Cells, Spelling]:
     """The cells with the combined columns, and the spelling with each column named as the header has it."""
     cells = read_cells(as_path(path), key, layout)
     names = cells.frame.columns
@@ -157,7 +157,7 @@ def _open(path: FilePath, key: str | None, layout: Layout, spelling: Spelling) -
 def _columns(cells: Cells, spelling: Spelling, time: dict[str, Column]) -> tuple[dict[str, Column], tzinfo | None]:
     """All columns, and the zone of their dates. `time` holds the time column, if there is one."""
     known = time | {
-        name: Column(as_text(cells.frame[name]), problem=cells.problems.get(name, "")) for name in spelling.text
+        name: Column(column_as_text(cells.frame[name]), problem=cells.problems.get(name, "")) for name in spelling.text
     }
     columns = {name: known.get(name) or read_or_doubt(cells, name, spelling) for name in cells.frame.columns}
     if spelling.zone is None:
@@ -178,7 +178,7 @@ def _read_times(cells: Cells, time: str, spelling: Spelling) -> Column:
     if (
         values.dtype.is_integer()
         and (values >= 19_000_101).all()
-        and (dates := read_dates(cells, as_text(values), spelling))
+        and (dates := read_dates(cells, column_as_text(values), spelling))
     ):
         return Column(*dates)
     for option, what, is_like in (

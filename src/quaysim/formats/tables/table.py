@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from quaysim.formats.tables.options import Reading
 from quaysim.formats.tables.rows import CheckedRow, Row, Unreadable, find_column
 from quaysim.formats.tables.values.clocks import as_datetimes, as_polars, in_one_zone
-from quaysim.formats.tables.values.columns import Column, as_text
+from quaysim.formats.tables.values.columns import Column, column_as_text
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import InputError, listing
 from quaysim.kernel.time.zones import as_zone, in_zone, readings, what_happened
@@ -173,7 +173,7 @@ def _written(column: Column) -> pl.Series:
     import polars as pl
 
     if not column.has_dates:
-        return as_text(column.values)
+        return column_as_text(column.values)
     dates = as_datetimes(column.values, column.offsets if column.problem else None)
     return pl.Series([date and str(date) for date in dates], dtype=pl.String)
 

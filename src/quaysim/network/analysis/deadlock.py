@@ -28,9 +28,9 @@ from quaysim.network.engine.mapping import Split
 from quaysim.network.engine.regions.admission import Admission
 from quaysim.network.engine.regions.group import Entrance, Group
 from quaysim.network.engine.regions.item_claims import ItemClaim
-from quaysim.network.engine.routing.ends import DeadEnd
-from quaysim.network.engine.routing.fork import FixedFork, Fork
-from quaysim.network.engine.routing.match import Match, MatchSide
+from quaysim.network.engine.routing.ends import DeadEndCore
+from quaysim.network.engine.routing.fork import FixedFork, ForkCore
+from quaysim.network.engine.routing.match import MatchCore, MatchSide
 from quaysim.network.engine.scripted import Script, ScriptOutlet
 from quaysim.network.engine.sources.arrival import Arrival
 from quaysim.network.engine.stores import Fifo, Tokens
@@ -349,14 +349,14 @@ class _Liveness:
         if isinstance(link, Holder):
             return link.level.value < link.most or self._is_live(link)
         if link.is_stop():
-            return not isinstance(link, DeadEnd)
+            return not isinstance(link, DeadEndCore)
         if isinstance(link, FixedFork) and (lane := _noted_lane(link, item)) is not None:
             return self._may_open(link.targets[lane], item)
-        if isinstance(link, Fork):
+        if isinstance(link, ForkCore):
             return any(self._may_open(way, item) for lane, way in enumerate(link.targets) if link.lanes.is_usable(lane))
         if isinstance(link, MatchSide):
             return self._may_supply(link.match.prev) and self._may_open(link.match.next, NO_ITEM)
-        if isinstance(link, Match | Entrance) and not self._may_have_side(link):
+        if isinstance(link, MatchCore | Entrance) and not self._may_have_side(link):
             return False
         if isinstance(link, Admission) and not self._may_grant(link, item):
             return False
@@ -364,9 +364,9 @@ class _Liveness:
             return False
         return self._may_open(link.next, item)
 
-    def _may_have_side(self, link: Match | Entrance) -> bool:
+    def _may_have_side(self, link: MatchCore | Entrance) -> bool:
         """A side item, or a place in the group."""
-        return self._may_supply(link.side.prev) if isinstance(link, Match) else self._may_open(link.group, NO_ITEM)
+        return self._may_supply(link.side.prev) if isinstance(link, MatchCore) else self._may_open(link.group, NO_ITEM)
 
     def _may_supply(self, link: Link, only_new: bool = False) -> bool:
         """Whether an item is or may come on offer at this link's output. With `only_new`: whether one may move."""
@@ -374,7 +374,7 @@ class _Liveness:
             return not link.is_exhausted
         if isinstance(link, Holder) and not (isinstance(link, Handoff) and link.level.value == 0):
             return (link.level.value > 0 and not only_new) or self._is_live(link)
-        if isinstance(link, Match | Entrance):
+        if isinstance(link, MatchCore | Entrance):
             first = len(self._consulted)
             has_side = self._may_have_side(link)
             middle = len(self._consulted)

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from quaysim.network.base.node import Input, Node, Output, PassingNode, Port
-from quaysim.network.engine.routing.fork import FixedFork, ForkOutlet
-from quaysim.network.engine.routing.fork import Fork as ChoosingFork
+from quaysim.network.engine.routing.fork import FixedFork, ForkCore, ForkOutlet
 from quaysim.network.nodes.each import Each
 from quaysim.network.nodes.passthrough import PassthroughNode
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import Fork, Join
-from quaysim.network.nodes.services import Step
+from quaysim.network.nodes.services import StepNode
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.nodes.sources import Arrivals
 from quaysim.network.nodes.subnetwork import Subnetwork, enclosing_groups
@@ -65,7 +64,7 @@ def nodes_counted_as_load(start: Output[Any, Any]) -> list[Node]:
     """The nodes whose items make a lane full: those that wait or are served in it, or are on their way to that."""
     counted, is_past_a_service = [], False
     for node in nodes_in_lane(start):
-        is_past_a_service = is_past_a_service or (isinstance(node, Step) and Trait.SERVES in node._traits)
+        is_past_a_service = is_past_a_service or (isinstance(node, StepNode) and Trait.SERVES in node._traits)
         if _holds_items(node) and not (is_past_a_service and _takes_time(node) and Trait.SERVES not in node._traits):
             counted.append(node)
     return counted
@@ -132,7 +131,7 @@ def why_endless(nodes: Sequence[Node]) -> str | None:
 
 def _may_be_taken(output: Output[Any, Any] | None) -> bool:
     fork = output and output.node._wiring.core
-    if not (isinstance(fork, ChoosingFork) and output and isinstance(output.link, ForkOutlet)):
+    if not (isinstance(fork, ForkCore) and output and isinstance(output.link, ForkOutlet)):
         return True
     is_avoided = bool(output.link.dead_end) and not fork.dead_end and not isinstance(fork, FixedFork)
     return fork.lanes.is_usable(output.link.lane) and not is_avoided

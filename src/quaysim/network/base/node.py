@@ -272,7 +272,7 @@ class Node:
                 counts = {"left": share.times.count, "lost": share.lost, "inside": share.level.value}
                 yield key, counts | {name: estimate for name, estimate in figures.items() if name in whole}
 
-    def _cautions(self) -> Iterator[str]:
+    def _warnings(self) -> Iterator[str]:
         yield from ()
 
     def _design(self) -> Hashable:

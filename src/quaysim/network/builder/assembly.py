@@ -21,13 +21,13 @@ from quaysim.network.engine.regions.group import Entrance, Exit
 from quaysim.network.engine.routing.junction import Junction
 from quaysim.network.engine.routing.keyed import KeyedMatch
 from quaysim.network.engine.routing.lanes import RankedLanes
-from quaysim.network.engine.routing.match import Match
+from quaysim.network.engine.routing.match import MatchCore
 from quaysim.network.engine.watchers import LoadCounter
 from quaysim.network.nodes.cargo import Batch, Load
 from quaysim.network.nodes.each import Each
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import MOST_LANES, Fork, Join
-from quaysim.network.nodes.services import Step
+from quaysim.network.nodes.services import StepNode
 from quaysim.network.nodes.simple import LoopJoint
 from quaysim.network.nodes.subnetwork import Subnetwork, enclosing_groups
 from quaysim.network.nodes.transport import Transport
@@ -49,7 +49,7 @@ def assemble(nodes: Sequence[Node], context: BuildContext) -> int:
             _check_keeps_items(node)
         if isinstance(node, Batch):
             _check_can_fill(node)
-        if isinstance(node, Step | Subnetwork | Transport) and node._needs.priority is not None:
+        if isinstance(node, StepNode | Subnetwork | Transport) and node._needs.priority is not None:
             spread_priority(node)
         if isinstance(node, Transport) and node._fleet._assign is not None:
             check_jobs_can_wait(node)
@@ -126,7 +126,7 @@ def _check_keeps_items(group: Subnetwork[Any]) -> None:
 def _check_regions_cannot_pause(nodes: Sequence[Node]) -> None:
     regions = [(node, need) for node in nodes if isinstance(node, Subnetwork) for need in node._needs.resources]
     for region, resource in regions:
-        steps = [node for node in nodes if resource._is_preempted and isinstance(node, Step)]
+        steps = [node for node in nodes if resource._is_preempted and isinstance(node, StepNode)]
         has_victims = sum(resource in step._needs.resources for step in steps) > 1
         if resource._breaks_down or (resource._is_preempted and not has_victims):
             how = "whose units break down" if resource._breaks_down else "from which a step with preempt= would take"
@@ -254,7 +254,7 @@ def _check_side_is_known(match: KeyedMatch) -> None:
         if link in seen or link.is_stop() or (isinstance(link, Handoff) and link.buffers()):
             continue
         seen.add(link)
-        if isinstance(link, SplitOutlet | Match):
+        if isinstance(link, SplitOutlet | MatchCore):
             raise ModelError(
                 f"{match.label!r} pairs by key, so its side items must wait where it can see them. Put a queue with"
                 f" room after {link.label!r}."

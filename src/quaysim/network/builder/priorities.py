@@ -9,7 +9,7 @@ from quaysim.network.nodes.cargo import Unload
 from quaysim.network.nodes.each import Each
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import Fork
-from quaysim.network.nodes.services import Step
+from quaysim.network.nodes.services import StepNode
 from quaysim.network.nodes.sources import Arrivals
 from quaysim.network.nodes.subnetwork import Subnetwork
 from quaysim.network.nodes.transport import Transport
@@ -17,14 +17,14 @@ from quaysim.network.nodes.transport import Transport
 _KINDS_THAT_CHANGE_ITEMS = ("map", "match", "split", "custom")
 
 
-def spread_priority(step: Step[Any] | Subnetwork[Any] | Transport[Any]) -> None:
+def spread_priority(step: StepNode[Any] | Subnetwork[Any] | Transport[Any]) -> None:
     """Give its priority to the lines before it that have no order of their own."""
     priority = step._needs.priority
     # Then it also decides between items that come from different lines.
     compares = (
         bool(step._needs.demands)
         or isinstance(step, Transport)
-        or (isinstance(step, Step) and step._on_preemption != "finish")
+        or (isinstance(step, StepNode) and step._on_preemption != "finish")
     )
     pending = [(step.input.sender, False)]
     seen: set[Output[Any, Any]] = set()

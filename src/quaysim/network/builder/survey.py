@@ -10,12 +10,12 @@ from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.holding.waiting import WaitingRoom
 from quaysim.network.engine.ledger import Ledger
 from quaysim.network.engine.link import Link, first_obstacle, links_before
-from quaysim.network.engine.mapping import Map, Split, SplitOutlet
+from quaysim.network.engine.mapping import MapCore, Split, SplitOutlet
 from quaysim.network.engine.regions.admission import Admission
 from quaysim.network.engine.regions.group import Exit
-from quaysim.network.engine.routing.fork import FixedFork, Fork, ForkOutlet
-from quaysim.network.engine.routing.join import Join, JoinInlet
-from quaysim.network.engine.routing.match import Match
+from quaysim.network.engine.routing.fork import FixedFork, ForkCore, ForkOutlet
+from quaysim.network.engine.routing.join import JoinCore, JoinInlet
+from quaysim.network.engine.routing.match import MatchCore
 from quaysim.network.engine.routing.puller import Puller
 from quaysim.network.engine.scripted import ScriptOutlet
 from quaysim.network.engine.stores import Fifo
@@ -30,7 +30,7 @@ def survey(order: Sequence[Link]) -> None:
     for link in order:
         if isinstance(link, Admission):
             _look_before_admission(link)
-        elif isinstance(link, Match):
+        elif isinstance(link, MatchCore):
             _look_before_match(link)
         elif isinstance(link, LoadFilter):
             _look_before_load(link)
@@ -39,7 +39,7 @@ def survey(order: Sequence[Link]) -> None:
     for link in order:
         link.survey()
     for link in order:
-        if type(link) is Fork:
+        if type(link) is ForkCore:
             _find_like_admissions(link)
         elif isinstance(link, Worker):
             _find_sorter(link)
@@ -49,7 +49,7 @@ def survey(order: Sequence[Link]) -> None:
 def _announces_items(link: Link) -> bool:
     """Whether it tells those after it of each item that waits, and holds none up of its own accord."""
     is_holder = isinstance(link, Holder) and not isinstance(link, Handoff)
-    return is_holder or type(link) in (Link, Exit, Fork, ForkOutlet, Join, JoinInlet)
+    return is_holder or type(link) in (Link, Exit, ForkCore, ForkOutlet, JoinCore, JoinInlet)
 
 
 def _look_before_admission(admission: Admission) -> None:
@@ -64,7 +64,7 @@ def _look_before_admission(admission: Admission) -> None:
         admission.items.creditors.append(admission)
 
 
-def _look_before_match(match: Match) -> None:
+def _look_before_match(match: MatchCore) -> None:
     """A pair can be combined ahead of time only if nothing can part it any more."""
     sides = links_before(match.side)
     mains = [match.prev, *([] if match.prev.is_stop() else links_before(match.prev))]
@@ -79,18 +79,20 @@ def _look_before_match(match: Match) -> None:
 def _has_one_way(link: Link) -> bool:
     if isinstance(link, WaitingRoom):
         return not link.can_be_left()
-    return not (isinstance(link, Fork | Join | Match | ScriptOutlet | Split) or getattr(link, "sifts", False))
+    return not (
+        isinstance(link, ForkCore | JoinCore | MatchCore | ScriptOutlet | Split) or getattr(link, "sifts", False)
+    )
 
 
 def _look_before_load(load_filter: LoadFilter) -> None:
     before = links_before(load_filter)
     holders = [link for link in before if isinstance(link, Holder)]
     if len(holders) == 1 and isinstance(holders[0], Queue) and holders[0].store.is_ranked:
-        is_heard = all(_announces_items(link) or isinstance(link, Map) for link in before)
+        is_heard = all(_announces_items(link) or isinstance(link, MapCore) for link in before)
         load_filter.load.index = WaitIndex(load_filter) if is_heard else None
 
 
-def _find_like_admissions(fork: Fork) -> None:
+def _find_like_admissions(fork: ForkCore) -> None:
     admissions = [way for way in fork.targets if isinstance(way, Admission) and not way.selects]
     designs = {tuple((each.resource, each.amount) for each in admission.requirements) for admission in admissions}
     if len(admissions) == len(fork.targets) and len(designs) == 1:
@@ -128,7 +130,7 @@ def _causes_of(link: Link, known: dict[Link, Causes]) -> Causes:
     own: Causes = list(link.conditions) if len(link.conditions) <= 1 else None
     if link.is_stop() or isinstance(link, Puller):
         return own
-    if type(link) is not Fork:
+    if type(link) is not ForkCore:
         return _the_same([own, *(known[way] for way in link.ways_on())])
     lanes = [known[way] for lane, way in enumerate(link.targets) if link.lanes.is_usable(lane) and not way.dead_end]
     if not lanes or None in lanes or len({len(lane or ()) for lane in lanes}) > 1:

@@ -11,7 +11,7 @@ from quaysim.resources.engine.causes import Inquiry
 
 
 @final
-class Map(Link):
+class MapCore(Link):
     def __init__(self, items: Items, label: str, function: Callable[[Any], object]) -> None:
         super().__init__(items, label)
         self._function: Final = function

@@ -24,7 +24,7 @@ class Share:
 
 
 @final
-class Stay:
+class ShareStay:
     def __init__(self, share: Share, since: i64) -> None:
         self.share: Final = share
         self.since: Final = since
@@ -38,7 +38,7 @@ class KeySplitter(Watcher):
         self._link: Final = link
         self._key: Final = key
         self._from_birth: Final = from_birth
-        self._stays: Final[dict[int, Stay]] = {}
+        self._stays: Final[dict[int, ShareStay]] = {}
 
     def see(self, event: str, item: i64, other: i64) -> None:
         link = self._link
@@ -46,7 +46,7 @@ class KeySplitter(Watcher):
         if event == "enter" or event == "emit":
             share = self._share_of(item)
             share.level.change(now, 1)
-            self._stays[item] = Stay(share, link.items.born[item] if self._from_birth else now)
+            self._stays[item] = ShareStay(share, link.items.born[item] if self._from_birth else now)
             return
         stay = self._stays.get(item)
         if stay is None:

@@ -11,7 +11,7 @@ from quaysim.network.base.node import design_of
 from quaysim.network.engine.holding.delay import is_function
 from quaysim.network.engine.jobs.conveyor import Conveyor
 from quaysim.network.engine.worker import Worker
-from quaysim.network.nodes.services import Step
+from quaysim.network.nodes.services import StepNode
 from quaysim.resources.bulk import Bulk, check_rate
 from quaysim.resources.engine.variables import Variable
 from quaysim.resources.settings import period_of
@@ -21,7 +21,7 @@ from quaysim.stats.traits import Trait
 In = TypeVar("In")
 
 
-class BulkStep(Step[In]):
+class BulkStep(StepNode[In]):
     """Holds each item until its amount has moved."""
 
     _traits = Trait.SERVES | Trait.VISITED

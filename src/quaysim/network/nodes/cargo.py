@@ -117,7 +117,7 @@ class Load(WorkerNode[In, Any]):
         measures = {"loaded": Measure(int(core.loaded)), "left_behind": Measure(int(core.left_behind))}
         return self._working(core) | {"utilization": read_values(core.fill), "measures": measures}
 
-    def _cautions(self) -> Iterator[str]:
+    def _warnings(self) -> Iterator[str]:
         core = self._wiring.core
         if isinstance(core, cargo.Load) and core.sent_empty >= _MANY_SENT_EMPTY:
             yield ResultWarning(

@@ -89,7 +89,7 @@ class Map(PassthroughNode[In, Out]):
 
     def _build(self, context: BuildContext) -> None:
         function = context.function_of_item(self._function, self.path, "map")
-        self._use_for_all(context.add(mapping.Map(context.items, self.path, function)))
+        self._use_for_all(context.add(mapping.MapCore(context.items, self.path, function)))
 
 
 class Split(PassthroughNode[In, Out]):
@@ -138,7 +138,7 @@ class Match(PassthroughNode[In, Out]):
 
     def _build(self, context: BuildContext) -> None:
         if self._key is None:
-            core = match.Match(context.items, self.path, self._combine)
+            core = match.MatchCore(context.items, self.path, self._combine)
         else:
             mains, sides = (context.add(KeyIndex(context.items, self.path, key)) for key in self._key)
             core = KeyedMatch(context.items, self.path, self._combine, mains, sides)

@@ -9,13 +9,13 @@ from quaysim.network.base.context import BuildContext
 from quaysim.network.base.node import design_of
 from quaysim.network.engine.jobs.process_step import ProcessStep
 from quaysim.network.engine.worker import Worker
-from quaysim.network.nodes.services import Step
+from quaysim.network.nodes.services import StepNode
 from quaysim.stats.traits import Trait
 
 In = TypeVar("In")
 
 
-class ProcessNode(Step[In]):
+class ProcessNode(StepNode[In]):
     _kind = "process"
     _traits = Trait.VISITED
 

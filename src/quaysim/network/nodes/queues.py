@@ -195,7 +195,7 @@ class Queue(ContainerNode[In, In]):
             figures["utilization"] = read_level(core.level, core.calendar.now, self._most, with_series=False)
         return figures
 
-    def _cautions(self) -> Iterator[str]:
+    def _warnings(self) -> Iterator[str]:
         core = self._wiring.core
         if isinstance(core, queue.Queue) and core.level.value and core.next.dead_end and not self._offers_leavers:
             yield ResultWarning(

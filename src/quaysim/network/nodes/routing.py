@@ -114,7 +114,7 @@ class Fork(PassingNode):
         core = context.add(
             fork.FixedFork(context.items, self.path, choices, context.function_of_item(self._by, self.path, "by"))
             if self._is_fixed
-            else fork.Fork(context.items, self.path, choices)
+            else fork.ForkCore(context.items, self.path, choices)
         )
         self._use_for_all(core)
         for lane, output in enumerate(self.outputs):
@@ -148,7 +148,7 @@ class Join(PassingNode):
         self.output: Output[Any, Any] = Output(self, kind)
 
     def _build(self, context: BuildContext) -> None:
-        core = context.add(join.Join(context.items, self.path, self.policy.build(context, self.path)))
+        core = context.add(join.JoinCore(context.items, self.path, self.policy.build(context, self.path)))
         self._use_for_all(core)
         for lane, port in enumerate(self.inputs):
             port.link = inlet = context.add(join.JoinInlet(core, lane))

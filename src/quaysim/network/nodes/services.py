@@ -32,7 +32,7 @@ In = TypeVar("In")
 _FATES = {"finish": FINISH, "resume": RESUME, "restart": RESTART}
 
 
-class Step(WorkerNode[In, In]):
+class StepNode(WorkerNode[In, In]):
     """The base of the nodes that work on each item with servers and with what it `needs`, and that can pause."""
 
     servers: Fixed[Any] = Fixed()
@@ -145,7 +145,7 @@ class Step(WorkerNode[In, In]):
         return design_of(self.servers), self._needs.design(), settings
 
 
-class Delay(Step[In]):
+class Delay(StepNode[In]):
     """Holds any number of items at once, each for its own time."""
 
     _kind = "delay"

@@ -40,10 +40,10 @@ class Sink(PassingNode):
         Input(self, Push)
 
     def _build(self, context: BuildContext) -> None:
-        self._use_for_all(context.add(ends.Sink(context.items, self.path)))
+        self._use_for_all(context.add(ends.SinkCore(context.items, self.path)))
 
     def _figures(self) -> dict[str, Any]:
-        assert isinstance(self._wiring.core, ends.Sink)
+        assert isinstance(self._wiring.core, ends.SinkCore)
         return super()._figures() | {"time": self._times(self._wiring.core.ages)}
 
 
@@ -58,7 +58,7 @@ class DeadEnd(PassingNode):
         Input(self, None)
 
     def _build(self, context: BuildContext) -> None:
-        self._use_for_all(context.add(ends.DeadEnd(context.items, self.path)))
+        self._use_for_all(context.add(ends.DeadEndCore(context.items, self.path)))
 
 
 class LoopJoint(PassingNode):

@@ -14,7 +14,7 @@ from quaysim.network.base.node import Node
 from quaysim.network.engine.sources.arrival import Arrival, GapArrival, ListedArrival
 from quaysim.network.engine.sources.booking import BookedArrival
 from quaysim.network.engine.sources.rates import LevelArrival, ScheduledArrival
-from quaysim.network.settings.appointments import booked, caution_of, measures_of
+from quaysim.network.settings.appointments import booked, measures_of, warning_of
 from quaysim.network.settings.timetables import ChangingRate, Gaps, SourceTimetable, Timetable, Timing, WeeklyTimetable
 from quaysim.resources.model import VaryingResource
 from quaysim.stats.traits import Trait
@@ -116,6 +116,6 @@ class Arrivals(SourceNode[T]):
         measures = measures_of(core) if isinstance(core, BookedArrival) else {}
         return {"left": core.passed, "lost": core.lost, "measures": measures}
 
-    def _cautions(self) -> Iterator[str]:
-        if isinstance(core := self._wiring.core, BookedArrival) and (caution := caution_of(core)):
-            yield caution
+    def _warnings(self) -> Iterator[str]:
+        if isinstance(core := self._wiring.core, BookedArrival) and (warning := warning_of(core)):
+            yield warning

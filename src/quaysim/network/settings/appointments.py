@@ -87,7 +87,7 @@ def measures_of(core: BookedArrival) -> dict[str, Measure]:
     }
 
 
-def caution_of(core: BookedArrival) -> str | None:
+def warning_of(core: BookedArrival) -> str | None:
     scale, slots = core.calendar.scale, core.slots
     if core.unmet != BAD_TIME and (core.unmet <= core.calendar.now or core.calendar.is_empty()):
         return ResultWarning(

@@ -13,7 +13,7 @@ _COST_OF_A_CHANGE: Final = 1e-3
 _FAR: Final = 1e300
 
 
-def share_out(jobs: list[ShipJob], cranes: i64) -> bool:
+def share_cranes(jobs: list[ShipJob], cranes: i64) -> bool:
     """One for each ship in order, and the rest to the earliest. True if any ship's share has changed."""
     spare = max(cranes - len(jobs), 0)
     has_changed = False

@@ -9,7 +9,7 @@ from quaysim.kernel.engine.backlog import NEVER
 from quaysim.kernel.engine.calendar import ENDING, Calendar
 from quaysim.kernel.engine.core import Core
 from quaysim.kernel.engine.timers import NO_TIMER
-from quaysim.port.engine.crane_plans import assign, send_off, share_out
+from quaysim.port.engine.crane_plans import assign, send_off, share_cranes
 from quaysim.port.engine.cranes import MOVING, WAITING, WORKING, CraneMove, QuayCrane, ShipJob
 from quaysim.resources.engine.amounts import UNIT, Duty
 from quaysim.resources.engine.claims import Need
@@ -249,7 +249,7 @@ class Rail(Core):
 
     def _share_out(self, cranes: i64) -> bool:
         if self.share_by is None or not self.jobs:
-            return share_out(self.jobs, cranes)
+            return share_cranes(self.jobs, cranes)
         shares = cast(list[int], self.call_with_two(self.share_by, self.jobs, cranes))
         for number, job in enumerate(self.jobs):
             job.share = shares[number]

@@ -75,7 +75,7 @@ def listed_blocks(blocks: Any) -> list[Block]:
     return listed
 
 
-def design_of(block: Block, usual: dict[str, Any], has_both_lengths: bool) -> BlockDesign:
+def block_design(block: Block, usual: dict[str, Any], has_both_lengths: bool) -> BlockDesign:
     """`usual` has the yard's bays, rows, tiers and cranes."""
     sizes = {}
     for name, value in usual.items():

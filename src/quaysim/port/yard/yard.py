@@ -19,7 +19,7 @@ from quaysim.port.yard.engine.piles import Pile
 from quaysim.port.yard.engine.stacking import ByDeparture, ByGroup, OwnRule, StackingRule
 from quaysim.port.yard.engine.yard import Readers, YardCore
 from quaysim.port.yard.engine.zones import Zone
-from quaysim.port.yard.layout import BAY_METRES, MOST_PILES, Block, BlockDesign, YardPile, design_of, listed_blocks
+from quaysim.port.yard.layout import BAY_METRES, MOST_PILES, Block, BlockDesign, YardPile, block_design, listed_blocks
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.engine.operations import OperationWait
 from quaysim.resources.engine.pools import PoolCore
@@ -94,7 +94,7 @@ class Yard(Resource):
             self.blocks: tuple[Block, ...] = tuple(listed_blocks(blocks))
             """Its blocks, in order."""
             usual = {"bays": bays, "rows": rows, "tiers": tiers, "cranes": 1 if cranes is None else cranes}
-            self._designs = [design_of(block, usual, feet is not None) for block in self.blocks]
+            self._designs = [block_design(block, usual, feet is not None) for block in self.blocks]
             self._roaming_count = self._checked_roaming(roaming_cranes, cranes, block_change)
             self._check_layout()
             self._check_rules()

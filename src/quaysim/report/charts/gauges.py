@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from quaysim.report.diagram.folding import DiagramBox
 from quaysim.report.diagram.svg import Caption
-from quaysim.report.text.busiest import Verdict
-from quaysim.report.text.findings import total_time
+from quaysim.report.text.busiest import Bottleneck
+from quaysim.report.text.findings import summed_time
 from quaysim.report.text.lanes import pooled
 from quaysim.report.text.nouns import server_noun
 from quaysim.report.text.rows import PartRow
@@ -29,7 +29,7 @@ class Bar(NamedTuple):
     """A word that singles it out."""
 
 
-def caption(box: DiagramBox, figures: Mapping[str, Figures], wording: Wording, verdict: Verdict) -> Caption:
+def caption(box: DiagramBox, figures: Mapping[str, Figures], wording: Wording, verdict: Bottleneck) -> Caption:
     lanes = [figures[path] for path in box.paths if path in figures]
     if not lanes:
         return Caption(box.kind)
@@ -60,7 +60,7 @@ def _size_of(part: Figures) -> str:
     return with_unit(count(size), part.unit or noun + "s" * (size != 1))
 
 
-def utilization_bars(rows: Sequence[PartRow], verdict: Verdict) -> list[Bar]:
+def utilization_bars(rows: Sequence[PartRow], verdict: Bottleneck) -> list[Bar]:
     bars = []
     for row in rows:
         part = row.figures
@@ -76,7 +76,7 @@ def time_bars(rows: Sequence[PartRow]) -> list[Bar]:
     groups = {row.stands_for[0].group for row in rows}
     parts = [row.figures for row in rows if row.stands_for[0].path not in groups]
     steps = [part for part in parts if not part.traits & (Trait.ENDS | Trait.SUBSET | Trait.SHARED)]
-    longest = {part.path for part in sorted(filter(total_time, steps), key=total_time)[-MOST_BARS:]}
+    longest = {part.path for part in sorted(filter(summed_time, steps), key=summed_time)[-MOST_BARS:]}
     return [Bar(part.path, _time_remark(part), part.time) for part in steps if part.path in longest]
 
 

@@ -29,7 +29,7 @@ from quaysim.stats.traits import Trait
 _PALE = "rgba(47,127,193,0.45)"
 
 
-class Quantity(NamedTuple):
+class Measured(NamedTuple):
     """Something that a part measures."""
 
     estimate: Estimate
@@ -38,19 +38,19 @@ class Quantity(NamedTuple):
     counted_in: str = "items"
 
 
-def spread_of(part: Figures, time_unit: str, items: str = "items") -> Quantity | None:
+def spread_of(part: Figures, time_unit: str, items: str = "items") -> Measured | None:
     """What the part's histogram shows: its times, else its own value, else the number inside."""
     options = (
-        Quantity(part.time, time_name(part.traits, "time inside").capitalize(), time_unit, items),
-        Quantity(part.value, "Value", part.unit, "time" if part.value.series else "observations"),
+        Measured(part.time, time_name(part.traits, "time inside").capitalize(), time_unit, items),
+        Measured(part.value, "Value", part.unit, "time" if part.value.series else "observations"),
         number_inside(part, items),
     )
     return next((option for option in options if _can_be_drawn(option.estimate, option.estimate.values)), None)
 
 
-def level_of(part: Figures, items: str = "items") -> Quantity | None:
+def level_of(part: Figures, items: str = "items") -> Measured | None:
     """What the part's series shows: its own level, else the number inside."""
-    options = Quantity(part.value, "Level", part.unit), number_inside(part, items)
+    options = Measured(part.value, "Level", part.unit), number_inside(part, items)
     return next((option for option in options if _can_be_drawn(option.estimate, option.estimate.series)), None)
 
 
@@ -59,10 +59,10 @@ def _can_be_drawn(estimate: Estimate, numbers: Sequence[float]) -> bool:
     return bool(numbers) and all(map(math.isfinite, (estimate.mean or 0, *numbers)))
 
 
-def number_inside(part: Figures, items: str = "items") -> Quantity:
+def number_inside(part: Figures, items: str = "items") -> Measured:
     if Trait.LENDS in part.traits:
-        return Quantity(part.occupancy, "In use", part.unit or "units", "time")
-    return Quantity(part.occupancy, "Waiting" if Trait.WAITS in part.traits else "Inside", items, "time")
+        return Measured(part.occupancy, "In use", part.unit or "units", "time")
+    return Measured(part.occupancy, "Waiting" if Trait.WAITS in part.traits else "Inside", items, "time")
 
 
 def histogram_chart(part: Figures, time_unit: str, items: str = "items") -> Chart | None:

@@ -19,7 +19,7 @@ _POINTS_PER_INCH = 72
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def place(boxes: Sequence[DiagramBox], wires: Sequence[Wire], sizes: Mapping[str, XY], room: XY) -> Placement:
+def place_boxes(boxes: Sequence[DiagramBox], wires: Sequence[Wire], sizes: Mapping[str, XY], room: XY) -> Placement:
     """From left to right, from top to bottom, or down and up again: whichever has to shrink least to fit the room."""
 
     def scale(option: Placement) -> float:

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from quaysim.report import ASSETS
 from quaysim.report.diagram.folding import DiagramBox, Folds, Wire
 from quaysim.report.diagram.geometry import Bounds
-from quaysim.report.diagram.placement import FRAME_TITLE, place, wind
+from quaysim.report.diagram.placement import FRAME_TITLE, place_boxes, wind
 from quaysim.report.text.spelling import html_text, shortened
 from quaysim.scene.description import Description
 from quaysim.scene.live import XY
@@ -95,7 +95,7 @@ def draw(
     if not boxes:
         return Diagram("", [], [], folded, 0, 0)
     captions = {box.id: caption(box) for box in boxes}
-    lay_out = wind if is_wound and not any(box.is_frame for box in boxes) else place
+    lay_out = wind if is_wound and not any(box.is_frame for box in boxes) else place_boxes
     layout = lay_out(boxes, wires, {box.id: _size(box, captions[box.id]) for box in boxes}, room)
     width, height = math.ceil(layout.width), math.ceil(layout.height)
     drawn = {box.id: "".join(_box(box, layout.boxes[box.id], captions[box.id])) for box in boxes}

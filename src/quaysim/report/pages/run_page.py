@@ -15,10 +15,10 @@ from quaysim.report.pages.assumptions import assumptions_of
 from quaysim.report.pages.page import default_title, write_page
 from quaysim.report.pages.run_panels import level_panels, own_panels, spread_panels, waiting_panels
 from quaysim.report.site.still import still_of
-from quaysim.report.tables.layout import Column, PartGrid, lay_out, notes
+from quaysim.report.tables.layout import PartGrid, TextColumn, lay_out, notes
 from quaysim.report.tables.notebook import html_table
 from quaysim.report.text.busiest import find_busiest
-from quaysim.report.text.findings import Findings, total_time
+from quaysim.report.text.findings import Findings, summed_time
 from quaysim.report.text.measures import listed_measures
 from quaysim.report.text.rows import PartRow
 from quaysim.report.text.settings import without_folders
@@ -138,10 +138,12 @@ def _main_rows(grid: PartGrid) -> PartGrid:
     """Of too many rows, those where most time is spent. They go by their paths, as their groups may be left out."""
     if len(grid.rows) <= _MOST_ROWS:
         return grid
-    weights = [(place in grid.marked, total_time(row.figures)) for place, row in enumerate(grid.rows)]
+    weights = [(place in grid.marked, summed_time(row.figures)) for place, row in enumerate(grid.rows)]
     kept = sorted(sorted(range(len(weights)), key=weights.__getitem__, reverse=True)[:_MOST_ROWS])
     rows = {i: row._replace(label=row.figures.path, depth=0) if (row := grid.rows[i]).depth else row for i in kept}
-    columns = [Column(column.topic, column.name, [column.cells[index] for index in kept]) for column in grid.columns]
+    columns = [
+        TextColumn(column.topic, column.name, [column.cells[index] for index in kept]) for column in grid.columns
+    ]
     return PartGrid(list(rows.values()), columns, [place for place, old in enumerate(kept) if old in grid.marked])
 
 

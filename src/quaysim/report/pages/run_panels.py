@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from quaysim.report.charts.own_charts import own_chart
-from quaysim.report.charts.part_charts import Quantity, histogram_chart, level_of, series_chart, spread_of
+from quaysim.report.charts.part_charts import Measured, histogram_chart, level_of, series_chart, spread_of
 from quaysim.report.charts.pattern_charts import causes_chart, week_chart
 from quaysim.report.pages.page import Panel
-from quaysim.report.text.findings import total_time
+from quaysim.report.text.findings import summed_time
 from quaysim.report.text.key_figures import OVERLOADED
 from quaysim.report.text.lanes import fullest
 from quaysim.report.text.nouns import is_unnamed
@@ -58,7 +58,7 @@ def level_panels(own: Sequence[Figures], rows: Sequence[PartRow], wording: Wordi
 
 def waiting_panels(parts: Sequence[Figures], every_part: Sequence[Figures], wording: Wording) -> list[Panel]:
     """For the longest lines: their causes if there are several, and their week if schedules repeat."""
-    lines = sorted(filter(wording.is_a_wait, filter(total_time, parts)), key=total_time, reverse=True)
+    lines = sorted(filter(wording.is_a_wait, filter(summed_time, parts)), key=summed_time, reverse=True)
     panels = []
     for part in lines[:_MOST_LINES]:
         if len(part.waited_for) > 1 and (chart := causes_chart(part, every_part, wording.time_unit)):
@@ -82,7 +82,7 @@ def _by_interest(parts: Sequence[Figures], wording: Wording) -> list[Figures]:
 
     def order(part: Figures) -> tuple[bool, bool, int, float]:
         is_incidental = is_unnamed(part.path) or (Trait.ENDS in part.traits and bool(part.group))
-        return not wording.is_key(part), is_incidental, _rank(part, ranks, 2), -total_time(part)
+        return not wording.is_key(part), is_incidental, _rank(part, ranks, 2), -summed_time(part)
 
     return sorted(parts, key=order)
 
@@ -98,7 +98,7 @@ def _rank(part: Figures, ranks: Mapping[Trait, int], otherwise: int) -> int:
     return next((rank for trait, rank in ranks.items() if trait in part.traits), otherwise)
 
 
-def _in_words(quantity: Quantity) -> str:
+def _in_words(quantity: Measured) -> str:
     estimate, _, unit, _ = quantity
     overload = f"; {OVERLOADED}" * (estimate.reason is Reason.GROWING)
     return f"{mean_of(estimate, unit)}; at most {with_unit(count(estimate.max), unit.removesuffix('items'))}{overload}"

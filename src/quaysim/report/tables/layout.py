@@ -17,7 +17,7 @@ NOTHING = "Nothing was measured."
 ITEMS, INSIDE, UTILIZATION = "Items", "Number inside", "Util. (%)"
 
 
-class Column(NamedTuple):
+class TextColumn(NamedTuple):
     topic: str
     name: str
     cells: list[str]
@@ -25,7 +25,7 @@ class Column(NamedTuple):
 
 class PartGrid(NamedTuple):
     rows: list[PartRow]
-    columns: list[Column]
+    columns: list[TextColumn]
     marked: Sequence[int] = ()
     """The places of the rows that have the mark."""
 
@@ -65,23 +65,23 @@ def notes(*grids: PartGrid) -> Iterator[str]:
         yield f"The time at {where} is the whole stay, from arrival."
 
 
-def _part_columns(parts: Sequence[Figures], time_unit: str) -> list[Column]:
+def _part_columns(parts: Sequence[Figures], time_unit: str) -> list[TextColumn]:
     time = f"Time ({printable(time_unit)})"
     any_blocked = any(part.blocked.mean for part in parts)
     return _filled(
-        Column(ITEMS, "entered", [count(part.entered) for part in parts]),
-        Column(ITEMS, "left", [count(part.left) for part in parts]),
-        Column(ITEMS, "lost", [count(part.lost or None) for part in parts]),
-        Column(time, "mean", [number(part.time.mean) for part in parts]),
-        Column(time, MARGIN, margins([(part.time, part.occupancy) for part in parts], _rough)),
-        Column(time, "p95", [number(part.time.quantile(0.95)) for part in parts]),
-        Column(time, "max", [number(part.time.max) for part in parts]),
-        Column(time, "blocked", [number(part.blocked.mean) if any_blocked else "" for part in parts]),
-        Column(INSIDE, "mean", [number(part.occupancy.mean) for part in parts]),
-        Column(INSIDE, "max", [count(part.occupancy.max) for part in parts]),
-        Column(INSIDE, "limit", [count(part.servers or part.capacity) for part in parts]),
-        Column(UTILIZATION, "mean", [percent(part.utilization.mean) for part in parts]),
-        Column(UTILIZATION, MARGIN, margins([(part.utilization,) for part in parts], percent)),
+        TextColumn(ITEMS, "entered", [count(part.entered) for part in parts]),
+        TextColumn(ITEMS, "left", [count(part.left) for part in parts]),
+        TextColumn(ITEMS, "lost", [count(part.lost or None) for part in parts]),
+        TextColumn(time, "mean", [number(part.time.mean) for part in parts]),
+        TextColumn(time, MARGIN, margins([(part.time, part.occupancy) for part in parts], _rough)),
+        TextColumn(time, "p95", [number(part.time.quantile(0.95)) for part in parts]),
+        TextColumn(time, "max", [number(part.time.max) for part in parts]),
+        TextColumn(time, "blocked", [number(part.blocked.mean) if any_blocked else "" for part in parts]),
+        TextColumn(INSIDE, "mean", [number(part.occupancy.mean) for part in parts]),
+        TextColumn(INSIDE, "max", [count(part.occupancy.max) for part in parts]),
+        TextColumn(INSIDE, "limit", [count(part.servers or part.capacity) for part in parts]),
+        TextColumn(UTILIZATION, "mean", [percent(part.utilization.mean) for part in parts]),
+        TextColumn(UTILIZATION, MARGIN, margins([(part.utilization,) for part in parts], percent)),
     )
 
 
@@ -93,14 +93,16 @@ def _own_grid(parts: Sequence[Figures]) -> PartGrid:
     return PartGrid(
         rows,
         _filled(
-            Column(topic, "value", [_total(value) for value in values]),
-            Column(topic, "mean", [number(None if _is_total(value) else value.mean) for value in values]),
-            Column(topic, MARGIN, margins([(Estimate() if _is_total(value) else value,) for value in values], _rough)),
-            Column(topic, "min", [number(value.min) for value in values]),
-            Column(topic, "p95", [number(value.quantile(0.95)) for value in values]),
-            Column(topic, "max", [number(value.max) for value in values]),
+            TextColumn(topic, "value", [_total(value) for value in values]),
+            TextColumn(topic, "mean", [number(None if _is_total(value) else value.mean) for value in values]),
+            TextColumn(
+                topic, MARGIN, margins([(Estimate() if _is_total(value) else value,) for value in values], _rough)
+            ),
+            TextColumn(topic, "min", [number(value.min) for value in values]),
+            TextColumn(topic, "p95", [number(value.quantile(0.95)) for value in values]),
+            TextColumn(topic, "max", [number(value.max) for value in values]),
         )
-        or [Column(topic, "value", [""] * len(rows))],
+        or [TextColumn(topic, "value", [""] * len(rows))],
     )
 
 
@@ -119,5 +121,5 @@ def _rough(value: float) -> str:
     return number(value, significant=2)
 
 
-def _filled(*columns: Column) -> list[Column]:
+def _filled(*columns: TextColumn) -> list[TextColumn]:
     return [column for column in columns if any(column.cells)]

@@ -12,7 +12,7 @@ from rich.table import Column as RichColumn
 from rich.table import Table
 from rich.text import Text
 
-from quaysim.report.tables.layout import INSIDE, ITEMS, MARK, NOTHING, UTILIZATION, Column, PartGrid, lay_out, notes
+from quaysim.report.tables.layout import INSIDE, ITEMS, MARK, NOTHING, UTILIZATION, PartGrid, TextColumn, lay_out, notes
 from quaysim.report.tables.margins import MARGIN
 from quaysim.report.text.causes import about_causes
 from quaysim.report.text.key_figures import key_rows
@@ -86,7 +86,7 @@ def _fitted(grid: PartGrid) -> PartGrid:
     return grid._replace(columns=columns)
 
 
-def _room_for_labels(columns: Sequence[Column]) -> int:
+def _room_for_labels(columns: Sequence[TextColumn]) -> int:
     widest = [column._replace(cells=[max(column.cells, key=len)]) for column in columns]
     return _WIDTH - len(f"{_GAP}{_figure_lines(widest)[1]} {MARK}")
 
@@ -105,7 +105,7 @@ def _grid_lines(grid: PartGrid) -> Iterator[str]:
     yield rule
 
 
-def _figure_lines(columns: Sequence[Column]) -> list[str]:
+def _figure_lines(columns: Sequence[TextColumn]) -> list[str]:
     """Two lines of headings, then the figures of each row."""
     topics = {topic: list(members) for topic, members in groupby(columns, lambda column: column.topic)}
     table = Table.grid(padding=(0, _TOPIC_GAP))
@@ -114,7 +114,7 @@ def _figure_lines(columns: Sequence[Column]) -> list[str]:
     return _drawn(table, _UNLIMITED)
 
 
-def _topic_table(columns: Sequence[Column]) -> Table:
+def _topic_table(columns: Sequence[TextColumn]) -> Table:
     # Rich takes long over each cell, so a whole column is one.
     table = Table.grid(padding=(0, len(_GAP)))
     table.add_row(*(Text("\n".join([column.name, *column.cells]), justify="right") for column in columns))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from quaysim.kernel.time.units import unit_micros
-from quaysim.report.text.busiest import Verdict, left_behind, overlap
+from quaysim.report.text.busiest import Bottleneck, left_behind, overlap
 from quaysim.report.text.causes import about_causes
 from quaysim.report.text.measures import has_only_totals, in_a_line, readable_measures, spelled_measure
 from quaysim.report.text.nouns import is_unnamed
@@ -35,18 +35,18 @@ class Findings:
         # A sink within a group mostly ends only a piece of an item's work, such as one crane move of a ship's call.
         outcomes = [part for part in sinks if wording.is_key(part) or not (part.group or is_unnamed(part.path))]
         sinks = outcomes or [part for part in sinks if not is_unnamed(part.path)] or sinks
-        self._ends = _top(sinks, total_time) or _top(sinks, lambda part: part.left)
-        waits = _top([part for part in timed if wording.is_a_wait(part)], total_time)
-        self._waits = [part for part in waits if total_time(part) >= _WAITING_THAT_MATTERS * total_time(waits[0])]
+        self._ends = _top(sinks, summed_time) or _top(sinks, lambda part: part.left)
+        waits = _top([part for part in timed if wording.is_a_wait(part)], summed_time)
+        self._waits = [part for part in waits if summed_time(part) >= _WAITING_THAT_MATTERS * summed_time(waits[0])]
         # Without a sink, as among agents, it is the parts' own times that tell how long things take.
         self._stays = (
-            [] if self._ends else _top([part for part in timed if Trait.STORES not in part.traits], total_time)
+            [] if self._ends else _top([part for part in timed if Trait.STORES not in part.traits], summed_time)
         )
         self._workers = _top(
             [p for p in parts if Trait.STORES not in p.traits], lambda part: part.utilization.mean or 0
         )
 
-    def sentences(self, verdict: Verdict, every_part: Sequence[Figures]) -> list[str]:
+    def sentences(self, verdict: Bottleneck, every_part: Sequence[Figures]) -> list[str]:
         said = [*filter(None, [verdict.text]), *self._about_time(), *about_causes(every_part, self._wording)]
         said += [*self._about_trouble(), *self._about_own()]
         said += [
@@ -150,7 +150,7 @@ def _about_measures(parts: Sequence[Figures]) -> Iterator[str]:
             yield f"{part.path!r}: {in_a_line({name: spelled_measure(each) for name, each in known.items()})}."
 
 
-def total_time(part: Figures) -> float:
+def summed_time(part: Figures) -> float:
     return (part.time.mean or 0) * part.left
 
 

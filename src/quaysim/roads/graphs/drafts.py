@@ -18,7 +18,7 @@ class Scales:
     speed: float = 1.0
 
 
-class Draft:
+class GraphDraft:
     """Collects a map that may have self-loops and parallel edges, with numbers that may be text.
 
     A self-loop is on no best route, so it is left out. So is a parallel edge that is neither shorter nor ever faster

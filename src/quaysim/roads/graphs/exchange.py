@@ -5,23 +5,23 @@ from typing import Any
 
 from quaysim.kernel.errors import ModelError, listing
 from quaysim.roads.graphs import openstreetmap
-from quaysim.roads.graphs.drafts import Draft, Scales
+from quaysim.roads.graphs.drafts import GraphDraft, Scales
 from quaysim.roads.graphs.projections import in_metres, length_unit
 
 
-def from_networkx(source: Any) -> Draft:
+def from_networkx(source: Any) -> GraphDraft:
     import networkx
 
     if not isinstance(source, networkx.Graph):
         raise ModelError(f"from_networkx needs a NetworkX graph, not {source!r}.")
-    return draft_of(source, Scales())
+    return draft_from_networkx(source, Scales())
 
 
-def draft_of(source: Any, scales: Scales) -> Draft:
+def draft_from_networkx(source: Any, scales: Scales) -> GraphDraft:
     has_osm_ids = any("osmid" in values for *_, values in source.edges(data=True))
     is_osm = has_osm_ids or "crs" in source.graph
     places = {node: _place(node, values) for node, values in source.nodes(data=True)}
-    draft = Draft(scales, *((openstreetmap.DISTANCE_UNIT, openstreetmap.SPEED_UNIT) if is_osm else ()))
+    draft = GraphDraft(scales, *((openstreetmap.DISTANCE_UNIT, openstreetmap.SPEED_UNIT) if is_osm else ()))
     if is_osm:
         metres, unit = in_metres(places, str(source.graph.get("crs", "")))
         places |= metres

@@ -9,7 +9,7 @@ from typing import Any
 from quaysim.kernel.checks import check_kind
 from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.events import Events
-from quaysim.roads.graphs.drafts import Draft
+from quaysim.roads.graphs.drafts import GraphDraft
 from quaysim.roads.graphs.edits import EdgeAdded, EdgeChanged, EdgeRemoved, Edit, GraphEvent
 from quaysim.roads.graphs.exchange import from_networkx
 from quaysim.roads.graphs.grid import grid_records
@@ -291,7 +291,7 @@ def graph_of(vertices: list[Vertex], edges: list[Edge], distance_unit: str | Non
     return graph
 
 
-def finish(draft: Draft, distance_unit: str | None, speed_unit: str | None) -> Graph:
+def finish(draft: GraphDraft, distance_unit: str | None, speed_unit: str | None) -> Graph:
     """The graph in these units: converted if the map declares its own, and otherwise taken to be in them."""
     graph = graph_of(*draft.records(), draft.distance_unit or distance_unit, draft.speed_unit or speed_unit)
     return graph.in_units(distance_unit, speed_unit)

@@ -15,7 +15,7 @@ _STRAYS: Final[i64] = 64
 
 
 @final
-class Cells:
+class CellGrid:
     """A grid with a linked list of points in each cell. It lays itself out again when it no longer fits them."""
 
     def __init__(self) -> None:

@@ -19,7 +19,7 @@ from quaysim.kernel.model import set_attribute
 from quaysim.kernel.time.units import END_OF_TIME
 from quaysim.resources.engine.waits import Wait
 from quaysim.roads.motion.bodies import NOWHERE, Body, Mark, Move, TripListener
-from quaysim.roads.motion.cells import Cells
+from quaysim.roads.motion.cells import CellGrid
 from quaysim.roads.motion.legs import Leg
 from quaysim.roads.motion.surface import Surface
 
@@ -33,7 +33,7 @@ class Space(Surface):
         self.calendar: Final = ticker.calendar
         self.bodies: Final[list[Body]] = []
         self.added: i64 = 0
-        self.cells: Final = Cells()
+        self.cells: Final = CellGrid()
         # The index is only kept up once something has asked for neighbours.
         self.is_indexed = False
         # Called with the mover and its `Move`, if anybody listens.

@@ -57,7 +57,9 @@ def edges_at(edges: list[Edge], places: list[int]) -> list[Edge]:
     return [edges[place] for place in places]
 
 
-def survey(start: Vertex, edges: list[Edge], free_flow: bool, default_speed: float) -> tuple[list[Any], float, float]:
+def measure_path(
+    start: Vertex, edges: list[Edge], free_flow: bool, default_speed: float
+) -> tuple[list[Any], float, float]:
     """The node ids, length and time of a path. The time is NaN if it needs a default speed that is NaN."""
     ids = [start.id]
     length = 0.0

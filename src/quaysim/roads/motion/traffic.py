@@ -234,9 +234,9 @@ class Traffic(Streets):
         for other in strangers if controlled is None else [controlled]:
             if other is not body:
                 raise DeadlockError(
-                    f"Deadlock at {self._time()}: {describe(body)} cannot enter the edge {edge.start.id!r} ->"
-                    f" {edge.end.id!r}, as {describe(other)} is coming the other way. Make the road one-way, or wait"
-                    " until roads.objects_on() shows that it is free."
+                    f"Deadlock at {self._time()}: {name_of_body(body)} cannot enter the edge {edge.start.id!r} ->"
+                    f" {edge.end.id!r}, as {name_of_body(other)} is coming the other way. Make the road one-way, or"
+                    " wait until roads.objects_on() shows that it is free."
                 )
 
     def _check_for_circle(self, body: Body) -> None:
@@ -246,7 +246,7 @@ class Traffic(Streets):
             if blocker is None or blocker.row != NOWHERE or blocker.distance != circle[-1].blocker_distance:
                 return
             if blocker is body:
-                names = ", ".join([f"{describe(one)} at {self.position_of(one)!r}" for one in circle])
+                names = ", ".join([f"{name_of_body(one)} at {self.position_of(one)!r}" for one in circle])
                 raise DeadlockError(
                     f"Deadlock at {self._time()}: these vehicles wait for each other in a circle: {names}."
                     " Use fewer vehicles on this loop, or give it more room."
@@ -257,6 +257,6 @@ class Traffic(Streets):
         return self.calendar.scale.describe(self.ticker.present())
 
 
-def describe(body: Body) -> str:
+def name_of_body(body: Body) -> str:
     shown = repr(body.entity)
     return f"{type(body.entity).__name__} {body.order}" if shown == object.__repr__(body.entity) else shown

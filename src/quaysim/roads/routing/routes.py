@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from quaysim.kernel.errors import ModelError
-from quaysim.roads.motion.streets import Edge, Vertex, cheapest_path, posted_speed, survey
+from quaysim.roads.motion.streets import Edge, Vertex, cheapest_path, measure_path, posted_speed
 from quaysim.roads.routing.metrics import Metric
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Router:
     ) -> tuple[list[Any], float, float]:
         """The node ids, length and time of the path."""
         if self._arcs is None or start is end:
-            return survey(start, self.path(start, end, metric), free_flow, default_speed)
+            return measure_path(start, self.path(start, end, metric), free_flow, default_speed)
         arcs = self._arcs.arcs(start, end, metric)
         if arcs is None:
             raise _no_route(start, end)

@@ -14,7 +14,7 @@ from quaysim.processes.model import Processes
 from quaysim.resources.model import Resources
 from quaysim.scene.description import Description
 from quaysim.simulation.collecting.declarations import Declarations
-from quaysim.simulation.collecting.draft import Draft, with_part
+from quaysim.simulation.collecting.draft import ResultDraft, with_part
 from quaysim.simulation.collecting.site import SiteCollector
 from quaysim.simulation.collecting.snapshot import Outline, Snapshot
 from quaysim.simulation.result import Result
@@ -98,7 +98,7 @@ class ResultCollector:
         calendar, models, snapshot = clock.calendar, self._registry.models, self._snapshot()
         self._finish_before_going_on(snapshot, clock)
         site, about_site = self.site.to_keep()
-        draft = Draft(
+        draft = ResultDraft(
             snapshot,
             Outline(models, self.declarations.declared()),
             warmup=clock.scale.number(calendar.measured_from),

@@ -16,7 +16,7 @@ from quaysim.stats.warnings import ResultWarning
 
 
 @dataclass
-class Draft:
+class ResultDraft:
     snapshot: Snapshot
     outline: Outline
     warmup: float

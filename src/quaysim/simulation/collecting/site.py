@@ -7,7 +7,7 @@ from quaysim.kernel.registry import Registry
 from quaysim.scene.images import read_backdrop
 from quaysim.scene.live import RoadMap
 from quaysim.scene.marks import Mark, SiteImage
-from quaysim.scene.site import SitePlan, checked
+from quaysim.scene.site import SitePlan, checked_mark
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 
@@ -18,7 +18,7 @@ class SiteCollector:
 
     def add(self, marks: Iterable[Mark]) -> None:
         """A mistake shows now, at the line that made it."""
-        for mark in map(checked, marks):
+        for mark in map(checked_mark, marks):
             if isinstance(mark, SiteImage):
                 read_backdrop(mark)
             self._own.append(mark)

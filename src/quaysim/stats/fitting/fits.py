@@ -17,7 +17,7 @@ from quaysim.kernel.time.units import MICROSECOND, as_quantity, unit_micros
 
 if TYPE_CHECKING:
     from quaysim.stats.fitting.families import Candidate
-    from quaysim.stats.fitting.likelihood import Observations
+    from quaysim.stats.fitting.likelihood import FitData
 
 _FEWEST_VALUES = 10
 _FEWEST_DISTINCT = 5
@@ -90,7 +90,7 @@ class Fits:
 def fit(values: Iterable[Any]) -> Fits:
     """Fit the usual distributions to numbers or durations, and rank them. `.best` is ready to use in a model."""
     from quaysim.stats.fitting.families import CANDIDATES
-    from quaysim.stats.fitting.likelihood import Observations
+    from quaysim.stats.fitting.likelihood import FitData
 
     with located("fit"):
         observed = _checked(values)
@@ -99,7 +99,7 @@ def fit(values: Iterable[Any]) -> Fits:
     if len(np.unique(numbers)) < _FEWEST_DISTINCT:
         advice = "There are too few different values for a formula. Use qs.empirical(values), which `.best` gives."
         return Fits((), empirical(observed), summary, advice)
-    data = Observations(numbers)
+    data = FitData(numbers)
     tried = (
         _fit_one(candidate, data, unit)
         for candidate in CANDIDATES
@@ -110,7 +110,7 @@ def fit(values: Iterable[Any]) -> Fits:
     return Fits(tuple(ranking), empirical(observed), summary, _advice(ranking, numbers))
 
 
-def _fit_one(candidate: "Candidate", data: "Observations", unit: str) -> Fit | None:
+def _fit_one(candidate: "Candidate", data: "FitData", unit: str) -> Fit | None:
     found, likelihood = data.most_likely(candidate)
     if not math.isfinite(likelihood):
         return None

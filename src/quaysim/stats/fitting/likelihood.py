@@ -11,7 +11,7 @@ from quaysim.stats.fitting.families import Candidate, Moments
 _MOST_POINTS = 4_000
 
 
-class Observations:
+class FitData:
     """A rounded value stands for all that round to it, so ties and zeros count against no distribution."""
 
     def __init__(self, values: Any) -> None:

@@ -15,7 +15,7 @@ from quaysim.report.site.glyphs import bounds
 from quaysim.report.text.spelling import printable
 from quaysim.report.text.time_spans import spelled_duration
 from quaysim.scene.live import Details, HoldUps, Look, Marker, RoadMap, Signal, Status
-from quaysim.scene.site import SitePlan, metres_in
+from quaysim.scene.site import SitePlan, metres_per_unit
 from quaysim.simulation.simulator import Simulator
 from quaysim.viewer.display.plan_frames import card, packed_glyph
 
@@ -67,7 +67,7 @@ class Frames:
         return frame
 
     def _adopt(self, roads: RoadMap | None, plan: SitePlan, drawing: SiteDrawing | None) -> None:
-        metres = metres_in(roads)
+        metres = metres_per_unit(roads)
         covered = [roads.low, roads.high] if roads else []
         covered += [(x / metres, y / metres) for x, y in (drawing.low, drawing.high)] if drawing else []
         left, bottom, right, top = bounds(covered)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from quaysim.formats.reading import decode, read_file
 from quaysim.formats.tables.cells import Cells, blanked, count_from, under_header
-from quaysim.formats.tables.options import Layout
+from quaysim.formats.tables.options import FileLayout
 from quaysim.formats.tables.sheets.delimited import SEPARATORS, split_cells
 from quaysim.formats.tables.sheets.headers import ROWS_SEARCHED, find_header, header_score
 from quaysim.formats.tables.sheets.workbooks import read_workbook
@@ -25,7 +25,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|.+")
 _DECIMAL_COMMA = r"^-?[0-9.]+,([0-9]{1,2}|[0-9]{4,})$"
 
 
-def read_cells(path: Path, key: str | None, layout: Layout) -> Cells:
+def read_cells(path: Path, key: str | None, layout: FileLayout) -> Cells:
     """The table, with cells trimmed and without empty rows. `key` is a column that its header is known to have."""
     import polars as pl
 
@@ -58,7 +58,7 @@ def _trimmed(cells: pl.Series) -> pl.Series:
     return blanked(cells, cells == "")
 
 
-def _read_csv(source: str, text: str, key: str | None, layout: Layout) -> Cells:
+def _read_csv(source: str, text: str, key: str | None, layout: FileLayout) -> Cells:
     header = layout.header
     searched = min(header, len(text)) if isinstance(header, int) else ROWS_SEARCHED
     top = [line[0] for line in islice(_LINE.finditer(text), searched)]
@@ -82,7 +82,7 @@ def _read_csv(source: str, text: str, key: str | None, layout: Layout) -> Cells:
     return under_header(replace(body, frame=grid.slice(1), lines=lines.slice(1)), grid.row(0) if grid.height else ())
 
 
-def _read_parquet(source: str, content: bytes, layout: Layout) -> Cells:
+def _read_parquet(source: str, content: bytes, layout: FileLayout) -> Cells:
     import polars as pl
     import polars.selectors as cs
 

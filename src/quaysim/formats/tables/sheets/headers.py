@@ -8,19 +8,19 @@ from typing import Final, TypeAlias
 from quaysim.formats.tables.rows import fold
 from quaysim.kernel.errors import InputError
 
-Line: TypeAlias = Sequence[str | None]
+LineCells: TypeAlias = Sequence[str | None]
 
 ROWS_SEARCHED: Final = 50
 _DATE = re.compile(r"\d+[-/.]\w+[-/.]\d+[\dTZ :.+-]*")
 _VALUE = re.compile(r"[-+.]*\d")
 
 
-def header_score(rows: Sequence[Line], key: str | None) -> tuple[bool, int]:
+def header_score(rows: Sequence[LineCells], key: str | None) -> tuple[bool, int]:
     """For choosing a separator or a sheet: whether a row has the column `key`, and the most words in one."""
     return max((_score(row, key) for row in rows if not _is_note(row) or key), default=(False, 0))
 
 
-def find_header(source: str, rows: Sequence[Line], key: str | None, given: int | Sequence[str] | None) -> int:
+def find_header(source: str, rows: Sequence[LineCells], key: str | None, given: int | Sequence[str] | None) -> int:
     """The index of the header, or -1 if the user has given the names in its place."""
     if isinstance(given, int):
         if given > len(rows) or not _filled(rows[given - 1]):
@@ -34,7 +34,7 @@ def find_header(source: str, rows: Sequence[Line], key: str | None, given: int |
     return _by_shape(source, rows)
 
 
-def _score(row: Line, key: str | None) -> tuple[bool, int]:
+def _score(row: LineCells, key: str | None) -> tuple[bool, int]:
     """A header has the key, no dates, and more words than a title."""
     cells = _filled(row)
     if any(map(_DATE.fullmatch, cells)):
@@ -42,7 +42,7 @@ def _score(row: Line, key: str | None) -> tuple[bool, int]:
     return key is not None and fold(key) in map(fold, cells), sum(not cell[0].isdigit() for cell in cells)
 
 
-def _by_shape(source: str, rows: Sequence[Line]) -> int:
+def _by_shape(source: str, rows: Sequence[LineCells]) -> int:
     """With no name to look for: the first row that is as wide as the table, unless a later one could be it too."""
     widths = {index: _width(row) for index, row in enumerate(rows) if _filled(row) and not _is_note(row)}
     if not widths:
@@ -72,15 +72,15 @@ def _by_shape(source: str, rows: Sequence[Line]) -> int:
     return first
 
 
-def _filled(row: Line) -> list[str]:
+def _filled(row: LineCells) -> list[str]:
     return [cell.strip() for cell in row if cell and cell.strip()]
 
 
-def _width(row: Line) -> int:
+def _width(row: LineCells) -> int:
     return max(number for number, cell in enumerate(row, 1) if cell and cell.strip())
 
 
-def _is_note(row: Line) -> bool:
+def _is_note(row: LineCells) -> bool:
     """Such as "# Heights in metres", or "Station:" with its value beside it."""
     first, *others = _filled(row) or [""]
     return first.startswith("# ") or (first.endswith(":") and not any(cell.endswith(":") for cell in others))

@@ -13,7 +13,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from quaysim.formats.tables.cells import Cells, blanked, count_from, under_header
-from quaysim.formats.tables.options import Layout
+from quaysim.formats.tables.options import FileLayout
 from quaysim.formats.tables.sheets.headers import ROWS_SEARCHED, find_header, header_score
 from quaysim.kernel.errors import InputError, listing, suggest
 
@@ -27,7 +27,7 @@ _FROM_1904 = re.compile(rb"""date1904=["'](?:1|true)""")
 _ERROR_VALUE = re.compile(rb"(<(?:\w+:)?v>)#[A-Z_]+[!?]")
 
 
-def read_workbook(source: str, content: bytes, key: str | None, layout: Layout) -> Cells:
+def read_workbook(source: str, content: bytes, key: str | None, layout: FileLayout) -> Cells:
     import fastexcel
 
     try:
@@ -42,7 +42,7 @@ def read_workbook(source: str, content: bytes, key: str | None, layout: Layout) 
     return replace(cells, day_zero=datetime(1904, 1, 1)) if _counts_from_1904(content) else cells
 
 
-def _read_sheet(source: str, book: Any, key: str | None, layout: Layout) -> Cells:
+def _read_sheet(source: str, book: Any, key: str | None, layout: FileLayout) -> Cells:
     if layout.sheet is not None and layout.sheet not in book.sheet_names:
         raise InputError(f"{source} has no sheet {layout.sheet!r}. {suggest(layout.sheet, book.sheet_names)}")
     names = book.sheet_names if layout.sheet is None else [layout.sheet]

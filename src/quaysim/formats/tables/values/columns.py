@@ -170,7 +170,7 @@ def with_combined(table: Cells, name: str, day: str, clock: str, spelling: Spell
         raise table.error(day, None, "does not hold dates", fix)
     if (has_time := days != days.dt.truncate("1d")).any():
         raise table.error(day, has_time, "has times of day already", f"Use it alone, without {clock!r}.")
-    written, clocks = (_without_errors(as_text(table.frame[part]), spelling) for part in (day, clock))
+    written, clocks = (_without_errors(column_as_text(table.frame[part]), spelling) for part in (day, clock))
     written, clocks = (blanked(cells, cells.str.contains(_NO_VALUE)) for cells in (written, clocks))
     if clocks.count() and clocks.str.contains("^0[.,][0-9]+$").all():
         fix = "Format them as times, such as 18:05."
@@ -183,7 +183,7 @@ def with_combined(table: Cells, name: str, day: str, clock: str, spelling: Spell
     return table
 
 
-def as_text(values: pl.Series) -> pl.Series:
+def column_as_text(values: pl.Series) -> pl.Series:
     import polars as pl
 
     if values.dtype == pl.Duration or values.dtype.is_nested():  # Polars does not cast these

@@ -11,7 +11,7 @@ from quaysim.stats.engine.meters import TimeMeter
 
 
 @final
-class Sink(Link):
+class SinkCore(Link):
     def __init__(self, items: Items, label: str) -> None:
         super().__init__(items, label)
         self.ages: Final = TimeMeter(items.calendar)
@@ -51,7 +51,7 @@ class Scrap(Link):
 
 
 @final
-class DeadEnd(Link):
+class DeadEndCore(Link):
     def accepts(self, item: i64, value: object) -> bool:
         return False
 

@@ -17,7 +17,7 @@ from quaysim.network.engine.stores import checked_index
 from quaysim.resources.engine.causes import Inquiry
 
 
-class Fork(Junction):
+class ForkCore(Junction):
     """Sends each item down one of the open lanes."""
 
     def __init__(self, items: Items, label: str, lanes: Lanes) -> None:
@@ -149,7 +149,7 @@ class Fork(Junction):
 
 
 @final
-class FixedFork(Fork):
+class FixedFork(ForkCore):
     """Each item has its lane, open or not: from a user's function, or else drawn from all lanes."""
 
     def __init__(self, items: Items, label: str, lanes: Lanes, by: Callable[[Any], object] | None) -> None:
@@ -212,7 +212,7 @@ class FixedFork(Fork):
 class ForkOutlet(Link):
     """Tells the fork which lane a call up the chain comes from. Items go past it."""
 
-    def __init__(self, fork: Fork, lane: i64) -> None:
+    def __init__(self, fork: ForkCore, lane: i64) -> None:
         super().__init__(fork.items, fork.label)
         self.fork: Final = fork
         self.lane: Final = lane

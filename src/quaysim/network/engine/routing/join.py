@@ -14,7 +14,7 @@ _UNKNOWN_TURN: Final[i64] = -1
 
 
 @final
-class Join(Junction):
+class JoinCore(Junction):
     """Its set of lanes holds the inputs at which an item may be waiting."""
 
     def __init__(self, items: Items, label: str, lanes: Lanes) -> None:
@@ -143,7 +143,7 @@ class Join(Junction):
 class JoinInlet(Link):
     """Tells the join which input a call down the chain comes from."""
 
-    def __init__(self, join: Join, lane: i64) -> None:
+    def __init__(self, join: JoinCore, lane: i64) -> None:
         super().__init__(join.items, join.label)
         self.join: Final = join
         self.lane: Final = lane

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from quaysim.network.engine.items import NO_ITEM, NOWHERE, Items
 from quaysim.network.engine.link import NEXT
-from quaysim.network.engine.routing.match import Match
+from quaysim.network.engine.routing.match import MatchCore
 from quaysim.network.engine.stores import Keys
 from quaysim.network.engine.wait_index import WaitIndex
 from quaysim.resources.engine.causes import Inquiry
@@ -35,7 +35,7 @@ class KeyIndex(Keys):
 
 
 @final
-class KeyedMatch(Match):
+class KeyedMatch(MatchCore):
     def __init__(
         self, items: Items, label: str, combine: Callable[[Any, Any], object] | None, mains: KeyIndex, sides: KeyIndex
     ) -> None:

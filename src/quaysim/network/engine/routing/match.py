@@ -12,7 +12,7 @@ from quaysim.network.engine.routing.puller import Puller
 from quaysim.resources.engine.causes import Cause, Inquiry
 
 
-class Match(Link):
+class MatchCore(Link):
     def __init__(self, items: Items, label: str, combine: Callable[[Any, Any], object] | None) -> None:
         super().__init__(items, label)
         self._combine: Final = combine
@@ -189,7 +189,7 @@ class Match(Link):
 
 @final
 class MatchSide(Puller):
-    def __init__(self, match: Match) -> None:
+    def __init__(self, match: MatchCore) -> None:
         super().__init__(match.items, match.label)
         self.match: Final = match
         self.next = match

@@ -129,6 +129,18 @@ def test_overload_is_said_wherever_the_figures_are_given():
     assert max(map(len, str(study).splitlines())) <= 100
 
 
+@pytest.mark.filterwarnings("ignore::quaysim.StudyWarning")
+def test_no_table_gives_an_interval_for_the_waits_of_an_overloaded_point(tmp_path):
+    study = qs.Experiment(gate, {"service": [0.3, 0.4, 2]}, replications=2, until=3000).run(workers=1)
+    study.export(tmp_path / "summary.csv")
+    tables = study.summary(), pl.read_csv(tmp_path / "summary.csv"), study.compare({"service": 0.3})
+    for table in (*tables, pl.DataFrame(study.to_dict()["summary"])):
+        waits = pick(table, "Queue", "time").filter(pl.col("service") > 0.3)
+        assert [waits[name].is_null().to_list() for name in ("mean", "low")] == [[False, False], [False, True]]
+        assert table.filter(measure="utilization")["high"].null_count() == 0
+    assert pick(study.compare({"service": 2}), "Queue", "time")["high"].to_list() == [None, None]
+
+
 def test_what_cannot_be_known_is_null(hostile):
     assert pick(hostile.summary(), "Unknown").select("mean", "low", "high").rows() == [(None, None, None)] * 5
     assert hostile.runs().filter(label="Unknown")["value"].unique().to_list() == [None]

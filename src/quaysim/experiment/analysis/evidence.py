@@ -4,6 +4,7 @@ import functools
 import math
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from enum import IntEnum
 
 from quaysim.experiment.analysis.samples import Sample, samples_of
@@ -13,7 +14,7 @@ from quaysim.experiment.measures import find_figure, grows_in_overload
 from quaysim.experiment.outcomes import Figure, Outcome, Run
 from quaysim.experiment.points import by_file_names, without
 from quaysim.experiment.stores.manifest import Manifest
-from quaysim.report.sweep import Interval, Quantity, describe_point
+from quaysim.report.sweep import Quantity, describe_point
 from quaysim.report.text.spelling import count
 from quaysim.stats.figures import is_a_time
 from quaysim.stats.warnings import WarningCategory
@@ -111,13 +112,13 @@ class Evidence:
         """Whether most runs say that the figure would pass any limit, if they went on."""
         return self.drifts(index, figure) and 2 * self.overloaded[index] > self.run_counts[index]
 
-    def interval(self, index: int, figure: Figure) -> Interval:
-        """As a reader is told it. What drifts has no long-run mean, and so no interval."""
-        interval = self.samples[index].interval(figure)
-        return interval.without_ends() if self.drifts(index, figure) else interval
+    def as_told(self, index: int, baseline: int | None = None) -> Sample:
+        """A point, or its differences from another. What drifts has no long-run mean, and so no interval."""
+        sample = self.samples[index] if baseline is None else self.samples[index].minus(self.samples[baseline])
+        return replace(sample, is_overloaded=True) if self.overloaded.keys() & {index, baseline} else sample
 
     def spelled(self, index: int, figure: Figure) -> str:
-        return self.quantity(figure).spelled(self.interval(index, figure))
+        return self.quantity(figure).spelled(self.as_told(index).interval(figure))
 
     def standing(self, index: int, target: Constraint) -> Standing:
         if self.is_unbounded(index, target.figure):

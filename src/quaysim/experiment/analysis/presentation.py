@@ -15,7 +15,7 @@ from quaysim.report.charts.sweep_charts import difference_chart, effect_caption,
 from quaysim.report.pages.assumptions import assumptions_of
 from quaysim.report.pages.page import default_title
 from quaysim.report.pages.study_page import Background
-from quaysim.report.sweep import DESIGN, Interval, Outcomes, Sweep, describe_point, spelled_value
+from quaysim.report.sweep import DESIGN, Outcomes, Sweep, describe_point, spelled_value
 from quaysim.report.text.settings import without_folders
 from quaysim.report.text.spelling import count, in_a_list, with_unit
 from quaysim.stats.warnings import ResultWarning
@@ -36,7 +36,8 @@ class Presentation:
         self._evidence, self._manifest, self._baseline, self._targets = evidence, evidence.manifest, baseline, targets
         pairs = {} if baseline is None else baselines(evidence.keys, baseline)
         self.sweep = Sweep(evidence.named, pairs, evidence.flaws, marks)
-        self._differences = {index: evidence.samples[index].minus(evidence.samples[to]) for index, to in pairs.items()}
+        self._samples = [evidence.as_told(index) for index in range(len(evidence.points))]
+        self._differences = {index: evidence.as_told(index, to) for index, to in pairs.items()}
 
     def plot(self, figure: Figure, against: str | None) -> Any:
         sweep, outcomes = self.sweep, self.outcomes(figure)
@@ -57,21 +58,14 @@ class Presentation:
 
     def outcomes(self, figure: Figure) -> Outcomes:
         evidence, quantity = self._evidence, self._evidence.quantity(figure)
-        indices = range(len(evidence.points))
-        drifting = {index for index in indices if evidence.drifts(index, figure)}
-
-        def difference(index: int) -> Interval:
-            interval = self._differences[index].interval(figure).times(quantity.scale)
-            return interval.without_ends() if drifting & {index, self.sweep.baselines[index]} else interval
-
         targets = [each for each in self._targets if each.figure == figure] or [
             each for each in evidence.declared_targets if each.figure == figure
         ]
         return Outcomes(
             quantity,
-            [evidence.interval(index, figure).times(quantity.scale) for index in indices],
-            {index: difference(index) for index in self._differences},
-            drifting,
+            [sample.interval(figure).times(quantity.scale) for sample in self._samples],
+            {index: sample.interval(figure).times(quantity.scale) for index, sample in self._differences.items()},
+            {index for index in evidence.overloaded if evidence.drifts(index, figure)},
             [each.limit * quantity.scale for each in targets],
         )
 

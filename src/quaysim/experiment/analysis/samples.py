@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from quaysim.experiment.measures import possible_range
+from quaysim.experiment.measures import grows_in_overload, possible_range
 from quaysim.experiment.outcomes import Figure, Outcome, Run
 from quaysim.report.sweep import Interval
 from quaysim.stats.engine.meters import BIN_BITS
@@ -36,6 +36,8 @@ class Sample:
     rounding: Numbers
     """For each figure, how far all runs may be off alike. No interval is narrower."""
     are_differences: bool = False
+    is_overloaded: bool = False
+    """If so, the figures that depend on the length of the runs get no interval."""
 
     @functools.cached_property
     def columns(self) -> dict[Figure, int]:
@@ -58,6 +60,8 @@ class Sample:
             least, most = _possible_ranges(self.figures)
             is_within = ~((self.values < least) | (self.values > most)).any(axis=0)
             intervals[1:] = np.where(is_within, np.clip(intervals[1:], least, most), intervals[1:])
+        if self.is_overloaded:
+            intervals[1:, [grows_in_overload(measure) for _, measure in self.figures]] = np.nan
         return intervals
 
     def interval(self, figure: Figure) -> Interval:

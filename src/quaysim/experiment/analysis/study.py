@@ -63,7 +63,10 @@ class Study:
         return (*self._shortcomings(), *self._run_warnings, *of_gaps(self._evidence.samples, self._outcomes))
 
     def summary(self) -> pl.DataFrame:
-        """For each point, `label` and `measure`: the `mean` over the replications, and its 95% `low` and `high`."""
+        """For each point, `label` and `measure`: the `mean` over the replications, and its 95% `low` and `high`.
+
+        Where runs were overloaded, times and queues depend on their length, so `low` and `high` are null.
+        """
         self._warn()
         return self._summary()
 
@@ -251,11 +254,11 @@ class Study:
         return [*self.warnings, *failures]
 
     def _summary(self) -> pl.DataFrame:
-        return intervals_frame(self.points, dict(enumerate(self._evidence.samples)))
+        return intervals_frame(self.points, {index: self._evidence.as_told(index) for index in range(len(self.points))})
 
     def _comparison(self, baseline: Mapping[str, Any]) -> pl.DataFrame:
-        samples, pairs = self._evidence.samples, baselines(self._evidence.keys, baseline)
-        return intervals_frame(self.points, {index: samples[index].minus(samples[to]) for index, to in pairs.items()})
+        pairs = baselines(self._evidence.keys, baseline)
+        return intervals_frame(self.points, {index: self._evidence.as_told(index, to) for index, to in pairs.items()})
 
     def _runs(self) -> pl.DataFrame:
         return runs_frame(self.points, self._evidence.samples, self._manifest.repeats > 1)

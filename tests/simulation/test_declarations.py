@@ -119,3 +119,11 @@ def test_single_steps_also_leave_the_warm_up_out():
     while sim.now < 100:
         sim.step()
     assert sim.run() == gate().run()
+
+
+def test_warnings_call_the_items_by_their_name_and_leave_labels_alone():
+    sim = qs.Simulator()
+    ships = sim.add_model(qs.Network()).arrivals("Ships", rate=1)
+    ships.then_queue("The port's items").then_service("Berth", 2).then_sink("Sailed")
+    sim.name_items("ship")
+    assert """the number of ships in "The port's items" keeps growing""" in sim.run(2000).warnings[0]

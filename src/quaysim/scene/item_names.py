@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+# What stands in quotes is a user's own text, such as a label.
+_QUOTED_OR_ITEM = re.compile(r"""(?<!\w)(['"])(?:\\.|[^\\])*?\1|\bitems?\b""")
+
 
 class ItemName(NamedTuple):
     """The word for one item, and for several."""
@@ -14,6 +17,11 @@ class ItemName(NamedTuple):
     def counted(self, number: float) -> str:
         """Such as "1 truck" or "1,200 trucks"."""
         return f"{number:,.0f} {self.one if number == 1 else self.many}"
+
+    def put_into(self, sentence: str) -> str:
+        """The sentence with this name in place of "item" and "items"."""
+        words = dict(zip(ItemName(), self, strict=True))
+        return _QUOTED_OR_ITEM.sub(lambda found: words.get(found[0], found[0]), sentence)
 
 
 def plural_of(noun: str) -> str:

@@ -41,7 +41,14 @@ class ResultDraft:
     @property
     def warnings(self) -> tuple[ResultWarning, ...]:
         found = diagnose(list(self.nodes.values()), self.warmup, self.is_random, self.is_cut_off)
-        return *self.first_warnings, *found, *self.last_warnings
+        return tuple(map(self._in_own_words, (*self.first_warnings, *found, *self.last_warnings)))
+
+    def _in_own_words(self, warning: ResultWarning) -> ResultWarning:
+        """With the model's name for the items, if all the parts that it is about have the same."""
+        names = {self.description.item_name(path) for path in warning.parts} if "item" in warning.finding else set()
+        if len(names) != 1:
+            return warning
+        return ResultWarning(names.pop().put_into(warning.finding), warning.remedy, warning.category, warning.parts)
 
     def _channels(self) -> list[tuple[str, str]]:
         """Those of the main flow. A side item's wait is no part of another item's stay."""

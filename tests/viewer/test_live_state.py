@@ -257,3 +257,33 @@ def test_a_vehicle_says_its_job_and_since_when_it_has_been_held_up_by_whom(sim):
     assert re.fullmatch(r"Day 1, Mon 00:00:(3\d|4\d|50) \(9 min.*\)", lines.pop("since"))
     assert card["name"] == "AGV 0"
     assert lines == {"state": "held up", "job": "Haul", "waits for": "Sweeper", "item": "MSKU 1", "bound for": "3"}
+
+
+def test_a_gate_with_a_test_says_when_one_of_those_who_wait_will_pass(sim):
+    draughts = iter([15, 14])
+    ships = sim.add_model(qs.Network()).arrivals("Ships", times=[1, 5], item=lambda: next(draughts))
+    depth = qs.steps({0: 12, 10: 13, 20: 14, 30: 15, 40: None})
+    ships.then_gate("Bar", depth, lambda draught, depth: draught <= depth).then_sink("In")
+    notes = [each[-2:] for each in notes_of(sim, "Bar", (2, 6, 21))]
+    assert notes == [("12, opens", 30), ("12, opens", 20), ("14, opens", 30)]
+
+
+def test_a_gate_on_the_tide_says_when_there_will_be_water():
+    sim = qs.Simulator(time_unit="h")
+    ships = sim.add_model(qs.Network()).arrivals("Ships", times=[5])
+    ships.then_gate("Bar", qs.Tide(range=4, period=12), lambda _, level: level >= 1).then_sink("In")
+    [status] = notes_of(sim, "Bar", [6])
+    # 2 cos(2 pi t / 12) is 1 again at 10 h.
+    assert (status.note, status.note_time) == ("-2, opens", pytest.approx(10, abs=0.04))
+
+
+def test_a_vehicle_names_what_it_needs_to_be_loaded(sim):
+    roads = sim.add_model(qs.GraphRoads(line_of_roads(100), **METRES))
+    fleet = sim.add_model(qs.Fleet("AGV", 2, at=0, speed=5))
+    needs = [qs.Pool("Quay crane", 1), qs.Pool("Lashers", 9)]
+    boxes = sim.add_model(qs.Network()).stock("On board", 2)
+    boxes.then_transport("Haul", fleet, origin=0, destination=1, load=60, load_needs=needs).then_sink("Yard")
+    sim.run(30)
+    cards = Frames().pack(sim, None)["map"]["cards"]
+    waits = [dict(cards[str(roads.marker_id(vehicle))]["lines"]).get("waits for") for vehicle in fleet.vehicles]
+    assert waits == [None, "Quay crane, to be loaded"]

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from quaysim.fleets.engine.jobs import FleetJob
 from quaysim.fleets.engine.timesheet import WAITING_TO_LOAD
 from quaysim.fleets.motion.controller import MotionController
 from quaysim.fleets.vehicles import DrivingItem, FleetVehicle
+from quaysim.resources.engine.claims import WAITING
 from quaysim.scene.live import Details, Look, Shape
 
 # The shape for each state, and whether it is filled.
@@ -32,8 +34,8 @@ def look_of(vehicle: FleetVehicle) -> Look:
     core, state = vehicle._core, vehicle.state
     since = core.context.controller.held_up_since(core) if state == "held up" else core.account.since
     waits_for = _WAITS_FOR.get(state, "")
-    if state == "waiting":
-        waits_for = f"its turn to be {'loaded' if core.account.state == WAITING_TO_LOAD else 'unloaded'}"
+    if state == "waiting" and core.job is not None:
+        waits_for = f"{_lacking(core.job)} to be {'loaded' if core.account.state == WAITING_TO_LOAD else 'unloaded'}"
     facts: dict[str, object] = {} if core.job is None else {"item": core.job.item}
     if core.goal is not None:
         facts["bound for"] = core.goal.position
@@ -45,6 +47,17 @@ def look_of(vehicle: FleetVehicle) -> Look:
     details = Details(state, job, waits_for, core.context.calendar.scale.number(since) if is_known else None, facts)
     shape, is_filled = _LOOKS[state]
     return Look(vehicle.roads.marker_id(vehicle), shape, state, is_filled, details=details)
+
+
+def _lacking(job: FleetJob) -> str:
+    """The resources that its handling waits for."""
+    claim = job.handling_claim() if job.operation is None else job.operation.waiting
+    need, awaited = None if claim is None else claim.first, []
+    while need is not None:
+        awaited += [need] * (need.state == WAITING)
+        need = need.sibling
+    lacking = [need for need in awaited if not need.resource.fits(need)] if len(awaited) > 1 else []
+    return "".join(f"{need.resource.label}, " for need in lacking or awaited).strip() or "its turn"
 
 
 def looks_of_items(controller: MotionController) -> Iterator[Look]:

@@ -28,6 +28,8 @@ from quaysim.stats.traits import Trait
 
 _SHOWN, _POINTS_SHOWN = "5d", 240
 _FORECAST, _POINTS_FORECAST = "25h", 25
+# Two minutes, in microseconds.
+_OUTLOOK_STEP = 120_000_000
 
 
 class Tide(Claimable[Passage, bool], VaryingResource):
@@ -174,6 +176,10 @@ class Tide(Claimable[Passage, bool], VaryingResource):
             return self._gauge.answer(lambda level: bool(test(*given[:position], level, *given[position + 1 :])))
 
         return exact
+
+    def _foreseen(self) -> Iterator[tuple[int, float]]:
+        times = range(self._running().calendar.now // _OUTLOOK_STEP * _OUTLOOK_STEP, self._curve.end, _OUTLOOK_STEP)
+        return ((micros, self._curve.level(micros)) for micros in times)
 
     def _live(self) -> Iterator[Status]:
         yield Status(self.label, round(self._curve.level(self._running().calendar.now), 2), None, "m")

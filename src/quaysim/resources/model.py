@@ -79,6 +79,10 @@ class VaryingResource(Resource):
         """A test that gets its value as this argument. One that changes smoothly must know just when the test turns."""
         return test
 
+    def _foreseen(self) -> Iterator[tuple[int, Any]]:
+        """Its times and values from now on, as far as they are known."""
+        return iter(())
+
 
 R = TypeVar("R", bound=Resource)
 

@@ -5,7 +5,7 @@ from typing import Any, Final
 from mypy_extensions import i64
 
 from quaysim.kernel.engine.core import Core
-from quaysim.resources.engine.claims import Need
+from quaysim.resources.engine.claims import Claim, Need
 from quaysim.resources.engine.operations import Operation, Operator
 from quaysim.roads.motion.legs import Place
 
@@ -62,6 +62,10 @@ class FleetJob:
     def claim_handling(self, is_loading: bool) -> bool:
         """Whether loading or unloading can begin. If not, the client calls `FleetCore.go_on` once it can."""
         return True
+
+    def handling_claim(self) -> Claim | None:
+        """The claim that `claim_handling` has made, until the handling is over."""
+        return None
 
     def operator(self, is_loading: bool) -> Operator | None:
         """What loads or unloads it, if that is a resource's work and not a time."""

@@ -10,6 +10,7 @@ from quaysim.fleets.engine.jobs import FleetJob
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.jobs.transport import Carrying, Handling
 from quaysim.network.engine.regions.item_claims import ItemClaim, Work
+from quaysim.resources.engine.claims import Claim
 from quaysim.resources.engine.operations import Operator
 from quaysim.roads.motion.legs import Place
 
@@ -71,6 +72,9 @@ class ItemJob(FleetJob):
         if not work.has_loan():
             self.transport.awaited[work] = None
         return work.has_loan()
+
+    def handling_claim(self) -> Claim | None:
+        return None if self._work is None else self._work.loan
 
     def operator(self, is_loading: bool) -> Operator | None:
         return self._handling(is_loading).operator

@@ -134,3 +134,13 @@ def test_a_small_gain_for_a_large_step_is_no_bottleneck():
     found = qs.what_if(quay, ("Stay", "value"), better="lower", replications=2, workers=1)
     assert found.bottleneck is None
     assert "One more vehicle cuts 'Stay' by 2.00." in found.message
+
+
+def test_a_step_that_overloads_does_not_flatten_the_chart():
+    runs = {"replications": 2, "until": 3000, "workers": 1}
+    answer = qs.what_if(gate(service=0.5), ("Queue", "time"), only=["service"], steps={"service": 0.4}, **runs)
+    assert answer.plot().layout.xaxis.range is None
+    answer = qs.what_if(gate(service=0.8), ("Queue", "time"), only=["service"], steps={"service": 0.7}, **runs)
+    layout, worst = answer.plot().layout, answer.to_dict()["changes"][0]["mean"]
+    assert layout.xaxis.range[1] < worst / 10
+    assert layout.annotations[0].text.startswith("overloaded")

@@ -217,7 +217,7 @@ def test_a_saved_link_to_nowhere_is_damage(tmp_path):
 
 def test_a_report_opens_offline_and_works_by_keyboard_in_the_dark_and_in_print(show):
     page = show(terminal().run(until="2d", warmup="4h"))
-    assert page.locator(".chart:has(.trace)").count() == page.locator(".chart").count() == 12
+    assert page.locator(".chart:has(.trace)").count() == page.locator(".chart").count() == 13
     assert page.locator("#levels .annotation-text", has_text="warm-up").count() == 6
     assert set(page.locator(".diagram .marked .badge").all_text_contents()) == {"busiest"}
     page.keyboard.press("Tab")
@@ -264,3 +264,15 @@ def test_a_long_label_leaves_a_studys_table_on_the_paper(show):
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 680, "height": 1000})
     assert page.locator("#figures td").last.evaluate("cell => cell.getBoundingClientRect().right") <= 680
+
+
+def test_a_right_to_left_word_draws_in_no_number(words):
+    @qs.scenario(until=300)
+    def lanes(sim, שערים=1):  # noqa: N803
+        trucks = sim.add_model(qs.Network()).arrivals("Trucks", rate=0.5).then_queue("תור")
+        trucks.then_service("שער", 1, servers=שערים).then_sink("Gone")
+        sim.name_items("משאית", "משאיות")
+
+    study = qs.Experiment(lanes, {"שערים": [1, 2]}, replications=2).run(workers=1)
+    assert "שערים\u200e=2" in words(study)
+    assert re.search("משאיות\u200e\\. \\d", words(lanes().run()))

@@ -14,7 +14,7 @@ from quaysim.experiment.analysis.samples import Sample
 from quaysim.experiment.outcomes import Figure
 from quaysim.report.sweep import Answer, Interval, spelled_value
 from quaysim.report.text.nouns import is_unnamed
-from quaysim.report.text.spelling import number, printable
+from quaysim.report.text.spelling import isolated, number, printable, readable
 from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS, is_a_time
 
 _WIDTH = 100
@@ -150,7 +150,9 @@ def _panels(table: PointGrid) -> Iterator[list[str]]:
             panels.append(list(range(table.parameters)))
         panels[-1].append(column)
     for columns in panels:
-        lines = [_GAP.join(" " * (widths[i] - cell_len(row[i])) + row[i] for i in columns) for row in table.rows]
+        lines = [
+            _GAP.join(" " * (widths[i] - cell_len(row[i])) + isolated(row[i]) for i in columns) for row in table.rows
+        ]
         rule = "-" * cell_len(lines[0])
         yield [*(line.rstrip() for line in lines[:2] if line.strip()), rule, *map(str.rstrip, lines[2:]), rule]
 
@@ -158,5 +160,5 @@ def _panels(table: PointGrid) -> Iterator[list[str]]:
 def wrapped(text: str) -> str:
     # A command must stay on one line to be copied.
     first, *rest = re.split(r"\n(?=  Repeat it with: )", text)
-    lines = textwrap.wrap(printable(first), _WIDTH, subsequent_indent="   ", break_long_words=False)
+    lines = textwrap.wrap(readable(first), _WIDTH, subsequent_indent="   ", break_long_words=False)
     return "\n".join([*lines, *map(printable, rest)])

@@ -228,7 +228,7 @@ class WhatIf(Answered):
     @functools.cached_property
     def _run_warnings(self) -> list[ResultWarning]:
         # A run's own warning denies it an interval. The changes have one, for runs of this length.
-        finding = "Overload: more items come than can be handled, so the changes depend on the length of the runs."
+        finding = "Overload: more come than can be handled, so the changes depend on the length of the runs."
         return [
             ResultWarning(finding, "", each.category, each.parts, each.scope)
             if each.category is WarningCategory.OVERLOAD
@@ -262,11 +262,12 @@ class WhatIf(Answered):
                 printable(f"{step.parameter} {self._ends(step)}"),
                 step.is_up,
                 step.change.times(quantity.scale),
+                self._evidence.drifts(step.point, self._figure) and self._start not in self._evidence.overloaded,
             )
             for step in self._steps
         ]
         rows = [["Step", f"Change ({quantity.difference_unit})".removesuffix(" ()"), "95% interval", "Some runs"]]
-        for step, (name, _, change) in zip(self._steps, changes, strict=True):
+        for step, (name, _, change, _) in zip(self._steps, changes, strict=True):
             mean = "not known" if math.isnan(change.mean) else "+" * (change.mean > 0) + number(change.mean)
             rows.append([name, mean, change.ends(), flaws.get(step.point, "")])
         note = (

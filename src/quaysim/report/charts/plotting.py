@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from quaysim.report.text.spelling import printable
+from quaysim.report.text.spelling import readable
 
 Chart = dict[str, Any]
 
@@ -34,7 +34,7 @@ def as_plotly(drawn: Chart, title: str) -> Any:
 
 def literal(text: str) -> str:
     """Users' text, safe from Plotly's tags, its %{templates} and its $formulas$."""
-    return html.escape(printable(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+    return html.escape(readable(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
 
 
 def titled(name: str, unit: str) -> str:

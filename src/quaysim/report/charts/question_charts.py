@@ -1,5 +1,6 @@
 """The charts that answer a question: ranked changes, a limit on a curve, and a model beside observations."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from quaysim.report.charts.plotting import (
 )
 from quaysim.report.charts.sweep_charts import with_intervals
 from quaysim.report.sweep import Interval
-from quaysim.report.text.spelling import shortened
+from quaysim.report.text.spelling import number, shortened
 
 _LONGEST_NAME = 36
 _FEW_POINTS = 10
@@ -27,6 +28,8 @@ class Change(NamedTuple):
     name: str
     is_up: bool
     interval: Interval
+    overloads: bool = False
+    """Whether this step overloads a design that was sound."""
 
 
 def changes_chart(changes: Sequence[Change], unit: str) -> Chart:
@@ -47,15 +50,30 @@ def changes_chart(changes: Sequence[Change], unit: str) -> Chart:
         traces.append(trace)
     names = [literal(shortened(change.name, _LONGEST_NAME)) for change in changes]
     rows_axis = {"tickvals": list(range(len(names))), "ticktext": names, "range": [len(names) - 0.5, -0.5]}
+    span, notes = _scale_of_sound_steps(changes)
     return chart(
         traces,
-        axis(titled("Change", unit), zeroline=False),
+        axis(titled("Change", unit), zeroline=False, range=span),
         axis("", zeroline=False, showgrid=False, **rows_axis),
         shapes=[rule(0, dash="solid")],
+        annotations=notes,
         barmode="overlay",
         showlegend=True,
         height=110 + 26 * len(names),
     )
+
+
+def _scale_of_sound_steps(changes: Sequence[Change]) -> tuple[list[float] | None, list[dict[str, Any]]]:
+    """An overloaded step would flatten the others, so its bar runs off the axis, and a note on it says how far."""
+    ends = [end for change in changes if not change.overloads for end in change.interval if math.isfinite(end)]
+    low, high = 1.1 * min([0, *ends]), 1.5 * max(map(abs, [0, *ends]))
+    notes = [
+        {"x": high, "y": row, "xanchor": "right", "text": f"overloaded: +{number(change.interval.mean)} →"}
+        | {"showarrow": False, "font": {"size": 11}, "bgcolor": "white"}
+        for row, change in enumerate(changes)
+        if change.overloads and change.interval.mean > high > 0
+    ]
+    return [low - 0.02 * high, high] if notes else None, notes
 
 
 def with_limit(curve: Chart, value: float | None, low: float | None, high: float | None) -> Chart:

@@ -10,7 +10,7 @@ from quaysim.report import ASSETS
 from quaysim.report.charts.plotting import Chart, plotly_script
 from quaysim.report.diagram.sheets import print_sheets
 from quaysim.report.text.settings import spelled_setting
-from quaysim.report.text.spelling import printable, shortened
+from quaysim.report.text.spelling import printable, readable, shortened
 from quaysim.version import __version__
 
 _LONGEST_SETTING = 300
@@ -45,7 +45,7 @@ def write_page(
 
     def with_names(sentence: str) -> Markup:
         return Markup().join(
-            Markup("<b>{}</b>").format(printable(quoted[piece])) if piece in quoted else printable(piece)
+            Markup("<b>{}</b>").format(printable(quoted[piece])) if piece in quoted else readable(piece)
             for piece in _QUOTED.split(sentence)
         )
 
@@ -55,7 +55,7 @@ def write_page(
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        finalize=lambda value: readable(value) if type(value) is str else value,
     )
     environment.filters |= {
         "with_names": with_names,

@@ -10,6 +10,8 @@ from quaysim.stats.estimate import Estimate
 
 # Control characters, line separators, marks that reverse the direction of writing, and what is no character at all.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# A right-to-left letter that is followed by a number, unless that ends the text as in "Gate 2".
+_BEFORE_A_NUMBER = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc](?=\W*[0-9])(?! ?[0-9]+$)")
 # What is left when equal sums are taken from each other. A microsecond, even counted in weeks, is more.
 _ROUNDING_ERROR = 1e-12
 
@@ -22,6 +24,11 @@ def printable(text: str) -> str:
 def isolated(text: str) -> str:
     """For plain text: a right-to-left label gets a left-to-right mark, or it would draw in the number after it."""
     return text + "\u200e" * any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
+
+
+def readable(text: str) -> str:
+    """`printable`, and with a left-to-right mark wherever a right-to-left word would draw in the number after it."""
+    return _BEFORE_A_NUMBER.sub("\\g<0>\u200e", printable(text))
 
 
 def number(value: float | None, significant: int = 3) -> str:

@@ -16,7 +16,7 @@ from quaysim.kernel.time.units import Duration, Moment
 from quaysim.network.analysis.deadlock import DeadlockWatch
 from quaysim.network.analysis.description import describe_nodes
 from quaysim.network.analysis.ended_logs import ended_logs
-from quaysim.network.analysis.shape import is_a_supply, is_region, like_lanes, why_endless
+from quaysim.network.analysis.shape import is_a_supply, like_lanes, why_endless
 from quaysim.network.base.context import BuildContext
 from quaysim.network.base.kinds import Kind, Pull, Push
 from quaysim.network.base.node import Node, Output
@@ -292,7 +292,7 @@ class Network(CarrierUser, Model):
         holding = [
             node
             for node in self.nodes.values()
-            if node.inside and not (is_region(node) or Trait.STOCKS in node._traits)
+            if node.inside and not (node._is_region or Trait.STOCKS in node._traits)
         ]
         if stranded := [node for node in holding if not is_a_supply(node)]:
             yield ResultWarning(

@@ -48,6 +48,10 @@ class Link:
     output: int = 0
     """Which of the source's outputs it leaves from."""
 
+    @property
+    def carries_items(self) -> bool:
+        return self.kind != "uses"
+
 
 @dataclass(frozen=True)
 class Description:
@@ -72,8 +76,11 @@ class Description:
 
     @cached_property
     def _names(self) -> dict[str, ItemName]:
-        main = ((link.source, link.target) for link in self.links if link.kind != "uses" and not link.is_side)
-        return passed_on(self.item_names, main)
+        return passed_on(self.item_names, self.main_channels())
+
+    def main_channels(self) -> list[tuple[str, str]]:
+        """The source and the target of each channel that is not for side items."""
+        return [(link.source, link.target) for link in self.links if link.carries_items and not link.is_side]
 
     @classmethod
     def of(cls, pieces: Iterable[object], figures: Callable[[], Mapping[str, Figures]]) -> "Description":

@@ -78,7 +78,7 @@ class DeadlockWatch:
 
     @staticmethod
     def is_needed(nodes: Iterable[Node]) -> bool:
-        return any(node._kind in ("connection", "match", "unload") or _claims(node) for node in nodes)
+        return any(node._may_deadlock or _claims(node) for node in nodes)
 
     def check(self, final: bool) -> None:
         self._calls += 1

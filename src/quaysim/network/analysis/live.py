@@ -9,18 +9,18 @@ from quaysim.network.analysis.shape import main_inputs
 from quaysim.network.base.channels import PushInput
 from quaysim.network.base.node import Node, PassingNode, Port
 from quaysim.network.engine.holder import Holder
+from quaysim.network.engine.holding.barrier import Barrier
 from quaysim.network.engine.holding.cargo import Batch
 from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.jobs.station import Station
 from quaysim.network.engine.regions.group import Group
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.passthrough import PassthroughNode
+from quaysim.network.nodes.simple import DeadEnd
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.engine.units import UnitPool
 from quaysim.scene.live import Status
-
-_HELD_AS = {"queue": "waiting", "gate": "waiting", "service": "busy", "tokens": "left", "batch": "gathered"}
-_COUNTED_AS = {"arrivals": "arrived", "sink": "done"}
+from quaysim.stats.traits import Trait
 
 
 def statuses(nodes: Sequence[Node]) -> Iterator[Status]:
@@ -30,10 +30,10 @@ def statuses(nodes: Sequence[Node]) -> Iterator[Status]:
 
 
 def _status(node: Node, is_closed: bool) -> Status:
-    core, word = node._wiring.core, _HELD_AS.get(node._kind, "inside")
+    core, word = node._wiring.core, node._held_as
     assert core is not None
     if not isinstance(core, Holder):
-        return Status(node.path, int(core.passed), None, _COUNTED_AS.get(node._kind, "passed"), 0, is_closed)
+        return Status(node.path, int(core.passed), None, node._counted_as, 0, is_closed)
     if isinstance(core, Station):
         pool, blocked = core.servers, _blocked(node)
         busy, down = (
@@ -46,7 +46,7 @@ def _status(node: Node, is_closed: bool) -> Status:
             return Status(node.path, busy, servers, word, blocked, is_closed, down=down)
         return Status(node.path, None, 0, "off duty", 0, is_closed)
     if isinstance(core, Queue):
-        is_shut = node._kind == "gate" and core.next.is_closed()
+        is_shut = isinstance(core.next, Barrier) and core.next.is_closed()
         word += ", shut" * is_shut
         return Status(node.path, node.inside, _places(node), word, 0, is_closed, is_shut or core.has_blocked())
     return Status(node.path, node.inside, _places(node), word, _blocked(node), is_closed)
@@ -86,13 +86,13 @@ def _closed(nodes: Sequence[Node]) -> set[Node]:
 
 
 def _passes_on(node: Node) -> bool:
-    is_without_room = node._kind == "queue" and not node._wiring.holders
+    is_without_room = Trait.QUEUES in node._traits and not node._wiring.holders
     return isinstance(node, PassingNode) or isinstance(node._wiring.core, Group) or is_without_room
 
 
 def _is_shut(node: Node) -> bool:
     places, inputs = _places(node), main_inputs(node)
-    if node._kind == "dead end" or (places is not None and node.inside >= places):
+    if isinstance(node, DeadEnd) or (places is not None and node.inside >= places):
         return True
     return bool(inputs) and all(map(_refuses, inputs))
 

@@ -86,13 +86,8 @@ def _takes_time(node: Node) -> bool:
     return bool(node._traits & (Trait.SERVES | Trait.DELAYS | Trait.MOVES))
 
 
-def is_region(node: Node) -> bool:
-    """Whether its items are also inside its inner nodes."""
-    return isinstance(node, Subnetwork) and not isinstance(node, Each)
-
-
 def _holds_items(node: Node) -> bool:
-    return not isinstance(node, PassingNode) and not is_region(node) and bool(node._wiring.holders)
+    return not isinstance(node, PassingNode) and not node._is_region and bool(node._wiring.holders)
 
 
 def like_lanes(nodes: Iterable[Node]) -> dict[Node, str]:
@@ -120,7 +115,7 @@ def why_endless(nodes: Sequence[Node]) -> str | None:
         if isinstance(node, Arrivals) and node.is_endless:
             return f"{node.path!r} has no limit"
     # Items may end, or wait for good, at these.
-    finite = [node for node in nodes if not node.outputs or node._may_end_items or node._kind == Node._kind]
+    finite = [node for node in nodes if not node.outputs or node._may_end_items or node._is_custom]
     can_end = _reached(finite, lambda node: [port.sender for port in node.inputs if _may_be_taken(port.sender)])
     stocked = [node for node in nodes if isinstance(node, Arrivals) or (isinstance(node, Queue) and node.initial_count)]
     for node in _reached(stocked, lambda node: [port.receiver for port in node.outputs if _may_be_taken(port)]):

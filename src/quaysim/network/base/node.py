@@ -85,8 +85,17 @@ class Node:
     _kind = "custom"
     _traits = Trait.VISITED
     _traced = _EVERY_EVENT
+    # How the live view words its number: of the items inside or, if it holds none, of those so far.
+    _held_as = "inside"
+    _counted_as = "passed"
     # Items may end here, or wait for good, although it has a way on.
     _may_end_items = False
+    # More items may leave it than have come in.
+    _may_add_items = False
+    # It closes a loop or ties two flows together, so that items may come to wait for each other.
+    _may_deadlock = False
+    # Its items are at the same time inside the nodes that it groups.
+    _is_region = False
 
     def __init__(self, label: str) -> None:
         if not isinstance(label, str) or not label.strip():
@@ -177,12 +186,17 @@ class Node:
 
     # For the rest of the package.
 
+    @property
+    def _is_custom(self) -> bool:
+        """Whether it runs a user's Python, which may do anything with the items."""
+        return self._kind is Node._kind
+
     def check_initialised(self) -> None:
         if not hasattr(self, "_wiring"):
             raise ModelError(f"{type(self).__name__}.__init__ must call super().__init__(label) before anything else.")
 
     def check_written_in_python(self) -> None:
-        if self._kind != Node._kind:
+        if not self._is_custom:
             raise ModelError(f"{self.path!r} is a built-in {self._kind}, which works its channels by itself.")
 
     def _context(self) -> BuildContext:

@@ -24,7 +24,6 @@ from quaysim.network.engine.routing.lanes import RankedLanes
 from quaysim.network.engine.routing.match import MatchCore
 from quaysim.network.engine.watchers import LoadCounter
 from quaysim.network.nodes.cargo import Batch, Load
-from quaysim.network.nodes.each import Each
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import MOST_LANES, Fork, Join
 from quaysim.network.nodes.services import StepNode
@@ -38,7 +37,6 @@ _DEPTH_BEFORE_PAUSE = 48
 # Nodes that hold nothing cannot break it, so a run of them has a limit.
 MOST_LINKS_WITHOUT_A_STOP = 5_000
 _FRAMES_PER_LINK = 12
-_KINDS_THAT_ADD_ITEMS = ("arrivals", "split", "unbatch", "unload", "custom")
 
 
 def assemble(nodes: Sequence[Node], context: BuildContext) -> int:
@@ -147,10 +145,7 @@ def _note_regions_around(node: Node) -> None:
 
 def _check_can_fill(batch: Batch[Any]) -> None:
     for group in groups_around(batch.input) if batch._timeout is None else ():
-        if any(
-            node._kind in _KINDS_THAT_ADD_ITEMS or isinstance(node, Each) or getattr(node, "initial_count", 0)
-            for node in (group, *group.nodes)
-        ):
+        if any(node._may_add_items or node._is_custom for node in (group, *group.nodes)):
             return
         if group._most is not None and group._most < (batch._size or 0):
             raise ModelError(

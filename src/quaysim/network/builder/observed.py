@@ -21,6 +21,7 @@ from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.services import Delay
 from quaysim.resources.engine.claims import ResourceCore
 from quaysim.resources.pools import Pool
+from quaysim.stats.traits import Trait
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ def place_observed(observed: Sequence[Observed], nodes: Mapping[str, Node], cont
 def _admitted(observed: Observed, serial: int, node: Node, context: BuildContext) -> int:
     """A new item, which has all that it would have taken on its way into the node."""
     core, items, scale = node._wiring.core, context.items, context.clock.scale
-    if not isinstance(node, Queue | Delay) or not isinstance(core, queue.Queue | Worker) or node._kind == "tokens":
+    only_counts = Trait.STOCKS in node._traits
+    if not isinstance(node, Queue | Delay) or not isinstance(core, queue.Queue | Worker) or only_counts:
         raise ModelError(
             f"items can start in a queue with room, a gate, a delay or a service, and not in {node.path!r}."
         )

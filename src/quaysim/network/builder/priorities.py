@@ -3,18 +3,17 @@
 from typing import Any
 
 from quaysim.kernel.errors import ModelError
-from quaysim.network.analysis.shape import is_region, main_inputs
+from quaysim.network.analysis.shape import main_inputs
 from quaysim.network.base.node import Node, Output, PassingNode, design_of
 from quaysim.network.nodes.cargo import Unload
 from quaysim.network.nodes.each import Each
+from quaysim.network.nodes.passthrough import PassthroughNode
 from quaysim.network.nodes.queues import Queue
 from quaysim.network.nodes.routing import Fork
 from quaysim.network.nodes.services import StepNode
 from quaysim.network.nodes.sources import Arrivals
 from quaysim.network.nodes.subnetwork import Subnetwork
 from quaysim.network.nodes.transport import Transport
-
-_KINDS_THAT_CHANGE_ITEMS = ("map", "match", "split", "custom")
 
 
 def spread_priority(step: StepNode[Any] | Subnetwork[Any] | Transport[Any]) -> None:
@@ -45,7 +44,7 @@ def spread_priority(step: StepNode[Any] | Subnetwork[Any] | Transport[Any]) -> N
                 )
             output.priority = priority
         elif _is_passed_at_once(node) and (compares or len(main_inputs(node)) == 1):
-            is_changed = is_changed or node._kind in _KINDS_THAT_CHANGE_ITEMS or (isinstance(node, Fork) and node.sorts)
+            is_changed = is_changed or isinstance(node, PassthroughNode) or (isinstance(node, Fork) and node.sorts)
             pending += [(port.sender, is_changed) for port in main_inputs(node)]
     if not (has_line or compares):
         raise ModelError(f"{step.path!r}: priority= orders the queue before it, but there is none. Add one.")
@@ -79,4 +78,4 @@ def _has_own_order(output: Output[Any, Any]) -> bool:
 
 
 def _is_passed_at_once(node: Node) -> bool:
-    return isinstance(node, PassingNode | Queue) or is_region(node)
+    return isinstance(node, PassingNode | Queue) or node._is_region

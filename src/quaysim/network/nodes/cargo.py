@@ -36,6 +36,7 @@ class Batch(ContainerNode[In, list[In]]):
 
     _kind = "batch"
     _traits = Trait.WAITS | Trait.STORES | Trait.VISITED
+    _held_as = "gathered"
     _may_end_items = True
 
     def __init__(self, label: str, size: float | None, timeout: Any, key: Any) -> None:
@@ -137,6 +138,8 @@ class Unload(ContainerNode[Any, Any]):
 
     _kind = "unload"
     _traits = Trait.VISITED
+    _may_add_items = True
+    _may_deadlock = True
 
     def __init__(self, label: str) -> None:
         super().__init__(label)
@@ -168,6 +171,7 @@ class Unbatch(Unload):
 
     _kind = "unbatch"
     _traits = Trait.VISITED
+    _may_deadlock = False
 
     def __init__(self, label: str) -> None:
         super().__init__(label)

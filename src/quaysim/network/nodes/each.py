@@ -26,6 +26,8 @@ class Each(Subnetwork[In]):
 
     _kind = "each"
     _traits = Trait.VISITED
+    _is_region = False
+    _may_add_items = True
 
     def __init__(self, label: str, parts: Any) -> None:
         super().__init__(label)

@@ -97,6 +97,7 @@ class Split(PassthroughNode[In, Out]):
 
     _kind = "split"
     _traits = Trait.PASSES
+    _may_add_items = True
 
     def __init__(self, label: str, function: Callable[[In], object]) -> None:
         super().__init__(label)
@@ -121,6 +122,7 @@ class Match(PassthroughNode[In, Out]):
 
     _kind = "match"
     _traits = Trait.PASSES | Trait.PAIRS
+    _may_deadlock = True
     _may_end_items = True
 
     def __init__(self, label: str, combine: Callable[[In, Any], object] | None, key: Any) -> None:

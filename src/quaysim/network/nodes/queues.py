@@ -39,6 +39,7 @@ class Queue(ContainerNode[In, In]):
 
     _kind = "queue"
     _traits = Trait.WAITS | Trait.QUEUES | Trait.STORES | Trait.VISITED
+    _held_as = "waiting"
     capacity: Fixed[Any] = Fixed()
 
     def __init__(
@@ -68,9 +69,10 @@ class Queue(ContainerNode[In, In]):
             self._values, self.initial_count = self._contents(initial)
             self._balk = self._checked_leaving(balk)
         self._may_end_items = self._patience is not None or balk is not None
+        self._may_add_items = self.initial_count > 0
         self._offers_leavers = patience is not None or balk is not None
         if policy == "tokens":
-            self._kind = "tokens"
+            self._kind, self._held_as = "tokens", "left"
             self._traits = Trait.STORES | Trait.STOCKS | Trait.SHARED | Trait.VISITED
 
     @property

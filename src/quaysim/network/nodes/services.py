@@ -173,3 +173,4 @@ class Service(Delay[In]):
 
     _kind = "service"
     _traits = Trait.SERVES | Trait.VISITED
+    _held_as = "busy"

@@ -33,6 +33,7 @@ class Sink(PassingNode):
 
     _kind = "sink"
     _traits = Trait.ENDS | Trait.VISITED
+    _counted_as = "done"
     _traced = {"enter": "end"}  # noqa: RUF012
 
     def __init__(self, label: str) -> None:
@@ -66,6 +67,7 @@ class LoopJoint(PassingNode):
 
     _kind = "connection"
     _traits = Trait.CONNECTS
+    _may_deadlock = True
 
     def __init__(self, label: str, is_named: bool, departures: Callable[[], dict[str, int]]) -> None:
         super().__init__(label)

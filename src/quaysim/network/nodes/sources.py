@@ -49,6 +49,8 @@ class Arrivals(SourceNode[T]):
 
     _kind = "arrivals"
     _traits = Trait.NONE
+    _counted_as = "arrived"
+    _may_add_items = True
     _traced = {"emit": "emit", "lose": "lose"}  # noqa: RUF012
 
     def __init__(self, label: str, timing: Timing, item: Any, limit: int | None, when_blocked: str) -> None:

@@ -30,6 +30,7 @@ class Subnetwork(Node, Generic[In]):
 
     _kind = "subnetwork"
     _traits = Trait.STORES | Trait.VISITED
+    _is_region = True
     capacity: Fixed[Any] = Fixed()
 
     def __init__(
@@ -79,7 +80,7 @@ class Subnetwork(Node, Generic[In]):
     def _rows(self) -> list[int]:
         group = self._wiring.core
         assert isinstance(group, Group)
-        rows = [row for node in self.nodes if node._kind != "subnetwork" for row in node._rows()]
+        rows = [row for node in self.nodes if not node._is_region for row in node._rows()]
         unbatchers = (core for node in self.nodes if isinstance(core := node._wiring.core, Unbatcher))
         rows += [row for spread in unbatchers for row in spread.parts.store.listed()]
         rows += {shared.batch for shared in group.items.stand_ins.values()}.difference(rows)

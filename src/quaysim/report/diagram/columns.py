@@ -30,7 +30,7 @@ def _along_the_flow(boxes: Sequence[DiagramBox], wires: Sequence[Wire]) -> list[
     feeds: dict[str, list[str]] = defaultdict(list)
     uses: dict[str, list[str]] = defaultdict(list)
     for wire in wires:
-        if wire.links[0].kind == "uses":
+        if not wire.links[0].carries_items:
             uses[wire.source.id].append(wire.target.id)
         elif not wire.links[0].is_side:
             feeds[wire.target.id].append(wire.source.id)

@@ -122,12 +122,12 @@ class Folds:
         bundles = {name: f"lanes:{name}" for name in self._lanes}
         for link in self._description.links:
             source, target = (self._parts[path].lane_set for path in (link.source, link.target))
-            if source and target and link.kind != "uses":
+            if source and target and link.carries_items:
                 bundles[target] = bundles[source]
         return bundles
 
     def _wires(self, box_of: dict[str, DiagramBox]) -> list[Wire]:
-        channels = [link for link in self._description.links if link.kind != "uses"]
+        channels = [link for link in self._description.links if link.carries_items]
         entrances = {link.source: link.target for link in channels if self._parts[link.target].group == link.source}
         # Where items leave from a group itself, they have stayed with it while something else went on inside.
         for link in channels:
@@ -136,7 +136,7 @@ class Folds:
         wires: dict[tuple[str, str, str, bool], Wire] = {}
         for link in self._description.links:
             end = link.target
-            while box_of[end].is_frame and end in entrances and link.kind != "uses":
+            while box_of[end].is_frame and end in entrances and link.carries_items:
                 end = entrances[end]
             source, target = box_of[link.source], box_of[end]
             is_loop = link.source == link.target and source.paths and not source.is_frame

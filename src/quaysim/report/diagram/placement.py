@@ -98,7 +98,7 @@ def _add_edge(graph: Any, wire: Wire, cards: Sequence[DiagramBox]) -> Any:
     tail = next(card for card in reversed(cards) if card.is_within(source)) if source.is_frame else source
     head = next(card for card in cards if card.is_within(target)) if target.is_frame else target
     cuts = {end: f"cluster_{box.id}" for end, box in (("ltail", source), ("lhead", target)) if box.is_frame}
-    weight = 1 if link.kind == "uses" or link.is_side else 8
+    weight = 1 if not link.carries_items or link.is_side else 8
     graph.add_edge(tail.id, head.id, key=wire.id, weight=weight, arrowsize=0.7, **cuts)
     return graph.get_edge(tail.id, head.id, wire.id)
 

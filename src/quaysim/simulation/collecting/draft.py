@@ -52,8 +52,7 @@ class ResultDraft:
 
     def _channels(self) -> list[tuple[str, str]]:
         """Those of the main flow. A side item's wait is no part of another item's stay."""
-        links = self.description.links
-        return [(link.source, link.target) for link in links if link.kind != "uses" and not link.is_side]
+        return self.description.main_channels()
 
 
 def with_part(result: Result, part: Figures) -> Result:

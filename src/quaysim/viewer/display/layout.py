@@ -49,4 +49,4 @@ def _most_readable(description: Description, folds: Set[str] | None, room: XY) -
 
 def _can_close(link: Link) -> bool:
     """Side items are meant to wait until they are wanted, and a part's `is_closed` is about its main input."""
-    return link.kind != "uses" and not (link.is_side and link.output == 0)
+    return link.carries_items and not (link.is_side and link.output == 0)

@@ -18,9 +18,9 @@ def examples(name: str | None = None, destination: Path = Path(), /) -> None:
     """
     shipped = shipped_examples()
     if name is None:
-        width = max(map(len, shipped))
-        for known, example in shipped.items():
-            print(f"{known:{width}}  {first_line(example)}")
+        from quaysim.report.tables.columns import lines_of_table, side_by_side
+
+        print(*lines_of_table(side_by_side([shipped, map(first_line, shipped.values())], gap=2)), sep="\n")
         print("\nRun one with `quaysim run NAME`, or copy it with `quaysim examples NAME`.")
     elif name in shipped:
         copy = _copy(shipped[name], destination)

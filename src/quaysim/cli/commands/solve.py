@@ -75,11 +75,13 @@ def _as_json(measures: dict[str, Measure], violations: list[str]) -> str:
 
 
 def _as_text(measures: dict[str, Measure], violations: list[str]) -> str:
+    from quaysim.report.tables.columns import lines_of_table, side_by_side
+
     shown = {
         name: "-" if value is None else f"{round(value, 4):.12g} {unit}" for name, (value, unit, _) in measures.items()
     }
     shown["feasible"] = "no" if violations else "yes"
-    lines = [f"{name:<10} {text}".rstrip() for name, text in shown.items()]
+    lines = lines_of_table(side_by_side([shown, shown.values()], gap=2))
     if violations:
         lines += ["", *violations[:_MOST_VIOLATIONS_PRINTED]]
     if len(violations) > _MOST_VIOLATIONS_PRINTED:

@@ -18,7 +18,7 @@ from quaysim.report.text.spelling import isolated, number, printable, readable
 from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS, is_a_time
 
 _WIDTH = 100
-_GAP = "   "
+_GAP = 3
 _MOST_ROWS = 40
 _DRIFTS = "!"
 _DRIFT_EXPLAINED = f"{_DRIFTS} Runs were overloaded, so this depends on their length and has no interval."
@@ -143,18 +143,19 @@ def _panels(table: PointGrid) -> Iterator[list[str]]:
     """The table in as many pieces as the width demands, each with the parameters."""
     from rich.cells import cell_len
 
+    from quaysim.report.tables.columns import lines_of_table, side_by_side
+
     widths = [max(map(cell_len, column)) for column in zip(*table.rows, strict=True)]
     panels: list[list[int]] = []
     for column in range(table.parameters, len(widths)):
-        if not panels or sum(widths[each] + len(_GAP) for each in panels[-1]) + widths[column] > _WIDTH:
+        if not panels or sum(widths[each] + _GAP for each in panels[-1]) + widths[column] > _WIDTH:
             panels.append(list(range(table.parameters)))
         panels[-1].append(column)
     for columns in panels:
-        lines = [
-            _GAP.join(" " * (widths[i] - cell_len(row[i])) + isolated(row[i]) for i in columns) for row in table.rows
-        ]
-        rule = "-" * cell_len(lines[0])
-        yield [*(line.rstrip() for line in lines[:2] if line.strip()), rule, *map(str.rstrip, lines[2:]), rule]
+        cells = ([isolated(row[column]) for row in table.rows] for column in columns)
+        lines = lines_of_table(side_by_side(cells, _GAP, "right"))
+        rule = "-" * (sum(widths[column] + _GAP for column in columns) - _GAP)
+        yield [*filter(None, lines[:2]), rule, *lines[2:], rule]
 
 
 def wrapped(text: str) -> str:

@@ -7,11 +7,11 @@ from itertools import groupby
 
 from rich.align import Align
 from rich.cells import cell_len
-from rich.console import Console
 from rich.table import Column as RichColumn
 from rich.table import Table
 from rich.text import Text
 
+from quaysim.report.tables.columns import lines_of_table, side_by_side
 from quaysim.report.tables.layout import INSIDE, ITEMS, MARK, NOTHING, UTILIZATION, PartGrid, TextColumn, lay_out, notes
 from quaysim.report.tables.margins import MARGIN
 from quaysim.report.text.causes import about_causes
@@ -26,8 +26,7 @@ _WIDTH = 100
 _ORDINARY_LABEL = 32
 # The columns that give way, in this order, where the labels need their room.
 _SPARE_COLUMNS = ((ITEMS, "left"), (UTILIZATION, MARGIN), (INSIDE, "limit"), (INSIDE, "max"))
-_GAP, _TOPIC_GAP = "  ", 3
-_UNLIMITED = 10_000
+_GAP, _TOPIC_GAP = 2, 3
 _QUOTED = re.compile("'[^']*'")
 
 
@@ -59,12 +58,7 @@ def _key_lines(rows: Sequence[Sequence[str]]) -> list[str]:
     )
     for name, *cells in rows:
         table.add_row(*(Text(isolated(printable(cell))) for cell in (f"{name}:", *cells)))
-    return _drawn(table) if rows else []
-
-
-def _drawn(table: Table, width: int = _WIDTH) -> list[str]:
-    console = Console(width=width, color_system=None, force_jupyter=False, legacy_windows=False)
-    return ["".join(piece.text for piece in line).rstrip() for line in console.render_lines(table, pad=False)]
+    return lines_of_table(table, _WIDTH) if rows else []
 
 
 def _heading_lines(heading: str) -> list[str]:
@@ -88,20 +82,20 @@ def _fitted(grid: PartGrid) -> PartGrid:
 
 def _room_for_labels(columns: Sequence[TextColumn]) -> int:
     widest = [column._replace(cells=[max(column.cells, key=len)]) for column in columns]
-    return _WIDTH - len(f"{_GAP}{_figure_lines(widest)[1]} {MARK}")
+    return _WIDTH - _GAP - len(f"{_figure_lines(widest)[1]} {MARK}")
 
 
 def _grid_lines(grid: PartGrid) -> Iterator[str]:
-    top, names, *lines = _figure_lines(grid.columns)
     room, labels = _room_for_labels(grid.columns), _labels(grid)
-    width = max((width for width in map(cell_len, labels) if width <= room), default=0)
-    margin = " " * width + _GAP
-    rule = "-" * len(margin + names)
-    yield from (margin + top, margin + names, rule)
-    for place, (label, line) in enumerate(zip(labels, lines, strict=True)):
+    beside = ["", "", *(isolated(label) if cell_len(label) <= room else "" for label in labels)]
+    top, names, *lines = lines_of_table(side_by_side([beside, _figure_lines(grid.columns)], _GAP))
+    rule = "-" * len(names)
+    yield from (top, names, rule)
+    marks = [MARK * (place in grid.marked) for place in range(len(lines))]
+    _, *lines = lines_of_table(side_by_side([[names, *lines], ["", *marks]], 1))
+    for label, line in zip(labels, lines, strict=True):
         # A label is never cut short, as its end may be all that tells it from the next.
-        start = f"{label}\n{margin}" if cell_len(label) > width else isolated(label) + margin[cell_len(label) :]
-        yield f"{start}{line:{len(names)}} {MARK}" if place in grid.marked else (start + line).rstrip()
+        yield f"{label}\n{line}" if cell_len(label) > room else line
     yield rule
 
 
@@ -111,14 +105,11 @@ def _figure_lines(columns: Sequence[TextColumn]) -> list[str]:
     table = Table.grid(padding=(0, _TOPIC_GAP))
     table.add_row(*(Text(topic, justify="center") for topic in topics))
     table.add_row(*(Align.right(_topic_table(members)) for members in topics.values()))
-    return _drawn(table, _UNLIMITED)
+    return lines_of_table(table)
 
 
 def _topic_table(columns: Sequence[TextColumn]) -> Table:
-    # Rich takes long over each cell, so a whole column is one.
-    table = Table.grid(padding=(0, len(_GAP)))
-    table.add_row(*(Text("\n".join([column.name, *column.cells]), justify="right") for column in columns))
-    return table
+    return side_by_side(([column.name, *column.cells] for column in columns), _GAP, "right")
 
 
 def _measure_lines(listed: Sequence[tuple[str, Mapping[str, str]]]) -> Iterator[str]:

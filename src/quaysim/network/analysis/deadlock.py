@@ -264,7 +264,8 @@ class _Liveness:
                 found.append(other)
                 continue
             for further in self._waits_for.get(other, []):
-                # Those who wait for the same side items are rivals. Where none are left, nobody is to blame.
+                # Two holders that wait for the same side items do not wait for each other: a stock that has run out is
+                # no deadlock.
                 is_rival = not direct.isdisjoint(self._starved_by.get((further, other), ()))
                 if further not in seen and not is_rival:
                     seen.add(further)

@@ -330,7 +330,7 @@ class Port:
         if not isinstance(node, Node):
             raise ModelError(f"The first argument of a {type(self).__name__} is its node, not {node!r:.200}.")
         node.check_initialised()
-        # It is not for the items that the node is mainly about.
+        # Whether it is for side items, such as a carrier's load, and not for the main flow.
         self.is_side = is_side
         self.node = node
         # None stands for either kind, until the port is connected.

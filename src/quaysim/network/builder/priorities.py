@@ -19,7 +19,7 @@ from quaysim.network.nodes.transport import Transport
 def spread_priority(step: StepNode[Any] | Subnetwork[Any] | Transport[Any]) -> None:
     """Give its priority to the lines before it that have no order of their own."""
     priority = step._needs.priority
-    # Then it also decides between items that come from different lines.
+    # Such a step also ranks items that come from different lines, so its priority acts even with no queue before it.
     compares = (
         bool(step._needs.demands)
         or isinstance(step, Transport)

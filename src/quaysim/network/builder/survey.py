@@ -149,12 +149,13 @@ def _the_same(alternatives: Iterable[Causes]) -> Causes:
 
 def _open_ledger(holder: Holder, causes: Causes) -> None:
     way = holder.next
-    # Then its own meters also count time that it does not answer for, or items that are still in its node.
+    # The meters of such a holder include time that is no wait, or items that are still in its node, so it needs a
+    # ledger.
     is_shared = isinstance(holder, Outbox) or (isinstance(holder, WaitingRoom) and holder.way_out is not None)
     if not causes:
         follows_each = way.overtakes or (way.selects and isinstance(holder, Worker) and holder.has_servers)
         holder.ledger = Auditor(holder, follows_each, Cause(holder, first_obstacle(way)))
     elif is_shared or (way.depends_on_item and any(isinstance(each.owner, ResourceCore) for each in causes)):
         holder.ledger = Ledger(holder, causes)
-    else:  # its own meters have all that there is to know
+    else:  # the time in its own meters is all waiting, for these causes
         holder.fixed_causes = causes

@@ -9,13 +9,13 @@ from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.ledger import Ledger, Spells
 from quaysim.resources.engine.causes import Cause, Inquiry
 
-# Where items may overtake, so many are followed one by one. Those behind wait for what the last of them does.
+# Where items may overtake, this many get a record each. The rest are charged with the causes of the last of those.
 MOST_FOLLOWED: Final[i64] = 32
 
 
 @final
 class Auditor(Ledger):
-    """It looks again at the end of an instant in which the head has changed, or something that the head depends on."""
+    """Asks what the first waiting item lacks, whenever that item or one of its causes has changed."""
 
     def __init__(self, holder: Holder, follows_each: bool, unknown: Cause) -> None:
         super().__init__(holder, [])

@@ -9,7 +9,7 @@ from quaysim.network.engine.link import ANY, NEXT, Link
 class Filter(Link):
     def __init__(self, items: Items, label: str) -> None:
         super().__init__(items, label)
-        # It looks past the head of a queue.
+        # Whether it takes any waiting item that suits it, and not only the head of the queue.
         self.sifts = False
         # Items that have begun to wait, each followed by its ticket. Often only they need be tried.
         self._fresh: list[int] = []
@@ -38,7 +38,7 @@ class Filter(Link):
 
     def catch_up(self) -> None:
         owes_look, self._owes_look = self._owes_look, False
-        # It only looks at first, as `opened` may itself lead to another call of `waiting`.
+        # Look without sending, as `opened` may lead to another call of `waiting` and so back here for ever.
         if self._owes_all or (owes_look and self.offer(NEXT, False) != NO_ITEM):
             self._owes_all = False
             self._fresh.clear()

@@ -17,7 +17,7 @@ class Holder(Link):
     def __init__(self, items: Items, label: str, capacity: i64) -> None:
         super().__init__(items, label)
         self.capacity: i64 = capacity
-        # The most that the capacity will ever be, and whether it may be below what is held.
+        # For a capacity that follows a schedule: its greatest value, and that it may fall below the number inside.
         self.most: i64 = capacity
         self.is_elastic = False
         self.level: Final = LevelMeter(items.calendar)

@@ -72,16 +72,18 @@ class Items(Handler):
         # When it was ready to leave there, and its turn among all items that wait.
         self.finished = vec[i64]()
         self.ticket = vec[i64]()
-        # The token of the innermost group or pool that it has a place in. That token's token is the next.
+        # The item's token for the last subnetwork or pool that it entered. A token is a row too, and its own cell here
+        # leads to the item's next token.
         self.token = vec[i64]()
-        # For the store that it is in, or for the list of free rows.
+        # The item's neighbours in a queue, or its position in a heap. A free row's `follower` is the next free row.
         self.follower = vec[i64]()
         self.leader = vec[i64]()
         self.alive: i64 = 0
         self.arrived: i64 = 0
         # The turn of the item that was last found on offer.
         self.offered_ticket: i64 = 0
-        # A join is checking whether another item goes first. The joins that this reaches do not check in turn.
+        # Set while a join checks whether an item at another input should go first. Joins further up then skip their own
+        # check, which would otherwise ask back.
         self.is_comparing = False
         # Above zero while a fork tells all its lanes of an item, so that a join can pass that on just once.
         self.broadcast: i64 = 0
@@ -92,7 +94,8 @@ class Items(Handler):
         self.has_cargo = False
         self.stand_ins: Final[dict[int, SharedToken]] = {}
         self.has_claims = False
-        # Those who count on what items will give back, and so must hear when fewer members share a token.
+        # Admissions that count on units which an item gives back on its way to them. They must hear when a member of a
+        # batch gives up its share of a token.
         self.creditors: Final[list[Handler]] = []
         # The item whose value was read last, which is the one that a user's function is being called for.
         self.at_hand: i64 = NO_ITEM

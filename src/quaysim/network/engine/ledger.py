@@ -90,18 +90,18 @@ class Record:
 
 
 class Ledger(Handler):
-    """By itself, it is for causes that never change. A subclass finds out what they are."""
+    """Charges waits to causes. This class takes them as fixed, and `Auditor` follows those that change."""
 
     def __init__(self, owner: Link, fixed: list[Cause]) -> None:
         super().__init__()
         self.calendar: Final = owner.calendar
         self.records: Final[dict[int, Record]] = {}
-        # Of the items that have stopped waiting here, but have yet to leave their node.
+        # The records of items that have stopped waiting here, but have yet to leave their node.
         self.closed: Final[dict[int, Record]] = {}
         self.current: Spells | None = None
         self._items: Final = owner.items
         self._sets: Final[dict[object, Spells]] = {}
-        # The one that has held last comes last.
+        # The sets of causes, in the order in which each was last in force.
         self._recent: Final = WaitList(owner)
         # What was charged to sets that have been dropped, by label.
         self._dropped: Final[dict[str, float]] = {}

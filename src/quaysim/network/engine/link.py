@@ -36,29 +36,33 @@ class Link(Core):
         self.watchers: Final[list[Watcher]] = []
         self.watched = False
 
-        # What `survey` finds out about this link's input, so that senders can skip what cannot matter.
+        # `survey` sets the flags below before the run, so that senders can skip what cannot matter. This first one says
+        # that `accepts` is always true.
         self.always_open = False
         # `accepts` must be told the item. If not, it may be asked about `NO_ITEM`, and its value is None.
         self.depends_on_item = False
-        # Beyond that, its answer differs between items. It does not where they all make the same claim.
+        # `accepts` may refuse one item and take another at the same moment, as a gate with a test does. A step whose
+        # items all need the same units depends on the item, but does not select.
         self.selects = False
         # It wants `waiting` to be called.
         self.wants_waiting = False
-        # It may take items out of turn; and to find them, it wants `waiting` to name them.
+        # It may take an item from the middle of a queue. One that also `indexes` keeps its own list of the waiting
+        # items, such as a match by key, so `waiting` must name each item.
         self.overtakes = False
         self.indexes = False
-        # Asking about an item ties a side item to it, so others should wait their turn.
+        # Asking about an item ties a side item to it, as in a match with `combine`. So only the first in line may be
+        # asked about.
         self.single_file = False
         # Even the finished items of a delay, which otherwise form a line, are each asked about.
         self.takes_any_order = False
         # The label of a dead end, if that is all that it leads to.
         self.dead_end = ""
-        # About its output: after a refusal it wants `opened`, even if no item is waiting.
+        # This one is about the link's output: after a refusal it wants `opened`, even if no item is waiting.
         self.listens = False
         # It must not send within `put`, as it is on a loop that takes no time, or far down a long chain.
         self.pauses = False
 
-        # What it may close for, of its own accord.
+        # The causes for which this link itself may refuse an item, such as being full.
         self.conditions: Final[list[Cause]] = []
 
         self.next: Link = self

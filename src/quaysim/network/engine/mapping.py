@@ -76,7 +76,7 @@ class Split(Link):
         self.passed += 1
         items.set_value(item, parts[0])
         items.set_value(extra, parts[1])
-        # What was noted while asking about the side item is on the main one.
+        # The side item had no row while its way was asked about, so the answers were noted on the main item.
         items.notes[extra] = items.notes[item]
         items.since[extra] = items.since[item]
         if self.watched:

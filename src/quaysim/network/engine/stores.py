@@ -21,7 +21,7 @@ class Store:
         self.items: Final = items
         # Whether `rank` gives the order in which its items will leave.
         self.is_ranked = False
-        # Set by the queue, to answer for users' functions.
+        # The queue sets this to itself, so that an error in a user's function names the queue.
         self.owner: Link = Link(items, "")
 
     def add(self, item: i64) -> None:

@@ -24,7 +24,8 @@ class Worker(Holder):
         self._asks_each = False
         self.blocked: Final = Fifo(items)
         self.blocked_times: Final = TimeMeter(items.calendar)
-        # Only kept where it can differ from `level`.
+        # The items that are not finished yet. It is kept only if finished items can be blocked, as it equals `level`
+        # otherwise.
         self.working: Final = LevelMeter(items.calendar)
         self.meters_work = False
         # A fork just after it that gives each item its lane, and the blocked items by those lanes.
@@ -126,7 +127,7 @@ class Worker(Holder):
         super().start()
         self.meters_work = self.has_servers and not self.way_is_clear
         self.side_by_side = (self.has_servers or self.next.takes_any_order) and not self.next.single_file
-        # Where all would make the same claim, only the first in line does.
+        # If all items make the same claim, a later one cannot succeed where the first blocked one has failed.
         self._asks_each = self.side_by_side and (self.next.selects or not self.next.depends_on_item)
         if self.side_by_side and self.sorter is not None:
             self._by_lane = WaitIndex(self)

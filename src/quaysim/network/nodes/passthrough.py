@@ -147,7 +147,8 @@ class Match(PassthroughNode[In, Out]):
         self._use_for_all(context.add(core))
         self.side.link = core.side = context.add(match.MatchSide(core))
         supplier = self.side.sender and self.side.sender.node
-        # Taking a side item from anywhere else may close the way on.
+        # Taking a side item from anywhere but a queue may close the main item's way on, so a handoff must be there to
+        # catch it.
         is_from_queue = isinstance(supplier, Queue) and not isinstance(supplier, Gate) and supplier.capacity != 0
         if self._combine is not None or not is_from_queue:
             self._with_handoff(context, core)

@@ -19,7 +19,7 @@ class Cause(Handler):
         self.owner: Final = owner
         self.label: Final = label
         self.is_watched = False
-        # Who has last ended a wait for it, and how long that was.
+        # The identity of the item that last stopped waiting for it, and the length of that wait.
         self.waiter: i64 = NOBODY
         self.waited: i64 = 0
         self._watchers: Final[list[Handler]] = []
@@ -63,7 +63,8 @@ class Inquiry:
         self.counts_turns: Final = counts_turns
         # A cause may come more than once.
         self.lacking: Final[list[Cause]] = []
-        # What only the user's code can answer for. It gets the blame if nothing else is lacking.
+        # A cause that only a call of the user's code could confirm, such as `admits`. It gets the blame if nothing else
+        # is lacking.
         self.suspect: Cause | None = None
 
     def note(self, cause: Cause, is_lacking: bool) -> None:

@@ -42,7 +42,8 @@ class Need(Entry):
         self.wish: object = None
         self.grant: object = None
         self.preempts = False
-        # What the claimant gives back of this resource before it takes this, less what it takes; and those needs.
+        # The amount of this resource that the claimant gives back before it takes this need, less any that it takes
+        # first; and the needs that it gives back.
         self.credit: i64 = 0
         self.returning: list[Need] | None = None
         # The earlier needs that it may pass, provided that it leaves them what they could use.
@@ -65,7 +66,8 @@ class ResourceCore(Core):
     def __init__(self, calendar: Calendar, label: str, overtake: bool) -> None:
         super().__init__(calendar, label)
         self.overtake: Final = overtake
-        # Whether a need may leave over something that a later one can use, so that `is_rival` has a say.
+        # Whether a waiting need may have no use for what a later one wants, such as another stretch of quay. `is_rival`
+        # then decides whether the later one must wait.
         self.is_selective = False
         # Whether it offers itself to the needs of its own choice. It then hears of each one in `line_changed`.
         self.chooses = False
@@ -74,7 +76,7 @@ class ResourceCore(Core):
         self.cause: Final = Cause(self, label)
         # Needs that processes are done with, linked by `after`. Using one again is quicker than making one.
         self.spare: Entry | None = None
-        # Of the needs that it has granted.
+        # The figures of the needs that it has granted.
         self.inside: i64 = 0
         self.lost: i64 = 0
         self.times: Final = TimeMeter(calendar)
@@ -184,7 +186,7 @@ class Claim:
         # When it began to wait, and how many of the units that it holds have broken down.
         self.since: i64 = 0
         self.down: i64 = 0
-        # The last review that has let it proceed, and the last time at which it then did not.
+        # The last review of a line that called `proceed`, and the last time at which the client then took nothing.
         self.reviewed: i64 = 0
         self._declined_at: i64 = -1
         self._search: i64 = 0

@@ -34,8 +34,9 @@ class Handoff(Outbox):
 
     def __init__(self, items: Items, label: str) -> None:
         super().__init__(items, label)
-        # The link before cannot ask on behalf of an item, or cannot say what its value will be. If that matters, the
-        # item waits here instead. It may be that it can say so only while items keep their order.
+        # A user's passthrough node cannot ask the way on about one item, and a match may not know what `combine` will
+        # make of it, or know that only while items keep their order. If the way on needs to know, the item first passes
+        # that node and waits here.
         self.hides_item = False
         self.hides_value = False
         self.hides_value_if_overtaken = False

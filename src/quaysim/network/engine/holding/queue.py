@@ -17,7 +17,7 @@ class Queue(Holder):
         self.store: Final = store
         self._is_counter: Final = isinstance(store, Tokens)
         self._keeps_head: Final = isinstance(store, (Fifo, Tokens))
-        # Whether storing or sending an item takes more than storing or sending it.
+        # Whether the links after it must be told of waiting items, or sending must be deferred.
         self._attentive = False
         # Its store, if it is a line without a limit whose items' turns matter to no other link.
         self.plain_line: Fifo | None = None

@@ -52,7 +52,8 @@ class Admission(Door):
         self.can_wait_inside = False
         # The admissions of the regions around it. An item gives back all else that it holds on its way here.
         self.enclosing: list[Link] = []
-        # Whether, on the way here, items give back or take some of the same resources.
+        # Whether items give back or take units of the same resources on their way here, as between two steps that need
+        # one crane. A claim then counts those units in its `credit`.
         self.has_credit = False
         # Whether every item that waits before it is announced by name, and is not held up by anything between.
         self.hears_all = False
@@ -156,7 +157,8 @@ class Admission(Door):
         claim = self.pending_claim(item)
         if claim is not None:
             claim.explain(inquiry)
-        elif not self._varies:  # it has not been asked about as far as this
+        # A link before this one has refused the item, so it has no claim yet.
+        elif not self._varies:
             claim = self._new_claim(item)
             if self.has_credit:
                 self._count_credit(claim)
@@ -399,7 +401,8 @@ class Admission(Door):
         held: list[ItemClaim] = []
         claims_held(self.items, claim.item, held, {})
         taken = [cast(Admission, door).pending_claim(claim.item) for door in self.enclosing]
-        # A region that it is about to enter is one that it leaves first, if it is inside.
+        # An item that has a pending claim on an enclosing region is on a loop: it leaves that region before it comes in
+        # again.
         staying = [door for door, outer in zip(self.enclosing, taken, strict=True) if outer is None]
         need, has_changed = claim.first, False
         while need is not None:

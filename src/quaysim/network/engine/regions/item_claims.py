@@ -44,7 +44,7 @@ class Door(Filter):
 
     def __init__(self, items: Items, label: str) -> None:
         super().__init__(items, label)
-        # If its tokens are not those of claims: one that says what each of them stands for.
+        # Where units are only counted, tokens have no claim of their own. This one stands for any of them.
         self.typical: ItemClaim | None = None
 
     def is_way_closed(self) -> bool:

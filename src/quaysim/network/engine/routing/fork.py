@@ -41,7 +41,8 @@ class ForkCore(Junction):
             lane = lanes.members[position]
             target = self.targets[lane]
             if target.accepts(item, value):
-                if not self.items.is_comparing:  # else this is not the item that is about to come
+                # A join that compares its inputs asks about items other than the one that is about to come.
+                if not self.items.is_comparing:
                     self._found_open = lane
                 return True
             if not target.depends_on_item:
@@ -87,7 +88,8 @@ class ForkCore(Junction):
         if lane == NO_LANE:
             lane = self.lanes.pick() if self.all_open else self.choose(item)
         if lane == NO_LANE:
-            # Asked again, a join may give way to an item that came into view when this one left its node.
+            # A join down the lane has accepted this item, but may refuse when asked again, as the item's leaving has
+            # brought a rival to the head of its queue. The first answer holds.
             lane = self._found_open
         if lane == NO_LANE:
             raise self.failure("all lanes closed while an item was on its way in.", ClosedChannelError)

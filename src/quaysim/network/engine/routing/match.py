@@ -18,7 +18,7 @@ class MatchCore(Link):
         self._combine: Final = combine
         # The `MatchSide`, set when it has been made.
         self.side: Puller = Puller(items, label)
-        # Set while a side item that came unasked is drawing a main one.
+        # Set while a side item that was pushed here looks for a main item, which must then pair with `offered`.
         self.is_offered = False
         self.offered: i64 = NO_ITEM
         self.offered_value: object = None

@@ -154,7 +154,9 @@ class ResourceCore(Core):
         entry: Entry | None = None
         is_blocked = False
         while True:
-            room = i64(0) if is_blocked else max(self.room(), 0)
+            room: i64 = 0
+            if not is_blocked:
+                room = max(self.room(), 0)
             entry = line.next_within(entry, room if self.overtake or room == 0 else UNLIMITED)
             if entry is None:
                 return

@@ -126,6 +126,8 @@ class LevelMeter:
         self.batches: Final = self._timeline.batches
         # The time at each level that is not yet in `spent`. It shows which levels the open step of the series has had.
         self._recent = zeros(2)
+        # The area under the levels in `spent`.
+        self._area = 0.0
         self._boundary: i64 = self._timeline.boundary
         calendar.meters.append(self)
 
@@ -145,7 +147,7 @@ class LevelMeter:
         copy.value, copy.changed, copy.spent, copy._recent = self.value, self.changed, self.spent[:], self._recent[:]
         copy.high.copy_from(self.high)
         copy._timeline.copy_from(self._timeline)
-        copy._boundary = self._boundary
+        copy._boundary, copy._area = self._boundary, self._area
         copy.change(now, 0)
         copy._gather()
         return copy
@@ -173,23 +175,28 @@ class LevelMeter:
         self.change(max(self._calendar.now, self.changed), 0)
         self._timeline.restart(self.changed, self._gather())
         self._boundary = self._timeline.boundary
-        self.spent, self._recent = zeros(2), zeros(2)
+        self.spent, self._recent, self._area = zeros(2), zeros(2), 0.0
         self.high.clear()
 
     def _gather(self) -> float:
         """Move the recent times to `spent`, and return the area under the level."""
-        area = self.high.total
+        recent = self._recent
         least: i64 = -1
         greatest: i64 = -1
-        for level in range(len(self.spent)):
-            if self._recent[level] > 0:
-                self.spent[level] += self._recent[level]
-                self._recent[level] = 0
+        level: i64 = 0
+        for time in recent:
+            if time > 0:
+                self._spend(level, time)
+                recent[level] = 0
                 least, greatest = level if least < 0 else least, level
-            area += float(level) * float(self.spent[level])
+            level += 1  # noqa: SIM113 - mypyc compiles a plain count better
         if least >= 0:
             self._timeline.note(float(least), float(greatest))
-        return area
+        return self._area + self.high.total
+
+    def _spend(self, level: i64, time: i64) -> None:
+        self.spent[level] += time
+        self._area += float(level) * float(time)
 
     def _spend_slowly(self, now: i64) -> None:
         value, time = self.value, now - self.changed
@@ -202,7 +209,7 @@ class LevelMeter:
             if value >= len(self.spent):
                 more = zeros(value + 1 - len(self.spent))
                 self.spent, self._recent = extend(self.spent, more), extend(self._recent, more)
-            self.spent[value] += time
+            self._spend(value, time)
         elif time > 0:
             self.high.add(value, time)
 

@@ -157,3 +157,14 @@ def test_axis_titles_fit_on_a_phone_and_a_large_diagram_can_be_read_on_paper(pag
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     scales = page.locator("#model svg:visible").evaluate_all("all => all.map(svg => svg.getScreenCTM().a)")
     assert min(scales) * 11 * 0.75 >= 6.9
+
+
+def test_the_waits_of_many_boxes_do_not_crowd_out_that_of_a_few_ships(words):
+    sim = qs.Simulator(time_unit="min")
+    network = sim.add_model(qs.Network())
+    for label, count in {"Ships": 2, "Boxes": 300, "Reefers": 300, "Empties": 300}.items():
+        items = network.arrivals(label, times=[0] * count).then_queue(f"{label} in line")
+        items.then_service(f"{label} served", 2).then_sink(f"{label} done")
+    sim.name_items("box")
+    sim.name_items("ship", at="Ships")
+    assert "The wait in Ships in line is 1.00 min on average" in words(sim.run())

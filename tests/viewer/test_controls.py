@@ -176,7 +176,14 @@ def test_the_causes_of_waiting_are_shares_of_all_waiting():
     sim = qs.Simulator()
     sim.add_model(Own())
     with Watched.simulator(sim, until=10) as watched:
-        assert watched.figures()["headline"]["causes"] == [["Tide", "75%"], ["Quay", "25%"]]
+        assert watched.figures()["headline"]["causes"] == [["Items wait for", [["Tide", "75%"], ["Quay", "25%"]]]]
+    sim = qs.Simulator()
+    sim.add_model(Own())
+    sim.name_items("ship", at="Anchorage")
+    sim.name_items("barge", at="Lock")
+    with Watched.simulator(sim, until=10) as watched:
+        causes = watched.figures()["headline"]["causes"]
+    assert causes == [["Ships wait for", [["Quay", "75%"]]], ["Barges wait for", [["Tide", "100%"]]]]
 
 
 def test_a_queue_that_grows_during_the_warm_up_is_not_yet_called_overload():
@@ -187,5 +194,5 @@ def test_a_queue_that_grows_during_the_warm_up_is_not_yet_called_overload():
 
     with Watched(slow()) as watched:
         early, late = ((watched.do("run to", time), watched.figures()["headline"])[1] for time in ("2900", "8000"))
-    assert (early["warnings"], early["figures"][0]["value"], late["figures"]) == ([], "warming up", [])
+    assert (early["warnings"], early["isWarmingUp"], late["isWarmingUp"]) == ([], True, False)
     assert "Overload" in late["warnings"][0]

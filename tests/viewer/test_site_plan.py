@@ -129,3 +129,14 @@ def test_the_report_names_the_edge_where_vehicles_were_held_up_longest(tmp_path)
     page = (tmp_path / "run.html").read_text(encoding="utf-8")
     assert "<b>Bend → Yard</b> (7 min" in page
     assert "stroke:var(--site-hold-up-3)" in page
+
+
+@pytest.mark.parametrize("inland", [60, 500])
+@pytest.mark.parametrize("position", [0, 1])
+def test_a_ship_in_the_fairway_is_clear_of_the_tide_and_the_anchorage(inland, position):
+    marks = [qs.QuayMark("Quay", 1000), qs.SitePosition("Quay", (0, 0)), qs.FairwayMark("Bar"), qs.TideMark("Tide", 0)]
+    marks += [qs.BlockMark(str(y), 0, 1, at=(100, -y)) for y in (60, inland)]
+    layout = SiteLayout(SitePlan.of(marks))
+    x, y, _ = poses(*marks, qs.ShipMark(1, "Tern", 400, "inbound", position=position))["Tern"].expected
+    for corner, length, _ in (*layout.tides, layout.anchorage):
+        assert x + 200 < corner.x or x - 200 > corner.x + length or y + 30 < corner.y

@@ -73,7 +73,7 @@ def test_overload_and_key_figures_show_at_the_top_while_it_runs_and_go_with_the_
     run_to(page, "2d")
     expect(page.locator("#warning")).to_contain_text(re.compile("Overload.*Queue"))
     expect(page.locator("#warning")).to_be_in_viewport()
-    expect(page.locator("#headline")).to_contain_text(re.compile(r"Turn time\d+ min.*misses target: at most 60 min"))
+    expect(page.locator("#headline")).to_contain_text(re.compile(r"Turn time\d+ min.*misses target ≤ 60"))
     restart(page, gates="3")
     expect(page.locator("#elapsed")).to_have_text("0 s of 30 d")
     expect(page.locator("#warning")).to_be_hidden()

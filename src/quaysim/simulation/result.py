@@ -200,17 +200,17 @@ class Result:
         if kind is None and (made := [data for data in self.charts if data.title == label]):
             return as_plotly(own_chart(made[0], unit), label)
         part = self[label]
-        items = self.description.item_name(part.path).many
+        items = self.description.item_name(part.path)
         own = {data.title: data for data in part.charts}
         kind = next(iter(own), "histogram") if kind is None else kind
         check_option("kind", kind, (*_CHARTS, *own))
         if kind in own:
             return as_plotly(own_chart(own[kind], unit), f"{part.path}: {kind}")
         chart = {
-            "histogram": lambda: histogram_chart(part, unit, items),
-            "series": lambda: series_chart(part, unit, self.warmup, items),
-            "week": lambda: week_chart(part),
-            "causes": lambda: causes_chart(part, list(self.nodes.values()), unit),
+            "histogram": lambda: histogram_chart(part, unit, items.many),
+            "series": lambda: series_chart(part, unit, self.warmup, items.many),
+            "week": lambda: week_chart(part, items.many),
+            "causes": lambda: causes_chart(part, list(self.nodes.values()), unit, items.one),
         }[kind]()
         if chart is None:
             raise ModelError(f"{part.path!r} has no {kind} to draw. {_CHARTS[kind]}")

@@ -10,7 +10,7 @@ from quaysim.stats.chart_data import ChartData, ChartLayer
 
 _DASHES = ("solid", "dash", "dot", "dashdot")
 _ON_THE_RIGHT = {"overlaying": "y", "side": "right", "showgrid": False, "rangemode": "tozero", "tickmode": "auto"}
-_MOST_IN_A_LEGEND = 16
+_MOST_IN_A_LEGEND = 24
 _LONGEST_NAME = 30
 # About as many letters fit across the chart on a sheet of paper, and as many lines of them from its top to its bottom.
 _LETTERS_ACROSS, _LINES_DOWN = 150, 22

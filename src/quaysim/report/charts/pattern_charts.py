@@ -15,9 +15,9 @@ _MOST_CAUSES = 8
 _LONGEST_NAME = 32
 
 
-def week_chart(part: Figures) -> Chart | None:
+def week_chart(part: Figures, items: str) -> Chart | None:
     """A part's mean level in each hour of the week. None if it has no such profile."""
-    quantity = level_of(part)
+    quantity = level_of(part, items)
     if quantity is None or not (means := quantity.estimate.week):
         return None
     steps = filled_steps(range(len(means) + 1), means) | {
@@ -36,7 +36,7 @@ def week_chart(part: Figures) -> Chart | None:
     )
 
 
-def causes_chart(part: Figures, every_part: Sequence[Figures], time_unit: str) -> Chart | None:
+def causes_chart(part: Figures, every_part: Sequence[Figures], time_unit: str, item: str) -> Chart | None:
     """A bar for each thing that a part's items waited for, the longest on top. None if they did not wait."""
     causes = _causes(part, every_part)
     if not causes:
@@ -57,7 +57,7 @@ def causes_chart(part: Figures, every_part: Sequence[Figures], time_unit: str) -
     short = [literal(name if len(name) <= _LONGEST_NAME else f"…{name[1 - _LONGEST_NAME :]}") for name in names]
     return chart(
         [bars],
-        axis(titled("Mean wait per item", time_unit), rangemode="tozero"),
+        axis(titled(f"Mean wait per {item}", time_unit), rangemode="tozero"),
         axis("Waited for", tickvals=places, ticktext=short, autorange="reversed", showgrid=False, zeroline=False),
     )
 

@@ -58,12 +58,13 @@ def level_panels(own: Sequence[Figures], rows: Sequence[PartRow], wording: Wordi
 
 def waiting_panels(parts: Sequence[Figures], every_part: Sequence[Figures], wording: Wording) -> list[Panel]:
     """For the longest lines: their causes if there are several, and their week if schedules repeat."""
-    lines = sorted(filter(wording.is_a_wait, filter(summed_time, parts)), key=summed_time, reverse=True)
+    lines = wording.ranked(filter(wording.is_a_wait, parts), summed_time)
     panels = []
     for part in lines[:_MOST_LINES]:
-        if len(part.waited_for) > 1 and (chart := causes_chart(part, every_part, wording.time_unit)):
-            panels.append(Panel(part.path, f"what the {wording.items(part).many} waited for", chart))
-        if chart := week_chart(part):
+        items = wording.items(part)
+        if len(part.waited_for) > 1 and (chart := causes_chart(part, every_part, wording.time_unit, items.one)):
+            panels.append(Panel(part.path, f"what the {items.many} waited for", chart))
+        if chart := week_chart(part, items.many):
             panels.append(Panel(part.path, "the mean number waiting in each hour of the week", chart))
     return panels
 

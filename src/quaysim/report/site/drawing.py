@@ -32,7 +32,9 @@ def _ground(plan: SitePlan, layout: SiteLayout) -> Iterator[Glyph]:
         yield from waterside.water_glyphs(layout)
     yield from (landside.area_glyph(area, number) for number, area in enumerate(areas))
     yield from (waterside.fairway_glyph(way, layout.fairways[way.path]) for way in plan.of_kind(FairwayMark))
-    yield from (landside.quay_glyph(quay, layout.poses[quay.path], quay.path in rails) for quay in layout.quays)
+    has_roads = bool(plan.road_corners) and len(layout.quays) == 1
+    for quay in layout.quays:
+        yield landside.quay_glyph(quay, layout.poses[quay.path], quay.path in rails, has_roads)
     yield from (landside.land_glyph(mark, layout.poses[mark.path], layout.stretch) for mark in layout.on_land)
 
 

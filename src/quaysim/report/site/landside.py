@@ -33,7 +33,7 @@ from quaysim.report.text.spelling import count, with_unit
 from quaysim.scene.live import XY, Details
 from quaysim.scene.marks import BlockMark, ChargerMark, CraneMark, QuayMark, SiteArea, StockpileMark
 
-_BELOW = (0.0, -1.0)
+_BELOW, _SECOND_LINE_BELOW = (0.0, -1.0), (0.0, -2.2)
 
 
 def with_facts(details: Details, state: str, **facts: str) -> Details:
@@ -55,7 +55,7 @@ def area_glyph(area: SiteArea, number: int) -> Glyph:
     return Glyph(f"area {number}", Pose(), strokes, labels, area.label)
 
 
-def quay_glyph(quay: QuayMark, pose: Pose, has_cranes: bool) -> Glyph:
+def quay_glyph(quay: QuayMark, pose: Pose, has_cranes: bool, has_roads: bool) -> Glyph:
     step = 100 * math.ceil(quay.length / 3_000)
     strokes = [
         Stroke(rectangle(0, -APRON, quay.length, 0), "apron"),
@@ -66,8 +66,10 @@ def quay_glyph(quay: QuayMark, pose: Pose, has_cranes: bool) -> Glyph:
         strokes += [Stroke(line([(0, v), (quay.length, v)]), "line", 0.6) for v in (-8, -30)]
     depths = ", ".join(f"{count(depth)} m from {count(metre)} m" for metre, depth in quay.depths.items())
     length = f"{count(quay.length)} m"
-    landwards = (-pose.left[0], -pose.left[1])
-    label = Label([f"{quay.path}, {length}", quay.path], pose.point(quay.length / 2, -APRON), quay.length, landwards)
+    # Where vehicles drive behind it, its name stands in the water off its end.
+    at, side = ((quay.length, 14), (1, 0)) if has_roads else ((quay.length / 2, -APRON), (0, -1))
+    towards = Pose(angle=pose.angle).point(*side)
+    label = Label([f"{quay.path}, {length}", quay.path], pose.point(*at), quay.length, towards)
     details = with_facts(quay.details, "", length=length, depth=depths)
     return Glyph(f"quay {quay.path}", pose, strokes, [label], quay.path, details, quay.path)
 
@@ -129,11 +131,16 @@ def land_glyph(mark: OnLand, pose: Pose, stretch: float) -> Glyph:
         strokes, state, brief = _stockpile(mark)
     else:
         strokes, state, brief = _chargers(mark, length)
-    left, bottom, right, _ = bounds(pose.point(u * length / 2, v * breadth / 2) for u in (-1, 1) for v in (-1, 1))
+    left, bottom, right, top = bounds(pose.point(u * length / 2, v * breadth / 2) for u in (-1, 1) for v in (-1, 1))
     name = mark.path.rpartition("/")[2]
-    room = max(right - left + 12, 60) if isinstance(mark, BlockMark) else 180 * stretch
-    label = Label([f"{name} · {brief}", name, name.rpartition(" ")[2]], (pose.x, bottom), room, _BELOW)
-    return Glyph(f"land {mark.path}", pose, strokes, [label], mark.path, with_facts(mark.details, state), mark.path)
+    # Blocks that stand side by side have little more room than their own width.
+    room = right - left + 15 if isinstance(mark, BlockMark) else 180 * stretch
+    names, at = [name, name.rpartition(" ")[2]], (pose.x, bottom)
+    if top - bottom > 2 * (right - left):
+        labels = [Label(names, at, room, _BELOW), Label([brief], at, room, _SECOND_LINE_BELOW, is_minor=True)]
+    else:
+        labels = [Label([f"{name} · {brief}", *names], at, room, _BELOW)]
+    return Glyph(f"land {mark.path}", pose, strokes, labels, mark.path, with_facts(mark.details, state), mark.path)
 
 
 def _held(amount: float, capacity: float | None, unit: str) -> str:

@@ -27,6 +27,8 @@ _BETWEEN_QUAYS = 80
 _LEAST_WIDTH = 800
 # Gaps are made for a site of this width, and grow with a wider one so that their labels still fit.
 _USUAL_WIDTH = 1_200
+# A site that reaches further inland than this share of its width would leave a screen half empty at the sides.
+_DEEP_SITE = 0.15
 
 OnLand = BlockMark | StockpileMark | ChargerMark
 
@@ -65,8 +67,9 @@ class SiteLayout:
         self.has_water = any(isinstance(mark, QuayMark | FairwayMark | ShipMark | TideMark) for mark in plan.marks)
         self.shore, self.width = self._lay_quays()
         self.stretch = max(self.width / _USUAL_WIDTH, 1)
+        _, bottom, _, top = bounds(map(self.shore.local, self._built_on or [self.shore.point(0, 0)]))
         if self.has_water:
-            self._lay_water()
+            (self._lay_water_in_a_row if top - bottom > _DEEP_SITE * self.width else self._lay_water)()
         self._lay_land()
         self.covered += self._built_on
 
@@ -99,25 +102,47 @@ class SiteLayout:
         return shore.moved((first + last - width) / 2 if self.quays else first, 0), width
 
     def _lay_water(self) -> None:
-        shore, width, stretch = self.shore, self.width, self.stretch
-        out = max((shore.local(end)[1] for end in self.quay_ends()), default=0) + BERTH_POCKET * stretch
-        for fairway in self._plan.of_kind(FairwayMark):
-            middle = out + FAIRWAY_WIDTH / 2
-            self.fairways[fairway.path] = fairway.points or (shore.point(width, middle), shore.point(0, middle))
-            self.covered += self.fairways[fairway.path]
-            out += 0 if fairway.points else FAIRWAY_WIDTH + 12 * stretch
-        tides = self._plan.of_kind(TideMark)
+        """From the quay outwards: the fairways, then the anchorage with the tide beside it."""
+        width, stretch, tides = self.width, self.stretch, len(self._plan.of_kind(TideMark))
+        out = max((self.shore.local(end)[1] for end in self.quay_ends()), default=0) + BERTH_POCKET * stretch
+        out = self._lay_fairways(0, width, out)
         breadth, gauge = (165 if self.on_land or self._built_on else 235) * stretch, 0.27 * width
-        for index in range(len(tides)):
-            x, y = shore.point(width - gauge / 2, out + (index + 0.5) * (breadth + 10) - 5)
-            self.tides.append((Pose(x - gauge / 2, y - breadth / 2), gauge, breadth))
-            self.covered += corners(x - gauge / 2, y - breadth / 2, x + gauge / 2, y + breadth / 2)
+        for index in range(tides):
+            self._lay_tide(width - gauge, gauge, out + index * (breadth + 10), breadth)
+        self._lay_anchorage(0, width - (gauge + 15) * bool(tides), out, breadth)
+
+    def _lay_water_in_a_row(self) -> None:
+        """The tide, the fairways and the anchorage side by side, which leaves most of a screen to the land."""
+        out = max((self.shore.local(end)[1] for end in self.quay_ends()), default=0) + BERTH_POCKET * self.stretch
+        breadth, gauge, gap = 125 * self.stretch, 0.23 * self.width, 15 * self.stretch
+        first, split, last = -0.14 * self.width, 0.66 * self.width, 1.14 * self.width
+        for index in range(len(self._plan.of_kind(TideMark))):
+            self._lay_tide(first, gauge, out + index * (breadth + gap), breadth)
+        self._lay_fairways(first + (gauge + gap) * bool(self.tides), split, out + (breadth - FAIRWAY_WIDTH) / 2)
+        self._lay_anchorage(split + gap, last - split - gap, out, breadth)
+
+    def _lay_fairways(self, first: float, last: float, out: float) -> float:
+        """Returns how far out they reach."""
+        for fairway in self._plan.of_kind(FairwayMark):
+            ends = [self.shore.point(u, out + FAIRWAY_WIDTH / 2) for u in (last, first)]
+            self.fairways[fairway.path] = fairway.points or ends
+            self.covered += self.fairways[fairway.path]
+            out += 0 if fairway.points else FAIRWAY_WIDTH + 12 * self.stretch
+        return out
+
+    def _lay_tide(self, first: float, length: float, out: float, breadth: float) -> None:
+        """Its gauge stays upright, whichever way the shore runs."""
+        x, y = self.shore.point(first + length / 2, out + breadth / 2)
+        self.tides.append((Pose(x - length / 2, y - breadth / 2), length, breadth))
+        self.covered += corners(x - length / 2, y - breadth / 2, x + length / 2, y + breadth / 2)
+
+    def _lay_anchorage(self, first: float, length: float, out: float, breadth: float) -> None:
         if given := [area for area in self._plan.of_kind(SiteArea) if area.ground == "anchorage"]:
             left, bottom, right, top = bounds(given[0].points)
             self.anchorage = Pose(left, bottom), right - left, top - bottom
         else:
-            self.anchorage = shore.moved(0, out), width - (gauge + 15) * bool(tides), breadth
-            self.covered += [shore.point(0, out + breadth), shore.point(width, out + breadth)]
+            self.anchorage = self.shore.moved(first, out), length, breadth
+            self.covered += [self.shore.point(u, out + breadth) for u in (first, first + length)]
 
     def _lay_land(self) -> None:
         """In rows behind the quay, and behind all that has a place of its own."""

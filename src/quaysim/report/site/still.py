@@ -17,7 +17,7 @@ from quaysim.stats.traits import Trait
 _WIDTH, _MOST_HEIGHT, _MARGIN = 1000, 620, 26
 _LETTER = 6.2
 # The least share of the worst hold-up that each grade has, and the width of its line.
-_GRADES = ((0.02, 3), (0.2, 5), (0.5, 8))
+_GRADES = ((0.02, 2.5), (0.2, 4), (0.5, 6))
 _MOST_PLACES = 5
 
 
@@ -45,7 +45,7 @@ def still_of(plan: SitePlan, figures: Mapping[str, Figures], now: float, time_un
             for address, (x, y), wide, tall in plan.backdrops
         ),
         *(_glyph(glyph) for glyph in glyphs if not glyph.is_raised),
-        _path("".join(line([road.start, road.end]) for road in plan.roads), "road", 1.5),
+        _path("".join(line([road.start, road.end]) for road in plan.roads), "road", 1.2),
     ]
     legend = list(dict.fromkeys((key[2], f"{key[0]} {key[1]}") for glyph in glyphs if (key := glyph.legend)))
     for grade, (least, width) in enumerate(_GRADES if worst and plan.roads else (), start=1):

@@ -72,7 +72,10 @@ def berthed_ship(ship: ShipMark, quay: Pose) -> Glyph:
 
 
 def sailing_ship(ship: ShipMark, fairway: Sequence[XY]) -> Glyph:
-    pose = _along(fairway if ship.place == "inbound" else fairway[::-1], share(ship.position or 0))
+    """Its stern starts at one end, and its bow stops at the other."""
+    taken = share(ship.length or USUAL_LENGTH, sum(length for _, length in _legs(fairway)))
+    part = taken / 2 + (1 - taken) * share(ship.position or 0)
+    pose = _along(fairway if ship.place == "inbound" else fairway[::-1], part)
     return _ship(ship, pose.moved(0, -FAIRWAY_WIDTH / 4.5))
 
 

@@ -13,7 +13,6 @@ from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait
 
 _MOST_PARTS = _MOST_CAUSES = 3
-_SHARE_THAT_MATTERS = 0.01
 
 
 def about_causes(parts: Sequence[Figures], wording: Wording) -> Iterator[str]:
@@ -28,10 +27,8 @@ def about_causes(parts: Sequence[Figures], wording: Wording) -> Iterator[str]:
     wholes = [lanes[0] if len(lanes) == 1 else pooled(lanes) for lanes in sets]
     names = {lane.path: whole.path for lanes, whole in zip(sets, wholes, strict=True) for lane in lanes}
     held_up = [part for part in wholes if Trait.WAITS not in part.traits or wording.is_a_wait(part)]
-    delayed = sorted(filter(_waiting_in_all, held_up), key=_waiting_in_all, reverse=True)[:_MOST_PARTS]
-    for part in delayed:
-        if _waiting_in_all(part) >= _SHARE_THAT_MATTERS * _waiting_in_all(delayed[0]):
-            yield _causes_at(part, names, wording.time_unit)
+    for part in wording.ranked(held_up, _waiting_in_all)[:_MOST_PARTS]:
+        yield _causes_at(part, names, wording.time_unit)
     claimed = sorted((part for part in wholes if part.wait.mean), key=lambda part: -(part.wait.mean or 0))
     for part in claimed[:_MOST_PARTS]:
         yield f"The wait for {part.path!r} is {mean_of(part.wait, wording.time_unit)}."

@@ -18,7 +18,6 @@ from quaysim.stats.traits import Trait
 _MOST_OF_A_KIND = 3
 _MOST_TILES = 4
 _BLOCKED_SHARE_THAT_MATTERS = 0.1
-_WAITING_THAT_MATTERS = 0.01
 _RATE_UNITS = {"s": "a second", "min": "a minute", "h": "an hour", "d": "a day"}
 
 
@@ -36,8 +35,7 @@ class Findings:
         outcomes = [part for part in sinks if wording.is_key(part) or not (part.group or is_unnamed(part.path))]
         sinks = outcomes or [part for part in sinks if not is_unnamed(part.path)] or sinks
         self._ends = _top(sinks, summed_time) or _top(sinks, lambda part: part.left)
-        waits = _top([part for part in timed if wording.is_a_wait(part)], summed_time)
-        self._waits = [part for part in waits if summed_time(part) >= _WAITING_THAT_MATTERS * summed_time(waits[0])]
+        self._waits = wording.ranked(filter(wording.is_a_wait, timed), summed_time)[:_MOST_OF_A_KIND]
         # Without a sink, as among agents, it is the parts' own times that tell how long things take.
         self._stays = (
             [] if self._ends else _top([part for part in timed if Trait.STORES not in part.traits], summed_time)
@@ -82,7 +80,9 @@ class Findings:
             yield f"For {self._counted(part, part.left)}, the time in {part.path!r} was {self._times(part)}."
         for place, part in enumerate(self._waits):
             if place == 0:
-                is_first = self._waits[1:] and not any(overlap(part.occupancy, p.occupancy) for p in self._waits[1:])
+                rivals = [p for p in self._waits[1:] if self._wording.items(p) == self._wording.items(part)]
+                is_one_sort = 0 < len(rivals) == len(self._waits) - 1
+                is_first = is_one_sort and not any(overlap(part.occupancy, p.occupancy) for p in rivals)
                 opening = f"{part.path!r} has the most waiting:" if is_first else f"The wait in {part.path!r} is"
                 yield f"{opening} {self._times(part)}.{_about_the_line(part)}"
             else:
@@ -106,11 +106,11 @@ class Findings:
     def _about_own(self) -> Iterator[str]:
         for part in self._own[: 2 * _MOST_OF_A_KIND]:
             value = part.value
-            if value.max is None:
-                yield f"{part.path!r} comes to {with_unit(count(value.mean), part.unit)}."
-            else:
+            if value.max is not None:
                 span = f"{count(value.min)} to {with_unit(count(value.max), part.unit)}"
                 yield f"{part.path!r} is {mean_of(value, part.unit)}, and ranges from {span}."
+            elif not self._wording.is_declared(part):
+                yield f"{part.path!r} comes to {with_unit(count(value.mean), part.unit)}."
 
     def _times(self, part: Figures) -> str:
         shown, unit = self._wording.as_shown(part)

@@ -1,13 +1,17 @@
 """How one model's parts are spoken of: in its own words and units."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import zip_longest
 
 from quaysim.scene.description import Description
 from quaysim.scene.item_names import ItemName
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait
+
+_SHARE_THAT_MATTERS = 0.01
 
 
 class Wording:
@@ -28,6 +32,22 @@ class Wording:
     def is_a_wait(self, part: Figures) -> bool:
         """Side items, such as boxes in a yard, lie in store until they are wanted. That is no wait."""
         return Trait.WAITS in part.traits and (self.is_key(part) or self._path(part) not in self._stocks)
+
+    def is_declared(self, part: Figures) -> bool:
+        """Whether its value is a key figure, and so is said already."""
+        return any((key.label, key.measure) == (part.path, "value") for key in self._description.key_figures)
+
+    def ranked(self, parts: Iterable[Figures], size: Callable[[Figures], float]) -> list[Figures]:
+        """The largest of each sort of item, then the second of each. Many boxes must not crowd out a few ships.
+
+        What is slight beside the largest of its sort is left out.
+        """
+        sorts: dict[ItemName, list[Figures]] = defaultdict(list)
+        for part in sorted((part for part in parts if size(part) > 0), key=size, reverse=True):
+            same = sorts[self.items(part)]
+            if not same or size(part) >= _SHARE_THAT_MATTERS * size(same[0]):
+                same.append(part)
+        return [part for rank in zip_longest(*sorts.values()) for part in rank if part is not None]
 
     def as_shown(self, part: Figures) -> tuple[Figures, str]:
         """The part with its `time` in the unit of its key figure, if it has one, and the unit that it is then in."""

@@ -1,6 +1,6 @@
 // Pan and zoom, by pointer and by keyboard. The map's y points up.
 
-const MARGIN = 28;
+const MARGIN = 20;
 const KEYS_THAT_PAN = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const KEYS_THAT_ZOOM = { "+": 1.5, "=": 1.5, "-": 1 / 1.5, 0: 0 };
 

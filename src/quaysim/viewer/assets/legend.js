@@ -44,6 +44,6 @@ export function showLegend({ markers: { wardrobe, hasHadSignals }, site, holdUps
     ...styles.map(markerEntry),
     ...(hasHadSignals ? [lineEntry("message", "outline", 1.5), lineEntry("lost message", "alert", 1.5, "3 4")] : []),
     ...(holdUps ? [element("li", { className: "name" }, `${holdUps.name}:${grades.length ? "" : " none"}`)] : []),
-    ...grades.map((least, grade) => lineEntry(`over ${least}`, `site-hold-up-${grade + 1}`, HOLD_UP_WIDTHS[grade])),
+    ...grades.map((least, grade) => lineEntry(`> ${least}`, `site-hold-up-${grade + 1}`, HOLD_UP_WIDTHS[grade])),
   );
 }

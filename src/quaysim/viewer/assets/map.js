@@ -12,6 +12,7 @@ import { Site } from "./site.js";
 // More roads than this are drawn only once the view has come to rest. Until then, their picture is stretched.
 const MOST_EDGES_AT_ONCE = 4000;
 const REST_MILLISECONDS = 120;
+const HALF_A_VEHICLE_IN_METRES = 6;
 
 export class RoadMap {
   #scene = {
@@ -124,11 +125,12 @@ export class RoadMap {
     this.#inspector.draw(context);
   }
 
-  /** Markers shrink in a crowd, and among short roads. */
+  /** Markers shrink in a crowd, and among short roads. On a site plan they are about as large as a vehicle. */
   #radius() {
     const { map, camera } = this.#scene;
+    const toScale = map.site ? Math.max((HALF_A_VEHICLE_IN_METRES * camera.scale) / map.site.cell, 4) : Infinity;
     const side = Math.max(...map.size) * camera.scale;
     const byRoads = Math.max((map.usualEdge * camera.scale) / 3.5 || Infinity, 5);
-    return Math.min(Math.max(side / Math.sqrt(this.#count + 1) / 6, 3.5), byRoads, 8);
+    return Math.min(Math.max(side / Math.sqrt(this.#count + 1) / 6, 3.5), byRoads, toScale, 8);
   }
 }

@@ -2,8 +2,10 @@
 
 import { byId, colour, spelled } from "./dom.js";
 
-export const HOLD_UP_WIDTHS = [3, 5, 8];
+export const HOLD_UP_WIDTHS = [2.5, 4, 6];
 const NEAR_PIXELS = 5;
+// Narrower than a real lane, so that the roads of a site plan stay in the background.
+const ROAD_IN_METRES = 1.5;
 const SMALLER_UNITS = { km: ["m", 1000], mi: ["ft", 5280] };
 
 export function traceEdge(context, camera, nodes, a, b) {
@@ -52,7 +54,8 @@ export function drawRoads(context, camera, map) {
     context.strokeRect(...plane);
     return;
   }
-  context.lineWidth = Math.min(Math.max((map.usualEdge * camera.scale) / 14, map.site ? 1.5 : 1), 5);
+  const width = map.site ? (ROAD_IN_METRES * camera.scale) / map.site.cell : (map.usualEdge * camera.scale) / 14;
+  context.lineWidth = Math.min(Math.max(width, 1), 5);
   context.lineCap = context.lineWidth > 2 ? "round" : "butt";
   // One path of many crossing lines is far slower to draw than several short ones.
   for (let first = 0; first < edges.length; first += 200) {

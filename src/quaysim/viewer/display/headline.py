@@ -1,9 +1,10 @@
 """What stands at the top of the page while a model runs: key figures, causes of waiting, and warnings."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Any
 
 from quaysim.kernel.time.units import Moment
+from quaysim.report.sweep import capitalized
 from quaysim.report.text.key_figures import spelled_target
 from quaysim.report.text.lanes import common_label, lane_sets
 from quaysim.report.text.spelling import count, printable, with_unit
@@ -15,7 +16,6 @@ from quaysim.stats.warnings import WarningCategory
 
 # The others are about the statistics of a finished run, and would show at the start of every one.
 _URGENT = {WarningCategory.OVERLOAD, WarningCategory.STUCK, WarningCategory.INPUT, WarningCategory.OTHER}
-_WARMING_UP = {"name": "Figures", "value": "warming up", "note": "", "isMissed": False}
 _MOST_CAUSES, _LEAST_SHARE = 3, 0.01
 
 
@@ -25,34 +25,45 @@ def headline(result: Result, warmup: Moment | None) -> dict[str, Any]:
     urgent = _URGENT - {WarningCategory.OVERLOAD} if is_warming_up and warmup != "auto" else _URGENT
     tiles = [_tile(figure.read(result.nodes)) for figure in result.description.key_figures]
     return {
-        "figures": [*tiles, *[_WARMING_UP] * is_warming_up],
+        "figures": tiles,
+        "isWarmingUp": is_warming_up,
         "causes": _causes(result),
         "warnings": [printable(warning.finding) for warning in result.warnings if warning.category in urgent],
     }
 
 
 def _tile(key: KeyValue) -> dict[str, Any]:
-    target = spelled_target(key.figure)
+    # Many figures have to share one line.
+    target = spelled_target(key.figure).replace("at most", "≤").replace("at least", "≥")
+    target = target.removesuffix(key.figure.unit).rstrip()
     return {
         "name": printable(key.figure.name),
         "value": "not yet known" if key.value is None else printable(with_unit(count(key.value), key.figure.unit)),
-        "note": printable(f"{'misses ' * (key.is_met is False)}target: {target}" if target else ""),
+        "note": printable(f"{'misses ' * (key.is_met is False)}target {target}" if target else ""),
         "isMissed": key.is_met is False,
     }
 
 
-def _causes(result: Result) -> list[tuple[str, str]]:
-    """Each one's share of all the waiting that has a known cause. Like lanes count as one."""
+def _causes(result: Result) -> list[tuple[str, list[tuple[str, str]]]]:
+    """For each sort of item, a heading and each cause's share of its waiting. Like lanes count as one."""
     parts = [part for part in result.nodes.values() if Trait.SUBSET not in part.traits]
     names: dict[str, str] = {}
     for lanes in lane_sets(parts):
         if len(lanes) > 1:
             names |= dict.fromkeys((lane.path for lane in lanes), common_label([lane.label for lane in lanes]))
-    waited: Counter[str] = Counter()
+    waited: dict[str, Counter[str]] = defaultdict(Counter)
     wording = Wording(result.description, result.time_unit)
     for part in parts:
         is_in_store = Trait.WAITS in part.traits and not wording.is_a_wait(part)
         for cause, time in () if is_in_store else part.waited_for.items():
-            waited.update({names.get(cause, cause): time * part.left})
-    shares = ((cause, time / waited.total()) for cause, time in (+waited).most_common(_MOST_CAUSES))
+            waited[wording.items(part).many].update({names.get(cause, cause): time * part.left})
+    sorts = [(items, times) for items, times in waited.items() if times.total() > 0][:_MOST_CAUSES]
+    return [
+        (printable(f"{capitalized(items)} wait for"), _shares(times, _MOST_CAUSES // len(sorts)))
+        for items, times in sorts
+    ]
+
+
+def _shares(times: Counter[str], most: int) -> list[tuple[str, str]]:
+    shares = ((cause, time / times.total()) for cause, time in times.most_common(most))
     return [(printable(cause), f"{share:.0%}") for cause, share in shares if share >= _LEAST_SHARE]

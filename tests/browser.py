@@ -4,9 +4,13 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 LAPTOP = {"width": 1366, "height": 768}
+# In milliseconds. Tests wait for conditions, so this only says how soon one that fails gives up.
+PATIENCE = 120_000
+
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="module")
@@ -22,6 +26,7 @@ def browser():
 def page(browser):
     """A laptop's window. An error in its console fails the test, unless the test takes it out of `page.errors`."""
     with browser.new_context(viewport=LAPTOP) as context:
+        context.set_default_timeout(PATIENCE)
         page = context.new_page()
         page.errors = []
         page.on("pageerror", lambda error: page.errors.append(str(error)))

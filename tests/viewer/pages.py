@@ -2,10 +2,6 @@
 
 import re
 
-from playwright.sync_api import expect
-
-expect.set_options(timeout=30_000)
-
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=isinstance(name, str))

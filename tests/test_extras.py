@@ -1,5 +1,6 @@
 """What needs a missing extra names it, with the command that installs it."""
 
+import re
 import sys
 import tomllib
 from pathlib import Path
@@ -9,20 +10,22 @@ import pytest
 
 import quaysim as qs
 from quaysim.cli.cluster import dask_client
-from quaysim.kernel.extras import EXTRA_MODULES
+from quaysim.kernel.extras import EXTRAS
 from quaysim.roads.routing import arcs
 
 ROOT = Path(__file__).parents[1]
+DECLARED = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["optional-dependencies"]
 
 
 @pytest.fixture(autouse=True)
 def _without_extras(monkeypatch):
-    for module in EXTRA_MODULES.values():
-        monkeypatch.setitem(sys.modules, module, None)
+    for extra in EXTRAS.values():
+        monkeypatch.setitem(sys.modules, extra.module, None)
 
 
 def command(extra):
-    return rf'pip install "\.\[{extra}\]"'
+    (requirement,) = DECLARED[extra]
+    return f"extra '{extra}'.*" + re.escape(f'pip install "{requirement}"')
 
 
 def street(crs):
@@ -65,7 +68,6 @@ def test_routes_are_still_found_and_many_of_them_bring_one_notice(monkeypatch):
 
 
 def test_every_extra_is_known_and_is_installed_for_the_tests():
-    extras = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["optional-dependencies"]
     installed = {line.split(";")[0] for line in (ROOT / "requirements-dev.txt").read_text("utf-8").splitlines()}
-    assert set(extras) == set(EXTRA_MODULES)
-    assert {library for libraries in extras.values() for library in libraries} <= installed
+    assert set(DECLARED) == set(EXTRAS)
+    assert {library for libraries in DECLARED.values() for library in libraries} <= installed

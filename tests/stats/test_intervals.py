@@ -127,6 +127,13 @@ def test_a_start_that_biases_the_mean_is_named_with_its_remedy():
     assert any("'Queue'" in warning and "warmup" in warning for warning in backlog().run().warnings)
 
 
+def test_a_stock_that_is_worked_off_needs_no_warm_up():
+    sim = qs.Simulator()
+    boxes = sim.add_model(qs.Network()).stock("On board", 1000)
+    boxes.then_service("Crane", qs.exponential(mean=90)).then_sink("Ashore")
+    assert "start_up" not in [warning.category for warning in sim.run().warnings]
+
+
 def test_an_automatic_warm_up_cuts_off_a_backlog():
     result = backlog().run(warmup="auto")
     # The backlog drains at 0.5 a second, and M/M/1 at 50% has 0.5 items waiting.

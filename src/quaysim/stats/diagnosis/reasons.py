@@ -54,6 +54,8 @@ def diagnose(parts: Sequence[Figures], warmup: float, is_random: bool, is_cut_of
         finding = f"The run is too short for intervals at {listing(short)}."
         yield ResultWarning(finding, remedy, WarningCategory.NO_INTERVALS, short)
     biases = {part.path: start_up_bias(measured_series(part.occupancy, warmup)) for part in parts if _may_fill(part)}
+    # A run that has worked off a stock and ended, as when a ship is discharged, was meant to start full.
+    biases = {path: bias for path, bias in biases.items() if is_cut_off or bias < 0}
     if biases and abs(biases[worst := max(biases, key=lambda path: abs(biases[path]))]) > _BIAS_THAT_MATTERS:
         yield ResultWarning(
             f"The start of the run makes the mean number in {worst!r} about {abs(biases[worst]):.0%} too"

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from quaysim.cli.options import many, read_figure
+from quaysim.cli.options import Flag, many, read_figure
 from quaysim.cli.sweep_arguments import find_point, read_goal
 from quaysim.experiment import Study
 from quaysim.experiment.questions.asking import Answered
@@ -24,7 +24,7 @@ def report(
     minimize: Annotated[str | None, Parameter(metavar="WHAT")] = None,
     maximize: Annotated[str | None, Parameter(metavar="WHAT")] = None,
     subject_to: Annotated[list[str] | None, many("CONSTRAINT")] = None,
-    overwrite: Annotated[bool, Parameter(show_default=False)] = False,
+    overwrite: Flag = False,
 ) -> int:
     """Write a saved run or study as a report: one HTML file that works offline.
 

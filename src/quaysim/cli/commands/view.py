@@ -2,14 +2,13 @@
 
 import threading
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from quaysim.cli.failures import describe
 from quaysim.cli.loading import load_function, read_settings
-from quaysim.cli.options import WHOLE
+from quaysim.cli.options import WHOLE, File, Flag, Settings, Time
 from quaysim.cli.outputs import anchored
 from quaysim.kernel.errors import InputError
 
@@ -18,14 +17,14 @@ def view(
     model: str,
     /,
     *,
-    settings: Annotated[list[str] | None, Parameter(name="--set", metavar="NAME=VALUE", json_list=False)] = None,
-    until: Annotated[str | None, Parameter(metavar="TIME")] = None,
+    settings: Settings = None,
+    until: Time = None,
     seed: Annotated[int | None, WHOLE] = None,
     port: Annotated[int, WHOLE, Parameter(show_default=False)] = 0,
-    no_browser: Annotated[bool, Parameter(show_default=False)] = False,
-    record: Annotated[Path | None, Parameter(metavar="FILE")] = None,
+    no_browser: Flag = False,
+    record: File = None,
     start: Annotated[str | None, Parameter(name="--from", metavar="TIME")] = None,
-    overwrite: Annotated[bool, Parameter(show_default=False)] = False,
+    overwrite: Flag = False,
 ) -> int:
     """Watch a model run in the browser. Ctrl-C ends it.
 

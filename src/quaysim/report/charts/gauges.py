@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from quaysim.report.diagram.folding import DiagramBox
 from quaysim.report.diagram.svg import Caption
-from quaysim.report.text.busiest import Bottleneck
+from quaysim.report.text.busiest import Busiest
 from quaysim.report.text.findings import summed_time
 from quaysim.report.text.lanes import pooled
 from quaysim.report.text.nouns import server_noun
@@ -29,13 +29,13 @@ class Bar(NamedTuple):
     """A word that singles it out."""
 
 
-def caption(box: DiagramBox, figures: Mapping[str, Figures], wording: Wording, verdict: Bottleneck) -> Caption:
+def caption(box: DiagramBox, figures: Mapping[str, Figures], wording: Wording, busiest: Busiest) -> Caption:
     lanes = [figures[path] for path in box.paths if path in figures]
     if not lanes:
         return Caption(box.kind)
     part, unit = wording.as_shown(lanes[0] if len(lanes) == 1 else pooled(lanes))
     hidden = () if box.is_frame else tuple(f"{path}/" for path in box.paths)
-    badge = verdict.badge * any(path in box.paths or path.startswith(hidden) for path in verdict.paths)
+    badge = busiest.badge * any(path in box.paths or path.startswith(hidden) for path in busiest.paths)
     used, time = part.utilization.mean, part.time.mean
     if Trait.WAITS in part.traits and time is not None:
         text = f"wait {number(time)} {unit}"
@@ -60,14 +60,14 @@ def _size_of(part: Figures) -> str:
     return with_unit(count(size), part.unit or noun + "s" * (size != 1))
 
 
-def utilization_bars(rows: Sequence[PartRow], verdict: Bottleneck) -> list[Bar]:
+def utilization_bars(rows: Sequence[PartRow], busiest: Busiest) -> list[Bar]:
     bars = []
     for row in rows:
         part = row.figures
         if part.utilization.mean is not None and Trait.STOCKS | Trait.SHARED not in part.traits:
             of = _size_of(part) and _size_of(part) + " each" * (len(row.stands_for) > 1)
-            is_marked = any(map(verdict.marks, row.stands_for))
-            bars.append(Bar(part.path, of, part.utilization, verdict.badge * is_marked))
+            is_marked = any(map(busiest.marks, row.stands_for))
+            bars.append(Bar(part.path, of, part.utilization, busiest.badge * is_marked))
     return sorted(bars, key=lambda bar: (not bar.badge, -(bar.estimate.mean or 0)))
 
 

@@ -1,13 +1,13 @@
 """The charts of when a part is busy, and of what its items wait for."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 
 from quaysim.kernel.time.units import WEEKDAYS
 from quaysim.report.charts.part_charts import filled_steps, level_of
 from quaysim.report.charts.plotting import BLUE, Chart, axis, chart, compact, literal, titled
-from quaysim.report.text.lanes import lane_sets, pooled
+from quaysim.report.text.causes import main_causes
+from quaysim.report.text.lanes import set_paths
 from quaysim.report.text.spelling import number, percent
 from quaysim.stats.figures import Figures
 
@@ -38,7 +38,7 @@ def week_chart(part: Figures, items: str) -> Chart | None:
 
 def causes_chart(part: Figures, every_part: Sequence[Figures], time_unit: str, item: str) -> Chart | None:
     """A bar for each thing that a part's items waited for, the longest on top. None if they did not wait."""
-    causes = _causes(part, every_part)
+    causes = main_causes(part, set_paths(every_part), _MOST_CAUSES)
     if not causes:
         return None
     names, times = zip(*causes, strict=True)
@@ -60,18 +60,3 @@ def causes_chart(part: Figures, every_part: Sequence[Figures], time_unit: str, i
         axis(titled(f"Mean wait per {item}", time_unit), rangemode="tozero"),
         axis("Waited for", tickvals=places, ticktext=short, autorange="reversed", showgrid=False, zeroline=False),
     )
-
-
-def _causes(part: Figures, every_part: Sequence[Figures]) -> list[tuple[str, float]]:
-    """Like lanes count as one cause, and so do the smallest of many."""
-    sets = [lanes for lanes in lane_sets(every_part) if len(lanes) > 1]
-    names = {lane.path: name for lanes in sets for name in [pooled(lanes).path] for lane in lanes}
-    times: dict[str, float] = defaultdict(float)
-    for path, time in part.waited_for.items():
-        if 0 < time < math.inf:
-            times[names.get(path, path)] += time
-    causes = sorted(times.items(), key=lambda cause: -cause[1])
-    if len(causes) > _MOST_CAUSES:
-        rest = causes[_MOST_CAUSES - 1 :]
-        causes[_MOST_CAUSES - 1 :] = [(f"{len(rest):,} other causes", math.fsum(time for _, time in rest))]
-    return causes

@@ -55,7 +55,7 @@ def write_run_report(
     unit, every_part = about["time_unit"], list(figures.values())
     wording = Wording(description, unit)
     layout = lay_out(every_part, unit, fold=True)
-    verdict = find_busiest(every_part)
+    busiest = find_busiest(every_part)
     rows = _distinct_rows(layout.parts.rows, figures)
     parts, own = [row.figures for row in rows], [row.figures for row in layout.own.rows]
     findings = Findings([part for part in parts if Trait.SUBSET not in part.traits], own, wording, about["duration"])
@@ -63,9 +63,9 @@ def write_run_report(
     levels = level_panels(own, rows, wording, about["warmup"])
     own_charts = [*additions.panels, *own_panels(every_part, unit)]
     waiting = waiting_panels(parts, every_part, wording)
-    bars = utilization_bars(rows, verdict)
+    bars = utilization_bars(rows, busiest)
     stays = time_bars(rows)
-    focus = verdict.part.path if verdict.part else ""
+    focus = busiest.part.path if busiest.part else ""
     cards = listed_measures(every_part)
     grids = [grid for grid in (layout.parts, _for_a_client(layout.own)) if grid.rows]
     write_page(
@@ -81,10 +81,10 @@ def write_run_report(
         tiles=[declared_tile(key.read(figures), unit) for key in description.key_figures] or findings.tiles(every_part),
         own_notes=additions.notes,
         own_charts=own_charts,
-        findings=findings.sentences(verdict, every_part),
+        findings=findings.sentences(busiest, every_part),
         warnings=[without_folders(warning, about["parameters"]) for warning in warnings],
         site=site and still_of(site, figures, about["warmup"] + about["duration"], unit),
-        diagram=draw_for_a_page(description, lambda box: caption(box, figures, wording, verdict), focus, _BESIDE_BARS),
+        diagram=draw_for_a_page(description, lambda box: caption(box, figures, wording, busiest), focus, _BESIDE_BARS),
         bars=bars[:MOST_BARS],
         more_bars=len(bars) - MOST_BARS,
         stays=stays,
@@ -95,7 +95,7 @@ def write_run_report(
         tables=[html_table(_main_rows(grid)) for grid in grids],
         more_rows=sum(max(len(grid.rows) - _MOST_ROWS, 0) for grid in grids),
         notes=list(notes(*grids)),
-        mark=verdict.badge if layout.parts.marked else "",
+        mark=busiest.badge if layout.parts.marked else "",
         cards=cards[:_MOST_CARDS],
         listings=[_listing(part) for part in every_part if any(part.table.values())][:_MOST_LISTINGS],
         more_cards=len(cards) - _MOST_CARDS,

@@ -33,7 +33,7 @@ class PartGrid(NamedTuple):
 class Summary(NamedTuple):
     parts: PartGrid
     own: PartGrid
-    verdict: str
+    about_busiest: str
 
 
 def lay_out(figures: Sequence[Figures], time_unit: str, fold: bool) -> Summary:
@@ -41,14 +41,14 @@ def lay_out(figures: Sequence[Figures], time_unit: str, fold: bool) -> Summary:
     parts = [part for part in figures if Trait.VALUE not in part.traits]
     groups = {part.group for part in parts if not has_only_totals(part)}
     rows = part_rows([part for part in parts if part.path in groups or not has_only_totals(part)], fold)
-    verdict = find_busiest(parts)
+    busiest = find_busiest(parts)
     # A lane with a row of its own comes after the row of its set, and takes the mark.
-    places = {part.path: place for place, row in enumerate(rows) for part in row.stands_for if verdict.marks(part)}
+    places = {part.path: place for place, row in enumerate(rows) for part in row.stands_for if busiest.marks(part)}
     marked = sorted(places.values())
     return Summary(
         PartGrid(rows, _part_columns([row.figures for row in rows], time_unit), marked),
         _own_grid([part for part in figures if Trait.VALUE in part.traits and not has_only_totals(part)]),
-        f"{MARK} {verdict.text}" if marked else verdict.text,
+        f"{MARK} {busiest.text}" if marked else busiest.text,
     )
 
 

@@ -29,7 +29,7 @@ def html_summary(
         *tables,
         _paragraph(list(notes(layout.parts, layout.own))),
         _paragraph(measures if tables or measures else [NOTHING]),
-        _paragraph([layout.verdict]),
+        _paragraph([layout.about_busiest]),
         _paragraph(list(about_causes(parts, Wording(description, time_unit)))),
         *(f"<p><b>Warning:</b> {html_text(warning)}</p>" for warning in warnings),
     ]

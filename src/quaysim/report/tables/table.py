@@ -45,7 +45,7 @@ def summary(
         _key_lines(key_rows(description, parts)),
         *tables,
         measures if tables or measures else [NOTHING],
-        _wrapped(layout.verdict),
+        _wrapped(layout.about_busiest),
         [line for sentence in about_causes(parts, Wording(description, time_unit)) for line in _wrapped(sentence)],
         *(_wrapped(f"Warning: {warning}") for warning in warnings),
     ]

@@ -21,7 +21,7 @@ _LONG_WAIT = 3
 _MOST_PEERS = 2
 
 
-class Bottleneck(NamedTuple):
+class Busiest(NamedTuple):
     """The part to mark, if one stands out, and what to say about it."""
 
     part: Figures | None
@@ -39,7 +39,7 @@ class Bottleneck(NamedTuple):
         return [part.path for part in (self.part, *self.peers) if part]
 
 
-def find_busiest(parts: Sequence[Figures]) -> Bottleneck:
+def find_busiest(parts: Sequence[Figures]) -> Busiest:
     """The busiest service, unless it has time to spare because a subnetwork or a queue is short of room."""
     parts = [part for part in parts if Trait.SUBSET not in part.traits]
     services = sorted((part for part in parts if _works(part) and _at_work(part)), key=_taken, reverse=True)
@@ -50,24 +50,24 @@ def find_busiest(parts: Sequence[Figures]) -> Bottleneck:
     if limiting and at_work < _SATURATED:
         # A full part backs up into those before and around it, so the last says most, and a queue least.
         room = max(reversed(limiting), key=lambda part: Trait.QUEUES not in part.traits)
-        return Bottleneck(room, f"Fullest: {_how_full(room)}.{_about_busiest(busiest)}", "fullest")
+        return Busiest(room, f"Fullest: {_how_full(room)}.{_about_busiest(busiest)}", "fullest")
     remarks = f" {_how_full(max(rooms, key=_full))}." if rooms else ""
     if busiest is None:
-        return Bottleneck(None, remarks.strip())
+        return Busiest(None, remarks.strip())
     if at_work + _blocked(busiest) < _NEAR_ITS_LIMIT:
         if swamped := _swamped_at_times(parts):
             return swamped._replace(text=swamped.text + remarks)
-        return Bottleneck(
+        return Busiest(
             None, f"Over the whole run, no service is busy for half of the time.{_about_busiest(busiest)}{remarks}"
         )
     peers = _as_busy(services)
     if not peers:
-        return Bottleneck(busiest, f"Busiest: {busiest.path!r} {_how_busy(busiest)}.{remarks}")
+        return Busiest(busiest, f"Busiest: {busiest.path!r} {_how_busy(busiest)}.{remarks}")
     # In the model's order, so that the sentence does not rank them either.
     named = [part for part in parts if part is busiest or any(part is peer for peer in peers[:_MOST_PEERS])]
     more = f"; and {len(peers) - _MOST_PEERS:,} more" if peers[_MOST_PEERS:] else ""
     text = "; ".join(f"{part.path!r} {_how_busy(part)}" for part in named)
-    return Bottleneck(busiest, f"Busiest: {text}{more}. They are too close to rank.{remarks}", peers=tuple(peers))
+    return Busiest(busiest, f"Busiest: {text}{more}. They are too close to rank.{remarks}", peers=tuple(peers))
 
 
 def overlap(first: Estimate, second: Estimate) -> bool:
@@ -97,7 +97,7 @@ def _with_downtime(service: Figures) -> Estimate:
     return Estimate(_taken(service), low=low, high=high)
 
 
-def _swamped_at_times(parts: Sequence[Figures]) -> Bottleneck | None:
+def _swamped_at_times(parts: Sequence[Figures]) -> Busiest | None:
     """The step with the longest wait before it, of those whose waits no even load this light would explain."""
     waits = [
         (wait, work, step)
@@ -108,7 +108,7 @@ def _swamped_at_times(parts: Sequence[Figures]) -> Bottleneck | None:
     if not waits:
         return None
     wait, work, step = max(waits, key=lambda found: found[0])
-    return Bottleneck(
+    return Busiest(
         step,
         f"Longest wait: {step.path!r} has time to spare on average, but items wait {wait / work:,.0f} times as long"
         " for it as it takes. Look at its peaks and its shifts.",

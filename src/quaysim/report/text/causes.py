@@ -1,10 +1,10 @@
 """When and for what items waited, in sentences."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from quaysim.report.text.lanes import lane_sets, pooled
+from quaysim.report.text.lanes import lane_sets, pooled, set_paths
 from quaysim.report.text.peak_hours import about_peak_hours
 from quaysim.report.text.spelling import mean_of, number
 from quaysim.report.text.wording import Wording
@@ -12,7 +12,8 @@ from quaysim.stats.estimate import Reason
 from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait
 
-_MOST_PARTS = _MOST_CAUSES = 3
+_MOST_PARTS = 3
+_MOST_CAUSES = 4
 
 
 def about_causes(parts: Sequence[Figures], wording: Wording) -> Iterator[str]:
@@ -25,7 +26,7 @@ def about_causes(parts: Sequence[Figures], wording: Wording) -> Iterator[str]:
         return
     sets = lane_sets(part for part in parts if Trait.SUBSET not in part.traits)
     wholes = [lanes[0] if len(lanes) == 1 else pooled(lanes) for lanes in sets]
-    names = {lane.path: whole.path for lanes, whole in zip(sets, wholes, strict=True) for lane in lanes}
+    names = set_paths(parts)
     held_up = [part for part in wholes if Trait.WAITS not in part.traits or wording.is_a_wait(part)]
     for part in wording.ranked(held_up, _waiting_in_all)[:_MOST_PARTS]:
         yield _causes_at(part, names, wording.time_unit)
@@ -34,22 +35,35 @@ def about_causes(parts: Sequence[Figures], wording: Wording) -> Iterator[str]:
         yield f"The wait for {part.path!r} is {mean_of(part.wait, wording.time_unit)}."
 
 
+def main_causes(part: Figures, names: Mapping[str, str], most: int) -> list[tuple[str, float]]:
+    """What a part's items waited for and how long, the longest first. Past `most`, the rest count as one.
+
+    So do the paths that have the same name in `names`.
+    """
+    times: dict[str, float] = defaultdict(float)
+    for path, time in part.waited_for.items():
+        if 0 < time < math.inf:
+            times[names.get(path, path)] += time
+    causes = sorted(times.items(), key=lambda cause: -cause[1])
+    if len(causes) > most:
+        rest = causes[most - 1 :]
+        causes[most - 1 :] = [(f"{len(rest):,} other causes", math.fsum(time for _, time in rest))]
+    return causes
+
+
 def _waiting_in_all(part: Figures) -> float:
-    return math.fsum(part.waited_for.values()) * part.left
+    return math.fsum(time for time in part.waited_for.values() if 0 < time < math.inf) * part.left
 
 
 def _causes_at(part: Figures, names: Mapping[str, str], unit: str) -> str:
-    """`names` gives like lanes the name of their set, so that they count as one cause."""
-    times: Counter[str] = Counter()
-    for path, time in part.waited_for.items():
-        name = names.get(path, path)
-        times[f"the {part.kind}" if name == part.path and part.kind else repr(name)] += time  # type: ignore[assignment]
-    causes: list[tuple[str, float]] = [(cause, time) for cause, time in times.most_common() if time > 0]
-    waiting = f"{number(math.fsum(times.values()))} {unit} of waiting at {part.path!r}"
+    in_words = {
+        path: f"the {part.kind}" if name == part.path and part.kind else repr(name)
+        for path in part.waited_for
+        for name in [names.get(path, path)]
+    }
+    causes = main_causes(part, in_words, _MOST_CAUSES)
+    waiting = f"{number(math.fsum(time for _, time in causes))} {unit} of waiting at {part.path!r}"
     if len(causes) == 1:
         return f"The {waiting} is all for {causes[0][0]}."
-    if len(causes) > _MOST_CAUSES + 1:
-        rest = causes[_MOST_CAUSES:]
-        causes[_MOST_CAUSES:] = [(f"{len(rest):,} other causes", math.fsum(time for _, time in rest))]
     *first, last = (f"{number(time)} {unit} {'is ' * (not at)}for {cause}" for at, (cause, time) in enumerate(causes))
     return f"Of the {waiting}, {', '.join(first)} and {last}."

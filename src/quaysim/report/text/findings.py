@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from quaysim.kernel.time.units import unit_micros
-from quaysim.report.text.busiest import Bottleneck, left_behind, overlap
+from quaysim.report.text.busiest import Busiest, left_behind, overlap
 from quaysim.report.text.causes import about_causes
 from quaysim.report.text.measures import has_only_totals, in_a_line, readable_measures, spelled_measure
 from quaysim.report.text.nouns import is_unnamed
@@ -44,13 +44,13 @@ class Findings:
             [p for p in parts if Trait.STORES not in p.traits], lambda part: part.utilization.mean or 0
         )
 
-    def sentences(self, verdict: Bottleneck, every_part: Sequence[Figures]) -> list[str]:
-        said = [*filter(None, [verdict.text]), *self._about_time(), *about_causes(every_part, self._wording)]
+    def sentences(self, busiest: Busiest, every_part: Sequence[Figures]) -> list[str]:
+        said = [*filter(None, [busiest.text]), *self._about_time(), *about_causes(every_part, self._wording)]
         said += [*self._about_trouble(), *self._about_own()]
         said += [
             f"The utilization of {part.path!r} is {percent(part.utilization.mean)}%."
             for part in self._workers
-            if (not part.servers or Trait.SHARED in part.traits) and repr(part.path) not in verdict.text
+            if (not part.servers or Trait.SHARED in part.traits) and repr(part.path) not in busiest.text
         ]
         return said if self._ends else said + list(_about_measures(every_part))[:_MOST_TILES]
 

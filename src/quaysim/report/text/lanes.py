@@ -35,11 +35,13 @@ def pooled(lanes: Sequence[Figures]) -> Figures:
     figures |= {name: _pooled_estimate([getattr(lane, name) for lane in lanes]) for name in ESTIMATES}
     figures["measures"] = {name: _total(name, lanes) for name, each in lanes[0].measures.items() if each.is_total}
     figures["waited_for"] = _pooled_causes(lanes)
-    # Like parts that are no steps of a flow, such as the blocks of a yard, go by their own word.
-    is_step = lanes[0].traits & (Trait.SHARED | Trait.VISITED) != Trait.SHARED
-    label = common_label([lane.label for lane in lanes], "lanes" if is_step else plural_of(lanes[0].kind))
-    group = _common_name([lane.group for lane in lanes])
-    return replace(lanes[0], label=label, group=group, **figures)
+    return replace(_named_as_a_set(lanes), **figures)
+
+
+def set_paths(parts: Iterable[Figures]) -> dict[str, str]:
+    """For the path of each lane that has others like it, the path of them all."""
+    sets = [lanes for lanes in lane_sets(parts) if len(lanes) > 1]
+    return {lane.path: path for lanes in sets for path in [_named_as_a_set(lanes).path] for lane in lanes}
 
 
 def standing_out(lanes: Sequence[Figures]) -> Figures | None:
@@ -50,6 +52,13 @@ def standing_out(lanes: Sequence[Figures]) -> Figures | None:
         if most >= max(usual * factor, usual + margin):
             return lanes[means.index(most)]
     return None
+
+
+def _named_as_a_set(lanes: Sequence[Figures]) -> Figures:
+    # Like parts that are no steps of a flow, such as the blocks of a yard, go by their own word.
+    is_step = lanes[0].traits & (Trait.SHARED | Trait.VISITED) != Trait.SHARED
+    label = common_label([lane.label for lane in lanes], "lanes" if is_step else plural_of(lanes[0].kind))
+    return replace(lanes[0], label=label, group=_common_name([lane.group for lane in lanes]))
 
 
 def _pooled_causes(lanes: Sequence[Figures]) -> dict[str, float]:

@@ -6,7 +6,7 @@ from typing import Any
 from quaysim.kernel.time.units import Moment
 from quaysim.report.sweep import capitalized
 from quaysim.report.text.key_figures import spelled_target
-from quaysim.report.text.lanes import common_label, lane_sets
+from quaysim.report.text.lanes import set_paths
 from quaysim.report.text.spelling import count, printable, with_unit
 from quaysim.report.text.wording import Wording
 from quaysim.simulation.result import Result
@@ -47,10 +47,7 @@ def _tile(key: KeyValue) -> dict[str, Any]:
 def _causes(result: Result) -> list[tuple[str, list[tuple[str, str]]]]:
     """For each sort of item, a heading and each cause's share of its waiting. Like lanes count as one."""
     parts = [part for part in result.nodes.values() if Trait.SUBSET not in part.traits]
-    names: dict[str, str] = {}
-    for lanes in lane_sets(parts):
-        if len(lanes) > 1:
-            names |= dict.fromkeys((lane.path for lane in lanes), common_label([lane.label for lane in lanes]))
+    names = set_paths(parts)
     waited: dict[str, Counter[str]] = defaultdict(Counter)
     wording = Wording(result.description, result.time_unit)
     for part in parts:

@@ -1,58 +1,69 @@
 """What has passed each edge of a graph since the warm-up."""
 
-from collections import Counter
+from collections import defaultdict
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
 
 from quaysim.fleets.motion.controller import MotionController
 from quaysim.scene.live import HoldUps
 from quaysim.stats.figures import Figures, Measure
 from quaysim.stats.traits import Trait
 
-Ends = tuple[object, object]
+Columns = NDArray[np.int64]
 
 
 class EdgeFigures:
+    """Edges go by the numbers of their ends, so that one that was closed and opened again counts as one."""
+
     def __init__(self, controller: MotionController) -> None:
         self._controller = controller
-        self._at_cut: tuple[Counter[Ends], Counter[Ends]] = Counter(), Counter()
+        self._numbers: dict[object, int] = defaultdict(count().__next__)
+        self._at_cut: Columns = np.zeros((4, 0), np.int64)
         controller.calendar.meters.append(self)
 
     def restart(self) -> None:
-        self._at_cut = self._totals()
+        self._at_cut = self._counts()
 
     def figures(self) -> Figures:
         """The edges that have been used: those with the longest hold-ups first, and then the busiest."""
-        scale = self._controller.calendar.scale
-        passed, held_up = self._totals()
-        if any(self._at_cut):
-            passed, held_up = passed - self._at_cut[0], held_up - self._at_cut[1]
-        edges = [*passed, *(ends for ends in held_up if ends not in passed)]
-        rows = sorted((-held_up.get(ends, 0), -passed.get(ends, 0), str(ends[0]), str(ends[1])) for ends in edges)
+        scale, columns = self._controller.calendar.scale, self._since_cut()
+        names = np.array([str(node) for node in self._numbers], object)
+        ranks = names.argsort(kind="stable").argsort()
+        starts, ends, passed, held_up = columns
+        starts, ends, passed, held_up = columns[:, np.lexsort((ranks[ends], ranks[starts], -passed, -held_up))]
         table = {
-            "start": tuple([row[2] for row in rows]),
-            "end": tuple([row[3] for row in rows]),
-            "passed": tuple([-row[1] for row in rows]),
-            "held_up_time": tuple([-row[0] / int(scale.unit) for row in rows]),
+            "start": names[starts],
+            "end": names[ends],
+            "passed": passed,
+            "held_up_time": held_up / int(scale.unit),
         }
         measures = {
-            "passed": Measure(passed.total(), is_total=False),
-            "held_up_time": Measure(held_up.total() / int(scale.unit), scale.symbol, is_total=False),
+            "passed": Measure(int(passed.sum()), is_total=False),
+            "held_up_time": Measure(sum(held_up.tolist()) / int(scale.unit), scale.symbol, is_total=False),
         }
-        return Figures("Edges", "edges", "Roads", measures=measures, table=table, traits=Trait.ROADS)
+        rows = {name: tuple(column.tolist()) for name, column in table.items()}
+        return Figures("Edges", "edges", "Roads", measures=measures, table=rows, traits=Trait.ROADS)
 
     def hold_ups(self) -> HoldUps:
-        scale = self._controller.calendar.scale
-        held_up = self._totals()[1] - self._at_cut[1]
-        amounts = {ends: micros / int(scale.unit) for ends, micros in held_up.items()}
+        scale, columns = self._controller.calendar.scale, self._since_cut()
+        nodes, rows = list(self._numbers), columns[:, columns[3] > 0].T.tolist()
+        amounts = {(nodes[start], nodes[end]): micros / int(scale.unit) for start, end, _, micros in rows}
         return HoldUps(f"Time held up so far ({scale.symbol})", amounts)
 
-    def _totals(self) -> tuple[Counter[Ends], Counter[Ends]]:
-        """By the ids of the ends, so that an edge that was closed and opened again counts as one."""
-        passed: Counter[Ends] = Counter()
-        held_up: Counter[Ends] = Counter()
-        for edge, count in self._controller.edge_counts().items():
-            ends = edge.start.id, edge.end.id
-            if count.passed:
-                passed[ends] = passed.get(ends, 0) + count.passed
-            if count.held_up:
-                held_up[ends] = held_up.get(ends, 0) + count.held_up
-        return passed, held_up
+    def _counts(self) -> Columns:
+        """Starts, ends, vehicles passed and microseconds held up."""
+        counts, number = self._controller.edge_counts(), self._numbers.__getitem__
+        return np.array(
+            [[*map(number, counts.starts)], [*map(number, counts.ends)], counts.passed, counts.held_up], int
+        )
+
+    def _since_cut(self) -> Columns:
+        """As `_counts`, with each edge once."""
+        columns = np.hstack([self._counts(), self._at_cut * [[1], [1], [-1], [-1]]])
+        _, first, edge = np.unique(columns[0] * len(self._numbers) + columns[1], return_index=True, return_inverse=True)
+        sums = np.zeros((2, len(first)), np.int64)
+        np.add.at(sums[0], edge, columns[2])
+        np.add.at(sums[1], edge, columns[3])
+        return np.vstack([columns[:2, first], sums.clip(0)])[:, (sums > 0).any(axis=0)]

@@ -48,12 +48,24 @@ class Driver:
 
 
 @final
-class EdgeCount:
-    def __init__(self, passed: i64, held_up: i64) -> None:
+class EdgeCounts:
+    """Columns, as a large map has very many edges. An edge may have several rows."""
+
+    def __init__(self) -> None:
+        # By id, so that a node that was removed and added again is the same.
+        self.starts: Final[list[object]] = []
+        self.ends: Final[list[object]] = []
         # The vehicles that have reached its end.
-        self.passed: Final = passed
+        self.passed: Final[list[int]] = []
         # The microseconds that vehicles have lost inside it, or waiting to enter it.
-        self.held_up: Final = held_up
+        self.held_up: Final[list[int]] = []
+
+    def add(self, edge: Edge, passed: i64, held_up: float) -> None:
+        if passed > 0 or held_up >= 0.5:
+            self.starts.append(edge.start.id)
+            self.ends.append(edge.end.id)
+            self.passed.append(passed)
+            self.held_up.append(int(held_up + 0.5))
 
 
 class MotionController(TripListener):
@@ -177,7 +189,7 @@ class MotionController(TripListener):
         """When that wait began, or -1 if it is not held up."""
         return -1
 
-    def edge_counts(self) -> dict[Edge, EdgeCount]:
+    def edge_counts(self) -> EdgeCounts:
         """The records of the edges that have been used."""
         raise NotImplementedError
 

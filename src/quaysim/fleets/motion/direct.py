@@ -4,7 +4,7 @@ from typing import Any, Final
 
 from mypy_extensions import i64
 
-from quaysim.fleets.motion.controller import Driver, EdgeCount, MotionController, body_of
+from quaysim.fleets.motion.controller import Driver, EdgeCounts, MotionController, body_of
 from quaysim.roads.motion.bodies import Body
 from quaysim.roads.motion.legs import Leg, Place
 from quaysim.roads.motion.streets import Edge
@@ -69,14 +69,17 @@ class DirectController(MotionController):
         self.dropping_route(body)
         body.route = None
 
-    def edge_counts(self) -> dict[Edge, EdgeCount]:
+    def edge_counts(self) -> EdgeCounts:
         self._count_legs()
         passes = dict(self._passes)
         for driver in self.drivers:
             if driver is not None and driver.goal is not None:
                 self.space.sync(body_of(driver))
                 _count(passes, _passed(body_of(driver)), 1)
-        return {edge: EdgeCount(passed, 0) for edge, passed in passes.items()}
+        counts = EdgeCounts()
+        for edge, passed in passes.items():
+            counts.add(edge, passed, 0.0)
+        return counts
 
     def _count_legs(self) -> None:
         for leg in self._uncounted:

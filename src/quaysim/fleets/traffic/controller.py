@@ -6,7 +6,7 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from quaysim.fleets.motion.controller import Driver, EdgeCount, MotionController, body_of, closure_warning
+from quaysim.fleets.motion.controller import Driver, EdgeCounts, MotionController, body_of, closure_warning
 from quaysim.fleets.traffic.graph import ReservationGraph, Survey
 from quaysim.fleets.traffic.movement import PlannedMovement
 from quaysim.fleets.traffic.planner import Planner
@@ -17,7 +17,6 @@ from quaysim.fleets.traffic.wayfinder import Wayfinder
 from quaysim.kernel.engine.calendar import ARRIVAL
 from quaysim.kernel.errors import ModelError, UnknownNameError
 from quaysim.roads.motion.legs import Leg, Place
-from quaysim.roads.motion.streets import Edge
 from quaysim.roads.motion.traffic import Traffic
 from quaysim.roads.routing.routes import NoRouteError
 
@@ -299,12 +298,14 @@ class TrafficController(MotionController):
         stands = vehicle.loss == 1.0 and vehicle.waiting_since < float(self.calendar.now)
         return i64(vehicle.waiting_since) if stands else -1
 
-    def edge_counts(self) -> dict[Edge, EdgeCount]:
-        lost = {lane: lane.held_up for lane in self._graph.lanes.values() if lane.passed > 0 or lane.held_up > 0.0}
+    def edge_counts(self) -> EdgeCounts:
+        counts = EdgeCounts()
+        for lane in self._graph.lanes.values():
+            counts.add(lane.edge, lane.passed, lane.held_up)
         for vehicle in self._vehicles.values():
-            if vehicle.loss > 0.0 and vehicle.losing_on is not None:
-                lost[vehicle.losing_on] = lost.get(vehicle.losing_on, 0.0) + self._unbooked_loss(vehicle)
-        return {lane.edge: EdgeCount(lane.passed, i64(micros + 0.5)) for lane, micros in lost.items()}
+            if vehicle.losing_on is not None:
+                counts.add(vehicle.losing_on.edge, 0, self._unbooked_loss(vehicle))
+        return counts
 
     def cautions(self) -> list[str]:
         cut_off = [

@@ -40,6 +40,10 @@ class CranePool(UnitPool):
                 " move has been turned into something else, say how to find it, as in lift(lambda job: job.move)."
             )
 
+    def room(self) -> i64:
+        # Busy cranes are nearly always in their cycle, and then the line need not be looked at.
+        return self._rail.waiting.value * UNIT
+
     def fits(self, need: Need) -> bool:
         move = cast(CraneMove, need.wish)
         crane = move._crane

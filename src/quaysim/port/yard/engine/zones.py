@@ -16,6 +16,7 @@ _HAS_ROOM: Final[i64] = 0
 _IS_SPOKEN_FOR: Final[i64] = 1
 _IS_FULL: Final[i64] = 2
 _FILL_BITS: Final[i64] = 21
+_MOST_FILL: Final[i64] = 2**21 - 1
 _MOVES_BITS: Final[i64] = 16
 
 
@@ -30,7 +31,7 @@ class Zone:
         self.own_choice: Callable[[object, list[int]], int] | None = None
         # Made when the first box has to wait.
         self.slots: SlotLine | None = None
-        self._counts_moves: Final = counts_moves
+        self._most_moves: Final[i64] = 2**_MOVES_BITS - 1 if counts_moves else 0
         self._ranking: Final = Ranking(len(blocks))
         for place in range(len(blocks)):
             self.rank(place)
@@ -38,8 +39,8 @@ class Zone:
     def rank(self, place: i64) -> None:
         """The block at this place in its list has changed."""
         block = self.blocks[place]
-        moves = min(block.moves, (1 << _MOVES_BITS) - 1) if self._counts_moves else 0
-        fill = min((block.committed << (_FILL_BITS - 1)) // block.capacity, (1 << _FILL_BITS) - 1)
+        moves = min(block.moves, self._most_moves)
+        fill = min((block.committed << (_FILL_BITS - 1)) // block.capacity, _MOST_FILL)
         self._ranking.set(place, (self._shortage(block) << _MOVES_BITS | moves) << _FILL_BITS | fill)
         if self.slots is not None:
             self.slots.changed()

@@ -1,14 +1,24 @@
 import heapq
+import importlib
 import re
 from datetime import timedelta
 
 import pytest
 
 import quaysim as qs
+from quaysim.cli.shipped import shipped_examples
 from quaysim.examples.berths import berths, made_up_calls
 from quaysim.examples.mm1 import mm1
 from quaysim.examples.pickup import pickup
 from quaysim.examples.terminal import terminal
+
+
+@pytest.mark.parametrize("name", sorted(shipped_examples().keys() - {"container_terminal"}))
+def test_each_declares_key_figures_and_describes_its_parameters(name):
+    scenario = getattr(importlib.import_module(f"quaysim.examples.{name}"), name)
+    result = scenario().run(until=0, warmup=0)
+    assert result.key_figures
+    assert {name for name, said in result.description.parameters.items() if said.description} == set(result.parameters)
 
 
 def test_mm1_at_half_load():

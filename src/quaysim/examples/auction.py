@@ -1,5 +1,7 @@
 """Stranded drivers call for help by radio, and the nearest idle tow truck wins the job: a contract net."""
 
+from typing import Annotated
+
 import quaysim as qs
 
 
@@ -80,7 +82,11 @@ class Jobs(qs.Model):
 
 @qs.scenario(time_unit="min", tick="10s", until="24h")
 def auction(
-    sim: qs.Simulator, trucks: int = 6, per_hour: float = 20, radio_km: float = 6, reliability: float = 0.95
+    sim: qs.Simulator,
+    trucks: Annotated[int, qs.Parameter("Tow trucks")] = 6,
+    per_hour: Annotated[float, qs.Parameter("Breakdowns", unit="calls/h")] = 20,
+    radio_km: Annotated[float, qs.Parameter("Range of the radios", unit="km")] = 6,
+    reliability: Annotated[float, qs.Parameter("Share of the messages that arrive")] = 0.95,
 ) -> None:
     roads = sim.add_model(qs.PlaneRoads(10, 10))
     sim.add_model(qs.Comm(range=radio_km, reliability=reliability))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from statistics import mean
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import quaysim as qs
 
@@ -12,7 +12,11 @@ MOVES_PER_HOUR = {"Deep berth": 120, "Old berth": 45}
 
 
 @qs.scenario(time_unit="h", until="20d")
-def berth_choice(sim: qs.Simulator, policy: Literal["rule", "look_ahead"] = "rule", futures: int = 6) -> None:
+def berth_choice(
+    sim: qs.Simulator,
+    policy: Annotated[Literal["rule", "look_ahead"], qs.Parameter("How a ship's berth is chosen")] = "rule",
+    futures: Annotated[int, qs.Parameter("Futures in which a look-ahead tries each berth")] = 6,
+) -> None:
     berths = {name: sim.add(qs.Pool(name, 1)) for name in MOVES_PER_HOUR}
     booked = dict.fromkeys(berths, 0)
 

@@ -6,7 +6,7 @@ The calls are made up, unless you give a log with the columns `arrival` and `dep
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from numpy.random import Generator
 
@@ -22,7 +22,11 @@ def made_up_calls(rng: Generator) -> Iterator[dict[str, Any]]:
 
 
 @qs.scenario(time_unit="h")
-def berths(sim: qs.Simulator, calls: Path | None = None, berths: int = 3) -> None:
+def berths(
+    sim: qs.Simulator,
+    calls: Annotated[Path | None, qs.Parameter("A log with the columns arrival and departure")] = None,
+    berths: Annotated[int, qs.Parameter("Berths, each for any one ship")] = 3,
+) -> None:
     log = qs.read_log(calls, time="arrival") if calls else list(made_up_calls(sim.random("calls")))
     network = sim.add_model(qs.Network())
     (

@@ -6,7 +6,7 @@ The log is made up, unless you give one with the same columns: --set calls=my_ca
 from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -45,7 +45,11 @@ def stay(ship: Any) -> Any:
 
 @qs.scenario(time_unit="h", until="104w")
 def call_log(
-    sim: qs.Simulator, calls: Path | None = None, berths: int = 3, traffic: float = 1.0, replay: bool = False
+    sim: qs.Simulator,
+    calls: Annotated[Path | None, qs.Parameter("A call log, or None for a made-up one")] = None,
+    berths: Annotated[int, qs.Parameter("Berths, each for any one ship")] = 3,
+    traffic: Annotated[float, qs.Parameter("Factor on the log's rate of arrivals")] = 1.0,
+    replay: Annotated[bool, qs.Parameter("Whether to replay the log, and not to fit it")] = False,
 ) -> None:
     log = container_calls(calls) if calls else made_up_calls()
     network = sim.add_model(qs.Network())

@@ -1,13 +1,17 @@
 """A channel too narrow for ships to meet, which they pass in convoys, one direction at a time."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import quaysim as qs
 
 
 @qs.scenario(time_unit="min", until="365d")
 def channel(
-    sim: qs.Simulator, ships_per_day: float = 20, convoy: int = 3, longest_wait: float = 90, transit: float = 75
+    sim: qs.Simulator,
+    ships_per_day: Annotated[float, qs.Parameter("Ships that come in, and later go out", unit="ships/d")] = 20,
+    convoy: Annotated[int, qs.Parameter("Size of a complete convoy", unit="ships")] = 3,
+    longest_wait: Annotated[float, qs.Parameter("Wait after which a convoy is ready anyway", unit="min")] = 90,
+    transit: Annotated[float, qs.Parameter("Time for a passage", unit="min")] = 75,
 ) -> None:
     fairway = qs.Fairway("Channel", depth=15, one_way=True, headway=8)
 

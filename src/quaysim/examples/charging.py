@@ -1,6 +1,6 @@
 """Electric carriers move boxes between a quay and a yard, and share a few chargers. How many chargers do they need?"""
 
-from typing import Any
+from typing import Annotated, Any
 
 import quaysim as qs
 
@@ -13,11 +13,11 @@ AT_THE_CRANE, AT_THE_BLOCK = qs.lognormal(mean="60 s", std="15 s"), qs.lognormal
 @qs.scenario(time_unit="min", until="7d", warmup="12h")
 def charging(
     sim: qs.Simulator,
-    carriers: int = 12,
-    chargers: int = 3,
-    kilowatts: float = 300,
-    boxes_per_hour: float = 100,
-    top_up: bool = False,
+    carriers: Annotated[int, qs.Parameter("Electric carriers")] = 12,
+    chargers: Annotated[int, qs.Parameter("Chargers that they share")] = 3,
+    kilowatts: Annotated[float, qs.Parameter("Power of each charger", unit="kW")] = 300,
+    boxes_per_hour: Annotated[float, qs.Parameter("Imports and exports together", unit="boxes/h")] = 100,
+    top_up: Annotated[bool, qs.Parameter("Whether idle carriers charge once they are below 70%")] = False,
 ) -> None:
     sim.add_model(qs.PlaneRoads(1000, 700, distance_unit="m", speed_unit="km/h"))
     battery = qs.Battery(100, per_km=3, per_km_loaded=5, idle_kw=5, top_up_below=0.7 if top_up else None)

@@ -1,5 +1,7 @@
 """A ferry port: vehicles check in, one in twenty is inspected, and each sailing takes what fits its lane metres."""
 
+from typing import Annotated
+
 import quaysim as qs
 
 LANE_METRES = {"car": 5, "lorry": 18}
@@ -8,11 +10,11 @@ LANE_METRES = {"car": 5, "lorry": 18}
 @qs.scenario(time_unit="min", until="56d")
 def ferry(
     sim: qs.Simulator,
-    per_hour: float = 130,
-    booths: int = 5,
-    bays: int = 3,
-    deck_metres: float = 2600,
-    hours_between_sailings: float = 2,
+    per_hour: Annotated[float, qs.Parameter("Vehicles that arrive, before the daily pattern", unit="vehicles/h")] = 130,
+    booths: Annotated[int, qs.Parameter("Check-in booths")] = 5,
+    bays: Annotated[int, qs.Parameter("Inspection bays")] = 3,
+    deck_metres: Annotated[float, qs.Parameter("Length of all lanes on a ferry", unit="m")] = 2600,
+    hours_between_sailings: Annotated[float, qs.Parameter("Time between two sailings", unit="h")] = 2,
 ) -> None:
     network = sim.add_model(qs.Network())
     demand = qs.steps({0: 0.4, "6h": 1.3, "12h": 1.2, "20h": 0.75}, repeat="1d") * per_hour

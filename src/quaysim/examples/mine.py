@@ -1,6 +1,6 @@
 """Haul trucks in a mine: shovels and trucks break down, and a rule sends each empty truck to a shovel."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import quaysim as qs
 
@@ -9,7 +9,11 @@ TONNES = 220
 
 
 @qs.scenario(time_unit="min", until="30d", warmup="12h")
-def mine(sim: qs.Simulator, trucks: int = 12, dispatch: Literal["fixed", "soonest"] = "soonest") -> None:
+def mine(
+    sim: qs.Simulator,
+    trucks: Annotated[int, qs.Parameter("Haul trucks")] = 12,
+    dispatch: Annotated[Literal["fixed", "soonest"], qs.Parameter("How each truck's shovel is chosen")] = "soonest",
+) -> None:
     """With "fixed", each truck keeps to one shovel. With "soonest", it goes where it expects to be loaded first."""
 
     def failing(every: str, repair: str) -> qs.Breakdowns:

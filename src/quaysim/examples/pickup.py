@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import count
+from typing import Annotated
 
 import quaysim as qs
 
@@ -24,7 +25,13 @@ def load(truck: Truck, box: Box) -> None:
 
 
 @qs.scenario(time_unit="min", until="30d")
-def pickup(sim: qs.Simulator, per_hour: float = 20, faulty: float = 0.1, clerks: int = 2, cranes: int = 2) -> None:
+def pickup(
+    sim: qs.Simulator,
+    per_hour: Annotated[float, qs.Parameter("Boxes that land", unit="boxes/h")] = 20,
+    faulty: Annotated[float, qs.Parameter("Share of the visits to the desk with faulty papers")] = 0.1,
+    clerks: Annotated[int, qs.Parameter("Clerks at the desk")] = 2,
+    cranes: Annotated[int, qs.Parameter("Cranes that load the trucks")] = 2,
+) -> None:
     numbers, rng = count(1), sim.random("reefers")
     network = sim.add_model(qs.Network())
 

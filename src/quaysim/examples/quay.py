@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Annotated
 
 import quaysim as qs
 
@@ -27,11 +28,11 @@ FLEET = {
 @qs.scenario(time_unit="h", until="730d")
 def quay(
     sim: qs.Simulator,
-    metres: float = 1200,
-    tugs: int = 4,
-    depth: float = 14.5,
-    ships_per_week: float = 24,
-    overtake: bool = False,
+    metres: Annotated[float, qs.Parameter("Length of the quay", unit="m")] = 1200,
+    tugs: Annotated[int, qs.Parameter("Tugs, for ships that come and ships that go")] = 4,
+    depth: Annotated[float, qs.Parameter("Mean water over the bar", unit="m")] = 14.5,
+    ships_per_week: Annotated[float, qs.Parameter("Ships that arrive", unit="ships/week")] = 24,
+    overtake: Annotated[bool, qs.Parameter("Whether a ship that fits passes those that do not")] = False,
 ) -> None:
     kind, draught = attrgetter("kind"), attrgetter("draught")
     berth = qs.Quay("Quay", metres, overtake=overtake).berth(attrgetter("metres"), name=kind)

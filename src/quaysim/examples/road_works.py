@@ -4,6 +4,7 @@ Trucks shuttle between a depot and a quay. Those that are under way when the bri
 """
 
 from collections.abc import Iterator
+from typing import Annotated
 
 import quaysim as qs
 
@@ -50,7 +51,12 @@ class TripLog(qs.Model):
 
 
 @qs.scenario(time_unit="min", until="8h")
-def road_works(sim: qs.Simulator, trucks: int = 10, closes_at: float = 120, closed_for: float = 120) -> None:
+def road_works(
+    sim: qs.Simulator,
+    trucks: Annotated[int, qs.Parameter("Trucks that shuttle")] = 10,
+    closes_at: Annotated[float, qs.Parameter("When the bridge closes", unit="min")] = 120,
+    closed_for: Annotated[float, qs.Parameter("How long it stays closed", unit="min")] = 120,
+) -> None:
     # Without the check, trucks that are on the bridge when it closes may drive off it.
     roads = sim.add_model(qs.DynamicGraphRoads(port_roads(), check_edits=False))
     sim.add_model(TripLog())

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import quaysim as qs
 
@@ -24,12 +24,12 @@ class Ship:
 @qs.scenario(time_unit="h", until="3650d", warmup="60d")
 def stockpile(
     sim: qs.Simulator,
-    room: float = 400_000,
-    tonnes_per_day: float = 40_000,
-    loader_tonnes_per_hour: float = 3_500,
-    tipplers: int = 1,
-    storms_per_year: float = 20,
-    demurrage_per_day: float = 20_000,
+    room: Annotated[float, qs.Parameter("Room in both piles together", unit="t")] = 400_000,
+    tonnes_per_day: Annotated[float, qs.Parameter("Coal that ships take", unit="t/d")] = 40_000,
+    loader_tonnes_per_hour: Annotated[float, qs.Parameter("Rate of the ship loader", unit="t/h")] = 3_500,
+    tipplers: Annotated[int, qs.Parameter("Tipplers, each for one train")] = 1,
+    storms_per_year: Annotated[float, qs.Parameter("Storms that stop the loader", unit="storms/year")] = 20,
+    demurrage_per_day: Annotated[float, qs.Parameter("Charge for a ship that is kept too long", unit="$/d")] = 20_000,
 ) -> None:
     network, shares = sim.add_model(qs.Network()), list(GRADES.values())
     piles = [qs.Bulk(grade, share * room, share * room / 2, unit="t") for grade, share in GRADES.items()]

@@ -5,6 +5,7 @@ The city is a grid of 5 by 5 km, unless you give a map that declares its units: 
 
 from collections import deque
 from pathlib import Path
+from typing import Annotated
 
 import quaysim as qs
 
@@ -43,7 +44,12 @@ def connected_nodes(streets: qs.Graph) -> list[object]:
 
 
 @qs.scenario(time_unit="min", until="8h", warmup="1h")
-def taxis(sim: qs.Simulator, taxis: int = 15, calls_per_hour: float = 60, city: Path | None = None) -> None:
+def taxis(
+    sim: qs.Simulator,
+    taxis: Annotated[int, qs.Parameter("Taxis in service")] = 15,
+    calls_per_hour: Annotated[float, qs.Parameter("Passengers who call", unit="calls/h")] = 60,
+    city: Annotated[Path | None, qs.Parameter("A map that declares its units, or None for a grid")] = None,
+) -> None:
     streets = qs.read_graph(city) if city else qs.Graph.grid(21, 21, cell_size=0.25)
     roads = sim.add_model(qs.GraphRoads(streets, distance_unit="km", speed_unit="km/h"))
     delivery = sim.add_model(qs.PickupDelivery(label="Passengers"))

@@ -3,6 +3,8 @@
 Give a quota of trucks per half hour to turn appointments on: --set quota=32
 """
 
+from typing import Annotated
+
 import quaysim as qs
 
 TRUCKS_PER_HOUR = qs.weekly(
@@ -18,7 +20,12 @@ TRUCKS_PER_HOUR = qs.weekly(
 
 
 @qs.scenario(time_unit="min", until="26w")
-def truck_gate(sim: qs.Simulator, lanes: int = 6, quota: int | None = None, no_show: float = 0.0) -> None:
+def truck_gate(
+    sim: qs.Simulator,
+    lanes: Annotated[int, qs.Parameter("Lanes that are open on weekdays")] = 6,
+    quota: Annotated[int | None, qs.Parameter("Slots in each half hour, or None for no booking", unit="trucks")] = None,
+    no_show: Annotated[float, qs.Parameter("Share of the appointments that are not kept")] = 0.0,
+) -> None:
     lanes_open = qs.weekly({"Mon-Fri 06:00-22:00": lanes, "Sat 06:00-14:00": 3}, otherwise=0)
     appointments = None
     if quota is not None:

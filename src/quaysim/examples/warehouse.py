@@ -4,6 +4,7 @@ The floor is a grid: parking bays along the top, blocks of shelves below them, a
 """
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import quaysim as qs
 
@@ -39,7 +40,12 @@ def make_floor(aisles: int, blocks: int, bays: int, stations: int) -> Floor:
 
 @qs.scenario(time_unit="s", until="8h")
 def warehouse(
-    sim: qs.Simulator, robots: int = 20, per_hour: float = 300, aisles: int = 12, blocks: int = 3, stations: int = 4
+    sim: qs.Simulator,
+    robots: Annotated[int, qs.Parameter("Robots, each with its own bay")] = 20,
+    per_hour: Annotated[float, qs.Parameter("Orders that come in", unit="orders/h")] = 300,
+    aisles: Annotated[int, qs.Parameter("Aisles between the shelves")] = 12,
+    blocks: Annotated[int, qs.Parameter("Blocks of shelves along each aisle")] = 3,
+    stations: Annotated[int, qs.Parameter("Packing stations")] = 4,
 ) -> None:
     floor = make_floor(aisles, blocks, robots, stations)
     sim.add_model(qs.CollisionGraphRoads(floor.graph, distance_unit="m", speed_unit="m/s"))

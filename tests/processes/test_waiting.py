@@ -276,3 +276,17 @@ def test_no_way_of_returning_loses_the_value():
 
     for function in (either, finally_, passed_on):
         assert [outcome(lambda sim, f=function, x=flag: f(x)) for flag in (1, None)] == [5, None]
+
+
+def test_a_generator_is_refused_where_nothing_would_run_it():
+    def steps(_=None):
+        yield 1
+
+    sim = qs.Simulator()
+    sink = sim.add_model(qs.Network()).arrivals("Items", times=[0]).then_sink("Done")
+    for give in (sink.on_enter, lambda function: sim.after(1, function)):
+        with pytest.raises(qs.ModelError, match=r"would never run.*sim\.process"):
+            give(steps)
+    sim.after(1, lambda: steps(0))
+    with pytest.raises(qs.ModelError, match=r"steps\(\) has `yield` in it"):
+        sim.run()

@@ -19,7 +19,7 @@ from quaysim.delivery.handling import ParcelHandling, Then
 from quaysim.delivery.live import looks
 from quaysim.delivery.objective import Objective
 from quaysim.delivery.policies import Policy, as_policy
-from quaysim.kernel.checks import check_function, check_kind, check_option
+from quaysim.kernel.checks import check_callback, check_kind, check_option
 from quaysim.kernel.clock import Started, Stopped, TimeModel
 from quaysim.kernel.engine.ticks import TimeLapse
 from quaysim.kernel.errors import ModelError, located
@@ -232,7 +232,7 @@ class PickupDelivery(Model):
         if lapse is not None:
             self._clock.ticker.check_lapse(lapse)
         if then is not None:
-            check_function("then", then)
+            check_callback("then", then)
         if refusal := self._refusal(kind, vehicle, parcel, time):
             raise refusal
         self._handling.start(kind, vehicle, hold, order, time, lapse, then)

@@ -21,7 +21,7 @@ from quaysim.fleets.journeys import build_transport, check_chargers_reached
 from quaysim.fleets.live import look_of
 from quaysim.fleets.positions import Positions
 from quaysim.fleets.vehicles import FleetVehicle
-from quaysim.kernel.checks import check_function, check_kind, check_option
+from quaysim.kernel.checks import check_callback, check_function, check_kind, check_option
 from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.model import Model, Services
 from quaysim.kernel.randomness.variates import Answers
@@ -115,7 +115,7 @@ class Fleet(Vehicles, CarrierUser, Model):
             raise RunError(f"{self.label!r} takes jobs once the run is on. Call carry from sim.at(0, ...) or later.")
         with located(f"{self.label!r}, carry"):
             if then is not None:
-                check_function("then", then)
+                check_callback("then", then)
             start = look_up(core.controller, "its origin", origin)
             end = look_up(core.controller, "its destination", destination)
             job = DirectJob(core, item, start, end, self._times.micros(load), self._times.micros(unload))

@@ -5,6 +5,7 @@ import math
 import sys
 from collections.abc import Iterable, Mapping
 from numbers import Real
+from types import BuiltinMethodType
 from typing import Any
 
 from quaysim.kernel.errors import ModelError, suggest
@@ -83,6 +84,22 @@ def check_function(name: str, value: object, arguments: int | None = None) -> No
             raise ModelError(
                 f"{name} must take {wanted}, but it is {value.__name__}{inspect.signature(value)}."
             ) from None
+
+
+def check_callback(name: str, value: object, arguments: int | None = None) -> None:
+    """For a function that is called only for what it does."""
+    if type(value) is BuiltinMethodType:  # such as a claim's `release`, which spares the slow checks
+        return
+    if inspect.isgenerator(value) or inspect.isgeneratorfunction(value):
+        raise never_run(name)
+    check_function(name, value, arguments)
+
+
+def never_run(name: str) -> ModelError:
+    return ModelError(
+        f"{name} has `yield` in it, so it would never run. Start it with sim.process(...), which may begin by yielding"
+        " a delay, or make it a step with then_process."
+    )
 
 
 def check_option(name: str, value: object, options: Iterable[str]) -> None:

@@ -1,17 +1,15 @@
 """The one clock that all models share."""
 
 import gc
-import inspect
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
-from types import BuiltinMethodType
 from typing import Any
 
-from quaysim.kernel.checks import check_function
+from quaysim.kernel.checks import check_callback, check_function
 from quaysim.kernel.engine.calendar import ARRIVAL, CALLBACK, TICK, Calendar
 from quaysim.kernel.engine.callbacks import Callbacks
 from quaysim.kernel.engine.ticks import Phase, Ticker
@@ -151,7 +149,7 @@ class TimeModel(Model):
 
     def at(self, time: Moment, function: Callable[[], object]) -> Timer:
         """Call `function()` at a time or a date."""
-        _check_callback("What at() calls", function)
+        check_callback("What at() calls", function)
         with located("at()"):
             if self._awaiting_start is None:
                 return Timer(self._callbacks, self._callbacks.call_at(self.not_past(time), CALLBACK, function))
@@ -166,7 +164,7 @@ class TimeModel(Model):
             with located("after()"):
                 self.scale.duration(delay)
             return self.at(delay, function)
-        _check_callback("What after() calls", function)
+        check_callback("What after() calls", function)
         try:
             micros = self.scale.duration(delay)
         except ModelError as error:
@@ -388,14 +386,3 @@ def _fewer_collections() -> Iterator[None]:
     finally:
         if before < _OBJECTS_BETWEEN_COLLECTIONS:
             gc.set_threshold(before)
-
-
-def _check_callback(name: str, function: object) -> None:
-    if type(function) is BuiltinMethodType:  # such as a claim's `release`
-        return
-    if inspect.isgenerator(function) or inspect.isgeneratorfunction(function):
-        raise ModelError(
-            f"{name} has `yield` in it, so it would never run. Start it with sim.process(...), and begin it by"
-            " yielding the delay."
-        )
-    check_function(name, function)

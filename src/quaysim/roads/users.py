@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from quaysim.kernel.checks import check_function
+from quaysim.kernel.checks import check_callback
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.listener import TickListener
 from quaysim.kernel.randomness.streams import RandomUser
@@ -50,7 +50,7 @@ class Mover(RoadUser, MoverBase, TickListener, RandomUser):
         returns, to wait until the trip ends and learn whether the mover has arrived.
         """
         if then is not None:
-            check_function("then", then)
+            check_callback("then", then)
         return self._space().drive_to(self, target, then)
 
     def stop(self) -> None:

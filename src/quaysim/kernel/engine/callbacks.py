@@ -1,12 +1,16 @@
 """Python functions on the calendar. Compiled."""
 
 from collections.abc import Callable
-from typing import Final, final
+from types import GeneratorType
+from typing import Any, Final, final
 
 from mypy_extensions import i64
 
+from quaysim.kernel.checks import never_run
 from quaysim.kernel.engine.calendar import MOST_AT_ONE_INSTANT, Calendar, Handler, InstantCounter
 from quaysim.kernel.errors import RunError
+
+_GENERATOR: Final[Any] = GeneratorType
 
 
 @final
@@ -41,7 +45,8 @@ class Callbacks(Handler):
         function = self._waiting.pop(token)[0]
         self.is_firing = True
         try:
-            function()
+            if type(answer := function()) is _GENERATOR:
+                raise never_run(f"{_name(answer)}()")
         except Exception as error:
             error.add_note(f"In {_name(function)}, called at {self._calendar.scale.describe(self._calendar.now)}.")
             raise

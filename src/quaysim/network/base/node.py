@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar, cast
 import numpy as np
 from numpy.random import Generator
 
-from quaysim.kernel.checks import check_function, is_number
+from quaysim.kernel.checks import check_callback, check_function, is_number
 from quaysim.kernel.clock import Timer
 from quaysim.kernel.engine.calendar import ARRIVAL, ENDING
 from quaysim.kernel.errors import ModelError, RunError
@@ -308,7 +308,7 @@ class Node:
         return read_times(meter, self._context().clock.scale.unit, among)
 
     def _hook(self, event: str, function: Callable[..., object]) -> None:
-        check_function(f"{self.path!r}: a hook", function, arguments=2 if event in ("match", "split", "load") else 1)
+        check_callback(f"{self.path!r}: a hook", function, arguments=2 if event in ("match", "split", "load") else 1)
         self._watch(lambda core: Hook(core, event, function))
 
     def _trace(self, write: Callable[[TraceRow], object]) -> None:

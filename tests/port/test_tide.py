@@ -67,6 +67,7 @@ def test_a_run_past_the_table_fails():
     [
         ([*TURNS[:2], *TURNS[3:]], "do not take turns near"),
         ([(0, 0), (1, 1), (2, 2), (9, 0)], "no reading for 7:00:00 after 2"),
+        ([(0, 4.8), (12.4, 4.5), (24.8, 4.9), (37.3, 4.6)], "only high waters"),
         ([(0, 410), (6, 20)], "which no tide does in metres"),
         ([(0, 4), (6, None)], r"row 2 \(6\) has None"),
         ([*TURNS, (8, 0.5)], "both 0 and 0.5 at 8"),
@@ -107,3 +108,30 @@ def test_a_process_and_a_pool_follow_it_to_the_exact_crossing():
     sim.process(wait(ramp.claim))
     sim.run()
     assert times == pytest.approx([math.acos(level / 2) * 6 / math.pi for level in (0.77, -1.3)], abs=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("column", "high", "low", "unit"),
+    [
+        ("Pred(Ft)", "10.0", "1.0", None),
+        ("height_cm", "304.8", "30.48", None),
+        ("Height", "3.048m", "1 ft", None),
+        ("Height", "10", "1", "feet"),
+    ],
+)
+def test_heights_are_read_in_their_unit(tmp_path, column, high, low, unit):
+    (path := tmp_path / "tides.csv").write_text(f"Time,{column}\n2021-03-01 04:00,{high}\n2021-03-01 10:00,{low}\n")
+    tide = running(qs.Tide.from_table(qs.read_table(path), column, time="Time", unit=unit))
+    assert [tide.at(0), tide.at(6)] == pytest.approx([3.048, 0.3048])
+
+
+def test_a_table_in_gmt_is_not_taken_for_summer_time(tmp_path):
+    (path := tmp_path / "tides.csv").write_text("Date,Time (GMT),Height\n2021-07-01,04:00,5\n2021-07-01,10:00,1\n")
+
+    def tide(**options):
+        log = qs.read_log(path, time=("Date", "Time (GMT)"), **options)
+        return running(qs.Tide.from_table(log, "Height"), zone="Europe/London")
+
+    with pytest.raises(qs.ModelError, match=r"'Time \(GMT\)'.*zone='UTC'"):
+        tide()
+    assert tide(zone="UTC").at(datetime(2021, 7, 1, 11)) == pytest.approx(1)

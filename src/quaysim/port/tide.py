@@ -62,18 +62,20 @@ class Tide(Claimable[Passage, bool], VaryingResource):
         height: str | Sequence[str],
         *,
         time: str | Sequence[str] | None = None,
+        unit: str | None = None,
         repeat: bool = False,
         label: str = "Tide",
     ) -> Self:
         """High and low waters, which are joined by half cosines, or a gauge's readings, joined by straight lines.
 
-        `table` comes from `read_table` or `read_log`, or is any table. `height` names its column of metres above the
+        `table` comes from `read_table` or `read_log`, or is any table. `height` names its column of heights above the
         datum of the fairways' depths, and `time` its column of dates. For a table with a row for each day, give a list
-        of columns for both. A run that goes past its end fails, unless it is to `repeat`.
+        of columns for both. Heights are in the `unit` that their cells or their column's name show, such as "ft" or
+        "cm", or else in metres. A run that goes past the table's end fails, unless it is to `repeat`.
         """
         tide = cls(0, label=label)
         with located(repr(label)):
-            tide._table = TideTable(table, height, time, bool(repeat))
+            tide._table = TideTable(table, height, time, unit, bool(repeat))
         tide._variable.value = tide._table.first_level
         return tide
 

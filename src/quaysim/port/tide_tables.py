@@ -1,8 +1,9 @@
 """A tide table or a gauge's readings, checked and put on the simulator's clock."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from statistics import median
 from typing import Any, NamedTuple
@@ -11,18 +12,22 @@ from quaysim.kernel.checks import check_kind, is_number
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.time.timescale import Timescale
 from quaysim.kernel.time.units import MICROSECOND, to_micros
-from quaysim.kernel.time.zones import in_zone
+from quaysim.kernel.time.zones import in_zone, is_named_as_utc
 from quaysim.port.engine.tides import TideCurve
 from quaysim.resources.schedules.records import check_one_clock, checked_times, columns_of, time_column, zone_of_times
 from quaysim.resources.schedules.schedule import Schedule
+from quaysim.roads.units import metres_in
 
 _HOUR = 3_600 * 10**6
 # High and low waters are about 6 hours apart, and a gauge is read at least once an hour.
 _LONGEST_BETWEEN_READINGS = 3 * _HOUR
 # From a high water to a low water is about 12 hours where there is one tide a day, and up to 18 where tides are mixed.
 _LONGEST_RISE_OR_FALL = 20 * _HOUR
+_LONGEST_WITH_TWO_TIDES = 10 * _HOUR
 # No tide has a range of more than about 17 m.
 _GREATEST_RANGE = 25
+_UNITS = "m|metres|meters|cm|mm|ft|feet"
+_HEIGHT = re.compile(rf"([-+]?[0-9]{{1,4}}(?:[.,][0-9]{{1,2}}|\.[0-9]{{3,6}})?) ?({_UNITS})", re.IGNORECASE)
 
 
 class _TideReading(NamedTuple):
@@ -32,11 +37,16 @@ class _TideReading(NamedTuple):
 
 
 class TideTable:
-    def __init__(self, table: Any, height: str | Sequence[str], time: str | Sequence[str] | None, repeat: bool) -> None:
+    def __init__(
+        self, table: Any, height: str | Sequence[str], time: str | Sequence[str] | None, unit: str | None, repeat: bool
+    ) -> None:
         heights = _names("height", height)
         times = _names("time", time_column(table, time) if time is None or isinstance(time, str) else time)
         if len(times) != len(heights):
-            raise ModelError(f"name as many columns in time= as in height=, not {len(times)} and {len(heights)}.")
+            raise ModelError(
+                f"name as many columns in time= as in height=, not {len(times)} and {len(heights)}. To join a date and"
+                ' a time of day, read the table with combine={"time": ("Date", "Time")}.'
+            )
         columns = columns_of(table, *times, *heights)
         cells = [
             (when, level, name, row)
@@ -44,21 +54,27 @@ class TideTable:
             for row, (when, level) in enumerate(zip(whens, levels, strict=True), 1)
             if len(times) == 1 or level is not None  # some days have only three high and low waters
         ]
+        metres = {name: metres_in(_unit_in(name) if unit is None else unit) for name in heights}
+        self._levels: list[float] = []
         for when, level, name, row in cells:
-            if not (is_number(level) and math.isfinite(level)):
-                raise ModelError(f"row {row} ({when}) has {level!r:.80} as its {name!r}. Give a number of metres.")
+            if isinstance(level, str) and (match := _HEIGHT.fullmatch(level)):
+                self._levels.append(float(match[1].replace(",", ".")) * metres_in(match[2]))
+            elif is_number(level) and math.isfinite(level):
+                self._levels.append(float(level) * metres[name])
+            else:
+                raise ModelError(f"row {row} ({when}) has {level!r:.80} as its {name!r}. Give a number.")
         written = [when for when, *_ in cells]
         self._times, self._repeat = checked_times(written), repeat
         check_one_clock(self._times)
-        self._levels = [float(level) for _, level, *_ in cells]
         if len(set(self._times)) < 2:
             raise ModelError("the table needs rows for at least two times.")
         if (spread := max(self._levels) - min(self._levels)) > _GREATEST_RANGE:
             raise ModelError(
-                f"its heights span {spread:g}, which no tide does in metres. Turn them into metres, and leave out marks"
-                " for missing readings, such as -999."
+                f'its heights span {spread:g}, which no tide does in metres. Give their unit, as in unit="cm", and'
+                " leave out marks for missing readings, such as -999."
             )
         self._zone = zone_of_times(written, self._times, table)
+        self._named_as_utc = next(filter(is_named_as_utc, map(str, getattr(table, "columns", times))), None)
         self.first_level = self._levels[self._times.index(min(self._times))]
 
     def start(self) -> Schedule[float]:
@@ -67,7 +83,11 @@ class TideTable:
 
     def curve(self, scale: Timescale) -> TideCurve:
         points = self._points(scale)
-        is_curved = median(later.time - point.time for point, later in pairwise(points)) > _LONGEST_BETWEEN_READINGS
+        usual_gap = median(later.time - point.time for point, later in pairwise(points))
+        is_curved = usual_gap > _LONGEST_BETWEEN_READINGS
+        # Low waters are near the datum. High waters alone may take turns too, where the day's two tides are unequal.
+        if usual_gap > _LONGEST_WITH_TWO_TIDES and 2 * min(self._levels) > max(self._levels):
+            raise ModelError("its table seems to list only high waters. Add the low waters between them.")
         (_check_turns if is_curved else _check_readings)(points)
         if self._repeat:
             points = _closed(points, is_curved)
@@ -89,6 +109,11 @@ class TideTable:
                 "its dates have an offset from UTC, but the model's others do not. Say which zone those are in: give"
                 ' the simulator or the scenario a zone, as in zone="Europe/Madrid".'
             )
+        if self._named_as_utc and not self._zone and scale.zone not in (None, UTC):
+            raise ModelError(
+                f"its table has a column {self._named_as_utc!r}, but its times would be taken as local time in"
+                f" {scale.zone}. Say which they are, as in read_table(..., zone='UTC')."
+            )
         by_time: dict[int, _TideReading] = {}
         for written, level in zip(self._times, self._levels, strict=True):
             if isinstance(written, datetime):
@@ -105,6 +130,11 @@ def _names(setting: str, given: Any) -> list[str]:
     for name in names or [None]:
         check_kind(setting, name, str, "the name of a column, or a list of them")
     return names
+
+
+def _unit_in(name: str) -> str:
+    """Of a column such as "Pred(Ft)" or "height_cm"."""
+    return next((word for word in re.findall("[a-z]+", name.lower()) if word in _UNITS.split("|")), "m")
 
 
 def _check_turns(points: list[_TideReading]) -> None:

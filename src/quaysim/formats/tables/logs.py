@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from datetime import UTC, tzinfo
 from typing import TYPE_CHECKING, Self
 
 from quaysim.formats.tables.table import Origin, Table
 from quaysim.formats.tables.values.columns import Column
 from quaysim.kernel.errors import InputError, listing
+from quaysim.kernel.time.zones import is_named_as_utc
 
 if TYPE_CHECKING:
     import polars as pl
-
-_NAMED_AS_UTC = re.compile(r"(?:(?<![a-z])(?:utc|gmt)(?![a-z+-])|(?:utc|gmt)$)", re.IGNORECASE)
 
 
 class Log(Table):
@@ -41,7 +39,7 @@ class Log(Table):
     def in_zone(self, zone: str | tzinfo) -> Self:
         log = super().in_zone(zone)
         if self.zone is None and self._columns[self.time].has_dates:
-            if log.zone != UTC and _NAMED_AS_UTC.search(self.time):
+            if log.zone != UTC and is_named_as_utc(self.time):
                 raise InputError(
                     f"{self._origin.source}: column {self.time!r} has no offsets, so it would be taken as local time in"
                     f" {log.zone}, against its name. Say which it is, as in read_log(..., zone='UTC')."

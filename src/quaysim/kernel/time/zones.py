@@ -18,6 +18,7 @@ _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])([01]?[0-9])(?::?([0-5][0-9]))?", re.
 _NAMES_OF_UTC = {"UTC", "UCT", "GMT", "GMT0", "GMT+0", "GMT-0", "Z", "ZULU", "UNIVERSAL", "GREENWICH"}
 _DAY = timedelta(days=1)
 _SECOND = timedelta(seconds=1)
+_NAMED_AS_UTC = re.compile(r"(?:(?<![a-z])(?:utc|gmt)(?![a-z+-])|(?:utc|gmt)$)", re.IGNORECASE)
 
 
 def as_zone(zone: object) -> tzinfo:
@@ -176,3 +177,7 @@ def _offset_at(moment: datetime, zone: tzinfo) -> timedelta:
 
 def _is_skipped(wall: datetime, zone: tzinfo) -> bool:
     return wall.replace(tzinfo=zone).astimezone(UTC).astimezone(zone).replace(tzinfo=None) != wall
+
+
+def is_named_as_utc(column: str) -> bool:
+    return _NAMED_AS_UTC.search(column) is not None

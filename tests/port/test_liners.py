@@ -1,5 +1,7 @@
 """Ships come by a weekly timetable, late or early, and know their windows."""
 
+import os
+
 import pytest
 
 import quaysim as qs
@@ -77,3 +79,28 @@ def test_a_run_with_no_end_is_refused():
 def test_a_faulty_timetable_is_refused(timetable, message):
     with pytest.raises(qs.ModelError, match=f"'Lines'.*{message}"):
         qs.LinerServices("Lines", timetable)
+
+
+@pytest.mark.parametrize("window", ["Tue 1430", "TUE 14h30", "Tuesday 2:30 pm", "Tue. 14.30"])
+def test_a_window_as_timetables_write_it(window):
+    calls, _ = calls_of(qs.LinerServices("Lines", [{"window": window}]), weeks=1)
+    assert [call.window for call in calls] == [24 + 14.5]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="it needs os.fork")
+def test_a_look_ahead_does_not_know_how_late_the_next_ships_are():
+    sim, calls = qs.Simulator(time_unit="h", seed=1), []
+    rows = [{"service": "AE1", "window": "Mon 06:00"}, {"service": "FE2", "window": "Fri 06:00"}]
+    services = qs.LinerServices("Lines", rows, lateness=qs.uniform(0, 80))
+    sim.add_model(qs.Network()).arrivals("Ships", source=services).then_sink("Come").on_enter(calls.append)
+    sim.run(until=16)
+    assert calls == []
+
+    def arrivals(copy):
+        share = copy.run(until=190)["Lines"].measures["on_window"].value
+        assert share == sum(call.on_window for call in calls) / len(calls)
+        return [call.arrival for call in calls if call.window < 168]
+
+    overdue, due_later = zip(*sim.look_ahead(arrivals, futures=6), strict=True)
+    assert len(set(overdue)) == len(set(due_later)) == 6
+    assert 16 <= min(overdue) < max(overdue) <= 86

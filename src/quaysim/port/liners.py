@@ -10,19 +10,20 @@ from quaysim.kernel.checks import check_function, check_kind
 from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.randomness.distribution import as_distribution
 from quaysim.kernel.randomness.variates import Stream
-from quaysim.kernel.time.units import END_OF_TIME, MICROSECOND, Duration, as_quantity, to_micros
+from quaysim.kernel.time.units import DEFAULT_START, END_OF_TIME, MICROSECOND, Duration, as_quantity, to_micros
 from quaysim.port.ships import name_of, ratio
 from quaysim.resources.model import Resources
 from quaysim.resources.schedules.local_time import LocalTime
 from quaysim.resources.schedules.records import columns_of, rows_of
-from quaysim.resources.schedules.spans import WEEK, stretches_in_week, times_in_week
-from quaysim.resources.sources import ArrivalSource
+from quaysim.resources.schedules.spans import WEEK, moment_in_week, stretches_in_week, times_in_week
+from quaysim.resources.sources import ArrivalSource, PlannedArrivals
 from quaysim.stats.engine.meters import TimeMeter
 from quaysim.stats.figures import Figures
 from quaysim.stats.readings import read_times
 from quaysim.stats.traits import Trait
 
 _WEEK = WEEK // MICROSECOND
+_MOST_TRIES = 1000
 _EXAMPLES = 'Write it as in "Mon 06:00", or with its end as in "Mon 06:00 - Tue 02:00".'
 
 
@@ -67,6 +68,15 @@ class _Window(NamedTuple):
     length: int | None
     row: Mapping[str, Any]
     stream: str
+
+
+class _Visit(NamedTuple):
+    """One window in one week."""
+
+    order: int
+    due: int
+    window: _Window
+    stream: Stream
 
 
 class _Meters:
@@ -133,31 +143,27 @@ class LinerServices(ArrivalSource):
             due = calendar.scale.duration(max(call.window, call.arrival))
             self._running().waits.record(max(calendar.now - due, 0))
 
-    def __iter__(self) -> Iterator[tuple[timedelta, LinerCall]]:
+    def __iter__(self) -> PlannedArrivals:
         """Each call with the time at which it comes, in order and without end."""
-        meters, coming = self._running(), []  # type: ignore[var-annotated]
-        for due, arrival, order, call in self._planned():
-            # No ship is more than a week early, so those that come before then are all known.
-            while coming and coming[0][0] <= due - _WEEK:
-                comes, _, next_call = heapq.heappop(coming)
-                meters.count_latest()
-                meters.latest = comes, next_call
-                yield comes * MICROSECOND, next_call
-            heapq.heappush(coming, (arrival, order, call))
+        return _Calls(self)
 
-    def _planned(self) -> Iterator[tuple[int, int, int, LinerCall]]:
+    def _visits(self) -> Iterator[_Visit]:
         """In the order of their windows."""
         assert self._resources is not None
-        scale, order, tolerance = self._running().calendar.scale, count(), self._tolerance_micros
+        order = count()
         streams = [self._resources.stream(self.label, f"lateness {window.stream}") for window in self._windows]
         for monday in count(self._local.start // _WEEK * _WEEK, _WEEK):
             for window, stream in zip(self._windows, streams, strict=True):
-                if (due := self._local.first_reaches(monday + window.since_monday)) < 0:
-                    continue
-                arrival = max(due + self._late_by(window.row, stream), 0)
-                end = None if window.length is None else scale.number(due + window.length)
-                times = scale.number(due), end, scale.number(arrival)
-                yield due, arrival, next(order), LinerCall(self, window.row, times, arrival - due <= tolerance)
+                if (due := self._local.first_reaches(monday + window.since_monday)) >= 0:
+                    yield _Visit(next(order), due, window, stream)
+
+    def _draw_arrival(self, visit: _Visit) -> int:
+        return max(visit.due + self._late_by(visit.window.row, visit.stream), 0)
+
+    def _call(self, visit: _Visit, arrival: int) -> LinerCall:
+        number, due, length = self._running().calendar.scale.number, visit.due, visit.window.length
+        times = number(due), None if length is None else number(due + length), number(arrival)
+        return LinerCall(self, visit.window.row, times, arrival - due <= self._tolerance_micros)
 
     def _late_by(self, row: Mapping[str, Any], stream: Stream) -> int:
         unit = int(self._running().calendar.scale.unit)
@@ -193,6 +199,42 @@ class LinerServices(ArrivalSource):
         )
 
 
+class _Calls(PlannedArrivals):
+    def __init__(self, services: LinerServices) -> None:
+        self._services, self._meters, self._visits = services, services._running(), services._visits()
+        self._next_visit = next(self._visits)
+        # A heap of the visits whose arrival has been drawn, and the one that was taken off it last.
+        self._coming: list[tuple[int, _Visit]] = []
+        self._given: tuple[int, _Visit] | None = None
+        self._future: int | None = None
+
+    def __next__(self) -> tuple[timedelta, LinerCall]:
+        services, coming = self._services, self._coming
+        assert services._resources is not None
+        if services._resources.future != self._future:
+            self._future = services._resources.future
+            earliest = max(self._meters.calendar.now, self._given[0] if self._given else 0)
+            coming[:] = sorted((self._redrawn(arrival, visit, earliest), visit) for arrival, visit in coming)
+        # No ship is more than a week early, so those that come before then are all known.
+        while not coming or coming[0][0] > self._next_visit.due - _WEEK:
+            heapq.heappush(coming, (services._draw_arrival(self._next_visit), self._next_visit))
+            self._next_visit = next(self._visits)
+        arrival, visit = self._given = heapq.heappop(coming)
+        self._meters.count_latest()
+        self._meters.latest = arrival, (call := services._call(visit, arrival))
+        return arrival * MICROSECOND, call
+
+    def take_back(self) -> None:
+        assert self._given is not None
+        heapq.heappush(self._coming, self._given)
+        self._given = self._meters.latest = None
+
+    def _redrawn(self, arrival: int, visit: _Visit, earliest: int) -> int:
+        """Given that it has not come yet. If no such time turns up, the old one is as good a draw as any."""
+        draws = (self._services._draw_arrival(visit) for _ in range(_MOST_TRIES))
+        return next((draw for draw in draws if draw >= earliest), arrival)
+
+
 def _windows(timetable: Any, window: Any) -> list[_Window]:
     if isinstance(timetable, str | bytes) or hasattr(timetable, "__fspath__"):
         raise ModelError(f"give rows, not the name of a file. Write qs.read_table({str(timetable)!r}).")
@@ -220,4 +262,6 @@ def _spans(text: str) -> list[tuple[timedelta, Any]]:
         raise ModelError(f"{text!r:.200} is not a day with a time. {_EXAMPLES}")
     if starts := times_in_week(text):
         return [(start, None) for start in starts]
+    if moment := moment_in_week(text):
+        return [((moment - DEFAULT_START) % WEEK, None)]
     return list(stretches_in_week(text))

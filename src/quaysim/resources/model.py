@@ -149,6 +149,11 @@ class Resources(Model):
         """The draws of one part for one purpose. Changing the stream's name would change seeded results."""
         return Stream(partial(self._randomness.stream, f"network: {purpose} of {label}"))
 
+    @property
+    def future(self) -> int | None:
+        """In a copy that looks ahead, its number."""
+        return self._randomness.future
+
     def note_period(self, micros: int | None) -> None:
         """Have intervals rest on whole repeats of this period."""
         if micros:

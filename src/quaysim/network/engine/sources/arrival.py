@@ -12,6 +12,7 @@ from quaysim.kernel.randomness.variates import BAD_TIME, Answers, Durations, Str
 from quaysim.network.engine.holding.delay import is_function, time_from
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link, first_obstacle
+from quaysim.resources.sources import PlannedArrivals
 
 _END: Final = object()
 
@@ -180,6 +181,12 @@ class ListedArrival(Arrival):
             self.items.set_value(item, self.given)
         else:
             super().fill(item)
+
+    def redraw(self) -> None:
+        listed: Any = self._listed
+        if isinstance(listed, PlannedArrivals) and self.calendar.withdraw(self.address):
+            listed.take_back()
+            self._schedule()
 
     def next_time(self, last: i64) -> i64:
         when: Any = self.call_with_two(next, self._listed, _END)

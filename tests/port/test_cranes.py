@@ -37,6 +37,10 @@ def test_a_stay_changes_while_the_ship_is_alongside():
     assert ends_of([(0, 300, 3), (1, 120, 3)]) == pytest.approx([10 / 3, 35 / 9])
 
 
+def test_by_default_a_ship_has_room_for_a_crane_on_each_50_metres():
+    assert ends_of([(0, 240, None)], count=11) == pytest.approx([240 / (4 * 30)])
+
+
 def test_each_ship_gets_one_before_any_gets_two():
     # With 3, 1 and 0 cranes at first, the first ship would end at 1 h.
     assert ends_of([(0, 90, 3), (0, 300, 1), (0, 300, 1)]) == pytest.approx([1.5, 10, 10])

@@ -34,6 +34,8 @@ T = TypeVar("T")
 
 MOST_CRANES = 1000
 MOST_MOVES = 1_000_000
+# Two cranes cannot work neighbouring bays, and a ship's bow and deckhouse have none.
+_METRES_FOR_A_CRANE = 50
 
 
 class CraneWork(NamedTuple):
@@ -51,7 +53,7 @@ class QuayCranes(Lender):
     """Cranes on one rail along a quay, for `then_crane_work`. They never pass each other.
 
     Whenever work on a ship starts or ends, or a crane comes or goes, each ship gets one crane in order of berthing,
-    and the rest go to the earliest ships up to their `most`.
+    and the rest go to the earliest ships up to their `most`. By default that is one for each 50 m of a ship's length.
 
     Args:
         count: A number, or a schedule or a level, as for wind. A level starts at the number of cranes that there are.
@@ -129,8 +131,10 @@ class QuayCranes(Lender):
             moves = len(boxes)
         if not ((is_plain or is_number(moves)) and 0 <= moves <= MOST_MOVES):
             raise ModelError(f"moves must be a list or a number from 0 to {MOST_MOVES:,}, not {moves!r:.200}.")
-        if type(most) is not int or most < 1:
-            most = self.count if most is None else whole_number("most", most, least=1)
+        if most is None:
+            most = max(int(berth.wish.length // _METRES_FOR_A_CRANE), 1)
+        elif type(most) is not int or most < 1:
+            most = whole_number("most", most, least=1)
         if self._rate is None and not ahead:
             raise ModelError(f'{self.label!r} has no rate. Give it one, as in rate=30, per="h".')
         cycle = (

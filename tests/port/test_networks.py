@@ -226,6 +226,13 @@ def test_charts_stay_small_and_survive_saving(tmp_path):
         assert loaded.plot(label).data
 
 
+def test_the_chart_of_a_quiet_fairway_reaches_back_to_earlier_ships():
+    sim, ships = ships_at(*((100 * number, Ship()) for number in range(30)))
+    sail(ships.then_queue("Anchorage"), bar()).then_sink("Sailed")
+    (inbound,) = sim.run()["Bar"].charts[0].layers
+    assert list(inbound.x[::2]) == [100 * number for number in range(10, 30)]
+
+
 def test_the_site_plan_shows_every_ship_where_it_is():
     names = ["Alongside", "Deep", "First at anchor", "Second at anchor"]
     sim, ships = ships_at(

@@ -31,7 +31,8 @@ from quaysim.stats.traits import Trait
 Direction: TypeAlias = Literal["in", "out"]
 Sailing: TypeAlias = Holding[Passage, bool]
 
-_SHOWN = "3d"
+# The chart has the latest days, and more of them where ships are few.
+_SHOWN, _FEWEST_SHOWN = "3d", 20
 
 
 class Fairway(Claimable[Passage, bool]):
@@ -208,7 +209,8 @@ class Fairway(Claimable[Passage, bool]):
                 claim.wish.turn, claim.wish.is_follower = leader.turn, True
 
     def _chart(self) -> ChartData:
-        first = self._passages[-1].since - self.duration(_SHOWN) if self._passages else 0
+        latest = [each.since for each in list(self._passages)[-_FEWEST_SHOWN:]]
+        first = min(latest[0], latest[-1] - self.duration(_SHOWN)) if latest else 0
         lines: dict[str, list[ShipShape]] = {"Inbound": [], "Outbound": []}
         for each in self._passages:
             if each.since >= first:

@@ -22,7 +22,7 @@ def terminal_processes(shared):
         trucks = scenario().run(until=until)["Trucks"]
         return trucks.left, trucks.time.mean
 
-    return best_rate(run, 2e5)
+    return best_rate(run, 5e5)
 
 
 def hub(shared):

@@ -192,3 +192,33 @@ def test_a_label_can_be_named_before_its_first_process():
     assert result["Jobs"].time.mean == pytest.approx(1.5, rel=0.2)
     assert not [warning for warning in shop().run(50).warnings if warning.category == "input"]
     assert any("No part is labelled 'Jbos'" in warning for warning in shop("Jbos").run(50).warnings)
+
+
+def test_claims_that_are_never_yielded_are_named():
+    def hasty():
+        with pool.claim():
+            yield 10
+
+    def books_ahead(turns_back):
+        with pool.claim() as turn:
+            yield 1
+            if not turns_back:
+                yield turn
+                yield 10
+
+    sim = qs.Simulator()
+    pool = sim.add(qs.Pool("Crane", 1))
+    for body in (hasty(), hasty(), books_ahead(True), books_ahead(False)):
+        sim.process(body)
+    (warning,) = [warning for warning in sim.run().warnings if warning.category == "input"]
+    assert "'hasty' never yield their claims on 'Crane'" in warning
+
+
+@pytest.mark.parametrize(("label", "work", "warns"), [(None, 2, True), (None, 0.9, False), ("Jobs", 2, False)])
+def test_a_long_line_of_processes_without_a_label_is_named(label, work, warns):
+    sim = qs.Simulator()
+    pool = sim.add(qs.Pool("Crane", 1))
+    for start in range(200):
+        sim.process(job(sim, pool, start, work), label)
+    said = "".join(sim.run(until=99.5).warnings)
+    assert ("50 of the 100 claims on 'Crane' still wait" in said) == warns

@@ -6,26 +6,25 @@ from typing import TYPE_CHECKING, Any
 from quaysim.kernel.checks import check_list
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.engine.core import Core
-from quaysim.kernel.errors import ModelError, listing
+from quaysim.kernel.errors import ModelError
 from quaysim.kernel.labels import has_label
 from quaysim.kernel.model import Model, Services, TraceRow
 from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.randomness.variates import Answers, Stream
 from quaysim.processes.deadlock import ProcessDeadlockWatch
 from quaysim.processes.engine.decisions import Decision
-from quaysim.processes.engine.groups import ProcessGroup
+from quaysim.processes.engine.groups import USED, ProcessGroup
 from quaysim.processes.engine.process import Process
 from quaysim.processes.engine.scheduler import Scheduler
-from quaysim.resources.engine.buffers import Intake, Transfer
+from quaysim.processes.warnings import warnings_about
 from quaysim.resources.engine.conditions import Watch
-from quaysim.resources.engine.process_claims import Grant
 from quaysim.resources.model import Resource, Resources
 from quaysim.scene.description import Link, Part
 from quaysim.scene.live import Status
 from quaysim.stats.figures import Figures
 from quaysim.stats.readings import read_level, read_times
 from quaysim.stats.traits import Trait
-from quaysim.stats.warnings import ResultWarning, WarningCategory
+from quaysim.stats.warnings import ResultWarning
 
 if TYPE_CHECKING:
     from quaysim.processes.suspension import Suspender
@@ -103,7 +102,7 @@ class Processes(Model):
             label = setting.label if isinstance(setting, Resource) else variable.name
             self._watches[variable] = Watch(self.clock.calendar, label, variable)
         if isinstance(setting, Resource):
-            user.uses(self._watches[variable].address)
+            user.note(self._watches[variable].address, USED)
         return self._watches[variable]
 
     # As a model.
@@ -142,30 +141,7 @@ class Processes(Model):
         return (Status(group.label, int(group.level.value), None, "under way") for group in self._measured())
 
     def cautions(self) -> Iterator[ResultWarning]:
-        unused = [group.label for group in self._measured() if group.started == 0]
-        if unused and self.clock.calendar.now:
-            yield ResultWarning(
-                f"No part is labelled {listing(unused)}, and no process has been so far.",
-                "Check the spelling where the model names it, as in a key figure.",
-                WarningCategory.INPUT,
-                unused,
-            )
-        yield from self._stranded()
-
-    def _stranded(self) -> Iterator[ResultWarning]:
-        if not (self.scheduler.processes and self.clock.calendar.now and self.clock.calendar.is_spent()):
-            return
-        stranded = [each for each in self.scheduler.processes if each is not None and _is_stranded(each)]
-        if stranded:
-            labels = dict.fromkeys(process.label for process in stranded)
-            causes = dict.fromkeys(cause for each in stranded if each.target for cause in each.target.causes())
-            yield ResultWarning(
-                f"Nothing is left to happen, yet {len(stranded):,} of the processes {listing(labels)} still wait"
-                f"{' for ' * bool(causes)}{listing(causes)}. Times leave them out.",
-                "Check that every claim is released, best by `with`, and that every wait can end.",
-                WarningCategory.STUCK,
-                [group.label for group in self._measured() if group.label in labels],
-            )
+        return warnings_about(self.scheduler)
 
     def trace(self, write: Callable[[TraceRow], object]) -> None:
         self.scheduler.writers.append(write)
@@ -174,11 +150,3 @@ class Processes(Model):
 
     def _measured(self) -> list[ProcessGroup]:
         return [group for group in self.scheduler.groups.values() if group.is_measured]
-
-
-def _is_stranded(process: Process) -> bool:
-    """One that serves others waits for its next task at the end of any run. It is not counted, or waits at a buffer."""
-    target = process.target
-    if isinstance(target, Transfer):
-        return isinstance(target.side, Intake)
-    return isinstance(target, Grant) or (target is not None and process.kind.group.is_measured)

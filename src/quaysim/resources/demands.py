@@ -33,7 +33,7 @@ class Lender(Resource):
     def _running(self) -> ResourceCore:
         if self._core is None:
             raise RunError(
-                f"{self.label!r} is not part of a run yet. Add it with sim.add, or use it once the run is on."
+                f"{self.label!r} is not part of a run yet. Add it with sim.add, and use it once the run is on."
             )
         return self._core
 

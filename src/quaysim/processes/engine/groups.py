@@ -12,6 +12,11 @@ from quaysim.processes.generators import may_return_a_value
 from quaysim.resources.engine.causes import CauseTotals
 from quaysim.stats.engine.meters import LevelMeter, TimeMeter
 
+# What processes have done with a part. One that is ever awaited does not count as ignored.
+USED: Final[i64] = 1
+IGNORED: Final[i64] = 2
+AWAITED: Final[i64] = 3
+
 
 @final
 class ProcessGroup:
@@ -29,14 +34,19 @@ class ProcessGroup:
         self.has_been_interrupted = False
         # The addresses of the parts that they have used.
         self.used: Final[list[int]] = []
-        self._is_used = vec[i64]()
+        self._uses = vec[i64]()
 
-    def uses(self, address: i64) -> None:
-        if address >= len(self._is_used):
-            self._is_used = extend(self._is_used, zeros(address + 1))
-        if self._is_used[address] == 0:
-            self._is_used[address] = 1
-            self.used.append(address)
+    def note(self, address: i64, use: i64) -> None:
+        if address >= len(self._uses):
+            self._uses = extend(self._uses, zeros(address + 1))
+        if self._uses[address] < use:
+            if self._uses[address] == 0:
+                self.used.append(address)
+            self._uses[address] = use
+
+    def ignored(self) -> list[int]:
+        """The addresses of the resources that they claim, but have never waited for when they had to."""
+        return [address for address in self.used if self._uses[address] == IGNORED]
 
 
 @final

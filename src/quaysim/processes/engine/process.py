@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Final, cast, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from quaysim.kernel.engine.calendar import ENDING, Calendar, Handler
 from quaysim.kernel.engine.timers import NO_TIMER, NOT_DUE
@@ -12,7 +12,7 @@ from quaysim.kernel.model import TraceRow
 from quaysim.kernel.randomness.variates import Answers
 from quaysim.processes.engine.alarms import Alarm, Alarms
 from quaysim.processes.engine.decisions import Decision
-from quaysim.processes.engine.groups import ProcessKind
+from quaysim.processes.engine.groups import AWAITED, IGNORED, USED, ProcessKind
 from quaysim.processes.wording import bad_yield
 from quaysim.resources.engine.claims import Claim
 from quaysim.resources.engine.process_claims import ProcessClaim
@@ -21,6 +21,7 @@ from quaysim.resources.interruptions import Interrupted
 
 
 @final
+@mypyc_attr(free_list_len=1)
 class Process(Actor):
     """A generator that is being run. Yield it to wait for its end, and to get what it returns."""
 
@@ -119,6 +120,7 @@ class Process(Actor):
     def as_wait(self, yielded: object) -> Wait:
         if isinstance(yielded, ProcessClaim):
             self.adopt(yielded)
+            self.kind.group.note(yielded.need.resource.address, AWAITED)
             return yielded.wait()
         if isinstance(yielded, Decision):
             raise ModelError("a decision takes no time, so it cannot be one of several waits. Yield it by itself.")
@@ -138,7 +140,10 @@ class Process(Actor):
         return self.scheduler.host.watch(setting, self.kind.group)
 
     def uses(self, address: i64) -> None:
-        self.kind.group.uses(address)
+        self.kind.group.note(address, USED)
+
+    def went_on_without(self, address: i64) -> None:
+        self.kind.group.note(address, IGNORED)
 
     def write_row(self, label: str, event: str) -> None:
         calendar = self.scheduler.calendar

@@ -149,6 +149,7 @@ class Scheduler(Runtime):
         if yielded is _ENDED:
             return self._end(process, None, None)
         if isinstance(yielded, ProcessClaim) and yielded.is_granted and yielded.owner is process:
+            yielded.was_yielded = True
             if yielded.has_unit:
                 process.target = yielded.wait()
             return self._is_next(process)

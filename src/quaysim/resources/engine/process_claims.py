@@ -2,7 +2,7 @@
 
 from typing import Any, Final, cast, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError
@@ -25,6 +25,7 @@ _REACTIONS: Final = ("finish", "resume", "interrupt")
 
 
 @final
+@mypyc_attr(free_list_len=1)
 class ProcessClaim(Claim):
     """Yield it to wait until it is granted. `release()`, or the end of its `with`, gives it back or withdraws it."""
 
@@ -35,6 +36,7 @@ class ProcessClaim(Claim):
         self.is_granted = False
         self.is_released = False
         self.is_in_with = False
+        self.was_yielded = False
         # The process that a breakdown or a pre-emption affects.
         self.owner: Actor | None = None
         # Others than its owner have been seen to know of it, and so may give it back.
@@ -88,6 +90,8 @@ class ProcessClaim(Claim):
         return self
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if not self.was_yielded and kind is None:
+            self._note_if_ignored()
         # Python closes an unfinished process when it clears the simulator away. That is no part of the run.
         if kind is None or self.calendar.actor is not None or kind is not GeneratorExit:
             self.release()
@@ -127,6 +131,7 @@ class ProcessClaim(Claim):
     def wait(self) -> Wait:
         if self.is_released or not (self.is_granted or self.is_waiting()):
             raise ModelError(f"{self!r} that has been released or taken away cannot be waited for. Make a new claim.")
+        self.was_yielded = True
         if self._wait is None:
             self._wait = Grant(self)
         wait = self._wait
@@ -203,6 +208,12 @@ class ProcessClaim(Claim):
         self._give_up(True)
         owner.disturb(cause, self)
 
+    def _note_if_ignored(self) -> None:
+        if self.owner is not None and not self.is_released:
+            lacked_until = self.need.granted_at if self.is_granted else self.calendar.now
+            if lacked_until > self.since:
+                self.owner.went_on_without(self.need.resource.address)
+
     def _note_grant(self, grant: object) -> None:
         if isinstance(grant, Unit):
             self._unit = grant.entity if grant.partner is None else self.units[0]
@@ -260,6 +271,7 @@ class ProcessClaim(Claim):
 
 
 @final
+@mypyc_attr(free_list_len=1)
 class Grant(Wait):
     def __init__(self, claim: ProcessClaim) -> None:
         super().__init__(claim.need.resource.label if claim.need.sibling is None else "")
@@ -292,7 +304,6 @@ class Claimer:
     def claim(
         self,
         amount: object = 1,
-        *,
         priority: object = None,
         preempt: object = False,
         where: Any = None,

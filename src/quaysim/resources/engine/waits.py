@@ -114,6 +114,9 @@ class Actor(Wait):
     def uses(self, address: i64) -> None:
         """For the diagram: it has turned to the part whose core has this address."""
 
+    def went_on_without(self, address: i64) -> None:
+        """It has left the `with` of a claim on this resource that had to wait, and has never yielded that."""
+
     def write_row(self, label: str, event: str) -> None:
         """For the trace."""
 

@@ -103,12 +103,13 @@ def _may_fill(part: Figures) -> bool:
     return Trait.STOCKS not in part.traits and (level.mean or 0) >= 0.5 and level.reason is not Reason.DILUTED
 
 
+def are_many(unfinished: int, all_items: int) -> bool:
+    """Whether times may be too low for leaving these out."""
+    return unfinished >= max(_MANY_AS_A_COUNT, _MANY_AS_A_SHARE * all_items)
+
+
 def _still_inside(parts: Sequence[Figures]) -> Iterator[ResultWarning]:
-    crowded = [
-        part
-        for part in parts
-        if part.inside >= max(_MANY_AS_A_COUNT, _MANY_AS_A_SHARE * part.entered) and not _is_in_flow(part)
-    ]
+    crowded = [part for part in parts if are_many(part.inside, part.entered) and not _is_in_flow(part)]
     if crowded:
         worst = max(crowded, key=lambda part: part.inside)
         others = [part.path for part in crowded if part is not worst]

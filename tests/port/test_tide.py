@@ -135,3 +135,5 @@ def test_a_table_in_gmt_is_not_taken_for_summer_time(tmp_path):
     with pytest.raises(qs.ModelError, match=r"'Time \(GMT\)'.*zone='UTC'"):
         tide()
     assert tide(zone="UTC").at(datetime(2021, 7, 1, 11)) == pytest.approx(1)
+    with pytest.raises(qs.InputError, match=r"'Time \(GMT\)'.*against its name"):
+        qs.read_log(path, time=("Date", "Time (GMT)")).in_zone("Europe/London")

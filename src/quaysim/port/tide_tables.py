@@ -74,7 +74,7 @@ class TideTable:
                 " leave out marks for missing readings, such as -999."
             )
         self._zone = zone_of_times(written, self._times, table)
-        self._named_as_utc = next(filter(is_named_as_utc, map(str, getattr(table, "columns", times))), None)
+        self._named_as_utc = next(filter(is_named_as_utc, map(str, getattr(table, "column_names", times))), None)
         self.first_level = self._levels[self._times.index(min(self._times))]
 
     def start(self) -> Schedule[float]:

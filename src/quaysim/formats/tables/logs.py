@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import UTC, tzinfo
 from typing import TYPE_CHECKING, Self
 
@@ -25,12 +26,15 @@ class Log(Table):
         zone: tzinfo | None,
         time: str,
         skipped: tuple[int, ...],
+        time_from: Sequence[str],
     ) -> None:
         super().__init__(origin, columns, lines, zone)
         self.time = time
         """The key under which each row holds its time."""
         self.skipped = skipped
         """The lines of the file that `skip_bad_times=True` left out."""
+        # The file's columns that give the time: that one, or a date's and a time's.
+        self._time_from = time_from
         self._sort()
 
     def __repr__(self) -> str:
@@ -39,9 +43,9 @@ class Log(Table):
     def in_zone(self, zone: str | tzinfo) -> Self:
         log = super().in_zone(zone)
         if self.zone is None and self._columns[self.time].has_dates:
-            if log.zone != UTC and is_named_as_utc(self.time):
+            if log.zone != UTC and (column := next(filter(is_named_as_utc, self._time_from), None)):
                 raise InputError(
-                    f"{self._origin.source}: column {self.time!r} has no offsets, so it would be taken as local time in"
+                    f"{self._origin.source}: column {column!r} has no offsets, so it would be taken as local time in"
                     f" {log.zone}, against its name. Say which it is, as in read_log(..., zone='UTC')."
                 )
             log._sort()

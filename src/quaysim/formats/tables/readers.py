@@ -126,7 +126,8 @@ def read_log(
     columns, own_zone = _columns(kept, spelling, {time: times})
     _check_has_time_of_day(cells.source, times, [columns[name] for name in columns if name not in spelling.text])
     origin = Origin(cells.source, cells.line_word, ambiguous)
-    return Log(origin, columns, kept.lines, own_zone, time, tuple(cells.lines.filter(~timed)))
+    skipped = tuple(cells.lines.filter(~timed))
+    return Log(origin, columns, kept.lines, own_zone, time, skipped, [time, *spelling.combine.get(time, ())])
 
 
 def _open(path: FilePath, key: str | None, layout: FileLayout, spelling: Spelling) -> tuple[Cells, Spelling]:

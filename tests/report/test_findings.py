@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path, PureWindowsPath
 
 import pytest
+from playwright.sync_api import expect
 
 import quaysim as qs
 from browser import browser, page  # noqa: F401
@@ -168,3 +169,37 @@ def test_the_waits_of_many_boxes_do_not_crowd_out_that_of_a_few_ships(words):
     sim.name_items("box")
     sim.name_items("ship", at="Ships")
     assert "The wait in Ships in line is 1.00 min on average" in words(sim.run())
+
+
+def test_each_sort_of_item_has_its_own_chart_of_where_the_time_goes(words):
+    sim = qs.Simulator(time_unit="min")
+    network = sim.add_model(qs.Network())
+    ships = network.arrivals("Ships", every=600).then_delay("Sail in", 60)
+    ships.then_each("Work", 3, lambda moves: moves.then_service("Crane", 100).then_delay("Haul", 5)).then_sink("Sailed")
+    sim.name_items("ship")
+    sim.name_items("box", at=["Work/Crane", "Work/Haul"])
+    chart = words(sim.run(3000)).partition("Where the time goes")[2].partition("The mean time of one visit")[0]
+    assert re.search(r"ships Sail in .*60.0 min Work .*305 min boxes .*Crane .*100 min .*Haul .*5.00 min", chart)
+
+
+def test_slight_waits_get_no_sentence(words):
+    def timed(label, kind, mean):
+        return qs.Figures(label, kind, entered=10, left=10, time=qs.Estimate(mean, min=0, max=2 * mean))
+
+    text = words(result_of(timed("Road", "queue", 20), timed("Barrier", "queue", 0.5), timed("Gone", "sink", 60)))
+    assert ("wait in Road" in text, "wait in Barrier" in text) == (True, False)
+    assert "falls" not in str(result_of(line([0.4 * (hour >= 120) for hour in range(168)])))
+
+
+def test_a_report_charts_the_causes_of_a_wait_and_its_week(page, tmp_path):  # noqa: F811
+    sim = qs.Simulator(time_unit="h")
+    pilots, tugs = qs.Pool("Pilots", qs.weekly({"Mon-Fri": 1}, otherwise=0)), qs.Pool("Tugs", 1)
+    network = sim.add_model(qs.Network())
+    ships = network.arrivals("Ships", every=qs.exponential(mean=6)).then_queue("Anchorage")
+    ships.then_delay("Tow", 2, needs=[pilots, tugs]).then_sink("In")
+    network.arrivals("Barges", every=9).then_queue("Moorings").then_delay("Push", 3, needs=tugs).then_sink("Away")
+    sim.run("4w").report(tmp_path / "run.html")
+    page.goto((tmp_path / "run.html").as_uri())
+    causes, week = page.locator("#waiting figure", has_text="Anchorage").all()
+    expect(causes.locator(".ytick")).to_have_text(["Tugs", "Pilots"])  # from the bottom up
+    expect(week.locator(".xtick")).to_have_text(["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"])

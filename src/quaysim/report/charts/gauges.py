@@ -1,5 +1,6 @@
 """Each part's main figure at a glance: as the caption of its box, and as a bar."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait
 
 MOST_BARS = 12
+_MOST_SORTS = 3
 
 
 class Bar(NamedTuple):
@@ -27,6 +29,10 @@ class Bar(NamedTuple):
     estimate: Estimate
     badge: str = ""
     """A word that singles it out."""
+
+    @property
+    def reach(self) -> float:
+        return self.estimate.high or self.estimate.mean or 0
 
 
 def caption(box: DiagramBox, figures: Mapping[str, Figures], wording: Wording, busiest: Busiest) -> Caption:
@@ -71,13 +77,24 @@ def utilization_bars(rows: Sequence[PartRow], busiest: Busiest) -> list[Bar]:
     return sorted(bars, key=lambda bar: (not bar.badge, -(bar.estimate.mean or 0)))
 
 
-def time_bars(rows: Sequence[PartRow]) -> list[Bar]:
-    """The steps that take the most time in all, in the model's order. A sink's or a group's time is that of several."""
-    groups = {row.stands_for[0].group for row in rows}
-    parts = [row.figures for row in rows if row.stands_for[0].path not in groups]
-    steps = [part for part in parts if not part.traits & (Trait.ENDS | Trait.SUBSET | Trait.SHARED)]
-    longest = {part.path for part in sorted(filter(summed_time, steps), key=summed_time)[-MOST_BARS:]}
-    return [Bar(part.path, _time_remark(part), part.time) for part in steps if part.path in longest]
+def time_bars(rows: Sequence[PartRow], wording: Wording) -> dict[str, list[Bar]]:
+    """For each sort of item that has several steps, those that take the most time in all, in the model's order."""
+    # A group's time is that of its steps, unless they handle other items, as a ship's crane work does boxes.
+    groups = {(row.stands_for[0].group, wording.items(row.figures)) for row in rows}
+    sorts: dict[str, list[Figures]] = defaultdict(list)
+    for row in rows:
+        part, items = row.figures, wording.items(row.figures)
+        is_step = not part.traits & (Trait.ENDS | Trait.SUBSET | Trait.SHARED)
+        if is_step and summed_time(part) and (row.stands_for[0].path, items) not in groups:
+            sorts[items.many].append(part)
+    shown = [(items, steps) for items, steps in sorts.items() if len(steps) > 1][:_MOST_SORTS]
+    most = MOST_BARS if len(shown) == 1 else MOST_BARS // 2
+    return {items: _longest(steps, most) for items, steps in shown}
+
+
+def _longest(steps: Sequence[Figures], most: int) -> list[Bar]:
+    kept = {part.path for part in sorted(steps, key=summed_time)[-most:]}
+    return [Bar(part.path, _time_remark(part), part.time) for part in steps if part.path in kept]
 
 
 def _time_remark(part: Figures) -> str:

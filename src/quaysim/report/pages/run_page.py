@@ -64,7 +64,6 @@ def write_run_report(
     own_charts = [*additions.panels, *own_panels(every_part, unit)]
     waiting = waiting_panels(parts, every_part, wording)
     bars = utilization_bars(rows, busiest)
-    stays = time_bars(rows)
     focus = busiest.part.path if busiest.part else ""
     cards = listed_measures(every_part)
     grids = [grid for grid in (layout.parts, _for_a_client(layout.own)) if grid.rows]
@@ -87,8 +86,7 @@ def write_run_report(
         diagram=draw_for_a_page(description, lambda box: caption(box, figures, wording, busiest), focus, _BESIDE_BARS),
         bars=bars[:MOST_BARS],
         more_bars=len(bars) - MOST_BARS,
-        stays=stays,
-        longest=max((bar.estimate.high or bar.estimate.mean or 0 for bar in stays), default=0),
+        stays=time_bars(rows, wording),
         waiting=waiting,
         spreads=spreads,
         levels=levels,

@@ -30,7 +30,9 @@ def about_causes(parts: Sequence[Figures], wording: Wording) -> Iterator[str]:
     held_up = [part for part in wholes if Trait.WAITS not in part.traits or wording.is_a_wait(part)]
     for part in wording.ranked(held_up, _waiting_in_all)[:_MOST_PARTS]:
         yield _causes_at(part, names, wording.time_unit)
-    claimed = sorted((part for part in wholes if part.wait.mean), key=lambda part: -(part.wait.mean or 0))
+    # Liner services have a wait too, but it is that of their ships, as nothing claims them.
+    claimed = [part for part in wholes if part.wait.mean and (part.entered or part.left)]
+    claimed.sort(key=lambda part: -(part.wait.mean or 0))
     for part in claimed[:_MOST_PARTS]:
         yield f"The wait for {part.path!r} is {mean_of(part.wait, wording.time_unit)}."
 

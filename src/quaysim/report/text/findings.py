@@ -18,6 +18,7 @@ from quaysim.stats.traits import Trait
 _MOST_OF_A_KIND = 3
 _MOST_TILES = 4
 _BLOCKED_SHARE_THAT_MATTERS = 0.1
+_SLIGHT_SHARE_OF_A_STAY = 0.02
 _RATE_UNITS = {"s": "a second", "min": "a minute", "h": "an hour", "d": "a day"}
 
 
@@ -35,7 +36,8 @@ class Findings:
         outcomes = [part for part in sinks if wording.is_key(part) or not (part.group or is_unnamed(part.path))]
         sinks = outcomes or [part for part in sinks if not is_unnamed(part.path)] or sinks
         self._ends = _top(sinks, summed_time) or _top(sinks, lambda part: part.left)
-        self._waits = wording.ranked(filter(wording.is_a_wait, timed), summed_time)[:_MOST_OF_A_KIND]
+        waits = wording.ranked(filter(wording.is_a_wait, timed), summed_time)
+        self._waits = ([part for part in waits if not self._is_slight(part)] or waits[:1])[:_MOST_OF_A_KIND]
         # Without a sink, as among agents, it is the parts' own times that tell how long things take.
         self._stays = (
             [] if self._ends else _top([part for part in timed if Trait.STORES not in part.traits], summed_time)
@@ -70,6 +72,12 @@ class Findings:
             ),
         ]
         return tiles[:_MOST_TILES]
+
+    def _is_slight(self, wait: Figures) -> bool:
+        """Beside the whole stay of its sort of item."""
+        items = self._wording.items(wait)
+        stay = min((part.time.mean or 0 for part in self._ends if self._wording.items(part) == items), default=0)
+        return (wait.time.mean or 0) < _SLIGHT_SHARE_OF_A_STAY * stay and not self._wording.is_key(wait)
 
     def _about_time(self) -> Iterator[str]:
         for part in self._ends:

@@ -9,6 +9,8 @@ from quaysim.stats.figures import Figures
 _DAY, _WEEKDAYS, _WEEK = 24, 5 * 24, 7 * 24
 # The hours are worth naming if their share of the waiting exceeds their share of the week by this much.
 _EXCESS_THAT_MATTERS = 0.25
+# A line that is shorter than this on average, even in its worst hours, is not worth a sentence.
+_SHORTEST_LINE = 0.5
 
 
 class Hours(NamedTuple):
@@ -17,14 +19,16 @@ class Hours(NamedTuple):
 
 
 def about_peak_hours(part: Figures) -> str:
-    """The hours in which the line is longest for their number, or "" if it is spread evenly or no week was seen."""
+    """The hours in which the line is longest for their number, or "" if none stand out or no week was seen."""
     week = [mean for mean in part.occupancy.week if mean is not None]
     if len(week) < _WEEK or not 0 < (whole := math.fsum(week)) < math.inf:
         return ""
     hours = max(_patterns(), key=lambda hours: _excess(hours.of_the_week, week, whole))
-    if _excess(hours.of_the_week, week, whole) < _EXCESS_THAT_MATTERS:
+    waiting = math.fsum(week[hour] for hour in hours.of_the_week)
+    is_slight = waiting < _SHORTEST_LINE * len(hours.of_the_week)
+    if is_slight or _excess(hours.of_the_week, week, whole) < _EXCESS_THAT_MATTERS:
         return ""
-    share = math.fsum(week[hour] for hour in hours.of_the_week) / whole
+    share = waiting / whole
     return (
         f"In an average week, {share:.0%} of the waiting in {part.path!r} falls {hours.words}, which is"
         f" {len(hours.of_the_week) / _WEEK:.0%} of the time."

@@ -5,10 +5,12 @@ import pickle
 import weakref
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import quaysim as qs
+from quaysim.examples.terminal import terminal
+from quaysim.experiment.analysis.warnings import FLAWS
 from quaysim.simulation import simulator
 
 
@@ -41,7 +43,7 @@ def gate():
     return sim, meddle
 
 
-@settings(max_examples=15, derandomize=True, deadline=None)
+@settings(max_examples=15, derandomize=True, deadline=None, phases=[Phase.generate])
 @given(st.lists(st.tuples(st.integers(0, 60), st.sampled_from(["run", "step", "clock"])), min_size=2, max_size=5))
 def test_a_result_that_is_read_late_is_that_of_its_own_time(pieces):
     def results(keep):
@@ -60,13 +62,32 @@ def test_a_result_that_is_read_late_is_that_of_its_own_time(pieces):
 def test_a_piece_whose_result_is_thrown_away_does_not_read_the_network(monkeypatch):
     sim, _ = gate()
     sim.run(40)
-    reads, report = [], qs.Network.report
-    monkeypatch.setattr(qs.Network, "report", lambda network: reads.append(sim.now) or report(network))
+    reads, sink = [], sim.model(qs.Network)["In"]
+    figures = sink._figures
+    monkeypatch.setattr(sink, "_figures", lambda: reads.append(sim.now) or figures())
     for until in range(41, 60):
         sim.run(until)
     assert sim.run(60).duration == 30
     assert reads == []
     assert (sim.run(61)["In"].left > 0, reads) == (True, [61])
+
+
+def test_one_figure_is_read_without_the_parts_that_were_never_crowded(monkeypatch):
+    sim = terminal().start()
+    for lane in range(29):
+        monkeypatch.setattr(sim.model(qs.Network)[f"Crane {lane}"], "_figures", None)
+    result = sim.run(240)
+    assert result["Departed"].time.mean > 0
+    assert [warning.category for warning in result._main_warnings] == [qs.WarningCategory.STILL_INSIDE]
+
+
+@pytest.mark.parametrize(("gates", "until"), [(6, 10), (6, 240), (3, 900)])
+def test_reading_part_by_part_gives_what_reading_all_at_once_does(gates, until):
+    by_part, at_once = (terminal(gates=gates).run(until) for _ in range(2))
+    main_warnings = by_part._main_warnings
+    assert {path: by_part[path] for path in reversed(at_once.nodes)} == at_once.nodes
+    assert main_warnings == tuple(warning for warning in at_once.warnings if warning.category in FLAWS)
+    assert main_warnings
 
 
 def test_it_behaves_as_plain_data():

@@ -29,7 +29,7 @@ def read_measures(result: Result) -> dict[Figure, float]:
 
 def read_measure(figure: Figure, result: Result) -> float | None:
     """One figure of a run, at a fraction of the cost of them all."""
-    part, wanted = find_by_label(result.nodes, figure[0]), figure[1].removesuffix(".mean")
+    part, wanted = result[figure[0]], figure[1].removesuffix(".mean")
     if wanted in ESTIMATES:
         mean: float | None = getattr(part, wanted).mean
         return mean

@@ -22,6 +22,20 @@ def lazy(kind: type[T], work: Callable[[str], Mapping[str, Any]], /, **known: An
     return made
 
 
+def with_lazy_field(instance: T, name: str, work: Callable[[], Any]) -> T:
+    """A copy in which this field is what `work()` gives."""
+    copy = lazy(type(instance), lambda _: {name: work()}, **vars(instance))
+    del vars(copy)[name]
+    return copy
+
+
+def stand_in(instance: object, field: str, cheaper: str) -> Any:
+    """The field if it has been worked out, or else what the instance's `work` gives under the name `cheaper`."""
+    with LAZY_WORK:
+        values = vars(instance)
+        return values[field] if field in values else values["_work"](cheaper)[cheaper]
+
+
 def worked_out(instance: T) -> T:
     """The instance, with nothing left to work out."""
     for name in getattr(instance, "_field_names", ()):

@@ -3,12 +3,13 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
 from quaysim.kernel.clock import Started, Stopped, TimeModel
 from quaysim.kernel.errors import ModelError, listing, located
 from quaysim.kernel.labels import find_by_label, has_label
+from quaysim.kernel.lazy import with_lazy_field
 from quaysim.kernel.model import Model, Services, TraceRow
 from quaysim.kernel.randomness.distribution import Distribution
 from quaysim.kernel.time.timescale import Timescale
@@ -32,11 +33,12 @@ from quaysim.network.settings.appointments import Appointments
 from quaysim.network.settings.carrier import CarrierUser
 from quaysim.network.settings.timetables import timing_from
 from quaysim.processes.model import Processes
-from quaysim.resources.model import Resource, Resources, schedules_among
+from quaysim.resources.model import Resource, Resources, VaryingResource, schedules_among
 from quaysim.resources.pools import Pool
 from quaysim.resources.schedules.schedule import latest_first_date
 from quaysim.resources.settings import Varying
 from quaysim.stats.figures import Figures
+from quaysim.stats.parts import Unread, figures_of
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
@@ -272,13 +274,39 @@ class Network(CarrierUser, Model):
         return all(type(each).__module__.startswith("quaysim.network.") for each in (self, *self.nodes.values()))
 
     def report(self) -> Iterator[Figures]:
-        for node in filter(_is_reported, self.nodes.values()):
-            own: dict[str, Any] = node._figures() | {"inside": node.inside, "traits": node._traits}
-            if Trait.STOCKS not in node._traits:
-                own["waited_for"] = node._waited_for(own["left"]) | own.get("waited_for", {})
-            yield _labelled(node, node.label, node._kind, own | {"lane_set": self._lane_sets.get(node, "")})
-            for key, share in node._figures_by_key(own):
-                yield _labelled(node, f"{node.label} [{key}]", "share", share | {"traits": Trait.SUBSET})
+        return map(figures_of, self._report_unread())
+
+    def _report_unread(self) -> Iterator[Figures | Unread]:
+        """It may be gone through later, as long as the clock has not run."""
+        return self._with_shares({node: self._figures_of(node) for node in self._following_levels})
+
+    def _with_shares(self, read: Mapping[Node, Figures]) -> Iterator[Figures | Unread]:
+        for node, unread in self._unread.items():
+            yield read.get(node, unread)
+            if node._wiring.splitters:
+                for key, share in node._figures_by_key(node._figures()):
+                    yield _labelled(node, f"{node.label} [{key}]", "share", share | {"traits": Trait.SUBSET})
+
+    @cached_property
+    def _following_levels(self) -> list[Node]:
+        """A level can be set between runs, and the most servers that a node has had go up with it at once."""
+        users = [node for node in self._unread if node._wiring.uses]
+        return [node for node in users if any(isinstance(each, VaryingResource) for each in node._wiring.uses)]
+
+    @cached_property
+    def _unread(self) -> dict[Node, Unread]:
+        read, nodes = self._figures_of, filter(_is_reported, self.nodes.values())
+        return {node: Unread(node.path, node._traits, node._most_held, partial(read, node)) for node in nodes}
+
+    def _figures_of(self, node: Node) -> Figures:
+        own: dict[str, Any] = node._figures() | {"inside": node.inside, "traits": node._traits}
+        if Trait.STOCKS not in node._traits:
+            own["waited_for"] = node._waited_for(own["left"]) | own.get("waited_for", {})
+        if "_lane_sets" in vars(self):
+            return _labelled(node, node.label, node._kind, own | {"lane_set": self._lane_sets.get(node, "")})
+        # Comparing all lanes takes as long as reading twenty nodes.
+        figures = _labelled(node, node.label, node._kind, own)
+        return with_lazy_field(figures, "lane_set", lambda: self._lane_sets.get(node, ""))
 
     def cautions(self) -> Iterator[str]:
         for node in self.nodes.values():

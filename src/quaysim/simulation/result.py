@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from quaysim.formats.output import FilePath
 from quaysim.formats.results import write_result
@@ -13,7 +13,7 @@ from quaysim.formats.tables.run_sheets import run_sheets
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.labels import find_by_label, has_label
-from quaysim.kernel.lazy import worked_out
+from quaysim.kernel.lazy import stand_in, worked_out
 from quaysim.kernel.time.units import WEEKDAYS
 from quaysim.scene.description import Description
 from quaysim.scene.site import SitePlan
@@ -65,10 +65,10 @@ class Result:
         object.__setattr__(self, "warnings", tuple(map(as_warning, self.warnings)))
 
     def __getitem__(self, label: str) -> Figures:
-        return find_by_label(self.nodes, label)
+        return find_by_label(self._parts, label)
 
     def __contains__(self, label: object) -> bool:
-        return has_label(self.nodes, label)
+        return has_label(self._parts, label)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.nodes)
@@ -87,7 +87,7 @@ class Result:
     @property
     def key_figures(self) -> dict[str, KeyValue]:
         """The figures that the model has declared with `sim.key_figure`, by name."""
-        return {figure.name: figure.read(self.nodes) for figure in self.description.key_figures}
+        return {figure.name: figure.read(self._parts) for figure in self.description.key_figures}
 
     @property
     def busy_time(self) -> float:
@@ -222,6 +222,16 @@ class Result:
             "key_figures": {name: key.to_dict() for name, key in self.key_figures.items()},
             "nodes": {path: figures.to_dict() for path, figures in self.nodes.items()},
         }
+
+    @property
+    def _parts(self) -> Mapping[str, Figures]:
+        """As `nodes`, but after a short run only those that are looked up are read."""
+        return cast("Mapping[str, Figures]", stand_in(self, "nodes", "_parts"))
+
+    @property
+    def _main_warnings(self) -> tuple[ResultWarning, ...]:
+        """As `warnings`, but those about intervals and start-up may be left out. They take every estimate to find."""
+        return cast("tuple[ResultWarning, ...]", stand_in(self, "warnings", "_main_warnings"))
 
     def _roads(self) -> Iterator[Figures]:
         return (part for part in self.nodes.values() if Trait.ROADS in part.traits)

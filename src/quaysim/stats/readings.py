@@ -77,6 +77,11 @@ def read_level(meter: LevelMeter, now: int, per: int = 1, with_series: bool = Tr
     return lazy(Estimate, work, mean=_moments(duration, total, 0, least, greatest)[0] / per, max=greatest / per)
 
 
+def ceiling_of(meter: LevelMeter) -> int:
+    """A number that the level has not exceeded since the warm-up."""
+    return max(meter.value, meter.high.greatest, len(meter.spent) - 1)
+
+
 def read_values(meter: ValueMeter) -> Estimate:
     """What a tally or a level of the user's own has recorded."""
     meter = meter.copy()

@@ -149,7 +149,7 @@ def _all_figures(setup: Setup, sim: Simulator, result: Result) -> Readings:
 def _post_processed(setup: Setup, sim: Simulator, result: Result) -> Outcome:
     assert setup.post_process is not None
     measures = _extracted(setup.post_process(sim, result), {})
-    return Outcome(tuple(measures), list(map(float, measures.values())), result.warnings)
+    return Outcome(tuple(measures), list(map(float, measures.values())), result._main_warnings)
 
 
 def _extracted(given: object, taken: Mapping[Figure, float]) -> dict[Figure, float]:

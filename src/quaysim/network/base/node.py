@@ -1,5 +1,6 @@
 """The base of all nodes, and the ports at which channels join them."""
 
+import math
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, Generic, TypeVar, cast
 
@@ -267,6 +268,10 @@ class Node:
         script = self.held().script
         return self._holding(script) | {"blocked": self._times(script.blocked_times, script.times)}
 
+    def _most_held(self) -> float:
+        """A number that `inside` and the occupancy have never exceeded."""
+        return math.inf
+
     def _waited_for(self, left: int) -> dict[str, float]:
         totals: dict[str, float] = {}
         for holder in (*self._wiring.holders, *self._wiring.outboxes):
@@ -409,3 +414,6 @@ class PassingNode(Node):
     def _figures(self) -> dict[str, Any]:
         assert self._wiring.core is not None
         return {"left": self._wiring.core.passed - self.inside}
+
+    def _most_held(self) -> float:
+        return self.inside

@@ -27,7 +27,7 @@ from quaysim.resources.model import VaryingResource
 from quaysim.resources.settings import greatest_count, known_values, varies
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Measure
-from quaysim.stats.readings import read_level
+from quaysim.stats.readings import ceiling_of, read_level
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
@@ -196,6 +196,10 @@ class Queue(ContainerNode[In, In]):
         elif self._most:
             figures["utilization"] = read_level(core.level, core.calendar.now, self._most, with_series=False)
         return figures
+
+    def _most_held(self) -> float:
+        core = self._wiring.core
+        return ceiling_of(core.level) + len(core.entering) if type(core) is queue.Queue else math.inf
 
     def _warnings(self) -> Iterator[str]:
         core = self._wiring.core

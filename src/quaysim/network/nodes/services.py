@@ -24,7 +24,7 @@ from quaysim.resources.engine.units import MOST_UNITS, UnitPool
 from quaysim.resources.pools import Pool, breakdown_measures
 from quaysim.resources.settings import greatest_count, varies
 from quaysim.stats.figures import Measure
-from quaysim.stats.readings import read_level, total_time
+from quaysim.stats.readings import ceiling_of, read_level, total_time
 from quaysim.stats.traits import Trait
 
 In = TypeVar("In")
@@ -120,6 +120,9 @@ class StepNode(WorkerNode[In, In]):
             figures |= {"servers": self.servers, "utilization": utilization}
             figures |= {"busy_time": on_duty * (utilization.mean or 0), "duty_time": on_duty}
         return figures
+
+    def _most_held(self) -> float:
+        return ceiling_of(self._wiring.holders[0].level)
 
     def _station_figures(self, core: Station) -> dict[str, Any]:
         now, unit, duty = core.calendar.now, core.calendar.scale.symbol, core.servers.duty

@@ -1,7 +1,8 @@
 """Gathers the figures of a simulator's models, and of the user's own, into a result."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterable
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 from weakref import WeakSet
 
 from quaysim.kernel.checks import check_function, check_kind, is_number
@@ -20,6 +21,7 @@ from quaysim.simulation.collecting.snapshot import Outline, Snapshot
 from quaysim.simulation.result import Result
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import Figures
+from quaysim.stats.parts import Parts
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, WarningCategory, as_warning
 
@@ -71,9 +73,9 @@ class ResultCollector:
         for meter in calendar.meters:
             meter.restart()
         calendar.measured_from = calendar.now
-        self._at_cut, self.is_warming_up = self.figures(), False
+        self._at_cut, self.is_warming_up = self.figures().read_all(), False
 
-    def figures(self) -> dict[str, Figures]:
+    def figures(self) -> Parts:
         return self._snapshot().figures
 
     def describe(self) -> Description:
@@ -88,7 +90,7 @@ class ResultCollector:
         if self.declarations.needs_parts:
             self.expect(self.declarations.labels)
             measures = {label: _measure(label, None, unit) for label, (_, unit) in self._measures.items()}
-            self.declarations.find_parts(self.figures() | measures, time_unit)
+            self.declarations.find_parts(ChainMap(measures, cast(Any, self.figures())), time_unit)
 
     def result(self, name: str = "", parameters: Any = None, notes: Iterable[ResultWarning] = ()) -> Result:
         """The figures as they are now, to be worked out when they are read. `notes` are further warnings."""
@@ -148,9 +150,9 @@ class ResultCollector:
         if self._unfinished is None:
             self._unfinished = WeakSet()
             clock.events.subscribe(lambda _: self._finish_snapshots(), Started)
-            # The first is read at once, so that a mistake in a model's report shows in the run.
+            # The paths of the first are listed at once, so that a clash among them shows in the run.
             _ = snapshot.figures
-        elif clock.is_running:
+        if clock.is_running:
             snapshot.finish()
         else:
             self._unfinished.add(snapshot)

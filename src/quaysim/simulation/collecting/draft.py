@@ -1,17 +1,20 @@
 """Works a result out from a snapshot, a field at a time."""
 
+from collections import ChainMap
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from quaysim.kernel.lazy import lazy, worked_out
 from quaysim.scene.description import Description
 from quaysim.simulation.collecting.snapshot import Outline, Snapshot
 from quaysim.simulation.result import Result
 from quaysim.stats.diagnosis.dilution import with_dilution_marked
-from quaysim.stats.diagnosis.overload import without_false_intervals
-from quaysim.stats.diagnosis.reasons import diagnose
+from quaysim.stats.diagnosis.overload import overloaded_parts, without_false_intervals
+from quaysim.stats.diagnosis.reasons import doubts_about_intervals, find_flaws
+from quaysim.stats.estimate import Reason
 from quaysim.stats.figures import ESTIMATES, Figures
+from quaysim.stats.parts import Parts
 from quaysim.stats.warnings import ResultWarning
 
 
@@ -29,10 +32,9 @@ class ResultDraft:
     def result(self, **known: Any) -> Result:
         return lazy(Result, lambda name: {name: getattr(self, name)}, warmup=self.warmup, **known)
 
-    @cached_property
+    @property
     def nodes(self) -> dict[str, Figures]:
-        checked = without_false_intervals(self.snapshot.figures, self.warmup, self.is_random, self._channels)
-        return with_dilution_marked(checked, self.first_warnings)
+        return self._parts.read_all()
 
     @cached_property
     def description(self) -> Description:
@@ -40,12 +42,35 @@ class ResultDraft:
 
     @property
     def warnings(self) -> tuple[ResultWarning, ...]:
-        found = diagnose(list(self.nodes.values()), self.warmup, self.is_random, self.is_cut_off)
-        return tuple(map(self._in_own_words, (*self.first_warnings, *found, *self.last_warnings)))
+        doubts = doubts_about_intervals(list(self._parts.values()), self._flaws, self.warmup, self.is_random)
+        return tuple(map(self._in_own_words, (*self.first_warnings, *self._flaws, *doubts, *self.last_warnings)))
+
+    @cached_property
+    def _parts(self) -> Parts:
+        parts = self.snapshot.figures
+        checked = without_false_intervals(parts, self._overloaded, self.warmup, self.is_random, self._channels)
+        return with_dilution_marked(checked, self.first_warnings)
+
+    @property
+    def _main_warnings(self) -> tuple[ResultWarning, ...]:
+        return tuple(map(self._in_own_words, (*self.first_warnings, *self._flaws, *self.last_warnings)))
+
+    @cached_property
+    def _overloaded(self) -> list[str]:
+        return overloaded_parts(self.snapshot.figures, self.warmup, self.is_random)
+
+    @cached_property
+    def _flaws(self) -> list[ResultWarning]:
+        growing = [path for path in self._overloaded if self._parts[path].occupancy.reason is Reason.GROWING]
+        return list(find_flaws(self.snapshot.figures, growing, self.is_cut_off))
 
     def _in_own_words(self, warning: ResultWarning) -> ResultWarning:
         """With the model's name for the items, if all the parts that it is about have the same."""
-        names = {self.description.item_name(path) for path in warning.parts} if "item" in warning.finding else set()
+        if "item" not in warning.finding:
+            return warning
+        # The links matter only for names that hold from a certain part on.
+        description = self.description if any(self.outline.declared.item_names) else self.outline.declared
+        names = {description.item_name(path) for path in warning.parts}
         if len(names) != 1:
             return warning
         return ResultWarning(names.pop().put_into(warning.finding), warning.remedy, warning.category, warning.parts)
@@ -57,12 +82,20 @@ class ResultDraft:
 
 def with_part(result: Result, part: Figures) -> Result:
     """Like `dataclasses.replace`, but what has not been worked out stays so."""
-    return lazy(Result, lambda name: {name: getattr(result, name)}, nodes={**result.nodes, part.path: part})
+
+    def work(name: str) -> dict[str, Any]:
+        if name not in ("nodes", "_parts"):
+            return {name: getattr(result, name)}
+        parts = ChainMap({part.path: part}, cast(Any, result._parts))
+        return {name: dict(parts) if name == "nodes" else parts}
+
+    return lazy(Result, work)
 
 
 def completed(result: Result) -> Result:
     """With all of it worked out, so that it no longer holds on to the model."""
     for part in worked_out(result).nodes.values():
+        worked_out(part)
         for name in ESTIMATES:
             worked_out(getattr(part, name))
     return result

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.lazy import LAZY_WORK
@@ -12,6 +12,7 @@ from quaysim.kernel.model import Model
 from quaysim.scene.description import Description
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import ESTIMATES, Figures
+from quaysim.stats.parts import Parts, Unread
 
 
 class Snapshot:
@@ -24,28 +25,33 @@ class Snapshot:
         at_cut: Mapping[str, Figures],
         taken_labels: Iterable[str],
     ) -> None:
-        self._reports: list[Model | list[Figures]] = [
-            model if _rests(model) else list(model.report()) for model in models
+        self._reports: list[Iterable[Figures | Unread]] = [
+            cast(Any, model)._report_unread() if _rests(model) else list(model.report()) for model in models
         ]
         self._own, self._at_cut, self._taken_labels = list(own), at_cut, set(taken_labels)
 
     def finish(self) -> None:
         with LAZY_WORK:
-            self._reports = [list(each.report()) if isinstance(each, Model) else each for each in self._reports]
+            self._as_reported.read_all()
 
     @cached_property
-    def figures(self) -> dict[str, Figures]:
+    def figures(self) -> Parts:
         """By path, and since the warm-up."""
-        self.finish()
-        parts: dict[str, Figures] = {}
+        parts, at_cut = self._as_reported, self._at_cut
+        if not at_cut:
+            return parts
+        return parts.amended(lambda part: _since(part, at_cut[part.path]) if part.path in at_cut else part)
+
+    @cached_property
+    def _as_reported(self) -> Parts:
+        sources: dict[str, Figures | Unread] = {}
         for report in (*self._reports, self._own):
-            assert isinstance(report, list)
             for part in report:
                 path = part.path
-                if path in parts or path in self._taken_labels:
+                if path in sources or path in self._taken_labels:
                     raise ModelError(f"Two parts report as {path!r}. Give one of them another label.")
-                parts[path] = _since(part, self._at_cut[path]) if path in self._at_cut else part
-        return parts
+                sources[path] = part
+        return Parts(sources)
 
 
 class Outline:
@@ -53,7 +59,7 @@ class Outline:
 
     def __init__(self, models: Sequence[Model], declared: Description) -> None:
         self._pieces: list[Model | list[Any]] = [model if _rests(model) else list(model.describe()) for model in models]
-        self._declared = declared
+        self.declared = declared
         # A slip in a user's describe() shows now, and not when the result is read.
         Description.of((piece for each in self._pieces if isinstance(each, list) for piece in each), dict)
 
@@ -61,7 +67,7 @@ class Outline:
         """`figures()` gives the figures by path, for links that end at parts which are not described."""
         pieces = (piece for each in self._pieces for piece in (each.describe() if isinstance(each, Model) else each))
         drawn = Description.of(pieces, figures)
-        return replace(self._declared, parts=drawn.parts, links=drawn.links)
+        return replace(self.declared, parts=drawn.parts, links=drawn.links)
 
 
 def _rests(model: Model) -> bool:

@@ -1,11 +1,12 @@
 """Finds the figures that are too low because the run went on after its log had ended."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from quaysim.kernel.errors import listing
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import Figures
+from quaysim.stats.parts import Parts
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 _SHARE_THAT_MATTERS = 0.05
@@ -34,13 +35,16 @@ def _is_diluted(level: Estimate, warmup: float, end: float) -> bool:
     return bool(before) and (level.mean or 0) < (1 - _SHARE_THAT_MATTERS) * sum(before) / len(before)
 
 
-def with_dilution_marked(parts: Mapping[str, Figures], warnings: Iterable[ResultWarning]) -> dict[str, Figures]:
+def with_dilution_marked(parts: Parts, warnings: Iterable[ResultWarning]) -> Parts:
     """The diluted figures lose their intervals, and give that as the reason."""
-    marked = dict(parts)
-    for path in (path for each in warnings if each.category is WarningCategory.LOG_ENDED for path in each.parts):
-        if part := parts.get(path):
-            marked[path] = replace(part, occupancy=_marked(part.occupancy), utilization=_marked(part.utilization))
-    return marked
+    diluted = {path for each in warnings if each.category is WarningCategory.LOG_ENDED for path in each.parts}
+
+    def mark(part: Figures) -> Figures:
+        if part.path not in diluted:
+            return part
+        return replace(part, occupancy=_marked(part.occupancy), utilization=_marked(part.utilization))
+
+    return parts.amended(mark) if diluted else parts
 
 
 def _marked(estimate: Estimate) -> Estimate:

@@ -10,6 +10,7 @@ from quaysim.kernel.lazy import lazy
 from quaysim.stats.engine.batches import steady_rise
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import ESTIMATES, Figures
+from quaysim.stats.parts import Parts
 from quaysim.stats.traits import Trait
 
 _TIMES = ("time", "wait", "blocked")
@@ -21,36 +22,45 @@ _FEWEST_SERVED, _LEAST_RISE = 5, 5
 _BEYOND_CHANCE = 1.25
 
 
+def overloaded_parts(parts: Parts, warmup: float, is_random: bool) -> list[str]:
+    may_rise = filter(_may_rise, parts.may_have_held(_LEAST_RISE))
+    return [part.path for part in may_rise if _is_overloaded(part, warmup, is_random)]
+
+
 def without_false_intervals(
-    parts: Mapping[str, Figures], warmup: float, is_random: bool, channels: Callable[[], Iterable[tuple[str, str]]]
-) -> dict[str, Figures]:
+    parts: Parts,
+    overloaded: Iterable[str],
+    warmup: float,
+    is_random: bool,
+    channels: Callable[[], Iterable[tuple[str, str]]],
+) -> Parts:
     """Take away the intervals that one meter alone could not know to be meaningless.
 
     `channels` gives the paths between which items go. It is called only if a part is overloaded.
     """
-    may_rise = {path: part for path, part in parts.items() if (part.occupancy.max or 0) >= _LEAST_RISE}
-    overloaded = {path for path, part in may_rise.items() if _is_overloaded(part, warmup, is_random)}
-    later = _downstream(overloaded, parts, channels()) if overloaded else set()
-    checked = {}
-    is_affected = False
-    for path, part in parts.items():
-        # The figures for one key of the items follow those of their part.
-        if Trait.SUBSET not in part.traits:
-            is_affected = path in overloaded or (path in later and Trait.ENDS in part.traits)
+    growing = set(overloaded)
+    affected = _affected(growing, parts, channels()) if growing else set()
+
+    def check(part: Figures) -> Figures:
         if not is_random:
             part = _withheld(part, ESTIMATES, Reason.NOT_RANDOM)
-        if path in overloaded:
+        if part.path in growing:
             part = _withheld(part, _LEVEL_AND_TIMES, Reason.GROWING)
-        elif path in may_rise:
+        elif _may_rise(part):
             part = _doubted_if_rising(part, warmup)
-        checked[path] = _withheld(part, _TIMES, Reason.GROWING) if is_affected else part
-    return checked
+        return _withheld(part, _TIMES, Reason.GROWING) if part.path in affected else part
+
+    return parts.amended(check)
 
 
 def measured_series(level: Estimate, warmup: float) -> list[float]:
     """The steps of a level's series that came after the warm-up, as they are when no step is chosen."""
     steps = zip(level.series_times, level.series, strict=True)
     return list(level.batch_means) or [mean for time, mean in steps if time > warmup]
+
+
+def _may_rise(part: Figures) -> bool:
+    return (part.occupancy.max or 0) >= _LEAST_RISE
 
 
 def _rise(part: Figures, warmup: float) -> float:
@@ -60,9 +70,12 @@ def _rise(part: Figures, warmup: float) -> float:
 def _doubted_if_rising(part: Figures, warmup: float) -> Figures:
     """It takes the part's series to tell, so that is left until one of the estimates concerned is read."""
 
-    def work(_: str) -> dict[str, Any]:
+    def work(name: str) -> dict[str, Any]:
+        if name not in _LEVEL_AND_TIMES:
+            return {name: getattr(part, name)}
         is_rising = _rise(part, warmup) >= _LEAST_RISE
-        return vars(_withheld(part, _LEVEL_AND_TIMES, Reason.CORRELATED) if is_rising else part)
+        checked = _withheld(part, _LEVEL_AND_TIMES, Reason.CORRELATED) if is_rising else part
+        return {each: getattr(checked, each) for each in _LEVEL_AND_TIMES}
 
     return lazy(Figures, work, **{name: value for name, value in vars(part).items() if name not in _LEVEL_AND_TIMES})
 
@@ -78,6 +91,19 @@ def _is_overloaded(part: Figures, warmup: float, is_random: bool) -> bool:
     by_chance = math.sqrt(part.entered + part.left) if is_random else 0
     is_long = Trait.WAITS in part.traits and part.left >= _FEWEST_SERVED and part.inside > _BEYOND_CHANCE * by_chance
     return is_long and _rise(part, warmup) >= _LEAST_RISE
+
+
+def _affected(overloaded: set[str], parts: Parts, channels: Iterable[tuple[str, str]]) -> set[str]:
+    """The parts whose times grow with the run: those that are overloaded, and the ends that their items reach."""
+    later, affected, is_affected = _downstream(overloaded, parts, channels), set(), False
+    for path in parts:
+        traits = parts.traits_of(path)
+        # The figures for one key of the items follow those of their part.
+        if Trait.SUBSET not in traits:
+            is_affected = path in overloaded or (path in later and Trait.ENDS in traits)
+        if is_affected:
+            affected.add(path)
+    return affected
 
 
 def _downstream(starts: Iterable[str], parts: Mapping[str, Figures], channels: Iterable[tuple[str, str]]) -> set[str]:

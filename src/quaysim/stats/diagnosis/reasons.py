@@ -7,6 +7,7 @@ from quaysim.stats.diagnosis.overload import measured_series
 from quaysim.stats.engine.batches import start_up_bias
 from quaysim.stats.estimate import Reason
 from quaysim.stats.figures import Figures
+from quaysim.stats.parts import Parts
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
@@ -16,26 +17,26 @@ _BIAS_THAT_MATTERS = 0.01
 _FEWEST_TO_JUDGE = 20
 
 
-def diagnose(parts: Sequence[Figures], warmup: float, is_random: bool, is_cut_off: bool) -> Iterator[ResultWarning]:
-    """`is_cut_off` says that the run has begun, and could go on."""
-    if growing := [part.path for part in parts if part.occupancy.reason is Reason.GROWING]:
+def find_flaws(parts: Parts, growing: Sequence[str], is_cut_off: bool) -> Iterator[ResultWarning]:
+    """What puts the means themselves in doubt. `is_cut_off` says that the run has begun, and could go on."""
+    if growing:
         yield ResultWarning(
             f"Overload: the number of items in {listing(growing)} keeps growing, so more come than can be handled."
             " The waits depend on the length of the run, and have no interval.",
             "Add capacity, or lower the load."
-            + (
-                " If they wait for partners, too few of those come."
-                if any(Trait.PAIRS in p.traits for p in parts)
-                else ""
-            ),
+            + (" If they wait for partners, too few of those come." if parts.having(Trait.PAIRS) else ""),
             WarningCategory.OVERLOAD,
             growing,
         )
-    is_finite = any(Trait.FINITE in part.traits for part in parts)
-    too_short = _little_finished(parts) if is_cut_off and not growing and not is_finite else None
-    if too_short:
+    elif is_cut_off and (too_short := _little_finished(parts)) and not parts.having(Trait.FINITE):
         yield too_short
-    yield from _still_inside([part for part in parts if part.path not in growing])
+    yield from _still_inside([part for part in parts.may_have_held(_MANY_AS_A_COUNT) if part.path not in growing])
+
+
+def doubts_about_intervals(
+    parts: Sequence[Figures], flaws: Sequence[ResultWarning], warmup: float, is_random: bool
+) -> Iterator[ResultWarning]:
+    """Why intervals are missing, or are not those of the long run, unless the `flaws` say so already."""
     if not is_random:
         if any(part.time.std or part.value.std for part in parts):
             yield ResultWarning(
@@ -44,7 +45,9 @@ def diagnose(parts: Sequence[Figures], warmup: float, is_random: bool, is_cut_of
                 WarningCategory.NOT_RANDOM,
             )
         return
-    if growing or is_finite or too_short:  # the first two have no long run to get closer to
+    if any(flaw.category in (WarningCategory.OVERLOAD, WarningCategory.TOO_SHORT) for flaw in flaws):
+        return
+    if any(Trait.FINITE in part.traits for part in parts):  # there is no long run to get closer to
         return
     remedy = "Run for longer, or use replications."
     if any(part.time.reason is Reason.FEW_PERIODS for part in parts):
@@ -67,17 +70,19 @@ def diagnose(parts: Sequence[Figures], warmup: float, is_random: bool, is_cut_of
         )
 
 
-def _little_finished(parts: Sequence[Figures]) -> ResultWarning | None:
+def _little_finished(parts: Parts) -> ResultWarning | None:
     """If no item has finished, or only a few and fewer than are under way."""
-    groups = {part.group for part in parts}
+    ends = parts.having(Trait.ENDS)
+    finished = sum(part.left for part in ends)
+    if finished >= _FEWEST_TO_JUDGE:
+        return None
+    groups = {part.group for part in parts.values()}
     skipped = Trait.STOCKS | Trait.SUBSET | Trait.SHARED | Trait.VALUE
-    steps = [part for part in parts if part.occupancy.mean is not None and not part.traits & skipped]
-    ends = [part for part in parts if Trait.ENDS in part.traits]
+    steps = [part for part in parts.values() if part.occupancy.mean is not None and not part.traits & skipped]
     under_way = sum(part.inside for part in steps if part.path not in groups)
     busiest = max((part.left + part.lost for part in steps), default=0)
-    finished = sum(part.left for part in ends)
     # A model may have no sink, or one that only rare items reach.
-    is_short = finished < min(max(under_way, 1), _FEWEST_TO_JUDGE) if ends else busiest == 0 < under_way
+    is_short = finished < max(under_way, 1) if ends else busiest == 0 < under_way
     if not is_short or busiest >= 5 * _FEWEST_TO_JUDGE:
         return None
     done = f"only {finished:,} item{' has' if finished == 1 else 's have'}" if finished else "no item has"

@@ -1,4 +1,5 @@
 import copy
+import dataclasses
 import gc
 import math
 import pickle
@@ -81,13 +82,24 @@ def test_one_figure_is_read_without_the_parts_that_were_never_crowded(monkeypatc
     assert [warning.category for warning in result._main_warnings] == [qs.WarningCategory.STILL_INSIDE]
 
 
-@pytest.mark.parametrize(("gates", "until"), [(6, 10), (6, 240), (3, 900)])
-def test_reading_part_by_part_gives_what_reading_all_at_once_does(gates, until):
-    by_part, at_once = (terminal(gates=gates).run(until) for _ in range(2))
-    main_warnings = by_part._main_warnings
+@settings(max_examples=10, derandomize=True, deadline=None, phases=[Phase.generate])
+@given(st.integers(2, 6), st.sampled_from([5, 30, 120, 240, 500]), st.sampled_from([0, 0.5]), st.booleans())
+def test_reading_part_by_part_gives_what_reading_all_at_once_does(gates, until, warm_up_share, is_limited):
+    def run(is_lazy):
+        sim = terminal(gates=gates, places=30 if is_limited else None, stacks=5).start()
+        sim.model(qs.Network)._rests_between_runs = is_lazy
+        return sim.run(until, until * warm_up_share)
+
+    by_part, at_once = run(True), run(False)
+    assert by_part._main_warnings == tuple(warning for warning in at_once.warnings if warning.category in FLAWS)
     assert {path: by_part[path] for path in reversed(at_once.nodes)} == at_once.nodes
-    assert main_warnings == tuple(warning for warning in at_once.warnings if warning.category in FLAWS)
-    assert main_warnings
+    assert by_part == at_once
+
+
+def test_a_changed_copy_of_a_part_that_is_half_read_can_be_compared():
+    sim = terminal().start()
+    first, second = (dataclasses.replace(sim.run(10)["Outside"], lane_set="A") for _ in range(2))
+    assert first == second
 
 
 def test_it_behaves_as_plain_data():

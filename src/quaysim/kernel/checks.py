@@ -32,6 +32,8 @@ def check_kind(name: str, value: object, kind: Any, wanted: str) -> None:
 
 def whole_number(name: str, value: Any, least: int = 0, most: int = LARGEST_COUNT) -> int:
     """`value` as an int. A float such as 1e6 will do."""
+    if type(value) is int and least <= value <= most:
+        return value
     if not (is_number(value) and least <= value < math.inf and value == int(value)):
         raise ModelError(f"{name} must be a whole number of at least {least}, not {value!r}.")
     if value > most:
@@ -41,7 +43,8 @@ def whole_number(name: str, value: Any, least: int = 0, most: int = LARGEST_COUN
 
 def limit_or_none(name: str, value: Any, least: int = 0) -> int | None:
     """A whole number, or None for no limit, which may also be given as infinity."""
-    return None if value is None or is_infinite(value) else whole_number(name, value, least)
+    is_limited = type(value) is int or not (value is None or is_infinite(value))
+    return whole_number(name, value, least) if is_limited else None
 
 
 def check_quantile(share: Any) -> None:
@@ -68,7 +71,7 @@ def check_weights(name: str, weights: Iterable[Any]) -> list[float]:
 def check_function(name: str, value: object, arguments: int | None = None) -> None:
     if not callable(value):
         raise ModelError(f"{name} must be a function, not {value!r}.")
-    if hasattr(value, "draw_micros"):
+    if not inspect.ismethod(value) and hasattr(value, "draw_micros"):
         # Called with an item, a distribution would take it for its seed, and draw alike in every replication.
         raise ModelError(
             f"{name} must be a function, not the distribution {value!r}. Draw the value when the item arrives, with"

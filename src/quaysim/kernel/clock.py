@@ -1,6 +1,5 @@
 """The one clock that all models share."""
 
-import gc
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -15,6 +14,7 @@ from quaysim.kernel.engine.callbacks import Callbacks
 from quaysim.kernel.engine.ticks import Phase, Ticker
 from quaysim.kernel.errors import ModelError, RunError, located
 from quaysim.kernel.events import Events
+from quaysim.kernel.garbage import fewer_collections
 from quaysim.kernel.interrupts import interrupts_between_events
 from quaysim.kernel.model import Model, WrappingModel, set_attribute
 from quaysim.kernel.real_time.pacer import ModeChanged, Pacer, speed_factor
@@ -25,7 +25,6 @@ from quaysim.kernel.time.zones import as_zone, in_zone, wall_clock_of, zone_of
 
 # Compiled code sees no signals and lets no other thread run, so a run is cut into slices of this many events.
 _SLICE = 20_000
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _HALTS_BETWEEN_CHECKS = 1000
 
 
@@ -209,7 +208,7 @@ class TimeModel(Model):
         self.check_can_end(until)
         given_end = self.end_of(until)
         end, is_open_ended = END_OF_TIME if given_end is None else given_end, given_end is None
-        with self._running_piece(), interrupts_between_events(self.stop), _fewer_collections():
+        with self._running_piece(), interrupts_between_events(self.stop), fewer_collections():
             self.running_until, self.calendar.is_open_ended = end, is_open_ended
             while not self._stopping and not self._advance(end, is_open_ended):
                 self._check(final=False)
@@ -374,15 +373,3 @@ class TimeModel(Model):
         finally:
             self.is_running = False
             self.events.emit(Stopped(self.now))
-
-
-@contextmanager
-def _fewer_collections() -> Iterator[None]:
-    """Python looks for cycles whenever a few hundred more objects are alive, as they are each time a line grows."""
-    before = gc.get_threshold()[0]
-    gc.set_threshold(before and max(before, _OBJECTS_BETWEEN_COLLECTIONS))
-    try:
-        yield
-    finally:
-        if before < _OBJECTS_BETWEEN_COLLECTIONS:
-            gc.set_threshold(before)

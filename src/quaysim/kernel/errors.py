@@ -1,7 +1,6 @@
 """The errors that quaysim raises. Each message names the place and the fix."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 _MOST_NAMES_LISTED = 12
@@ -54,10 +53,18 @@ def listing(names: Iterable[str]) -> str:
     return ", ".join(quoted[:_MOST_NAMES_LISTED]) + (f" and {hidden:,} more" if hidden > 0 else "")
 
 
-@contextmanager
-def located(place: str) -> Iterator[None]:
+class located:  # noqa: N801
     """Put `place` before the message of a `ModelError` raised by code that does not know where it is."""
-    try:
-        yield
-    except ModelError as error:
-        raise ModelError(f"{place}: {error}") from None
+
+    # Each node that is made uses it several times, and `contextmanager` costs three times as much.
+    __slots__ = ("_place",)
+
+    def __init__(self, place: str) -> None:
+        self._place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, ModelError):
+            raise ModelError(f"{self._place}: {error}") from None

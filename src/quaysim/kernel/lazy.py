@@ -66,7 +66,8 @@ class _LazyField:
 def _lazy_class(kind: Any) -> Any:
     names = [each.name for each in fields(kind)]
     # These would otherwise go by the class, or by the fields that happen to be there.
-    methods = {
+    methods: dict[str, Any] = {
+        "__new__": lambda _, *values, **named: kind(*values, **named),  # as `dataclasses.replace` calls it
         "__eq__": lambda self, other: worked_out(self) == worked_out(other),
         "__hash__": lambda self: hash(worked_out(self)),
         "__reduce_ex__": lambda self, protocol: worked_out(self).__reduce_ex__(protocol),

@@ -296,7 +296,7 @@ class Network(CarrierUser, Model):
     @cached_property
     def _unread(self) -> dict[Node, Unread]:
         read, nodes = self._figures_of, filter(_is_reported, self.nodes.values())
-        return {node: Unread(node.path, node._traits, node._most_held, partial(read, node)) for node in nodes}
+        return {node: Unread(node.path, node._traits, node._crowd, partial(read, node)) for node in nodes}
 
     def _figures_of(self, node: Node) -> Figures:
         own: dict[str, Any] = node._figures() | {"inside": node.inside, "traits": node._traits}

@@ -9,10 +9,11 @@ from quaysim.resources.model import VaryingResource
 from quaysim.resources.schedules.schedule import Schedule
 
 Varying: TypeAlias = Schedule[Any] | VaryingResource
+_VARYING = Schedule, VaryingResource
 
 
 def varies(setting: object) -> bool:
-    return isinstance(setting, Schedule | VaryingResource)
+    return isinstance(setting, _VARYING)
 
 
 def known_values(setting: Any) -> tuple[Any, ...]:

@@ -11,6 +11,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Union, get_args, get_or
 from quaysim.formats.item_attributes import Attributes
 from quaysim.formats.output import FilePath
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
+from quaysim.kernel.garbage import fewer_collections
 from quaysim.kernel.time.units import Duration, Moment
 from quaysim.simulation.annotations import annotation_of, declared_in
 from quaysim.simulation.result import Result
@@ -62,8 +63,9 @@ class Scenario:
         sim.name, sim.parameters, sim.until = self.name, self.parameters, settings.until
         sim.warmup = settings.warmup
         sim._collector.declarations.parameters = self.function.declared
-        self.function.build(sim, *self._arguments.args, **self._arguments.kwargs)
-        sim.build()
+        with fewer_collections():
+            self.function.build(sim, *self._arguments.args, **self._arguments.kwargs)
+            sim.build()
         return sim
 
     def run(

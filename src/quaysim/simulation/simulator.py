@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime, tzinfo
 from functools import cached_property
-from time import perf_counter
+from time import process_time
 from typing import Any, NoReturn, TypeVar, cast, overload
 
 from numpy.random import BitGenerator, Generator
@@ -82,7 +82,7 @@ class Simulator:
         self._defaults: set[type] = set()
         self._leaving: set[int] = set()
         self._collector = ResultCollector(self._registry)
-        self._last_result = perf_counter()
+        self._last_result = process_time()
         self._decisions: DecisionRunner | None = None
         self._stays: list[Stays] = []
         self._is_built = False
@@ -329,9 +329,9 @@ class Simulator:
             runner = Runner(self._clock, self._collector, until)
             notes = runner.run(warmup, self.warmup, precision, of)
             result = self._collector.with_measures(self._collector.result(self.name, self.parameters, notes))
-        is_short = perf_counter() - self._last_result < _SHORT_RUN_SECONDS
+        is_short = process_time() - self._last_result < _SHORT_RUN_SECONDS
         result = result if is_short else completed(result)
-        self._last_result = perf_counter()
+        self._last_result = process_time()
         return result
 
     def run_in_background(self, until: Moment | None = None, warmup: Moment | None = None) -> BackgroundRun[Result]:

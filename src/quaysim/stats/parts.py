@@ -1,12 +1,17 @@
 """The figures of a model's parts, read only as far as they are looked up."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from quaysim.kernel.lazy import LAZY_WORK
 from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait
+
+Crowd: TypeAlias = tuple[float, float, float]
+"""What can be told far more cheaply than figures: upper bounds on `inside`, the occupancy and `entered`."""
+ANY_CROWD: Crowd = math.inf, math.inf, math.inf
 
 
 class Unread(NamedTuple):
@@ -14,8 +19,7 @@ class Unread(NamedTuple):
 
     path: str
     traits: Trait
-    most_held: Callable[[], float]
-    """It gives a number that the items inside have never exceeded, at far less cost than `read`."""
+    crowd: Callable[[], Crowd]
     read: Callable[[], Figures]
 
 
@@ -54,10 +58,13 @@ class Parts(Mapping[str, Figures]):
     def having(self, trait: Trait) -> list[Figures]:
         return [self[path] for path, source in self._sources.items() if trait in source.traits]
 
-    def may_have_held(self, count: int) -> list[Figures]:
-        """All but those that are known never to have held so many items at once."""
-        sources = self._sources.items()
-        return [self[path] for path, each in sources if not isinstance(each, Unread) or each.most_held() >= count]
+    def screened(self, may_matter: Callable[[Trait, float, float, float], bool]) -> list[Figures]:
+        """All but those unread ones whose traits and crowd fail the test."""
+        return [
+            self[path]
+            for path, each in self._sources.items()
+            if not isinstance(each, Unread) or may_matter(each.traits, *each.crowd())
+        ]
 
 
 def _read_into(sources: dict[str, Figures | Unread], path: str) -> Figures:

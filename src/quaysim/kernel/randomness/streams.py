@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from functools import cache
 from typing import Any, NoReturn
 
 import numpy as np
@@ -76,13 +77,18 @@ class _HashedSeed(ISpawnableSeedSequence):
         self._text, self._spawned = text, 0
 
     def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Any:
-        kind = np.dtype(dtype)
+        kind = _little_endian(dtype)
         digest = hashlib.shake_128(self._text.encode(errors="surrogatepass")).digest(n_words * kind.itemsize)
-        return np.frombuffer(digest, kind.newbyteorder("<")).astype(kind)
+        return np.frombuffer(digest, kind).astype(dtype)
 
     def spawn(self, n_children: int) -> list[Any]:
         self._spawned += n_children
         return [_HashedSeed(f"{self._text} / {child}") for child in range(self._spawned - n_children, self._spawned)]
+
+
+@cache
+def _little_endian(dtype: Any) -> Any:
+    return np.dtype(dtype).newbyteorder("<")
 
 
 class RandomModel(Model):

@@ -136,7 +136,7 @@ class Durations(DrawnAhead):
             return
         size = next_block_size(self._used)
         micros = self._distribution.draw_micros(self._stream.generator(), size, self._scale.unit)
-        if not (micros.min() >= 0 and micros.max() <= END_OF_TIME):
+        if not _are_times(vec[float](micros)):
             bad = ~((micros >= 0) & (micros <= END_OF_TIME))
             self._first_bad = float(micros[bad][0])
             micros[bad] = BAD_TIME
@@ -185,6 +185,14 @@ class Answers:
         if not 0.0 <= micros <= END_OF_TIME:
             raise ModelError(_complaint(distribution, micros, self._scale))
         return i64(micros + 0.5)
+
+
+def _are_times(micros: vec[float]) -> bool:
+    latest = float(END_OF_TIME)
+    for time in micros:  # noqa: SIM110
+        if not 0.0 <= time <= latest:
+            return False
+    return True
 
 
 def _next_of(durations: Durations) -> i64:

@@ -31,6 +31,16 @@ def groups_around(port: Port) -> list[Subnetwork[Any]]:
     return [*own, *enclosing_groups(node)]
 
 
+def groups_left(output: Port, receiver: Port) -> list[Subnetwork[Any]]:
+    """Those that a channel leads out of, from the inside out."""
+    node, onward = output.node, receiver.node
+    is_plain = not (node._is_region or isinstance(node, LoopJoint) or isinstance(onward, LoopJoint))
+    if is_plain and node._wiring.group is onward._wiring.group:
+        return []
+    staying = groups_around(receiver)
+    return [group for group in groups_around(output) if group not in staying]
+
+
 def main_inputs(node: Node) -> Sequence[Input[Any, Any]]:
     return node.inputs[:1] if node.inputs and is_side(node.inputs[-1]) else node.inputs
 

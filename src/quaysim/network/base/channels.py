@@ -167,7 +167,7 @@ class _ScriptOutput(Output[T, K]):
         self.outbox = context.add(Outbox(context.items, script.label))
         self.link = context.add(ScriptOutlet(script, self._leaving, lambda _: self._on_open()))
         self.outbox.connect(self.link)
-        self.node._wiring.outboxes.append(self.outbox)
+        self.node._wiring.outboxes += (self.outbox,)
         self._errand = context.add(Errand(script, self._tell_gone, False))
 
     def _as_visit(self, visit: Visit[Any] | T) -> Visit[Any]:

@@ -1,8 +1,7 @@
 """The base of all nodes, and the ports at which channels join them."""
 
-import math
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.random import Generator
@@ -29,7 +28,8 @@ from quaysim.resources.schedules.schedule import Schedule
 from quaysim.stats.engine.meters import TimeMeter
 from quaysim.stats.engine.stays import Stays
 from quaysim.stats.estimate import Estimate
-from quaysim.stats.readings import read_level, read_times
+from quaysim.stats.parts import ANY_CROWD, Crowd
+from quaysim.stats.readings import ceiling_of, read_level, read_times
 from quaysim.stats.traits import Trait
 
 T = TypeVar("T")
@@ -51,13 +51,13 @@ class Wiring:
         # The core that counts the node's items and tells its watchers.
         self.core: Link | None = None
         # The cores that hold its items.
-        self.holders: list[Holder] = []
+        self.holders: tuple[Holder, ...] = ()
         # For a node written in Python, where the items wait that it has offered.
-        self.outboxes: list[Holder] = []
+        self.outboxes: tuple[Holder, ...] = ()
         self.held: HeldItems | None = None
-        self.splitters: list[KeySplitter] = []
+        self.splitters: tuple[KeySplitter, ...] = ()
         # The pools, levels and schedules that it depends on.
-        self.uses: list[Any] = []
+        self.uses: tuple[Any, ...] = ()
         self.on_built: list[Callable[[], object]] = []
 
 
@@ -68,12 +68,13 @@ class Fixed(Generic[T]):
         self._name = name
 
     def __get__(self, node: "Node", owner: type | None = None) -> T:
-        return cast(T, self if node is None else vars(node).get(self._name))
+        value: T = self if node is None else node.__dict__.get(self._name)  # type: ignore[assignment]
+        return value
 
     def __set__(self, node: "Node", value: T) -> None:
         if node._wiring.context is not None:
             raise ModelError(f"{node.path!r}: {self._name} cannot change once the simulator has started.")
-        vars(node)[self._name] = value
+        node.__dict__[self._name] = value
 
 
 class Node:
@@ -146,7 +147,7 @@ class Node:
             raise ModelError(f"{self.path!r} has seen items already. Call split_by before the run.")
 
         def splitter(core: Link) -> KeySplitter:
-            self._wiring.splitters.append(KeySplitter(core, key, Trait.ENDS in self._traits))
+            self._wiring.splitters += (KeySplitter(core, key, Trait.ENDS in self._traits),)
             return self._wiring.splitters[-1]
 
         self._watch(splitter)
@@ -232,16 +233,16 @@ class Node:
         context.clock.calendar.defer(context.add(Errand(script, lambda _: self.start(), False)))
 
     def _use(self, core: Link, *holders: Holder) -> None:
-        self._wiring.core, self._wiring.holders = core, list(holders)
+        self._wiring.core, self._wiring.holders = core, holders
 
     def _use_for_all(self, core: Link, *holders: Holder) -> None:
         """Use one core for the node and for each of its ports."""
-        self._use(core, *holders)
-        for port in (*self.inputs, *self.outputs):
+        self._wiring.core, self._wiring.holders = core, holders
+        for port in self.inputs + self.outputs:
             port.link = core
 
     def _depend_on(self, setting: T) -> T:
-        self._wiring.uses.append(setting)
+        self._wiring.uses += (setting,)
         return setting
 
     def _uses(self) -> list[str]:
@@ -268,9 +269,13 @@ class Node:
         script = self.held().script
         return self._holding(script) | {"blocked": self._times(script.blocked_times, script.times)}
 
-    def _most_held(self) -> float:
-        """A number that `inside` and the occupancy have never exceeded."""
-        return math.inf
+    def _crowd(self) -> Crowd:
+        return ANY_CROWD
+
+    def _crowd_in(self, holder: Holder, entering: int = 0) -> Crowd:
+        inside: int = holder.level.value + entering
+        gone: int = holder.times.count + holder.lost
+        return inside, ceiling_of(holder.level) + entering, gone + inside
 
     def _waited_for(self, left: int) -> dict[str, float]:
         totals: dict[str, float] = {}
@@ -415,5 +420,5 @@ class PassingNode(Node):
         assert self._wiring.core is not None
         return {"left": self._wiring.core.passed - self.inside}
 
-    def _most_held(self) -> float:
-        return self.inside
+    def _crowd(self) -> Crowd:
+        return 0, 0, 0  # it has no occupancy

@@ -1,16 +1,22 @@
 """From nodes to a running engine: check the network, make its cores, connect them and survey them."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from graphlib import CycleError, TopologicalSorter
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from quaysim.kernel.errors import ModelError, located
-from quaysim.network.analysis.shape import groups_around, nodes_counted_as_load, nodes_feeding, on_main_path
+from quaysim.network.analysis.shape import (
+    groups_around,
+    groups_left,
+    nodes_counted_as_load,
+    nodes_feeding,
+    on_main_path,
+)
 from quaysim.network.base.context import BuildContext
 from quaysim.network.base.node import Input, Node, Output
 from quaysim.network.builder.priorities import check_jobs_can_wait, spread_priority
 from quaysim.network.builder.survey import survey
+from quaysim.network.engine import chains
 from quaysim.network.engine.holding import cargo
 from quaysim.network.engine.holding.outbox import Handoff, Outbox
 from quaysim.network.engine.holding.unbatcher import Unbatcher
@@ -37,6 +43,7 @@ _DEPTH_BEFORE_PAUSE = 48
 # Nodes that hold nothing cannot break it, so a run of them has a limit.
 MOST_LINKS_WITHOUT_A_STOP = 5_000
 _FRAMES_PER_LINK = 12
+_WITH_NEEDS, _WITH_LANES = (StepNode, Subnetwork, Transport), (Fork, Join)
 
 
 def assemble(nodes: Sequence[Node], context: BuildContext) -> int:
@@ -47,7 +54,7 @@ def assemble(nodes: Sequence[Node], context: BuildContext) -> int:
             _check_keeps_items(node)
         if isinstance(node, Batch):
             _check_can_fill(node)
-        if isinstance(node, StepNode | Subnetwork | Transport) and node._needs.priority is not None:
+        if isinstance(node, _WITH_NEEDS) and node._needs.priority is not None:
             spread_priority(node)
         if isinstance(node, Transport) and node._fleet._assign is not None:
             check_jobs_can_wait(node)
@@ -62,23 +69,22 @@ def assemble(nodes: Sequence[Node], context: BuildContext) -> int:
         _note_regions_around(node)
         while node._wiring.on_built:
             node._wiring.on_built.pop(0)()
-    order, longest = _order_for_survey(nodes, context)
+    order = _order_for_survey(nodes, context)
+    longest = chains.longest_chain(order, MOST_LINKS_WITHOUT_A_STOP)
     survey(order)
     _place_pauses(context.links)
-    _check_paths(order)
+    chains.check_paths(order, 2 * MOST_LANES)
     for link in order:
         if isinstance(link, KeyedMatch):
             _check_side_is_known(link)
     depth = _FRAMES_PER_LINK * longest if longest > _DEPTH_BEFORE_PAUSE // 2 else 0
     sys.setrecursionlimit(sys.getrecursionlimit() + depth)
     try:
-        # Stops first, in the order in which they were added: that settles ties between arrivals.
-        for link in [link for link in context.links if link.is_stop()] + [link for link in order if not link.is_stop()]:
-            link.start()
+        chains.start_links(context.links, order)
     finally:
         sys.setrecursionlimit(sys.getrecursionlimit() - depth)
     for node in nodes:
-        if isinstance(node, Fork | Join) and node.policy.goes_by_load:
+        if isinstance(node, _WITH_LANES) and node.policy.goes_by_load:
             _count_loads(node)
         if isinstance(node, Subnetwork) and any(isinstance(q, Queue) and q.initial_count for q in node.nodes):
             _admit_initial_items(node)
@@ -136,11 +142,11 @@ def _check_regions_cannot_pause(nodes: Sequence[Node]) -> None:
 
 def _note_regions_around(node: Node) -> None:
     """Tell the node's admissions whose tokens an item still holds when it gets there."""
-    lenders = (lender for group in enclosing_groups(node) for lender in group._lenders)
-    around: list[Link] = [lender for lender in lenders if isinstance(lender, Admission)]
-    for link in node._lenders if isinstance(node, Subnetwork) else [port.link for port in node.inputs]:
+    links = node._lenders if isinstance(node, Subnetwork) else [port.link for port in node.inputs]
+    for position, link in enumerate(links):
         if isinstance(link, Admission):
-            link.enclosing, around = around, [*around, link]
+            around = [*(lender for group in enclosing_groups(node) for lender in group._lenders), *links[:position]]
+            link.enclosing = [lender for lender in around if isinstance(lender, Admission)]
 
 
 def _check_can_fill(batch: Batch[Any]) -> None:
@@ -158,27 +164,20 @@ def _connect(output: Output[Any, Any], context: BuildContext) -> None:
     """Connect two ports' cores, through an exit of each group that the channel leaves."""
     receiver: Input[Any, Any] | None = output.receiver
     assert receiver is not None and receiver.link is not None and output.link is not None  # noqa: PT018
-    link, staying = output.link, groups_around(receiver)
-    for group in groups_around(output):
-        if group not in staying:
-            for lender in reversed(group._lenders):
-                way_out = context.add(Exit(lender))
-                link.connect(way_out)
-                link = way_out
+    link = output.link
+    for group in groups_left(output, receiver):
+        for lender in reversed(group._lenders):
+            way_out = context.add(Exit(lender))
+            link.connect(way_out)
+            link = way_out
     link.connect(receiver.link)
 
 
-def _order_for_survey(nodes: Iterable[Node], context: BuildContext) -> tuple[list[Link], int]:
-    """The links, each after those that it asks, and the length of the longest chain of asking."""
-
-    def asked(link: Link) -> list[Link]:
-        return [] if link.is_stop() else link.ways_on()
-
-    try:
-        order = _downstream_first(context.links, asked)
-    except CycleError:
+def _order_for_survey(nodes: Iterable[Node], context: BuildContext) -> list[Link]:
+    """The links, each after those that it asks."""
+    if (order := chains.downstream_first(context.links, chains.asked_by)) is None:
         # A loop with no stop in it would be asked round for ever, so its connection gets a queue.
-        on_loops = _on_cycles(context.links, asked)
+        on_loops = _on_cycles(context.links, chains.asked_by)
         for node in nodes:
             if isinstance(node, LoopJoint) and (guard := node._wiring.core) in on_loops:
                 assert guard is not None
@@ -186,50 +185,21 @@ def _order_for_survey(nodes: Iterable[Node], context: BuildContext) -> tuple[lis
                 relay.connect(guard.next)
                 guard.connect(relay)
                 node._use(guard, relay)
-        order = _downstream_first(context.links, asked)
-    length: dict[Link, int] = {}
-    for link in order:
-        length[link] = 1 + max((length[way] for way in asked(link)), default=0)
-        if length[link] > MOST_LINKS_WITHOUT_A_STOP:
-            raise ModelError(f"Thousands of nodes in a row after {link.label!r} hold no items. Put a queue among them.")
-    return order, max(length.values(), default=0)
+        order = chains.downstream_first(context.links, chains.asked_by)
+    assert order is not None
+    return order
 
 
-def _check_paths(order: Sequence[Link]) -> None:
-    """Where the way on depends on the item, each path to it may have to be tried."""
-    paths: dict[Link, int] = {}
-    for link in order:
-        paths[link] = 1 if link.is_stop() or not link.depends_on_item else sum(paths[way] for way in link.ways_on())
-        if paths[link] > 2 * MOST_LANES:
-            raise ModelError(
-                f"The forks and joins after {link.label!r} make too many paths to try for each item. Put a queue with"
-                " room among them."
-            )
-
-
-def _place_pauses(links: Sequence[Link]) -> None:
-    def handed_to(link: Link) -> list[Link]:
-        """The links that a `put` may reach from this one."""
-        return link.ways_on() if not link.pauses and (link.can_pause() or not link.is_stop()) else []
-
-    try:
-        order = _downstream_first(links, handed_to)
-    except CycleError:
-        for link in _on_cycles(links, handed_to):
+def _place_pauses(links: list[Link]) -> None:
+    if (order := chains.downstream_first(links, chains.handed_to)) is None:
+        for link in _on_cycles(links, chains.handed_to):
             link.pauses = link.can_pause()
-        order = _downstream_first(links, handed_to)
-    depth: dict[Link, int] = {}
-    for link in order:
-        depth[link] = 1 + max((depth[way] for way in handed_to(link)), default=0)
-        if depth[link] > _DEPTH_BEFORE_PAUSE and link.can_pause():
-            link.pauses, depth[link] = True, 1
+        order = chains.downstream_first(links, chains.handed_to)
+    assert order is not None
+    chains.break_chains(order, _DEPTH_BEFORE_PAUSE)
 
 
-def _downstream_first(links: Iterable[Link], ways: Callable[[Link], list[Link]]) -> list[Link]:
-    return list(TopologicalSorter({link: ways(link) for link in links}).static_order())
-
-
-def _on_cycles(links: Sequence[Link], ways: Callable[[Link], list[Link]]) -> set[Link]:
+def _on_cycles(links: Sequence[Link], ways: chains.Ways) -> set[Link]:
     import numpy as np
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components

@@ -551,7 +551,7 @@ class Flow(Generic[T_co, K_co]):
         return f"<Flow from {self._output}>"
 
     def _through(self, node: Node) -> "Flow[Any, Any]":
-        return self._lanes(node)[0]
+        return Flow(self._tree, _attach(node, [self]).outputs[0])
 
     def _lanes(self, node: Node) -> "list[Flow[Any, Any]]":
         return [Flow(self._tree, output) for output in _attach(node, [self]).outputs]
@@ -597,17 +597,18 @@ class CompoundNode(Subnetwork[In], Generic[In, Exits]):
 
 def _attach(node: Node, flows: Sequence[Flow[Any, Any]]) -> Node:
     """Add a node with these flows on its first inputs, or change nothing."""
-    for flow, port in zip(flows, node.inputs, strict=False):
+    channels = list(zip(flows, node.inputs, strict=False))
+    for flow, port in channels:
         if not isinstance(flow, Flow):
             raise ModelError(f"{node.label!r} needs a flow as its input, not {flow!r:.200}.")
         if flow._tree is not flows[0]._tree:
             raise ModelError(f"{node.label!r} would join two networks. Build the whole model on one Network.")
         flow._output.check_can_feed(port)
-    if len({id(flow._output) for flow in flows}) < len(flows):
+    if len(flows) > 1 and len({id(flow._output) for flow in flows}) < len(flows):
         raise ModelError(f"{node.label!r} is given one flow twice. To send items several ways, use then_fork.")
     flows[0]._tree.include(node)
-    for flow, port in zip(flows, node.inputs, strict=False):
-        flow._output.feed(port)
+    for flow, port in channels:
+        flow._output.receiver, port.sender = port, flow._output
     for output in node.outputs:
         output.kind = output.kind or flows[0]._output.kind
     return node

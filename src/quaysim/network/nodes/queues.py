@@ -27,7 +27,8 @@ from quaysim.resources.model import VaryingResource
 from quaysim.resources.settings import greatest_count, known_values, varies
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Measure
-from quaysim.stats.readings import ceiling_of, read_level
+from quaysim.stats.parts import ANY_CROWD, Crowd
+from quaysim.stats.readings import read_level
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
@@ -67,10 +68,10 @@ class Queue(ContainerNode[In, In]):
                 if policy not in ("fifo", "lifo"):
                     raise ModelError('priority= goes only with the policy "fifo" or "lifo", which then breaks ties.')
             self._values, self.initial_count = self._contents(initial)
-            self._balk = self._checked_leaving(balk)
+            self._offers_leavers = patience is not None or balk is not None
+            self._balk = self._checked_leaving(balk) if self._offers_leavers else None
         self._may_end_items = self._patience is not None or balk is not None
         self._may_add_items = self.initial_count > 0
-        self._offers_leavers = patience is not None or balk is not None
         if policy == "tokens":
             self._kind, self._held_as = "tokens", "left"
             self._traits = Trait.STORES | Trait.STOCKS | Trait.SHARED | Trait.VISITED
@@ -105,8 +106,8 @@ class Queue(ContainerNode[In, In]):
         return balk
 
     def _contents(self, initial: int | Iterable[In]) -> tuple[list[object] | None, int]:
-        check_list("initial", initial)
-        if isinstance(initial, Iterable) and not isinstance(initial, str):
+        if type(initial) is not int and isinstance(initial, Iterable) and not isinstance(initial, str):
+            check_list("initial", initial)
             # One more than the limit is enough to refuse an iterator that never ends.
             values: list[object] = [value for _, value in zip(range(MOST_ITEMS_AT_ONCE + 1), initial, strict=False)]
             initial = len(values)
@@ -137,9 +138,6 @@ class Queue(ContainerNode[In, In]):
 
     def _build(self, context: BuildContext) -> None:
         self._build_queue(context)
-        self._lead_out(context)
-
-    def _lead_out(self, context: BuildContext) -> None:
         core = self._wiring.core
         if isinstance(core, WaitingRoom) and len(self.outputs) > 1:
             stays = core.stays = Holder(context.items, self.path, UNLIMITED)
@@ -197,9 +195,9 @@ class Queue(ContainerNode[In, In]):
             figures["utilization"] = read_level(core.level, core.calendar.now, self._most, with_series=False)
         return figures
 
-    def _most_held(self) -> float:
+    def _crowd(self) -> Crowd:
         core = self._wiring.core
-        return ceiling_of(core.level) + len(core.entering) if type(core) is queue.Queue else math.inf
+        return self._crowd_in(core, len(core.entering)) if type(core) is queue.Queue else ANY_CROWD
 
     def _warnings(self) -> Iterator[str]:
         core = self._wiring.core

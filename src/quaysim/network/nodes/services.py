@@ -17,14 +17,15 @@ from quaysim.network.engine.worker import Worker
 from quaysim.network.settings.needs import Needs
 from quaysim.network.settings.timetables import check_time
 from quaysim.resources.breakdowns import Breakdowns, check_breakdowns
-from quaysim.resources.demands import utilization_of
+from quaysim.resources.demands import Lender, utilization_of
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.engine.pools import PoolCore
 from quaysim.resources.engine.units import MOST_UNITS, UnitPool
 from quaysim.resources.pools import Pool, breakdown_measures
 from quaysim.resources.settings import greatest_count, varies
 from quaysim.stats.figures import Measure
-from quaysim.stats.readings import ceiling_of, read_level, total_time
+from quaysim.stats.parts import Crowd
+from quaysim.stats.readings import read_level, total_time
 from quaysim.stats.traits import Trait
 
 In = TypeVar("In")
@@ -51,12 +52,13 @@ class StepNode(WorkerNode[In, In]):
         super().__init__(label)
         self._on_shift_end, self._breakdowns = on_shift_end, breakdowns
         self._on_preemption = preempt if isinstance(preempt, str) else "resume" if preempt else "finish"
-        self._has_plain_servers = not varies(servers) and breakdowns is None and not preempt
+        has_shifts = varies(servers)
+        self._has_plain_servers = not has_shifts and breakdowns is None and not preempt
         with located(repr(label)):
             self._needs = Needs(needs, priority)
             is_any_number = self._has_plain_servers or servers is None
             self._most = greatest_count("servers", servers, 1, None if is_any_number else MOST_UNITS, True)
-            self.servers = self._depend_on(servers) if varies(servers) else self._most
+            self.servers = self._depend_on(servers) if has_shifts else self._most
             self._check_pauses(preempt)
         for resource in self._needs.resources:
             self._depend_on(resource)
@@ -75,10 +77,12 @@ class StepNode(WorkerNode[In, In]):
             raise ModelError("preempt= takes servers or the units of a pool, so give a number of servers=, or needs=.")
 
     def _can_pause(self, context: BuildContext) -> bool:
-        pools = [need for need in self._needs.resources if isinstance(need, Pool)]
-        may_shrink = self._on_shift_end != "finish" and any(varies(pool._size) for pool in pools)
-        may_be_taken = any(need._breaks_down or need._is_preempted for need in self._needs.resources)
-        return not self._has_plain_servers or may_shrink or may_be_taken or (context.has_processes and bool(pools))
+        return not self._has_plain_servers or any(self._may_lose(need, context) for need in self._needs.resources)
+
+    def _may_lose(self, need: Lender, context: BuildContext) -> bool:
+        may_shrink = isinstance(need, Pool) and self._on_shift_end != "finish" and varies(need._size)
+        may_be_taken = need._breaks_down or need._is_preempted or (context.has_processes and isinstance(need, Pool))
+        return may_shrink or may_be_taken
 
     def _core(self, context: BuildContext) -> Worker:
         raise NotImplementedError
@@ -121,8 +125,8 @@ class StepNode(WorkerNode[In, In]):
             figures |= {"busy_time": on_duty * (utilization.mean or 0), "duty_time": on_duty}
         return figures
 
-    def _most_held(self) -> float:
-        return ceiling_of(self._wiring.holders[0].level)
+    def _crowd(self) -> Crowd:
+        return self._crowd_in(self._wiring.holders[0])
 
     def _station_figures(self, core: Station) -> dict[str, Any]:
         now, unit, duty = core.calendar.now, core.calendar.scale.symbol, core.servers.duty

@@ -17,6 +17,7 @@ from quaysim.resources.demands import utilization_of
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.engine.pools import PoolCore
 from quaysim.resources.settings import Varying, greatest_count, varies
+from quaysim.stats.parts import Crowd
 from quaysim.stats.readings import read_level
 from quaysim.stats.traits import Trait
 
@@ -96,6 +97,9 @@ class Subnetwork(Node, Generic[In]):
         if self.capacity:
             figures["utilization"] = read_level(group.level, group.calendar.now, self.capacity, with_series=False)
         return figures
+
+    def _crowd(self) -> Crowd:
+        return self._crowd_in(self._wiring.holders[0])
 
     def _design(self) -> Hashable:
         return design_of(self.capacity), self._needs.design()

@@ -42,7 +42,8 @@ class ResultDraft:
 
     @property
     def warnings(self) -> tuple[ResultWarning, ...]:
-        doubts = doubts_about_intervals(list(self._parts.values()), self._flaws, self.warmup, self.is_random)
+        parts = list(self._parts.values())
+        doubts = doubts_about_intervals(parts, self._flaws, self.warmup, self.is_random, self.is_cut_off)
         return tuple(map(self._in_own_words, (*self.first_warnings, *self._flaws, *doubts, *self.last_warnings)))
 
     @cached_property

@@ -23,7 +23,12 @@ _BEYOND_CHANCE = 1.25
 
 
 def overloaded_parts(parts: Parts, warmup: float, is_random: bool) -> list[str]:
-    may_rise = filter(_may_rise, parts.may_have_held(_LEAST_RISE))
+    def may_pile_up(traits: Trait, inside: float, most: float, entered: float) -> bool:
+        if most < _LEAST_RISE:
+            return False
+        return entered >= _MANY_ITEMS or (Trait.WAITS in traits and inside > _by_chance(2 * _FEWEST_SERVED, is_random))
+
+    may_rise = filter(_may_rise, parts.screened(may_pile_up))
     return [part.path for part in may_rise if _is_overloaded(part, warmup, is_random)]
 
 
@@ -88,9 +93,14 @@ def _is_overloaded(part: Figures, warmup: float, is_random: bool) -> bool:
         return False
     if part.entered >= _MANY_ITEMS and _rise(part, warmup) >= _RISE_AMONG_MANY:
         return True
-    by_chance = math.sqrt(part.entered + part.left) if is_random else 0
-    is_long = Trait.WAITS in part.traits and part.left >= _FEWEST_SERVED and part.inside > _BEYOND_CHANCE * by_chance
+    by_chance = _by_chance(part.entered + part.left, is_random)
+    is_long = Trait.WAITS in part.traits and part.left >= _FEWEST_SERVED and part.inside > by_chance
     return is_long and _rise(part, warmup) >= _LEAST_RISE
+
+
+def _by_chance(moves: int, is_random: bool) -> float:
+    """The longest line that chance accounts for, after so many arrivals and departures."""
+    return _BEYOND_CHANCE * math.sqrt(moves) if is_random else 0
 
 
 def _affected(overloaded: set[str], parts: Parts, channels: Iterable[tuple[str, str]]) -> set[str]:

@@ -30,11 +30,12 @@ def find_flaws(parts: Parts, growing: Sequence[str], is_cut_off: bool) -> Iterat
         )
     elif is_cut_off and (too_short := _little_finished(parts)) and not parts.having(Trait.FINITE):
         yield too_short
-    yield from _still_inside([part for part in parts.may_have_held(_MANY_AS_A_COUNT) if part.path not in growing])
+    crowded = parts.screened(lambda _traits, inside, _most, _entered: inside >= _MANY_AS_A_COUNT)
+    yield from _still_inside([part for part in crowded if part.path not in growing])
 
 
 def doubts_about_intervals(
-    parts: Sequence[Figures], flaws: Sequence[ResultWarning], warmup: float, is_random: bool
+    parts: Sequence[Figures], flaws: Sequence[ResultWarning], warmup: float, is_random: bool, is_cut_off: bool
 ) -> Iterator[ResultWarning]:
     """Why intervals are missing, or are not those of the long run, unless the `flaws` say so already."""
     if not is_random:

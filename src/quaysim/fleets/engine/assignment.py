@@ -79,15 +79,16 @@ class NearestJob(Assignment):
         super().__init__(fleet, dispatch)
         self._controller: Final = controller
         self._index: Final = JobIndex(fleet, controller)
-        self._members: Final[dict[FleetJob, Member]] = {}
 
     def joined(self, job: FleetJob) -> None:
         assert job.need is not None
-        member = self._members[job] = Member(job, job.need.priority, job.need.ticket)
+        member = job.nearby = Member(job, job.need.priority, job.need.ticket)
         self._index.add(member)
 
     def left(self, job: FleetJob) -> None:
-        self._index.remove(self._members.pop(job))
+        assert job.nearby is not None
+        self._index.remove(job.nearby)
+        job.nearby = None
 
     def review(self) -> None:
         fleet, free = self.fleet, self.dispatch.free

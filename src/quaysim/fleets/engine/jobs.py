@@ -4,6 +4,7 @@ from typing import Any, Final
 
 from mypy_extensions import i64
 
+from quaysim.fleets.engine.nearby import Member
 from quaysim.kernel.engine.core import Core
 from quaysim.resources.engine.claims import Claim, Need
 from quaysim.resources.engine.operations import Operation, Operator
@@ -24,6 +25,8 @@ class FleetJob:
         self.need: Need | None = None
         self.vehicle: i64 = -1
         self.since: i64 = 0
+        # While it waits under "nearest_job": its entry in the index by place.
+        self.nearby: Member | None = None
         # What a resource is doing to load or unload it.
         self.operation: Operation | None = None
         self._origin: Place | None = None

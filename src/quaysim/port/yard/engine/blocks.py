@@ -49,7 +49,7 @@ class BlockCore:
         # Digging out a box from the ground takes a free slot for each box above it.
         self.slots_of_a_bay: Final[i64] = self.rows * self.tiers - (self.tiers - 1)
         self.capacity: Final[i64] = self.bays * self.slots_of_a_bay
-        self.piles: Final = [Pile(number, pile // self.rows, pile) for pile in range(self.bays * self.rows)]
+        self.piles: Final = [Pile(pile // self.rows, pile) for pile in range(self.bays * self.rows)]
         self.short: Final = Section(make_rule(self.piles), 2)
         self.long: Final = Section(make_rule(self.piles), 1) if is_mixed else self.short
         self.teu: Final = LevelMeter(calendar)

@@ -144,7 +144,7 @@ class BlockCranes(ResourceCore):
         crane.job = job
         self._meter(1)
         work.waits.record(now - need.claimant().since)
-        self.calendar.schedule(end, ENDING, self.address, self.cranes.index(crane))
+        self.calendar.schedule(end, ENDING, self.address, crane.number if self._roaming is None else 0)
 
     def fire(self, token: i64) -> None:
         job = self.cranes[token].job

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from quaysim.port.yard.engine.blocks import BlockCore
 from quaysim.port.yard.engine.cranes import BlockCranes, CraneJob
-from quaysim.port.yard.engine.piles import StoredBox
+from quaysim.port.yard.engine.piles import NO_BLOCK, StoredBox
 from quaysim.port.yard.engine.yard import YardCore, is_to_be_had
 from quaysim.port.yard.engine.zones import Zone
 from quaysim.resources.engine.causes import Cause, CauseTotals
@@ -129,7 +129,7 @@ class Stacking(YardMove):
     def begin(self, value: object) -> None:
         yard = self.yard
         box = self.box = yard.receive(self.key, value)
-        block = yard.expecting(self.key)
+        block = None if box.block == NO_BLOCK else yard.rails[box.block].block
         if block is not None and block.room(box.is_long) > 0 and not yard.is_awaited(block, box.is_long):
             self._go_to(block)
             return
@@ -154,7 +154,7 @@ class Stacking(YardMove):
     def _go_to(self, block: BlockCore) -> None:
         assert self.box is not None
         self.yard.slot_waits.record(self.yard.calendar.now - self._since)
-        self.yard.promise(self.key, self.box, block)
+        self.yard.promise(self.box, block)
         self.ask_for_crane(block.number)
 
 
@@ -185,11 +185,10 @@ class Retrieval(YardMove):
         self.yard.take_away(self.key, box, block)
 
     def _go_for(self, box: StoredBox) -> None:
-        assert box.pile is not None
         self.box, box.is_wanted = box, True
         if box.is_bookable and box.group is not None:
             box.group.withdraw(box)
-        block = self.yard.rails[box.pile.block].block
+        block = self.yard.rails[box.block].block
         block.moves += 1
         self.yard.rerank(block)
         self.ask_for_crane(block.number)

@@ -9,8 +9,10 @@ from typing import Final, final
 from mypy_extensions import i64
 
 # For `StoredBox.since`.
+NOT_BROUGHT: Final[i64] = -3
 NOT_SET_DOWN: Final[i64] = -2
 BEFORE_THE_RUN: Final[i64] = -1
+NO_BLOCK: Final[i64] = -1
 
 
 @final
@@ -18,7 +20,9 @@ class StoredBox:
     def __init__(self, value: object, is_long: bool, leaves: float) -> None:
         self.value: Final = value
         self.leaves: Final = leaves
-        self.since: i64 = NOT_SET_DOWN
+        self.since: i64 = NOT_BROUGHT
+        # The block in which it stands, or is to stand.
+        self.block: i64 = NO_BLOCK
         self.pile: Pile | None = None
         self.below: StoredBox | None = None
         self.group: BoxGroup | None = None
@@ -62,8 +66,7 @@ class BoxGroup:
 
 @final
 class Pile:
-    def __init__(self, block: i64, bay: i64, number: i64) -> None:
-        self.block: Final = block
+    def __init__(self, bay: i64, number: i64) -> None:
         self.bay: Final = bay
         # Piles are numbered through their block, bay by bay.
         self.number: Final = number

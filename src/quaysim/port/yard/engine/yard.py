@@ -13,7 +13,7 @@ from quaysim.kernel.errors import ModelError
 from quaysim.kernel.time.units import as_date
 from quaysim.port.yard.engine.blocks import BlockCore
 from quaysim.port.yard.engine.cranes import BlockCranes
-from quaysim.port.yard.engine.piles import BEFORE_THE_RUN, NOT_SET_DOWN, BoxGroup, StoredBox
+from quaysim.port.yard.engine.piles import BEFORE_THE_RUN, NO_BLOCK, NOT_BROUGHT, NOT_SET_DOWN, BoxGroup, StoredBox
 from quaysim.port.yard.engine.zones import Membership, SlotLine, Zone
 from quaysim.resources.engine.claims import Need, ResourceCore
 from quaysim.stats.engine.meters import LevelMeter, TimeMeter
@@ -29,15 +29,6 @@ class Readers:
         self.leaves: Callable[[Any], object] | None = None
         self.group: Callable[[Any], object] | None = None
         self.kind: Callable[[Any], object] | None = None
-
-
-@final
-class Expected:
-    """A box that has been told its block."""
-
-    def __init__(self, box: StoredBox, block: BlockCore) -> None:
-        self.box: Final = box
-        self.block: Final = block
 
 
 @final
@@ -76,7 +67,7 @@ class MissingBoxes(ResourceCore):
 
 
 def is_to_be_had(box: StoredBox | None) -> bool:
-    return box is not None and box.since != NOT_SET_DOWN and not box.is_wanted
+    return box is not None and box.since > NOT_SET_DOWN and not box.is_wanted
 
 
 @final
@@ -88,7 +79,7 @@ class YardCore(Core):
         calendar.add(self)
         self.rails: Final = rails
         self.readers: Final = readers
-        # From the moment at which a box is brought until it has been taken away.
+        # From the moment at which a box is told its block, or is brought, until it has been taken away.
         self.boxes: Final[dict[object, StoredBox]] = {}
         self.missing: Final = MissingBoxes(calendar, missing_label, self.boxes)
         self.teu: Final = LevelMeter(calendar)
@@ -96,7 +87,6 @@ class YardCore(Core):
         self.slot_waits: Final = TimeMeter(calendar)
         self.inside: i64 = 0
         self.left: i64 = 0
-        self._expected: Final[dict[object, Expected]] = {}
         self._groups: Final[dict[object, BoxGroup]] = {}
         # For each kind of box, its zones for 20 and for 40 feet. None stands for all kinds that have no blocks.
         self._zones: Final[dict[object, list[Zone]]] = {}
@@ -113,23 +103,16 @@ class YardCore(Core):
 
     def block_for(self, value: object) -> i64:
         key = self.key_of(value)
-        number = self.block_of(key)
-        if number >= 0:
-            return number
-        box = self._read(value)
-        block = self.zone_for(box).choose(box)
-        self._expected[key] = Expected(box, block)
-        self._count_expected(box, block, 1)
-        self.rerank(block)
-        return block.number
+        box = self.find(key)
+        if box is None:
+            box = self.boxes[key] = self._read(value)
+        if box.block == NO_BLOCK:
+            self._expect(box, self.zone_for(box).choose(box))
+        return box.block
 
     def block_of(self, key: object) -> i64:
-        """Below 0 for a box that has no block."""
         box = self.find(key)
-        if box is not None and box.pile is not None:
-            return box.pile.block
-        expected = self._expected.get(key)
-        return -1 if expected is None else expected.block.number
+        return NO_BLOCK if box is None else box.block
 
     def book(self, name: object, most: i64) -> list[object]:
         group = self._groups.get(name)
@@ -151,6 +134,7 @@ class YardCore(Core):
             )
         block = zone.choose(box)
         block.promise(box)
+        box.block = block.number
         block.put(box, block.best_pile(box))
         self.set_down(key, box, block)
         box.since = BEFORE_THE_RUN
@@ -170,46 +154,43 @@ class YardCore(Core):
 
     def receive(self, key: object, value: object) -> StoredBox:
         """A box has been brought."""
-        if self.find(key) is not None:
+        box = expected = self.find(key)
+        if expected is not None and expected.since != NOT_BROUGHT:
             raise self.failure(
                 f"it has a box {key!r:.200} already. Give key=, a function that tells each box from all others."
             )
-        expected = self._expected.get(key)
-        box = expected.box if expected is not None and expected.box.value is value else self._read(value)
-        self.boxes[key] = box
+        if box is None or box.value is not value:
+            box = self.boxes[key] = self._read(value)
+            if expected is not None:
+                self._count_expected(expected, -1)
+                self._expect(box, self.rails[expected.block].block)
+        box.since = NOT_SET_DOWN
         if self.readers.group is not None:
             self._join_group(box, self.call(self.readers.group, value))
         return box
 
-    def expecting(self, key: object) -> BlockCore | None:
-        expected = self._expected.get(key)
-        return None if expected is None else expected.block
-
-    def promise(self, key: object, box: StoredBox, block: BlockCore) -> None:
-        """Keep a slot for a box. Until it stands there, it counts as expected."""
-        expected = self._expected.get(key)
-        if expected is None:
-            self._expected[key] = Expected(box, block)
-        else:
-            self._count_expected(expected.box, block, -1)
+    def promise(self, box: StoredBox, block: BlockCore) -> None:
+        """Keep a slot for a box. A block that has expected it does so no longer."""
+        if box.block != NO_BLOCK:
+            expecting = self._count_expected(box, -1)
+            if expecting is not block:
+                self.rerank(expecting)
+        box.block = block.number
         block.promise(box)
         block.moves += 1
         self.rerank(block)
 
     def send_away(self, key: object, box: StoredBox, promised_by: BlockCore | None) -> None:
         """A box that was brought is not stacked after all."""
-        expected = self._expected.pop(key, None)
+        self._drop(key, box)
         if promised_by is not None:
             promised_by.forget(box)
             promised_by.moves -= 1
-        elif expected is not None:
-            self._count_expected(expected.box, expected.block, -1)
-        self._drop(key, box)
-        if expected is not None:
-            self.rerank(expected.block)
+            self.rerank(promised_by)
+        elif box.block != NO_BLOCK:
+            self.rerank(self._count_expected(box, -1))
 
     def set_down(self, key: object, box: StoredBox, block: BlockCore) -> None:
-        self._expected.pop(key, None)
         box.since = self.calendar.now
         if box.group is not None:
             box.group.offer(box)
@@ -276,10 +257,16 @@ class YardCore(Core):
         block.teu.change(self.calendar.now, change * box.teu())
         self.rerank(block)
 
-    def _count_expected(self, box: StoredBox, block: BlockCore, change: i64) -> None:
+    def _expect(self, box: StoredBox, block: BlockCore) -> None:
+        box.block = block.number
+        self.rerank(self._count_expected(box, 1))
+
+    def _count_expected(self, box: StoredBox, change: i64) -> BlockCore:
+        block = self.rails[box.block].block
         block.section(box.is_long).expected += change
         block.committed += change * box.teu()
         block.moves += change
+        return block
 
     def _drop(self, key: object, box: StoredBox) -> None:
         del self.boxes[key]

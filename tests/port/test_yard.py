@@ -191,6 +191,25 @@ def test_blocks_and_cranes_are_on_the_site_plan_and_in_a_chart():
     assert (line.name, line.y[0], line.y[-1]) == ("A", 100, 90)
 
 
+def test_piles_are_found_by_block_name_or_place():
+    sim, blocks = qs.Simulator(), [qs.Block("North", takes="dry"), qs.Block("South", takes="reefer")]
+    yard = sim.add(qs.Yard("Yard", blocks, 1, 1, 1, kind=str, initial=["reefer"]))
+    sim.build()
+    assert yard.piles(blocks[1]) == yard.piles("South") == yard.piles(1) == [(0, 0, ["reefer"])]
+    with pytest.raises(qs.UnknownNameError, match="South"):
+        yard.piles("Suoth")
+    with pytest.raises(qs.ModelError, match="block"):
+        yard.piles(2)
+
+
+def test_two_yards_cannot_share_a_block():
+    sim, blocks = qs.Simulator(), [qs.Block("A")]
+    for label in ("East", "West"):
+        sim.add(qs.Yard(label, blocks, 1, 1, 1))
+    with pytest.raises(qs.ModelError, match=r"'West'.*'A' is part of another yard"):
+        sim.build()
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
@@ -198,6 +217,7 @@ def test_blocks_and_cranes_are_on_the_site_plan_and_in_a_chart():
         ({"rows": 2.5}, "rows"),
         ({"blocks": ["A"]}, "list of qs.Block"),
         ({"blocks": [qs.Block("A"), qs.Block("A")]}, "name of its own"),
+        ({"blocks": [qs.Block("A", angle="north")]}, "degrees"),
         ({"blocks": 2000, "bays": 1000}, "piles"),
         ({"stacking": "levle"}, "level"),
         ({"stacking": "by_departure"}, "needs leaves="),

@@ -111,3 +111,19 @@ def test_a_crane_under_random_arrivals_has_the_wait_of_an_md1_queue_and_the_yard
     assert result["Yard cranes"].utilization.mean == pytest.approx(0.5, rel=0.04)
     assert result["Yard cranes"].wait.mean == pytest.approx(0.5 / (2 * (1 - 0.5)), rel=0.12)
     assert result["Yard"].occupancy.mean == pytest.approx(0.25 * result["Yard"].time.mean, rel=0.03)
+
+
+@settings(max_examples=25)
+@given(st.integers(), st.integers(1, 3), st.sampled_from([[20], [20, 40]]))
+def test_a_box_goes_to_the_block_that_it_was_told_and_no_block_expects_one_for_ever(seed, tiers, lengths):
+    yard = qs.Yard("Yard", 3, 2, 2, tiers, feet=lambda box: box.feet, lift=1, **READERS)
+    sim, boxes, stacked, retrieved = traffic(yard, seed, lengths)
+    # Some are announced by a copy, and some only when they wait for a slot already.
+    told = {box: yard.block_for(box if box.number % 2 else Box(*box)) for box in boxes[::3]}
+    while sim.step():
+        assert all(told.get(box, block) is block for box, (block, *_) in places(yard).items())
+        if sim.now >= 60:
+            for box in set(boxes[1::3]) - set(stacked):
+                assert yard.block_for(box) is yard.block_of(box.number)
+    assert sorted(retrieved) == boxes
+    assert [(block.teu, block.moves) for block in yard.blocks] == [(0, 0)] * 3

@@ -1,11 +1,12 @@
 """The blocks of a yard as users describe and see them."""
 
-from collections.abc import Hashable, Iterable
+import math
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple
 
-from quaysim.kernel.checks import whole_number
-from quaysim.kernel.errors import ModelError, located
+from quaysim.kernel.checks import is_number, whole_number
+from quaysim.kernel.errors import ModelError, UnknownNameError, located, suggest
 from quaysim.port.yard.engine.blocks import BlockCore
 
 BAY_METRES = 6.5
@@ -75,6 +76,15 @@ def listed_blocks(blocks: Any) -> list[Block]:
     return listed
 
 
+def number_of(block: Block | str | int, blocks: Sequence[Block]) -> int:
+    if not isinstance(block, Block | str):
+        return whole_number("block", block, -len(blocks), len(blocks) - 1)
+    for number, each in enumerate(blocks):
+        if each is block or each.name == block:
+            return number
+    raise UnknownNameError(f"The yard has no block {block!r:.200}. {suggest(block, [each.name for each in blocks])}")
+
+
 def block_design(block: Block, usual: dict[str, Any], has_both_lengths: bool) -> BlockDesign:
     """`usual` has the yard's bays, rows, tiers and cranes."""
     sizes = {}
@@ -90,6 +100,8 @@ def block_design(block: Block, usual: dict[str, Any], has_both_lengths: bool) ->
                 sizes[name] = whole_number(name, own, least, _MOST.get(name, 100))
     if sizes["cranes"] > sizes["bays"]:
         raise ModelError(f"{block.name!r} has {sizes['cranes']} cranes, and each needs a bay. Give it more bays.")
+    if not (is_number(block.angle) and math.isfinite(block.angle)):
+        raise ModelError(f"{block.name!r}: angle= is in degrees, such as 90, and cannot be {block.angle!r:.200}.")
     return BlockDesign((sizes["bays"], sizes["rows"], sizes["tiers"]), sizes["cranes"], _kinds(block))
 
 

@@ -19,7 +19,16 @@ from quaysim.port.yard.engine.piles import Pile
 from quaysim.port.yard.engine.stacking import ByDeparture, ByGroup, OwnRule, StackingRule
 from quaysim.port.yard.engine.yard import Readers, YardCore
 from quaysim.port.yard.engine.zones import Zone
-from quaysim.port.yard.layout import BAY_METRES, MOST_PILES, Block, BlockDesign, YardPile, block_design, listed_blocks
+from quaysim.port.yard.layout import (
+    BAY_METRES,
+    MOST_PILES,
+    Block,
+    BlockDesign,
+    YardPile,
+    block_design,
+    listed_blocks,
+    number_of,
+)
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.engine.operations import OperationWait
 from quaysim.resources.engine.pools import PoolCore
@@ -127,9 +136,9 @@ class Yard(Resource):
             raise ModelError(f"{self.label!r} knows no groups. Give it group=, a function of the box.")
         return self._running().book(group, UNLIMITED if most is None else whole_number("most", most))
 
-    def piles(self, block: Block | int = 0) -> list[YardPile]:
-        """The piles of a block, or of the block at this place in `blocks`, bay by bay."""
-        core = self._running().rails[self.blocks.index(block) if isinstance(block, Block) else block].block
+    def piles(self, block: Block | str | int = 0) -> list[YardPile]:
+        """The piles of a block, bay by bay. Give the block, its name, or its place in `blocks`."""
+        core = self._running().rails[number_of(block, self.blocks)].block
         return _seen(core.piles, core.rows)
 
     @property
@@ -233,6 +242,8 @@ class Yard(Resource):
         rails = []
         for number, (block, design) in enumerate(zip(self.blocks, self._designs, strict=True)):
             rule, is_mixed = partial(self._rule, design), self._readers["feet"] is not None
+            if block._core is not None and block._core.calendar is calendar:
+                raise ModelError(f"the block {block.name!r} is part of another yard. Make a qs.Block for each.")
             stacks = block._core = BlockCore(calendar, number, design.shape, is_mixed, rule)
             rails.append(
                 BlockCranes(calendar, label, stacks, 0 if self._roaming else design.cranes, self._work, self._roaming)

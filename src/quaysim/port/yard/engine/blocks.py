@@ -42,6 +42,7 @@ class BlockCore:
         is_mixed: bool,
         make_rule: Callable[[list[Pile]], StackingRule],
     ) -> None:
+        self.calendar: Final = calendar
         self.number: Final = number
         self.bays: Final[i64] = shape[0]
         self.rows: Final[i64] = shape[1]

@@ -53,10 +53,6 @@ def posted_speed(edge: Edge, free_flow: bool) -> float:
     return min(edge.speed_limit, edge.free_flow_speed) if free_flow else edge.speed_limit
 
 
-def edges_at(edges: list[Edge], places: list[int]) -> list[Edge]:
-    return [edges[place] for place in places]
-
-
 def measure_path(
     start: Vertex, edges: list[Edge], free_flow: bool, default_speed: float
 ) -> tuple[list[Any], float, float]:

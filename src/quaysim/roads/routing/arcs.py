@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from quaysim.kernel.extras import has_extra, how_to_install
-from quaysim.roads.motion.arc_table import ArcTable
-from quaysim.roads.motion.streets import Edge, Vertex, edges_at
+from quaysim.roads.motion.arc_table import NO_ARC, ArcTable
+from quaysim.roads.motion.streets import Edge, Vertex
 from quaysim.roads.routing.hierarchy import Weighting, build_hierarchy
 from quaysim.roads.routing.metrics import BY_LENGTH, Metric
 
@@ -39,10 +39,10 @@ class ArcRouter:
     def __init__(self, vertices: list[Vertex], is_settled: bool) -> None:
         self._vertices = vertices
         self._rows = {vertex: row for row, vertex in enumerate(vertices)}
-        self._edges = edges = [edge for vertex in vertices for edge in vertex.out.values()]
-        self.table = ArcTable(edges)
+        edges = [edge for vertex in vertices for edge in vertex.out.values()]
         self._first_arcs = np.cumsum([0, *(len(vertex.out) for vertex in vertices)], dtype=np.int32)
         self._heads = np.array([self._rows[edge.end] for edge in edges], dtype=np.int32)
+        self.table = ArcTable(vertices, edges, self._first_arcs.tolist(), self._heads.tolist())
         self._lengths = np.array([edge.length for edge in edges])
         self._limits = np.array([edge.speed_limit for edge in edges])
         self._free_flow_speeds = np.array([edge.free_flow_speed for edge in edges])
@@ -57,18 +57,18 @@ class ArcRouter:
         self._searches_before_notice = NODES_SEARCHED_BEFORE_NOTICE // max(len(vertices), 1)
 
     def path(self, start: Vertex, end: Vertex, metric: Metric) -> list[Edge] | None:
-        arcs = self.arcs(start, end, metric)
-        return None if arcs is None else edges_at(self._edges, arcs)
+        rows = self.rows_along(start, end, metric)
+        return None if rows is None else self.table.edges_along(rows)
 
-    def arcs(self, start: Vertex, end: Vertex, metric: Metric) -> list[int] | None:
+    def rows_along(self, start: Vertex, end: Vertex, metric: Metric) -> list[int] | None:
         source, target = self._rows.get(start), self._rows.get(end)
         if source is None or target is None:
             return None
         if metric is not BY_LENGTH and self._has_one_speed(metric):
             metric = BY_LENGTH
         weighting = self._weightings.get(metric) or self._prepare(metric)
-        if weighting is not None and (arcs := weighting.arcs(source, target)) is not None:
-            return arcs
+        if weighting is not None and (rows := weighting.path(source, target)) is not None:
+            return rows
         return self._search(source, target, metric)
 
     def absorb(self, edge: Edge) -> bool:
@@ -76,10 +76,9 @@ class ArcRouter:
         source, target = self._rows.get(edge.start), self._rows.get(edge.end)
         if source is None or target is None:
             return False
-        arc = self._arc_between(source, target)
-        if arc is None:
+        arc = self.table.arc_between(source, target)
+        if arc == NO_ARC:
             return False
-        self._edges[arc] = edge
         self.table.update(arc, edge)
         self._lengths[arc] = np.inf if edge.is_removed else edge.length
         self._limits[arc] = edge.speed_limit
@@ -88,11 +87,6 @@ class ArcRouter:
         self._outdated |= self._weightings
         self._weightings.clear()
         return True
-
-    def _arc_between(self, source: int, target: int) -> int | None:
-        first = self._first_arcs.item(source)
-        heads: list[int] = self._heads[first : self._first_arcs.item(source + 1)].tolist()
-        return first + heads.index(target) if target in heads else None
 
     def _posted_speeds(self, by: str) -> NDArray[np.float64]:
         return np.minimum(self._limits, self._free_flow_speeds) if by == "free_flow" else self._limits
@@ -150,9 +144,7 @@ class ArcRouter:
         costs, previous = dijkstra(self._costs(metric), indices=source, return_predecessors=True)
         if costs[target] == np.inf:
             return None
-        path: list[Any] = []
-        while target != source:
-            before = previous.item(target)
-            path.append(self._arc_between(before, target))
-            target = before
+        path = [target]
+        while path[-1] != source:
+            path.append(previous.item(path[-1]))
         return path[::-1]

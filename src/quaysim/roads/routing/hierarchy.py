@@ -74,11 +74,11 @@ class Weighting:
         self._weights, self._least_trusted = self._rounded(costs)
         self._make_metric()
 
-    def arcs(self, source: int, target: int) -> list[int] | None:
-        """The cheapest path, or None if there is none or the whole numbers cannot vouch for it."""
+    def path(self, source: int, target: int) -> list[int] | None:
+        """The nodes of the cheapest path, or None if there is none or the whole numbers cannot vouch for it."""
         found = (_tools.queries.get(self._key) or self._make_query()).run(source, target)
         weight = found.distance
-        return found.arc_path if weight is not None and self._least_trusted <= weight < _NO_WAY else None
+        return found.node_path if weight is not None and self._least_trusted <= weight < _NO_WAY else None
 
     def update(self, costs: Any) -> None:
         import routingkit_cch

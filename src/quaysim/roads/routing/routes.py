@@ -67,10 +67,10 @@ class Router:
         """The node ids, length and time of the path."""
         if self._arcs is None or start is end:
             return measure_path(start, self.path(start, end, metric), free_flow, default_speed)
-        arcs = self._arcs.arcs(start, end, metric)
-        if arcs is None:
+        rows = self._arcs.rows_along(start, end, metric)
+        if rows is None:
             raise _no_route(start, end)
-        return self._arcs.table.survey(start.id, arcs, free_flow, default_speed)
+        return self._arcs.table.measure(rows, free_flow, default_speed)
 
     def check_speeds_known(self, by: str) -> None:
         if by in self._fully_posted:

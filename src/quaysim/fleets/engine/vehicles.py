@@ -17,7 +17,7 @@ from quaysim.fleets.engine.timesheet import (
     Account,
     Timesheet,
 )
-from quaysim.fleets.motion.controller import Driver, MotionController, body_of
+from quaysim.fleets.motion.controller import Driver, MotionController
 from quaysim.kernel.engine.calendar import CALLBACK, ENDING, Handler
 from quaysim.kernel.engine.core import Core
 from quaysim.kernel.engine.timers import NO_TIMER, NOT_DUE
@@ -203,7 +203,7 @@ class VehicleCore(Driver):
             if consumption is not None:
                 used = self._used(account, consumption, distance)
                 account.charge += self._taken_in(account) - used
-                account.driving = body_of(self).driving
+                account.driving = controller.driving(self)
                 sheet.energy += used
             sheet.book_distance(account, distance, account.state == LOADED)
             if self.is_driving:
@@ -225,7 +225,7 @@ class VehicleCore(Driver):
 
     def _used(self, account: Account, consumption: Consumption, distance: float) -> float:
         used = (distance - account.distance) * (consumption.loaded if account.state == LOADED else consumption.empty)
-        standing = self.context.calendar.now - account.since - (body_of(self).driving - account.driving)
+        standing = self.context.calendar.now - account.since - (self.context.controller.driving(self) - account.driving)
         return used + float(standing) * consumption.standing if _is_switched_on(account) else used
 
     def _taken_in(self, account: Account) -> float:

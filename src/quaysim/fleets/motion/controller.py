@@ -177,6 +177,12 @@ class MotionController(TripListener):
         self.space.sync(body)
         return body.distance
 
+    def driving(self, driver: Driver) -> i64:
+        """The microseconds for which it has been in motion."""
+        body = body_of(driver)
+        self.space.sync(body)
+        return body.driving
+
     def held_up(self, driver: Driver) -> i64:
         """The microseconds for which others have kept it waiting while it was under way and not halted."""
         return 0

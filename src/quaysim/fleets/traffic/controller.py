@@ -27,7 +27,7 @@ class TrafficController(MotionController):
         super().__init__(roads)
         traffic: Traffic = roads._space
         self._traffic: Final = traffic
-        self._graph: Final = ReservationGraph(traffic.graph, traffic.gap, traffic.per_micro, survey)
+        self._graph: Final = ReservationGraph(traffic, survey)
         self._times: Final = TurnTimes()
         self._planner: Final = Planner(self._graph, self._times, Wayfinder(self._graph, self._times, traffic))
         self._movement: Final = PlannedMovement(self._graph, self._times, traffic, self)
@@ -119,7 +119,7 @@ class TrafficController(MotionController):
         origin, goal = vehicle.origin, vehicle.driver.goal
         assert origin is not None
         assert goal is not None
-        super().enter(vehicle.driver, self._traffic.node_place(origin.vertex))
+        super().enter(vehicle.driver, origin.place)
         self._take_charge(vehicle)
         vehicle.origin, body_of(vehicle.driver).destination = None, goal.position
         self._movement.nudge(vehicle)
@@ -206,7 +206,7 @@ class TrafficController(MotionController):
         return node
 
     def _leg(self, start: TrafficNode, end: TrafficNode, speed: float) -> Leg:
-        return self.space.leg(self._traffic.node_place(start.vertex), self._traffic.node_place(end.vertex), speed)
+        return self.space.leg(start.place, end.place, speed)
 
     def _check_way(self, start: TrafficNode, end: TrafficNode, speed: float) -> None:
         if start.region != end.region and not self.may_reopen():
@@ -288,6 +288,12 @@ class TrafficController(MotionController):
         self._reviews.carry_out()
 
     # Figures.
+
+    def distance(self, driver: Driver) -> float:
+        return self._vehicles[driver].distance_at(float(self.calendar.now))
+
+    def driving(self, driver: Driver) -> i64:
+        return self._vehicles[driver].driving_at(float(self.calendar.now))
 
     def held_up(self, driver: Driver) -> i64:
         vehicle = self._vehicles[driver]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, Final, final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -11,6 +11,7 @@ from quaysim.fleets.traffic.frontier import Frontier
 from quaysim.fleets.traffic.plans import Lane, TrafficNode
 from quaysim.kernel.errors import ModelError
 from quaysim.roads.motion.streets import Edge, Vertex
+from quaysim.roads.motion.traffic import Traffic
 
 LANDMARKS: Final[i64] = 4
 # Finite, so that the difference between two such distances is a number.
@@ -24,8 +25,8 @@ Survey = Callable[[list[Vertex], list[int], list[int], list[float]], tuple[list[
 
 @final
 class ReservationGraph:
-    def __init__(self, graph: Any, gap: float, per_micro: float, survey: Survey) -> None:
-        self.gap: Final = gap
+    def __init__(self, traffic: Traffic, survey: Survey) -> None:
+        self.gap: Final = traffic.gap
         # By id, so that a node that is removed and added again is still the goal of those that wait for it.
         self.nodes: Final[dict[object, TrafficNode]] = {}
         # A closed lane is kept, with its figures and any vehicle that is still driving out of it.
@@ -36,10 +37,9 @@ class ReservationGraph:
         self.has_closures = False
         self.is_small = True
         self._frontier: Final = Frontier()
-        self._roads_graph: Final = graph
-        self._per_micro: Final = per_micro
+        self._traffic: Final = traffic
         self._survey: Final = survey
-        self._version = -1
+        self._version: i64 = -1
         self._distances = vec[float]()
         # The open lanes, node by node, with the indices of their ends and their lengths. A search reads these
         # without visiting the lanes, which on a large graph are seldom in the processor's cache.
@@ -50,15 +50,20 @@ class ReservationGraph:
     def node(self, vertex: Vertex) -> TrafficNode:
         node = self.nodes.get(vertex.id)
         if node is None:
-            node = self.nodes[vertex.id] = TrafficNode(vertex, len(self.nodes))
+            node = self.nodes[vertex.id] = TrafficNode(vertex, self._traffic.node_place(vertex), len(self.nodes))
         return node
 
     def refresh(self) -> None:
         """Take in any edits of the graph."""
-        if self._version == self._roads_graph.version:
-            return
-        for vertex in self._roads_graph.vertices:
-            self.node(vertex).vertex = vertex
+        version: i64 = self._traffic.graph.version
+        if version != self._version:
+            self._read_graph()
+            self._version = version
+
+    def _read_graph(self) -> None:
+        for vertex in self._traffic.graph.vertices:
+            node = self.node(vertex)
+            node.vertex, node.place = vertex, self._traffic.node_place(vertex)
         starts: list[int] = []
         ends: list[int] = []
         lengths: list[float] = []
@@ -86,7 +91,6 @@ class ReservationGraph:
             node.region = regions[node.index]
             node.ways_on = len([edge for edge in node.vertex.out.values() if not _is_dead_end(edge)])
         self._distances = vec[float](distances)
-        self._version = self._roads_graph.version
 
     def least_distance(self, start: TrafficNode, end: TrafficNode) -> float:
         return self.least_distance_from(start.index, end)
@@ -131,7 +135,7 @@ class ReservationGraph:
             lane.reverse = self.lanes.get((end, start))
             if lane.reverse is not None:
                 lane.reverse.reverse = lane
-        lane.edge, lane.limit = edge, edge.speed_limit * self._per_micro
+        lane.edge, lane.limit = edge, edge.speed_limit * self._traffic.per_micro
         if lane.length != edge.length:
             self._measure(lane, edge.length)
         return lane

@@ -174,7 +174,7 @@ class PlannedMovement(Control):
             return None
         onward = here.onward
         if onward is None or vehicle.is_staying or vehicle.is_unplanned:
-            vehicle.driver.place = self._traffic.node_place(here.node.vertex)
+            vehicle.driver.place = here.node.place
             return None
         lane = onward.lane
         assert lane is not None
@@ -287,8 +287,7 @@ class PlannedMovement(Control):
             self._traffic.show(body, lane.end.vertex, None, 0.0)
         else:
             self._traffic.show(body, lane.start.vertex, lane.edge, offset)
-        body.distance = vehicle.distance + offset
-        body.driving = i64(vehicle.driving + (max(now - vehicle.time, 0.0) if vehicle.velocity > 0.0 else 0.0) + 0.5)
+        body.distance, body.driving = vehicle.distance_at(now), vehicle.driving_at(now)
         body.blocker = self.blocker_of(vehicle)
         body.route = None if body.blocker is None or vehicle.losing_on is None else [vehicle.losing_on.edge]
 

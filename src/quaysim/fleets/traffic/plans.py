@@ -16,6 +16,7 @@ from mypy_extensions import i64
 
 from quaysim.fleets.motion.controller import Driver
 from quaysim.kernel.engine.timers import NO_TIMER, NOT_DUE
+from quaysim.roads.motion.legs import Place
 from quaysim.roads.motion.streets import Edge, Vertex
 
 FOR_EVER: Final = 1e300
@@ -37,7 +38,7 @@ class Opening:
 
 @final
 class TrafficNode(Opening):
-    def __init__(self, vertex: Vertex, index: i64) -> None:
+    def __init__(self, vertex: Vertex, place: Place, index: i64) -> None:
         super().__init__(FOR_EVER)
         self.first: Turn | None = None
         self.last: Turn | None = None
@@ -51,6 +52,7 @@ class TrafficNode(Opening):
         self.distances_to = vec[float]()
         self.index: Final = index
         self.vertex = vertex
+        self.place = place
         self.turns: i64 = 0
         # The vehicles that stand waiting for it.
         self.waiting: i64 = 0
@@ -235,6 +237,12 @@ class PlannedVehicle:
         if self.velocity == 0.0 or time <= self.time:
             return self.offset
         return min(self.offset + self.velocity * (time - self.time), self.target)
+
+    def distance_at(self, time: float) -> float:
+        return self.distance + self.offset_at(time)
+
+    def driving_at(self, time: float) -> i64:
+        return i64(self.driving + (max(time - self.time, 0.0) if self.velocity > 0.0 else 0.0) + 0.5)
 
     def foremost(self) -> Turn | None:
         """The last of its turns that has been granted, which is where a new plan can begin."""

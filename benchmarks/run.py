@@ -92,12 +92,18 @@ def fleets(options):
     versus("haul, 10 tractors", ours("fleets.py", "boxes", 10, 1e7), plain)
     city = {"Mesa": (peer(options, "city", "mesa"), 4)}
     versus("warehouse fleet", ours("warehouse.py", options.shared, "rate"), city)
-    few, many = (ours("fleets.py", "idle", vehicles)()["per_second"] for vehicles in (50, 5000))
-    figure("cost of a job among 5,000 idle vehicles, over that among 50", few / many, at_most=3)
-    month = ours("fleets.py", "month")()
-    print(
-        "A month of container_terminal: {boxes:,.0f} crane moves, {seconds:.1f} s, {megabytes:.0f} MB".format(**month)
-    )
+    scaling("nearest of 50 -> 5,000 idle vehicles", *(ours("fleets.py", "idle", count) for count in (50, 5000)), 3)
+
+
+def container_terminal(options):
+    month = partial(ours, "fleets.py", "month")
+    earlier = [partial(month(), build=options.baseline)] if options.baseline else []
+    in_traffic, free_flow, *baselines = in_turns(month(), month("free_flow"), *earlier)
+    for name, result, target in (("in traffic", in_traffic, 2), ("with free flow", free_flow, 15)):
+        rate = result["per_second"]
+        print(f"container_terminal {name}: {rate:,.0f} crane moves a second, {result['bytes'] / 1e6:.0f} MB")
+        for before in (baseline["per_second"] for baseline in baselines):
+            figure(f"over the baseline's {before:,.0f}", rate / before, at_least=target)
 
 
 def waterside(options):
@@ -179,13 +185,14 @@ def real_time(_):
 
 SUITES = [queue_peers, functions, operations, queue_scaling, queue_memory, agent_peers, agent_scaling, fleets]
 
-SUITES += [processes, features, sweeps, real_time, traffic, viewer, waterside, yard]
+SUITES += [container_terminal, processes, features, sweeps, real_time, traffic, viewer, waterside, yard]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="a Python that has the peers installed")
     parser.add_argument("--shared", required=True, type=Path, help="the folder with peers/ and data/")
+    parser.add_argument("--baseline", type=Path, help="the src/ of an earlier compiled build, for container_terminal")
     parser.add_argument("only", nargs="*", help=f"some of: {', '.join(suite.__name__ for suite in SUITES)}")
     options = parser.parse_args()
     if unknown := set(options.only) - {suite.__name__ for suite in SUITES}:

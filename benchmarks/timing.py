@@ -24,9 +24,10 @@ def best_rate(run, size, repeats=3):
     return {"per_second": best, "check": check}
 
 
-def in_own_process(*command, python=sys.executable):
-    """The JSON that a script prints."""
-    return json.loads(subprocess.check_output([python, *map(str, command)], env=ENVIRONMENT))
+def in_own_process(*command, python=sys.executable, build=None):
+    """The JSON that a script prints. `build` is a folder from which it is to import quaysim."""
+    environment = ENVIRONMENT | ({"PYTHONPATH": str(build)} if build else {})
+    return json.loads(subprocess.check_output([python, *map(str, command)], env=environment))
 
 
 def in_turns(*contenders):

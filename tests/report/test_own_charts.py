@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import quaysim as qs
+from quaysim.report.charts.own_charts import own_chart
 
 
 class Quay(qs.Model):
@@ -82,3 +83,9 @@ def test_no_box_is_missing_from_what_is_shown(stays, span):
 def test_slips_are_named(make, message):
     with pytest.raises(qs.ModelError, match=message):
         make()
+
+
+def test_a_label_is_broken_into_lines_to_fit_its_box():
+    boxes = qs.ChartLayer("boxes", "Ships", [0, 5, 10, 11, 20, 100], [0, 9, 0, 9, 0, 9], ["MSC Anna"] * 3)
+    labels = own_chart(qs.ChartData("Berths", [boxes]), "h")["data"][-1]
+    assert labels["text"] == ["MSC<br>Anna", "", "MSC Anna"]

@@ -1,5 +1,6 @@
 """Draws the charts that parts and users give as plain data."""
 
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
@@ -85,9 +86,7 @@ def _box_labels(data: ChartData, first: float, last: float, size: float) -> Iter
             "y": [_short((y0 + y1) / 2) for _, _, y0, y1, _ in boxes],
             "yaxis": "y2" if layer.on_right else "y",
             "text": [
-                literal(label)
-                * (abs(x1 - x0) * _LETTERS_ACROSS >= len(label) * (last - first))
-                * (abs(y1 - y0) * _LINES_DOWN >= height)
+                _fitted(label, abs(x1 - x0) / (last - first or 1), abs(y1 - y0) / (height or 1))
                 for x0, x1, y0, y1, label in boxes
             ],
             "textfont": {"size": 10},
@@ -96,6 +95,14 @@ def _box_labels(data: ChartData, first: float, last: float, size: float) -> Iter
             "hoverlabel": {"bgcolor": GREY},
             "showlegend": False,
         }
+
+
+def _fitted(label: str, width: float, height: float) -> str:
+    """Broken into lines for a box that takes these shares of the chart, or "" if it does not fit."""
+    letters = width * _LETTERS_ACROSS
+    lines = textwrap.wrap(label, max(int(letters), 1), break_long_words=False)
+    fits = len(lines) <= height * _LINES_DOWN and all(len(line) <= letters for line in lines)
+    return "<br>".join(map(literal, lines)) if fits else ""
 
 
 def _faded(colour: str) -> str:

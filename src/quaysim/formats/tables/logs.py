@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import UTC, tzinfo
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from quaysim.formats.tables.table import Origin, Table
 from quaysim.formats.tables.values.columns import Column
@@ -50,6 +50,10 @@ class Log(Table):
                 )
             log._sort()
         return log
+
+    def _first_times(self, count: int) -> list[Any]:
+        """Without the cost of making their rows."""
+        return self._values(self.time, 0, count)
 
     def _sort(self) -> None:
         """Rows with the same time keep the file's order."""

@@ -201,7 +201,7 @@ class SortedLog(Timetable):
         self._time_of = itemgetter(column)
 
     def first_dates(self, scale: Timescale) -> list[datetime]:
-        dates = filter(None, (as_date(self._time_of(row)) for row in islice(self._log, 1)))
+        dates = filter(None, map(as_date, self._log._first_times(1)))
         return [date.astimezone(self._log.zone) if date.tzinfo else date for date in dates]
 
     def in_order(self, scale: Timescale) -> Iterator[Any]:

@@ -78,7 +78,9 @@ class Bulk(VaryingResource):
                 self._core.calendar.scale.duration(period_of(rate, per)),
             )
             pace = None if rate is None else self._resources.variable(rate)
-        return MovementWait(self._core, is_fill, moved, pace, period)
+        wait = MovementWait(self._core, is_fill, moved, pace, period)
+        wait.start()
+        return wait
 
     def _checked(self, amount: Any, at_once: bool) -> float:
         if not (is_number(amount) and 0 <= amount < math.inf):

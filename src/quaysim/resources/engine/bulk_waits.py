@@ -1,6 +1,6 @@
 """What a process yields to fill a bulk store or draw on it."""
 
-from typing import Final, final
+from typing import Final, cast, final
 
 from mypy_extensions import i64
 
@@ -11,7 +11,7 @@ from quaysim.resources.engine.waits import Actor, Wait
 
 @final
 class MovementWait(Wait):
-    """It begins when it is yielded. If its process is interrupted, what has moved stays moved."""
+    """It begins when it is made. If its process is interrupted, it stops, and goes on if it is yielded again."""
 
     def __init__(self, store: BulkCore, is_fill: bool, amount: float, rate: Variable | None, per: i64) -> None:
         super().__init__(store.label)
@@ -21,10 +21,15 @@ class MovementWait(Wait):
         self._has_begun = False
 
     def begin(self, actor: Actor) -> None:
-        if not (self._has_begun or self.is_over):
-            self._has_begun, self.since = True, self.store.calendar.now
-            actor.uses(self.store.address)
-            self.store.begin(self._movement)
+        if not self._has_begun:
+            self.start()
+
+    def start(self) -> None:
+        calendar = self.store.calendar
+        if calendar.actor is not None:
+            cast(Actor, calendar.actor).uses(self.store.address)
+        self._has_begun, self.since = True, calendar.now
+        self.store.begin(self._movement)
 
     def abandon(self) -> None:
         self._has_begun = False

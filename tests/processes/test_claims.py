@@ -222,3 +222,19 @@ def test_a_long_line_of_processes_without_a_label_is_named(label, work, warns):
         sim.process(job(sim, pool, start, work), label)
     said = "".join(sim.run(until=99.5).warnings)
     assert ("50 of the 100 claims on 'Crane' still wait" in said) == warns
+
+
+@pytest.mark.parametrize("is_released_later", [False, True])
+def test_a_claim_that_its_process_has_forgotten_is_named(is_released_later):
+    def truck():
+        yield (turn := pool.claim())
+        if is_released_later:
+            sim.after(100, turn.release)
+
+    sim = qs.Simulator()
+    pool = sim.add(qs.Pool("Crane", 1))
+    sim.process(truck(), "Trucks")
+    sim.process(truck(), "Trucks")
+    sim.at(50, lambda: None)
+    said = "".join(sim.run(until=5).warnings)
+    assert ("Trucks#0 has ended without releasing its claim" in said) != is_released_later

@@ -1,6 +1,7 @@
 """All that a process can yield, other than claims."""
 
 import gc
+import math
 from datetime import timedelta
 
 import pytest
@@ -290,3 +291,29 @@ def test_a_generator_is_refused_where_nothing_would_run_it():
     sim.after(1, lambda: steps(0))
     with pytest.raises(qs.ModelError, match=r"steps\(\) has `yield` in it"):
         sim.run()
+
+
+def test_an_infinite_duration_is_never_over():
+    def patient(trigger):
+        assert (yield qs.any_of([trigger, math.inf])) is trigger
+        with pytest.raises(qs.Interrupted):
+            yield math.inf
+
+    sim, trigger = qs.Simulator(), qs.Trigger()
+    process = sim.process(patient(trigger), "Patient")
+    sim.after(3, trigger.fire)
+    sim.after(7, process.interrupt)
+    assert sim.run()["Patient"].time.mean == 7
+
+
+def test_a_fill_that_nobody_waits_for_takes_place():
+    def tanker():
+        tank.fill(20)
+        tank.fill(30, rate=10)
+        yield 1
+
+    sim = qs.Simulator()
+    tank = sim.add(qs.Bulk("Tank", 200, initial=50))
+    sim.process(tanker())
+    sim.run()
+    assert (sim.now, tank.amount) == (3, 100)

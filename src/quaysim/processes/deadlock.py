@@ -6,7 +6,7 @@ unknown, as for a trigger that anybody may fire, a wait counts as live.
 
 import gc
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import cast
 
 from quaysim.kernel.errors import DeadlockError
@@ -46,17 +46,11 @@ class ProcessDeadlockWatch:
             self._calendar.broken = True
             raise DeadlockError(self._wording(_circle_in(stuck)))
 
-    def _roots(self) -> Iterator[object]:
+    def _roots(self) -> Iterable[object]:
         scheduler = self._scheduler
         if self._is_spent or len(scheduler.processes) <= _MOST_SEARCHED_WHOLE:
             return (process for process in scheduler.processes if process is not None and process.target is not None)
-        used = {
-            address: None
-            for group in (*scheduler.groups.values(), *scheduler.groups_of_nodes)
-            for address in group.used
-        }
-        cores = map(self._calendar.handler, used)
-        return (core for core in cores if isinstance(core, ResourceCore) and core.line.first is not None)
+        return scheduler.contested()
 
     def _stuck(self) -> dict[object, list[object]]:
         """All that is not live, each with what it waits for."""

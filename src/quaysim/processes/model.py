@@ -80,8 +80,7 @@ class Processes(Model):
 
     def diagram_size(self) -> int:
         """It rises whenever the diagram gains a part or a link."""
-        groups = (*self.scheduler.groups.values(), *self.scheduler.groups_of_nodes)
-        return sum(group.is_measured + len(group.used) for group in groups)
+        return sum(group.is_measured + len(group.used) for group in self.scheduler.all_groups())
 
     def allow_suspension(self) -> None:
         if self.suspender is None:

@@ -5,11 +5,12 @@ from typing import cast
 
 from quaysim.kernel.engine.core import Core
 from quaysim.kernel.errors import listing
+from quaysim.processes.deadlock import mark_shared
 from quaysim.processes.engine.process import Process
 from quaysim.processes.engine.scheduler import Scheduler
 from quaysim.resources.engine.buffers import Intake, Transfer
 from quaysim.resources.engine.claims import Need, ResourceCore
-from quaysim.resources.engine.process_claims import Grant
+from quaysim.resources.engine.process_claims import Grant, ProcessClaim
 from quaysim.stats.diagnosis.reasons import are_many
 from quaysim.stats.warnings import ResultWarning, WarningCategory
 
@@ -18,8 +19,11 @@ def warnings_about(scheduler: Scheduler) -> Iterator[ResultWarning]:
     if scheduler.calendar.now:
         yield from _unused_labels(scheduler)
         yield from _ignored_claims(scheduler)
-        if scheduler.processes:
-            yield from _stranded(scheduler) if scheduler.calendar.is_spent() else _unseen_lines(scheduler)
+        if scheduler.processes and scheduler.calendar.is_spent():
+            yield from _stranded(scheduler)
+        elif scheduler.processes:
+            yield from _forgotten_claims(scheduler)
+            yield from _unseen_lines(scheduler)
 
 
 def _unused_labels(scheduler: Scheduler) -> Iterator[ResultWarning]:
@@ -33,7 +37,7 @@ def _unused_labels(scheduler: Scheduler) -> Iterator[ResultWarning]:
 
 
 def _ignored_claims(scheduler: Scheduler) -> Iterator[ResultWarning]:
-    for group in (*scheduler.groups.values(), *scheduler.groups_of_nodes):
+    for group in scheduler.all_groups():
         if labels := [cast(Core, scheduler.calendar.handler(address)).label for address in group.ignored()]:
             yield ResultWarning(
                 f"The processes {group.label!r} never yield their claims on {listing(labels)}, so they went on without"
@@ -42,6 +46,26 @@ def _ignored_claims(scheduler: Scheduler) -> Iterator[ResultWarning]:
                 WarningCategory.INPUT,
                 labels,
             )
+
+
+def _forgotten_claims(scheduler: Scheduler) -> Iterator[ResultWarning]:
+    """Those that hold up others, though their processes have ended and no other code could release them."""
+    held = (cast(Need, entry).claim for core in scheduler.contested() for entry in core.holders.listed())
+    claims = tuple(claim for claim in held if isinstance(claim, ProcessClaim) and _is_orphan(claim))
+    mark_shared(claims)
+    if forgotten := [claim for claim in claims if not claim.is_shared]:
+        labels = list(dict.fromkeys(claim.need.resource.label for claim in forgotten))
+        yield ResultWarning(
+            f"The process {forgotten[0].owner!r} has ended without releasing its claim, and others wait for"
+            f" {listing(labels)}.",
+            "Write `with pool.claim() as turn:`, or call `turn.release()`.",
+            WarningCategory.STUCK,
+            labels,
+        )
+
+
+def _is_orphan(claim: ProcessClaim) -> bool:
+    return claim.owner is not None and claim.owner.is_over and not claim.is_shared
 
 
 def _unseen_lines(scheduler: Scheduler) -> Iterator[ResultWarning]:

@@ -1,5 +1,6 @@
 """One process: what it waits for, and how that is paused or interrupted."""
 
+import math
 from collections.abc import Callable
 from typing import Any, Final, cast, final
 
@@ -134,6 +135,8 @@ class Process(Actor):
             return yielded.wait()
         if isinstance(yielded, Steps):
             return self.scheduler.start(yielded.generator, None)
+        if is_for_ever(yielded):
+            return Wait()
         return Alarm(self.scheduler.alarms, self.micros(yielded), yielded, self.durations())
 
     def watch(self, setting: object) -> object:
@@ -210,6 +213,10 @@ class Process(Actor):
             causes = [] if wait.add_waits(group.causes) else wait.causes()
             for cause in causes:
                 group.causes.add_to(cause, micros / float(len(causes)))
+
+
+def is_for_ever(duration: object) -> bool:
+    return isinstance(duration, float) and math.isinf(duration) and duration > 0.0
 
 
 class Runtime(Handler):

@@ -17,12 +17,13 @@ from quaysim.kernel.errors import ModelError, RunError
 from quaysim.kernel.randomness.distribution import Parametric
 from quaysim.processes.engine.decisions import Decision
 from quaysim.processes.engine.groups import ProcessGroup, ProcessKind
-from quaysim.processes.engine.process import Process, Runtime
+from quaysim.processes.engine.process import Process, Runtime, is_for_ever
 from quaysim.processes.generators import place_of, short_name
 from quaysim.processes.wording import check_generator
-from quaysim.resources.engine.claims import Claim
+from quaysim.resources.engine.claims import Claim, ResourceCore
 from quaysim.resources.engine.process_claims import ProcessClaim
 from quaysim.resources.engine.waits import Steps, Wait
+from quaysim.resources.interruptions import Interrupted
 from quaysim.stats.engine.stays import Stays
 
 # Compiled code would look these up by name on each use.
@@ -83,6 +84,15 @@ class Scheduler(Runtime):
                     write.add_node(label)
         return self.groups[label, is_measured]
 
+    def all_groups(self) -> list[ProcessGroup]:
+        return [*self.groups.values(), *self.groups_of_nodes]
+
+    def contested(self) -> list[ResourceCore]:
+        """The resources that processes have used, and for which somebody waits."""
+        used = {address: None for group in self.all_groups() for address in group.used}
+        cores = [self.calendar.handler(address) for address in used]
+        return [core for core in cores if isinstance(core, ResourceCore) and core.line.first is not None]
+
     def fire(self, token: i64) -> None:
         process = self.processes[token]
         assert process is not None
@@ -123,6 +133,8 @@ class Scheduler(Runtime):
             calendar.actor = None
             if not calendar.broken:
                 error.add_note(f"In the process {process!r} at {calendar.scale.describe(calendar.now)}.")
+                if isinstance(error, Interrupted):
+                    error.add_note("To go on after an interrupt, put the `yield` in try: ... except qs.Interrupted:.")
             calendar.broken = True
             raise
         calendar.actor = None
@@ -187,7 +199,7 @@ class Scheduler(Runtime):
             process.callers = [*(process.callers or []), process.generator]
             process.generator = yielded.generator
             return True
-        if type(yielded) is _PARAMETRIC or isinstance(yielded, (float, int)) or not isinstance(yielded, (Wait, Claim)):
+        if _is_duration(yielded):
             process.given, process.duration = yielded, process.micros(yielded)
             process.sleep(process.duration)
             return False
@@ -271,3 +283,10 @@ class Scheduler(Runtime):
             group = self.group(function, False) if label is None else self.group(str(label), True)
             kind = self._kinds[id(code), label] = ProcessKind(code, function, label, group)
         return kind
+
+
+def _is_duration(yielded: object) -> bool:
+    """The most common kinds are tested first."""
+    if type(yielded) is _PARAMETRIC:
+        return True
+    return not is_for_ever(yielded) if isinstance(yielded, (float, int)) else not isinstance(yielded, (Wait, Claim))

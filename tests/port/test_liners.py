@@ -104,3 +104,9 @@ def test_a_look_ahead_does_not_know_how_late_the_next_ships_are():
     overdue, due_later = zip(*sim.look_ahead(arrivals, futures=6), strict=True)
     assert len(set(overdue)) == len(set(due_later)) == 6
     assert 16 <= min(overdue) < max(overdue) <= 86
+
+
+def test_the_calls_after_the_warm_up_are_counted():
+    sim = qs.Simulator(time_unit="h")
+    sim.add_model(qs.Network()).arrivals("Ships", source=qs.LinerServices("Lines", TIMETABLE)).then_sink("Come")
+    assert sim.run(until="5w", warmup="2w")["Lines"].entered == 3 * len(TIMETABLE)

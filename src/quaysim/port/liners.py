@@ -100,8 +100,8 @@ class _Meters:
 class LinerServices(ArrivalSource):
     """Ships that call each week, for `network.arrivals("Ships", source=services)`. Each item is a `qs.LinerCall`.
 
-    In the result, `wait` is the time to berthing from the later of window and arrival, and `measures` has the share of
-    the calls that came `on_window`.
+    In the result, `entered` counts the calls, `wait` is the time to berthing from the later of window and arrival, and
+    `measures` has the share of the calls that came `on_window`.
 
     Args:
         timetable: Rows from `read_table`, or any table, with one for each service.
@@ -193,6 +193,8 @@ class LinerServices(ArrivalSource):
         return Figures(
             self.label,
             self._kind,
+            entered=meters.calls,
+            left=meters.calls,
             wait=read_times(meters.waits, meters.calendar.scale.unit),
             measures={"on_window": ratio(meters.on_window, meters.calls)},
             traits=self._traits,

@@ -107,6 +107,7 @@ class WorkOrder:
 
 class WorkAtRate(WorkerNode[Any, Any]):
     _kind = "crane work"
+    _may_start_full = True
     _traits = Trait.SERVES | Trait.VISITED
 
     def __init__(self, label: str, order: WorkOrder) -> None:

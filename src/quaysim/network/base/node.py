@@ -96,6 +96,8 @@ class Node:
     _may_add_items = False
     # It closes a loop or ties two flows together, so that items may come to wait for each other.
     _may_deadlock = False
+    # Whether `start_with` can put an item into it.
+    _may_start_full = False
     # Its items are at the same time inside the nodes that it groups.
     _is_region = False
 

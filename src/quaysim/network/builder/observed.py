@@ -8,6 +8,7 @@ from quaysim.kernel.errors import ModelError, located
 from quaysim.kernel.labels import find_by_label
 from quaysim.kernel.time.units import Duration
 from quaysim.network.analysis.shape import groups_around
+from quaysim.network.base.containers import ContainerNode
 from quaysim.network.base.context import BuildContext
 from quaysim.network.base.node import Node
 from quaysim.network.engine.holding import queue
@@ -17,8 +18,6 @@ from quaysim.network.engine.regions.admission import Admission
 from quaysim.network.engine.regions.group import Group
 from quaysim.network.engine.worker import Worker
 from quaysim.network.nodes.each import Each
-from quaysim.network.nodes.queues import Queue
-from quaysim.network.nodes.services import Delay
 from quaysim.resources.engine.claims import ResourceCore
 from quaysim.resources.pools import Pool
 from quaysim.stats.traits import Trait
@@ -54,10 +53,11 @@ def place_observed(observed: Sequence[Observed], nodes: Mapping[str, Node], cont
 def _admitted(observed: Observed, serial: int, node: Node, context: BuildContext) -> int:
     """A new item, which has all that it would have taken on its way into the node."""
     core, items, scale = node._wiring.core, context.items, context.clock.scale
-    only_counts = Trait.STOCKS in node._traits
-    if not isinstance(node, Queue | Delay) or not isinstance(core, queue.Queue | Worker) or only_counts:
+    holds_items = node._may_start_full and Trait.STOCKS not in node._traits
+    if not (holds_items and isinstance(node, ContainerNode) and isinstance(core, queue.Queue | Worker)):
         raise ModelError(
-            f"items can start in a queue with room, a gate, a delay or a service, and not in {node.path!r}."
+            f"items can start in a queue with room, a gate, a delay, a service or crane work at a rate, and not in"
+            f" {node.path!r}."
         )
     groups = sorted(groups_around(node.input), key=lambda group: len(group.path))
     if any(isinstance(group, Each) for group in groups):

@@ -39,6 +39,7 @@ class Queue(ContainerNode[In, In]):
     """Holds items until they are pulled."""
 
     _kind = "queue"
+    _may_start_full = True
     _traits = Trait.WAITS | Trait.QUEUES | Trait.STORES | Trait.VISITED
     _held_as = "waiting"
     capacity: Fixed[Any] = Fixed()

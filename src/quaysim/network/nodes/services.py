@@ -156,6 +156,7 @@ class Delay(StepNode[In]):
     """Holds any number of items at once, each for its own time."""
 
     _kind = "delay"
+    _may_start_full = True
     _traits = Trait.DELAYS | Trait.VISITED
 
     def __init__(self, label: str, time: Any, servers: Any = None, **settings: Any) -> None:

@@ -6,6 +6,8 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from quaysim.kernel.engine.core import UNLIMITED
+from quaysim.kernel.errors import ModelError
+from quaysim.network.engine.holding.delay import NOT_KNOWN
 from quaysim.network.engine.holding.outbox import Outbox
 from quaysim.network.engine.items import Items
 from quaysim.network.engine.regions.item_claims import ItemClaim, claims_held
@@ -37,6 +39,12 @@ class CraneWorkCore(Worker):
             self.blame(error)
             raise
         self._rail.begin(job)
+
+    def put_begun(self, item: i64, since: i64, left: i64) -> None:
+        if left != NOT_KNOWN:
+            raise ModelError("the cranes decide when it is done. In place of left=, give it the moves that are left.")
+        self.put(item)
+        self.items.since[item] = since
 
     def send_move(self, move: CraneMove) -> None:
         assert self.moves is not None

@@ -282,3 +282,69 @@ def test_the_berth_study_takes_40_lines_from_the_raw_file(shared, tmp_path, monk
     assert runpy.run_path(str(script), run_name="__main__")["result"]["Sailed"].left == 1276
     assert "Berth chart" in (tmp_path / "barcelona.html").read_text(encoding="utf-8")
     assert len(script.read_text(encoding="utf-8").splitlines()) <= 40
+
+
+def test_a_ship_with_no_draught_is_refused_at_a_quay_with_depths():
+    sim, ships = ships_at((0, Ship(draught=None)))
+    berth = qs.Quay("Quay", 300, depths={0: 5}).berth(200, lambda ship: ship.draught)
+    ships.then_delay("Alongside", 1, needs=berth).then_sink("Sailed")
+    with pytest.raises(qs.ModelError, match=r"Anna.*has no draught"):
+        sim.run()
+
+
+@pytest.mark.parametrize("has_basin", [False, True])
+def test_ships_that_must_wait_in_a_fairway_are_named(has_basin):
+    sim, ships = ships_at((0, Ship()), (2, Ship()))
+    ships = sail(ships, bar())
+    ships = ships.then_queue("Basin") if has_basin else ships
+    ships.then_delay("Alongside", 10, needs=qs.Quay("Quay", 300).berth(200)).then_sink("Sailed")
+    said = "".join(sim.run().warnings)
+    assert ("1 of the passages through 'Bar' did not end on time" in said and "up to 8 h" in said) != has_basin
+
+
+def test_a_process_splits_its_wait_among_water_traffic_and_tugs_as_an_item_does():
+    """The deep ship comes at 1 h, and has water from 10.35 h. The other ship is through at 10.5 h."""
+
+    def ship(comes, direction, draught):
+        yield comes
+        with fairway.claim(direction, 1.5, draught, needs=tugs) as passage:
+            yield passage
+            yield 1.5
+
+    def other_tow():
+        yield 10.5
+        with tugs.claim(priority=0) as turn:
+            yield turn
+            yield 0.5
+
+    sim = qs.Simulator(time_unit="h")
+    fairway, tugs = sim.add(bar(one_way=True)), sim.add(qs.Pool("Tugs", 1))
+    sim.process(ship(1, "in", 15.5), "Deep")
+    sim.process(ship(9, "out", 9))
+    sim.process(other_tow())
+    result = sim.run()
+    with_water, without = (10.5 - 10.35) / 2, (10.35 - 9) / 3
+    split = {"Tide": 8 + without, "Bar": without + with_water, "Tugs": without + with_water + 0.5}
+    assert result["Deep"].waited_for == pytest.approx(split)
+    assert {label: result[label].wait.max for label in split} == pytest.approx(split)
+
+
+def test_a_run_can_start_with_a_ship_under_the_cranes():
+    def forecast(**state):
+        sim, ships = ships_at((1, Ship("Berta", moves=60)))
+        quay = qs.Quay("Quay", 500)
+        cranes = qs.QuayCranes("Cranes", quay, 2, rate=30)
+        berth = quay.berth(200, at=lambda ship: 150 if ship.name == "Anna" else None)
+
+        def work(alongside):
+            return alongside.then_crane_work("Work", cranes, moves=lambda ship: ship.moves)
+
+        times = leaving(sim, ships.then_queue("Anchorage").then_subnetwork("Call", work, needs=berth))
+        sim.model(qs.Network).start_with("Work", Ship(moves=180), spent=5, **state)
+        return times, sim.run()
+
+    times, result = forecast()
+    assert times == [("Anna", 3), ("Berta", 4)]  # Anna lies in the middle, and leaves no room on either side
+    assert result["Work"].time.max == 5 + 3
+    with pytest.raises(qs.ModelError, match="moves that are left"):
+        forecast(left=2)

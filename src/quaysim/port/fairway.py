@@ -20,6 +20,7 @@ from quaysim.port.tide import Tide
 from quaysim.resources.claimable import Claimable, Holding
 from quaysim.resources.demands import Lender
 from quaysim.resources.engine.process_claims import ProcessClaim, make_joint_claim
+from quaysim.resources.engine.shortfalls import ShortfallWatch
 from quaysim.resources.model import Resources
 from quaysim.resources.pools import Pool
 from quaysim.scene.live import Details
@@ -27,12 +28,14 @@ from quaysim.scene.marks import FairwayMark, ShipMark
 from quaysim.stats.chart_data import ChartData
 from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait
+from quaysim.stats.warnings import ResultWarning, WarningCategory
 
 Direction: TypeAlias = Literal["in", "out"]
 Sailing: TypeAlias = Holding[Passage, bool]
 
 # The chart has the latest days, and more of them where ships are few.
 _SHOWN, _FEWEST_SHOWN = "3d", 20
+_NEGLIGIBLE_MICROS = 1_000_000
 
 
 class Fairway(Claimable[Passage, bool]):
@@ -78,6 +81,8 @@ class Fairway(Claimable[Passage, bool]):
         self._last: dict[bool, tuple[int, int]] = {}
         self._passages: deque[Sailing] = deque(maxlen=MOST_SHIPS_IN_A_CHART)
         self._ships = self._convoys = 0
+        # How many ships have left later than the end of their passage, and the most microseconds later.
+        self._held_up, self._longest_hold = 0, 0
 
     def claim(  # type: ignore[override]
         self,
@@ -103,7 +108,7 @@ class Fairway(Claimable[Passage, bool]):
         others: list[tuple[Lender, float, object]] = [(pool, amount, None) for pool, amount in amounts.items()]
         others += [] if self.tide is None else [(self.tide, 1, passage)]
         more = [(self._resources.add(other)._running(), amount, wish) for other, amount, wish in others]
-        return make_joint_claim([(core, 1, passage), *more], priority)
+        return make_joint_claim([(core, 1, passage), *more], priority, self._shortfalls)
 
     # As a kind of resource.
 
@@ -134,6 +139,9 @@ class Fairway(Claimable[Passage, bool]):
 
     def start(self) -> None:
         self._calendar = self._running().calendar
+        # A table that ends must be asked, as it may have run out.
+        self._lowest_level = self.tide._curve.lowest if self.tide and self.tide._curve.period else -math.inf
+        self._shortfalls = ShortfallWatch(self._calendar)
         self._headway_micros = int(self._calendar.scale.duration(self._headway))
         self._own_core.has_room_for_all = self.tide is not None and not (self._one_way or self._keeps_order)
 
@@ -141,16 +149,33 @@ class Fairway(Claimable[Passage, bool]):
         self._ships = self._convoys = 0
 
     def taken(self, holding: Sailing) -> None:
-        passage, passages = holding.wish, self._passages
+        passage, passages, now = holding.wish, self._passages, self._calendar.now
+        passage.ends = now + passage.micros
         if self._keeps_order:
-            now = self._calendar.now
-            self._last[passage.is_inbound] = now, now + passage.micros
+            self._last[passage.is_inbound] = now, passage.ends
         if self._one_way:
             self._convoys += not (passages and passages[-1].wish.is_inbound == passage.is_inbound and self._ships)
             self._ships += 1
             if not passage.is_follower:
                 self._form_convoy(passage)
         passages.append(holding)
+
+    def returned(self, holding: Sailing) -> None:
+        if (overdue := self._calendar.now - holding.wish.ends) > _NEGLIGIBLE_MICROS:
+            self._held_up, self._longest_hold = self._held_up + 1, max(self._longest_hold, overdue)
+
+    def cautions(self) -> Iterator[ResultWarning]:
+        overdue = (self._calendar.now - each.wish.ends for each in self.held)
+        inside = [micros for micros in overdue if micros > _NEGLIGIBLE_MICROS]
+        if ships := self._held_up + len(inside):
+            longest = self._calendar.scale.describe(max([self._longest_hold, *inside]))
+            yield ResultWarning(
+                f"{ships:,} of the passages through {self.label!r} did not end on time, so ships lay in it for up to"
+                f" {longest} more. Their water was checked only for the passage itself.",
+                "Have a ship take its berth before it sails in, or put a queue after the passage.",
+                WarningCategory.INPUT,
+                [self.label],
+            )
 
     def figures(self, common: Figures) -> Figures:
         measures = {"ships_per_convoy": ratio(self._ships, self._convoys)} if self._one_way else {}
@@ -183,6 +208,7 @@ class Fairway(Claimable[Passage, bool]):
     def _passage(self, ship: object, goes_in: bool, micros: int, draught: object, naming: Naming[Any]) -> Passage:
         passage = Passage(ship, goes_in, micros, draught, self.depth - self.clearance, naming)
         passage.turn = next(self._turns)
+        passage.spare_tide(self._lowest_level)
         return passage
 
     def _build(self, resources: Resources) -> None:
@@ -214,7 +240,7 @@ class Fairway(Claimable[Passage, bool]):
         lines: dict[str, list[ShipShape]] = {"Inbound": [], "Outbound": []}
         for each in self._passages:
             if each.since >= first:
-                times = each.since, each.since + self._calendar.scale.number(each.wish.micros)
+                times = each.since, self._calendar.scale.number(each.wish.ends)
                 name, way = ("Inbound", (0, 100)) if each.wish.is_inbound else ("Outbound", (100, 0))
                 lines[name].append(ShipShape(each.wish, times, way))
         caption = "Each line is a ship's passage."

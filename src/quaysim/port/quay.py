@@ -97,7 +97,14 @@ class Quay(Claimable[BerthWish, float]):
             length_of = reader("length", length)
             draught_of, wish_of = reader("draught", draught, is_optional=True), reader("at", at, is_optional=True)
             self._check_has_draught(draught)
-        return self.need(lambda ship: BerthWish(ship, length_of(ship), draught_of(ship), wish_of(ship), rule, name))
+
+        def wish(ship: T) -> BerthWish:
+            draws = draught_of(ship)
+            if draws is None and self.depths:
+                raise ModelError(f"{ship!r:.200} {known_as(ship, name)}has no draught, but {self.label!r} has depths.")
+            return BerthWish(ship, length_of(ship), draws, wish_of(ship), rule, name)
+
+        return self.need(wish)
 
     def claim(  # type: ignore[override]
         self,

@@ -102,6 +102,10 @@ class Claimable(Lender, Generic[W, G]):
         """Its figures. Add your own to those that all resources have, with `dataclasses.replace`."""
         return common
 
+    def cautions(self) -> Iterable[str]:
+        """Reasons why its figures may mislead, for the result's `warnings`."""
+        return ()
+
     def live(self) -> Iterable[Any]:
         """What the viewer shows of it now, beside how much is in use. It must change nothing."""
         return ()
@@ -184,6 +188,9 @@ class Claimable(Lender, Generic[W, G]):
         whole, fraction = divmod(int(millionths(self.capacity or 0)), int(UNIT))
         capacity = None if fraction else whole or None
         return self.figures(self._lending(self._own_core.duty, self.capacity is not None, capacity=capacity))
+
+    def _warnings(self) -> Iterable[str]:
+        return self.cautions()
 
     def _live(self) -> Iterator[Any]:
         in_use = in_units(self._own_core.duty.at_work.value)

@@ -10,6 +10,7 @@ from quaysim.kernel.randomness.variates import BAD_TIME, Answers, Durations, Str
 from quaysim.network.engine.holding.delay import is_function
 from quaysim.network.engine.items import Items
 from quaysim.port.engine.berths import metres
+from quaysim.port.engine.tides import FOR_EVER
 from quaysim.resources.engine.claims import Claim
 from quaysim.resources.engine.own_kinds import TimedWish
 
@@ -28,6 +29,13 @@ class Passage(TimedWish):
         # Its place in the order of coming. One that has joined a convoy has that of the ship which leads it.
         self.turn: i64 = 0
         self.is_follower = False
+        # When it is due at the far end, once it has started.
+        self.ends: i64 = 0
+
+    def spare_tide(self, lowest: float) -> None:
+        """Most ships have water at every state of the tide, which then need not be asked."""
+        if self.least_level <= lowest:
+            self.opens, self.closes, self.may_close = 0, FOR_EVER, False
 
 
 @final

@@ -7,8 +7,10 @@ from mypy_extensions import i64, mypyc_attr
 from quaysim.kernel.checks import check_option
 from quaysim.kernel.errors import ModelError
 from quaysim.resources.engine.amounts import NO_AMOUNT, UNIT, millionths
+from quaysim.resources.engine.causes import CauseTotals
 from quaysim.resources.engine.claims import PREEMPTION, WAITING, Claim, Need, ResourceCore
 from quaysim.resources.engine.own_kinds import HoldingRecord
+from quaysim.resources.engine.shortfalls import Shortfall, ShortfallWatch
 from quaysim.resources.engine.units import Selection, Unit
 from quaysim.resources.engine.waits import Actor, Wait
 from quaysim.resources.interruptions import Disruption, Interrupted
@@ -44,6 +46,8 @@ class ProcessClaim(Claim):
         self.on_shift_end: i64 = _FINISH
         self.on_breakdown: i64 = _RESUME
         self.has_unit = False
+        # Only for a claim on several resources that has had to wait.
+        self.shortfall: Shortfall | None = None
         self._unit: object = None
         self._wait: Grant | None = None
         self._is_pausing = False
@@ -135,6 +139,8 @@ class ProcessClaim(Claim):
         if self._wait is None:
             self._wait = Grant(self)
         wait = self._wait
+        if self.shortfall is not None:
+            wait.lacked_before = self.shortfall.micros_by_label(self.calendar.now)
         if self.is_granted:
             self._end_wait()
         return wait
@@ -143,6 +149,11 @@ class ProcessClaim(Claim):
 
     def subject(self) -> object:
         return self.owner
+
+    def waited_for(self, resource: ResourceCore) -> i64:
+        if self.shortfall is None:
+            return self.calendar.now - self.since
+        return i64(self.shortfall.micros_by_label(self.calendar.now).get(resource.label, 0.0) + 0.5)
 
     def proceed(self) -> None:
         self.take()
@@ -276,7 +287,8 @@ class Grant(Wait):
     def __init__(self, claim: ProcessClaim) -> None:
         super().__init__(claim.need.resource.label if claim.need.sibling is None else "")
         self.claim: Final = claim
-        self._lacking: Final = None if self.cause else [need.resource.label for need in self.lacking()]
+        # What its claim's shortfall had come to when it was yielded.
+        self.lacked_before: dict[str, float] | None = None
 
     def lacking(self) -> list[Need]:
         """The needs that do not fit. If all do, the first, which has to wait its turn."""
@@ -289,8 +301,18 @@ class Grant(Wait):
         return needs or [self.claim.need]
 
     def causes(self) -> list[str]:
-        """A claim on several resources blames those that it lacked when it began to wait."""
-        return self._lacking or [self.cause]
+        shortfall = self.claim.shortfall
+        if shortfall is None:
+            return [self.claim.need.resource.label]
+        return list(shortfall.micros_by_label(self.claim.calendar.now)) or shortfall.lacking
+
+    def add_waits(self, totals: CauseTotals) -> bool:
+        shortfall, before = self.claim.shortfall, self.lacked_before
+        if shortfall is None or before is None:
+            return False
+        for label, micros in shortfall.micros_by_label(self.claim.calendar.now).items():
+            totals.add_to(label, micros - before.get(label, 0.0))
+        return True
 
 
 @final
@@ -337,13 +359,17 @@ class Claimer:
         return list(_REACTIONS).index(str(given))
 
 
-def make_joint_claim(wanted: list[tuple[ResourceCore, Any, Any]], priority: object) -> ProcessClaim:
-    """All of these or none. Each is a resource, an amount and a wish."""
+def make_joint_claim(
+    wanted: list[tuple[ResourceCore, Any, Any]], priority: object, watch: ShortfallWatch | None = None
+) -> ProcessClaim:
+    """All of these or none. Each is a resource, an amount and a wish. A `watch` splits the wait among them."""
     needs = [_new_need(resource, amount, wish) for resource, amount, wish in wanted]
     for number in range(1, len(needs)):
         needs[number - 1].sibling = needs[number]
     claim = ProcessClaim(needs[0])
     claim.place(priority)
+    if watch is not None and len(needs) > 1 and not claim.is_granted:
+        claim.shortfall = watch.follow(claim)
     return claim
 
 

@@ -1,5 +1,8 @@
 """What each feature costs at one size and at ten times that: `python features.py [NAME...]` prints a line for each.
 
+The models of `parts.py` are run in three ways. So `quay` gives three lines, `quay.process` one, and `process` that way
+for all parts.
+
 A feature is a generator. It prepares, yields, does the work that is timed, and yields how many units that was.
 """
 
@@ -16,6 +19,7 @@ from contextlib import chdir, redirect_stdout
 from functools import partial
 from pathlib import Path
 
+import parts
 from timing import ENVIRONMENT, in_own_process, peak_memory
 
 import quaysim as qs
@@ -217,14 +221,31 @@ def saving(name, nodes):
     yield nodes
 
 
-def recording(option, name, days):
+def command(option, name, *arguments):
+    """`quaysim run`, with an option that writes a file."""
     from quaysim.cli import main
 
-    yield
     Path(name).unlink(missing_ok=True)
-    sys.argv[1:] = ["run", "terminal", "--until", f"{days}d", option, name]
+    sys.argv[1:] = ["run", *map(str, arguments), option, name]
     assert main() == 0
+
+
+def recording(option, name, days):
+    yield
+    command(option, name, "terminal", "--until", f"{days}d")
     yield days
+
+
+def with_part(part, way, size):
+    """Building the model and reading all of its result are timed too. The command line also writes a report."""
+    yield
+    if way == "command":
+        command("--report", "report.html", parts.__file__, "--set", f"part={part}", "--set", f"size={size}")
+    else:
+        result = parts.model(part, size, way).run()
+        assert result["Items"].left == parts.ITEMS
+        result.to_dict()
+    yield parts.ITEMS
 
 
 FEATURES = {
@@ -258,6 +279,11 @@ FEATURES = {
     "export_excel": (partial(saving, "result.xlsx"), 100, "node"),
     "visits": (partial(recording, "--visits", "visits.parquet"), 2, "day"),
     "trace": (partial(recording, "--trace", "trace.csv"), 1, "day"),
+}
+FEATURES |= {
+    f"{part}.{way}": (partial(with_part, part, way), 23, "item")
+    for part in parts.PARTS
+    for way in ("builder", "process", "command")
 }
 
 
@@ -298,7 +324,7 @@ def print_feature(name):
     cost = in_own_process(Path(__file__).resolve(), "--json", name)
     costs = f"{cost['small'] * 1e6:10,.2f} -> {cost['large'] * 1e6:10,.2f} us per {unit:10}"
     growth = f"{cost['large'] / cost['small']:5.2f}x  peak +{cost['bytes'] / 1e6:.0f} MB"
-    print(f"{name:18} {size:>6,} -> {10 * size:>7,} {costs} {growth}", flush=True)
+    print(f"{name:24} {size:>6,} -> {10 * size:>7,} {costs} {growth}", flush=True)
 
 
 if __name__ == "__main__":
@@ -307,7 +333,8 @@ if __name__ == "__main__":
             found = measure(sys.argv[2])
         print(json.dumps(found))
     else:
-        for name in sys.argv[1:] or FEATURES:
-            print_feature(name)
+        for name in FEATURES:
+            if not sys.argv[1:] or {name, *name.split(".")} & set(sys.argv):
+                print_feature(name)
         if not sys.argv[1:]:
             print_start_up()

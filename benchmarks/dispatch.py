@@ -1,4 +1,4 @@
-"""Models that dispatch by Python functions, each with a twin in SimPy: `python dispatch.py NAME MINUTES` prints JSON."""
+"""Models that dispatch by Python functions, and their twins in SimPy: `python dispatch.py NAME MINUTES`."""
 
 import json
 import random

@@ -271,7 +271,8 @@ class Network(CarrierUser, Model):
     @cached_property
     def _rests_between_runs(self) -> bool:
         """Whether its figures change only while the clock runs. Users' own nodes can move items at any time."""
-        return all(type(each).__module__.startswith("quaysim.network.") for each in (self, *self.nodes.values()))
+        kinds = {type(self), *map(type, self.nodes.values())}
+        return all(kind.__module__.startswith("quaysim.network.") for kind in kinds)
 
     def report(self) -> Iterator[Figures]:
         return map(figures_of, self._report_unread())

@@ -220,7 +220,9 @@ class Fairway(Claimable[Passage, bool]):
         return (self.tide,)
 
     def _is_met(self, passage: Passage, held: Sequence[Sailing]) -> bool:
-        return any(self._cannot_meet(passage, other.wish) for other in held)
+        # Where no two ships can meet, all that are under way go the way of the last.
+        others = held if callable(self._one_way) else held[-1:]
+        return any(self._cannot_meet(passage, other.wish) for other in others)
 
     def _cannot_meet(self, one: Passage, other: Passage) -> bool:
         if one.is_inbound == other.is_inbound or not callable(self._one_way):

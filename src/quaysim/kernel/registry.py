@@ -1,7 +1,6 @@
 """A simulator's set of models, and the entities registered with them."""
 
 from collections.abc import Iterable
-from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar, cast
 
 from quaysim.kernel.errors import ModelError, listing
@@ -139,29 +138,23 @@ class Registry:
         del self._entities[id(entity)]
 
     def _in_order_of_need(self) -> list[Model]:
-        position = {id(model): index for index, model in enumerate(self.models)}
-        needed: dict[int, list[int]] = {}
-        for index, model in enumerate(self.models):
+        """As they were added, wherever their needs allow."""
+        ordered: dict[int, Model] = {}
+
+        def place(model: Model, users: list[Model]) -> None:
+            for position, user in enumerate(users):
+                if user is model:
+                    cycle = " needs ".join(map(_name, [*users[position:], model]))
+                    raise ModelError(f"These models depend on each other: {cycle}. Drop one of the needs.")
             for service in model.needs:
                 if service not in self._providers:
                     raise ModelError(f"{_name(model)} needs {service.__name__}. Add a model that provides it.")
-            needed[index] = [position[id(self._providers[service])] for service in model.needs]
-        try:
-            TopologicalSorter(needed).prepare()
-        except CycleError as error:
-            cycle = " needs ".join(_name(self.models[index]) for index in reversed(error.args[1]))
-            raise ModelError(f"These models depend on each other: {cycle}. Drop one of the needs.") from None
-        ordered: dict[int, Model] = {}
+                if id(provider := self._providers[service]) not in ordered:
+                    place(provider, [*users, model])
+            ordered[id(model)] = model
 
-        # Unlike the sorter's order, this one keeps models as they were added wherever their needs allow.
-        def place(index: int) -> None:
-            if index not in ordered:
-                for provider in needed[index]:
-                    place(provider)
-                ordered[index] = self.models[index]
-
-        for index in needed:
-            place(index)
+        for model in self.models:
+            place(model, [])
         return list(ordered.values())
 
 

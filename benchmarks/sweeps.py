@@ -4,6 +4,7 @@ import json
 import sys
 import tempfile
 import time
+import warnings
 
 import numpy as np
 import psutil
@@ -37,26 +38,28 @@ def overhead(runs=10_000):
     return {"run_ms": alone * each, "added_ms": (plain - alone) * each, "added_with_store_ms": (stored - alone) * each}
 
 
-def evaluator(name="terminal", calls=40):
+def evaluator(name="terminal", calls=100):
     """Calls of 15 small runs on one worker against a plain loop, by turns. Each is the CPU time of all processes."""
     model, until, label = {"terminal": (terminal, "4h", "Departed"), "mm1": (mm1, 1000, "Done")}[name]
     values = {"terminal": {"gates": 7}, "mm1": {"load": 0.5}}[name]
 
     def spent():
-        return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+        return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in workers)
 
     def loop(**values):
         return np.mean([model(**values).run(until, replication=k)[label].time.mean for k in range(15)])
 
+    warnings.simplefilter("ignore", qs.StudyWarning)  # runs this short end with many items inside
     with qs.Evaluator(model, (label, "time"), replications=15, until=until, workers=1) as evaluate:
         contenders = {"loop_ms": loop, "evaluator_ms": evaluate}
         start_up = _seconds(lambda: evaluate(**values))
+        workers = psutil.Process().children()
         loop(**values)
         costs = dict.fromkeys(contenders, 0.0)
-        for _ in range(4):
+        for _ in range(20):
             for key, work in contenders.items():
                 before = spent()
-                for _ in range(int(calls) // 4):
+                for _ in range(int(calls) // 20):
                     work(**values)
                 costs[key] += 1000 * (spent() - before) / int(calls)
     return costs | {"factor": costs["evaluator_ms"] / costs["loop_ms"], "first_call_s": start_up}

@@ -20,6 +20,7 @@ from quaysim.kernel.checks import is_number
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.compilation import UNCOMPILED
 from quaysim.kernel.errors import ModelError, QuaysimError
+from quaysim.kernel.garbage import fewer_collections
 from quaysim.kernel.randomness.outside import ModuleGenerators, have_drawn, reseed
 from quaysim.kernel.randomness.streams import RandomModel
 from quaysim.kernel.workers.child import Parent
@@ -104,10 +105,11 @@ def run(packed_point: bytes, which: Run) -> Readings | Outcome:
 def evaluate(packed_point: bytes, replications: range) -> list[Outcome] | Outcome:
     """Only what the post-processor gives for each run, or else the first failure."""
     outcomes = []
-    for replication in replications:
-        outcomes.append(_attempt(packed_point, Run(0, replication), _post_processed))
-        if outcomes[-1].error:
-            return outcomes[-1]
+    with fewer_collections():
+        for replication in replications:
+            outcomes.append(_attempt(packed_point, Run(0, replication), _post_processed))
+            if outcomes[-1].error:
+                return outcomes[-1]
     return outcomes
 
 

@@ -24,9 +24,9 @@ _BEYOND_CHANCE = 1.25
 
 def overloaded_parts(parts: Parts, warmup: float, is_random: bool) -> list[str]:
     def may_pile_up(traits: Trait, inside: float, most: float, entered: float) -> bool:
-        if most < _LEAST_RISE:
-            return False
-        return entered >= _MANY_ITEMS or (Trait.WAITS in traits and inside > _by_chance(2 * _FEWEST_SERVED, is_random))
+        if entered >= _MANY_ITEMS and most >= _RISE_AMONG_MANY:
+            return True
+        return most >= _LEAST_RISE and Trait.WAITS in traits and inside > _by_chance(2 * _FEWEST_SERVED, is_random)
 
     may_rise = filter(_may_rise, parts.screened(may_pile_up))
     return [part.path for part in may_rise if _is_overloaded(part, warmup, is_random)]

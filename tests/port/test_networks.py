@@ -256,6 +256,27 @@ def test_the_site_plan_shows_every_ship_where_it_is():
     assert plan.of_kind(qs.TideMark)[0].window == pytest.approx((10.35, 12.99))
 
 
+def test_a_crane_says_since_when_it_has_waited_for_a_vehicle():
+    sim = qs.Simulator()
+    sim.add_model(qs.PlaneRoads(600, 400, distance_unit="m", speed_unit="m/s"))
+    tractor = sim.add_model(qs.Fleet("Tractor", 1, at=(0, 0), speed=5))
+    quay = qs.Quay("Quay", 600)
+    cranes = qs.QuayCranes("Cranes", quay, 1, rate=60, per="h")
+
+    def discharge(moves):
+        return moves.then_transport("Carry", tractor, origin=(0, 0), destination=(500, 0), load_needs=cranes.lift())
+
+    ships = sim.add_model(qs.Network()).arrivals("Ships", times=[0])
+    ships.then_subnetwork(
+        "Call", lambda ship: ship.then_crane_work("Work", cranes, moves=9, under=discharge), needs=quay.berth(300)
+    ).then_sink("Sailed")
+    # The first cycle ends at 60 s, and the tractor is back at 200.
+    sim.run(until=150)
+    (crane,) = sim.site_plan().of_kind(qs.CraneMark)
+    assert (crane.details.waits_for, crane.details.since) == ("a vehicle", 60)
+    assert str(next(look for look in sim.live() if isinstance(look, qs.Look)).details.facts["item"]) == "box 1"
+
+
 def test_ships_pass_one_that_waits_for_water_before_it_has_a_berth():
     sim, ships = ships_at((1, Ship("Deep", draught=15.5)), (2, Ship("Shallow")))
     berth = qs.Quay("Quay", 300).berth(200)

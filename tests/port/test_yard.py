@@ -187,6 +187,7 @@ def test_blocks_and_cranes_are_on_the_site_plan_and_in_a_chart():
     (block,), (crane,) = sim.site_plan().of_kind(qs.BlockMark), sim.site_plan().of_kind(qs.CraneMark)
     assert (block.path, block.amount, block.capacity, block.at) == ("Yard/A", 10, 10, (10, 20))
     assert (crane.on, crane.state, crane.position) == ("Yard/A", "moving", 0.35)
+    assert (crane.details.job, crane.details.since) == ("retrieves 1", 0)
     (line,) = sim.run(until=100)["Yard"].charts[0].layers
     assert (line.name, line.y[0], line.y[-1]) == ("A", 100, 90)
 

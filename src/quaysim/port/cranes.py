@@ -216,6 +216,7 @@ class QuayCranes(Lender):
                 state="" if crane.unit.is_present or crane.job else "off duty",
                 job=name_of(job.berth.wish.ship, job.berth.wish.naming) if job else "",
                 waits_for="a vehicle" * (state == "waiting"),
+                since=self._rail.calendar.scale.number(crane.in_state_since),
             )
             name, ship = f"Crane {crane.unit.number}", job and job.berth.id
             yield CraneMark(name, self.quay.label, state, metre, ship, self.label, details)  # type: ignore[arg-type]

@@ -10,7 +10,7 @@ from quaysim.kernel.errors import RunError
 
 _MOST_WAITING = 32
 # A run that is short of time works this many times as long as an answer took, before it gives the next of that kind.
-_REST, _LONGEST_REST = 7, 2.0
+_REST, _LONGEST_REST = 12, 2.0
 
 
 class BusyError(RunError):

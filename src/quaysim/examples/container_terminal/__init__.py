@@ -61,7 +61,7 @@ def _declare_figures(sim: qs.Simulator, is_electric: bool) -> None:
     sim.name_items("box")
     sim.name_items("ship", at=["Ships", "Quay", "Cranes", "Fairway"])
     sim.name_items("box", at=["Off or on", "Box", "Yard"])
-    sim.name_items("truck", at=["Gate queue", "Deliveries"])
+    sim.name_items("truck", at=["Gate queue", "Deliveries", "Hauliers"])
     sim.key_figure("Ship's stay", "Sailed", unit="h")
     sim.key_figure("Truck turn time", "Trucks gone", at_most=30)
     sim.key_figure("Crane productivity", "Crane productivity", at_least=30)

@@ -28,6 +28,9 @@ class Box:
     is_called_for: bool = False
     """Its ship has put it on the load list."""
 
+    def __str__(self) -> str:
+        return f"{self.feet}-foot {self.kind}"
+
 
 class Cargo:
     def __init__(self, sim: qs.Simulator, moves_per_day: float, import_days: float) -> None:

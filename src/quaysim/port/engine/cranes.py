@@ -105,6 +105,9 @@ class CraneMove:
     def __repr__(self) -> str:
         return f"CraneMove({self.box!r}, crane {self.crane})"
 
+    def __str__(self) -> str:
+        return f"box {self.box}" if self._job.boxes is None else str(self.box)
+
 
 @final
 class QuayCrane:
@@ -113,6 +116,7 @@ class QuayCrane:
     def __init__(self, unit: Unit, position: float) -> None:
         self.unit: Final = unit
         self.state: i64 = IDLE
+        self.in_state_since: i64 = 0
         # The ship that it stands at, and the one that it is meant for.
         self.job: ShipJob | None = None
         self.target: ShipJob | None = None

@@ -302,7 +302,8 @@ class Rail(Core):
         before, state = crane.state, crane.due_state()
         if state == before:
             return
-        crane.state, now = state, self.calendar.now
+        now = self.calendar.now
+        crane.state, crane.in_state_since = state, now
         if state == MOVING or before == MOVING:
             self.moving.change(now, 1 if state == MOVING else -1)
         if state == WAITING or before == WAITING:

@@ -157,12 +157,13 @@ def _crane_mark(core: YardCore, crane: YardCrane, rail: BlockCranes, name: str, 
         done = float(max(now - crane.sets_off, 0)) / float(max(crane.arrives - crane.sets_off, 1))
         bay = float(crane.from_bay) + float(crane.bay - crane.from_bay) * done
     box = None if job is None else job.box
-    task = "" if job is None or box is None else f"{'stacks' if job.is_stacking else 'retrieves'} {box.value!r:.80}"
+    task = "" if job is None or box is None else f"{'stacks' if job.is_stacking else 'retrieves'} {box.value!s:.80}"
+    began = min(crane.sets_off if is_moving else crane.arrives, now)
     return CraneMark(
         name,
         on,
         "idle" if job is None else "moving" if is_moving else "working",
         (bay + 0.5) / int(rail.block.bays),
         path=cranes_label(core.label),
-        details=Details(job=task),
+        details=Details(job=task, since=None if job is None else core.calendar.scale.number(began)),
     )

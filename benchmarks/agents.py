@@ -94,8 +94,7 @@ def routes():
 
     def run(count):
         rng = random.Random(1)
-        pairs = (rng.sample(range(len(nodes)), 2) for _ in range(count))
-        return count, sum(streets.route(nodes[a], nodes[b]).length for a, b in pairs) / count
+        return count, sum(streets.route(*rng.sample(nodes, 2)).length for _ in range(count)) / count
 
     return best_rate(run, 20_000)
 

@@ -45,22 +45,24 @@ class ArcTable:
 
     def measure(self, rows: list[int], free_flow: bool, default_speed: float) -> tuple[list[Any], float, float]:
         """As `measure_path`. It takes three short loops, in which the processor can fetch ahead."""
-        numbers, ids, length, time, unknown = self._numbers, self._ids, 0.0, 0.0, math.inf
+        numbers, ids, length, time = self._numbers, self._ids, 0.0, 0.0
         column: i64 = 2 if free_flow else 1
         for arc in self._arcs_along(rows):
             more = numbers[_WIDTH * arc]
             if more > 0.0:
                 speed = numbers[_WIDTH * arc + column]
                 length += more
-                time += more / (default_speed if speed == unknown else speed)
+                time += more / (default_speed if speed == math.inf else speed)
         return [ids[row] for row in rows], length, time
 
     def _arcs_along(self, rows: list[int]) -> vec[i64]:
-        arcs = zeros(len(rows) - 1)
-        step: i64 = -1
-        source: i64 = 0
-        for row in rows:
-            if step >= 0:
-                arcs[step] = self.arc_between(source, row)
-            step, source = step + 1, row
+        arcs, first_arcs, heads = zeros(len(rows) - 1), self._first_arcs, self._heads
+        source: i64 = rows[0]
+        for step in range(len(arcs)):
+            target: i64 = rows[step + 1]
+            arc = i64(first_arcs[source])
+            # Most nodes have two arcs, between which a branch would often be guessed wrong.
+            arc += i64(i64(heads[arc]) != target)
+            arcs[step] = arc if i64(heads[arc]) == target else self.arc_between(source, target)
+            source = target
         return arcs

@@ -2,7 +2,7 @@
 
 import math
 from heapq import heappop, heappush
-from typing import Any, final
+from typing import Any, Final, final
 
 from quaysim.roads.motion.points import Point
 
@@ -70,31 +70,46 @@ def measure_path(
     return ids, length, time
 
 
-def cheapest_path(start: Vertex, end: Vertex, by: str, top_speed: float, default_speed: float) -> list[Edge] | None:
-    """Dijkstra's search, which needs no preparation. Ties go by the order in which nodes were added."""
-    timed = by != "length"
-    free_flow = by == "free_flow"
-    costs = {start: 0.0}
-    reached_by: dict[Vertex, Edge] = {}
-    frontier = [(0.0, start.index, start)]
-    while frontier:
-        cost, _, vertex = heappop(frontier)
-        if vertex is end:
-            path = []
-            while vertex is not start:
-                path.append(reached_by[vertex])
-                vertex = path[-1].start
-            path.reverse()
-            return path
-        if cost > costs[vertex]:
-            continue
+@final
+class PathSearch:
+    """Dijkstra's search from one node. It goes only as far as it must, and on from there when it is asked again.
+
+    Ties go by the order in which nodes were added.
+    """
+
+    def __init__(self, start: Vertex, by: str, top_speed: float, default_speed: float) -> None:
+        self._start: Final = start
+        self._is_timed: Final = by != "length"
+        self._is_free_flow: Final = by == "free_flow"
+        self._top_speed: Final = top_speed
+        self._default_speed: Final = default_speed
+        self._costs: Final = {start: 0.0}
+        self._reached_by: Final[dict[Vertex, Edge]] = {}
+        self._settled: Final[set[Vertex]] = set()
+        self._frontier: Final = [(0.0, start.index, start)]
+
+    def path_to(self, end: Vertex) -> list[Edge] | None:
+        while end not in self._settled:
+            if not self._frontier:
+                return None
+            cost, _, vertex = heappop(self._frontier)
+            if vertex not in self._settled:
+                self._settle(vertex, cost)
+        path = []
+        while end is not self._start:
+            path.append(self._reached_by[end])
+            end = path[-1].start
+        path.reverse()
+        return path
+
+    def _settle(self, vertex: Vertex, cost: float) -> None:
+        self._settled.add(vertex)
         for edge in vertex.out.values():
             step = edge.length
-            if timed and step:
-                speed = posted_speed(edge, free_flow)
-                step /= default_speed if speed == math.inf else min(speed, top_speed)
-            if cost + step < costs.get(edge.end, math.inf):
-                costs[edge.end] = cost + step
-                reached_by[edge.end] = edge
-                heappush(frontier, (cost + step, edge.end.index, edge.end))
-    return None
+            if self._is_timed and step:
+                speed = posted_speed(edge, self._is_free_flow)
+                step /= self._default_speed if speed == math.inf else min(speed, self._top_speed)
+            if cost + step < self._costs.get(edge.end, math.inf):
+                self._costs[edge.end] = cost + step
+                self._reached_by[edge.end] = edge
+                heappush(self._frontier, (cost + step, edge.end.index, edge.end))

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from quaysim.kernel.errors import ModelError
-from quaysim.roads.motion.streets import Edge, Vertex, cheapest_path, measure_path, posted_speed
+from quaysim.roads.motion.streets import Edge, PathSearch, Vertex, measure_path, posted_speed
 from quaysim.roads.routing.metrics import Metric
 
 if TYPE_CHECKING:
     from quaysim.roads.routing.arcs import ArcRouter
 
-# Up to this many nodes, a plain search whose answers are remembered beats any preparation.
+# Up to this many nodes, plain searches that are remembered beat any preparation.
 SMALL_GRAPH = 200
-_MOST_REMEMBERED = 50_000
+_MOST_REMEMBERED = 400
 
 
 class NoRouteError(ModelError):
@@ -39,7 +39,7 @@ class Router:
 
     def __init__(self, vertices: Collection[Vertex]) -> None:
         self._vertices = vertices
-        self._remembered: dict[tuple[Vertex, Vertex, Metric], list[Edge]] = {}
+        self._remembered: dict[tuple[Vertex, Metric], PathSearch] = {}
         self._fully_posted: set[str] = set()
         self._arcs: ArcRouter | None = None
         self._has_grown = False
@@ -51,7 +51,7 @@ class Router:
         if self._arcs is not None:
             path = self._arcs.path(start, end, metric)
         elif len(self._vertices) <= SMALL_GRAPH:
-            path = self._recall(start, end, metric)
+            path = self._search(start, end, metric)
         else:
             from quaysim.roads.routing.arcs import ArcRouter
 
@@ -91,16 +91,14 @@ class Router:
             self._arcs = None
             self._has_grown = True
 
-    def _recall(self, start: Vertex, end: Vertex, metric: Metric) -> list[Edge] | None:
-        path = self._remembered.get((start, end, metric))
-        if path is None:
-            path = cheapest_path(start, end, *metric)
-            if path is None:
-                return None
-            if len(self._remembered) >= _MOST_REMEMBERED:
-                self._remembered.clear()
-            self._remembered[start, end, metric] = path
-        return path.copy()
+    def _search(self, start: Vertex, end: Vertex, metric: Metric) -> list[Edge] | None:
+        # It is taken out meanwhile, so that neither another thread nor an interrupt leaves it half done.
+        search = self._remembered.pop((start, metric), None) or PathSearch(start, *metric)
+        path = search.path_to(end)
+        if len(self._remembered) >= _MOST_REMEMBERED:
+            self._remembered.clear()
+        self._remembered[start, metric] = search
+        return path
 
 
 def _no_route(start: Vertex, end: Vertex) -> NoRouteError:

@@ -63,6 +63,11 @@ def test_the_yard_holds_what_littles_law_gives():
     assert result["Yard"].occupancy.mean == pytest.approx(planned, rel=0.08)
 
 
+def test_a_box_is_driven_a_third_of_the_quay_and_to_the_middle_of_its_block():
+    metres = measures(electric(), "Vehicles")["loaded_distance"] / electric()["Crane moves"].value.mean
+    assert metres == pytest.approx(1000 / 3 + 200, rel=0.1)
+
+
 def test_energy_per_move_follows_from_distances_and_hours():
     result = electric()
     fleet, moves = measures(result, "Vehicles"), result["Crane moves"].value.mean
@@ -82,6 +87,15 @@ def test_crane_productivity_rises_with_the_fleet_up_to_the_cranes_ceiling():
     assert all(more > 1.05 * fewer for fewer, more in pairwise(rates[:3]))
     assert rates[-1] == pytest.approx(rates[-2], rel=0.02)
     assert 0.95 * CEILING < rates[-1] < CEILING
+
+
+def test_the_limit_is_not_the_vehicles_until_there_are_too_few():
+    def limit(size):
+        design = container_terminal(vehicles_per_crane=size, free_flow=True)
+        runs = {"replications": 3, "until": "16h", "warmup": 0, "workers": 1}
+        return qs.what_if(design, "Crane productivity", only="vehicles_per_crane", **runs).bottleneck
+
+    assert (limit(4), limit(1)) == (None, "vehicles_per_crane")
 
 
 def test_higher_stacks_need_more_rehandles_and_hold_trucks_longer():

@@ -144,3 +144,15 @@ def test_a_step_that_overloads_does_not_flatten_the_chart():
     layout, worst = answer.plot().layout, answer.to_dict()["changes"][0]["mean"]
     assert layout.xaxis.range[1] < worst / 10
     assert layout.annotations[0].text.startswith("overloaded")
+
+
+@qs.scenario(until=1)
+def noisy(sim, cranes: int = 5, tugs: int = 5, pilots: int = 5, gates: int = 5):
+    sim.measure("Cost", lambda result: 200 - cranes * (8, 10, 13)[result.replication])
+
+
+def test_a_gain_that_may_be_chance_asks_for_more_replications():
+    # One more crane saves 10.3 ± 6.3, or ± 12.9 once the interval is widened for four parameters.
+    answer = qs.what_if(noisy(), ("Cost", "value"), better="lower", replications=3, workers=1)
+    assert answer.bottleneck is None
+    assert "It may be 'cranes': add replications" in " ".join(str(answer).split())

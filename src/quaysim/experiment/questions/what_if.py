@@ -111,18 +111,25 @@ class WhatIf(Answered):
         return _NEGLIGIBLE * abs(self._evidence.samples[self._start].interval(self._figure).mean)
 
     @functools.cached_property
-    def _gains(self) -> list[_Nudge]:
-        """The steps up that clearly help, the best first."""
-        ups = [step for step in self._steps if step.is_up]
-        gains = [
+    def _candidates(self) -> list[_Nudge]:
+        """The steps up that help enough, if each is judged by its own interval. The best comes first."""
+        helpful = [
             step
-            for step in ups
-            # With many parameters, one would often seem to help by chance.
-            if for_many(step.change, len(step.differences.runs), len(ups)).leaves_out_zero
+            for step in self._steps
+            if step.is_up
+            and step.change.leaves_out_zero
             and self._sign * step.change.mean > self._worthwhile(step)
             and not self._lets_less_through(step)
         ]
-        return sorted(gains, key=lambda step: -abs(step.change.mean))
+        return sorted(helpful, key=lambda step: -abs(step.change.mean))
+
+    @functools.cached_property
+    def _gains(self) -> list[_Nudge]:
+        """Those that clearly help. With many parameters, one would often seem to by chance."""
+        ups = sum(step.is_up for step in self._steps)
+        return [
+            step for step in self._candidates if for_many(step.change, len(step.differences.runs), ups).leaves_out_zero
+        ]
 
     def _worthwhile(self, step: _Nudge) -> float:
         """The least gain that marks a bottleneck. A quarter more vehicles for 2% less time does not."""
@@ -151,6 +158,9 @@ class WhatIf(Answered):
             verdict = f"The bottleneck is {best.parameter!r}. {self._effect(best)}{self._idle(ups)}."
         elif not any(step.change.has_ends for step in self._steps):
             verdict = "No change has been measured."
+        elif self._candidates:
+            likeliest = self._candidates[0].parameter
+            verdict = f"No bottleneck is shown yet. It may be {likeliest!r}: add replications to find out."
         elif self._sign:
             verdict = f"No bottleneck is shown, as no step up clearly helps much{self._idle(ups)}."
         else:

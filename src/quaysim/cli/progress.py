@@ -7,15 +7,20 @@ from contextlib import contextmanager
 
 from quaysim.experiment import Progress
 from quaysim.kernel.clock import TimeModel
+from quaysim.kernel.time.units import Moment
 from quaysim.report.text.spelling import number
+from quaysim.simulation.simulator import Simulator
 
 _SECONDS_BEFORE_SHOWING = 1.0
 _SECONDS_BETWEEN_UPDATES = 0.2
 
 
 @contextmanager
-def run_progress(clock: TimeModel, end: float | None) -> Iterator[None]:
-    """Show on stderr how far the clock has come towards `end`, if the block takes long."""
+def run_progress(sim: Simulator, until: Moment | None) -> Iterator[None]:
+    """Show on a terminal how far the clock has come towards the run's end, if the block takes long."""
+    if not sys.stderr.isatty():
+        yield
+        return
     from rich import progress
     from rich.console import Console
 
@@ -30,7 +35,9 @@ def run_progress(clock: TimeModel, end: float | None) -> Iterator[None]:
         # Rich moves what the model prints to above the bar, which would take it out of a file or a pipe.
         redirect_stdout=sys.stdout.isatty(),
     )
-    task = bar.add_task(f"0 {clock.time_unit}", total=end)
+    clock = sim.model(TimeModel)
+    end = clock.end_of(sim.until if until is None else until)
+    task = bar.add_task(f"0 {clock.time_unit}", total=None if end is None else clock.scale.number(end))
     is_over = threading.Event()
 
     def follow() -> None:

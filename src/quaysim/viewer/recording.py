@@ -48,8 +48,11 @@ def record(
     """Save a run from `start` to `until` as one HTML file, which plays it as the viewer does and works offline."""
     if not isinstance(scenario, Scenario):
         raise ModelError(f"record() takes a scenario with its parameters, as in port(gates=7), not {scenario!r:.100}.")
+    write_recording(scenario.start(seed, real_time=False), path, start, until, overwrite)
+
+
+def write_recording(sim: Simulator, path: FilePath, start: Moment, until: Moment | None, overwrite: bool) -> None:
     check_report(path, overwrite)
-    sim = scenario.start(seed, real_time=False)
     clock = sim.model(TimeModel)
     with located("start"):
         first = read_moment(clock.scale, start, 0) if isinstance(start, str) else clock.scale.moment(start)

@@ -94,12 +94,11 @@ def run(
             stack.enter_context(redirect_stdout(sys.stderr))
         with one_design(model, settings or (), workbook and anchored(workbook), design) as scenario:
             sim = scenario.start(seed, replication, real_time=factor)
-        clock = sim.model(TimeModel)
-        end = clock.end_of(sim.until if until is None else until)
+        sim.model(TimeModel).end_of(until)  # a wrong time must not cost an earlier trace
         if trace is not None:
             sim.trace(trace_writer(stack.enter_context(trace_file(log)) if log else sys.stdout))
-        if sys.stderr.isatty() and not is_printing_trace:
-            stack.enter_context(run_progress(clock, None if end is None else clock.scale.number(end)))
+        if not is_printing_trace:
+            stack.enter_context(run_progress(sim, until))
         go = partial(
             sim.run,
             until,

@@ -10,6 +10,7 @@ from quaysim.cli.failures import describe
 from quaysim.cli.loading import load_function, read_settings
 from quaysim.cli.options import WHOLE, File, Flag, Settings, Time
 from quaysim.cli.outputs import anchored
+from quaysim.cli.progress import run_progress
 from quaysim.kernel.errors import InputError
 
 
@@ -50,9 +51,10 @@ def view(
 
         file = anchored(record)
         function = load_function(model)
-        scenario = function(**read_settings(function, settings or ()))
-        recording.record(scenario, file, start=start or 0, until=until, seed=seed, overwrite=overwrite)
-        print(f"Recorded {scenario.name} in {record} ({file.stat().st_size / 1e6:.1f} MB)")
+        sim = function(**read_settings(function, settings or ())).start(seed, real_time=False)
+        with run_progress(sim, until):
+            recording.write_recording(sim, file, start or 0, until, overwrite)
+        print(f"Recorded {function.name} in {record} ({file.stat().st_size / 1e6:.1f} MB)")
     return 0
 
 

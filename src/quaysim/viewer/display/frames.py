@@ -10,8 +10,9 @@ import numpy as np
 
 from quaysim.kernel.clock import TimeModel
 from quaysim.kernel.errors import ModelError
+from quaysim.kernel.time.timescale import Timescale
 from quaysim.report.site.drawing import SiteDrawing, draw_site
-from quaysim.report.site.glyphs import bounds
+from quaysim.report.site.glyphs import Glyph, bounds
 from quaysim.report.text.spelling import printable
 from quaysim.report.text.time_spans import spelled_duration
 from quaysim.scene.live import Details, HoldUps, Look, Marker, RoadMap, Signal, Status
@@ -32,6 +33,7 @@ class Frames:
         self._source: tuple[object, ...] = ()
         self._node_rows: dict[Hashable, int] = {}
         self._origin, self._cell = (0.0, 0.0), 1.0
+        self._packed: dict[str, tuple[Glyph, dict[str, Any]]] = {}
 
     def pack(self, sim: Simulator, asked_about: Set[str] | None = frozenset()) -> dict[str, Any]:
         """With the details of the markers that have these ids or, for None, of all."""
@@ -60,7 +62,7 @@ class Frames:
             "version": self.road_map["version"],
             **self._markers(markers, looks),
             "cards": {str(each.id): card(*_told_of(each, looks.get(each.id)), scale, now) for each in asked},
-            "glyphs": {glyph.key: packed_glyph(glyph, scale, now) for glyph in drawing.glyphs} if drawing else {},
+            "glyphs": self._glyphs(drawing.glyphs if drawing else [], scale, now),
             "signals": [[_key(signal.sender), _key(signal.receiver), signal.is_lost] for signal in found[Signal]],
             "holdUps": self._hold_ups(found[HoldUps][-1]) if found[HoldUps] else None,
         }
@@ -88,6 +90,16 @@ class Frames:
             "site": drawing
             and {"origin": [left * metres, bottom * metres], "cell": self._cell * metres, "images": plan.backdrops},
         }
+
+    def _glyphs(self, glyphs: list[Glyph], scale: Timescale, now: float) -> dict[str, Any]:
+        """Most of a site stands still, so a glyph is packed again only if it has changed or tells a time."""
+        before, self._packed = self._packed, {}
+        for glyph in glyphs:
+            last = before.get(glyph.key)
+            if last is None or last[0] != glyph or glyph.details.since is not None:
+                last = glyph, packed_glyph(glyph, scale, now)
+            self._packed[glyph.key] = last
+        return {key: packed for key, (_, packed) in self._packed.items()}
 
     def _markers(self, markers: list[Marker], looks: dict[Hashable, Look]) -> dict[str, Any]:
         styles: dict[tuple[Any, ...], int] = {}

@@ -14,6 +14,7 @@ import traceback
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import compress
 from typing import Any, NoReturn, TypeVar, cast
 
 from numpy.random import BitGenerator
@@ -39,7 +40,10 @@ def in_futures(clock: TimeModel, randomness: RandomModel, futures: int, work: Ca
     def in_copy(future: int) -> T:
         randomness.future = future
         for name, generator in generators:
-            reseed({name: generator}, randomness, 0)
+            if isinstance(generator, BitGenerator):  # most are, and this takes a third of the time of `reseed`
+                generator.__setstate__(type(generator)(randomness._seed_of(name)).__getstate__())  # type: ignore[attr-defined]
+            else:
+                reseed({name: generator}, randomness, 0)
         for block in drawn_ahead:
             block.forget()
         clock.calendar.redraw()
@@ -57,7 +61,8 @@ def _all_randomness(now: int) -> tuple[list[tuple[str, Any]], list[DrawnAhead]]:
     for kind in family:
         family += kind.__subclasses__()
     kinds = set(family) - {random.SystemRandom}
-    found = [thing for thing in gc.get_objects() if type(thing) in kinds]
+    everything = gc.get_objects()
+    found = list(compress(everything, map(kinds.__contains__, map(type, everything))))
     states = [(_state_of(each), each) for each in found if not isinstance(each, DrawnAhead)]
     named = [(f"{hashlib.sha256(pickle.dumps(state)).hexdigest()} {now}", each) for state, each in states]
     return named, [each for each in found if isinstance(each, DrawnAhead)]

@@ -130,9 +130,12 @@ class RandomModel(Model):
 
     def derive(self, name: str) -> Generator:
         """A new generator at the start of the stream with this name."""
+        return Generator(self._bit_generator(self._seed_of(name)))
+
+    def _seed_of(self, name: str) -> Any:
         self.is_used = True
         name = name if self.future is None else f"future {self.future}: {name}"
-        return Generator(self._bit_generator(_HashedSeed(f"{self.seed} {self.replication} {name}")))  # type: ignore[arg-type]
+        return _HashedSeed(f"{self.seed} {self.replication} {name}")
 
     def register(self, entity: RandomUser) -> None:
         name = type(entity).__qualname__

@@ -1,6 +1,7 @@
 """Process workloads in quaysim: `python processes.py SHARED NAME` prints one measurement as JSON."""
 
 import json
+import resource
 import runpy
 import sys
 import time
@@ -33,6 +34,19 @@ def hub(shared):
         return result["Moves"].value.mean, result["Berths"].time.mean / 3600
 
     return best_rate(run, 1)
+
+
+def pieces(shared):
+    """Calls of `run` that each take a process model on by a hundredth of a minute."""
+    scenario = shared_model(shared, "terminal_processes")
+
+    def run(calls):
+        sim = scenario().start()
+        for call in range(calls):
+            sim.run(until=1000 + call / 100)
+        return calls, sim.result()["Trucks"].time.mean
+
+    return best_rate(run, 3000)
 
 
 def sleepers(_):
@@ -79,16 +93,19 @@ def decisions(_):
 
 
 def futures(_):
-    """Time on the wall clock, as most of it is spent in the copies."""
+    """The CPU time of this process and of its copies."""
     from quaysim.examples.container_terminal import container_terminal
 
     sim = container_terminal().start()
     sim.run(until="1d")
 
+    def seconds():
+        return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
     def milliseconds():
-        started = time.perf_counter()
+        started = seconds()
         sim.look_ahead(lambda copy: copy.now, futures=20)
-        return 1000 * (time.perf_counter() - started) / 20
+        return 1000 * (seconds() - started) / 20
 
     return {"ms": min(milliseconds() for _ in range(5))}
 

@@ -1,3 +1,4 @@
+import contextlib
 import copy
 import dataclasses
 import gc
@@ -116,3 +117,42 @@ def test_the_result_of_a_long_run_lets_go_of_the_model(monkeypatch):
     del sim
     gc.collect()
     assert (network(), result.duration) == (None, 70)
+
+
+def workshop():
+    sim, held = qs.Simulator(seed=2), []
+    pools = [sim.add(qs.Pool("Benches", 2)), sim.add(qs.Quay("Quay", 500))]
+
+    def job():
+        held.append(turn := pools[0].claim())
+        held.append(berth := pools[1].claim(200))
+        with contextlib.suppress(qs.Interrupted):
+            yield qs.all_of([turn, berth])
+
+    def jobs():
+        while True:
+            yield qs.exponential(mean=1)
+            sim.process(job(), "Jobs")
+
+    sim.process(jobs())
+    return sim, pools, held
+
+
+def test_a_claim_between_two_runs_does_not_change_the_result_of_the_first():
+    def results(keep):
+        sim, pools, held = workshop()
+        for piece in range(1, 7):
+            yield keep(sim.run(5 * piece))
+            for claim in held if piece % 2 else ():
+                claim.release()
+            yield keep(sim.result())
+            held.append(pools[0].claim())
+
+    assert list(results(lambda result: result)) == list(results(copy.deepcopy))
+
+
+def test_a_piece_does_not_read_the_pools_that_nobody_looks_at(monkeypatch):
+    sim, pools, _ = workshop()
+    for pool in pools:
+        monkeypatch.setattr(pool, "_figures", None)
+    assert [sim.run(until)["Jobs"].left for until in (20, 21)] == [2, 2]

@@ -272,7 +272,7 @@ class Network(CarrierUser, Model):
     def _rests_between_runs(self) -> bool:
         """Whether its figures change only while the clock runs. Users' own nodes can move items at any time."""
         kinds = {type(self), *map(type, self.nodes.values())}
-        return all(kind.__module__.startswith("quaysim.network.") for kind in kinds)
+        return all(kind.__module__.startswith(("quaysim.network.", "quaysim.port.nodes")) for kind in kinds)
 
     def report(self) -> Iterator[Figures]:
         return map(figures_of, self._report_unread())

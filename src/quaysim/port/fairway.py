@@ -211,6 +211,9 @@ class Fairway(Claimable[Passage, bool]):
         passage.spare_tide(self._lowest_level)
         return passage
 
+    def _can_be_read_later(self) -> bool:
+        return True
+
     def _build(self, resources: Resources) -> None:
         if self.tide is not None:
             resources.add(self.tide)

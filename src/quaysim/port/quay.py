@@ -197,6 +197,9 @@ class Quay(Claimable[BerthWish, float]):
             name = name_of(claim.claimant, namings.get(type(claim.claimant)))
             yield ShipMark(claim.id, name, None, "anchor", details=Details(waits_for="its turn", since=claim.asked))
 
+    def _can_be_read_later(self) -> bool:
+        return True
+
     def _ship_time(self) -> float:
         """The time for which ships have held a berth, added up."""
         return self._time_alongside + sum(self.now - max(berth.since, self._measured_from) for berth in self.held)

@@ -158,6 +158,9 @@ class Tide(Claimable[Passage, bool], VaryingResource):
 
     # For the rest of the package.
 
+    def _can_be_read_later(self) -> bool:
+        return True
+
     def _build(self, resources: Resources) -> None:
         super()._build(resources)
         if self._table is None:

@@ -47,6 +47,8 @@ class Processes(Model):
         self.scheduler = Scheduler(clock.calendar, self)
         self.suspender: Suspender | None = None
         self._watches: dict[object, Watch] = {}
+        # Each result asks for it, so it is kept with its `diagram_size`.
+        self._diagram: tuple[int, tuple[Part | Link, ...]] = 0, ()
 
     def decide(self, label: str, options: Iterable[Any], default: Any, subject: object) -> Decision:
         if not isinstance(label, str):
@@ -129,6 +131,11 @@ class Processes(Model):
             )
 
     def describe(self) -> Iterable[Any]:
+        if self._diagram[0] != (size := self.diagram_size()):
+            self._diagram = size, tuple(self._pieces())
+        return self._diagram[1]
+
+    def _pieces(self) -> Iterator[Part | Link]:
         own = [group for group in self.scheduler.groups.values() if group.is_measured or group.used]
         yield from (Part(group.label, _KIND, traits=_TRAITS) for group in own)
         for group in (*own, *self.scheduler.groups_of_nodes):

@@ -1,7 +1,9 @@
 """The base of the resources that are claimed, and what a step asks of one for each of its items."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, TypeVar, cast
 
 from quaysim.kernel.errors import RunError
@@ -11,6 +13,7 @@ from quaysim.resources.engine.process_claims import ProcessClaim, make_joint_cla
 from quaysim.resources.model import Resource
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import Figures
+from quaysim.stats.parts import Crowd, Unread
 from quaysim.stats.readings import read_amount, read_share, read_times, total_time
 from quaysim.stats.traits import Trait
 
@@ -51,6 +54,27 @@ class Lender(Resource):
         if not needs:
             raise RunError(f"{claimant!r:.200} holds nothing of {self.label!r}. Ask within the step that needs it.")
         return needs[-1]
+
+    def _can_be_read_later(self) -> bool:
+        """Whether it has one row of figures, which only the clock and claims can change."""
+        return False
+
+    def _report_unread(self) -> Iterable[Figures | Unread]:
+        return self._unread or super()._report_unread()
+
+    @cached_property
+    def _unread(self) -> tuple[Unread, ...]:
+        is_built_in = type(self).__module__.startswith("quaysim.")  # a user's subclass may report anything
+        if is_built_in and self._can_be_read_later():
+            return (Unread(self.label, self._traits, self._crowd, self._figures),)
+        return ()
+
+    def _crowd(self) -> Crowd:
+        core = self._running()
+        return int(core.inside), self._most_in_use(), int(core.times.count + core.lost + core.inside)
+
+    def _most_in_use(self) -> float:
+        return math.inf
 
     def _lending(self, duty: Duty, has_size: bool, **more: Any) -> Figures:
         """The figures that all lenders have."""

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any, TypeVar
 
 from quaysim.kernel.clock import TimeModel
@@ -14,6 +15,7 @@ from quaysim.resources.engine.variables import Timekeeper, Variable
 from quaysim.resources.schedules.schedule import Schedule
 from quaysim.scene.description import Part
 from quaysim.stats.figures import Figures
+from quaysim.stats.parts import Unread
 from quaysim.stats.traits import Trait
 
 # Tides and weeks come into step only after years. Then the longer of the two serves as the period.
@@ -49,8 +51,16 @@ class Resource:
     def _report(self) -> Iterable[Figures]:
         return (self._figures(),)
 
+    def _report_unread(self) -> Iterable[Figures | Unread]:
+        """A resource whose figures only the clock and claims can change may leave them to be read later."""
+        return list(self._report())
+
     def _describe(self) -> Iterable[Any]:
-        return (Part(self.label, self._kind, traits=self._traits),)
+        return (self._part,)
+
+    @cached_property
+    def _part(self) -> Part:
+        return Part(self.label, self._kind, traits=self._traits)
 
     def _live(self) -> Iterable[Any]:
         return ()
@@ -182,6 +192,9 @@ class Resources(Model):
 
     def report(self) -> Iterable[Figures]:
         return [part for resource in self.by_label.values() for part in resource._report()]
+
+    def _report_unread(self) -> Iterable[Figures | Unread]:
+        return chain.from_iterable([resource._report_unread() for resource in self.by_label.values()])
 
     def describe(self) -> Iterable[Any]:
         return [piece for resource in self.by_label.values() for piece in resource._describe()]

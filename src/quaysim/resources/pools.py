@@ -183,6 +183,12 @@ class Pool(Lender):
         capacity = None if fraction or varies(self._size) else whole
         return self._lending(core.duty, True, capacity=capacity, measures=breakdown_measures(core))
 
+    def _can_be_read_later(self) -> bool:
+        return self._units is None and not isinstance(self._size, VaryingResource)
+
+    def _most_in_use(self) -> float:
+        return in_units(self._largest)
+
     def _report(self) -> Iterator[Figures]:
         yield self._figures()
         core = self._pool

@@ -7,6 +7,7 @@ A timer is an event that can be cancelled. One in the background, such as a chan
 unless somebody waits for it.
 """
 
+from collections.abc import Callable
 from typing import Any, Final, final
 
 from librt.vecs import append, extend, vec
@@ -94,6 +95,8 @@ class Calendar:
         # The process that is running, and the handler that has halted the run.
         self.actor: object = None
         self.halted_by: Handler | None = None
+        # Set between runs, while a result has yet to read the resources. It is called before a claim changes one.
+        self.before_change: Callable[[], object] | None = None
         self.timers: Final = TimerTable()
         self._sweep_at: i64 = _FEWEST_SWEPT
         self._tickets: i64 = 0

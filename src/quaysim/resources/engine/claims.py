@@ -334,6 +334,8 @@ class Claim:
 
     def take(self) -> None:
         """Take all that it does not hold yet. It has just been found grantable."""
+        if self.calendar.before_change is not None:
+            self.calendar.before_change()
         need = self.first
         while need is not None:
             if need.state != HELD and need.amount > 0:
@@ -353,6 +355,8 @@ class Claim:
 
     def release(self, lost: bool = False) -> None:
         """Give back what it holds, and withdraw the rest from the lines. It may then be made again."""
+        if self.calendar.before_change is not None:
+            self.calendar.before_change()
         need = self.first
         while need is not None:
             if need.state != IDLE:

@@ -2,6 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, Protocol, TypeVar, cast
 from weakref import WeakSet
 
@@ -69,7 +70,7 @@ class ResultCollector:
 
     def end_warm_up(self, calendar: Calendar) -> None:
         """Meters start afresh. Plain counts and totals run on, so what they show now is taken off later."""
-        self._finish_snapshots()
+        self._finish_snapshots(calendar)
         for meter in calendar.meters:
             meter.restart()
         calendar.measured_from = calendar.now
@@ -149,15 +150,17 @@ class ResultCollector:
         """One whose result has been thrown away by then costs nothing more."""
         if self._unfinished is None:
             self._unfinished = WeakSet()
-            clock.events.subscribe(lambda _: self._finish_snapshots(), Started)
+            clock.events.subscribe(lambda _: self._finish_snapshots(clock.calendar), Started)
             # The paths of the first are listed at once, so that a clash among them shows in the run.
             _ = snapshot.figures
         if clock.is_running:
             snapshot.finish()
         else:
             self._unfinished.add(snapshot)
+            clock.calendar.before_change = partial(self._finish_snapshots, clock.calendar)
 
-    def _finish_snapshots(self) -> None:
+    def _finish_snapshots(self, calendar: Calendar) -> None:
+        calendar.before_change = None
         while self._unfinished:
             self._unfinished.pop().finish()
 

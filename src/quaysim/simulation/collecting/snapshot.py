@@ -9,6 +9,7 @@ from typing import Any, cast
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.lazy import LAZY_WORK
 from quaysim.kernel.model import Model
+from quaysim.resources.model import Resources
 from quaysim.scene.description import Description
 from quaysim.stats.estimate import Estimate
 from quaysim.stats.figures import ESTIMATES, Figures
@@ -26,7 +27,7 @@ class Snapshot:
         taken_labels: Iterable[str],
     ) -> None:
         self._reports: list[Iterable[Figures | Unread]] = [
-            cast(Any, model)._report_unread() if _rests(model) else list(model.report()) for model in models
+            model._report_unread() if _can_wait(model) else list(model.report()) for model in cast(Any, models)
         ]
         self._own, self._at_cut, self._taken_labels = list(own), at_cut, set(taken_labels)
 
@@ -68,6 +69,10 @@ class Outline:
         pieces = (piece for each in self._pieces for piece in (each.describe() if isinstance(each, Model) else each))
         drawn = Description.of(pieces, figures)
         return replace(self.declared, parts=drawn.parts, links=drawn.links)
+
+
+def _can_wait(model: Model) -> bool:
+    return _rests(model) or isinstance(model, Resources)
 
 
 def _rests(model: Model) -> bool:

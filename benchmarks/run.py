@@ -78,6 +78,7 @@ def processes(options):
     versus("hub", mine("hub"), {"SimPy": (peer(options, "hub", "simpy"), 4)})
     figure("GB with a million sleeping processes", mine("sleepers")()["bytes"] / 1e9, at_most=1)
     figure("thousand decisions a second, through Gymnasium", mine("decisions")()["per_second"] / 1e3, at_least=50)
+    figure("microseconds for a call of run(), with 32 pools", 1e6 / mine("pieces")()["per_second"])
     figure("ms for a future of container_terminal, without its own work", mine("futures")()["ms"], at_most=10)
 
 
@@ -107,7 +108,9 @@ def container_terminal(options):
 
 
 def waterside(options):
-    printing("waterside.py", options.shared)
+    year = ours("waterside.py", options.shared)()
+    figure("ms for a year of Barcelona's calls", year["ms"], at_most=50)
+    figure("cost of ten times the quay and the ships, over that", year["tenfold"], at_most=15)
 
 
 def yard(_):

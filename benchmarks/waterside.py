@@ -1,5 +1,6 @@
 """A year of the berth study, and of ten times its quay and ships: python benchmarks/waterside.py SHARED"""
 
+import json
 import sys
 import tempfile
 import time
@@ -36,4 +37,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         many = repeated(calls, 10, folder)
     year, tenfold = map(min, zip(*[(seconds(calls, 1), seconds(many, 10)) for _ in range(5)], strict=True))
-    print(f"{len(calls):,} calls: {1000 * year:.0f} ms; ten times as large: {tenfold / year:.1f} times as long")
+    print(json.dumps({"calls": len(calls), "ms": 1000 * year, "tenfold": tenfold / year}))

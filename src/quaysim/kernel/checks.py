@@ -5,7 +5,7 @@ import math
 import sys
 from collections.abc import Iterable, Mapping
 from numbers import Real
-from types import BuiltinMethodType
+from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
 from quaysim.kernel.errors import ModelError, suggest
@@ -91,7 +91,10 @@ def check_function(name: str, value: object, arguments: int | None = None) -> No
 
 def check_callback(name: str, value: object, arguments: int | None = None) -> None:
     """For a function that is called only for what it does."""
-    if type(value) is BuiltinMethodType:  # such as a claim's `release`, which spares the slow checks
+    # Agents pass one on each trip, so plain functions and methods are spared the slow checks.
+    function = value.__func__ if type(value) is MethodType else value
+    is_plain = type(function) is FunctionType and not function.__code__.co_flags & inspect.CO_GENERATOR
+    if (is_plain and arguments is None) or type(value) is BuiltinMethodType:
         return
     if inspect.isgenerator(value) or inspect.isgeneratorfunction(value):
         raise never_run(name)

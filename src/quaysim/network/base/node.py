@@ -324,10 +324,10 @@ class Node:
         self._watch(lambda core: Hook(core, event, function))
 
     def _trace(self, write: Callable[[TraceRow], object]) -> None:
-        if isinstance(write, Stays):
-            self._watch(lambda core: VisitWatcher(core, self._traced, write))
-        else:
+        if not isinstance(write, Stays):
             self._watch(lambda core: Tracer(core, self._traced, write))
+        elif self.path in write.nodes:
+            self._watch(lambda core: VisitWatcher(core, self._traced, write))
 
     def _watch(self, make: Callable[[Link], Any]) -> None:
         def attach() -> None:

@@ -1,7 +1,7 @@
 """The base of all nodes, and the ports at which channels join them."""
 
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 from numpy.random import Generator
@@ -67,9 +67,9 @@ class Fixed(Generic[T]):
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, node: "Node", owner: type | None = None) -> T:
-        value: T = self if node is None else node.__dict__.get(self._name)  # type: ignore[assignment]
-        return value
+    if TYPE_CHECKING:  # without it, Python reads the node's own attribute
+
+        def __get__(self, node: "Node", owner: type | None = None) -> T: ...
 
     def __set__(self, node: "Node", value: T) -> None:
         if node._wiring.context is not None:

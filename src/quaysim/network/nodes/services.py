@@ -17,7 +17,7 @@ from quaysim.network.engine.worker import Worker
 from quaysim.network.settings.needs import Needs
 from quaysim.network.settings.timetables import check_time
 from quaysim.resources.breakdowns import Breakdowns, check_breakdowns
-from quaysim.resources.demands import Lender, utilization_of
+from quaysim.resources.demands import utilization_of
 from quaysim.resources.engine.amounts import UNIT
 from quaysim.resources.engine.pools import PoolCore
 from quaysim.resources.engine.units import MOST_UNITS, UnitPool
@@ -77,12 +77,12 @@ class StepNode(WorkerNode[In, In]):
             raise ModelError("preempt= takes servers or the units of a pool, so give a number of servers=, or needs=.")
 
     def _can_pause(self, context: BuildContext) -> bool:
-        return not self._has_plain_servers or any(self._may_lose(need, context) for need in self._needs.resources)
-
-    def _may_lose(self, need: Lender, context: BuildContext) -> bool:
-        may_shrink = isinstance(need, Pool) and self._on_shift_end != "finish" and varies(need._size)
-        may_be_taken = need._breaks_down or need._is_preempted or (context.has_processes and isinstance(need, Pool))
-        return may_shrink or may_be_taken
+        for need in self._needs.resources:
+            may_shrink = isinstance(need, Pool) and self._on_shift_end != "finish" and varies(need._size)
+            may_be_taken = need._breaks_down or need._is_preempted or (context.has_processes and isinstance(need, Pool))
+            if may_shrink or may_be_taken:
+                return True
+        return not self._has_plain_servers
 
     def _core(self, context: BuildContext) -> Worker:
         raise NotImplementedError

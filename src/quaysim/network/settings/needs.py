@@ -24,11 +24,12 @@ class Needs:
         if priority is not None:
             check_function("priority", priority, arguments=1)
         self.priority = priority
-        self.demands: list[Demand[Any]] = list(_demands(needs))
-        self.resources: list[Lender] = [demand.resource for demand in self.demands]
-        for resource in self.resources:
-            if self.resources.count(resource) > 1:
-                raise ModelError(f"it needs {resource.label!r} twice. Name it once, with the whole amount.")
+        self.demands: list[Demand[Any]] = [] if needs is None else list(_demands(needs))
+        self.resources: list[Lender] = []
+        for demand in self.demands:
+            if demand.resource in self.resources:
+                raise ModelError(f"it needs {demand.resource.label!r} twice. Name it once, with the whole amount.")
+            self.resources.append(demand.resource)
 
     def design(self) -> Hashable:
         parts = (part for demand in self.demands for part in (demand.amount, demand.wish))
@@ -61,7 +62,7 @@ def checked_amount(name: str, amount: Any) -> Any:
 
 
 def _demands(needs: Any) -> Iterator[Demand[Any]]:
-    for need in needs if isinstance(needs, list | tuple) else [] if needs is None else [needs]:
+    for need in needs if isinstance(needs, list | tuple) else [needs]:
         if isinstance(need, Demand):
             yield need
         elif isinstance(need, Pool):

@@ -8,7 +8,7 @@ from typing import Any
 
 from quaysim.kernel.checks import check_function, check_list, is_number
 from quaysim.kernel.errors import ModelError, RunError
-from quaysim.kernel.randomness.distribution import as_distribution
+from quaysim.kernel.randomness.distribution import Distribution, as_distribution
 from quaysim.kernel.randomness.distributions import exponential
 from quaysim.kernel.time.timescale import Timescale
 from quaysim.kernel.time.units import END_OF_TIME, MICROSECOND, as_date, to_micros
@@ -38,6 +38,8 @@ _SPANS_AT_ONCE = 256
 
 def check_time(time: Any, arguments: int) -> None:
     """Check a constant time as far as that can be done without knowing the time unit."""
+    if isinstance(time, Distribution):
+        return
     if callable(time) and (hasattr(time, "rvs") or getattr(time, "__module__", "") == exponential.__module__):
         name = getattr(time, "__name__", None) or getattr(time, "name", "it")
         raise ModelError(f"the distribution has no parameters. Call it with them, as in {name}(...).")

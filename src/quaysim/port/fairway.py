@@ -223,9 +223,10 @@ class Fairway(Claimable[Passage, bool]):
         return (self.tide,)
 
     def _is_met(self, passage: Passage, held: Sequence[Sailing]) -> bool:
+        if callable(self._one_way):
+            return any(self._cannot_meet(passage, other.wish) for other in held)
         # Where no two ships can meet, all that are under way go the way of the last.
-        others = held if callable(self._one_way) else held[-1:]
-        return any(self._cannot_meet(passage, other.wish) for other in others)
+        return bool(self._one_way and held) and held[-1].wish.is_inbound != passage.is_inbound
 
     def _cannot_meet(self, one: Passage, other: Passage) -> bool:
         if one.is_inbound == other.is_inbound or not callable(self._one_way):

@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
-from functools import cached_property, partial
+from functools import cached_property
+from operator import methodcaller
 from typing import Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
 from quaysim.kernel.clock import Started, Stopped, TimeModel
@@ -296,8 +297,8 @@ class Network(CarrierUser, Model):
 
     @cached_property
     def _unread(self) -> dict[Node, Unread]:
-        read, nodes = self._figures_of, filter(_is_reported, self.nodes.values())
-        return {node: Unread(node.path, node._traits, node._crowd, partial(read, node)) for node in nodes}
+        readers, nodes = (methodcaller("_crowd"), self._figures_of), filter(_is_reported, self.nodes.values())
+        return {node: Unread(node.path, node._traits, node, *readers) for node in nodes}
 
     def _figures_of(self, node: Node) -> Figures:
         own: dict[str, Any] = node._figures() | {"inside": node.inside, "traits": node._traits}

@@ -66,7 +66,7 @@ class Lender(Resource):
     def _unread(self) -> tuple[Unread, ...]:
         is_built_in = type(self).__module__.startswith("quaysim.")  # a user's subclass may report anything
         if is_built_in and self._can_be_read_later():
-            return (Unread(self.label, self._traits, self._crowd, self._figures),)
+            return (Unread(self.label, self._traits, self, type(self)._crowd, type(self)._figures),)
         return ()
 
     def _crowd(self) -> Crowd:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from quaysim.kernel.lazy import LAZY_WORK
 from quaysim.stats.figures import Figures
@@ -19,8 +19,9 @@ class Unread(NamedTuple):
 
     path: str
     traits: Trait
-    crowd: Callable[[], Crowd]
-    read: Callable[[], Figures]
+    part: Any
+    crowd_of: Callable[[Any], Crowd]
+    figures_of: Callable[[Any], Figures]
 
 
 class Parts(Mapping[str, Figures]):
@@ -63,7 +64,7 @@ class Parts(Mapping[str, Figures]):
         return [
             self[path]
             for path, each in self._sources.items()
-            if not isinstance(each, Unread) or may_matter(each.traits, *each.crowd())
+            if not isinstance(each, Unread) or may_matter(each.traits, *each.crowd_of(each.part))
         ]
 
 
@@ -74,4 +75,4 @@ def _read_into(sources: dict[str, Figures | Unread], path: str) -> Figures:
 
 
 def figures_of(source: Figures | Unread) -> Figures:
-    return source.read() if isinstance(source, Unread) else source
+    return source.figures_of(source.part) if isinstance(source, Unread) else source

@@ -45,7 +45,9 @@ def read_times(meter: Histogram, unit: int, among: TimeMeter | None = None) -> E
         stays = span / mean if span else math.inf
         return vars(_estimate(unit, mean, std, least, greatest, values, weights, parts, per_period, stays))
 
-    return lazy(Estimate, work)
+    # Where times differ, their mean needs no histogram, and it is often all that is read.
+    known = {"mean": kept.total / count / unit} if kept.least_positive < kept.greatest else {}
+    return lazy(Estimate, work, **known)
 
 
 def read_level(meter: LevelMeter, now: int, per: int = 1, with_series: bool = True) -> Estimate:

@@ -22,6 +22,13 @@ def _ignore(*_: object) -> None:
     pass
 
 
+def _checked(node: Node, port: Port) -> Node:
+    if not isinstance(node, Node):
+        raise ModelError(f"The first argument of a {type(port).__name__} is its node, not {node!r:.200}.")
+    node.check_initialised()
+    return node
+
+
 def _core(port: Port, kind: type[Core]) -> Core:
     port.node.held()
     assert isinstance(port.link, kind)
@@ -52,7 +59,7 @@ class PushInput(Input[T, Push]):
         self, node: Node, receive: Callable[[Visit[T]], object], admits: Callable[[T], object] | None = None
     ) -> None:
         check_function("receive", receive)
-        super().__init__(node, Push)
+        super().__init__(_checked(node, self), Push)
         self._receive, self._admits = receive, admits
         self._is_open = True
 
@@ -92,7 +99,7 @@ class PullInput(Input[T, Pull]):
 
     def __init__(self, node: Node, on_ready: Callable[[], object] = _ignore) -> None:
         check_function("on_ready", on_ready)
-        super().__init__(node, Pull)
+        super().__init__(_checked(node, self), Pull)
         self._on_ready = on_ready
 
     @property
@@ -151,7 +158,7 @@ class _ScriptOutput(Output[T, K]):
     ) -> None:
         check_function("on_gone", on_gone)
         check_function("on_open", on_open)
-        super().__init__(node, kind)
+        super().__init__(_checked(node, self), kind)
         self._on_gone, self._on_open = on_gone, on_open
         self._gone: list[Visit[Any]] = []
 
@@ -262,3 +269,16 @@ class PullOutput(_ScriptOutput[T, Pull]):
         """Whether an item is on offer."""
         self.node.held()
         return self.outbox.has_blocked()
+
+
+class BuiltInInput(PushInput[T]):
+    """That of a node whose core does the work, so it calls nothing. Its methods explain that they are not for it."""
+
+    def __init__(self, node: Node) -> None:
+        Input.__init__(self, node, Push)
+        self._is_open = True
+
+
+class BuiltInOutput(PushOutput[T]):
+    def __init__(self, node: Node) -> None:
+        Output.__init__(self, node, Push)

@@ -3,7 +3,7 @@
 from typing import Any, Generic, TypeVar
 
 from quaysim.kernel.errors import ModelError
-from quaysim.network.base.channels import PushInput, PushOutput
+from quaysim.network.base.channels import BuiltInInput, BuiltInOutput, PushInput, PushOutput
 from quaysim.network.base.node import Node
 from quaysim.network.base.visits import Visit
 from quaysim.network.engine.worker import Worker
@@ -20,9 +20,14 @@ class ContainerNode(Node, Generic[In, Out]):
 
     def __init__(self, label: str) -> None:
         super().__init__(label)
-        is_choosy = type(self).admits is not ContainerNode.admits
-        self.input: PushInput[In] = PushInput(self, self.receive, self.admits if is_choosy else None)
-        self.output: PushOutput[Out] = PushOutput(self, self.departed, self.opened)
+        self.input: PushInput[In]
+        self.output: PushOutput[Out]
+        if self._is_custom:
+            is_choosy = type(self).admits is not ContainerNode.admits
+            self.input = PushInput(self, self.receive, self.admits if is_choosy else None)
+            self.output = PushOutput(self, self.departed, self.opened)
+        else:
+            self.input, self.output = BuiltInInput(self), BuiltInOutput(self)
 
     def receive(self, visit: Visit[In]) -> None:
         """Take charge of an item that has come in."""

@@ -339,9 +339,6 @@ class Node:
 
 class Port:
     def __init__(self, node: Node, kind: type[Kind] | None, is_side: bool) -> None:
-        if not isinstance(node, Node):
-            raise ModelError(f"The first argument of a {type(self).__name__} is its node, not {node!r:.200}.")
-        node.check_initialised()
         # Whether it is for side items, such as a carrier's load, and not for the main flow.
         self.is_side = is_side
         self.node = node

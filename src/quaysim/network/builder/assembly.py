@@ -66,7 +66,8 @@ def assemble(nodes: Sequence[Node], context: BuildContext) -> int:
     for node in nodes:
         for output in node.outputs:
             _connect(output, context)
-        _note_regions_around(node)
+        if node._wiring.uses:
+            _note_regions_around(node)
         while node._wiring.on_built:
             node._wiring.on_built.pop(0)()
     order = _order_for_survey(nodes, context)

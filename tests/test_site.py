@@ -36,6 +36,6 @@ def test_a_search_from_disk_leads_to_the_guide(site, page, start, words):  # noq
     page.locator(".md-search__button").click()
     page.get_by_role("combobox").fill(words)
     found = page.locator(f'ol a[href^="{(site / "schedules.html").as_uri()}"]').first
-    found.click(timeout=60_000)
+    found.click()
     expect(page.locator("h1")).to_contain_text("opening hours")
     assert [address for address in fetched if not address.startswith("file:")] == []

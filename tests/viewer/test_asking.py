@@ -48,11 +48,13 @@ def test_a_truck_is_followed_into_a_queue_and_the_place_is_named(show, page):
     show(qs.scenario(until=2000)(jam)())
     run_to(page, "35")
     expect(page.locator("#map-legend")).to_contain_text("driving2")
-    page.wait_for_timeout(300)
     # The second truck is an eighth of the way from the gate, on a map that reaches 20 m further west.
     view = page.locator("#map").bounding_box()
     across = (view["width"] - 56) / 220
-    page.mouse.click(view["x"] + 28 + 45 * across, view["y"] + view["height"] / 2 + 15 * across)
+    truck = view["x"] + 28 + 45 * across, view["y"] + view["height"] / 2 + 15 * across
+    page.mouse.move(*truck)
+    expect(page.locator("#tip strong")).to_have_text("In 1")
+    page.mouse.click(*truck)
     expect(page.locator("#chosen")).to_contain_text(re.compile("In 1.*bound forYard"))
     button(page, "Follow").click()
     run_to(page, "500")

@@ -65,7 +65,8 @@ def test_step_play_pause_and_run_to(watch, page):
     button(page, "Pause").click()
     expect(page.locator("#state")).to_have_text("Paused")
     paused_at = elapsed.inner_text()
-    page.wait_for_timeout(500)
+    for _ in range(3):
+        page.wait_for_event("response", lambda response: "/api/frame" in response.url)
     assert elapsed.inner_text() == paused_at
 
     run_to(page, "1")

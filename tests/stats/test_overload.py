@@ -68,3 +68,16 @@ def test_a_broken_design_is_never_clearly_the_best(experiment, name, sink, sound
     if best[name] != sound:
         assert not best.is_clear
     assert f"{name}={sound}" in str(best)
+
+
+def test_a_rise_within_one_period_of_a_schedule_may_be_a_peak():
+    def warning(clerks, until):
+        sim = qs.Simulator(time_unit="h")
+        trucks = sim.add_model(qs.Network()).arrivals("Trucks", every=0.2).then_queue("Road")
+        trucks.then_service("Gate", 0.25, servers=qs.weekly({"Sat-Sun": clerks}, otherwise=1)).then_sink("In")
+        return [each.finding for each in sim.run(until).warnings if each.category == "overload"]
+
+    # One truck an hour is left over on weekdays. Three clerks clear those at the weekend, and none do not.
+    assert warning(3, "4d")[0].startswith("Overload, or a peak")
+    assert warning(3, "28d") == []
+    assert warning(0, "28d")[0].startswith("Overload:")

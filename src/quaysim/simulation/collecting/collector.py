@@ -107,6 +107,7 @@ class ResultCollector:
             warmup=clock.scale.number(calendar.measured_from),
             is_random=randomness.is_used,
             is_cut_off=calendar.now > calendar.measured_from and not calendar.is_spent(),
+            is_within_a_period=calendar.now - calendar.measured_from < calendar.period,
             first_warnings=(
                 *[_IN_WARM_UP] * (self.is_warming_up and calendar.now > 0),
                 *self.warnings,

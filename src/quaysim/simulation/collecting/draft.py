@@ -26,6 +26,8 @@ class ResultDraft:
     is_random: bool
     is_cut_off: bool
     """Whether the run has begun, and could go on."""
+    is_within_a_period: bool
+    """Whether the model's schedules repeat, but have not yet done so while it was measured."""
     first_warnings: tuple[ResultWarning, ...]
     last_warnings: tuple[ResultWarning, ...]
 
@@ -63,7 +65,7 @@ class ResultDraft:
     @cached_property
     def _flaws(self) -> list[ResultWarning]:
         growing = [path for path in self._overloaded if self._parts[path].occupancy.reason is Reason.GROWING]
-        return list(find_flaws(self.snapshot.figures, growing, self.is_cut_off))
+        return list(find_flaws(self.snapshot.figures, growing, self.is_cut_off, self.is_within_a_period))
 
     def _in_own_words(self, warning: ResultWarning) -> ResultWarning:
         """With the model's name for the items, if all the parts that it is about have the same."""

@@ -17,9 +17,19 @@ _BIAS_THAT_MATTERS = 0.01
 _FEWEST_TO_JUDGE = 20
 
 
-def find_flaws(parts: Parts, growing: Sequence[str], is_cut_off: bool) -> Iterator[ResultWarning]:
+def find_flaws(
+    parts: Parts, growing: Sequence[str], is_cut_off: bool, is_within_a_period: bool
+) -> Iterator[ResultWarning]:
     """What puts the means themselves in doubt. `is_cut_off` says that the run has begun, and could go on."""
-    if growing:
+    if growing and is_within_a_period:
+        yield ResultWarning(
+            f"Overload, or a peak that will pass: the number of items in {listing(growing)} keeps growing, but less"
+            " than one period of the schedules has been measured.",
+            "Run for longer.",
+            WarningCategory.OVERLOAD,
+            growing,
+        )
+    elif growing:
         yield ResultWarning(
             f"Overload: the number of items in {listing(growing)} keeps growing, so more come than can be handled."
             " The waits depend on the length of the run, and have no interval.",

@@ -102,7 +102,7 @@ def histogram_chart(part: Figures, time_unit: str, items: str = "items") -> Char
 def _name_marks(marks: list[tuple[float, str]], start: float, end: float) -> list[dict[str, Any]]:
     """Marks that are close share one note, and a note near either end leans inwards."""
     notes = [(value, f"{name} {number(value)}") for value, name in marks]
-    if len(notes) == 2 and notes[1][0] - notes[0][0] < (end - start) / 4:
+    if len(notes) == 2 and notes[1][0] - notes[0][0] < (end - start) / 3:
         notes = [((notes[0][0] + notes[1][0]) / 2, f"{notes[0][1]}, {notes[1][1]}")]
     margin = (end - start) / (8 if len(notes) < len(marks) else 16)
     return [

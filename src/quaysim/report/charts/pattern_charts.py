@@ -13,6 +13,8 @@ from quaysim.stats.figures import Figures
 
 _MOST_CAUSES = 8
 _LONGEST_NAME = 32
+# The axis is this many times as long as the longest bar, so that its figure fits beside it.
+_ROOM_FOR_TEXT = 1.6
 
 
 def week_chart(part: Figures, items: str) -> Chart | None:
@@ -50,13 +52,14 @@ def causes_chart(part: Figures, every_part: Sequence[Figures], time_unit: str, i
         "y": places,
         "marker": {"color": BLUE},
         "text": [f"{number(time)} ({percent(time / total)}%)" for time in times],
-        "textposition": "auto",
+        "textposition": "outside",
+        "cliponaxis": False,
         "customdata": [literal(name) for name in names],
         "hovertemplate": f"%{{customdata}}: %{{x:,.3~r}} {literal(time_unit)}<extra></extra>",
     }
     short = [literal(name if len(name) <= _LONGEST_NAME else f"…{name[1 - _LONGEST_NAME :]}") for name in names]
     return chart(
         [bars],
-        axis(titled(f"Mean wait per {item}", time_unit), rangemode="tozero"),
+        axis(titled(f"Mean wait per {item}", time_unit), range=[0, _ROOM_FOR_TEXT * max(times)]),
         axis("Waited for", tickvals=places, ticktext=short, autorange="reversed", showgrid=False, zeroline=False),
     )

@@ -78,7 +78,7 @@ def main():
             save(page, "report.png")
         page.set_viewport_size({"width": 1280, "height": 860})
         page.emulate_media(color_scheme="dark")
-        with watching(page, "container_terminal", "12h", "Vehicles"):
+        with watching(page, "container_terminal", "3d19h", "Vehicles"):
             save(page, "map.png")
 
 

@@ -28,7 +28,7 @@ class VisitRecorder:
     def __init__(
         self, parts: Collection[Figures], clock: TimeModel, attributes: Attributes | None, path: FilePath, draft: Path
     ) -> None:
-        # Tokens are only a count, which may be vast.
+        # Tokens that are inside at the start get no rows: they are only a count, which may be vast.
         inside = {p.path: 0 if Trait.STOCKS in p.traits else p.inside for p in parts if Trait.VISITED in p.traits}
         unit = int(clock.scale.unit) * MICROSECOND
         self._attributes = None if attributes is None else ItemAttributes(attributes, _COLUMNS, unit)

@@ -9,7 +9,8 @@ from typing import Any
 from quaysim.kernel.errors import RunError
 
 _MOST_WAITING = 32
-# A run that is short of time works this many times as long as an answer took, before it gives the next of that kind.
+# After each answer, a run at full speed works this many times as long before it gives another of that kind, but no
+# longer than so many seconds. That bounds the share of its time that watching takes.
 _REST, _LONGEST_REST = 12, 2.0
 
 

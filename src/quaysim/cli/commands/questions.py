@@ -75,7 +75,7 @@ def limit(
     runs = runs or ManyRuns()
     (report,) = checked_outputs(runs.overwrite, (runs.report, check_report))
     (parameter, between), target = read_range(span), where and read_target(where)
-    # The parameter may have no default.
+    # The scenario needs a value for the parameter that is searched, which may have no default.
     settings = [*(runs.settings or ()), f"{parameter}={between[0]}"]
     with runs.quietly(), one_design(model, settings, runs.workbook, design) as scenario, runs.running() as place:
         answer = search.find_limit(scenario, parameter, between, target, **runs.what, **place)

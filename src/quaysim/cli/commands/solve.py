@@ -58,7 +58,7 @@ def solve(
 def _drive(
     problem: Problem, planner: Model, seed: int | None, real_time: float | None
 ) -> tuple[dict[str, Measure], list[str]]:
-    # A schedule that comes in real time would wait for the end of a static problem's long tick.
+    # Problems with hard windows have a long tick. In real time, the solver's routes would wait for its end.
     keeps_tick = problem.tick is not None and not (real_time and problem.hard_windows)
     sim = Simulator(
         seed=seed, time_unit=problem.time_unit, tick=problem.tick if keeps_tick else None, real_time=real_time

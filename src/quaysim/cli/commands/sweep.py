@@ -99,7 +99,7 @@ def sweep(
 
 
 def _export(study: Study, summary: Path | None, runs: Path | None, overwrite: bool) -> None:
-    # The table says the same.
+    # The printed table has the study's warnings, so the exports need not repeat them.
     with warnings.catch_warnings(action="ignore", category=StudyWarning):
         if summary:
             study.export(summary, "summary", overwrite=overwrite)

@@ -13,7 +13,7 @@ from quaysim.kernel.checks import whole_number
 # A length of 1 takes a minute, so that distance and travel time are one figure.
 SPEED = 60
 COLUMNS = ("id", "x", "y", "demand", "earliest", "latest", "service", "pickup", "delivery")
-# Nothing happens by surprise, and times within a tick are exact, so it may be long.
+# The tick can be long, as all orders are known at the start and times within a tick are exact.
 _TICK = 10
 
 

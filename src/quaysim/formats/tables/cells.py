@@ -18,7 +18,7 @@ _MOST_CELLS_CITED = 5
 @dataclass(frozen=True)
 class Cells:
     source: str
-    # Text, except in Parquet.
+    # Every column is text, unless the file is Parquet, which has types.
     frame: pl.DataFrame
     lines: pl.Series
     line_word: str = "row"
@@ -28,7 +28,7 @@ class Cells:
     problems: Mapping[str, str] = field(default_factory=dict)
     # False where the file gives reason to think that 1.234 may be over a thousand.
     point_is_decimal: bool = True
-    # From which a spreadsheet counts its days.
+    # A spreadsheet stores a date as the number of days since this one.
     day_zero: datetime = datetime(1899, 12, 30)
 
     def where(self, keep: pl.Series) -> Cells:

@@ -33,7 +33,7 @@ class Log(Table):
         """The key under which each row holds its time."""
         self.skipped = skipped
         """The lines of the file that `skip_bad_times=True` left out."""
-        # The file's columns that give the time: that one, or a date's and a time's.
+        # The file's columns from which the time was read: one, or a date's and a time's.
         self._time_from = time_from
         self._sort()
 

@@ -129,7 +129,7 @@ class Folds:
     def _wires(self, box_of: dict[str, DiagramBox]) -> list[Wire]:
         channels = [link for link in self._description.links if link.carries_items]
         entrances = {link.source: link.target for link in channels if self._parts[link.target].group == link.source}
-        # Where items leave from a group itself, they have stayed with it while something else went on inside.
+        # Items that leave from the group itself never enter its nodes, as a ship waits while its boxes are moved.
         for link in channels:
             if self._parts[link.target].group != link.source:
                 entrances.pop(link.source, None)

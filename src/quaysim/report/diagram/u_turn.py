@@ -24,7 +24,7 @@ def u_turns(tall: Placement, boxes: Sequence[DiagramBox], wires: Sequence[Wire])
             continue
         if not min(heights[wire.id]) <= cut <= max(heights[wire.id]):
             continue
-        # Upside down, a frame would have no room for its title. One that is cut has it in the first column.
+        # The second column runs upwards, where a frame has no room for its title. So frames must start in the first.
         split = [
             box for box in boxes if tall.boxes[box.id].bottom > cut and (box.is_frame or tall.boxes[box.id].y < cut)
         ]

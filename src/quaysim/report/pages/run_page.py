@@ -32,7 +32,7 @@ from quaysim.stats.figures import Figures
 from quaysim.stats.traits import Trait
 from quaysim.stats.warnings import ResultWarning
 
-# A diagram may be this tall, as the bars stand beside a narrow one.
+# The height in pixels that a narrow diagram may take, as the charts of bars fill the room beside it.
 _BESIDE_BARS = 900
 _MOST_LISTINGS = 6
 _MOST_ROWS = 120

@@ -7,7 +7,7 @@ from quaysim.report.text.lanes import lane_sets, pooled
 from quaysim.report.text.spelling import count, printable, with_unit
 from quaysim.stats.figures import ESTIMATES, Figures, Measure
 
-# Among totals, these would pass for totals too.
+# These get "mean" before their names, or they would be read as totals like the measures beside them.
 _MEANS = frozenset({"wait_for_vehicle", "wait_for_pickup"})
 _MANY_METRES = 100_000
 

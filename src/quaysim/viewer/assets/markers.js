@@ -48,7 +48,7 @@ export class Markers {
       context.fillStyle = style.isFilled ? style.colour : surface;
       context.strokeStyle = style.isFilled ? surface : style.colour;
       context.lineWidth = style.isFilled ? 1 : 1.5;
-      // The outline takes from a filled marker, and adds to a hollow one.
+      // A filled marker's outline has the page's colour, which would make it look smaller than a hollow one.
       const size = style.isFilled ? radius + 1 : radius;
       for (const marker of style.markers) drawMarker(context, camera, marker, style, size);
     }

@@ -9,7 +9,7 @@ from quaysim.report.diagram.svg import Caption, Diagram, draw
 from quaysim.scene.description import Description, Link
 from quaysim.scene.live import XY
 
-# As in diagram.js: text of 13 pixels keeps 11.
+# A diagram shrinks no further than this, at which its 13 px text is 11 px. diagram.js has the same limit.
 _SMALLEST_FIT = 0.85
 
 

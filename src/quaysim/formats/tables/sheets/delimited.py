@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 SEPARATORS = ",;\t|"
 _ROWS_PER_BATCH = 500
-# The line on which each starts, and its cells.
+# For each record, the line on which it starts, and its cells.
 _Records: TypeAlias = Iterator[tuple[int, list[str]]]
 
 
@@ -97,12 +97,12 @@ def _split(source: str, lines: list[str], separator: str, first_line: int, check
 def _look_like_rows(lines: list[str], separator: str, cells: int, width: int) -> bool:
     """Whether the later lines of a record are rows that a stray quote has swallowed, and not lines of a note."""
     first, *later = ([re.sub(r"[0-9]+", "0", cell.strip()) for cell in line.split(separator)] for line in lines)
-    # Such as the shape "0-0-0 0:0" of a date.
+    # A cell's shape has 0 for each number, so "2021-03-14 10:00" has the shape "0-0-0 0:0".
     shapes = {(place, shape) for place, shape in enumerate(first) if "0" in shape and '"' not in shape}
     if not any("0" in cell for row in (first, *later) for cell in row):
         return all(len(row) == width for row in (first, *later) if row != [""])
     alike = sum(len(row) >= max(min(width, len(first)), 2) and bool(shapes & set(enumerate(row))) for row in later)
-    # One line alone may be the rest of a sound row, after its note.
+    # A single line that looks like a row may just be the cells that follow a note with a line break.
     return alike > 1 or (alike == 1 and (len(first) >= width or cells != width))
 
 

@@ -79,7 +79,7 @@ def _typed(source: str, text: pl.DataFrame, first: int, load: Callable[..., pl.D
     views = [text, *(load(dtypes=kind) for kind in ("float", "boolean", "duration"))]
     columns, stored = [], {}
     for cells, floats, truths, serials in zip(*(view.slice(first) for view in views), strict=True):
-        # Text such as "12" gives a float too, but no truth value.
+        # The text "12" can be read as a float too. Only a stored number can also be read as a boolean.
         numbers = blanked(floats, truths.is_null() | cells.is_in(["true", "false"]).fill_null(False))
         is_short = (serials < _LONGEST_DURATION).fill_null(False)
         dates = blanked(cells, serials.is_null() | is_short).str.to_datetime("%F %T%.f", time_unit="us", strict=False)
@@ -87,7 +87,7 @@ def _typed(source: str, text: pl.DataFrame, first: int, load: Callable[..., pl.D
         if is_short.any():
             spans = pl.select(pl.when(is_short).then(serials.dt.cast_time_unit("us"))).to_series()
             row = is_short.arg_max() or 0
-            # OpenDocument has one type for both, whose cells give no text.
+            # OpenDocument has one type for times of day and durations, and such a cell has no text.
             is_elapsed = cells[row] is not None and _is_duration(load, cells.name, first + row)
             if is_elapsed or not spans.is_between(timedelta(), _DAY).all():
                 kinds.append(spans)

@@ -115,6 +115,6 @@ def as_polars(column: Column) -> pl.Series:
     name = str(zone)
     if is_fixed(zone):
         hours, rest = divmod(zone.utcoffset(None) or timedelta(), _HOUR)
-        # These names count westwards.
+        # The sign in these names is reversed: Etc/GMT-2 is two hours ahead of UTC.
         name = f"Etc/GMT{-hours:+}" if hours and -12 <= hours <= 14 and not rest else "UTC"
     return column.comparable().dt.replace_time_zone("UTC").dt.convert_time_zone(name)

@@ -30,7 +30,7 @@ def without_slot_ends(table: Cells, cells: pl.Series, date_format: str | None) -
     lengths = (closes - opens) % (24 * 60)
     could_be_slots = lengths.is_between(1, _LONGEST_SLOT).all()
     is_iso = (parts["joint"] != " ").all()
-    # One port's offsets are at most an hour apart.
+    # "10:00-05:00" may be a slot or a time with its offset. In one port, offsets differ by at most an hour.
     ends_vary = bool(pl.select(pl.lit(closes).max() - pl.lit(closes).min() > 60).item())
     is_no_offset = (closes > _FURTHEST_WEST).any() or parts["dash"].str.contains("\u2013|- ").any()
     if not is_no_offset:

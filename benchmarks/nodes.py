@@ -38,6 +38,13 @@ def keyed(items, size):
     return trucks.then_match("Match", boxes.then_queue("Stack"), key=(int, int))
 
 
+def keyed_load(items, size):
+    """Each carrier collects the one item that has its own number, which has waited among about `size` others."""
+    carriers, boxes = items.then_split("Split", lambda number: (number, number))
+    carriers = carriers.then_delay("Dwell", qs.exponential(mean=size)).then_queue("Line")
+    return carriers.then_load("Load", boxes.then_queue("Stack"), room=10, key=(int, int))
+
+
 def ferry(items, size):
     ferries = items._network.arrivals("Ferries", every=size, limit=ITEMS // size)
     carriers, loads = ferries.then_load("Load", items.then_queue("Line"), room=2 * size).then_unload("Unload")
@@ -87,6 +94,7 @@ MODELS = {
     "pulled lanes that share a pool": lambda items, size: lanes(items, size, True, needs=qs.Pool("Pool", size // 2)),
     "map": lambda items, size: items.then_map("Map", abs).then_delay("Stay", size),
     "keyed match": keyed,
+    "keyed load": keyed_load,
     "batch": lambda items, size: items.then_batch("Batch", size).then_delay("Stay", 5).then_unbatch(),
     "load and unload": ferry,
     "three parts each": lambda items, size: items.then_each("Each", 3, lambda parts: parts.then_delay("Stay", size)),
@@ -105,11 +113,11 @@ def cost(name, size):
     return (time.process_time() - started) / ITEMS * 1e6
 
 
-def building(nodes):
+def building(nodes, **options):
     """Microseconds per node to build a network of queues and services, run it briefly and print its result."""
     started = time.process_time()
     sim = qs.Simulator()
-    lanes(sim.add_model(qs.Network()).arrivals("In", rate=1), nodes // 2, pull=False).then_sink("Out")
+    lanes(sim.add_model(qs.Network()).arrivals("In", rate=1), nodes // 2, pull=False, **options).then_sink("Out")
     str(sim.run(until=nodes))
     return (time.process_time() - started) / nodes * 1e6
 
@@ -124,3 +132,5 @@ if __name__ == "__main__":
     if not sys.argv[1:]:
         building(10)
         row("building and reading, 1,000 or 10,000 nodes", building(1_000), building(10_000))
+        pooled = (building(nodes, needs=qs.Pool("Pool", nodes // 4)) for nodes in (1_000, 10_000))
+        row("the same, with one pool for all lanes", *pooled)

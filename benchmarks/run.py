@@ -70,6 +70,9 @@ def functions(options):
     simpy = {"SimPy": (partial(in_own_process, HERE / "objects.py", "with_simpy", 6e4, python=options.peers), 8)}
     versus("objects, functions give times", ours("objects.py", "with_quaysim", 5e5), simpy)
     versus("objects, they give distributions", ours("objects.py", "with_quaysim_distributions", 5e5), simpy)
+    for name in ("depot", "mine"):
+        twin = partial(in_own_process, HERE / "dispatch.py", f"{name}_in_simpy", 5e4, python=options.peers)
+        versus(f"{name}, dispatch by functions", ours("dispatch.py", name, 3e5), {"SimPy": (twin, None)})
 
 
 def processes(options):

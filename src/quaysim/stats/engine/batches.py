@@ -1,9 +1,10 @@
 """A meter's running totals at evenly spaced times, and the confidence interval that they give. Compiled."""
 
 import math
+from array import array
 from typing import Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import extend, vec
 from mypy_extensions import i64
 
 from quaysim.kernel.engine.calendar import Calendar
@@ -11,6 +12,7 @@ from quaysim.stats.estimate import Reason
 
 # When there are this many batches, pairs of them are merged. So a run of any length ends with 64 to 127.
 _MOST_BATCHES: Final[i64] = 128
+_ZEROS: Final = array("d", [0.0] * _MOST_BATCHES)
 _GROUPS: Final[i64] = 20
 # A run with few periods of a repeating schedule has a group for each. These are Student's t for 8 to 20 groups.
 _FEWEST_PERIODS: Final[i64] = 8
@@ -40,6 +42,8 @@ class Batches:
         self.length: i64 = length
         # When the open batch ends. The meter calls `close` at its first change from then on.
         self.boundary: i64 = origin + max(length, 1)
+        # How many have ended. The columns have room for more.
+        self.count: i64 = 0
         self.totals = vec[float]()
         self.weights = vec[float]()
         # For a level, its extremes in each batch that has ended, and in the open one.
@@ -58,6 +62,7 @@ class Batches:
 
     def copy_from(self, other: "Batches") -> None:
         self.origin, self.length, self.boundary = other.origin, other.length, other.boundary
+        self.count = other.count
         self.totals, self.weights = other.totals[:], other.weights[:]
         self.least, self.greatest, self._low, self._high = other.least[:], other.greatest[:], other._low, other._high
 
@@ -84,34 +89,40 @@ class Batches:
         """End the open batch of a level, unless it is empty."""
         if self._low <= self._high:
             self._append(area, span)
-            self.least, self.greatest = append(self.least, self._low), append(self.greatest, self._high)
+            if self.count > len(self.least):
+                self.least, self.greatest = _with_more_room(self.least), _with_more_room(self.greatest)
+            self.least[self.count - 1], self.greatest[self.count - 1] = self._low, self._high
             self._low, self._high = math.inf, -math.inf
 
     def _append(self, total: float, weight: float) -> None:
-        self.totals, self.weights = append(self.totals, total), append(self.weights, weight)
+        if self.count == len(self.totals):
+            self.totals, self.weights = _with_more_room(self.totals), _with_more_room(self.weights)
+        self.totals[self.count], self.weights[self.count] = total, weight
+        self.count += 1
         self.boundary += self.length
 
     def _lengthen(self, now: i64) -> None:
         if self.length == 0:
             period = self._calendar.period
             self.length = period // (period & -period) if period > 0 else 1  # so that doubling comes to the period
-        while (now - self.origin) // self._most >= self.length:
+        longest_outgrown = (now - self.origin) // self._most
+        while self.length <= longest_outgrown:
             self.length *= 2
-            kept = len(self.totals) // 2
-            for i in range(kept):
-                self.totals[i], self.weights[i] = self.totals[2 * i + 1], self.weights[2 * i + 1]
-            self.totals, self.weights = self.totals[:kept], self.weights[:kept]
-            if len(self.least) > 0:
-                self._merge_extremes(kept)
-        self.boundary = self.origin + (len(self.totals) + 1) * self.length
+            if self.count > 0:
+                self._merge_pairs()
+        self.boundary = self.origin + (self.count + 1) * self.length
 
-    def _merge_extremes(self, kept: i64) -> None:
-        if len(self.least) > 2 * kept:  # the odd one becomes part of the open batch
-            self.note(self.least[2 * kept], self.greatest[2 * kept])
+    def _merge_pairs(self) -> None:
+        totals, weights, least, greatest = self.totals, self.weights, self.least, self.greatest
+        kept = self.count >> 1
         for i in range(kept):
-            self.least[i] = min(self.least[2 * i], self.least[2 * i + 1])
-            self.greatest[i] = max(self.greatest[2 * i], self.greatest[2 * i + 1])
-        self.least, self.greatest = self.least[:kept], self.greatest[:kept]
+            totals[i], weights[i] = totals[2 * i + 1], weights[2 * i + 1]
+        if len(least) > 0:
+            if self.count > 2 * kept:  # the odd one becomes part of the open batch
+                self.note(least[2 * kept], greatest[2 * kept])
+            for i in range(kept):
+                least[i], greatest[i] = min(least[2 * i], least[2 * i + 1]), max(greatest[2 * i], greatest[2 * i + 1])
+        self.count = kept
 
     def per_period(self) -> i64:
         """How many batches make a period of the model's schedules, or 0 if they have none."""
@@ -123,7 +134,7 @@ class Batches:
         totals: list[float] = []
         weights: list[float] = []
         total_before, weight_before = 0.0, 0.0
-        for i in range(len(self.totals)):
+        for i in range(self.count):
             totals.append(self.totals[i] - total_before)
             weights.append(self.weights[i] - weight_before)
             total_before, weight_before = self.totals[i], self.weights[i]
@@ -131,6 +142,11 @@ class Batches:
             totals.append(total - total_before)
             weights.append(weight - weight_before)
         return totals, weights
+
+
+def _with_more_room(column: vec[float]) -> vec[float]:
+    """Even a short run fills most of the batches, so growing by a few at a time would only cost time."""
+    return extend(column, column[:]) if len(column) > 0 else vec[float](_ZEROS)
 
 
 def interval(

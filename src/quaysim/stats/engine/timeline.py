@@ -167,7 +167,7 @@ def _series(stretches: list[Batches], scale: Timescale) -> dict[str, Any]:
     unit = float(scale.unit)
     for steps in stretches:
         origin, area, span = float(steps.origin), 0.0, 0.0
-        for i in range(len(steps.totals)):
+        for i in range(steps.count):
             low, high = steps.least[i], steps.greatest[i]
             mean = (steps.totals[i] - area) / (steps.weights[i] - span)
             area, span = steps.totals[i], steps.weights[i]

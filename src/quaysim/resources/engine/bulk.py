@@ -37,6 +37,8 @@ class Movement:
         # What moves in a microsecond, and what would if the store let it.
         self.flow = 0.0
         self.limit = 0.0
+        # The value of its rate that `limit` was worked out from.
+        self.rate_read: object = math.nan
         # The microseconds that the store has cost it, and those for which its own rate has been 0.
         self.held_up = 0.0
         self.stopped = 0.0
@@ -279,8 +281,8 @@ class BulkCore(Core):
             if movement.left <= self.tolerance + 1e-3 * movement.flow:
                 side.flowing.remove(movement)
                 self._finish(movement)
-            elif movement.rate is not None:
-                rate = movement.rate.value
+            elif movement.rate is not None and movement.rate.value is not movement.rate_read:
+                rate = movement.rate_read = movement.rate.value
                 if not (is_number(rate) and 0 <= rate < 1e100):
                     raise self.failure(
                         f"a rate follows {movement.rate.name}, which is {rate!r}. Keep it at 0 or above."

@@ -69,6 +69,8 @@ class ResourceCore(Core):
         # Whether a waiting need may have no use for what a later one wants, such as another stretch of quay. `is_rival`
         # then decides whether the later one must wait.
         self.is_selective = False
+        # Whatever it does not rule out fits, and so waits for no other need.
+        self.has_room_for_all = False
         # Whether it offers itself to the needs of its own choice. It then hears of each one in `line_changed`.
         self.chooses = False
         self.line: Final = WaitList(self)
@@ -430,7 +432,7 @@ class Claim:
         resource, line = need.resource, need.resource.line
         limit = max(resource.room(), 0) if resource.overtake else UNLIMITED
         need.passed, search = None, search or self.calendar.new_ticket()
-        entry = None if resource.chooses else line.next_within(None, limit)
+        entry = None if resource.chooses or resource.has_room_for_all else line.next_within(None, limit)
         while entry is not None and entry is not need and line.precedes(entry, need):
             earlier = cast(Need, entry)
             if self._must_wait_for(earlier, need, search) and not resource.can_pass(need, earlier):

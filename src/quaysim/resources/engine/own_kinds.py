@@ -51,8 +51,6 @@ class ClaimableCore(ResourceCore):
         self.has_amounts = True
         self.may_rule_out = True
         self.hears_of_returns = True
-        # Whatever it allows fits and has no rivals.
-        self.has_room_for_all = False
         self._version: i64 = 0
         self._timer: i64 = NO_TIMER
         calendar.dependants.append(self)

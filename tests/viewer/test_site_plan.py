@@ -140,3 +140,11 @@ def test_a_ship_in_the_fairway_is_clear_of_the_tide_and_the_anchorage(inland, po
     x, y, _ = poses(*marks, qs.ShipMark(1, "Tern", 400, "inbound", position=position))["Tern"].expected
     for corner, length, _ in (*layout.tides, layout.anchorage):
         assert x + 200 < corner.x or x - 200 > corner.x + length or y + 30 < corner.y
+
+
+def test_ships_close_behind_each_other_in_a_fairway_do_not_overlap():
+    ships = [qs.ShipMark(n, f"Ship {n}", 200, "inbound", position=0.9 - n / 100) for n in range(3)]
+    drawn = poses(qs.FairwayMark("Channel", [(0, 0), (1000, 0)]), *ships)
+    first, second, third = (drawn[f"Ship {n}"].expected[0] for n in range(3))
+    assert first == pytest.approx(100 + 0.9 * 800)
+    assert min(first - second, second - third) > 200

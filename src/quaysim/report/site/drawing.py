@@ -1,5 +1,6 @@
 """A site plan as a list of glyphs, from the bottom up."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -46,11 +47,14 @@ def _ships(plan: SitePlan, layout: SiteLayout) -> Iterator[Glyph]:
     yield from waterside.anchorage_glyphs([ship for ship in ships if ship.place == "anchor"], layout, is_drawn)
     usual_way = next(iter(layout.fairways.values()), (shore.point(layout.width, 90), shore.point(0, 90)))
     usual_quay = layout.poses[layout.quays[0].path] if layout.quays else shore
+    sailing: dict[tuple[str, str | None], list[ShipMark]] = defaultdict(list)
     for ship in ships:
         if ship.place == "alongside":
             yield waterside.berthed_ship(ship, layout.poses.get(ship.path, usual_quay))
         elif ship.place != "anchor":
-            yield waterside.sailing_ship(ship, layout.fairways.get(ship.path, usual_way))
+            sailing[ship.path, ship.place].append(ship)
+    for (path, _), one_way in sailing.items():
+        yield from waterside.sailing_ships(one_way, layout.fairways.get(path, usual_way))
 
 
 def _cranes(plan: SitePlan, layout: SiteLayout) -> Iterator[Glyph]:

@@ -1,7 +1,7 @@
 """Water, fairways, the anchorage, ships and the tide as glyphs."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from quaysim.report.site.glyphs import Glyph, Label, Pose, Stroke, bounds, corners, line, polygon, rectangle, share
@@ -13,6 +13,7 @@ from quaysim.scene.live import XY, Details
 from quaysim.scene.marks import FairwayMark, ShipMark, TideMark
 
 USUAL_LENGTH = 200
+_SHARE_BETWEEN_SHIPS = 0.02
 _FENDERS = 3
 _STATES = {"alongside": "alongside", "anchor": "at anchor", "inbound": "sailing in", "outbound": "sailing out"}
 
@@ -71,12 +72,19 @@ def berthed_ship(ship: ShipMark, quay: Pose) -> Glyph:
     )
 
 
-def sailing_ship(ship: ShipMark, fairway: Sequence[XY]) -> Glyph:
-    """Its stern starts at one end, and its bow stops at the other."""
-    taken = share(ship.length or USUAL_LENGTH, sum(length for _, length in _legs(fairway)))
-    part = taken / 2 + (1 - taken) * share(ship.position or 0)
-    pose = _along(fairway if ship.place == "inbound" else fairway[::-1], part)
-    return _ship(ship, pose.moved(0, -FAIRWAY_WIDTH / 4.5))
+def sailing_ships(ships: Iterable[ShipMark], fairway: Sequence[XY]) -> Iterator[Glyph]:
+    """Those that go one way. A stern starts at one end, and a bow stops at the other.
+
+    A fairway is mostly drawn far shorter than it is, so a ship is held back rather than drawn over the one ahead.
+    """
+    whole, limit = sum(length for _, length in _legs(fairway)), math.inf
+    for ship in sorted(ships, key=lambda ship: -(ship.position or 0)):
+        taken = share(ship.length or USUAL_LENGTH, whole)
+        stern = min((1 - taken) * share(ship.position or 0), limit - taken)
+        pose = _along(fairway if ship.place == "inbound" else fairway[::-1], stern + taken / 2)
+        yield _ship(ship, pose.moved(0, -FAIRWAY_WIDTH / 4.5))
+        # Ships for which the fairway has no room left lie on each other just outside it.
+        limit = max(stern - _SHARE_BETWEEN_SHIPS, 0)
 
 
 def anchorage_glyphs(ships: Sequence[ShipMark], layout: SiteLayout, is_drawn: bool) -> Iterator[Glyph]:

@@ -17,6 +17,8 @@ from quaysim.examples.terminal import terminal
 
 PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
 
+expect.set_options(timeout=120_000)
+
 
 def save(page, name):
     """With a palette, a picture takes a third of the room."""
@@ -34,7 +36,7 @@ def watching(page, model, time, part):
             page.get_by_label("Run to").fill(time)
             page.keyboard.press("Enter")
             expect(page.locator("#progress")).not_to_have_js_property("value", 0)
-            expect(page.locator("#state")).to_have_text("Paused", timeout=120_000)
+            expect(page.locator("#state")).to_have_text("Paused")
             page.locator("#overview").get_by_role("button", name=part, exact=True).click()
             page.wait_for_selector("#charts .main-svg")
             page.wait_for_timeout(500)
@@ -66,6 +68,7 @@ def main():
     PICTURES.mkdir(exist_ok=True)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=shutil.which("chromium")) as app:
         page = app.new_page(viewport={"width": 1280, "height": 768})
+        page.set_default_timeout(120_000)
         draw_the_readme_port(page)
         with watching(page, "terminal", "7d", "Entry queue"):
             save(page, "viewer.png")
@@ -76,9 +79,9 @@ def main():
             page.goto(report.as_uri())
             page.wait_for_selector(".main-svg")
             save(page, "report.png")
-        page.set_viewport_size({"width": 1280, "height": 860})
+        page.set_viewport_size({"width": 1366, "height": 860})
         page.emulate_media(color_scheme="dark")
-        with watching(page, "container_terminal", "3d19h", "Vehicles"):
+        with watching(page, "container_terminal", "3d22h", "Vehicles"):
             save(page, "map.png")
 
 

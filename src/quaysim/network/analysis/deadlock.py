@@ -186,6 +186,8 @@ def _unmet_needs(holder: Holder) -> Iterator[Need]:
         while isinstance(claim, ItemClaim):
             claims.append(claim)
             claim = claim.next_pending
+        if isinstance(holder.next, Admission) and (claim := holder.next.pending_claim(item)) is not None:
+            claims.append(claim)
     return (need for claim in claims for need in _needs_of(claim) if not need.resource.fits(need))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from quaysim.network.engine.auditor import Auditor
 from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.holding.cargo import LoadFilter
+from quaysim.network.engine.holding.delay import Delay
 from quaysim.network.engine.holding.outbox import Handoff, Outbox
 from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.holding.waiting import WaitingRoom
@@ -43,7 +44,12 @@ def survey(order: Sequence[Link]) -> None:
             _find_like_admissions(link)
         elif isinstance(link, Worker):
             _find_sorter(link)
-    _open_ledgers(order)
+    admissions = [link for link in order if isinstance(link, Admission)]
+    # A claim on one of these may wait its turn behind one that lacks something else.
+    coupled = {resource for link in admissions if len(link.resources) > 1 for resource in link.resources}
+    for admission in admissions:
+        _simplify(admission, admission.resources[0] in coupled)
+    _open_ledgers(order, coupled)
 
 
 def _announces_items(link: Link) -> bool:
@@ -62,6 +68,15 @@ def _look_before_admission(admission: Admission) -> None:
             other.has_credit = other.has_credit or other is link
     if admission.has_credit:
         admission.items.creditors.append(admission)
+
+
+def _simplify(admission: Admission, is_coupled: bool) -> None:
+    before, step = admission.prev, admission.next
+    if type(before) is Queue and step.always_open and not is_coupled:
+        admission.serve_head_of(before)
+    way_out = step.next
+    if isinstance(step, Delay) and isinstance(way_out, Exit) and way_out.lender is admission and way_out.always_open:
+        admission.time_by_step(way_out)
 
 
 def _look_before_match(match: MatchCore) -> None:
@@ -113,10 +128,7 @@ Causes = list[Cause] | None
 """What an item that is refused always lacks, or None if that depends on the moment."""
 
 
-def _open_ledgers(order: Sequence[Link]) -> None:
-    admissions = (link for link in order if isinstance(link, Admission))
-    # A claim may wait its turn behind one that lacks something else.
-    coupled = {resource for link in admissions if len(link.resources) > 1 for resource in link.resources}
+def _open_ledgers(order: Sequence[Link], coupled: set[ResourceCore]) -> None:
     causes: dict[Link, Causes] = {}
     for link in order:
         is_coupled = isinstance(link, Admission) and link.resources[0] in coupled

@@ -135,6 +135,12 @@ class Items(Handler):
         self._has_objects = True
         self.values[item] = value
 
+    def give_token(self, item: i64, lender: i64) -> i64:
+        token = self.create(lender, 0)
+        self.place[token], self.since[token] = lender, self.calendar.now
+        self.add_token(item, token)
+        return token
+
     def add_token(self, item: i64, token: i64) -> None:
         self.token[token] = self.token[item]
         self.token[item] = token

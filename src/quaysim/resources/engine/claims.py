@@ -237,6 +237,10 @@ class Claim:
         """Whether its claimant holds some of this resource, which comes back only after this claim is granted."""
         return False
 
+    def holds_own(self, resource: ResourceCore) -> bool:
+        """As `holds`, for a resource of this very claim, which a client can often rule out more quickly."""
+        return self.holds(resource)
+
     def yields_to(self, need: Need, earlier: Need) -> bool:
         """Whether the line decides between these two. A client may settle that itself."""
         return True
@@ -319,8 +323,10 @@ class Claim:
             need = need.sibling
 
     def join_line(self, need: Need) -> None:
-        may_pass = need.preempts or need.credit > 0 or self.holds(need.resource)
-        need.claim, need.state, need.size = self, WAITING, 0 if may_pass else need.amount
+        may_pass = need.preempts or need.credit > 0 or self.holds_own(need.resource)
+        need.claim, need.state, need.size = self, WAITING, need.amount
+        if may_pass:
+            need.size = 0
         need.resource.line.add(need)
         if need.resource.chooses:
             need.resource.line_changed(need, True)

@@ -19,8 +19,10 @@ class Queue(Holder):
         self._keeps_head: Final = isinstance(store, (Fifo, Tokens))
         # Whether the links after it must be told of waiting items, or sending must be deferred.
         self._attentive = False
-        # Its store, if it is a line without a limit whose items' turns matter to no other link.
+        # Its store, if it is a line without a limit whose items are all the same to the links after it.
         self.plain_line: Fifo | None = None
+        # Whether even the items in a plain line need tickets, as they take turns with those of other queues.
+        self.gives_tickets = False
         # The turn of the item at the head, which began when the one before it left.
         self._ticket: i64 = 0
         # In a queue whose head may be passed by a newcomer, the head that was last offered.
@@ -49,6 +51,8 @@ class Queue(Holder):
         if line is not None:
             self.admit(item)
             line.add(item)
+            if self.gives_tickets:
+                self.items.ticket[item] = self.calendar.new_ticket()
             if self.ledger is not None:
                 self.ledger.note_waiting()
             return
@@ -116,6 +120,8 @@ class Queue(Holder):
             while line.first != NO_ITEM and self.next.accepts(NO_ITEM, None):
                 item = line.first
                 line.remove(item)
+                if self.gives_tickets:
+                    self.items.ticket[item] = 0
                 if self.ledger is not None:
                     self.ledger.settle(item, self.ready_since(item))
                 self.depart(item)

@@ -14,7 +14,9 @@ from quaysim.network.engine.holding.queue import Queue
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import ANY, Link, links_before
 from quaysim.network.engine.mapping import Split
+from quaysim.network.engine.regions.group import Exit
 from quaysim.network.engine.regions.item_claims import OF_A_CLAIM, Door, ItemClaim, Work, claim_of, claims_held
+from quaysim.network.engine.regions.queue_head import QueueHead
 from quaysim.network.engine.stores import Fifo, priority_of
 from quaysim.resources.engine.amounts import NO_AMOUNT, in_units, millionths
 from quaysim.resources.engine.causes import Inquiry
@@ -64,7 +66,9 @@ class Admission(Door):
         self._amount: i64 = 0
         # Whether nobody will ask who holds what it grants, or take that away. It then only counts the units.
         self.is_anonymous = False
-        self._may_nest = False
+        # Whether items hold its units for just as long as they are in the step after it, and so need no token.
+        self._is_timed_by_step = False
+        self._head: QueueHead | None = None
         # Whether what an item is granted depends on the moment, so that it is settled as the item passes.
         self.settles_late = any(type(resource) is not PoolCore for resource in self.resources)
         self._has_late_wishes = any(requirement.late_wish is not None for requirement in requirements)
@@ -89,6 +93,8 @@ class Admission(Door):
         return answers
 
     def accepts(self, item: i64, value: object) -> bool:
+        if self._head is not None:
+            return self._head.may_go(item)
         pool = self._pool
         is_plain = pool is not None and pool.line.first is None and pool.size - pool.used >= self._amount
         if is_plain and (self._way_is_clear or self.next.accepts(item, value)):
@@ -107,27 +113,32 @@ class Admission(Door):
         if not claim.is_enrolled:
             claim.is_enrolled, claim.since = True, self._ready_since(item)
             claim.enrol()
-            if self._may_nest:
+            if self.may_nest:
                 self._check_can_ever_fit(claim)
         return False
 
     def put(self, item: i64) -> None:
-        pool = self._pool
-        if pool is not None and self.is_anonymous:
-            self._lend_units(pool, item)
-        else:
+        if not self.is_anonymous:
             self._grant(item)
+        else:
+            if self._head is None:
+                self._lend_units(item)
+            else:
+                self._head.go(item)
+            if not self._is_timed_by_step:
+                self.items.give_token(item, self.address)
         self.next.put(item)
 
-    def _lend_units(self, pool: PoolCore, item: i64) -> None:
-        items, now = self.items, self.calendar.now
-        pool.lend_units(self._amount, 0 if items.since[item] == now else pool.cause.use_up_wait(items.identity[item]))
+    def _lend_units(self, item: i64) -> None:
+        items, pool = self.items, self._pool
+        assert pool is not None
+        waited: i64 = 0
+        if items.since[item] != self.calendar.now:
+            waited = pool.cause.use_up_wait(items.identity[item])
+        pool.lend_units(self._amount, waited)
         claim = None if self._pending == 0 else self.pending_claim(item)
         if claim is not None:
             self.forget(claim)
-        token = items.create(self.address, 0)
-        items.place[token], items.since[token] = self.address, now
-        items.add_token(item, token)
 
     def _grant(self, item: i64) -> None:
         claim = self._claim_to_take(item)
@@ -146,6 +157,9 @@ class Admission(Door):
 
     def reclaim(self, item: i64, lost: bool) -> None:
         items, pool = self.items, self._pool
+        if pool is not None and self._is_timed_by_step:
+            pool.take_units_back(self._amount, max(items.since[item], 0), lost)
+            return
         token = items.drop_token(item)
         if pool is None or items.since[token] == OF_A_CLAIM:
             self.give_back(cast(ItemClaim, items.values[token]), lost)
@@ -170,6 +184,9 @@ class Admission(Door):
 
     def admit_initial(self, item: i64, units: dict[ResourceCore, list[Any]]) -> bool:
         """Grant an item that starts in the region what it needs, with these of pools' own units, if that fits."""
+        if self._pool is not None and self._is_timed_by_step:
+            self._pool.lend_units(self._amount, 0)
+            return self._pool.room() >= 0
         claim = self._claim_to_take(item)
         pools = [pool for pool in self.resources if isinstance(pool, UnitPool) and pool in units]
         if not claim.fits():
@@ -197,14 +214,14 @@ class Admission(Door):
     # For its claims.
 
     def invite(self, claim: ItemClaim) -> None:
-        way = self.next
-        item = claim.item
-        is_sifted = self.sifts and self.items.ticket[item] != 0
-        chosen = item if self._waits_in_order(item) or self.resources[0].chooses else ANY
-        if not (is_sifted and self.prev.offer(chosen, True) != NO_ITEM):
+        if not (self.sifts and self._is_sent_out_of_turn(claim.item)):
             self.prev.opened()
-        if way.wants_waiting:
-            way.waiting(NO_ITEM, None)
+        if self.next.wants_waiting:
+            self.next.waiting(NO_ITEM, None)
+
+    def _is_sent_out_of_turn(self, item: i64) -> bool:
+        chosen = item if self._waits_in_order(item) or self.resources[0].chooses else ANY
+        return self.items.ticket[item] != 0 and self.prev.offer(chosen, True) != NO_ITEM
 
     def would_come(self, claim: ItemClaim, resource: ResourceCore) -> bool:
         item = claim.item
@@ -238,7 +255,7 @@ class Admission(Door):
 
     def pending_claim(self, item: i64) -> ItemClaim | None:
         if self._pending == 0:
-            return None
+            return None if self._head is None else self._head.claim_of(item)
         latest = self._latest
         if latest is not None and latest.item == item and latest.is_pending:
             return latest
@@ -298,7 +315,19 @@ class Admission(Door):
             self.typical = ItemClaim(self, Need(self.resources[0], self._amount))
             cast(Need, self.typical.first).state = HELD
         around = [resource for door in self.enclosing for resource in cast(Admission, door).resources]
-        self._may_nest = self.has_credit or self.next is self or any(each in around for each in self.resources)
+        self.may_nest = self.has_credit or self.next is self or any(each in around for each in self.resources)
+
+    def serve_head_of(self, queue: Queue) -> None:
+        """Its pool is all that items in this queue can wait for. If they all need the same, that is done cheaply."""
+        store, pool, way = queue.store, self._pool, self.next
+        is_plain = self.is_anonymous and not (self.may_nest or way.depends_on_item or way.wants_waiting)
+        if is_plain and pool is not None and isinstance(store, Fifo):
+            self._head = QueueHead(self, store, pool, self._amount)
+            self.depends_on_item, queue.gives_tickets = False, True
+
+    def time_by_step(self, way_out: Exit) -> None:
+        """Its items never wait, or are lost, between here and there."""
+        self._is_timed_by_step = way_out.is_for_all = self.is_anonymous
 
     # Claims.
 

@@ -20,11 +20,7 @@ class Group(Holder):
         self.entrance: Link = self
 
     def give_token(self, item: i64) -> None:
-        items = self.items
-        token = items.create(self.address, 0)
-        items.add_token(item, token)
-        items.since[token] = self.calendar.now
-        self.admit(token)
+        self.admit(self.items.give_token(item, self.address))
         if self.watched:
             self.notify("enter", item)
 
@@ -88,13 +84,16 @@ class Exit(Link):
     def __init__(self, lender: Link) -> None:
         super().__init__(lender.items, lender.label)
         self.lender: Final = lender
+        # Whether every item has something to give back, although it has no token to show.
+        self.is_for_all = False
 
     def put(self, item: i64) -> None:
         items = self.items
-        token = items.token[item]
-        if items.has_cargo:
+        if self.is_for_all:
+            self.lender.reclaim(item, False)
+        elif items.has_cargo:
             self._take_back(item)
-        elif token != NO_ITEM and items.place[token] == self.lender.address:
+        elif (token := items.token[item]) != NO_ITEM and items.place[token] == self.lender.address:
             self.lender.reclaim(item, False)
         self.next.put(item)
 

@@ -46,6 +46,8 @@ class Door(Filter):
         super().__init__(items, label)
         # Where units are only counted, tokens have no claim of their own. This one stands for any of them.
         self.typical: ItemClaim | None = None
+        # Whether an item may come to it that holds some of its resources already.
+        self.may_nest = False
 
     def is_way_closed(self) -> bool:
         """Whether the way on is known to be closed to all items."""
@@ -149,12 +151,15 @@ class ItemClaim(PendingClaim):
     def holds(self, resource: ResourceCore) -> bool:
         return is_held_by_item(self.door, self.item, resource)
 
+    def holds_own(self, resource: ResourceCore) -> bool:
+        return (self.door.may_nest or self.items.has_cargo) and self.holds(resource)
+
     def waited_for(self, resource: ResourceCore) -> i64:
         """The ledger of the node that the item has just left has put that on the cause."""
         if self.work is not None:
             return self.calendar.now - self.since
         cause = resource.cause
-        return cause.waited if cause.waiter == self.items.identity[self.item] else 0
+        return cause.waited if cause.waiter == self.items.identity[self.item] else i64(0)
 
     def use_up_waits(self) -> None:
         need = self.first

@@ -17,6 +17,7 @@ COMPILED = """
 ENGINE = sorted(path for pattern in COMPILED.split() for path in PACKAGE.glob(f"{pattern}.py"))
 # The engine is one C file, so that calls between its modules can be inlined. This has all cores optimise it.
 ON_ALL_CORES = ["-flto=auto"]
+SELDOM_CALLED = ["CPy_AddTraceback", "CPy_TypeErrorTraceback", "CPy_AttributeError", "_Py_Dealloc"]
 
 
 def can_compile(flags: list[str]) -> bool:
@@ -37,12 +38,17 @@ def can_compile(flags: list[str]) -> bool:
     return True
 
 
-def leave_imports_unoptimised(engine: Extension) -> list[str]:
-    """The flags for it. The code that imports the modules is a fifth of the C, and runs only once."""
+def mark_cold_code(engine: Extension) -> list[str]:
+    """The flags that tell the compiler what seldom runs: the paths that raise errors, and the imports.
+
+    It then keeps those out of the way of the hot paths. The imports are a fifth of the C, and are not optimised at all.
+    """
     source = Path(engine.sources[0])
     functions = re.findall(r"^char \w+_top_level__\(void\)", source.read_text(encoding="utf-8"), re.MULTILINE)
-    header = source.with_name("unoptimised.h")
-    header.write_text("".join(f'{each} __attribute__((cold, optimize("O0")));\n' for each in functions), "utf-8")
+    lines = ['#include "CPy.h"', *(f"__typeof__({name}) {name} __attribute__((cold));" for name in SELDOM_CALLED)]
+    lines += [f'{each} __attribute__((cold, optimize("O0")));' for each in functions]
+    header = source.with_name("cold.h")
+    header.write_text("\n".join(lines) + "\n", "utf-8")
     return ["-include", str(header)]
 
 
@@ -65,7 +71,7 @@ def extensions() -> list[Extension]:
         # In a file of this length, checking the indentation takes as long as compiling it.
         flags += ["-Wno-misleading-indentation", "-w"]
         flags += ON_ALL_CORES if can_compile(ON_ALL_CORES) else []
-        engine.extra_compile_args += flags + leave_imports_unoptimised(engine)
+        engine.extra_compile_args += flags + mark_cold_code(engine)
         engine.extra_link_args += flags
     return built
 

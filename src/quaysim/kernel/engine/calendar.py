@@ -399,6 +399,6 @@ class InstantCounter:
         self.count: i64 = 0
 
     def add(self, now: i64) -> i64:
-        self.count = self.count + 1 if now == self._instant else 1
+        self.count = self.count + 1 if now == self._instant else i64(1)
         self._instant = now
         return self.count

@@ -35,7 +35,7 @@ class Cause(Handler):
 
     def use_up_wait(self, waiter: i64) -> i64:
         """For how long this one has waited for it, since that was last asked."""
-        waited = self.waited if self.waiter == waiter else 0
+        waited = self.waited if self.waiter == waiter else i64(0)
         self.waiter = NOBODY
         return waited
 

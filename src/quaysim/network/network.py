@@ -313,7 +313,7 @@ class Network(CarrierUser, Model):
     def cautions(self) -> Iterator[str]:
         for node in self.nodes.values():
             yield from node._warnings()
-        yield from ended_logs(self.nodes.values(), self._context.clock, self.describe, self.report)
+        yield from ended_logs(self.nodes.values(), self._context.clock, [self, self._context.resources])
         if (
             not (self._context.clock.calendar.now or self._context.items.arrived)
             or not self._context.clock.calendar.is_spent()

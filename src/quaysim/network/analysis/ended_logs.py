@@ -1,26 +1,21 @@
 """Which parts of a network have had no more items since their logs ended."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from quaysim.kernel.clock import TimeModel
+from quaysim.kernel.model import Model
 from quaysim.network.base.node import Node
 from quaysim.network.engine.sources.arrival import Arrival
 from quaysim.network.nodes.sources import Arrivals, SourceNode
 from quaysim.scene.description import Link
 from quaysim.stats.diagnosis.dilution import log_ended
-from quaysim.stats.figures import Figures
 from quaysim.stats.warnings import ResultWarning
 
 # A shorter silence could be one more gap of the log.
 _MEAN_GAPS_OF_SILENCE = 5
 
 
-def ended_logs(
-    nodes: Iterable[Node],
-    clock: TimeModel,
-    describe: Callable[[], Iterable[object]],
-    report: Callable[[], Iterable[Figures]],
-) -> Iterator[ResultWarning]:
+def ended_logs(nodes: Iterable[Node], clock: TimeModel, models: Sequence[Model]) -> Iterator[ResultWarning]:
     """A log whose rows all come at time 0 is a batch of work, and covers no period."""
     now, warmup = clock.calendar.now, clock.calendar.measured_from
     ends, others = {}, set()
@@ -33,9 +28,9 @@ def ended_logs(
         elif core.ended_at:
             others.add(source.path)
     if ends and now > warmup:
-        links = [link for link in describe() if isinstance(link, Link)]
+        links = [link for model in models for link in model.describe() if isinstance(link, Link)]
         paths = _reached(set(ends), links) - _reached(others, links)
-        parts = list(report())
+        parts = [part for model in models for part in model.report()]
         paths |= {part.group for part in parts if part.path in paths}
         fed, number = [part for part in parts if part.path in paths], clock.scale.number
         yield from log_ended(

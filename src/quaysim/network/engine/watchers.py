@@ -34,6 +34,19 @@ class Hook(Watcher):
 
 
 @final
+class Relay(Watcher):
+    """Passes on to a watcher only that items leave, or else all other events."""
+
+    def __init__(self, watcher: Watcher, is_for_leaving: bool) -> None:
+        self._watcher: Final = watcher
+        self._is_for_leaving: Final = is_for_leaving
+
+    def see(self, event: str, item: i64, other: i64) -> None:
+        if (event == "leave") == self._is_for_leaving:
+            self._watcher.see(event, item, other)
+
+
+@final
 class Tracer(Watcher):
     """Writes rows of the event log, for the events that `names` has a name for."""
 

@@ -15,6 +15,7 @@ from quaysim.network.engine.link import Link
 from quaysim.network.engine.routing import match
 from quaysim.network.engine.routing.keyed import KeyedMatch, KeyIndex
 from quaysim.network.engine.scripted import ScriptPass
+from quaysim.network.engine.watchers import Relay
 from quaysim.network.nodes.queues import Gate, Queue
 from quaysim.stats.traits import Trait
 
@@ -68,6 +69,17 @@ class PassthroughNode(PassingNode, Generic[In, Out]):
         self._use(core, handoff)
         self.input.link, self.output.link = core, handoff
         return handoff
+
+    def _watch(self, make: Callable[[Link], Any]) -> None:
+        def watcher(core: Link) -> Any:
+            made = make(core)
+            if not isinstance(core.next, Handoff):
+                return made
+            # An item that waits in the handoff has not left the node yet.
+            core.next.watch(Relay(made, True))
+            return Relay(made, False)
+
+        super()._watch(watcher)
 
     def _rows(self) -> list[int]:
         return [

@@ -56,6 +56,8 @@ class Job(Work):
     def proceed(self) -> None:
         self.take()
         self.advance()
+        if self.station.preempts_servers:  # an item outside may be more urgent than the next job in line
+            self.station.invite()
         self.calendar.defer(self.station)
 
     def advance(self) -> None:
@@ -192,7 +194,7 @@ class Station(Worker):
             self.set_working(job, False)
             self._blocking[item] = job
             self.block(item)
-        self._invite()
+        self.invite()
 
     def release(self, item: i64) -> None:
         super().release(item)
@@ -202,7 +204,7 @@ class Station(Worker):
     def catch_up(self) -> None:
         super().catch_up()
         self._note_size()
-        self._invite()
+        self.invite()
 
     def add_waits(self, totals: dict[str, float]) -> None:
         super().add_waits(totals)
@@ -320,7 +322,7 @@ class Station(Worker):
         self._probe.set_turn(key, UNLIMITED)
         return self._probe.is_grantable()
 
-    def _invite(self) -> None:
+    def invite(self) -> None:
         if self._has_refused and (self.depends_on_item or self._has_server()):
             self._has_refused = False
             self.prev.opened()

@@ -81,7 +81,7 @@ def test_intervals_under_a_daily_peak_cover_the_mean_without_counting_the_peak_a
     given = [level for level in levels if level.low is not None]
     assert len(given) > 180
     assert 0.91 < np.mean([level.low <= 2 <= level.high for level in given]) < 0.995
-    # The number of arrivals is Poisson, which fixes how wide a t interval is. Ours allow a little more for unseen peaks.
+    # The number of arrivals is Poisson, which fixes how wide a t interval is. Ours add a little for unseen peaks.
     width = 2 * 2.16 * 2 / np.sqrt(0.4 * 14 * 1440)
     assert 0.9 * width < np.mean([level.high - level.low for level in given]) < 1.3 * width
 

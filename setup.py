@@ -17,6 +17,14 @@ COMPILED = """
 ENGINE = sorted(path for pattern in COMPILED.split() for path in PACKAGE.glob(f"{pattern}.py"))
 # The engine is one C file, so that calls between its modules can be inlined. This has all cores optimise it.
 ON_ALL_CORES = ["-flto=auto"]
+# Short methods that run several times for each item. mypyc's checks make them look too long to inline.
+INLINED = """
+    LevelMeter.change TimeMeter.record TimeMeter.record_zero Durations.next Times.draw Calendar.schedule
+    Items.create Items.retire Items.give_token Items.add_token Items.drop_token Link.is_way_open Fifo.add
+    Holder.admit Holder.depart Worker.begin Worker.finish_after Worker.may_leave
+    AmountMeter.set Duty.work PoolCore.lend_units PoolCore.take_units_back QueueHead.may_go QueueHead.go
+    ResourceCore.changed ResourceCore.count_grant ResourceCore.count_return
+"""
 SELDOM_CALLED = ["CPy_AddTraceback", "CPy_TypeErrorTraceback", "CPy_AttributeError", "_Py_Dealloc"]
 
 
@@ -38,16 +46,19 @@ def can_compile(flags: list[str]) -> bool:
     return True
 
 
-def mark_cold_code(engine: Extension) -> list[str]:
-    """The flags that tell the compiler what seldom runs: the paths that raise errors, and the imports.
-
-    It then keeps those out of the way of the hot paths. The imports are a fifth of the C, and are not optimised at all.
-    """
+def compiler_hints(engine: Extension) -> list[str]:
+    """The flags that tell the C compiler what is hot and what is cold, which gains more than -O3 in far less time."""
     source = Path(engine.sources[0])
-    functions = re.findall(r"^char \w+_top_level__\(void\)", source.read_text(encoding="utf-8"), re.MULTILINE)
+    code = source.read_text(encoding="utf-8")
     lines = ['#include "CPy.h"', *(f"__typeof__({name}) {name} __attribute__((cold));" for name in SELDOM_CALLED)]
-    lines += [f'{each} __attribute__((cold, optimize("O0")));' for each in functions]
-    header = source.with_name("cold.h")
+    for name in INLINED.split():
+        definition = re.search(rf"^(\w[^(\n]*CPyDef_\w+___{name.replace('.', '___')}\(.*\)) {{$", code, re.MULTILINE)
+        assert definition, f"INLINED names {name}, which is not compiled"
+        lines.append(f"inline {definition[1]} __attribute__((always_inline));")
+    # The code that imports the modules is a fifth of the C, and runs only once.
+    for definition in re.findall(r"^char \w+_top_level__\(void\)", code, re.MULTILINE):
+        lines.append(f'{definition} __attribute__((cold, optimize("O0")));')
+    header = source.with_name("hints.h")
     header.write_text("\n".join(lines) + "\n", "utf-8")
     return ["-include", str(header)]
 
@@ -71,7 +82,7 @@ def extensions() -> list[Extension]:
         # In a file of this length, checking the indentation takes as long as compiling it.
         flags += ["-Wno-misleading-indentation", "-w"]
         flags += ON_ALL_CORES if can_compile(ON_ALL_CORES) else []
-        engine.extra_compile_args += flags + mark_cold_code(engine)
+        engine.extra_compile_args += flags + compiler_hints(engine)
         engine.extra_link_args += flags
     return built
 

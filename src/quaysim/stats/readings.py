@@ -141,12 +141,12 @@ def _moments(weight: float, total: float, squares: float, least: float, greatest
 def _histogram(histogram: Histogram) -> tuple[list[float], list[int]]:
     if len(histogram.bins) == 0:
         return [], []
-    bins = np.asarray(histogram.bins)
-    filled = np.flatnonzero(bins)
-    index = filled + histogram.first_bin
+    bins = np.array(histogram.bins, np.int64)
+    bins[: len(histogram.carried)] += np.asarray(histogram.carried)
+    index = np.flatnonzero(bins)
     shift = np.maximum((index >> BIN_BITS) - 1, 0)
     middles = ((index - (shift << BIN_BITS)) << shift) + ((1 << shift) - 1) / 2
-    return middles.tolist(), bins[filled].tolist()
+    return middles.tolist(), bins[index].tolist()
 
 
 def _estimate(

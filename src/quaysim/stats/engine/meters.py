@@ -4,7 +4,7 @@ import math
 from typing import Any, Final, final
 
 from librt.vecs import extend, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, u8
 
 from quaysim.kernel.engine.backlog import zeros
 from quaysim.kernel.engine.calendar import Calendar
@@ -13,6 +13,7 @@ from quaysim.stats.engine.timeline import Timeline
 
 # Each doubling of the value is cut into 64 bins, so the middle of a bin is within 0.8% of all that it holds.
 BIN_BITS: Final[i64] = 6
+_SPARE_BINS: Final[i64] = 256
 # Levels below this are timed one by one, which is exact and takes a single addition.
 EXACT_LEVELS: Final[i64] = 1024
 _IN_RANGE: Final[i64] = 2**61 - 1
@@ -28,8 +29,10 @@ class Histogram:
         self.squares = 0.0
         self.least_positive: i64 = 2**62
         self.greatest: i64 = 0
-        self.first_bin: i64 = 0
-        self.bins = vec[i64]()
+        # The last byte of each bin's weight, and the rest of it. Bytes keep the histograms of a whole model in the
+        # processor's cache.
+        self.bins = vec[u8]()
+        self.carried = vec[i64]()
 
     def add(self, value: i64, weight: i64) -> None:
         self.count += weight
@@ -46,35 +49,30 @@ class Histogram:
         if value < self.least_positive:
             self.least_positive = value
         shift: i64 = int(value >> (BIN_BITS + 1)).bit_length() & 63
-        index = (shift << BIN_BITS) + (value >> shift) - self.first_bin
-        if 0 <= index < len(self.bins):
-            self.bins[index] += weight
+        index = (shift << BIN_BITS) + (value >> shift)
+        if index < len(self.bins) and (filled := i64(self.bins[index]) + weight) < 256:
+            self.bins[index] = u8(filled)
         else:
-            index = self._widen(index)
-            self.bins[index] += weight
+            self._carry(index, weight)
 
     def copy_from(self, other: "Histogram") -> None:
         self.count, self.total, self.squares = other.count, other.total, other.squares
         self.least_positive, self.greatest = other.least_positive, other.greatest
-        self.first_bin, self.bins = other.first_bin, other.bins[:]
+        self.bins, self.carried = other.bins[:], other.carried[:]
 
     def clear(self) -> None:
         self.count, self.total, self.squares, self.least_positive, self.greatest = 0, 0.0, 0.0, 2**62, 0
-        self.bins = vec[i64]()
+        self.bins, self.carried = vec[u8](), vec[i64]()
 
-    def _widen(self, index: i64) -> i64:
-        """Make room for a bin, and return its new index."""
-        wanted = self.first_bin + index
-        row = wanted >> BIN_BITS << BIN_BITS
-        if len(self.bins) == 0:
-            self.first_bin = row
-        elif index < 0:
-            self.bins = extend(zeros(self.first_bin - row), self.bins)
-            self.first_bin = row
-        missing = row + (1 << BIN_BITS) - self.first_bin - len(self.bins)
-        if missing > 0:
-            self.bins = extend(self.bins, zeros(missing))
-        return wanted - self.first_bin
+    def _carry(self, index: i64, weight: i64) -> None:
+        if index >= len(self.bins):
+            self.bins = extend(self.bins, bytes(index + _SPARE_BINS - len(self.bins)))
+        filled = i64(self.bins[index]) + weight
+        self.bins[index] = u8(filled & 255)
+        if filled > 255:
+            if index >= len(self.carried):
+                self.carried = extend(self.carried, zeros(len(self.bins) - len(self.carried)))
+            self.carried[index] += filled & ~255
 
 
 @final
@@ -85,17 +83,18 @@ class TimeMeter(Histogram):
         super().__init__()
         self._calendar: Final = calendar
         self.batches: Final = Batches(calendar, calendar.measured_from)
+        self._boundary: i64 = self.batches.boundary
         calendar.meters.append(self)
 
     def record(self, time: i64) -> None:
-        if self._calendar.now >= self.batches.boundary:
+        if self._calendar.now >= self._boundary:
             self._close()
         self.count += 1
         if time > 0:
             self._file(time, 1, 1.0)
 
     def record_zero(self) -> None:
-        if self._calendar.now >= self.batches.boundary:
+        if self._calendar.now >= self._boundary:
             self._close()
         self.count += 1
 
@@ -106,9 +105,11 @@ class TimeMeter(Histogram):
     def restart(self) -> None:
         self.clear()
         self.batches.restart(self._calendar.now)
+        self._boundary = self.batches.boundary
 
     def _close(self) -> None:
         self.batches.close(self._calendar.now, self.total, float(self.count))
+        self._boundary = self.batches.boundary
 
 
 @final

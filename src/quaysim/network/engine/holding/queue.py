@@ -56,7 +56,7 @@ class Queue(Holder):
             if self.ledger is not None:
                 self.ledger.note_waiting()
             return
-        self._store(item)
+        self.keep(item)
         if self._attentive:
             self._attend(item, was_empty)
 
@@ -81,7 +81,7 @@ class Queue(Holder):
                     self.items.set_value(item, values[serial])
                 if self.watched:
                     self._announce(item)
-                self._store(item)
+                self.keep(item)
                 if self.next.overtakes:
                     self.next.waiting(item, self.items.values[item])
         self._ticket = self.calendar.new_ticket()
@@ -190,7 +190,7 @@ class Queue(Holder):
         self.notify("enter", item)
         self.entering.pop()
 
-    def _store(self, item: i64) -> None:
+    def keep(self, item: i64) -> None:
         self.admit(item)
         self.items.ticket[item] = self.calendar.new_ticket()
         self.store.add(item)

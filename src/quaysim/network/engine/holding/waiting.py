@@ -84,8 +84,8 @@ class WaitingRoom(Queue):
         self.watched = watched
         self.way_out.put(item)
 
-    def admit(self, item: i64) -> None:
-        super().admit(item)
+    def keep(self, item: i64) -> None:
+        super().keep(item)
         if self.room is not None:
             self.duty.work(UNIT)
 

@@ -57,10 +57,14 @@ def peer(options, workload, name):
 
 def queue_peers(options):
     other = partial(peer, options)
-    mm1 = {"Cimba": (other("mm1", "cimba"), 2), "SimPy": (other("mm1", "simpy"), None)}
-    versus("mm1", ours("queues.py", "rate", "mm1", 5e6), mm1 | {"Ciw": (other("mm1", "ciw"), None)})
-    terminal = {"Cimba": (other("terminal", "cimba"), 2), "SimPy": (other("terminal", "simpy"), None)}
-    versus("terminal", ours("queues.py", "rate", "terminal", 1e6), terminal)
+    for name, minutes, target in (("mm1", 5e6, 2), ("terminal", 1e6, 2.7)):
+        mine = ours("queues.py", "rate", name, minutes)
+        peers = {"Cimba": (other(name, "cimba"), target), "SimPy": (other(name, "simpy"), None)}
+        versus(
+            name, mine, peers | ({"baseline": (partial(mine, build=options.baseline), 1)} if options.baseline else {})
+        )
+    for name, target in (("terminal_pools", 2), ("terminal_sharing", None)):
+        versus(name, ours("pools.py", options.shared, name), {"Cimba": (other("terminal", "cimba"), target)})
     short = partial(in_own_process, HERE / "short_runs.py", options.shared / "peers", 200, python=options.peers)
     versus("terminal, runs of four hours", ours("queues.py", "short_runs", 200), {"SimPy": (short, 1.5)})
     figure("Microseconds for a call of run()", 1e6 / ours("queues.py", "pieces", 10_000)()["per_second"], at_most=200)
@@ -94,7 +98,7 @@ def operations(_):
 def fleets(options):
     plain = {"terminal": (ours("queues.py", "rate", "terminal", 1e6), 0.25)}
     versus("haul, 10 tractors", ours("fleets.py", "boxes", 10, 1e7), plain)
-    city = {"Mesa": (peer(options, "city", "mesa"), 4)}
+    city = {"Mesa": (peer(options, "city", "mesa"), 25)}
     versus("warehouse fleet", ours("warehouse.py", options.shared, "rate"), city)
     scaling("nearest of 50 -> 5,000 idle vehicles", *(ours("fleets.py", "idle", count) for count in (50, 5000)), 3)
 
@@ -152,16 +156,16 @@ def queue_memory(_):
         name = f"peak memory, {example}, ten times as long"
         print(f"{name:50} {sizes:>22}   {growth:7.2f}%  {verdict(growth, at_most=10)}")
     for policy in ("fifo", "priority"):
-        figure(f"bytes per waiting item, {policy}", ours("queues.py", "waiting_item", policy)()["bytes"], at_most=200)
+        figure(f"bytes per waiting item, {policy}", ours("queues.py", "waiting_item", policy)()["bytes"], at_most=120)
 
 
 def agent_peers(options):
     agents, other = partial(ours, "agents.py", options.shared), partial(peer, options)
-    versus("plane", agents("plane", "plane", 3600), {"Mesa": (other("plane", "mesa"), 4)})
-    versus("plane, with drive_to", agents("plane", "drive_to", 3600), {"Mesa": (other("plane", "mesa"), 50)})
-    versus("city", agents("city"), {"Mesa": (other("city", "mesa"), 60)})
-    versus("radio", agents("plane", "radio", 300), {"Mesa": (other("radio", "mesa"), 15)})
-    versus("routes", agents("routes"), {"RoutingKit": (other("routes", "routingkit"), 0.5)})
+    versus("plane", agents("plane", "plane", 3600), {"Mesa": (other("plane", "mesa"), 5)})
+    versus("plane, with drive_to", agents("plane", "drive_to", 3600), {"Mesa": (other("plane", "mesa"), 60)})
+    versus("city", agents("city"), {"Mesa": (other("city", "mesa"), 90)})
+    versus("radio", agents("plane", "radio", 300), {"Mesa": (other("radio", "mesa"), 27)})
+    versus("routes", agents("routes"), {"RoutingKit": (other("routes", "routingkit"), 0.6)})
     print("Leuven: {load:.2f} s to load, {prepare:.2f} s to prepare, imports included".format(**agents("loading")()))
 
 
@@ -198,7 +202,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="a Python that has the peers installed")
     parser.add_argument("--shared", required=True, type=Path, help="the folder with peers/ and data/")
-    parser.add_argument("--baseline", type=Path, help="the src/ of an earlier compiled build, for container_terminal")
+    parser.add_argument("--baseline", type=Path, help="the src/ of an earlier compiled build, to compare with")
     parser.add_argument("only", nargs="*", help=f"some of: {', '.join(suite.__name__ for suite in SUITES)}")
     options = parser.parse_args()
     if unknown := set(options.only) - {suite.__name__ for suite in SUITES}:

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 import quaysim as qs
@@ -84,3 +88,10 @@ def test_only_movers_occupy_and_are_refused():
     assert [roads.is_occupied(point) for point in [(5.199, 5), (5.2, 5), (1, 1)]] == [True, False, False]
     with pytest.raises(qs.ModelError, match="occupied"):
         sim.register(qs.Mover((5.199, 5), 1))
+
+
+def test_points_can_be_freed_deep_within_other_objects():
+    """Python puts off freeing what is nested deeply, in a header that only objects known to its collector have."""
+    code = "from quaysim import Point\nchain = None\nfor k in range(999): chain = [Point(k, k), chain]\ndel chain"
+    done = subprocess.run([sys.executable, "-c", code], env=os.environ | {"PYTHONMALLOC": "debug"}, check=False)
+    assert done.returncode == 0

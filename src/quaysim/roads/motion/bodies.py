@@ -121,7 +121,7 @@ class Mark:
 
 
 @final
-@mypyc_attr(acyclic=True, free_list_len=1)
+@mypyc_attr(free_list_len=1)
 class Move:
     """What one call of `move_to` or `follow_path` did."""
 

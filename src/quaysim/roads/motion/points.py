@@ -4,14 +4,11 @@ import math
 from collections.abc import Iterator, Mapping, Set
 from typing import Any, Final, final
 
-from mypy_extensions import mypyc_attr
-
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Point:
     """An immutable place in the plane, compared exactly."""
 

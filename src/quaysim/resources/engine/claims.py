@@ -469,7 +469,7 @@ class Claim:
 
     def _must_wait_for(self, earlier: Need, need: Need, search: i64) -> bool:
         rival, resource = earlier.claimant(), need.resource
-        if not (self.yields_to(need, earlier) and resource.is_rival(earlier, need)):
+        if rival.is_shut_out() or not (self.yields_to(need, earlier) and resource.is_rival(earlier, need)):
             return False
         if resource.overtake or need.preempts:
             return rival.fits() and rival.stands(resource) and rival._was_grantable(search)

@@ -3,7 +3,11 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PEERS := .venv-peers
 SHARED ?= ../shared
+PIP := $(BIN)/python -m pip --disable-pip-version-check
 SOURCES := pyproject.toml setup.py $(shell find src/quaysim -type f ! -name '*.pyc')
+
+# The libraries are installed, and the source is checked, while the engine compiles.
+MAKEFLAGS += --jobs=2
 
 .PHONY: demo test lint docs bench clean
 
@@ -13,20 +17,20 @@ demo: $(VENV)/installed
 	@echo
 	@echo "The report is $(abspath build/terminal.html)"
 
-test: $(VENV)/tools
+test: $(VENV)/installed $(VENV)/tools
 	$(BIN)/python -m pytest -q -n auto
 
 lint: $(VENV)/tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	PYTHONPATH=src $(BIN)/lint-imports
 
 docs: $(VENV)/tools
 	$(BIN)/zensical build --clean --strict
 	@echo "The manual is $(abspath site/index.html)"
 
-bench: $(VENV)/tools $(PEERS)/installed
+bench: $(VENV)/installed $(VENV)/tools $(PEERS)/installed
 	$(BIN)/python benchmarks/run.py --peers $(PEERS)/bin/python --shared $(SHARED) $(ONLY)
 
 clean:
@@ -35,16 +39,27 @@ clean:
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-# Not an editable install, which would be uncompiled. Old build files could bring back a module that is gone.
-$(VENV)/installed: $(SOURCES) | $(BIN)/python
-	@echo "Installing quaysim. The step 'Building wheel' compiles its engine, which takes a minute or two."
-	@rm -rf build src/*.egg-info
-	$(BIN)/python -m pip install --disable-pip-version-check .
+$(VENV)/libraries: pyproject.toml | $(BIN)/python
+	@echo "Installing the libraries."
+	@$(BIN)/python -c "import tomllib; print(*tomllib.load(open('$<', 'rb'))['project']['dependencies'], sep='\n')" > $@.txt
+	$(PIP) install --quiet -r $@.txt
 	@touch $@
 
-$(VENV)/tools: requirements-dev.txt $(VENV)/installed
+# An editable install would be uncompiled. Old build files could bring back a module that is gone.
+$(VENV)/compiled: $(SOURCES) | $(BIN)/python
+	@echo "Compiling quaysim's engine, which takes a minute or two."
+	@rm -rf build src/*.egg-info $(VENV)/wheels
+	$(PIP) wheel --no-deps --wheel-dir $(VENV)/wheels .
+	@touch $@
+
+# It waits for the tools, if they are wanted, so that only one pip writes at a time.
+$(VENV)/installed: $(VENV)/compiled $(VENV)/libraries | $(if $(filter-out demo,$(MAKECMDGOALS)),$(VENV)/tools)
+	$(PIP) install --quiet --force-reinstall --no-deps $(VENV)/wheels/*.whl
+	@touch $@
+
+$(VENV)/tools: requirements-dev.txt $(VENV)/libraries
 	@echo "Installing the extras, and the tools for tests and the manual."
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	$(PIP) install --quiet -r requirements-dev.txt
 	@touch $@
 
 $(PEERS)/installed: $(SHARED)/peers/requirements.txt

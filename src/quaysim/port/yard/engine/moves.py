@@ -129,7 +129,7 @@ class Stacking(YardMove):
     def begin(self, value: object) -> None:
         yard = self.yard
         box = self.box = yard.receive(self.key, value)
-        block = None if box.block == NO_BLOCK else yard.rails[box.block].block
+        block = None if box.block == NO_BLOCK else yard.rails[i64(box.block)].block
         if block is not None and block.room(box.is_long) > 0 and not yard.is_awaited(block, box.is_long):
             self._go_to(block)
             return
@@ -188,7 +188,7 @@ class Retrieval(YardMove):
         self.box, box.is_wanted = box, True
         if box.is_bookable and box.group is not None:
             box.group.withdraw(box)
-        block = self.yard.rails[box.block].block
+        block = self.yard.rails[i64(box.block)].block
         block.moves += 1
         self.yard.rerank(block)
         self.ask_for_crane(block.number)

@@ -6,13 +6,13 @@ A yard may hold millions of boxes, so they are chained to each other and no pile
 import math
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i32, i64
 
 # For `StoredBox.since`.
 NOT_BROUGHT: Final[i64] = -3
 NOT_SET_DOWN: Final[i64] = -2
 BEFORE_THE_RUN: Final[i64] = -1
-NO_BLOCK: Final[i64] = -1
+NO_BLOCK: Final[i32] = -1
 
 
 @final
@@ -21,14 +21,14 @@ class StoredBox:
         self.value: Final = value
         self.leaves: Final = leaves
         self.since: i64 = NOT_BROUGHT
-        # The block in which it stands, or is to stand.
-        self.block: i64 = NO_BLOCK
         self.pile: Pile | None = None
         self.below: StoredBox | None = None
         self.group: BoxGroup | None = None
         # Its neighbours among those of its group that are still to be booked.
         self.earlier: StoredBox | None = None
         self.later: StoredBox | None = None
+        # The block in which it stands, or is to stand. It shares one word of memory with the flags.
+        self.block: i32 = NO_BLOCK
         self.is_long: Final = is_long
         self.is_bookable = False
         # Somebody has come to retrieve it.

@@ -1,6 +1,6 @@
 """The stacking rules. Each keeps an index of a block's open piles, so that a choice costs the same in any block."""
 
-from bisect import bisect_left, insort
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Callable
 from typing import Final, final
 
@@ -43,26 +43,31 @@ class StackingRule:
 class ByDeparture(StackingRule):
     def __init__(self, piles: list[Pile]) -> None:
         super().__init__(piles)
-        # For each open pile that is not empty: when its first box leaves, and its number.
-        self._sorted: Final[list[tuple[float, int]]] = []
+        # The open piles that are not empty, sorted by when their first box leaves and then by number.
+        self._times: Final[list[float]] = []
+        self._numbers: Final[list[int]] = []
 
     def open(self, pile: Pile) -> None:
         super().open(pile)
         if pile.height > 0:
-            self._sorted.insert(self._place(pile.first_leaves(), pile.number), (pile.first_leaves(), pile.number))
+            place = self._place(pile)
+            self._times.insert(place, pile.first_leaves())
+            self._numbers.insert(place, pile.number)
 
     def close(self, pile: Pile) -> None:
         super().close(pile)
         if pile.height > 0:
-            self._sorted.pop(self._place(pile.first_leaves(), pile.number))
+            place = self._place(pile)
+            self._times.pop(place)
+            self._numbers.pop(place)
 
     def best(self, box: StoredBox) -> Pile:
-        place = self._place(box.leaves, len(self.piles))
-        if place == len(self._sorted):
+        place = bisect_right(self._times, box.leaves)
+        if place == len(self._times):
             if self.heights.lowest() == 0:
                 return super().best(box)
-            place = self._place(self._sorted[place - 1][0], 0)
-        return self.piles[self._sorted[place][1]]
+            place = bisect_left(self._times, self._times[-1])
+        return self.piles[self._numbers[place]]
 
     def is_better(self, box: StoredBox, pile: Pile, other: Pile) -> bool:
         first, other_first = pile.first_leaves(), other.first_leaves()
@@ -71,8 +76,10 @@ class ByDeparture(StackingRule):
             return grade < other_grade
         return first < other_first if grade == 0 else first > other_first
 
-    def _place(self, first_leaves: float, number: i64) -> i64:
-        return bisect_left(self._sorted, (first_leaves, number))
+    def _place(self, pile: Pile) -> i64:
+        time = pile.first_leaves()
+        first = bisect_left(self._times, time)
+        return bisect_left(self._numbers, pile.number, first, bisect_right(self._times, time, first))
 
 
 def _grade(box: StoredBox, pile: Pile, first_leaves: float) -> i64:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any, Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i32, i64
 
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.engine.calendar import Calendar
@@ -108,11 +108,12 @@ class YardCore(Core):
             box = self.boxes[key] = self._read(value)
         if box.block == NO_BLOCK:
             self._expect(box, self.zone_for(box).choose(box))
-        return box.block
+        return i64(box.block)
 
     def block_of(self, key: object) -> i64:
+        """Below 0 for a box that has no block."""
         box = self.find(key)
-        return NO_BLOCK if box is None else box.block
+        return -1 if box is None else i64(box.block)
 
     def book(self, name: object, most: i64) -> list[object]:
         group = self._groups.get(name)
@@ -134,7 +135,7 @@ class YardCore(Core):
             )
         block = zone.choose(box)
         block.promise(box)
-        box.block = block.number
+        box.block = i32(block.number)
         block.put(box, block.best_pile(box))
         self.set_down(key, box, block)
         box.since = BEFORE_THE_RUN
@@ -163,7 +164,7 @@ class YardCore(Core):
             box = self.boxes[key] = self._read(value)
             if expected is not None:
                 self._count_expected(expected, -1)
-                self._expect(box, self.rails[expected.block].block)
+                self._expect(box, self.rails[i64(expected.block)].block)
         box.since = NOT_SET_DOWN
         if self.readers.group is not None:
             self._join_group(box, self.call(self.readers.group, value))
@@ -175,7 +176,7 @@ class YardCore(Core):
             expecting = self._count_expected(box, -1)
             if expecting is not block:
                 self.rerank(expecting)
-        box.block = block.number
+        box.block = i32(block.number)
         block.promise(box)
         block.moves += 1
         self.rerank(block)
@@ -258,11 +259,11 @@ class YardCore(Core):
         self.rerank(block)
 
     def _expect(self, box: StoredBox, block: BlockCore) -> None:
-        box.block = block.number
+        box.block = i32(block.number)
         self.rerank(self._count_expected(box, 1))
 
     def _count_expected(self, box: StoredBox, change: i64) -> BlockCore:
-        block = self.rails[box.block].block
+        block = self.rails[i64(box.block)].block
         block.section(box.is_long).expected += change
         block.committed += change * box.teu()
         block.moves += change

@@ -53,8 +53,8 @@ R = TypeVar("R", bound=Resource)
 
 _SETTINGS: dict[type, str] = {TimeModel: "time_unit, tick, start, zone or real_time", RandomModel: "seed or generator"}
 # After a run this short, the result is worked out only as far as it is read, and holds on to the model until then.
-# After a longer one that would save little time, and might keep much memory.
-_SHORT_RUN_SECONDS = 0.1
+# After a longer one that would save little time, and might keep much memory. The more parts, the more it saves.
+_SHORT_RUN_SECONDS, _FOR_SO_MANY_PARTS = 0.1, 100
 
 
 class Simulator:
@@ -329,8 +329,9 @@ class Simulator:
             runner = Runner(self._clock, self._collector, until)
             notes = runner.run(warmup, self.warmup, precision, of)
             result = self._collector.with_measures(self._collector.result(self.name, self.parameters, notes))
-        is_short = process_time() - self._last_result < _SHORT_RUN_SECONDS
-        result = result if is_short else completed(result)
+        taken = process_time() - self._last_result
+        if taken >= _SHORT_RUN_SECONDS and taken >= _SHORT_RUN_SECONDS * len(result._parts) / _FOR_SO_MANY_PARTS:
+            completed(result)
         self._last_result = process_time()
         return result
 

@@ -18,7 +18,7 @@ demo: $(VENV)/installed
 	@echo "The report is $(abspath build/terminal.html)"
 
 test: $(VENV)/installed $(VENV)/tools
-	$(BIN)/python -m pytest -q -n auto
+	$(BIN)/python -m pytest -q -n auto --dist worksteal
 
 lint: $(VENV)/tools
 	$(BIN)/ruff check

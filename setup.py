@@ -51,6 +51,7 @@ def compiler_hints(engine: Extension) -> list[str]:
     source = Path(engine.sources[0])
     code = source.read_text(encoding="utf-8")
     lines = ['#include "CPy.h"', *(f"__typeof__({name}) {name} __attribute__((cold));" for name in SELDOM_CALLED)]
+    lines.append("inline __typeof__(CPyList_GetItemInt64) CPyList_GetItemInt64 __attribute__((always_inline));")
     for name in INLINED.split():
         definition = re.search(rf"^(\w[^(\n]*CPyDef_\w+___{name.replace('.', '___')}\(.*\)) {{$", code, re.MULTILINE)
         assert definition, f"INLINED names {name}, which is not compiled"

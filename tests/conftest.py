@@ -1,3 +1,4 @@
+import os
 import signal
 from pathlib import Path
 
@@ -11,6 +12,9 @@ settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, and so would the programs that the tests start and interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# Idle BLAS threads spin for a while in each program that the tests start.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 SHARED = Path(__file__).parents[2] / "shared"
 

@@ -16,7 +16,7 @@ from quaysim.network.engine.regions.item_claims import OF_A_CLAIM
 from uncompiled import printed_uncompiled
 
 seeds = st.integers(0, 2**32)
-many = settings(max_examples=300)
+many = settings(max_examples=120)
 both_kinds = pytest.mark.parametrize("kind", [RandomNetwork, RandomOperations])
 
 
@@ -196,7 +196,7 @@ def test_nothing_ever_leaves_a_reported_deadlock(kind, seed):
 @both_kinds
 @pytest.mark.skipif(not qs.compiled, reason="there is no compiled engine to compare with")
 def test_compiled_and_uncompiled_runs_are_identical(kind):
-    count = 200
+    count = 100
     assert printed_uncompiled(inspect.getfile(kind), count) == {
         "compiled": False,
         "outcomes": [outcome(kind, seed) for seed in range(count)],

@@ -142,7 +142,7 @@ def _histogram(histogram: Histogram) -> tuple[list[float], list[int]]:
     if len(histogram.bins) == 0:
         return [], []
     bins = np.array(histogram.bins, np.int64)
-    bins[: len(histogram.carried)] += np.asarray(histogram.carried)
+    bins[histogram.first_carried :][: len(histogram.carried)] += np.asarray(histogram.carried)
     index = np.flatnonzero(bins)
     shift = np.maximum((index >> BIN_BITS) - 1, 0)
     middles = ((index - (shift << BIN_BITS)) << shift) + ((1 << shift) - 1) / 2

@@ -29,10 +29,11 @@ class Histogram:
         self.squares = 0.0
         self.least_positive: i64 = 2**62
         self.greatest: i64 = 0
-        # The last byte of each bin's weight, and the rest of it. Bytes keep the histograms of a whole model in the
-        # processor's cache.
+        # The last byte of each bin's weight, and the rest of it from `first_carried` on. Bytes keep the histograms of a
+        # whole model in the processor's cache.
         self.bins = vec[u8]()
         self.carried = vec[i64]()
+        self.first_carried: i64 = 0
 
     def add(self, value: i64, weight: i64) -> None:
         self.count += weight
@@ -58,7 +59,7 @@ class Histogram:
     def copy_from(self, other: "Histogram") -> None:
         self.count, self.total, self.squares = other.count, other.total, other.squares
         self.least_positive, self.greatest = other.least_positive, other.greatest
-        self.bins, self.carried = other.bins[:], other.carried[:]
+        self.bins, self.carried, self.first_carried = other.bins[:], other.carried[:], other.first_carried
 
     def clear(self) -> None:
         self.count, self.total, self.squares, self.least_positive, self.greatest = 0, 0.0, 0.0, 2**62, 0
@@ -69,10 +70,16 @@ class Histogram:
             self.bins = extend(self.bins, bytes(index + _SPARE_BINS - len(self.bins)))
         filled = i64(self.bins[index]) + weight
         self.bins[index] = u8(filled & 255)
-        if filled > 255:
-            if index >= len(self.carried):
-                self.carried = extend(self.carried, zeros(len(self.bins) - len(self.carried)))
-            self.carried[index] += filled & ~255
+        if filled < 256:
+            return
+        if len(self.carried) == 0:
+            self.first_carried = index
+        elif index < self.first_carried:
+            self.carried, self.first_carried = extend(zeros(self.first_carried - index), self.carried), index
+        place = index - self.first_carried
+        if place >= len(self.carried):
+            self.carried = extend(self.carried, zeros(place + 1 - len(self.carried)))
+        self.carried[place] += filled & ~255
 
 
 @final

@@ -31,7 +31,7 @@ docs: $(VENV)/tools
 	@echo "The manual is $(abspath site/index.html)"
 
 bench: $(VENV)/installed $(VENV)/tools $(PEERS)/installed
-	$(BIN)/python benchmarks/run.py --peers $(PEERS)/bin/python --shared $(SHARED) $(ONLY)
+	$(BIN)/python benchmarks/run.py --peers $(PEERS)/bin/python --shared $(SHARED) $(BASELINE:%=--baseline %) $(ONLY)
 
 clean:
 	rm -rf $(VENV) $(PEERS) .cache build site src/*.egg-info

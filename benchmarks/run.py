@@ -60,14 +60,18 @@ def queue_peers(options):
     for name, minutes, target in (("mm1", 5e6, 2), ("terminal", 1e6, 2.7)):
         mine = ours("queues.py", "rate", name, minutes)
         peers = {"Cimba": (other(name, "cimba"), target), "SimPy": (other(name, "simpy"), None)}
-        versus(
-            name, mine, peers | ({"baseline": (partial(mine, build=options.baseline), 1)} if options.baseline else {})
-        )
+        if options.baseline:
+            peers["baseline"] = partial(mine, build=options.baseline), 1
+        versus(name, mine, peers)
     for name, target in (("terminal_pools", 2), ("terminal_sharing", None)):
         versus(name, ours("pools.py", options.shared, name), {"Cimba": (other("terminal", "cimba"), target)})
     short = partial(in_own_process, HERE / "short_runs.py", options.shared / "peers", 200, python=options.peers)
     versus("terminal, runs of four hours", ours("queues.py", "short_runs", 200), {"SimPy": (short, 1.5)})
     figure("Microseconds for a call of run()", 1e6 / ours("queues.py", "pieces", 10_000)()["per_second"], at_most=200)
+
+
+def visits(_):
+    printing("visits.py")
 
 
 def functions(options):
@@ -195,7 +199,7 @@ def real_time(_):
 
 SUITES = [queue_peers, functions, operations, queue_scaling, queue_memory, agent_peers, agent_scaling, fleets]
 
-SUITES += [container_terminal, processes, features, sweeps, real_time, traffic, viewer, waterside, yard]
+SUITES += [container_terminal, processes, features, sweeps, real_time, traffic, viewer, visits, waterside, yard]
 
 
 def main():

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 HERE = Path(__file__).parent
-ROUNDS = 3
+ROUNDS = int(os.environ.get("ROUNDS", 3))
 # Idle BLAS threads spin for a while after NumPy is imported, and that would count as CPU time.
 ENVIRONMENT = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "1"}
 

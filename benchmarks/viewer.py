@@ -96,6 +96,7 @@ def rate(shared):
     """At full speed, with a part's figures and charts open."""
     models = [("mm1", [], "Queue"), ("terminal", [], "Stack"), ("taxis", [], "Passengers"), ("auction", [], "Comm")]
     models += [("warehouse", [], "Robots"), (shared / "models" / "city.py", ["taxis=1000"], "Roads")]
+    models += [("container_terminal", [], "Yard")]
     for model, settings, part in models:
         rounds = [(*unviewed_rates(model, settings), *viewed_rates(model, settings, part)) for _ in range(ROUNDS)]
         wall, cpu, viewed_wall, viewed_cpu = map(max, zip(*rounds, strict=True))

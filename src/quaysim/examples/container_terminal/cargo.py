@@ -21,12 +21,9 @@ EARLIER, UNTIL_LOADED = 8 * HOUR, 14 * HOUR
 class Box:
     kind: str
     feet: int
-    dwell: float
-    """How long it is meant to stay, in minutes."""
-    call: int | None
-    """The number of the call on which it leaves, unless it is an import."""
-    is_called_for: bool = False
-    """Its ship has put it on the load list."""
+    dwell: float  # how long it is meant to stay, in minutes
+    call: int | None  # the number of the call on which it leaves, unless it is an import
+    is_called_for: bool = False  # its ship has put it on the load list
 
     def __str__(self) -> str:
         return f"{self.feet}-foot {self.kind}"

@@ -217,6 +217,8 @@ class LevelMeter:
             if value >= len(self.spent):
                 more = zeros(value + 1 - len(self.spent))
                 self.spent, self._recent = extend(self.spent, more), extend(self._recent, more)
+                if value >= EXACT_LEVELS // 2:  # a copy drops the spare room, which would be mostly out of reach
+                    self.spent, self._recent = self.spent[:], self._recent[:]
             self._spend(value, time)
         elif time > 0:
             self.high.add(value, time)

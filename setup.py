@@ -24,6 +24,8 @@ INLINED = """
     Holder.admit Holder.depart Worker.begin Worker.finish_after Worker.may_leave
     AmountMeter.set Duty.work PoolCore.lend_units PoolCore.take_units_back QueueHead.may_go QueueHead.go
     ResourceCore.changed ResourceCore.count_grant ResourceCore.count_return
+    TimerTable.add TimerTable.take TimerTable.drop_if_cancelled Work.has_loan Station._job_for Station._set_off
+    FailureProcess._count_down
 """
 SELDOM_CALLED = ["CPy_AddTraceback", "CPy_TypeErrorTraceback", "CPy_AttributeError", "_Py_Dealloc"]
 

@@ -83,7 +83,7 @@ class FleetCore(UnitPool):
     def take(self, need: Need) -> None:
         job = cast(FleetJob, need.wish)
         job.need, job.since = need, self.calendar.now - need.claimant().waited_for(self)
-        if self.free:
+        if len(self.free) > 0:
             super().take(need)
         else:
             # An item goes straight from one job to the next, and its vehicle has to, though it is low or down.

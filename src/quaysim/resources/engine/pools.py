@@ -111,7 +111,7 @@ class PoolCore(ResourceCore):
 
     def state(self) -> i64:
         first = self.line.first
-        return self.room() ^ i64(self.size == 0) << 61 ^ (0 if first is None else first.ticket << 20)
+        return self.room() ^ i64(self.size == 0) << 61 ^ (i64(0) if first is None else first.ticket << 20)
 
     def may_ease(self) -> bool:
         return self.size < self.largest

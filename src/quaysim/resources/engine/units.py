@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Final, cast, final
 
+from librt.vecs import append, extend, pop, vec
 from mypy_extensions import i64
 
 from quaysim.kernel.engine.calendar import Calendar
@@ -73,7 +74,7 @@ class UnitPool(PoolCore):
         self.counted_as = "its size"
         self.units: Final[list[Unit]] = []
         # Those that are present, up and not held. The one that was freed last comes last.
-        self.free: Final[list[Unit]] = []
+        self.free = vec[Unit]()
         # Give the entity with a number, and the failure process of a unit with a number.
         self.entities: Callable[[int], object] | None = None
         self.make_failures: Callable[[Any, Any, int], Any] | None = None
@@ -157,7 +158,7 @@ class UnitPool(PoolCore):
             self.preempt(need, self._lack(need) if self.is_selective else need.amount - self.room())
         need.grant = None
         for _ in range(need.amount // UNIT):
-            while not self.free:
+            while len(self.free) == 0:
                 self._call_in()
             self.lend(self.earmarked.pop() if self.earmarked else self.choose(need), need)
 
@@ -296,15 +297,15 @@ class UnitPool(PoolCore):
         is_free = unit.is_present and unit.holder is None and not (unit.is_down or unit.is_withheld)
         if is_free and unit.position == _NOT_FREE:
             unit.position = len(self.free)
-            self.free.append(unit)
+            self.free = append(self.free, unit)
         elif not is_free and unit.position != _NOT_FREE:
-            last = self.free.pop()
+            self.free, last = pop(self.free)
             if last is not unit:
                 self.free[unit.position], last.position = last, unit.position
             unit.position = _NOT_FREE
         meters = unit.meters
         if meters is not None and meters.in_use.value != i64(unit.holder is not None):
-            meters.in_use.change(self.calendar.now, 1 if unit.holder is not None else -1)
+            meters.in_use.change(self.calendar.now, 2 * i64(unit.holder is not None) - 1)
         self._changes = self._changes + 1 & 0xFFFFF
         self.unit_changed(unit)
 
@@ -316,10 +317,10 @@ class UnitPool(PoolCore):
             usable += UNIT * i64(self._is_open_to(need, unit))
         return need.amount - min(usable + min(need.credit, 0), self.size - self.used + need.credit)
 
-    def _on_offer(self, need: Need) -> list[Unit]:
+    def _on_offer(self, need: Need) -> vec[Unit]:
         if need.returning is None:
             return self.free
-        return self.free + [unit for unit in self.units if unit.holder in need.returning and not unit.is_down]
+        return extend(self.free[:], [unit for unit in self.units if unit.holder in need.returning and not unit.is_down])
 
     def _suits(self, need: Need, unit: Unit) -> bool:
         where = None if need.wish is None or not self.is_selective else cast(Selection, need.wish).where

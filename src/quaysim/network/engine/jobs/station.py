@@ -7,6 +7,7 @@ item has claimed for this step, and none of that is down.
 from collections.abc import Callable
 from typing import Any, Final, cast, final
 
+from librt.vecs import append, pop, vec
 from mypy_extensions import i64
 
 from quaysim.kernel.engine.calendar import ENDING
@@ -109,7 +110,7 @@ class Station(Worker):
         self.pause_ledger: Final = Ledger(self, [])
         self._times: Final = times
         self.jobs: Final[list[Job]] = []
-        self._spare: Final[list[Job]] = []
+        self._spare = vec[Job]()
         self._blocking: Final[dict[int, Job]] = {}
         # Stands for an item that asks whether it could displace another.
         self._probe: Final = Job(self, -1)
@@ -163,10 +164,11 @@ class Station(Worker):
     def _job_for(self, item: i64) -> Job:
         key = None if self.priority is None else self.last_answer(item)
         self.begin(item)
-        if not self._spare:
-            self._spare.append(Job(self, len(self.jobs)))
-            self.jobs.append(self._spare[0])
-        job = self._spare.pop()
+        if len(self._spare) == 0:
+            job = Job(self, len(self.jobs))
+            self.jobs.append(job)
+        else:
+            self._spare, job = pop(self._spare)
         job.item, job.is_done, job.server.preempts = item, False, self.depends_on_item
         if self.has_loans:
             job.loan = cast(ItemClaim, self.items.values[self.items.token[item]])
@@ -304,7 +306,7 @@ class Station(Worker):
         if job.loan is not None:
             job.loan.work = None
             job.loan = None
-        self._spare.append(job)
+        self._spare = append(self._spare, job)
 
     def _note_size(self) -> None:
         servers = self.servers

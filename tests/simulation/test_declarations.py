@@ -69,6 +69,7 @@ def test_a_simulator_tells_what_it_declares_before_it_has_run():
         ({"label": "Gone", "measure": "time.p96"}, "cannot be 'time.p96'"),
         ({"label": "Gone", "unit": "kg"}, "'min' cannot be turned into 'kg'"),
         ({"label": "Gone", "measure": "left", "at_most": "3 h"}, "a target is a number"),
+        ({"label": "Gate", "measure": "utilization", "at_most": 0.65}, "in per cent, so write 65"),
         ({"label": "Gone", "at_least": 5, "at_most": 3}, "Swap them"),
     ],
 )

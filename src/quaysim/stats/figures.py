@@ -16,6 +16,7 @@ WAITED_FOR = "waited_for"
 """With a dot and a cause after it, a measure of a study."""
 SHARE_OF = "share_"
 """With a state after it, the measure of how much of the time is spent in that state."""
+_OTHER_SHARES = ("berthed_on_arrival", "on_window", "crane_utilization")
 _UNKNOWN = Estimate()
 
 
@@ -114,6 +115,11 @@ class Figures:
 def main_level(part: Figures) -> Estimate:
     """The part's own value if that is a level, or else the number of items inside."""
     return part.value if part.value.series else part.occupancy
+
+
+def is_a_share(measure: str) -> bool:
+    """Such a measure runs from 0 to 1, and is shown in per cent."""
+    return measure.startswith(SHARE_OF) or measure.partition(".")[0] in ("utilization", *_OTHER_SHARES)
 
 
 def is_a_time(measure: str) -> bool:

@@ -11,7 +11,7 @@ from quaysim.scene.description import Description
 from quaysim.scene.item_names import ItemName, plural_of
 from quaysim.scene.parameters import Parameter
 from quaysim.stats.chart_recorder import ChartRecorder
-from quaysim.stats.figures import COUNTS, ESTIMATES, SHARE_OF, TOTALS, WAITED_FOR, Figures, is_a_time
+from quaysim.stats.figures import COUNTS, ESTIMATES, SHARE_OF, TOTALS, WAITED_FOR, Figures, is_a_share, is_a_time
 from quaysim.stats.key_figures import DETAILS, KeyFigure
 from quaysim.stats.traits import Trait
 
@@ -111,10 +111,12 @@ def _key_figure(name: str, request: Request, parts: Mapping[str, Figures], time_
     measure = (request.measure or ("value" if Trait.VALUE in part.traits else "time")).removesuffix(".mean")
     if not measure.startswith((f"{WAITED_FOR}.", SHARE_OF)):
         check_option("measure", measure, (*_MEASURES, *part.measures))
-    is_share = measure.startswith(("utilization", SHARE_OF))
     own_unit = _unit_of(part, measure, time_unit)
-    unit = request.unit if request.unit is not None else "%" if is_share else own_unit
+    unit = request.unit if request.unit is not None else "%" if is_a_share(measure) else own_unit
     at_least, at_most = (_target(end, unit) for end in (request.at_least, request.at_most))
+    for end in (at_least, at_most) if request.unit is None and unit == "%" else ():
+        if end is not None and 0 < end < 1:
+            raise ModelError(f'its target is in per cent, so write {100 * end:g}. If {end:g}% is meant, give unit="%".')
     if at_least is not None and at_most is not None and at_least > at_most:
         raise ModelError(f"no value is at least {at_least:g} and at most {at_most:g}. Swap them.")
     return KeyFigure(name, part.path + bracket + key, measure, unit, _factor(own_unit, unit), at_least, at_most)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, Final, final
+from typing import Any, Final, cast, final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from quaysim.comm.engine.inboxes import Inboxes
@@ -44,7 +45,7 @@ class Device:
         self.reach = 0.0
         self.chance = 1.0
 
-        self.pending: list[Message] = []
+        self.pending = vec[Message]()
         self.sent: i64 = 0
         # Unread messages from before the latest delivery.
         self._earlier: list[Message] | None = None
@@ -99,12 +100,12 @@ class Device:
 
     def clear_outbox(self) -> None:
         """Drop the queued messages."""
-        self.pending.clear()
+        self.pending = vec[Message]()
 
     @property
     def outbox(self) -> list[Message]:
         """A copy of the queued messages."""
-        return self.pending.copy()
+        return list(self.pending)
 
     @property
     def unread(self) -> int:
@@ -164,7 +165,7 @@ class Device:
     def _locate_on_road(self) -> bool:
         body = self._body
         if body is None or body.space is None:
-            body = self._body = self.user._body
+            body = self._body = cast(Body | None, self.user._body)
             if body is None:
                 return False
         if body.trip != 0 and isinstance(body.space, Space):
@@ -192,7 +193,7 @@ class Device:
         return True
 
     def _queue(self, message: Message) -> None:
-        self.pending.append(message)
+        self.pending = append(self.pending, message)
         self.medium.inboxes.release_one()
         self.list_as_sender()
 

@@ -6,7 +6,7 @@ noted as pairs of numbers and sorted by counting, and a list is only made for a 
 
 from typing import final
 
-from librt.vecs import extend, vec
+from librt.vecs import append, extend, pop, vec
 from mypy_extensions import i32, i64
 
 from quaysim.comm.engine.message import Message
@@ -16,9 +16,9 @@ from quaysim.kernel.engine.backlog import zeros
 @final
 class Inboxes:
     def __init__(self) -> None:
-        self._messages: list[Message] = []
+        self._messages = vec[Message]()
         # Those of the delivery before, until `release_one` lets them go.
-        self._spent: list[Message] = []
+        self._spent = vec[Message]()
         self.copies: i64 = 0
         # The slot that each copy is for, and for each message the number of copies up to its last.
         self._recipients = vec[i32]()
@@ -39,7 +39,7 @@ class Inboxes:
 
     def clear(self) -> None:
         """Get ready for the next delivery. Every slot has been emptied."""
-        self._spent, self._messages = self._messages, []
+        self._spent, self._messages = self._messages, vec[Message]()
         self.copies = self.reached_count = 0
 
     def release_one(self) -> None:
@@ -47,8 +47,8 @@ class Inboxes:
 
         If the number of objects rose and fell with each tick, the garbage collector would keep scanning them all.
         """
-        if self._spent:
-            self._spent.pop()
+        if len(self._spent) > 0:
+            self._spent, _ = pop(self._spent)
 
     def add(self, message: Message, slots: vec[i64], count: i64) -> None:
         """Note a copy for each of the first `count` slots."""
@@ -62,7 +62,7 @@ class Inboxes:
         for i in range(count):
             recipients[copies + i] = i32(slots[i])
         self.copies = self._copies_until[number] = copies + count
-        self._messages.append(message)
+        self._messages = append(self._messages, message)
 
     def sort(self) -> None:
         """Hand the copies out. Each slot's stay in the order in which they were added."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import append, pop, vec
 from mypy_extensions import i64
 
 from quaysim.comm.engine.device import Device, MediumBase
@@ -45,7 +45,7 @@ class Medium(MediumBase):
         self.inboxes.reserve(len(self._devices))
         if len(self._audience) < len(self._devices):
             self._audience = append(self._audience, 0)
-        if device.pending:
+        if len(device.pending) > 0:
             device.list_as_sender()
 
     def remove(self, device: Device) -> None:
@@ -72,17 +72,16 @@ class Medium(MediumBase):
 
     def _send_outbox(self, sender: Device) -> None:
         pending = sender.pending
-        held = 0
+        held: i64 = 0
         for message in pending:
             if message.range == _UNLIMITED or sender.locate(self._delivery):
                 self._transmit(sender, message)
             else:
                 pending[held] = message
                 held += 1
-        if held == 0:
-            pending.clear()
-        else:
-            del pending[held:]
+        while len(sender.pending) > held:  # this keeps the room for the next tick's
+            sender.pending, _ = pop(sender.pending)
+        if held > 0:
             sender.list_as_sender()
 
     def _transmit(self, sender: Device, message: Message) -> None:

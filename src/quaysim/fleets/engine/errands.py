@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from quaysim.fleets.engine.chargers import (
@@ -38,11 +39,12 @@ class Errands(FleetContext):
         self.on_job_done: Callable[[], object] | None = None
         self._pool: Final = fleet
         self._break: Final = Break(self)
-        self._topping_up: Final[list[Task]] = [DriveToCharger(), Charge(), Rest(self, True)]
+        self._topping_up: Final = vec[Task]([DriveToCharger(), Charge(), Rest(self, True)])
         # Where vehicles block each other, a queue at the chargers would block the road. So they wait where they are.
         approach: list[Task] = [] if controller.space.has_collisions else [DriveToCharger()]
-        self._charging: Final[list[Task]] = [*approach, AwaitCharger(), *self._topping_up]
-        self._parking: Final[list[Task]] = [Park(self), Rest(self, False)]
+        charging = [*approach, AwaitCharger(), *list(self._topping_up)]
+        self._charging: Final = vec[Task](charging)
+        self._parking: Final = vec[Task]([Park(self), Rest(self, False)])
 
     def after_job(self, vehicle: VehicleCore) -> None:
         self.stand_by(vehicle)

@@ -3,7 +3,7 @@
 import math
 from typing import Final, cast, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from quaysim.kernel.engine.core import Core
 from quaysim.resources.engine.wait_list import Entry, WaitList
@@ -17,6 +17,7 @@ _FAR: Final = 1e150
 
 
 @final
+@mypyc_attr(free_list_len=1)
 class Member(Entry):
     def __init__(self, subject: object, priority: object, ticket: i64) -> None:
         super().__init__()

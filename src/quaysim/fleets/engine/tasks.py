@@ -2,6 +2,7 @@
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from quaysim.fleets.engine.jobs import FleetJob
@@ -21,8 +22,10 @@ from quaysim.roads.motion.legs import Place
 from quaysim.stats.engine.meters import TimeMeter
 
 
-def tasks_of_a_job(pickups: TimeMeter) -> list[Task]:
-    return [Fetch(pickups), AwaitHandling(True), Handle(True), Carry(), AwaitHandling(False), Handle(False), HandOver()]
+def tasks_of_a_job(pickups: TimeMeter) -> vec[Task]:
+    return vec[Task](
+        [Fetch(pickups), AwaitHandling(True), Handle(True), Carry(), AwaitHandling(False), Handle(False), HandOver()]
+    )
 
 
 class DriveTask(Task):

@@ -2,6 +2,7 @@
 
 from typing import Any, Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from quaysim.fleets.engine.energy import Consumption
@@ -96,7 +97,7 @@ class VehicleCore(Driver):
             self.account.charge = context.consumption.capacity
         self.job: FleetJob | None = None
         # Its list of tasks, the one in hand, and the position of the next.
-        self._tasks: list[Task] = []
+        self._tasks = vec[Task]()
         self.task: Task | None = None
         self._next: i64 = 0
         self.is_driving = False
@@ -114,7 +115,7 @@ class VehicleCore(Driver):
 
     # Tasks.
 
-    def start(self, tasks: list[Task]) -> None:
+    def start(self, tasks: vec[Task]) -> None:
         self._tasks, self._next = tasks, 0
         self._go_on()
 

@@ -10,6 +10,7 @@ from quaysim.kernel.engine.timers import NO_TIMER
 from quaysim.kernel.time.timescale import Timescale
 from quaysim.resources.engine.waits import Wait
 from quaysim.roads.motion.legs import Leg
+from quaysim.roads.motion.places import public_node
 from quaysim.roads.motion.streets import Edge, Vertex
 
 NOWHERE: Final[i64] = -1
@@ -53,6 +54,7 @@ class Body:
 
         # For `drive_to`: the number of the trip under way or 0, what to call at its end, and where it began.
         self.trip: i64 = 0
+        self.token: i64 = 0
         self.timer: i64 = NO_TIMER
         self.mark: Mark | None = None
         self.then: Callable[[], object] | None = None
@@ -98,6 +100,7 @@ class TripListener(Handler):
 
 
 @final
+@mypyc_attr(free_list_len=1)
 class Mark:
     """A state of a coasting body. Each later one is worked out from here, so looking at the body changes nothing."""
 
@@ -140,7 +143,7 @@ class Move:
     @property
     def waypoints(self) -> list[Any]:
         """Those that it reached."""
-        return [] if self._reached is None else list(self._reached)
+        return [public_node(each) if isinstance(each, Vertex) else each for each in self._reached or []]
 
     def __repr__(self) -> str:
         return f"Move(arrived={self.arrived}, distance={self.distance}, time={self.time}, waypoints={self.waypoints})"

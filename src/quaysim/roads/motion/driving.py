@@ -12,6 +12,7 @@ from quaysim.roads.motion.bodies import Body
 from quaysim.roads.motion.legs import Leg, Place
 from quaysim.roads.motion.places import (
     Spot,
+    coordinates_along,
     edges_between,
     find_spot,
     is_coordinates,
@@ -158,7 +159,7 @@ class Streets(Space):
                 driven += reach - offset
             if reach >= edge.length:
                 vertex, inside, offset = edge.end, None, 0.0
-                self._note_reached(self._node_point(vertex))
+                self._note_reached(vertex)
             elif reach > 0.0:
                 vertex, inside, offset = edge.start, edge, reach
             if reach < end:
@@ -195,9 +196,13 @@ class Streets(Space):
 
     def settle(self, body: Body, vertex: Vertex, edge: Edge | None, offset: float) -> None:
         body.vertex, body.edge, body.offset = vertex, edge, offset
-        point = vertex.point if edge is None else point_along(edge, offset)
-        if point is not None:
-            body.x, body.y = point.x, point.y
+        start = vertex.point
+        if start is None:
+            return
+        if edge is None:
+            body.x, body.y = start.x, start.y
+        elif edge.end.point is not None:
+            body.x, body.y = coordinates_along(start, edge.end.point, offset, edge.length)
 
     def prepare_edit(self) -> None:
         for body in self.travelling():

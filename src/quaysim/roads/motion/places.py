@@ -67,19 +67,28 @@ class Spot:
     def public(self) -> GraphPoint:
         edge = self.edge
         if edge is None:
-            return GraphPoint(self.vertex.id, None, 0.0, self.vertex.point)
+            return public_node(self.vertex)
         return GraphPoint(None, (edge.start.id, edge.end.id), self.offset, point_along(edge, self.offset))
 
     def is_at(self, other: "Spot") -> bool:
         return self.vertex is other.vertex and self.edge is other.edge and self.offset == other.offset
 
 
+def public_node(vertex: Vertex) -> GraphPoint:
+    return GraphPoint(vertex.id, None, 0.0, vertex.point)
+
+
 def point_along(edge: Edge, offset: float) -> Point | None:
     a, b = edge.start.point, edge.end.point
     if a is None or b is None:
         return None
-    share = min(offset / edge.length, 1.0) if edge.length > 0.0 else 1.0
-    return Point(a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share)
+    x, y = coordinates_along(a, b, offset, edge.length)
+    return Point(x, y)
+
+
+def coordinates_along(a: Point, b: Point, offset: float, length: float) -> tuple[float, float]:
+    share = min(offset / length, 1.0) if length > 0.0 else 1.0
+    return a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share
 
 
 def spot_along(edge: Edge, offset: float) -> Spot:

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable
 from typing import Any, Final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from quaysim.kernel.checks import is_number
@@ -40,7 +41,10 @@ class Space(Surface):
         self.on_moved: Callable[[Any, Any], object] | None = None
         self.distance_of_removed = 0.0
         self.driving_of_removed: int = 0
-        self._trips: Final[dict[int, Body]] = {}
+        # The bodies that are on a trip, by the tokens of their arrivals. Those from `_trip_count` on are free.
+        self._trips = vec[Body | None]()
+        self._tokens = vec[i64]()
+        self._trip_count: i64 = 0
         self._ticked: Final[dict[Body, None]] = {}
         self._last_trip: i64 = 0
         self._synced_at: i64 = -1
@@ -128,7 +132,7 @@ class Space(Surface):
         To search a little further afield is cheaper than to move every trip on, until the waste has added up.
         """
         drift = self._drift()
-        if not self.is_indexed or self.searched_in_vain > len(self._trips) or not 0.0 < drift < math.inf:
+        if not self.is_indexed or self.searched_in_vain > self._trip_count or not 0.0 < drift < math.inf:
             self.sync_all()
             drift = 0.0
         if not self.is_indexed:
@@ -138,7 +142,7 @@ class Space(Surface):
         return drift
 
     def _drift(self) -> float:
-        if len(self._trips) == len(self._ticked) or self.has_collisions or self._synced_at == self.ticker.present():
+        if self._trip_count == len(self._ticked) or self.has_collisions or self._synced_at == self.ticker.present():
             return 0.0
         directness = self.steady_directness()
         if directness == 0.0:
@@ -313,19 +317,23 @@ class Space(Surface):
                 self.index(body)
 
     def sync_all(self) -> None:
-        if len(self._trips) > len(self._ticked) and self._synced_at != self.ticker.present():
+        if self._trip_count > len(self._ticked) and self._synced_at != self.ticker.present():
             top_speed = 0.0
-            for body in self._trips.values():
-                self.sync(body)
-                top_speed = max(top_speed, body.speed)
+            for body in self._trips:
+                if body is not None:
+                    self.sync(body)
+                    top_speed = max(top_speed, body.speed)
             self._synced_at, self._all_synced_since = self.ticker.present(), self.calendar.now
             self._top_speed, self.searched_in_vain = top_speed, 0
 
     def travelling(self) -> list[Body]:
-        return list(self._trips.values())
+        """In the order in which they have set off."""
+        return sorted([body for body in self._trips if body is not None], key=_trip_of)
 
     def fire(self, token: i64) -> None:
-        self._end_trip(self._trips[token], self.calendar.now)
+        body = self._trips[token]
+        assert body is not None
+        self._end_trip(body, self.calendar.now)
 
     def drive_on(self, body: Body, lapse: TimeLapse) -> bool:
         """Spend a lapse on the body's trip. If that ends within it, it does so ahead of the clock, and this is true."""
@@ -374,11 +382,16 @@ class Space(Surface):
     def _number_trip(self, body: Body) -> None:
         self._last_trip += 1
         body.trip = self._last_trip
-        self._trips[body.trip] = body
+        if self._trip_count == len(self._trips):
+            self._trips, self._tokens = append(self._trips, None), append(self._tokens, self._trip_count)
+        body.token = self._tokens[self._trip_count]
+        self._trips[body.token] = body
+        self._trip_count += 1
 
     def _forget_trip(self, body: Body) -> None:
         self.calendar.cancel(body.timer)
-        del self._trips[body.trip]
+        self._trip_count -= 1
+        self._trips[body.token], self._tokens[self._trip_count] = None, body.token
         body.trip, body.then, body.mark, body.driven_until = 0, None, None, body.moved_until
         body.leg = body.listener = None
         if body.arrival is not None:
@@ -406,7 +419,7 @@ class Space(Surface):
                 f"At {self.calendar.scale.describe(now)}, a {type(body.entity).__name__} keeps driving to where it"
                 " is, so time cannot move on. Send it elsewhere, or let it wait."
             )
-        body.timer = self.calendar.set_timer(max(time, now), ENDING, self.address, body.trip)
+        body.timer = self.calendar.set_timer(max(time, now), ENDING, self.address, body.token)
 
     def _tick(self, lapse: TimeLapse) -> None:
         for body in list(self._ticked):
@@ -423,6 +436,10 @@ class Space(Surface):
             self._arrive_at(body, body.moved_until)
         else:
             body.moved_until = max(until, body.moved_until)
+
+
+def _trip_of(body: Body) -> int:
+    return body.trip
 
 
 def checked_speed(entity: object, speed: Any) -> float:

@@ -25,8 +25,11 @@ INLINED = """
     AmountMeter.set Duty.work PoolCore.lend_units PoolCore.take_units_back QueueHead.may_go QueueHead.go
     ResourceCore.changed ResourceCore.count_grant ResourceCore.count_return
     TimerTable.add TimerTable.take TimerTable.drop_if_cancelled Work.has_loan Station._job_for Station._set_off
-    FailureProcess._count_down
+    FailureProcess._count_down WaitList.precedes Claim.set_turn ProcessClaim._introduce ProcessClaim._marks
+    ProcessClaim._count_for ProcessGroup.note Process.sleep Scheduler._is_next Scheduler._advance Scheduler._await
+    Station._has_server Station._dismiss LevelMeter._spend Admission._lend_units
 """
+INLINED_HELPERS = "CPyList_GetItemInt64 CPyList_SetItemInt64 CPyTagged_FromFloat CPyInt64_Divide CPyInt64_Remainder"
 SELDOM_CALLED = ["CPy_AddTraceback", "CPy_TypeErrorTraceback", "CPy_AttributeError", "_Py_Dealloc"]
 
 
@@ -53,7 +56,7 @@ def compiler_hints(engine: Extension) -> list[str]:
     source = Path(engine.sources[0])
     code = source.read_text(encoding="utf-8")
     lines = ['#include "CPy.h"', *(f"__typeof__({name}) {name} __attribute__((cold));" for name in SELDOM_CALLED)]
-    lines.append("inline __typeof__(CPyList_GetItemInt64) CPyList_GetItemInt64 __attribute__((always_inline));")
+    lines += [f"inline __typeof__({name}) {name} __attribute__((always_inline));" for name in INLINED_HELPERS.split()]
     for name in INLINED.split():
         definition = re.search(rf"^(\w[^(\n]*CPyDef_\w+___{name.replace('.', '___')}\(.*\)) {{$", code, re.MULTILINE)
         assert definition, f"INLINED names {name}, which is not compiled"
@@ -84,6 +87,9 @@ def extensions() -> list[Extension]:
         flags = ["-ffp-contract=off"]
         # In a file of this length, checking the indentation takes as long as compiling it.
         flags += ["-Wno-misleading-indentation", "-w"]
+        # Paired fields would be read as one just after they were written singly, which stalls the processor.
+        flags += ["-fno-tree-slp-vectorize"]
+        flags += ["-fno-plt"] if sys.platform == "linux" else []
         flags += ON_ALL_CORES if can_compile(ON_ALL_CORES) else []
         engine.extra_compile_args += flags + compiler_hints(engine)
         engine.extra_link_args += flags

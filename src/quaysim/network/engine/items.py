@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import extend, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from quaysim.kernel.engine.backlog import zeros
 from quaysim.kernel.engine.calendar import Calendar, Handler
@@ -19,6 +19,7 @@ SERIAL: Final = object()
 
 
 @final
+@mypyc_attr(free_list_len=1)
 class Note:
     """The answer of a user's function about an item that has yet to pass the node."""
 

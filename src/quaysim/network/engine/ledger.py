@@ -122,10 +122,14 @@ class Ledger(Handler):
         """The item is leaving."""
         if self._fixed is not None:
             self._charge(self._fixed, item, self.calendar.now - since)
-        elif self.records or since < self.calendar.now:
+        elif self.records:
             self.charge(self.close(item, since), item)
         else:
             self.note_waiting()
+            spells = self._seen_since(self._recent.last, since)
+            while spells is not None:
+                self._charge(spells, item, spells.up_to(self.calendar.now) - spells.up_to(since))
+                spells = self._seen_since(spells.before, since)
 
     def close(self, item: i64, since: i64) -> Record:
         """The item has stopped waiting. It counts only if its record is charged."""
@@ -144,7 +148,7 @@ class Ledger(Handler):
     def spells_of(self, causes: list[Cause]) -> Spells:
         if self.current is not None and self.current.causes == causes:
             return self.current
-        key = frozenset(causes)
+        key = causes[0] if len(causes) == 1 else frozenset(causes)
         spells = self._sets.get(key)
         if spells is None:
             spells = self._sets[key] = Spells(list(dict.fromkeys(causes)))
@@ -170,12 +174,16 @@ class Ledger(Handler):
     def record_since(self, since: i64) -> Record:
         """The record of an item that has waited in line since then."""
         now = self.calendar.now
-        record, entry = Record(now), self._recent.last
-        while since < now and entry is not None and not cast(Spells, entry).is_over_by(since):
-            spells = cast(Spells, entry)
+        record, spells = Record(now), self._seen_since(self._recent.last, since)
+        while spells is not None:
             record.waits[spells] = spells.up_to(now) - spells.up_to(since)
-            entry = entry.before
+            spells = self._seen_since(spells.before, since)
         return record
+
+    def _seen_since(self, entry: Entry | None, since: i64) -> Spells | None:
+        """This set of causes, if it has been in force since then. If not, none before it has."""
+        spells = cast(Spells | None, entry)
+        return None if spells is None or since >= self.calendar.now or spells.is_over_by(since) else spells
 
     def add_waits(self, totals: dict[str, float]) -> None:
         for label, time in self._dropped.items():

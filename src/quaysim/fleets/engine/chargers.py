@@ -39,6 +39,12 @@ class ChargersCore(UnitPool):
         for listener in self.listeners:
             listener()
 
+    def choose(self, need: Need) -> Unit:
+        if len(self.places) == 1:
+            return super().choose(need)
+        vehicle = cast(ChargerClaim, need.claimant()).vehicle
+        return self.free[_nearest(vehicle, [self.places[unit.number] for unit in self.free])]
+
     def awaits_background(self) -> bool:
         """Only a fleet knows whether any work waits for its vehicles."""
         return False
@@ -61,18 +67,26 @@ class ChargerClaim(Claim):
         self.vehicle.arrived()
 
     def place(self) -> Place:
-        """That of its charger or, until it has one, of the first."""
+        """That of its charger or, until it has one, of the nearest."""
         places = self.chargers.places
-        return places[cast(Unit, self.need.grant).number if len(places) > 1 and self.need.state == HELD else 0]
+        if len(places) > 1 and self.need.state == HELD:
+            return places[cast(Unit, self.need.grant).number]
+        return places[_nearest(self.vehicle, places)]
 
 
 def nearest_chargers(vehicle: VehicleCore, sites: list[ChargersCore]) -> ChargersCore:
-    best, least = sites[0], math.inf
-    if len(sites) > 1:
-        for site in sites:
-            time = vehicle.context.controller.time_to(vehicle, site.places[0])
+    if len(sites) == 1:
+        return sites[0]
+    return sites[_nearest(vehicle, [site.places[_nearest(vehicle, site.places)] for site in sites])]
+
+
+def _nearest(vehicle: VehicleCore, places: list[Place]) -> int:
+    best, least = 0, math.inf
+    if len(places) > 1:
+        for index, place in enumerate(places):
+            time = vehicle.context.controller.time_to(vehicle, place)
             if time < least:
-                best, least = site, time
+                best, least = index, time
     return best
 
 

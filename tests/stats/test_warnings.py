@@ -9,6 +9,7 @@ import pytest
 
 import quaysim as qs
 from quaysim.examples.mm1 import mm1
+from quaysim.stats.diagnosis.reasons import doubts_about_intervals
 
 
 def details(warnings):
@@ -73,3 +74,11 @@ def test_a_store_of_format_1_still_knows_its_overloaded_runs(tmp_path):
     assert (warning.category, warning.remedy) == ("overload", "Add capacity, or lower the load.")
     assert warning == f"{text} (In 2 of 2 runs.)"
     assert not study.best(minimize="size").is_clear
+
+
+@pytest.mark.parametrize(("first", "is_blamed"), [(0, False), (500, True)])
+def test_a_high_stretch_after_the_warm_up_is_blamed_only_on_a_high_start(first, is_blamed):
+    series = (first, *[150] * 19, *[100, 101] * 50)
+    level = qs.Estimate(108, series=series, series_times=tuple(range(1, 121)))
+    found = doubts_about_intervals([qs.Figures("Dwell", "delay", occupancy=level)], [], 1, True, True)
+    assert any("too high" in warning for warning in found) is is_blamed

@@ -70,6 +70,11 @@ def doubts_about_intervals(
     biases = {part.path: start_up_bias(measured_series(part.occupancy, warmup)) for part in parts if _may_fill(part)}
     # A run that has worked off a stock and ended, as when a ship is discharged, was meant to start full.
     biases = {path: bias for path, bias in biases.items() if is_cut_off or bias < 0}
+    # After a warm-up, a level that began below its mean is high by chance, and not because of how it began.
+    began_low = {
+        part.path for part in parts if part.path in biases and part.occupancy.series[:1] < (part.occupancy.mean or 0,)
+    }
+    biases = {path: bias for path, bias in biases.items() if not warmup or (bias < 0) == (path in began_low)}
     if biases and abs(biases[worst := max(biases, key=lambda path: abs(biases[path]))]) > _BIAS_THAT_MATTERS:
         yield ResultWarning(
             f"The start of the run makes the mean number in {worst!r} about {abs(biases[worst]):.0%} too"

@@ -121,3 +121,24 @@ def test_the_interval_holds_the_crossing_whatever_the_trials_show(standings):
 def test_bad_arguments_are_refused(arguments, message):
     with pytest.raises(qs.QuaysimError, match=message):
         qs.find_limit(bowl, *arguments, workers=1)
+
+
+def test_a_limit_is_not_rounded_to_a_value_that_misses():
+    limit = qs.find_limit(
+        line(noise=0), "x", (0, 1000), where=("Y", "value", "<=", 499.9999), replications=2, workers=1
+    )
+    assert "met up to 'x' = 499.9999" in limit.message
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [(("Gate", "utilization", "<=", 65), "For 65%, write 0.65"), (("At work", "<=", 0.65), "so write 65")],
+)
+def test_a_target_for_a_share_on_the_wrong_scale_is_refused(where, message):
+    @qs.scenario(until=10)
+    def gate(sim, service: float = 0.5):
+        sim.add_model(qs.Network()).arrivals("Trucks", every=1).then_service("Gate", service).then_sink("Gone")
+        sim.key_figure("At work", "Gate", "utilization")
+
+    with pytest.raises(qs.ModelError, match=message):
+        qs.find_limit(gate, "service", (0.1, 0.9), where=where, workers=1)

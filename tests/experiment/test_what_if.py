@@ -156,3 +156,23 @@ def test_a_gain_that_may_be_chance_asks_for_more_replications():
     answer = qs.what_if(noisy(), ("Cost", "value"), better="lower", replications=3, workers=1)
     assert answer.bottleneck is None
     assert "It may be 'cranes': add replications" in " ".join(str(answer).split())
+
+
+def test_without_a_bottleneck_the_answer_opens_with_the_step_that_helps_most():
+    found = qs.what_if(gate(servers=20), ("Gone", "time"), replications=3, workers=1)
+    assert found.bottleneck is None
+    assert "Lowering 'service' from 0.5 to 0.45 cuts" in found.message.splitlines()[1]
+
+
+def test_a_step_that_fails_or_tips_some_runs_over_is_not_passed_off_as_nothing():
+    @qs.scenario(until=2)
+    def channel(sim, depth: float = 10):
+        luck = sim.random("luck").random()
+        sim.at(1, lambda: 1 / (depth >= 10))
+        sim.measure("Wait", lambda _: 1 + (depth > 10) * 1e6 * luck**20)
+
+    found = qs.what_if(channel, ("Wait", "value"), better="lower", replications=4, workers=1)
+    assert "That may be large, but the runs differ too much to be sure." in found.message
+    assert "The runs failed with lowering 'depth' from 10 to 9." in found.message
+    assert "biased" not in str(found)
+    assert str(found).count("ZeroDivisionError") == 1

@@ -105,3 +105,20 @@ def test_designs_are_points_with_names_and_the_report_lists_them(tmp_path):
     page = " ".join((tmp_path / "report.html").read_text(encoding="utf-8").split())
     assert "=Ships that call (ships/d)<small>rate</small> </th> <td>2</td> <td>2</td>" in page
     assert "Berths<small>berths</small> </th> <td>3</td> <td><b>4</b></td>" in page
+
+
+def test_a_study_of_designs_says_which_meet_the_targets(tmp_path):
+    @qs.scenario(until=1)
+    def quay(sim, hours: float = 9, noise: float = 0):
+        wait = hours + noise * sim.random("noise").standard_normal()
+        sim.measure("Y", lambda _: wait)
+        sim.key_figure("Wait", "Y", at_most=4)
+
+    designs = {"Base": {}, "Longer": {"hours": 3}, "Dredged": {"hours": 4, "noise": 1}}
+    study = qs.Experiment(quay, designs=designs, replications=4).run(workers=1)
+    assert (
+        "Every target is met with 'Longer'. The runs cannot tell whether the target for 'Wait' is met with 'Dredged'."
+        " The target for 'Wait' is missed with 'Base'."
+    ) in " ".join(str(study).split())
+    study.report(tmp_path / "designs.html")
+    assert "Every target is met with <b>Longer</b>." in (tmp_path / "designs.html").read_text(encoding="utf-8")

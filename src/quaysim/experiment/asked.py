@@ -10,6 +10,7 @@ from quaysim.experiment.measures import as_figure
 from quaysim.experiment.outcomes import Figure
 from quaysim.kernel.checks import check_function, check_kind, check_option, is_number
 from quaysim.kernel.errors import ModelError
+from quaysim.stats.figures import is_a_share
 from quaysim.stats.key_figures import KeyFigure
 
 RELATIONS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
@@ -30,6 +31,10 @@ class Constraint(NamedTuple):
         match given:
             case (str(label), str(measure), str(relation), limit) if is_number(limit) and math.isfinite(limit):
                 check_option("A target's relation", relation, RELATIONS)
+                if is_a_share(measure) and limit > 1:
+                    raise ModelError(
+                        f"The {measure} of {label!r} is a share from 0 to 1. For {limit:g}%, write {limit / 100:g}."
+                    )
                 return cls(label, measure, relation, float(limit))
         raise ModelError(f'{name} takes a target such as ("Departed", "time.p95", "<=", 60), not {given!r}.')
 

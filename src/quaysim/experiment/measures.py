@@ -8,7 +8,7 @@ from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
 from quaysim.kernel.labels import find_by_label, has_label
 from quaysim.simulation.result import Result
 from quaysim.stats.estimate import Estimate
-from quaysim.stats.figures import COUNTS, ESTIMATES, SHARE_OF, TOTALS, WAITED_FOR, Figures, is_a_time
+from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS, WAITED_FOR, Figures, is_a_share, is_a_time
 from quaysim.stats.key_figures import DETAILS
 from quaysim.stats.traits import Trait
 
@@ -62,7 +62,7 @@ def is_better_lower(measure: str) -> bool | None:
 def possible_range(measure: str) -> tuple[float, float]:
     """The least and the most that a measure can be."""
     base = measure.partition(".")[0]
-    if base == "utilization" or base.startswith(SHARE_OF):
+    if is_a_share(measure):
         return 0, 1
     return (0 if is_a_time(measure) or base in (*COUNTS, "occupancy") else -math.inf), math.inf
 

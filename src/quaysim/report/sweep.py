@@ -8,13 +8,14 @@ from quaysim.report.text.nouns import time_name
 from quaysim.report.text.settings import spelled_setting
 from quaysim.report.text.spelling import number, printable, with_unit
 from quaysim.scene.description import Description
-from quaysim.stats.figures import WAITED_FOR
+from quaysim.stats.figures import WAITED_FOR, is_a_share
 from quaysim.stats.traits import Trait
 
 DesignPoint = Mapping[str, Any]
 DESIGN = "design"
 """The column that holds the names of designs."""
 
+_SHARES = {"berthed_on_arrival": "share berthed on arrival", "on_window": "share on window"}
 _NAMES = {"blocked": "blocked time", "wait": "wait", "occupancy": "number inside", "utilization": "utilization"}
 _DETAILS = {
     "": "mean {}",
@@ -99,8 +100,7 @@ class Quantity(NamedTuple):
         for key in description.key_figures:
             if (key.label, key.measure) == (label, measure):
                 return cls(label, measure, key.unit, traits, key.scale, key.name)
-        is_share = measure.partition(".")[0] == "utilization"
-        return cls(label, measure, "%", traits, 100) if is_share else cls(label, measure, unit, traits)
+        return cls(label, measure, "%", traits, 100) if is_a_share(measure) else cls(label, measure, unit, traits)
 
     @property
     def heading(self) -> str:
@@ -131,6 +131,8 @@ class Quantity(NamedTuple):
         base, _, detail = self.measure.partition(".")
         if self.measure in ("value", "utilization"):
             return self.measure
+        if base in _SHARES:
+            return _SHARES[base]
         if base == WAITED_FOR:
             return f"mean wait for {detail}"
         if base in (*_NAMES, "time", "value"):
@@ -221,4 +223,9 @@ def capitalized(text: str) -> str:
 
 
 def describe_point(point: DesignPoint) -> str:
-    return printable(", ".join(f"{name}={spelled_value(value)}" for name, value in point.items())) or "the model"
+    """A design goes by the name that the client gave it."""
+    settings = (
+        repr(value) if name == DESIGN and isinstance(value, str) else f"{name}={spelled_value(value)}"
+        for name, value in point.items()
+    )
+    return printable(", ".join(settings)) or "the model"

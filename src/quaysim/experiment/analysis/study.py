@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 import warnings
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
@@ -11,6 +12,7 @@ from quaysim.experiment.analysis import digest
 from quaysim.experiment.analysis.best import Best, find_best
 from quaysim.experiment.analysis.evidence import Evidence
 from quaysim.experiment.analysis.frames import intervals_frame, runs_frame
+from quaysim.experiment.analysis.targets import about_targets
 from quaysim.experiment.analysis.warnings import of_failures, of_gaps, of_missing_runs, of_runs
 from quaysim.experiment.asked import Condition, Criterion, Goal
 from quaysim.experiment.measures import as_figure, main_measure
@@ -207,6 +209,7 @@ class Study:
         write_study_report(
             presentation.background(title, self._all_warnings()),
             best.answer if best else None,
+            [] if best else list(about_targets(self._evidence)),
             presentation.sweep,
             [presentation.outcomes(figure) for figure in figures],
             presentation.busiest(),
@@ -246,10 +249,17 @@ class Study:
         """What a warning calls each point."""
         return self._evidence.named
 
+    def _failures_shown(self) -> list[Failure]:
+        """Of those at one point that differ only in their numbers, the first."""
+        first: dict[tuple[str, str], Failure] = {}
+        for failure in self.failures:
+            first.setdefault((describe_point(failure.parameters), re.sub(r"[\d,.]+", "", failure.error)), failure)
+        return list(first.values())[:_MOST_FAILURES_SHOWN]
+
     def _all_warnings(self) -> list[ResultWarning]:
         failures = [
             ResultWarning(str(failure).partition("\n")[0], category=WarningCategory.FAILED_RUNS)
-            for failure in self.failures[:_MOST_FAILURES_SHOWN]
+            for failure in self._failures_shown()
         ]
         return [*self.warnings, *failures]
 
@@ -292,9 +302,11 @@ class Study:
         return f"{', '.join(manifest.scenarios)}{fixed}: {settings}, {self._evidence.extent()}. {intervals}"
 
     def _notes(self) -> list[str]:
-        hidden = len(self.failures) - _MOST_FAILURES_SHOWN
+        shown = self._failures_shown()
+        hidden = len(self.failures) - len(shown)
         return [
+            *([] if self._answer else filter(None, [" ".join(about_targets(self._evidence))])),
             *(f"Warning: {warning}" for warning in self.warnings),
-            *map(str, self.failures[:_MOST_FAILURES_SHOWN]),
+            *map(str, shown),
             *[f"{hidden:,} more runs failed. `study.failures` and --json list them all."] * (hidden > 0),
         ]

@@ -34,9 +34,10 @@ def flaws_by_point(outcomes: Mapping[Run, Outcome]) -> dict[int, str]:
 
 def of_failures(points: Sequence[Mapping[str, Shown]], outcomes: Mapping[Run, Outcome]) -> Iterator[ResultWarning]:
     if failed := [run for run, outcome in outcomes.items() if outcome.error]:
+        has_means = {run.point for run in failed} & {run.point for run, each in outcomes.items() if not each.error}
+        effect = "The means leave them out, and so may be biased." if has_means else "There are no figures for them."
         yield ResultWarning(
-            f"{len(failed):,} of {len(outcomes):,} runs failed{_where(points, failed)}. The means leave them out, and"
-            " so may be biased.",
+            f"{len(failed):,} of {len(outcomes):,} runs failed{_where(points, failed)}. {effect}",
             category=WarningCategory.FAILED_RUNS,
         )
 
@@ -85,6 +86,9 @@ def _where(points: Sequence[Mapping[str, Shown]], runs: Sequence[Run]) -> str:
         return ""
     if len(counts) == len(points):
         return ", at every point"
-    named = [describe_point(points[index]) for index in list(counts)[:_MOST_POINTS_NAMED]]
+    named = [
+        describe_point(points[index]) if points[index] else "the starting design"
+        for index in list(counts)[:_MOST_POINTS_NAMED]
+    ]
     hidden = len(counts) - len(named)
     return f", at {'; '.join(named)}" + (f" and {hidden:,} more points" if hidden else "")

@@ -23,6 +23,7 @@ from quaysim.report.text.spelling import number
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
+_MOST_DIGITS = 8
 _IN_WORDS = {
     Standing.SURELY_MET: "met",
     Standing.MET: "likely met",
@@ -209,7 +210,12 @@ class Limit(Answered):
         width = self._question.between[1] - self._question.between[0]
         if self.low is not None and self.high is not None:
             width = self.high - self.low
-        return number(value, max(3, 1 + math.ceil(math.log10(abs(value) / width))) if value else 3)
+        digits = max(3, 1 + math.ceil(math.log10(abs(value) / width))) if value else 3
+        # Rounded, the limit must not become a value that the table shows to miss the target.
+        missed = [trial.value for trial in self._trials if not trial.is_met and trial.value != value]
+        while digits < _MOST_DIGITS and float(f"{value:.{digits}g}") in missed:
+            digits += 1
+        return number(value, digits)
 
     def _answer_as_dict(self) -> dict[str, Any]:
         question = self._question

@@ -8,6 +8,7 @@ from quaysim.experiment.outcomes import Figure
 from quaysim.kernel.checks import is_number
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
 from quaysim.scene.description import Description
+from quaysim.stats.figures import is_a_share
 from quaysim.stats.key_figures import KeyFigure
 
 
@@ -39,6 +40,11 @@ def named_target(given: Any, description: Description) -> Constraint:
             )
         case (str(name), relation, limit) if is_number(limit):
             key = _key_figure(name, description)
+            if key.unit == "%" and is_a_share(key.measure) and 0 < limit < 1:
+                raise ModelError(
+                    f"{name!r} is in per cent, so write {100 * limit:g}. If {limit:g}% is meant, give its label and its"
+                    f" measure, with a limit of {limit / 100:g}."
+                )
             return Constraint.of("where", (key.label, key.measure, relation, limit / key.scale))
     return Constraint.of("where", given)
 

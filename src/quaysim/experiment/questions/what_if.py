@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 # A change within this share of the figure counts as none.
 _NEGLIGIBLE = 0.01
+# A change of this share of the figure is worth a sentence even if it is not sure.
+_LARGE = 0.5
 # A step of 10% must improve the figure by this much of 10%.
 _LEAST_RETURN = 0.2
 # A step that lets this share fewer items in has taken work away.
@@ -163,6 +165,8 @@ class WhatIf(Answered):
             verdict = f"No bottleneck is shown yet. It may be {likeliest!r}: add replications to find out."
         elif self._sign:
             verdict = f"No bottleneck is shown, as no step up clearly helps much{self._idle(ups)}."
+            if helpful := [step for step in self._clear if self._sign * step.change.mean > 0]:
+                verdict += f" {self._effect(max(helpful, key=self._size))}."
         else:
             verdict = f"{self._effect(max(self._steps, key=self._size))}{self._idle(ups)}."
         return Answer(question, verdict, [*self._doubts(), *self._other_effects(verdict)])
@@ -200,17 +204,28 @@ class WhatIf(Answered):
         if not self._sign:
             yield "To have a bottleneck named, say whether a lower or a higher figure is better."
 
+    @functools.cached_property
+    def _clear(self) -> list[_Nudge]:
+        return [step for step in self._steps if step.change.leaves_out_zero and not self._is_idle(step)]
+
     def _other_effects(self, verdict: str) -> Iterator[str]:
-        clear = [step for step in self._steps if step.change.leaves_out_zero and not self._is_idle(step)]
+        clear, flaws = self._clear, self._evidence.flaws
         for step in sorted(clear, key=lambda step: (self._sign * step.change.mean < 0, -self._size(step))):
             if self._effect(step) not in verdict:
                 yield f"{self._effect(step)}."
         unclear = [
             each for each in self._steps if each.change.has_ends and each not in clear and not self._is_idle(each)
         ]
+        # A step that tips some runs over the edge has a wide interval, and must not pass for one that does nothing.
+        for step in [step for step in unclear if abs(step.change.mean) > _LARGE / _NEGLIGIBLE * self._negligible]:
+            unclear.remove(step)
+            yield f"{self._effect(step)}. That may be large, but the runs differ too much to be sure."
         if unclear:
             yield f"These runs cannot tell the effect of {in_a_list([*map(self._phrase, unclear)], 'or')} from none."
-        if unknown := [step for step in self._steps if not step.change.has_ends]:
+        unknown = [step for step in self._steps if not step.change.has_ends]
+        if failed := [step for step in unknown if flaws.get(step.point) == "failed"]:
+            yield f"The runs failed with {in_a_list([*map(self._phrase, failed)])}. The warnings say why."
+        if unknown := [step for step in unknown if step not in failed]:
             yield f"Too few runs have the figure to judge {in_a_list([*map(self._phrase, unknown)], 'or')}."
         yield from (f"Not tried: {what}. {why.rstrip('.')}." for what, why in self._question.untried.items())
 
@@ -249,7 +264,7 @@ class WhatIf(Answered):
     @property
     def _keys(self) -> list[dict[str, Shown]]:
         base = self._question.base
-        return [{name: at[name] for name in base if at[name] != base[name]} or {"step": "none"} for at in self.points]
+        return [{name: at[name] for name in base if at[name] != base[name]} for at in self.points]
 
     def _changes(self) -> pl.DataFrame:
         import polars as pl

@@ -9,7 +9,7 @@ from quaysim.report.charts.sweep_charts import MOST_DIFFERENCES, difference_char
 from quaysim.report.diagram.svg import draw_for_a_page
 from quaysim.report.pages.assumptions import Assumptions
 from quaysim.report.pages.page import Panel, write_page
-from quaysim.report.sweep import Answer, DesignPoint, Interval, Outcomes, Sweep, capitalized, describe_point
+from quaysim.report.sweep import DESIGN, Answer, DesignPoint, Interval, Outcomes, Sweep, capitalized, describe_point
 from quaysim.report.text.spelling import number, percent
 from quaysim.scene.description import Description
 from quaysim.stats.warnings import ResultWarning
@@ -60,6 +60,7 @@ def write_answer_report(
 def write_study_report(
     background: Background,
     answer: Answer | None,
+    about_targets: Sequence[str],
     sweep: Sweep,
     figures: Sequence[Outcomes],
     busiest: Mapping[int, Mapping[str, float]],
@@ -79,6 +80,7 @@ def write_study_report(
     changes = list(_changes(sweep, compared[0])) if compared else []
     names = [
         *sweep.points[0],
+        *(str(point[DESIGN]) for point in sweep.points if DESIGN in point),
         *(each.quantity.heading for each in figures),
         *(p for at in busiest.values() for p in at),
     ]
@@ -94,7 +96,7 @@ def write_study_report(
         sweep=sweep,
         figures=figures,
         baseline=baseline,
-        findings=[*ranges[:1], *changes, *_about_busiest(sweep, busiest), *ranges[1:]],
+        findings=[*about_targets, *ranges[:1], *changes, *_about_busiest(sweep, busiest), *ranges[1:]],
         effects=effects,
         differences=differences,
         more_differences=len(sweep.baselines) - MOST_DIFFERENCES,

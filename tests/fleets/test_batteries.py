@@ -208,3 +208,32 @@ def test_traffic_control_keeps_its_promise_with_charging_and_parking(seed):
     )
     result = site.run(until=100_000, every=1.9)
     assert check_energy(result, site.fleets["Fleet"], battery)[1] == pytest.approx(0, abs=1e-3)
+
+
+def test_time_away_to_charge_counts_towards_how_busy_a_fleet_is():
+    # A round is 50 s at work, 10 s back to the charger and 60 s of charging.
+    yard = electric(kwh=80)
+    text = " ".join(str(yard.run(yard.carry(yard.boxes([0] * 20), origin=30, destination=10), until=2400)).split())
+    assert "Busiest: 'Fleet' is at work 41.7% of the time, and away to charge for another 58.3%." in text
+
+
+def test_the_chart_of_a_long_run_has_every_charge_of_the_last_two_days():
+    yard = electric(kwh=80)
+    result = yard.run(yard.carry(yard.boxes(range(0, 864_000, 3600)), origin=30, destination=10), until=864_000)
+    [chart] = result["Fleet"].charts
+    (first, last), load = chart.x_range, chart.layers[-1]
+    assert (first, last) == (239 * 3600 + 120 - 2 * 86_400, 239 * 3600 + 120)
+    assert sum(kw > 0 for time, kw in zip(load.x, load.y, strict=True) if time > first) == 48
+
+
+def test_chargers_that_stand_apart_are_each_on_the_plan():
+    yard = electric(kwh=80, chargers=qs.Chargers("Chargers", at=[at(0), at(100)], kw=PER_SECOND))
+    yard.run(yard.carry(yard.boxes([0]), origin=30, destination=10), until=100)
+    marks = yard.sim.site_plan().of_kind(qs.ChargerMark)
+    assert [(mark.at, mark.size, mark.in_use) for mark in marks] == [((0, 0), 1, 1), ((100, 0), 1, 0)]
+
+
+def test_of_chargers_that_stand_apart_it_drives_only_to_the_nearest():
+    yard = electric(kwh=100, chargers=qs.Chargers("Chargers", at=[at(0), at(50), at(100)], kw=PER_SECOND))
+    result = yard.run(yard.carry(yard.boxes([0]), origin=0, destination=60), until=200)
+    assert holds(result, to_charger_time=10, charging_time=70)

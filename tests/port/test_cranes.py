@@ -160,3 +160,10 @@ def test_cranes_never_pass_each_other_and_every_move_is_done(ships, count, speed
         before = metres
     assert len(ends) == len(ships)
     assert result["Cranes"].busy_time * 30 == pytest.approx(sum(moves for _, moves, *_ in ships))
+
+
+def test_a_rate_an_hour_without_its_per_is_not_read_as_one_a_minute():
+    sim = qs.Simulator(time_unit="min")
+    sim.add(qs.QuayCranes("Cranes", qs.Quay("Quay", 500), 2, rate=30))
+    with pytest.raises(qs.ModelError, match=r'rate=30 is per min, which is 1,800 moves an hour.*per="h"'):
+        sim.run(until=1)

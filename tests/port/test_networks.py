@@ -229,8 +229,36 @@ def test_charts_stay_small_and_survive_saving(tmp_path):
 def test_the_chart_of_a_quiet_fairway_reaches_back_to_earlier_ships():
     sim, ships = ships_at(*((100 * number, Ship()) for number in range(30)))
     sail(ships.then_queue("Anchorage"), bar()).then_sink("Sailed")
-    (inbound,) = sim.run()["Bar"].charts[0].layers
+    inbound, _ = sim.run()["Bar"].charts[0].layers
     assert list(inbound.x[::2]) == [100 * number for number in range(10, 30)]
+
+
+def test_a_direction_has_one_colour_in_both_charts_even_if_no_ship_goes_the_other_way():
+    sim, ships = ships_at((0, Ship(draught=15.5)))
+    ships.then_queue("Berth").then_sail("Out", bar(), "out", time=0.5, draught=15.5).then_sink("Sailed")
+    result = sim.run()
+    drawn = [{trace.name: trace.line.color for trace in result.plot(label).data} for label in ("Bar", "Tide")]
+    assert drawn[0]["Outbound"] == drawn[1]["Outbound"] != drawn[0]["Inbound"] == drawn[1]["Inbound"]
+
+
+def test_ships_far_back_at_anchor_are_drawn_at_their_own_length():
+    sim, ships = ships_at(*((0, {"loa": metres}) for metres in (300, 140, 366, 90)))
+    berth = qs.Quay("Quay", 400).berth(lambda ship: ship["loa"])
+    ships.then_queue("Anchorage").then_delay("Alongside", 10, needs=berth).then_sink("Sailed")
+    sim.run(until=1)
+    assert sorted(ship.length for ship in sim.site_plan().of_kind(qs.ShipMark)) == [90, 140, 300, 366]
+
+
+def test_a_report_gives_shares_in_per_cent_and_no_wait_for_the_services():
+    sim = qs.Simulator(time_unit="h")
+    services = qs.LinerServices("Services", [{"window": "Mon 06:00"}, {"window": "Mon 10:00"}])
+    ships = sim.add_model(qs.Network()).arrivals("Ships", source=services).then_queue("Anchorage")
+    ships.then_delay("Alongside", 10, needs=qs.Quay("Quay", 300).berth(200)).then_sink("Sailed")
+    sim.key_figure("On arrival", "Quay", "berthed_on_arrival", at_least=80)
+    result = sim.run(until=100)
+    assert (result.key_figures["On arrival"].value, result.key_figures["On arrival"].is_met) == (50, False)
+    assert "on window 100%; mean wait after window 3 h" in str(result)
+    assert "wait for 'Services'" not in str(result)
 
 
 def test_the_site_plan_shows_every_ship_where_it_is():

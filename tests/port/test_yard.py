@@ -325,3 +325,22 @@ def test_a_process_that_gives_up_leaves_the_yard_as_it_was(cranes):
         sim.process(attempt(name, move, 100))
     sim.run()
     assert [ends[name] for name in "cdb"] == [60, 70, 80]
+
+
+def test_a_yard_that_boxes_wait_for_is_named_as_the_fullest_part():
+    sim = qs.Simulator(time_unit="min")
+    yard = qs.Yard("Yard", 1, 1, 2, 1, lift=1)
+    boxes = sim.add_model(qs.Network()).arrivals("Boxes", times=[0] * 6).then_stack("Stack", yard)
+    boxes.then_delay("Dwell", 100).then_retrieve("Collect", yard).then_sink("Gone")
+    text = str(sim.run())
+    assert "Fullest: 'Yard' is at its capacity of 2 for 9" in text
+    assert "wait for 'Yard/" not in text
+
+
+def test_the_chart_of_a_large_yard_colours_blocks_by_their_use():
+    sim = qs.Simulator()
+    blocks = [qs.Block(f"B{number}", takes="reefer" if number == 3 else None) for number in range(8)]
+    sim.add(qs.Yard("Yard", blocks, 1, 2, 1, kind=lambda box: box, key=id, initial=["reefer"]))
+    lines = sim.run(until=100)["Yard"].charts[0].layers
+    assert [line.name for line in lines] == ["other"] * 7 + ["reefer"]
+    assert (set(lines[-1].labels), set(lines[-1].y), set(lines[0].y)) == ({"B3"}, {50}, {0})

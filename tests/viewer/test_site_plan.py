@@ -49,6 +49,7 @@ def test_ships_and_cranes_lie_along_a_quay_that_is_turned():
 
 def test_a_node_of_a_map_in_kilometres_is_a_place():
     road_map = qs.RoadMap((0, 0), (2, 1), "km", nodes={"Depot": (2, 0.5)})
+    assert poses(qs.BlockMark("Yard/Depot", 0, 100), road_map=road_map)["Yard/Depot"].expected[0] == 2000
     assert poses(qs.ChargerMark("Chargers", 2, at="Depot"), road_map=road_map)["Chargers"] == (2000, 500, 0)
 
 

@@ -79,6 +79,12 @@ class Chargers(Lender):
     def _site_plan(self) -> Iterator[ChargerMark]:
         core = self._chargers
         assert core is not None
-        point, details = core.places[0].point, Details(facts={"load": f"{core.load():,.0f} kW"})
-        at = None if point is None else (point.x, point.y)
-        yield ChargerMark(self.label, int(core.size) // UNIT, int(core.inside), int(core.line.length), at, details)
+        details, waiting = Details(facts={"load": f"{core.load():,.0f} kW"}), int(core.line.length)
+        points = [None if place.point is None else (place.point.x, place.point.y) for place in core.places]
+        if len(set(points)) == 1:
+            yield ChargerMark(self.label, int(core.size) // UNIT, int(core.inside), waiting, points[0], details)
+            return
+        taken = {int(unit.number) for unit in core.units if unit.holder is not None}
+        for at in dict.fromkeys(points):
+            here = {number for number, point in enumerate(points) if point == at}
+            yield ChargerMark(self.label, len(here), len(here & taken), waiting, at, details)

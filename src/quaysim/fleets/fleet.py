@@ -207,7 +207,7 @@ class Fleet(Vehicles, CarrierUser, Model):
         core = self._fleet
         assert core is not None
         measures = fleet_measures(core, varies(self._size), self._supply)
-        charts = () if self._chart is None else (self._chart.recorder.chart(),)
+        charts = () if self._chart is None else (self._chart.chart(),)
         figures = self._lending(core.duty, True, servers=len(core.vehicles), measures=measures, charts=charts)
         return replace(figures, occupancy=read_level(core.jobs, core.calendar.now))
 

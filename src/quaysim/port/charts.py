@@ -17,6 +17,7 @@ class ShipShape(NamedTuple):
 
 
 def layers(kind: LayerKind, shapes_by_name: Mapping[str, Sequence[ShipShape]]) -> list[ChartLayer]:
+    """Empty ones too, so that each name has the same colour in every chart and every run."""
     return [
         ChartLayer(
             kind,
@@ -26,5 +27,4 @@ def layers(kind: LayerKind, shapes_by_name: Mapping[str, Sequence[ShipShape]]) -
             [name_of(shape.wish.ship, shape.wish.naming) for shape in shapes],
         )
         for name, shapes in shapes_by_name.items()
-        if shapes
     ]

@@ -36,6 +36,8 @@ MOST_CRANES = 1000
 MOST_MOVES = 1_000_000
 # Two cranes cannot work neighbouring bays, and a ship's bow and deckhouse have none.
 _METRES_FOR_A_CRANE = 50
+# In microseconds. A rate that is faster than this has most likely been given without its `per`.
+_SHORTEST_CYCLE = 10_000_000
 
 
 class CraneWork(NamedTuple):
@@ -91,7 +93,7 @@ class QuayCranes(Lender):
             self._rate = rate
             if rate is not None:
                 check_of_ship("rate", rate)
-            self._per = _checked_per(per, rate)
+            self._per, self._has_per = _checked_per(per, rate), per is not None
             self._speed = _checked_speed(speed)
             if share is not None:
                 check_function("share, which gets the ships and the number of cranes,", share, arguments=2)
@@ -166,6 +168,11 @@ class QuayCranes(Lender):
         scale = resources.clock.scale
         self._per_micros = float(scale.duration(self._per))
         self._cycle = 0.0 if self._rate is None or callable(self._rate) else self._per_micros / float(self._rate)
+        if not self._has_per and 0 < self._cycle < _SHORTEST_CYCLE:
+            raise ModelError(
+                f"rate={self._rate:g} is per {scale.symbol}, which is {unit_micros('h') / self._cycle:,.0f} moves an"
+                ' hour. Say what is meant, as in per="h".'
+            )
         metres, micros = self._speed
         rail = Rail(resources.clock.calendar, self.label, self.count, (micros or float(scale.unit)) / metres)
         self._rail, self._core = rail, rail.pool

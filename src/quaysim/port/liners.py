@@ -18,7 +18,7 @@ from quaysim.resources.schedules.records import columns_of, rows_of
 from quaysim.resources.schedules.spans import WEEK, moment_in_week, stretches_in_week, times_in_week
 from quaysim.resources.sources import ArrivalSource, PlannedArrivals
 from quaysim.stats.engine.meters import TimeMeter
-from quaysim.stats.figures import Figures
+from quaysim.stats.figures import Figures, Measure
 from quaysim.stats.readings import read_times
 from quaysim.stats.traits import Trait
 
@@ -101,7 +101,7 @@ class LinerServices(ArrivalSource):
     """Ships that call each week, for `network.arrivals("Ships", source=services)`. Each item is a `qs.LinerCall`.
 
     In the result, `entered` counts the calls, `wait` is the time to berthing from the later of window and arrival, and
-    `measures` has the share of the calls that came `on_window`.
+    `measures` has its mean as `wait_after_window`, and the share of the calls that came `on_window`.
 
     Args:
         timetable: Rows from `read_table`, or any table, with one for each service.
@@ -190,13 +190,18 @@ class LinerServices(ArrivalSource):
     def _figures(self) -> Figures:
         meters = self._running()
         meters.count_latest()
+        scale = meters.calendar.scale
+        wait = read_times(meters.waits, scale.unit)
         return Figures(
             self.label,
             self._kind,
             entered=meters.calls,
             left=meters.calls,
-            wait=read_times(meters.waits, meters.calendar.scale.unit),
-            measures={"on_window": ratio(meters.on_window, meters.calls)},
+            wait=wait,
+            measures={
+                "on_window": ratio(meters.on_window, meters.calls),
+                "wait_after_window": Measure(wait.mean, scale.symbol, is_total=False),
+            },
             traits=self._traits,
         )
 

@@ -21,6 +21,7 @@ from quaysim.port.ships import (
     name_of,
     ratio,
     reader,
+    stated_length,
 )
 from quaysim.resources.claimable import Claimable, Holding
 from quaysim.resources.demands import Demand
@@ -195,7 +196,8 @@ class Quay(Claimable[BerthWish, float]):
         namings = {type(claim.wish.ship): claim.wish.naming for claim in waiting if claim.claimant is claim.wish.ship}
         for claim in self.queued:
             name = name_of(claim.claimant, namings.get(type(claim.claimant)))
-            yield ShipMark(claim.id, name, None, "anchor", details=Details(waits_for="its turn", since=claim.asked))
+            details = Details(waits_for="its turn", since=claim.asked)
+            yield ShipMark(claim.id, name, stated_length(claim.claimant), "anchor", details=details)
 
     def _can_be_read_later(self) -> bool:
         return True

@@ -1,6 +1,6 @@
 """What the parts of a port read off a ship, which may be any object."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias, TypeVar
 
 from quaysim.kernel.checks import check_function, is_number
@@ -14,6 +14,7 @@ OfShip: TypeAlias = float | Callable[[T], float | None]
 Naming: TypeAlias = Callable[[T], object] | None
 
 _NAME_FIELDS = ("name", "ship", "vessel", "service")
+_LENGTH_FIELDS = ("length", "loa", "metres")
 _LONGEST_NAME = 60
 
 
@@ -21,9 +22,17 @@ def name_of(ship: Any, naming: Naming[Any] = None) -> str:
     """What `naming` gives, or else its "name", "ship", "vessel" or "service", or else the item if it is text."""
     if naming is not None:
         return str(naming(ship))[:_LONGEST_NAME]
-    fields = (ship.get(field) if isinstance(ship, Mapping) else getattr(ship, field, None) for field in _NAME_FIELDS)
-    names = (name for name in (*fields, ship) if isinstance(name, str) or is_number(name))
+    names = (name for name in (*_fields(ship, _NAME_FIELDS), ship) if isinstance(name, str) or is_number(name))
     return str(next(names, ""))[:_LONGEST_NAME]
+
+
+def stated_length(ship: Any) -> float | None:
+    """For a picture of a ship that has not yet asked for a berth: its "length", "loa" or "metres", if it has one."""
+    return next((float(size) for size in _fields(ship, _LENGTH_FIELDS) if is_number(size) and 0 < size < 1000), None)
+
+
+def _fields(ship: Any, names: Iterable[str]) -> Iterator[Any]:
+    return (ship.get(name) if isinstance(ship, Mapping) else getattr(ship, name, None) for name in names)
 
 
 def known_as(ship: Any, naming: Naming[Any] = None) -> str:

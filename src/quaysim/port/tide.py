@@ -216,7 +216,7 @@ class Tide(Claimable[Passage, bool], VaryingResource):
         caption = "Each box is a passage that depends on the tide, up to the level that it needs." * bool(
             self._passages
         )
-        return ChartData("Tide and passages", [water, *layers("boxes", boxes)], "Level (m)", caption=caption)
+        return ChartData("Level and passages", [*layers("boxes", boxes), water], "Level (m)", caption=caption)
 
 
 class _MappedTide(VaryingResource):

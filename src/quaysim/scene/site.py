@@ -150,6 +150,8 @@ def _in_metres(mark: Any, moved: Mapping[str, SitePosition], nodes: Mapping[Hash
     if isinstance(mark, _POSITIONED) and (position := moved.get(mark.path)):
         changes: dict[str, Any] = {name: getattr(position, name) for name in ("at", "angle") if name in mark._fields}
         mark = mark._replace(**changes)
+    if isinstance(mark, BlockMark) and mark.at is None and (name := mark.path.rpartition("/")[2]) in nodes:
+        mark = mark._replace(at=name)
     if getattr(mark, "at", None) is None:
         return mark
     with located(f"{type(mark).__name__} {mark[0]!r:.80}"):

@@ -11,7 +11,7 @@ from mypy_extensions import i64
 from quaysim.kernel.engine.calendar import CHANGE, Calendar
 from quaysim.kernel.engine.core import Core
 from quaysim.kernel.engine.timers import NO_TIMER
-from quaysim.resources.engine.variables import Variable
+from quaysim.resources.engine.variables import Variable, first_time
 
 NO_WINDOW: Final[i64] = -1
 FOR_EVER: Final[i64] = 2**60
@@ -125,13 +125,7 @@ class TideGauge(Core):
         # What changes all the time, such as a rate that follows the level, has no crossing to look for.
         if isinstance(answer, float) or high <= low or test(self._curve.level(high)) == answer:
             return answer
-        while high - low > 1:
-            middle = (low + high) // 2
-            if test(self._curve.level(middle)) == answer:
-                low = middle
-            else:
-                high = middle
-        self._set_timer(high)
+        self._set_timer(first_time(lambda time: bool(test(self._curve.level(time)) != answer), low, high))
         return answer
 
     def _set_timer(self, time: i64) -> None:

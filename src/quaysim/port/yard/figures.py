@@ -1,9 +1,11 @@
 """What a yard reports, and what it looks like on the site plan."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from quaysim.port.yard.engine.blocks import BlockCore
 from quaysim.port.yard.engine.cranes import BlockCranes, RoamingCranes, YardCrane, YardCraneWork
 from quaysim.port.yard.engine.yard import YardCore
 from quaysim.port.yard.layout import BAY_METRES, Block
@@ -21,6 +23,7 @@ CRANE_TRAITS = Trait.SHARED | Trait.LENDS
 # With more blocks than this, a row or a line for each would bury the rest.
 _MOST_BLOCKS_REPORTED = 100
 _MOST_BLOCKS_CHARTED = 30
+_MOST_COLOURS = 6
 _MOST_POINTS_OF_A_BLOCK = 500
 
 
@@ -122,17 +125,37 @@ def _share(level: LevelMeter, now: int, of: int) -> Estimate:
 
 
 def _occupancy_chart(core: YardCore, blocks: Sequence[Block]) -> ChartData:
-    """A large yard's blocks are drawn in runs of neighbours."""
+    """A large yard's blocks are drawn in runs of neighbours, and those that are kept for one use share a colour."""
     together, layers = math.ceil(len(blocks) / _MOST_BLOCKS_CHARTED), []
-    for first in range(0, len(blocks), together):
-        run, last = [rail.block for rail in core.rails[first : first + together]], min(first + together, len(blocks))
-        levels = [read_level(block.teu, core.calendar.now) for block in run]
-        teu, ends = list(map(sum, zip(*(level.series for level in levels), strict=True))), levels[0].series_times
-        step, capacity = math.ceil(len(teu) / _MOST_POINTS_OF_A_BLOCK) or 1, sum(int(block.capacity) for block in run)
-        middles = [(start + end) / 2 for start, end in zip((0, *ends), ends, strict=False)]
-        name = blocks[first].name if len(run) == 1 else f"{blocks[first].name} to {blocks[last - 1].name}"
-        layers.append(ChartLayer("line", name, middles[::step], [100 * amount / capacity for amount in teu[::step]]))
-    return ChartData("Occupancy by block", layers, "Slots taken (%)", y_range=(0, 100))
+    by_use: dict[str, list[tuple[str, BlockCore]]] = defaultdict(list)
+    for block, rail in zip(blocks, core.rails, strict=True):
+        by_use[_kept_for(block)].append((block.name, rail.block))
+    if not 1 < len(by_use) <= _MOST_COLOURS < len(blocks):
+        by_use = {"": [(block.name, rail.block) for block, rail in zip(blocks, core.rails, strict=True)]}
+    for use, alike in by_use.items():
+        for first in range(0, len(alike), together):
+            names, run = zip(*alike[first : first + together], strict=True)
+            name, (times, shares) = " to ".join(dict.fromkeys((names[0], names[-1]))), _fullness(run, core.calendar.now)
+            if len(by_use) == 1:
+                layers.append(ChartLayer("line", name, times, shares))
+            else:
+                layers.append(ChartLayer("line", use or "other", times, shares, [name] * len(times)))
+    caption = "A block's colour says what it is kept for." * (len(by_use) > 1)
+    return ChartData("Occupancy by block", layers, "Slots taken (%)", caption=caption, y_range=(0, 100))
+
+
+def _fullness(run: Sequence[BlockCore], now: int) -> tuple[list[float], list[float]]:
+    """Times, and the per cent of these blocks' slots that is taken then."""
+    levels = [read_level(block.teu, now) for block in run]
+    teu, ends = list(map(sum, zip(*(level.series for level in levels), strict=True))), levels[0].series_times
+    step, capacity = math.ceil(len(teu) / _MOST_POINTS_OF_A_BLOCK) or 1, sum(int(block.capacity) for block in run)
+    middles = [(start + end) / 2 for start, end in zip((0, *ends), ends, strict=False)]
+    return middles[::step], [100 * amount / capacity for amount in teu[::step]]
+
+
+def _kept_for(block: Block) -> str:
+    takes = block.takes
+    return "" if takes is None else takes if isinstance(takes, str) else ", ".join(sorted(map(str, takes)))
 
 
 def marks(core: YardCore, blocks: Sequence[Block], roaming: RoamingCranes | None) -> Iterator[BlockMark | CraneMark]:
@@ -140,7 +163,7 @@ def marks(core: YardCore, blocks: Sequence[Block], roaming: RoamingCranes | None
         stacks, path = rail.block, block_path(core.label, block)
         facts = {"boxes": f"{stacks.boxes:,}", "waiting for a crane": f"{rail.line.length:,}"}
         if block.takes is not None:
-            facts["kept for"] = block.takes if isinstance(block.takes, str) else repr(block.takes).strip("[]()")
+            facts["kept for"] = _kept_for(block)
         size = int(stacks.teu.value), int(stacks.capacity), int(stacks.bays), int(stacks.rows)
         yield BlockMark(path, *size, at=block.at, angle=block.angle, details=Details(facts=facts))
         for crane in rail.cranes if roaming is None else ():

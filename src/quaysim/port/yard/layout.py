@@ -20,7 +20,8 @@ class Block:
     """One block of a `qs.Yard`. Sizes that are left out are the yard's.
 
     With `takes`, it is kept for these kinds of box. `at` is its middle on the site plan, as `(x, y)` or a node of the
-    road map, and its bays run in the direction `angle`, in degrees anticlockwise from east.
+    road map: by default the node that has its name, if there is one. Its bays run in the direction `angle`, in degrees
+    anticlockwise from east.
     """
 
     name: str

@@ -47,6 +47,8 @@ def caption(box: DiagramBox, figures: Mapping[str, Figures], wording: Wording, b
         text = f"wait {number(time)} {unit}"
     elif used is not None:
         text = f"{percent(used)}% of {_size_of(part)}" if _size_of(part) else f"{percent(used)}% in use"
+    elif Trait.SHARED in part.traits and part.wait.mean is not None:
+        text = f"wait {number(part.wait.mean)} {wording.time_unit}"
     elif part.value.mean is not None:
         text = f"mean {with_unit(number(part.value.mean), part.unit)}"
     elif time is not None and (time or Trait.ENDS not in part.traits):

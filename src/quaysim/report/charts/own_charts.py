@@ -20,7 +20,7 @@ _LETTERS_ACROSS, _LINES_DOWN = 150, 22
 def own_chart(data: ChartData, time_unit: str) -> Chart:
     every_x = [x for layer in data.layers for x in layer.x]
     first, last = data.x_range or (min(every_x, default=0), max(every_x, default=0))
-    unit, size = ("", 1.0) if data.x_title else readable_unit(last - first, time_unit)
+    unit, size = ("", 1.0) if data.x_title else readable_unit(max(last - first, last / 2), time_unit)
     names = list(dict.fromkeys(layer.name for layer in data.layers))
     traces, listed = [], {""}
     for layer in data.layers:
@@ -52,8 +52,11 @@ def _trace(layer: ChartLayer, place: int, size: float) -> dict[str, Any]:
         "marker": {"color": colour, "size": 7},
     }
     if layer.kind == "boxes":
-        trace |= {"fill": "toself", "fillcolor": _faded(colour), "line": {"color": colour, "width": 1}}
+        trace |= {"fill": "toself", "fillcolor": _faded(colour, 0.3), "line": {"color": colour, "width": 1}}
         return trace | {"hoverinfo": "skip"}
+    if layer.on_right and layer.kind == "steps":
+        # It is drawn over the other lines, so it is a pale area that lets them through.
+        trace |= {"fill": "tozeroy", "fillcolor": _faded(colour, 0.15), "line": trace["line"] | {"width": 0.5}}
     return trace | ({"hovertext": [literal(label) for _, _, label in points]} if layer.labels else {})
 
 
@@ -105,8 +108,8 @@ def _fitted(label: str, width: float, height: float) -> str:
     return "<br>".join(map(literal, lines)) if fits else ""
 
 
-def _faded(colour: str) -> str:
-    return "rgba({},{},{},0.3)".format(*bytes.fromhex(colour[1:]))
+def _faded(colour: str, opacity: float) -> str:
+    return "rgba({},{},{},{})".format(*bytes.fromhex(colour[1:]), opacity)
 
 
 def _short(value: float) -> float:

@@ -36,7 +36,7 @@ def _ground(plan: SitePlan, layout: SiteLayout) -> Iterator[Glyph]:
     has_roads = bool(plan.road_corners) and len(layout.quays) == 1
     for quay in layout.quays:
         yield landside.quay_glyph(quay, layout.poses[quay.path], quay.path in rails, has_roads)
-    yield from (landside.land_glyph(mark, layout.poses[mark.path], layout.stretch) for mark in layout.on_land)
+    yield from landside.land_glyphs(layout.placed, layout.stretch)
 
 
 def _ships(plan: SitePlan, layout: SiteLayout) -> Iterator[Glyph]:

@@ -34,6 +34,7 @@ from quaysim.scene.live import XY, Details
 from quaysim.scene.marks import BlockMark, ChargerMark, CraneMark, QuayMark, SiteArea, StockpileMark
 
 _BELOW, _SECOND_LINE_BELOW = (0.0, -1.0), (0.0, -2.2)
+_ROOM_FOR_A_LABEL = 180
 
 
 def with_facts(details: Details, state: str, **facts: str) -> Details:
@@ -123,7 +124,20 @@ def _crane(crane: CraneMark, pose: Pose, strokes: list[Stroke]) -> Glyph:
     return Glyph(f"crane {crane.on} {crane.name}", pose, strokes, (), crane.name, details, crane.path, legend, True)
 
 
-def land_glyph(mark: OnLand, pose: Pose, stretch: float) -> Glyph:
+def land_glyphs(placed: Sequence[tuple[OnLand, Pose]], stretch: float) -> Iterator[Glyph]:
+    """Of the marks of one part that stand close together, such as a row of chargers, only the first is labelled."""
+    labelled: dict[str, list[XY]] = defaultdict(list)
+    for number, (mark, pose) in enumerate(placed):
+        glyph, others = _land_glyph(mark, pose, stretch), labelled[mark.path]
+        is_crowded = any(math.dist(other, (pose.x, pose.y)) < _ROOM_FOR_A_LABEL * stretch for other in others)
+        if others:
+            glyph = glyph._replace(key=f"{glyph.key} {number}", labels=() if is_crowded else glyph.labels)
+        if not is_crowded:
+            others.append((pose.x, pose.y))
+        yield glyph
+
+
+def _land_glyph(mark: OnLand, pose: Pose, stretch: float) -> Glyph:
     length, breadth = size_of(mark)
     if isinstance(mark, BlockMark):
         strokes, state, brief = _block(mark, length, breadth)
@@ -134,7 +148,7 @@ def land_glyph(mark: OnLand, pose: Pose, stretch: float) -> Glyph:
     left, bottom, right, top = bounds(pose.point(u * length / 2, v * breadth / 2) for u in (-1, 1) for v in (-1, 1))
     name = mark.path.rpartition("/")[2]
     # Blocks that stand side by side have little more room than their own width.
-    room = right - left + 15 if isinstance(mark, BlockMark) else 180 * stretch
+    room = right - left + 15 if isinstance(mark, BlockMark) else _ROOM_FOR_A_LABEL * stretch
     names, at = [name, name.rpartition(" ")[2]], (pose.x, bottom)
     if top - bottom > 2 * (right - left):
         labels = [Label(names, at, room, _BELOW), Label([brief], at, room, _SECOND_LINE_BELOW, is_minor=True)]

@@ -53,6 +53,8 @@ class SiteLayout:
         self.quays = plan.of_kind(QuayMark)
         self.on_land: list[OnLand] = [mark for mark in plan.marks if isinstance(mark, OnLand)]
         self.poses: dict[str, Pose] = {}
+        self.placed: list[tuple[OnLand, Pose]] = []
+        """Chargers that stand apart have one path, and so are not all in `poses`."""
         self.fairways: dict[str, Sequence[XY]] = {}
         self.anchorage: tuple[Pose, float, float] | None = None
         """Its corner, its length and its breadth."""
@@ -79,6 +81,7 @@ class SiteLayout:
     def _put(self, mark: OnLand, pose: Pose) -> None:
         length, breadth = size_of(mark)
         self.poses[mark.path] = pose
+        self.placed.append((mark, pose))
         self._built_on += [pose.point(u, v) for u, v in corners(-length / 2, -breadth / 2, length / 2, breadth / 2)]
 
     def _lay_quays(self) -> tuple[Pose, float]:

@@ -19,6 +19,7 @@ _AS_BUSY = 0.02
 # As a multiple of the time that the service takes.
 _LONG_WAIT = 3
 _MOST_PEERS = 2
+_CHARGING, _FREE = ("to_charger_time", "charger_wait_time", "charging_time"), ("idle_time", "parking_time")
 
 
 class Busiest(NamedTuple):
@@ -92,7 +93,7 @@ def _as_busy(services: Sequence[Figures]) -> list[Figures]:
 
 
 def _with_downtime(service: Figures) -> Estimate:
-    used, down = service.utilization, _down(service)
+    used, down = service.utilization, _down(service) + _charging(service)
     low, high = (None if end is None else end + down for end in (used.low, used.high))
     return Estimate(_taken(service), low=low, high=high)
 
@@ -131,6 +132,8 @@ def _how_busy(service: Figures) -> str:
     text = f"is at work {percent(_at_work(service))}% of the time"
     lost = {"down": _down(service), "blocked": _blocked(service)}
     more = [f"{state} for another {percent(share)}%" for state, share in lost.items() if share >= _WORTH_A_MENTION]
+    if (charging := _charging(service)) >= _AS_BUSY:
+        more.append(f"away to charge for another {percent(charging)}%")
     return ", and ".join([text, *more])
 
 
@@ -152,9 +155,20 @@ def _down(service: Figures) -> float:
     return (downtime.value or 0.0) / (service.duty_time or math.inf) if downtime else 0.0
 
 
+def _charging(fleet: Figures) -> float:
+    """With the drive and the queue. Vehicles also charge off duty, which costs no work."""
+    if "charging_time" not in fleet.measures or not fleet.duty_time:
+        return 0.0
+    away, free = (
+        sum(fleet.measures[name].value or 0 for name in names if name in fleet.measures) / fleet.duty_time
+        for names in (_CHARGING, _FREE)
+    )
+    return max(min(away, 1 - free - _at_work(fleet) - _down(fleet)), 0.0)
+
+
 def _taken(service: Figures) -> float:
     """The share of its time that it could not have given to more items."""
-    return min(_at_work(service) + _down(service), 1.0)
+    return min(_at_work(service) + _down(service) + _charging(service), 1.0)
 
 
 def _blocked(service: Figures) -> float:
@@ -167,9 +181,9 @@ def _blocked(service: Figures) -> float:
 
 
 def _full(part: Figures) -> float:
-    """The share of the time for which it has no place left. A full store of tokens holds nothing up."""
-    level = part.occupancy
-    if not part.capacity or Trait.STOCKS in part.traits or not level.weights or (level.max or 0) < part.capacity:
+    """The share of the time for which it has no place left. A full stock counts only if items wait for room in it."""
+    level, is_harmless = part.occupancy, Trait.STOCKS in part.traits and (bool(part.group) or not part.wait.mean)
+    if not part.capacity or is_harmless or not level.weights or (level.max or 0) < part.capacity:
         return 0.0
     # High levels are binned, so the last bin stands for the capacity.
     return level.weights[-1] / sum(level.weights)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from quaysim.report.text.lanes import lane_sets, pooled, set_paths
 from quaysim.report.text.peak_hours import about_peak_hours
-from quaysim.report.text.spelling import mean_of, number
+from quaysim.report.text.spelling import in_a_list, mean_of, number
 from quaysim.report.text.wording import Wording
 from quaysim.stats.estimate import Reason
 from quaysim.stats.figures import Figures
@@ -29,9 +29,8 @@ def about_causes(parts: Sequence[Figures], wording: Wording) -> Iterator[str]:
     names = set_paths(parts)
     held_up = [part for part in wholes if Trait.WAITS not in part.traits or wording.is_a_wait(part)]
     for part in wording.ranked(held_up, _waiting_in_all)[:_MOST_PARTS]:
-        yield _causes_at(part, names, wording.time_unit)
-    # Liner services have a wait too, but it is that of their ships, as nothing claims them.
-    claimed = [part for part in wholes if part.wait.mean and (part.entered or part.left)]
+        yield _causes_at(part, names, wording)
+    claimed = [part for part in wholes if part.wait.mean and _is_claimed(part)]
     claimed.sort(key=lambda part: -(part.wait.mean or 0))
     for part in claimed[:_MOST_PARTS]:
         yield f"The wait for {part.path!r} is {mean_of(part.wait, wording.time_unit)}."
@@ -53,13 +52,22 @@ def main_causes(part: Figures, names: Mapping[str, str], most: int) -> list[tupl
     return causes
 
 
+def _is_claimed(part: Figures) -> bool:
+    """The wait of liner services is that of their ships, and the wait at a yard's block is for its cranes."""
+    holds = Trait.LENDS in part.traits or part.occupancy.mean is not None
+    return holds and not (part.group and Trait.STOCKS in part.traits)
+
+
 def _waiting_in_all(part: Figures) -> float:
     return math.fsum(time for time in part.waited_for.values() if 0 < time < math.inf) * part.left
 
 
-def _causes_at(part: Figures, names: Mapping[str, str], unit: str) -> str:
+def _causes_at(part: Figures, names: Mapping[str, str], wording: Wording) -> str:
+    # "The gate" would mislead where it stands for an anchorage that waits on a stockpile or the weather.
+    itself = in_a_list([*map(repr, wording.watched_by(part))], "or") if wording.watched_by(part) else f"the {part.kind}"
+    unit = wording.time_unit
     in_words = {
-        path: f"the {part.kind}" if name == part.path and part.kind else repr(name)
+        path: itself if name == part.path and part.kind else repr(name)
         for path in part.waited_for
         for name in [names.get(path, path)]
     }

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from quaysim.report.text.lanes import lane_sets, pooled
 from quaysim.report.text.spelling import count, printable, with_unit
-from quaysim.stats.figures import ESTIMATES, Figures, Measure
+from quaysim.stats.figures import ESTIMATES, Figures, Measure, is_a_share
 
 # These get "mean" before their names, or they would be read as totals like the measures beside them.
-_MEANS = frozenset({"wait_for_vehicle", "wait_for_pickup"})
+_MEANS = frozenset({"wait_for_vehicle", "wait_for_pickup", "wait_after_window"})
 _MANY_METRES = 100_000
 
 
@@ -20,7 +20,9 @@ def has_only_totals(part: Figures) -> bool:
 def readable_measures(part: Figures) -> dict[str, Measure]:
     """The measures that are known, under their names in words."""
     known = {
-        printable("mean " * (name in _MEANS) + name.replace("_", " ")): measure
+        printable("mean " * (name in _MEANS) + name.replace("_", " ")): (
+            measure._replace(value=100 * measure.value, unit="%") if is_a_share(name) and not measure.unit else measure
+        )
         for name, measure in part.measures.items()
         if measure.value is not None
     }

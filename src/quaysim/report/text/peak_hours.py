@@ -30,7 +30,7 @@ def about_peak_hours(part: Figures) -> str:
         return ""
     share = waiting / whole
     return (
-        f"In an average week, {share:.0%} of the waiting in {part.path!r} falls {hours.words}, which is"
+        f"In this run, {share:.0%} of the waiting in {part.path!r} falls {hours.words}, which is"
         f" {len(hours.of_the_week) / _WEEK:.0%} of the time."
     )
 

@@ -33,6 +33,11 @@ class Wording:
         """Side items, such as boxes in a yard, lie in store until they are wanted. That is no wait."""
         return Trait.WAITS in part.traits and (self.is_key(part) or self._path(part) not in self._stocks)
 
+    def watched_by(self, gate: Figures) -> list[str]:
+        """The levels, stores and tides that decide whether it is open."""
+        links = self._description.links if Trait.WAITS in gate.traits and Trait.QUEUES not in gate.traits else ()
+        return [link.target for link in links if link.kind == "uses" and link.source == gate.path]
+
     def is_declared(self, part: Figures) -> bool:
         """Whether its value is a key figure, and so is said already."""
         return any((key.label, key.measure) == (part.path, "value") for key in self._description.key_figures)

@@ -14,7 +14,7 @@ from quaysim.examples.container_terminal import container_terminal, timetable
 pytestmark = pytest.mark.skipif(not qs.compiled, reason="it moves thousands of boxes")
 
 MOVES_A_DAY = 100_000 / 30
-CEILING = 3600 / 95
+CEILING = 38
 
 
 @cache

@@ -59,3 +59,12 @@ def test_convoys_never_meet_and_both_directions_get_their_turn():
     assert set(oncoming) == {0}
     assert result["At sea"].entered == pytest.approx(20 * 100, rel=0.1)
     assert result["Wait in"].time.mean == pytest.approx(result["Wait out"].time.mean, rel=0.2)
+
+
+def test_the_coal_terminals_plan_has_its_ships_and_its_findings_name_the_piles():
+    sim = stockpile(room=250_000).start()
+    result = sim.run(until="200d")
+    places = [ship.place for ship in sim.site_plan().of_kind(qs.ShipMark)]
+    assert (places.count("alongside"), places.count("anchor")) == (result["Berth"].inside, result["Anchorage"].inside)
+    assert places
+    assert "for 'Thermal coal' or 'Coking coal'" in " ".join(str(result).split())

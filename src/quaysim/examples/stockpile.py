@@ -1,6 +1,6 @@
 """A coal terminal: trains fill a stockpile for each grade, and ships that are kept waiting earn demurrage."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -10,6 +10,7 @@ GRADES = {"Thermal coal": 0.6, "Coking coal": 0.4}  # each one's share of the tr
 TRAIN_TONNES = 8_000
 # The share of the ships with each grade and cargo.
 CARGOES = {(0, 75_000): 0.25, (0, 170_000): 0.15, (1, 40_000): 0.45, (1, 75_000): 0.15}
+SHIP_METRES = {40_000: 185, 75_000: 225, 170_000: 290}
 # A ship's charter allows it this long in port, at no charge.
 FREE_HOURS, FREE_TONNES_PER_HOUR = 24, 1_500
 
@@ -19,6 +20,25 @@ class Ship:
     grade: int
     tonnes: int
     arrival: float
+
+
+class Picture(qs.Model):
+    """The berth has no `qs.Quay` to draw it, so this puts the ships and the loader on the site plan."""
+
+    def __init__(self, network: qs.Network) -> None:
+        super().__init__()
+        self._network = network
+
+    def site_plan(self) -> Iterator[Any]:
+        alongside, loading = self._network["Berth"].items, self._network["Berth"].inside > self._network["Moor"].inside
+        yield qs.QuayMark("Berth", 400)
+        yield qs.CraneMark("Ship loader", "Berth", "working" if loading else "idle", position=200, path="Loader")
+        for ship in (*alongside, *self._network["Anchorage"].items):
+            name, metres = f"{ship.tonnes:,} t {list(GRADES)[ship.grade].lower()}", SHIP_METRES[ship.tonnes]
+            place: Any = "alongside" if ship in alongside else "anchor"
+            yield qs.ShipMark(ship, name, metres, place, position=200 - metres / 2)
+        yield qs.SiteArea(f"Sidings: {self._network['Sidings'].inside} waiting", [(-200, -220), (400, -260)])
+        yield qs.SiteArea("Tipplers", [(420, -220), (540, -260)], "building")
 
 
 @qs.scenario(time_unit="h", until="3650d", warmup="60d")
@@ -92,6 +112,8 @@ def stockpile(
     )
     network["Anchorage"].split_by(lambda ship: f"{ship.tonnes:,} t")
 
+    sim.add_model(Picture(network))
+    sim.draw(*(qs.SitePosition(grade, at=(80 + 240 * number, -165)) for number, grade in enumerate(GRADES)))
     sim.name_items("train", at="Trains")
     sim.name_items("ship", at="Ships")
     sim.key_figure("Ships' wait at anchor", "Anchorage")

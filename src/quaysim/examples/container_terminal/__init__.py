@@ -26,6 +26,7 @@ def container_terminal(
     chargers: Annotated[int | None, qs.Parameter("Chargers for a fleet on batteries, or None for diesel")] = None,
     dual_cycling: Annotated[bool, qs.Parameter("Whether cranes load while they discharge")] = True,
     free_flow: Annotated[bool, qs.Parameter("Whether vehicles pass through each other, which runs faster")] = False,
+    crane_rate: Annotated[float, qs.Parameter("What a quay crane does if it never waits", unit="moves/h")] = 38,
 ) -> None:
     for name, value in sim.parameters.items():
         if value is not None and not isinstance(value, bool) and value <= 0:
@@ -39,7 +40,8 @@ def container_terminal(
     site = layout.Site(quay_metres, stacks.blocks)
     fleet = vehicles.build(sim, site, cranes * vehicles_per_crane, chargers, free_flow)
     network = sim.add_model(qs.Network())
-    discharged = seaside.build(network, cargo, site, fleet, stacks, cranes, dual_cycling)
+    rail = qs.QuayCranes("Cranes", qs.Quay("Quay", quay_metres, margin=20), cranes, crane_rate, "h", speed="45 m/min")
+    discharged = seaside.build(network, cargo, site, fleet, stacks, rail, dual_cycling)
     landside.build(network, cargo, stacks, discharged, at_the_start, gate_lanes, truck_quota)
     sim.draw(*site.areas())
     _declare_figures(sim, is_electric=chargers is not None)
@@ -59,9 +61,10 @@ def _declare_figures(sim: qs.Simulator, is_electric: bool) -> None:
     sim.measure(f"{supply.title()} per move", used_per_move, unit)
 
     sim.name_items("box")
-    sim.name_items("ship", at=["Ships", "Quay", "Cranes", "Fairway"])
+    sim.name_items("ship", at=["Ships", "Quay", "Cranes", "Fairway", "Tide", "Services"])
     sim.name_items("box", at=["Off or on", "Box", "Yard"])
-    sim.name_items("truck", at=["Gate queue", "Deliveries", "Hauliers"])
+    sim.name_items("truck", at=["Gate queue", "Deliveries", "Collections"])
+    sim.name_items("appointment", at="Hauliers")
     sim.key_figure("Ship's stay", "Sailed", unit="h")
     sim.key_figure("Truck turn time", "Trucks gone", at_most=30)
     sim.key_figure("Crane productivity", "Crane productivity", at_least=30)

@@ -37,9 +37,10 @@ def build(
 
     outbound = cargo.per_day["export"] + cargo.per_day["empty"]
     deliveries = network.arrivals("Deliveries", item=cargo.by_road, **booking(outbound, 0.45))
-    # An appointment lapses if no import is due.
-    offers = network.arrivals("Hauliers", when_blocked="lose", **booking(SPARE_TRUCKS * cargo.per_day["import"], 0.55))
-    collections = offers.then_match("Collections", due, combine=lambda _, box: box)
+    offers = network.arrivals("Hauliers", **booking(SPARE_TRUCKS * cargo.per_day["import"], 0.55))
+    wanted, spare = offers.then_fork("Is an import due", 2, priorities=[0, 1])
+    spare.then_sink("Spare appointments")
+    collections = wanted.then_match("Collections", due, combine=lambda _, box: box)
 
     staffed = qs.weekly({"Mon-Fri 06:00-22:00": lanes}, otherwise=max(lanes // 2, 1))
     delivering, collecting = (

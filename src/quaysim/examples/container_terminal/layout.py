@@ -24,11 +24,10 @@ class Site:
     """A block's stop is the node that has its name."""
 
     def __init__(self, quay_metres: float, blocks: Sequence[qs.Block]) -> None:
-        self.quay_metres, self.roads = quay_metres, qs.Graph()
+        roads = self.roads = qs.Graph()
         self._aisles = max(len(blocks) // 2, math.ceil(quay_metres / PITCH))
         self._depth = BAY * max(block.bays or 0 for block in blocks)
         self._bays_taken = [0] * self._aisles
-        roads = self.roads
         for aisle in range(-1, self._aisles + 1):
             x = PITCH * (aisle + 0.5)
             roads.add_node(f"Quay road {aisle}", x, QUAY_ROAD)

@@ -12,7 +12,6 @@ from .layout import PITCH, Site
 Moves = qs.Flow[qs.CraneMove, qs.Push]
 
 LONGEST_SHIP = max(ship["metres"] for ship in timetable.CLASSES.values())
-CYCLE_SECONDS = 95
 # The part of a crane's cycle for which it needs the vehicle.
 HANDOVER = qs.lognormal(mean="30 s", std="10 s")
 # In the yard, ships' work goes before that of trucks, which has no priority.
@@ -20,11 +19,9 @@ URGENT = 0
 
 
 def build(
-    network: qs.Network, cargo: Cargo, site: Site, fleet: qs.Fleet, yard: qs.Yard, count: int, dual_cycling: bool
+    network: qs.Network, cargo: Cargo, site: Site, fleet: qs.Fleet, yard: qs.Yard, cranes: qs.QuayCranes, dual: bool
 ) -> Moves:
-    """Returns the moves that have brought a box into the yard."""
-    quay = qs.Quay("Quay", site.quay_metres, margin=20)
-    cranes = qs.QuayCranes("Cranes", quay, count, rate=3600 / CYCLE_SECONDS, per="h", speed="45 m/min")
+    """Returns the moves that have brought a box into the yard. With `dual` cycling, cranes load as they discharge."""
     fairway = qs.Fairway("Fairway", depth=15, tide=qs.Tide(range=4), clearance=0.5)
     by_sea_in_a_week = 7 * (cargo.per_day["import"] + cargo.per_day["transshipment"])
 
@@ -36,7 +33,7 @@ def build(
         for box in load:
             box.is_called_for = True
         # Loading can begin once the first holds are empty.
-        alone = len(discharge) // 5 if dual_cycling else len(discharge)
+        alone = len(discharge) // 5 if dual else len(discharge)
         return discharge[:alone] + [box for box in chain(*zip_longest(discharge[alone:], load)) if box]
 
     def crane_stop(move: qs.CraneMove) -> str:
@@ -75,6 +72,6 @@ def build(
 
     draught = itemgetter("draught")
     anchorage = network.arrivals("Ships", source=timetable.services()).then_queue("Anchorage")
-    ships, discharged = anchorage.then_subnetwork("Call", call, needs=quay.berth(length=itemgetter("metres")))
+    ships, discharged = anchorage.then_subnetwork("Call", call, needs=cranes.quay.berth(length=itemgetter("metres")))
     ships.then_sail("Sail out", fairway, "out", time="45 min", draught=draught).then_sink("Sailed")
     return discharged

@@ -5,6 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_MODELS_BETWEEN_COLLECTIONS = 4
+
+
+def collect_earlier_models() -> None:
+    """Free the last few models before the next is built, while they are still in the processor's cache."""
+    if gc.isenabled() and gc.get_count()[1] >= _MODELS_BETWEEN_COLLECTIONS:
+        gc.collect(1)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Union, get_args, get_or
 from quaysim.formats.item_attributes import Attributes
 from quaysim.formats.output import FilePath
 from quaysim.kernel.errors import ModelError, UnknownNameError, suggest
-from quaysim.kernel.garbage import fewer_collections
+from quaysim.kernel.garbage import collect_earlier_models, fewer_collections
 from quaysim.kernel.time.units import Duration, Moment
 from quaysim.simulation.annotations import annotation_of, declared_in
 from quaysim.simulation.result import Result
@@ -51,6 +51,7 @@ class Scenario:
                 if any(value is used for used in self.function.used_up):
                     raise ModelError(f"{self.name}: {name} is an iterator that an earlier run has read. Pass a list.")
                 self.function.used_up.append(value)
+        collect_earlier_models()
         sim = Simulator(
             seed=seed,
             replication=replication,

@@ -79,7 +79,7 @@ class _HashedSeed(ISpawnableSeedSequence):
     def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Any:
         kind = _little_endian(dtype)
         digest = hashlib.shake_128(self._text.encode(errors="surrogatepass")).digest(n_words * kind.itemsize)
-        return np.frombuffer(digest, kind).astype(dtype)
+        return np.frombuffer(digest, kind).astype(dtype, copy=False)
 
     def spawn(self, n_children: int) -> list[Any]:
         self._spawned += n_children

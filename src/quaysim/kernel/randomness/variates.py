@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any, Final, final
 
-import numpy as np
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from quaysim.kernel.engine.backlog import zeros
 from quaysim.kernel.errors import ModelError
 from quaysim.kernel.randomness.distribution import Distribution, as_distribution
 from quaysim.kernel.time.timescale import Timescale
@@ -18,6 +18,8 @@ _LARGEST_BLOCK: Final[i64] = 4096
 _MOST_FAMILIAR: Final = 32
 _MOST_KNOWN: Final[i64] = 8
 _MOST_TRIES: Final[i64] = 1000
+# A float this large has no fraction, so adding it rounds to the nearest whole number.
+_ROUNDER: Final = 2.0**52
 
 # Stands for a time that cannot be used, until its turn comes.
 BAD_TIME: Final[i64] = -1
@@ -135,12 +137,16 @@ class Durations(DrawnAhead):
         if self._distribution is None:
             return
         size = next_block_size(self._used)
-        micros = self._distribution.draw_micros(self._stream.generator(), size, self._scale.unit)
-        if not _are_times(vec[float](micros)):
-            bad = ~((micros >= 0) & (micros <= END_OF_TIME))
-            self._first_bad = float(micros[bad][0])
-            micros[bad] = BAD_TIME
-        self._block = vec[i64](np.rint(micros, out=micros).astype(np.int64))
+        drawn = vec[float](self._distribution.draw_micros(self._stream.generator(), size, self._scale.unit))
+        if len(drawn) != len(self._block):
+            self._block = zeros(len(drawn))
+        block, latest = self._block, float(END_OF_TIME)
+        for i in range(len(drawn) - 1, -1, -1):
+            micros = drawn[i]
+            if 0.0 <= micros <= latest:
+                block[i] = i64(micros + _ROUNDER - _ROUNDER if micros < _ROUNDER else micros)
+            else:
+                block[i], self._first_bad = BAD_TIME, micros
 
 
 @final
@@ -185,14 +191,6 @@ class Answers:
         if not 0.0 <= micros <= END_OF_TIME:
             raise ModelError(_complaint(distribution, micros, self._scale))
         return i64(micros + 0.5)
-
-
-def _are_times(micros: vec[float]) -> bool:
-    latest = float(END_OF_TIME)
-    for time in micros:  # noqa: SIM110
-        if not 0.0 <= time <= latest:
-            return False
-    return True
 
 
 def _next_of(durations: Durations) -> i64:

@@ -26,7 +26,7 @@ class Holder(Link):
         self.owes_opening = False
         self.cause: Final = Cause(self, label)
         # Why its items wait: always for the same causes, or else as its ledger says.
-        self.fixed_causes: list[Cause] = []
+        self.fixed_causes: list[Cause] | None = None
         self.ledger: Ledger | None = None
 
     def accepts(self, item: i64, value: object) -> bool:
@@ -83,7 +83,7 @@ class Holder(Link):
     def add_waits(self, totals: dict[str, float]) -> None:
         """Add the microseconds for which they have waited, by cause."""
         if self.ledger is None:
-            share_out(self.waited(), self.fixed_causes, totals)
+            share_out(self.waited(), self.fixed_causes or [], totals)
         else:
             self.ledger.add_waits(totals)
 

@@ -10,6 +10,7 @@ A link that really pulls, such as the side of a match, calls `offer` up the chai
 
 from typing import Final, cast
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from quaysim.kernel.engine.core import Core
@@ -33,7 +34,7 @@ class Link(Core):
         self.items: Final = items
         self.passed: i64 = 0
         self.lost: i64 = 0
-        self.watchers: Final[list[Watcher]] = []
+        self.watchers = vec[Watcher]()
         self.watched = False
 
         # `survey` sets the flags below before the run, so that senders can skip what cannot matter. This first one says
@@ -180,7 +181,7 @@ class Link(Core):
     # Items.
 
     def watch(self, watcher: Watcher) -> None:
-        self.watchers.append(watcher)
+        self.watchers = append(self.watchers, watcher)
         self.watched = True
 
     def notify(self, event: str, item: i64, other: i64 = NO_ITEM) -> None:

@@ -32,7 +32,7 @@ class Worker(Holder):
         self.sorter: Link | None = None
         self._by_lane: WaitIndex | None = None
         # The identities of the items whose ends were given, and not drawn.
-        self.known_ends: Final[set[int]] = set()
+        self.known_ends: Final[dict[int, None]] = {}
 
     def begin(self, item: i64) -> None:
         now = self.calendar.now

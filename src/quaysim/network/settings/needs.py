@@ -24,12 +24,12 @@ class Needs:
         if priority is not None:
             check_function("priority", priority, arguments=1)
         self.priority = priority
-        self.demands: list[Demand[Any]] = [] if needs is None else list(_demands(needs))
-        self.resources: list[Lender] = []
+        self.demands: tuple[Demand[Any], ...] = () if needs is None else tuple(_demands(needs))
+        self.resources: tuple[Lender, ...] = ()
         for demand in self.demands:
             if demand.resource in self.resources:
                 raise ModelError(f"it needs {demand.resource.label!r} twice. Name it once, with the whole amount.")
-            self.resources.append(demand.resource)
+            self.resources += (demand.resource,)
 
     def design(self) -> Hashable:
         parts = (part for demand in self.demands for part in (demand.amount, demand.wish))

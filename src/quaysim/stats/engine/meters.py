@@ -82,6 +82,10 @@ class Histogram:
         self.carried[place] += filled & ~255
 
 
+# Few levels ever reach `EXACT_LEVELS`, so they all share this until then.
+_EMPTY: Final = Histogram()
+
+
 @final
 class TimeMeter(Histogram):
     """The times of items, with the batches that an interval needs. It starts afresh when a warm-up ends."""
@@ -127,7 +131,7 @@ class LevelMeter:
         self.value: i64 = 0
         self.changed: i64 = calendar.measured_from
         self.spent = zeros(2)
-        self.high: Final = Histogram()
+        self.high = _EMPTY
         self.unit: Final = calendar.scale.unit
         self._calendar: Final = calendar
         self._timeline: Final = Timeline(calendar, self.changed)
@@ -153,7 +157,9 @@ class LevelMeter:
         copy = LevelMeter(self._calendar)
         self._calendar.meters.pop()
         copy.value, copy.changed, copy.spent, copy._recent = self.value, self.changed, self.spent[:], self._recent[:]
-        copy.high.copy_from(self.high)
+        if self.high is not _EMPTY:
+            copy.high = Histogram()
+            copy.high.copy_from(self.high)
         copy._timeline.copy_from(self._timeline)
         copy._boundary, copy._area = self._boundary, self._area
         copy.change(now, 0)
@@ -184,7 +190,7 @@ class LevelMeter:
         self._timeline.restart(self.changed, self._gather())
         self._boundary = self._timeline.boundary
         self.spent, self._recent, self._area = zeros(2), zeros(2), 0.0
-        self.high.clear()
+        self.high = _EMPTY
 
     def _gather(self) -> float:
         """Move the recent times to `spent`, and return the area under the level."""
@@ -221,6 +227,8 @@ class LevelMeter:
                     self.spent, self._recent = self.spent[:], self._recent[:]
             self._spend(value, time)
         elif time > 0:
+            if self.high is _EMPTY:
+                self.high = Histogram()
             self.high.add(value, time)
 
 

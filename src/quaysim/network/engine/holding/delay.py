@@ -39,7 +39,7 @@ class Times:
     def left_of(self, worker: Worker, item: i64, given: i64) -> i64:
         """For an item that came in before time 0."""
         if given != NOT_KNOWN:
-            worker.known_ends.add(worker.items.identity[item])
+            worker.known_ends[worker.items.identity[item]] = None
             return given
         passed = -worker.items.since[item]
         return self.rest_after(passed, max(self.draw(worker, item) - passed, 0))

@@ -136,7 +136,7 @@ class TimeModel(Model):
     @property
     def now(self) -> float:
         """The current time, in `time_unit`."""
-        return self.scale.number(self.calendar.now)
+        return self.calendar.time()
 
     @property
     def date(self) -> datetime:

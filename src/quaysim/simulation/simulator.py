@@ -146,7 +146,7 @@ class Simulator:
     @property
     def now(self) -> float:
         """The current time, in the time unit."""
-        return self._clock.now
+        return self._clock.calendar.time()
 
     @property
     def date(self) -> datetime:

@@ -1,11 +1,9 @@
 """Counters, tallies and levels that a model's own code keeps."""
 
 import math
-from typing import Any
 
-from quaysim.kernel.checks import check_kind, is_number
+from quaysim.kernel.checks import check_kind
 from quaysim.kernel.engine.calendar import Calendar
-from quaysim.kernel.errors import ModelError
 from quaysim.stats.engine.meters import ValueMeter
 from quaysim.stats.estimate import Estimate, Reason
 from quaysim.stats.figures import Figures
@@ -31,11 +29,6 @@ class OwnFigure:
     def _estimate(self) -> Estimate:
         return read_values(self._meter)
 
-    def _checked(self, value: Any) -> float:
-        if not ((type(value) is float or type(value) is int or is_number(value)) and -1e100 < value < 1e100):
-            raise ModelError(f"{self.label!r} takes finite numbers, not {value!r}.")
-        return float(value)
-
 
 class Counter(OwnFigure):
     """A total, such as the litres of fuel used."""
@@ -43,9 +36,13 @@ class Counter(OwnFigure):
     _kind = "counter"
     _traits = Trait.VALUE | Trait.TOTAL
 
+    def __init__(self, label: str, unit: str, calendar: Calendar) -> None:
+        super().__init__(label, unit, calendar)
+        self._meter.has_histogram = False
+
     def add(self, amount: float = 1) -> None:
         """Add to the total."""
-        self._meter.record(self._checked(amount))
+        self._meter.record_given(amount, self.label)
 
     @property
     def value(self) -> float:
@@ -64,7 +61,7 @@ class Tally(OwnFigure):
 
     def add(self, value: float) -> None:
         """Record one observation."""
-        self._meter.record(self._checked(value))
+        self._meter.record_given(value, self.label)
 
 
 class Gauge(OwnFigure):

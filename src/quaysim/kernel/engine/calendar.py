@@ -120,6 +120,10 @@ class Calendar:
         self._unsettled = False
         self._caught_up: i64 = 0
 
+    def time(self) -> float:
+        """`now`, in the unit that users read."""
+        return self.scale.number(self.now)
+
     def add(self, handler: Handler) -> None:
         handler.address = len(self._handlers)
         self._handlers = append(self._handlers, handler)

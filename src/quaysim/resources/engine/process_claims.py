@@ -81,6 +81,8 @@ class ProcessClaim(Claim):
         self._give_up(lost)
         if owner is not None:
             self._count_for(owner, -1)
+        if isinstance(need.grant, Unit):
+            need.grant = None
         if need.wish is None and need.grant is None and need.sibling is None and not need.preempts:
             need.after, need.resource.spare = need.resource.spare, need
 

@@ -157,7 +157,9 @@ class UnitPool(PoolCore):
         if need.preempts:
             self.preempt(need, self._lack(need) if self.is_selective else need.amount - self.room())
         need.grant = None
-        for _unit in range(need.amount // UNIT):
+        lent: i64 = 0
+        while lent < need.amount:
+            lent += UNIT
             while len(self.free) == 0:
                 self._call_in()
             self.lend(self.earmarked.pop() if self.earmarked else self.choose(need), need)

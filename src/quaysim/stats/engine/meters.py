@@ -6,8 +6,10 @@ from typing import Any, Final, final
 from librt.vecs import extend, vec
 from mypy_extensions import i64, u8
 
+from quaysim.kernel.checks import is_number
 from quaysim.kernel.engine.backlog import zeros
 from quaysim.kernel.engine.calendar import Calendar
+from quaysim.kernel.errors import ModelError
 from quaysim.stats.engine.batches import Batches
 from quaysim.stats.engine.timeline import Timeline
 
@@ -246,6 +248,7 @@ class ValueMeter:
         self.squares = 0.0
         self.least = math.inf
         self.greatest = -math.inf
+        self.has_histogram = True
         self.bins: Final[dict[float, int]] = {}
         self.unit: Final = calendar.scale.unit
         self._calendar: Final = calendar
@@ -261,6 +264,13 @@ class ValueMeter:
             self._close()
             self._add(value, 1)
         self.level = value
+
+    def record_given(self, value: Any, label: str) -> None:
+        """What a user's code has given to the figure with this label."""
+        is_plain = isinstance(value, float) or (isinstance(value, int) and not isinstance(value, bool))
+        if not ((is_plain or is_number(value)) and -1e100 < value < 1e100):
+            raise ModelError(f"{label!r} takes finite numbers, not {value!r}.")
+        self.record(float(value))
 
     def slide(self, value: float, steps: i64) -> None:
         """The level has moved steadily to this value since it was last recorded. Its moments and extremes are exact."""
@@ -330,6 +340,8 @@ class ValueMeter:
         self.total += difference * float(weight)
         self.squares += difference * difference * float(weight)
         self.least, self.greatest = min(self.least, value), max(self.greatest, value)
+        if not self.has_histogram:
+            return
         # A level mostly moves among a few whole numbers, which need no rounding.
         if not (-256.0 <= value <= 256.0 and value == float(i64(value))):
             fraction, exponent = math.frexp(value)

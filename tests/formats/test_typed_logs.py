@@ -1,7 +1,8 @@
 """Excel and Parquet, which store the types of their cells."""
 
+import base64
 import zipfile
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
 import polars as pl
@@ -178,5 +179,30 @@ def test_parquet_types_that_only_pandas_knows(shared):
     assert log.column("stay") == [timedelta(hours=1), timedelta(hours=30)]
     with pytest.raises(InputError, match=r"'month' has the type pandas\.period"):
         log.column("month")
-    with pytest.raises(InputError, match=r"offset \+05:30.*named zone"):
-        read_log(shared / "faults/data/fixed530.parquet")
+
+
+def parquet_in_zone(path, zone, **columns):
+    """As pandas writes it. Polars writes only named zones, so one with a name as long is replaced in the schema."""
+    pl.DataFrame(columns).with_columns(pl.col(pl.Datetime).dt.convert_time_zone("Poland")).write_parquet(path)
+    schema = pl.read_parquet_metadata(path)["ARROW:schema"].encode()
+    changed = base64.b64encode(base64.b64decode(schema).replace(b"Poland", zone.encode()))
+    path.write_bytes(path.read_bytes().replace(schema, changed))
+    return path
+
+
+@pytest.mark.parametrize("offset", ["+05:30", "-03:30", "+10:00"])
+def test_parquet_times_at_a_fixed_offset(tmp_path, offset):
+    times = [datetime.fromisoformat(f"2021-03-14T{time}{offset}") for time in ("06:05", "23:50:00.25")]
+    utc = [time.astimezone(UTC) for time in times]
+    log = read_log(parquet_in_zone(tmp_path / "calls.parquet", offset, arrival=utc, departure=[utc[1], None]))
+    assert list(map(str, log.column("arrival"))) == list(map(str, times))
+    assert log.column("departure") == [times[1], None]
+
+
+def test_an_unknown_zone_in_parquet_stops_only_its_column(tmp_path):
+    log = read_log(
+        parquet_in_zone(tmp_path / "calls.parquet", "Narnia", arrival=[5], seen=[datetime.fromtimestamp(0, UTC)])
+    )
+    assert log.column("arrival") == [5]
+    with pytest.raises(InputError, match="'seen' is in the unknown zone 'Narnia'"):
+        log.column("seen")

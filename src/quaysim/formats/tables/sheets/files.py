@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from quaysim.formats.reading import decode, read_file
-from quaysim.formats.tables.cells import Cells, blanked, count_from, under_header
+from quaysim.formats.tables.cells import Cells, blanked, under_header
 from quaysim.formats.tables.options import FileLayout
 from quaysim.formats.tables.sheets.delimited import SEPARATORS, split_cells
 from quaysim.formats.tables.sheets.headers import ROWS_SEARCHED, find_header, header_score
+from quaysim.formats.tables.sheets.parquet import read_parquet
 from quaysim.formats.tables.sheets.workbooks import read_workbook
 from quaysim.kernel.errors import InputError
 
@@ -37,7 +38,7 @@ def read_cells(path: Path, key: str | None, layout: FileLayout) -> Cells:
     if path.suffix.lower() in _WORKBOOKS:
         cells = read_workbook(str(path), content, key, layout)
     elif path.suffix.lower() in {".parquet", ".pq"}:
-        cells = _read_parquet(str(path), content, layout)
+        cells = read_parquet(str(path), content, layout)
     else:
         cells = _read_csv(str(path), decode(path, content, layout.encoding), key, layout)
     frame = cells.frame.with_columns(
@@ -80,33 +81,3 @@ def _read_csv(source: str, text: str, key: str | None, layout: FileLayout) -> Ce
     if isinstance(header, list | tuple):
         return under_header(body, header)
     return under_header(replace(body, frame=grid.slice(1), lines=lines.slice(1)), grid.row(0) if grid.height else ())
-
-
-def _read_parquet(source: str, content: bytes, layout: FileLayout) -> Cells:
-    import polars as pl
-    import polars.selectors as cs
-
-    try:
-        frame = pl.read_parquet(content)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        if zone := re.search(r"parse time zone: \\?'([^'\\]*)", str(error)):
-            raise InputError(
-                f"{source} has times at the offset {zone[1]}, which Polars cannot read. Save them in a named zone,"
-                " as pandas' tz_convert('Asia/Kolkata') gives, or as CSV."
-            ) from None
-        raise InputError(f"{source} cannot be read as Parquet: {error}") from None
-    foreign = {name: kind for name, kind in frame.schema.items() if isinstance(kind, pl.BaseExtension)}
-    frame = frame.with_columns(frame[name].ext.storage() for name in foreign).with_columns(
-        (cs.categorical() | cs.enum()).cast(pl.String),
-        (cs.float() | cs.decimal()).cast(pl.Float64),
-        cs.date().cast(pl.Datetime("us")),
-        cs.datetime().dt.cast_time_unit("us"),
-    )
-    problems = {
-        name: f"{source}: column {name!r} has the type {kind.ext_name()}, which cannot be read. Save it as text."
-        for name, kind in foreign.items()
-    }
-    if isinstance(layout.header, int):
-        raise InputError(f"{source} is Parquet, which has no lines. Leave out header=.")
-    cells = Cells(source, frame, count_from(1, frame.height), problems=problems)
-    return under_header(cells, layout.header) if layout.header else cells

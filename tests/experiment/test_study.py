@@ -166,6 +166,24 @@ def test_exports_keep_text_as_text(hostile, tmp_path):
     assert list(csv.reader((tmp_path / "out.csv").read_text().splitlines()))[1][:2] == ["'=1+1", "'@<i>"]
 
 
+def test_a_workbook_says_what_its_figures_are_of(tmp_path):
+    @qs.scenario(until="2d", time_unit="min")
+    def desk(sim, servers=1, time=3, gap=2):
+        flow = sim.add_model(qs.Network()).arrivals("In", every=gap).then_queue("Line")
+        flow.then_service("Desk", time, servers).then_sink("Out")
+
+    study = qs.Experiment(desk, {"servers": [1, 3]}, fixed={"time": 4}, replications=2, seed=77).run(workers=1)
+    with pytest.warns(qs.StudyWarning):
+        study.export(tmp_path / "out.xlsx")
+    sheets = pl.read_excel(tmp_path / "out.xlsx", sheet_id=0)
+    assert list(sheets) == ["summary", "warnings", "parameters", "study", "units"]
+    assert "overload" in sheets["warnings"]["category"]
+    kinds = [("servers", 1, "varied"), ("servers", 3, "varied"), ("time", 4, "fixed"), ("gap", 2, "default")]
+    assert sheets["parameters"].rows() == kinds
+    assert {("seed", "77"), ("replications", "2"), ("until", "2d")} <= set(sheets["study"].rows())
+    assert {("Line", "time.p95", "min"), ("Out", "left", "items")} <= set(sheets["units"].rows())
+
+
 def test_nothing_is_overwritten_unasked(study, hostile, tmp_path):
     (file := tmp_path / "runs.csv").write_text("mine")
     with pytest.raises(qs.InputError, match="exists already"):

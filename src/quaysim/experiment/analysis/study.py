@@ -12,6 +12,7 @@ from quaysim.experiment.analysis import digest
 from quaysim.experiment.analysis.best import Best, find_best
 from quaysim.experiment.analysis.evidence import Evidence
 from quaysim.experiment.analysis.frames import intervals_frame, runs_frame
+from quaysim.experiment.analysis.sheets import study_sheets
 from quaysim.experiment.analysis.targets import about_targets
 from quaysim.experiment.analysis.warnings import of_failures, of_gaps, of_missing_runs, of_runs
 from quaysim.experiment.asked import Condition, Criterion, Goal
@@ -146,19 +147,17 @@ class Study:
     ) -> None:
         """Write a table to a .csv, .parquet or .xlsx file. With a baseline, the summary is that of `compare`.
 
-        A workbook also gets a sheet of the warnings and failures.
+        A workbook also gets sheets of the warnings and failures, the parameters, the seed and times, and the units.
         """
-        import polars as pl
-
         check_option("table", table, ("summary", "runs"))
         if table == "runs" and baseline is not None:
             raise ModelError('A baseline goes with the summary, not with table="runs". Leave one of them out.')
         check_export(path, overwrite)
         self._warn()
         frame = self._runs() if table == "runs" else self._summary() if baseline is None else self._comparison(baseline)
-        notes = [*self.warnings, *map(str, self.failures)]
-        name = table if baseline is None else "comparison"
-        more_sheets = {"warnings": pl.DataFrame({"warning": notes})} if notes else {}
+        failures = [ResultWarning(str(failure), category=WarningCategory.FAILED_RUNS) for failure in self.failures]
+        name, against = (table, None) if baseline is None else ("comparison", describe_point(baseline))
+        more_sheets = study_sheets(self._evidence, [*self.warnings, *failures], against)
         export_tables({name: frame, **more_sheets}, path, overwrite)
 
     def plot(

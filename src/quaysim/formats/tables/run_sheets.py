@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from quaysim.stats.figures import COUNTS, ESTIMATES, TOTALS, Figures
@@ -12,33 +12,35 @@ from quaysim.version import __version__
 if TYPE_CHECKING:
     import polars as pl
 
+SHARE = "share, from 0 to 1"
 _SETTINGS = ("scenario", "seed", "replication", "start", "warmup", "duration", "time_unit")
 
 
 def run_sheets(about: Mapping[str, Any], figures: pl.DataFrame, parts: Iterable[Figures]) -> dict[str, pl.DataFrame]:
     """`about` is what `Result.to_dict` says of the run itself, and `figures` has a row for each of the parts."""
-    import polars as pl
-
-    warnings = [
-        (text, details["category"], ", ".join(details["parts"]))
-        for text, details in zip(about["warnings"], about["warning_details"], strict=True)
-    ]
-    units = list(_units(figures, parts, about["time_unit"]))
+    settings = {name: about[name] for name in _SETTINGS} | {"quaysim": __version__}
     return {
         "figures": figures,
-        "warnings": pl.DataFrame(warnings, dict.fromkeys(("warning", "category", "parts"), pl.String), orient="row"),
-        "parameters": _named_values("parameter", about["parameters"]),
-        "run": _named_values("setting", {name: about[name] for name in _SETTINGS} | {"quaysim": __version__}),
-        "units": pl.DataFrame(units, dict.fromkeys(("column", "unit", "label"), pl.String), orient="row"),
+        "warnings": warnings_sheet(about),
+        "parameters": sheet(("parameter", "value"), about["parameters"].items()),
+        "run": sheet(("setting", "value"), settings.items()),
+        "units": sheet(("column", "unit", "label"), _units(figures, parts, about["time_unit"])),
     }
 
 
-def _named_values(heading: str, values: Mapping[str, Any]) -> pl.DataFrame:
+def warnings_sheet(warnings: Mapping[str, Any]) -> pl.DataFrame:
+    """For what `warnings_as_dict` gives."""
+    both = zip(warnings["warnings"], warnings["warning_details"], strict=True)
+    rows = ((text, details["category"], ", ".join(details["parts"])) for text, details in both)
+    return sheet(("warning", "category", "parts"), rows)
+
+
+def sheet(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> pl.DataFrame:
+    """Each cell keeps its own type."""
     import polars as pl
 
-    return pl.DataFrame(
-        [pl.Series(heading, list(values), pl.String), pl.Series("value", list(values.values()), pl.Object)]
-    )
+    listed = list(rows)
+    return pl.DataFrame([pl.Series(name, [row[at] for row in listed], pl.Object) for at, name in enumerate(headings)])
 
 
 def _units(figures: pl.DataFrame, parts: Iterable[Figures], time_unit: str) -> Iterator[tuple[str, str, str | None]]:
@@ -65,7 +67,7 @@ def _unit(part: Figures, column: str, time_unit: str) -> str:
     estimate = column.partition("_")[0]
     others = {
         "occupancy": (part.unit or "units") if Trait.LENDS in part.traits else "items",
-        "utilization": "share, from 0 to 1",
+        "utilization": SHARE,
         "value": part.unit,
     }
     return others.get(estimate, time_unit) if estimate in ESTIMATES else ""

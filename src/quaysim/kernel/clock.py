@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
+from functools import partial
 from typing import Any
 
 from quaysim.kernel.checks import check_callback, check_function
@@ -293,6 +294,11 @@ class TimeModel(Model):
     def was_stopped(self) -> bool:
         """Whether `stop` ended the last run."""
         return self._stopping
+
+    def watch_for_deadlocks(self, check: Callable[[bool], None]) -> None:
+        """One of `checks`, which also has the last word on a run that only tides or shifts have kept going."""
+        self.checks.append(check)
+        self.calendar.diagnoses.append(partial(check, True))
 
     def check_can_end(self, until: Moment | None) -> None:
         if until is None and self.endless:

@@ -78,6 +78,7 @@ class Network(CarrierUser, Model):
         """Every node by its path, in the order in which they were added."""
         self._writers: list[Callable[[TraceRow], object]] = []
         self._observed: list[Observed] = []
+        self._deadlocks: DeadlockWatch | None = None
 
     def __getitem__(self, label: str) -> Any:
         """The live node, pool or level with this path, or with this label where it is unique."""
@@ -247,7 +248,8 @@ class Network(CarrierUser, Model):
         place_observed(self._observed, self.nodes, context)
         clock.endless = clock.endless or why_endless(nodes)
         if DeadlockWatch.is_needed(nodes):
-            clock.checks.append(DeadlockWatch(nodes, self._context).check)
+            self._deadlocks = DeadlockWatch(nodes, self._context)
+            clock.watch_for_deadlocks(self._deadlocks.check)
 
     def trace(self, write: Callable[[TraceRow], object]) -> None:
         if not self._tree.is_fixed:
@@ -325,10 +327,13 @@ class Network(CarrierUser, Model):
             if node.inside and not (node._is_region or Trait.STOCKS in node._traits)
         ]
         if stranded := [node for node in holding if not is_a_supply(node)]:
+            cycle = self._deadlocks.presumed_cycle() if self._deadlocks else ""
             yield ResultWarning(
                 f"Nothing is left to happen, yet {sum(node.inside for node in stranded):,} items still wait in"
                 f" {listing(node.path for node in stranded)}. Times leave them out.",
-                "Check what they are waiting for.",
+                f"The cycle {cycle} is a deadlock, unless you change a level or a store before the next run."
+                if cycle
+                else "Check what they are waiting for.",
                 WarningCategory.STUCK,
                 [node.path for node in stranded],
             )

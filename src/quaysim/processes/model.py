@@ -110,7 +110,7 @@ class Processes(Model):
 
     def setup(self, services: Services) -> None:
         self._randomness, self._resources = services[RandomModel], services[Resources]
-        self.clock.checks.append(ProcessDeadlockWatch(self.scheduler).check)
+        self.clock.watch_for_deadlocks(ProcessDeadlockWatch(self.scheduler).check)
 
     def report(self) -> Iterator[Figures]:
         calendar = self.clock.calendar

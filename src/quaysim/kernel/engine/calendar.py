@@ -91,6 +91,8 @@ class Calendar:
         self.series_step: i64 = 0
         # Those who may wait for background events.
         self.dependants: Final[list[Handler]] = []
+        # Called before they are found to wait for ever. Each may raise an error that says better why.
+        self.diagnoses: Final[list[Callable[[], object]]] = []
         self.is_open_ended = False
         # The process that is running, and the handler that has halted the run.
         self.actor: object = None
@@ -302,6 +304,8 @@ class Calendar:
         self._in_vain += 1
         has_been_long = self.now - self._in_vain_since > max(_TWO_YEARS, 3 * self.period)
         if self._in_vain > (_FEWEST_IN_VAIN if has_been_long else _MOST_IN_VAIN):
+            for diagnose in self.diagnoses:
+                diagnose()
             raise waiting.failure(
                 f"items have waited here since {self.scale.describe(self._in_vain_since)}, and no change of"
                 " a schedule lets them go on, so the run would never end. Check the schedule, or give until=."

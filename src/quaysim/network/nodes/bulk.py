@@ -25,6 +25,7 @@ class BulkStep(StepNode[In]):
     """Holds each item until its amount has moved."""
 
     _traits = Trait.SERVES | Trait.VISITED
+    _may_deadlock = True
 
     def __init__(
         self, label: str, is_fill: bool, bulk: Bulk, amount: Any, rate: Any, per: Any, **settings: Any

@@ -38,6 +38,7 @@ class Batch(ContainerNode[In, list[In]]):
     _traits = Trait.WAITS | Trait.STORES | Trait.VISITED
     _held_as = "gathered"
     _may_end_items = True
+    _may_deadlock = True
 
     def __init__(self, label: str, size: float | None, timeout: Any, key: Any) -> None:
         super().__init__(label)
@@ -76,6 +77,7 @@ class Load(WorkerNode[In, Any]):
     _kind = "load"
     _traits = Trait.VISITED
     _may_end_items = True
+    _may_deadlock = True
 
     def __init__(self, label: str, room: Any, size: Any, until: Any, combine: Any, key: Any) -> None:
         super().__init__(label)

@@ -179,6 +179,9 @@ def test_cutting_a_run_into_pieces_changes_nothing(kind, seed):
 @many
 @given(seed=seeds)
 @example(seed=16317)  # a shut gate hid that its items would give back the units that they need next
+@example(seed=2464)  # claims on a subnetwork and on its first step had each other's lines reviewed for ever
+@example(seed=4054)  # so did two claims on one pool
+@example(seed=3019)  # an item held after a split was offered again for ever
 @example(seed=11567)  # one item's credit once counted for another, so that a join gave way for ever
 def test_nothing_ever_leaves_a_reported_deadlock(kind, seed):
     model = kind(seed)

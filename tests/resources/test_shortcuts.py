@@ -53,3 +53,24 @@ def test_results_are_the_same_with_a_claim_and_a_token_for_each_item(seed):
     log, figures, causes = outcome(seed)
     with mock.patch.object(survey, "_simplify"):
         assert outcome(seed) == (log, figures, pytest.approx(causes))
+
+
+def lanes_outcome(seed):
+    draw, sim = random.Random(seed), qs.Simulator(seed=seed)
+    size = draw.choice([3, 7, qs.steps({0: 8, 20: 0, 25: 3}, repeat=40)])
+    needs = {qs.Pool("Pool", size, overtake=draw.random() < 0.3): draw.choice([1, 2, 0.5])}
+    flow = sim.add_model(qs.Network()).arrivals("In", every=qs.choice({0: 2, 1: 1}), limit=300)
+    for number, lane in enumerate(flow.then_fork("Lanes", 20)):
+        lane = lane.then_queue(f"Line {number}").then_service(f"Desk {number}", qs.uniform_int(0, 4), needs=needs)
+        lane.then_sink(f"Done {number}")
+    result = sim.run()
+    causes = {(path, cause): time for path, part in result.nodes.items() for cause, time in part.waited_for.items()}
+    return causes | {"stay": result["Done 0"].time.mean, "wait": result["Pool"].wait.mean}
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 2**32))
+def test_causes_are_the_same_if_each_lane_watches_the_pool_itself(seed):
+    shared = lanes_outcome(seed)
+    with mock.patch.object(survey, "_share_shortages"):
+        assert lanes_outcome(seed) == pytest.approx(shared)

@@ -1,5 +1,6 @@
 """What is worked out once about the links of a network, so that the engine need not find it out for each item."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from quaysim.network.engine.auditor import Auditor
@@ -14,6 +15,7 @@ from quaysim.network.engine.link import Link, first_obstacle, links_before
 from quaysim.network.engine.mapping import MapCore, Split, SplitOutlet
 from quaysim.network.engine.regions.admission import Admission
 from quaysim.network.engine.regions.group import Exit
+from quaysim.network.engine.regions.shortage import Shortage
 from quaysim.network.engine.routing.fork import FixedFork, ForkCore, ForkOutlet
 from quaysim.network.engine.routing.join import JoinCore, JoinInlet
 from quaysim.network.engine.routing.match import MatchCore
@@ -24,6 +26,8 @@ from quaysim.network.engine.wait_index import WaitIndex
 from quaysim.network.engine.worker import Worker
 from quaysim.resources.engine.causes import Cause
 from quaysim.resources.engine.claims import ResourceCore
+
+_FEWEST_SHARING_A_SHORTAGE = 8
 
 
 def survey(order: Sequence[Link]) -> None:
@@ -49,6 +53,7 @@ def survey(order: Sequence[Link]) -> None:
     coupled = {resource for link in admissions if len(link.resources) > 1 for resource in link.resources}
     for admission in admissions:
         _simplify(admission, admission.resources[0] in coupled)
+    _share_shortages(admissions)
     _open_ledgers(order, coupled)
 
 
@@ -77,6 +82,20 @@ def _simplify(admission: Admission, is_coupled: bool) -> None:
     way_out = step.next
     if isinstance(step, Delay) and isinstance(way_out, Exit) and way_out.lender is admission and way_out.always_open:
         admission.time_by_step(way_out)
+
+
+def _share_shortages(admissions: list[Admission]) -> None:
+    claimants: dict[ResourceCore, list[Admission]] = defaultdict(list)
+    for admission in admissions:
+        for resource in admission.resources:
+            claimants[resource].append(admission)
+    for pool, sharing in claimants.items():
+        amount = sharing[0].requirements[0].amount
+        are_alike = all(each.is_anonymous and each.requirements[0].amount == amount for each in sharing)
+        if are_alike and len(sharing) >= _FEWEST_SHARING_A_SHORTAGE:
+            shortage = Shortage(pool, amount)
+            for admission in sharing:
+                admission.shortage = shortage
 
 
 def _look_before_match(match: MatchCore) -> None:

@@ -100,6 +100,8 @@ class Items(Handler):
         self.creditors: Final[list[Handler]] = []
         # The item whose value was read last, which is the one that a user's function is being called for.
         self.at_hand: i64 = NO_ITEM
+        # The item that is being asked to come, as the turn of its claim has come.
+        self.invited: i64 = NO_ITEM
         self._doubted: Final[list[PendingClaim]] = []
         self._free: i64 = NO_ITEM
         self._has_objects = False

@@ -117,6 +117,9 @@ class Link(Core):
     def ways_on(self) -> list["Link"]:
         return [] if self.next is self else [self.next]
 
+    def credit_changed(self) -> None:
+        """For one of `Items.creditors`: an item before it may now have more to give back on its way."""
+
     def ways_in(self) -> list["Link"]:
         return [] if self.prev is self else [self.prev]
 
@@ -219,7 +222,7 @@ class Link(Core):
         items.retire(items.drop_token(item))
         shared.members -= 1
         for creditor in items.creditors:
-            self.calendar.defer(creditor)
+            cast(Link, creditor).credit_changed()
         if shared.members == 0:
             self.return_token(shared.batch, lost)
             if items.token[shared.batch] == NO_ITEM and items.place[shared.batch] == NOWHERE:

@@ -8,6 +8,7 @@ from quaysim.kernel.engine.calendar import Calendar, Handler
 from quaysim.kernel.engine.core import Core
 
 NOBODY: Final[i64] = -1
+_MOST_SEARCHED: Final[i64] = 16
 
 
 @final
@@ -23,6 +24,8 @@ class Cause(Handler):
         self.waiter: i64 = NOBODY
         self.waited: i64 = 0
         self._watchers: Final[list[Handler]] = []
+        # The same, once there are too many to search.
+        self._many_watchers: set[Handler] | None = None
         self._state: i64 = 0
 
     def watch(self, watcher: Handler) -> None:
@@ -30,7 +33,14 @@ class Cause(Handler):
             self.owner.calendar.add(self)
         self.catch_up()
         self.is_watched = self.owner.is_consulted = True
-        if watcher not in self._watchers:
+        if len(self._watchers) < _MOST_SEARCHED:
+            if watcher not in self._watchers:
+                self._watchers.append(watcher)
+            return
+        if self._many_watchers is None:
+            self._many_watchers = set(self._watchers)
+        if watcher not in self._many_watchers:
+            self._many_watchers.add(watcher)
             self._watchers.append(watcher)
 
     def use_up_wait(self, waiter: i64) -> i64:
@@ -50,6 +60,7 @@ class Cause(Handler):
             self._state, self.is_watched = state, False
             for watcher in self._watchers:
                 self.owner.calendar.postpone(watcher)
+            self._many_watchers = None
             self._watchers.clear()
 
 

@@ -66,9 +66,10 @@ class Handoff(Outbox):
     def offer(self, chosen: i64, send: bool) -> i64:
         if self.level.value == 0:
             return NO_ITEM if self.buffers() else self.prev.offer(chosen, send)
-        if send:
+        item = super().offer(chosen, send)
+        if send and item != NO_ITEM:
             self.calendar.defer(self)
-        return super().offer(chosen, send)
+        return item
 
     def catch_up(self) -> None:
         super().catch_up()

@@ -17,6 +17,7 @@ from quaysim.network.engine.mapping import Split
 from quaysim.network.engine.regions.group import Exit
 from quaysim.network.engine.regions.item_claims import OF_A_CLAIM, Door, ItemClaim, Work, claim_of, claims_held
 from quaysim.network.engine.regions.queue_head import QueueHead
+from quaysim.network.engine.regions.shortage import Shortage
 from quaysim.network.engine.stores import Fifo, priority_of
 from quaysim.resources.engine.amounts import NO_AMOUNT, in_units, millionths
 from quaysim.resources.engine.causes import Inquiry
@@ -57,6 +58,7 @@ class Admission(Door):
         # Whether items give back or take units of the same resources on their way here, as between two steps that need
         # one crane. A claim then counts those units in its `credit`.
         self.has_credit = False
+        self._owes_recount = False
         # Whether every item that waits before it is announced by name, and is not held up by anything between.
         self.hears_all = False
         self.conditions.extend([resource.cause for resource in self.resources])
@@ -69,6 +71,7 @@ class Admission(Door):
         # Whether items hold its units for just as long as they are in the step after it, and so need no token.
         self._is_timed_by_step = False
         self._head: QueueHead | None = None
+        self.shortage: Shortage | None = None
         # Whether what an item is granted depends on the moment, so that it is settled as the item passes.
         self.settles_late = any(type(resource) is not PoolCore for resource in self.resources)
         self._has_late_wishes = any(requirement.late_wish is not None for requirement in requirements)
@@ -169,7 +172,9 @@ class Admission(Door):
 
     def hinder(self, item: i64, inquiry: Inquiry) -> None:
         claim = self.pending_claim(item)
-        if claim is not None:
+        if self.shortage is not None:
+            self.shortage.explain(inquiry)
+        elif claim is not None:
             claim.explain(inquiry)
         # A link before this one has refused the item, so it has no claim yet.
         elif not self._varies:
@@ -215,7 +220,9 @@ class Admission(Door):
 
     def invite(self, claim: ItemClaim) -> None:
         if not (self.sifts and self._is_sent_out_of_turn(claim.item)):
+            invited, self.items.invited = self.items.invited, claim.item
             self.prev.opened()
+            self.items.invited = invited
         if self.next.wants_waiting:
             self.next.waiting(NO_ITEM, None)
 
@@ -287,11 +294,22 @@ class Admission(Door):
             super().opened()
             return
         self.prev.opened()
-        for resource in self.resources if self.sifts else []:
-            resource.changed()
+        if not self.sifts:
+            return
+        # Reviewing the lines for an invitation would lead to that same invitation again, for ever.
+        if self.items.invited == NO_ITEM:
+            for resource in self.resources:
+                resource.changed()
+        elif self.pending_claim(self.items.invited) is not None:
+            self._is_sent_out_of_turn(self.items.invited)
+
+    def credit_changed(self) -> None:
+        self._owes_recount = True
+        self.calendar.defer(self)
 
     def catch_up(self) -> None:
-        if self.has_credit:
+        if self._owes_recount:
+            self._owes_recount = False
             self.prev.opened()
         super().catch_up()
 

@@ -31,7 +31,7 @@ class Picture(qs.Model):
 
     def site_plan(self) -> Iterator[Any]:
         alongside, loading = self._network["Berth"].items, self._network["Berth"].inside > self._network["Moor"].inside
-        yield qs.QuayMark("Berth", 400)
+        yield qs.QuayMark("Berth", 400, at=(0, 0))
         yield qs.CraneMark("Ship loader", "Berth", "working" if loading else "idle", position=200, path="Loader")
         for ship in (*alongside, *self._network["Anchorage"].items):
             name, metres = f"{ship.tonnes:,} t {list(GRADES)[ship.grade].lower()}", SHIP_METRES[ship.tonnes]
@@ -113,7 +113,7 @@ def stockpile(
     network["Anchorage"].split_by(lambda ship: f"{ship.tonnes:,} t")
 
     sim.add_model(Picture(network))
-    sim.draw(*(qs.SitePosition(grade, at=(80 + 240 * number, -165)) for number, grade in enumerate(GRADES)))
+    sim.draw(*(qs.SitePosition(grade, at=(80 + 240 * number, -130)) for number, grade in enumerate(GRADES)))
     sim.name_items("train", at="Trains")
     sim.name_items("ship", at="Ships")
     sim.key_figure("Ships' wait at anchor", "Anchorage")

@@ -1,7 +1,7 @@
 """Which points of a study meet the targets that the model declares."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from quaysim.experiment.analysis.evidence import Evidence, Standing
 from quaysim.report.text.spelling import in_a_list
@@ -26,8 +26,12 @@ def about_targets(evidence: Evidence) -> Iterator[str]:
         where = "; ".join(map(evidence.name_of, indices[:_MOST_POINTS_NAMED]))
         where += f" and {len(indices) - _MOST_POINTS_NAMED:,} more" * (len(indices) > _MOST_POINTS_NAMED)
         if missed:
-            yield f"The target for {in_a_list(missed)} is missed with {where}."
+            yield f"The {_targets(missed)} missed with {where}."
         elif open_:
-            yield f"The runs cannot tell whether the target for {in_a_list(open_)} is met with {where}."
+            yield f"The runs cannot tell whether the {_targets(open_)} met with {where}."
         else:
             yield f"Every target is met with {where}."
+
+
+def _targets(names: Sequence[str]) -> str:
+    return f"target for {names[0]} is" if len(names) == 1 else f"targets for {in_a_list(names)} are"

@@ -53,7 +53,8 @@ def _causes(result: Result) -> list[tuple[str, list[tuple[str, str]]]]:
     for part in parts:
         is_in_store = Trait.WAITS in part.traits and not wording.is_a_wait(part)
         for cause, time in () if is_in_store else part.waited_for.items():
-            waited[wording.items(part).many].update({names.get(cause, cause): time * part.left})
+            name = " or ".join(wording.watched_by(part)) if cause == part.path else ""
+            waited[wording.items(part).many].update({name or names.get(cause, cause): time * part.left})
     sorts = [(items, times) for items, times in waited.items() if times.total() > 0][:_MOST_CAUSES]
     return [
         (printable(f"{capitalized(items)} wait for"), _shares(times, _MOST_CAUSES // len(sorts)))

@@ -143,3 +143,11 @@ def test_nothing_is_lost_and_nothing_waits_that_could_move(fills, draws, fill_ra
 def test_mistakes_fail_before_time_moves(yard, build, message):
     with pytest.raises(qs.ModelError, match=message):
         yard.outcome(build(yard.send(a=0), qs.Bulk("Pile", 100)))
+
+
+def test_a_run_may_end_with_a_step_of_the_series_while_the_amount_moves(yard):
+    moving(yard, "fill", qs.Bulk("Pile", 100), 100, {"a": 0}, rate=10)
+    steps = yard.sim.run(until=8, series_step=2).series("Pile")
+    assert list(steps["end"]) == [2, 4, 6, 8]
+    assert list(steps["mean"]) == pytest.approx([10, 30, 50, 70], abs=0.5)
+    assert (steps["min"][0], steps["max"][-1]) == (0, 80)

@@ -4,7 +4,7 @@ import math
 from array import array
 from typing import Final, final
 
-from librt.vecs import extend, vec
+from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 from quaysim.kernel.engine.calendar import Calendar
@@ -13,6 +13,9 @@ from quaysim.stats.estimate import Reason
 # When there are this many batches, pairs of them are merged. So a run of any length ends with 64 to 127.
 _MOST_BATCHES: Final[i64] = 128
 _ZEROS: Final = array("d", [0.0] * _MOST_BATCHES)
+_MOST_PUT_OFF: Final[i64] = 64
+# In place of the time since which a level has stood, it marks a total and a weight of observations.
+_OBSERVED: Final[i64] = -1
 _GROUPS: Final[i64] = 20
 # A run with few periods of a repeating schedule has a group for each. These are Student's t for 8 to 20 groups.
 _FEWEST_PERIODS: Final[i64] = 8
@@ -51,6 +54,10 @@ class Batches:
         self.greatest = vec[float]()
         self._low = math.inf
         self._high = -math.inf
+        # The arguments of the first calls to `_end_batches`, and the extremes before each. Most meters of a short run
+        # change seldom and are never read, so their columns need never be made.
+        self._put_off_times = vec[i64]()
+        self._put_off_values = vec[float]()
 
     def restart(self, origin: i64) -> None:
         self.copy_from(Batches(self._calendar, origin))
@@ -61,6 +68,8 @@ class Batches:
         return copy
 
     def copy_from(self, other: "Batches") -> None:
+        other._catch_up()
+        self._put_off_times, self._put_off_values = vec[i64](), vec[float]()
         self.origin, self.length, self.boundary = other.origin, other.length, other.boundary
         self.count = other.count
         self.totals, self.weights = other.totals[:], other.weights[:]
@@ -69,8 +78,8 @@ class Batches:
     def close(self, now: i64, total: float, weight: float) -> None:
         """For observations: end the batches up to `now`."""
         self._lengthen(now)
-        while self.boundary <= now:
-            self._append(total, weight)
+        if not self._put_off(now, _OBSERVED, total, weight):
+            self._end_batches(now, _OBSERVED, total, weight)
 
     def note(self, least: float, greatest: float) -> None:
         self._low, self._high = min(self._low, least), max(self._high, greatest)
@@ -79,14 +88,57 @@ class Batches:
         """For a level that has stood from `since`, when the area under it was `area`: end the batches up to `now`."""
         if now >= self.boundary:
             self._lengthen(now)
+        if not self._put_off(now, since, area, level):
+            self._end_batches(now, since, area, level)
+
+    def _end_batches(self, now: i64, since: i64, total: float, value: float) -> None:
+        """`value` is the level, or else the weight of the observations."""
         while self.boundary <= now:
-            self.note(level, level)
-            self.finish(area + level * float(self.boundary - since), float(self.boundary - self.origin))
-        if now > self.boundary - self.length:
-            self.note(level, level)
+            if since == _OBSERVED:
+                self._append(total, value)
+            else:
+                self.note(value, value)
+                self._finish(total + value * float(self.boundary - since), float(self.boundary - self.origin))
+        if since != _OBSERVED and now > self.boundary - self.length:
+            self.note(value, value)
+
+    def _put_off(self, now: i64, since: i64, total: float, value: float) -> bool:
+        if len(self.totals) > 0 or now < self.boundary:
+            return False
+        if len(self._put_off_times) == 2 * _MOST_PUT_OFF:
+            self._catch_up()
+            return False
+        self._put_off_times = append(append(self._put_off_times, now), since)
+        self._put_off_values = append(append(append(append(self._put_off_values, total), value), self._low), self._high)
+        self._low, self._high = math.inf, -math.inf
+        self.boundary = now + self.length - (now - self.origin) % self.length
+        return True
+
+    def _catch_up(self) -> None:
+        """The batches come out as if they had been ended on time, and merged since."""
+        times, values, low, high = self._put_off_times, self._put_off_values, self._low, self._high
+        if len(times) == 0:
+            return
+        self._put_off_times, self._put_off_values = vec[i64](), vec[float]()
+        self.boundary, self._low, self._high = self.origin + self.length, math.inf, -math.inf
+        for i in range(0, len(times), 2):
+            self.note(values[2 * i + 2], values[2 * i + 3])
+            self._end_batches(times[i], times[i + 1], values[2 * i], values[2 * i + 1])
+        self.note(low, high)
 
     def finish(self, area: float, span: float) -> None:
         """End the open batch of a level, unless it is empty."""
+        self._catch_up()
+        last = self.count - 1
+        if last < 0 or span > self.weights[last]:
+            self._finish(area, span)
+        else:  # a level that moves steadily has reached its latest value just as the last batch ended
+            self.least[last], self.greatest[last] = (
+                min(self.least[last], self._low),
+                max(self.greatest[last], self._high),
+            )
+
+    def _finish(self, area: float, span: float) -> None:
         if self._low <= self._high:
             self._append(area, span)
             if self.count > len(self.least):
@@ -131,6 +183,7 @@ class Batches:
 
     def parts(self, total: float, weight: float) -> tuple[list[float], list[float]]:
         """The total and the weight of each batch, the open one included, given those of all together."""
+        self._catch_up()
         totals: list[float] = []
         weights: list[float] = []
         total_before, weight_before = 0.0, 0.0
@@ -145,7 +198,7 @@ class Batches:
 
 
 def _with_more_room(column: vec[float]) -> vec[float]:
-    """Even a short run fills most of the batches, so growing by a few at a time would only cost time."""
+    """Any run fills most of the batches, so growing by a few at a time would only cost time."""
     return extend(column, column[:]) if len(column) > 0 else vec[float](_ZEROS)
 
 

@@ -276,6 +276,7 @@ class ValueMeter:
         """The level has moved steadily to this value since it was last recorded. Its moments and extremes are exact."""
         start, since, span = self.level, self._changed, float(self._calendar.now - self._changed)
         if span > 0.0:
+            self._timeline.begin()
             self._timeline.note(start, start)
             for step in range(1, steps + 1):
                 before = self._changed

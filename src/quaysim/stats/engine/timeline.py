@@ -112,8 +112,7 @@ class Timeline:
 
     def advance(self, now: i64, area: float, since: i64, level: float) -> None:
         """The level has stood since `since`, when the area under it from the end of the warm-up was `area`."""
-        if not self._has_begun:
-            self._begin()
+        self.begin()
         batches, chosen, week = self.batches, self._chosen, self._week
         batches.follow(now, area, since, level)
         self.boundary = batches.boundary
@@ -148,8 +147,10 @@ class Timeline:
             fields["week"] = tuple(self._week.means(now, area))
         return fields
 
-    def _begin(self) -> None:
+    def begin(self) -> None:
         """The chosen step and the schedules are not known until time moves."""
+        if self._has_begun:
+            return
         self._has_begun = True
         calendar, origin = self._calendar, self.batches.origin
         if calendar.series_step > 0:

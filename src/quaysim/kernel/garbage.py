@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
-_MODELS_BETWEEN_COLLECTIONS = 4
+_MODELS_BETWEEN_COLLECTIONS = 6
 
 
 def collect_earlier_models() -> None:

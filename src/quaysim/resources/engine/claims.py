@@ -78,7 +78,8 @@ class ResourceCore(Core):
         self.cause: Final = Cause(self, label)
         # Needs that processes are done with, linked by `after`. Using one again is quicker than making one.
         self.spare: Entry | None = None
-        # The figures of the needs that it has granted.
+        # The figures of the needs that it has granted. A step measures its own servers' jobs, and needs none.
+        self.is_measured = True
         self.inside: i64 = 0
         self.lost: i64 = 0
         self.times: Final = TimeMeter(calendar)
@@ -355,7 +356,7 @@ class Claim:
                 resource.holders.add(need)
                 if need.is_suspended:
                     need.is_suspended = False
-                else:
+                elif resource.is_measured:
                     need.granted_at = self.calendar.now
                     resource.count_grant(self.waited_for(resource))
                 resource.changed()
@@ -369,7 +370,7 @@ class Claim:
         while need is not None:
             if need.state != IDLE:
                 resource = need.resource
-                if need.state == HELD or need.is_suspended:
+                if resource.is_measured and (need.state == HELD or need.is_suspended):
                     resource.count_return(need.granted_at, lost)
                 self._leave(need)
                 need.claim, need.is_suspended = None, False

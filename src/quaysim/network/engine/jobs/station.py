@@ -97,7 +97,7 @@ class Station(Worker):
         super().__init__(items, label, UNLIMITED, has_servers)
         self.is_elastic = True
         self.servers: Final = servers
-        servers.counts_work, servers.client = True, self
+        servers.counts_work, servers.is_measured, servers.client = True, False, self
         self.on_shift_end: i64 = FINISH
         self.on_preemption: i64 = FINISH
         self.priority: Callable[[Any], object] | None = None
@@ -214,6 +214,9 @@ class Station(Worker):
 
     def awaits_background(self) -> bool:
         return self.servers.expects_more() and not self._has_server() and has_waiting_before(self)
+
+    def progress(self) -> i64:
+        return super().progress() + self.times.count
 
     def is_closed(self) -> bool:
         return not self._has_server()

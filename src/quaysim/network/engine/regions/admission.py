@@ -160,9 +160,6 @@ class Admission(Door):
 
     def reclaim(self, item: i64, lost: bool) -> None:
         items, pool = self.items, self._pool
-        if pool is not None and self._is_timed_by_step:
-            pool.take_units_back(self._amount, max(items.since[item], 0), lost)
-            return
         token = items.drop_token(item)
         if pool is None or items.since[token] == OF_A_CLAIM:
             self.give_back(cast(ItemClaim, items.values[token]), lost)
@@ -345,7 +342,8 @@ class Admission(Door):
 
     def time_by_step(self, way_out: Exit) -> None:
         """Its items never wait, or are lost, between here and there."""
-        self._is_timed_by_step = way_out.is_for_all = self.is_anonymous
+        if self.is_anonymous:
+            self._is_timed_by_step, way_out.pool, way_out.amount = True, self._pool, self._amount
 
     # Claims.
 

@@ -9,6 +9,7 @@ from quaysim.network.engine.holder import Holder
 from quaysim.network.engine.items import NO_ITEM, Items
 from quaysim.network.engine.link import Link
 from quaysim.resources.engine.causes import Inquiry
+from quaysim.resources.engine.pools import PoolCore
 
 
 @final
@@ -84,13 +85,14 @@ class Exit(Link):
     def __init__(self, lender: Link) -> None:
         super().__init__(lender.items, lender.label)
         self.lender: Final = lender
-        # Whether every item has something to give back, although it has no token to show.
-        self.is_for_all = False
+        # Set if every item gives back this amount of one pool, and has no token to show for it.
+        self.pool: PoolCore | None = None
+        self.amount: i64 = 0
 
     def put(self, item: i64) -> None:
         items = self.items
-        if self.is_for_all:
-            self.lender.reclaim(item, False)
+        if self.pool is not None:
+            self.pool.take_units_back(self.amount, max(items.since[item], 0), False)
         elif items.has_cargo:
             self._take_back(item)
         elif (token := items.token[item]) != NO_ITEM and items.place[token] == self.lender.address:

@@ -25,12 +25,17 @@ def rate(example, minutes):
     return best_rate(run, float(minutes))
 
 
-def short_runs(count):
-    """Runs of four hours, each built, run and read, as an optimiser makes them."""
+def short_runs(count, result="dropped"):
+    """Runs of four hours, each built, run and read. A result that is "held" lives until the next one is made."""
+    held = []
+
+    def objective(seed):
+        found = terminal().run(until=240, seed=seed)
+        held[:] = [found] if result == "held" else []
+        return found["Departed"].entered, found["Departed"].time.mean
 
     def run(runs):
-        sinks = (terminal().run(until=240, seed=seed)["Departed"] for seed in range(int(runs)))
-        items, stays = zip(*((sink.entered, sink.time.mean) for sink in sinks), strict=True)
+        items, stays = zip(*map(objective, range(int(runs))), strict=True)
         return sum(items), sum(stays) / len(stays)
 
     return best_rate(run, float(count))

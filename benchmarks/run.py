@@ -66,7 +66,10 @@ def queue_peers(options):
     for name, target in (("terminal_pools", 2), ("terminal_sharing", None)):
         versus(name, ours("pools.py", options.shared, name), {"Cimba": (other("terminal", "cimba"), target)})
     short = partial(in_own_process, HERE / "short_runs.py", options.shared / "peers", 200, python=options.peers)
-    versus("terminal, runs of four hours", ours("queues.py", "short_runs", 200), {"SimPy": (short, 1.5)})
+    for result in ("dropped", "held"):
+        versus(
+            f"four-hour runs, result {result}", ours("queues.py", "short_runs", 200, result), {"SimPy": (short, 1.5)}
+        )
     figure("Microseconds for a call of run()", 1e6 / ours("queues.py", "pieces", 10_000)()["per_second"], at_most=200)
 
 

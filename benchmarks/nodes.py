@@ -46,7 +46,9 @@ def keyed_load(items, size):
 
 
 def ferry(items, size):
-    ferries = items._network.arrivals("Ferries", every=size, limit=ITEMS // size)
+    """A ferry comes with every `size` items."""
+    items, tickets = items.then_split("Split", lambda number: (number, number))
+    ferries = tickets.then_batch("Ferries", size)
     carriers, loads = ferries.then_load("Load", items.then_queue("Line"), room=2 * size).then_unload("Unload")
     carriers.then_sink("Carriers")
     return loads

@@ -95,7 +95,7 @@ def quay(sim, size):
 
 def cranes(sim, size):
     berths = sim.add(qs.Quay("Quay", 330 * size, margin=15))
-    rail = sim.add(qs.QuayCranes("Cranes", berths, 2 * size, rate=600 / size, speed=1000))
+    rail = sim.add(qs.QuayCranes("Cranes", berths, 2 * size, rate=600 / size, per="min", speed=1000))
 
     def process(ship):
         with berths.claim(length(ship)) as berth:

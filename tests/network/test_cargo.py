@@ -141,6 +141,16 @@ def test_a_batch_that_its_subnetwork_cannot_hold_fails(yard):
         yard.outcome(yard.send(a=1).then_subnetwork("Site", lambda f: f.then_batch("Three", 3), capacity=2))
 
 
+def test_a_train_of_wagons_lets_off_its_boxes_and_keeps_its_wagons(yard):
+    trains = yard.send("Wagons", v=0, w=1, x=10, y=11).then_batch("Couple", 2)
+    loaded = trains.then_load("Load", yard.send("Boxes", a=0, b=0).then_queue("Stack"), room=4)
+    trains, boxes = loaded.then_delay("Run", 5).then_unload("Unload")
+    wagons = yard.finish(trains.then_delay("Shunt", 1).then_unbatch(), "Siding")
+    assert yard.outcome(boxes) == at(a=6, b=6)
+    assert wagons == at(v=7, w=7, x=17, y=17)
+    assert yard.sim.result()["Unload"].measures["unloaded"].value == 2
+
+
 def test_what_is_left_on_another_carrier_is_left_behind(yard):
     trains, cars = sailings(yard, dict.fromkeys("abcde", 0), {"train": 1}).then_unload("Siding")
     trains.then_sink("Gone")

@@ -92,6 +92,8 @@ class Items(Handler):
         self.counted: i64 = 0
         # The items that each batch or carrier has with it.
         self.cargo: Final[dict[int, list[int]]] = {}
+        # For a batch, how many of those are its members. They come before anything that it has loaded.
+        self.batch_sizes: Final[dict[int, int]] = {}
         self.has_cargo = False
         self.stand_ins: Final[dict[int, SharedToken]] = {}
         self.has_claims = False
@@ -180,7 +182,16 @@ class Items(Handler):
         self.cargo.setdefault(item, []).append(member)
 
     def take_cargo(self, item: i64) -> list[int]:
+        self.batch_sizes.pop(item, 0)
         return self.cargo.pop(item) if item in self.cargo else []
+
+    def take_loads(self, item: i64) -> list[int]:
+        """Its cargo, except for the members of a batch."""
+        if item not in self.batch_sizes:
+            return self.take_cargo(item)
+        cargo, size = self.cargo[item], self.batch_sizes[item]
+        self.cargo[item] = cargo[:size]
+        return cargo[size:]
 
     def withdraw_claims(self, item: i64) -> None:
         claim = self.pending[item]

@@ -101,6 +101,7 @@ class Batch(Collector):
             del self.growing[self._keys.pop(item)]
         values = self.values_on(item, 0)
         self.items.set_value(item, values)
+        self.items.batch_sizes[item] = len(values)
         self.fill.record(float(len(values)))
 
 

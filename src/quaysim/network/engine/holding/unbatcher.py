@@ -26,7 +26,10 @@ class Unbatcher(Worker):
     def put(self, item: i64) -> None:
         items = self.items
         self.begin(item)
-        parts = items.take_cargo(item) if self._make_parts is None else self._made_from(item)
+        if self._make_parts is not None:
+            parts = self._made_from(item)
+        else:
+            parts = items.take_cargo(item) if self.needs_cargo else items.take_loads(item)
         self.made += len(parts)
         self._outstanding[item] = len(parts)
         if not parts:

@@ -182,8 +182,10 @@ class Items(Handler):
         self.cargo.setdefault(item, []).append(member)
 
     def take_cargo(self, item: i64) -> list[int]:
+        if item not in self.cargo:
+            return []
         self.batch_sizes.pop(item, 0)
-        return self.cargo.pop(item) if item in self.cargo else []
+        return self.cargo.pop(item)
 
     def take_loads(self, item: i64) -> list[int]:
         """Its cargo, except for the members of a batch."""
